@@ -1,0 +1,64 @@
+import type { Json } from "./json.js";
+
+export const IDEMPOTENCY_CLASSES = ["read_only", "idempotent_write", "non_idempotent_write"] as const;
+export type IdempotencyClass = (typeof IDEMPOTENCY_CLASSES)[number];
+
+export const SCOPES = ["call", "task", "conversation", "principal"] as const;
+export type Scope = (typeof SCOPES)[number];
+
+export const ERROR_KINDS = [
+  "INVALID_ARGUMENT",
+  "NOT_AUTHORIZED",
+  "RESOURCE_NOT_FOUND",
+  "CONFLICT",
+  "TEMPORARY_UNAVAILABLE",
+] as const;
+export type ErrorKind = (typeof ERROR_KINDS)[number];
+
+/** How a tool may run, with the contract's defaults filled in. */
+export interface ToolPolicy {
+  idempotency: Idempotency;
+  dependsOn: Dependency[];
+  parallel: boolean;
+  approval: "none" | "required";
+  timeoutMs: number;
+  attempts: number;
+  errors: DeclaredError[];
+}
+
+export interface Idempotency {
+  class: IdempotencyClass;
+  scope: Scope;
+  /** Paths into the input. */
+  key?: string[];
+  statusTool?: string;
+}
+
+export interface Dependency {
+  /** Any one of these satisfies the dependency. */
+  tools: string[];
+  /** One of them must have succeeded in this conversation. Otherwise this only orders a turn. */
+  required: boolean;
+}
+
+export interface DeclaredError {
+  code: string;
+  kind: ErrorKind;
+  message: string;
+  /** Absent: the error is terminal. */
+  repair?: string;
+  stop?: true;
+}
+
+export interface Example {
+  input: Json;
+  output?: Json;
+}
+
+/** One step from the previous version to this one. Fields are paths. */
+export type Change = { in: "input" | "output" } & (
+  | { step: "rename"; from: string; to: string }
+  | { step: "set"; field: string; value: Json }
+  | { step: "map"; field: string; values: { from: Json; to: Json }[] }
+  | { step: "drop" | "convert" | "narrow"; field: string }
+);

@@ -1,0 +1,36 @@
+import type { Json } from "./json.js";
+
+/** Who a task acts for. All of the gateway's state belongs to the id. */
+export interface Principal {
+  readonly id: string;
+}
+
+export interface ExecutorContext<ErrorCode extends string = string, Context = unknown> {
+  readonly principal: Principal;
+  /** The application's own value, as given to `gateway.task`. */
+  readonly context: Context;
+  readonly conversationId: string;
+  readonly taskId: string;
+  readonly callId: string;
+  readonly signal: AbortSignal;
+  /** The same for every attempt at one action; pass it to the system that is written to. */
+  readonly idempotencyKey: string;
+  /** Throws a declared error, and promises that nothing was changed. */
+  fail(code: ErrorCode, details?: Json): never;
+}
+
+export type Reconciliation<Output> =
+  | { state: "succeeded"; output: Output }
+  /** The attempt did not commit, and never can. */
+  | { state: "failed" }
+  | { state: "outcome_unknown" };
+
+type Awaitable<T> = T | Promise<T>;
+
+export interface Executor<Input, Output, ErrorCode extends string = never, Context = unknown> {
+  run: (input: Input, ctx: ExecutorContext<ErrorCode, Context>) => Awaitable<Output>;
+  /** Business rules, tried before approval is asked for and again before `run`. Must change nothing. */
+  check?: (input: Input, ctx: ExecutorContext<ErrorCode, Context>) => Awaitable<void>;
+  /** Looks up what became of an attempt whose outcome is unknown. */
+  reconcile?: (input: Input, ctx: ExecutorContext<ErrorCode, Context>) => Awaitable<Reconciliation<Output>>;
+}

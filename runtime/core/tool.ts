@@ -1,0 +1,44 @@
+import type { Change, Example, ToolPolicy } from "./contract.js";
+import type { SchemaDocument } from "./schema.js";
+import type { ValidatorFactory } from "./validator.js";
+import type { Provider, WireTool } from "./wire.js";
+
+/** An entry of the generated `tools`. It is small: the rest of the tool loads on first use. */
+export interface Tool<Input = unknown, Output = unknown, ErrorCode extends string = string> {
+  readonly name: string;
+  /** The versions kept, oldest first. */
+  readonly versions: readonly number[];
+  load(): Promise<{ definition: ToolDefinition }>;
+  /** Carries the types; never set. */
+  readonly types?: { input: Input; output: Output; errorCode: ErrorCode };
+}
+
+export type Tools = Readonly<Record<string, Tool>>;
+
+export interface ToolDefinition {
+  name: string;
+  /** From the newest version. */
+  policy: ToolPolicy;
+  /** Oldest first. */
+  versions: ToolVersion[];
+  /** One entry for each of `versions`, in the same order. */
+  loadValidators(): Promise<{ validators: VersionValidators[] }>;
+}
+
+export interface ToolVersion {
+  version: number;
+  input: SchemaDocument;
+  /** Absent: any JSON. */
+  output?: SchemaDocument;
+  /** The paths of this version's `idempotency.key`. */
+  key?: string[];
+  changes?: Change[];
+  examples?: Example[];
+  /** The providers that the project compiles for. */
+  wire: Partial<Record<Provider, WireTool>>;
+}
+
+export interface VersionValidators {
+  input: ValidatorFactory;
+  output?: ValidatorFactory;
+}

@@ -1,0 +1,15 @@
+import { fileURLToPath } from "node:url";
+import { defineConfig } from "vitest/config";
+
+const source = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+
+export default defineConfig({
+  resolve: {
+    alias: [
+      { find: /^toolc$/, replacement: source("generator/index.ts") },
+      { find: /^toolc\/runtime$/, replacement: source("runtime/index.ts") },
+      { find: /^toolc\/(\w+)$/, replacement: source("runtime/$1/index.ts") },
+    ],
+  },
+  test: { include: ["test/**/*.test.ts"], testTimeout: 120_000, hookTimeout: 300_000 },
+});
