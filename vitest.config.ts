@@ -1,9 +1,11 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import { handlebars } from "./scripts/handlebars-plugin.js";
 
 const source = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
 export default defineConfig({
+  plugins: [handlebars],
   resolve: {
     alias: [
       { find: /^toolc$/, replacement: source("generator/index.ts") },

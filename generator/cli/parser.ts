@@ -1,0 +1,62 @@
+import yargs, { type Argv } from "yargs";
+import manifest from "../../package.json" with { type: "json" };
+import { nearest } from "../../runtime/values/nearest.js";
+import { UsageError } from "../diagnostics/usage-error.js";
+import { EXIT, type ExitCode } from "./command.js";
+import { COMMANDS } from "./registry.js";
+
+const MAX_HELP_WIDTH = 110;
+
+/** Parses the arguments and runs the command that they name. Wrong usage throws a `UsageError`. */
+export async function runCommand(args: string[]): Promise<ExitCode> {
+  let exitCode: ExitCode = EXIT.clean;
+  const parser: Argv = yargs(args)
+    .scriptName("toolc")
+    .usage("Compile LLM tool contracts.\n\nUsage: $0 <command> [options]")
+    .parserConfiguration({ "parse-positional-numbers": false, "dot-notation": false })
+    .locale("en")
+    .version(manifest.version)
+    .alias("help", "h")
+    .wrap(Math.min(process.stdout.columns || MAX_HELP_WIDTH, MAX_HELP_WIDTH))
+    .demandCommand(1, "Name a command.")
+    .strict()
+    .exitProcess(false)
+    .fail((message, error) => {
+      if (error && error.name !== "YError") throw error;
+      throw new UsageError(explain(message, args, parser));
+    });
+
+  for (const { usage, summary, load } of COMMANDS) {
+    parser.command(
+      usage,
+      summary,
+      async (commandParser) => (await load()).command.options(commandParser),
+      async (parsed) => {
+        exitCode = await (await load()).command.run(parsed);
+      },
+    );
+  }
+  await parser.parseAsync();
+  return exitCode;
+}
+
+function explain(message: string, args: string[], parser: Argv): string {
+  const names = COMMANDS.map(({ usage }) => usage.split(" ")[0] as string);
+  const [first] = args;
+  if (first !== undefined && !first.startsWith("-") && !names.includes(first)) {
+    return `Unknown command "${first}".${suggest(first, names, "")}\nThe commands are: ${names.join(", ")}.`;
+  }
+  const help = `Run "toolc ${names.includes(first ?? "") ? `${first} ` : ""}--help" for usage.`;
+  // yargs has this method, but its published types leave it out.
+  const known = Object.keys((parser as Argv & { getOptions(): { key: object } }).getOptions().key);
+  const unknown = args
+    .map((arg) => /^--(?:no-)?([^=]+)/.exec(arg)?.[1])
+    .find((flag) => flag !== undefined && !known.includes(flag));
+  if (unknown === undefined) return `${message}\n${help}`;
+  return `Unknown option "--${unknown}".${suggest(unknown, known, "--")}\n${help}`;
+}
+
+function suggest(written: string, candidates: string[], prefix: string): string {
+  const meant = nearest(written, candidates);
+  return meant === undefined ? "" : ` Did you mean "${prefix}${meant}"?`;
+}

@@ -1,0 +1,11 @@
+import type { Command } from "./command.js";
+
+export interface Registration {
+  /** The name and positional arguments, as yargs writes them. */
+  usage: string;
+  summary: string;
+  load(): Promise<{ command: Command }>;
+}
+
+/** In the order that `--help` lists them. A command's code loads only when it is asked for. */
+export const COMMANDS: Registration[] = [];

@@ -1,0 +1,18 @@
+import { defineConfig } from "tsdown";
+import { handlebars } from "./scripts/handlebars-plugin.js";
+
+// One build for all entry points, so that they share one copy of the runtime.
+export default defineConfig({
+  entry: {
+    cli: "generator/cli/main.ts",
+    index: "generator/index.ts",
+    runtime: "runtime/index.ts",
+  },
+  platform: "node",
+  target: "node20.19",
+  fixedExtension: false,
+  dts: true,
+  plugins: [handlebars],
+  outputOptions: { chunkFileNames: "chunks/[name]-[hash].js" },
+  checks: { pluginTimings: false },
+});
