@@ -2,3 +2,5 @@ export type { Executor, ExecutorContext, Principal, Reconciliation } from "./cor
 export type { Json, JsonObject } from "./core/json.js";
 export type { Tool, ToolDefinition, Tools, VersionValidators } from "./core/tool.js";
 export type { Provider, WireTool } from "./core/wire.js";
+export type { Ledger } from "./ledger/ledger.js";
+export { memoryLedger } from "./ledger/memory.js";

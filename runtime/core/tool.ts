@@ -8,6 +8,8 @@ export interface Tool<Input = unknown, Output = unknown, ErrorCode extends strin
   readonly name: string;
   /** The versions kept, oldest first. */
   readonly versions: readonly number[];
+  /** The paths into its newest output that the `x-from` of any tool's newest version names. */
+  readonly sources?: readonly string[];
   load(): Promise<{ definition: ToolDefinition }>;
   /** Carries the types; never set. */
   readonly types?: { input: Input; output: Output; errorCode: ErrorCode };
