@@ -1,0 +1,29 @@
+import type { ErrorKind } from "./contract.js";
+import type { Issue } from "./issue.js";
+
+export type CallState = "rejected" | "pending_approval" | "succeeded" | "failed" | "outcome_unknown";
+
+/** The earliest layer that broke. */
+export type FailureClass =
+  "selection" | "syntax" | "schema" | "semantic" | "correlation" | "execution" | "orchestration";
+
+export interface CallError {
+  code: string;
+  kind: ErrorKind | "OUTCOME_UNKNOWN";
+  class: FailureClass;
+  /** Whether the model may correct the call and send it again. */
+  retryable: boolean;
+  /** Safe to show to the application's user. */
+  message: string;
+  issues?: Issue[];
+}
+
+/** Why a task ended before the model had finished. */
+export interface Stop {
+  code: string;
+  message: string;
+  /** The last known state: the call that led to the stop, and this conversation's unsettled writes. */
+  state: { lastCall?: { id: string; tool: string; state: CallState }; unsettled: string[] };
+  /** What the application can safely do now. */
+  recovery: string;
+}

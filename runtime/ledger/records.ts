@@ -1,0 +1,162 @@
+import type { CallError, Stop } from "../core/outcome.js";
+import type { WireTool } from "../core/wire.js";
+import { conversationKey, ownerOf } from "./keys.js";
+import type { RecordKind } from "./ledger.js";
+
+/** What each kind of record holds. Nothing here grows with the length of a conversation. */
+export interface Bodies extends Record<RecordKind, object> {
+  conversation: ConversationRecord;
+  task: TaskRecord;
+  call: CallRecord;
+  /** Points at the latest call that carried out an action. */
+  action: { call: string };
+  /** That a tool returned a value; its key is the value's salted fingerprint. */
+  fact: Record<string, never>;
+  /** Stored once under its hash, and never changed. */
+  shared: PinsRecord | ShownRecord;
+  switches: { disabled: readonly string[] };
+  counts: { tool: string; versions: Record<string, Counts> };
+}
+
+export interface PinsRecord {
+  versions: readonly (readonly [tool: string, version: number])[];
+}
+
+export interface ShownRecord {
+  tools: readonly { tool: string; version: number; wire: WireTool }[];
+}
+
+export interface Pinned {
+  /** The key of a `PinsRecord`. */
+  pins: string;
+  /** The key of a `ShownRecord` for each provider and choice of tools, oldest first. */
+  shown: readonly (readonly [choice: string, key: string])[];
+}
+
+export interface ConversationRecord extends Pinned {
+  salt: string;
+  /** Moved on by a new task at most once a day, so that statistics show which pins are in use. */
+  usedAt: number;
+  /** The tools that have succeeded. */
+  succeeded: readonly string[];
+  /** The writes that the next one in their lane must reckon with. */
+  open: readonly { lane: string; call: string }[];
+  /** An idempotent write beside which, and after which, no other write has run. */
+  lastWrite?: string;
+}
+
+export interface TaskRecord extends Pinned {
+  startedAt: number;
+  /** Time spent on approvals that have been decided. */
+  waitedMs?: number;
+  waiting?: { since: number; calls: readonly string[] };
+  turns?: number;
+  /** The latest turns, so that handling one again is free. */
+  recentTurns?: readonly string[];
+  /** Repairs and retries. */
+  spent?: number;
+  /** Errors since their tool last succeeded. */
+  errors?: readonly { tool?: string; signature: string; turn: string; unrun?: true }[];
+  /** The turns and calls whose errors have been paid for. */
+  charged?: readonly string[];
+  /** Calls that ended in a terminal error since the last write. */
+  refused?: readonly { call: string; error: CallError }[];
+  /** The tools that the model's responses have called. */
+  used?: readonly (readonly [tool: string, version: number])[];
+  /** The required tools that have been called. */
+  satisfied?: readonly string[];
+  /** The turn that was answered with a reminder of a required tool. */
+  reminded?: string;
+  done?: true;
+  stop?: Stop;
+}
+
+export const CALL_STATES = [
+  "outcome_unknown",
+  "pending_approval",
+  "executing",
+  "approved",
+  "denied",
+  "rejected",
+  "failed",
+  "succeeded",
+] as const;
+export type RecordedState = (typeof CALL_STATES)[number];
+
+/** JSON text, and the version of the tool whose shape it has. */
+export interface VersionedJson {
+  version: number;
+  text: string;
+}
+
+/** One delivery of a write, or of a call that needs approval. It runs at most once. */
+export interface CallRecord {
+  id: string;
+  principal: string;
+  conversation: string;
+  task: string;
+  callId: string;
+  tool: string;
+  /** The version that was called. */
+  version: number;
+  createdAt: number;
+  state: RecordedState;
+  /** As the executor gets it. Kept until the call is settled. */
+  input?: VersionedJson;
+  approval?: { expiresAt: number; decision?: "approved" | "denied"; by?: string; at?: number };
+  attempt?: Attempt;
+  /** Absent from a success whose output was withheld, never learnt, or pruned. */
+  output?: VersionedJson;
+  /** The earlier call whose result this one was given. */
+  replayOf?: string;
+  /** The answer of a call that was rejected or failed. */
+  refusal?: { error: CallError; result: string };
+  /** How an unknown outcome became known. */
+  resolved?: { through: "late_result" | "reconcile" | "settle" | "rerun"; by?: string };
+  /** It succeeded after its outcome had been called unknown, and no later call has been told. */
+  untold?: true;
+  pruned?: true;
+}
+
+export interface Attempt {
+  /** Tells the process that claimed the call from another that tried to. */
+  token: string;
+  idempotencyKey: string;
+  /** A digest of the key fields, or else of all the arguments. */
+  identity: string;
+  /** Digests of the arguments, as called and as upgraded. */
+  digests: readonly string[];
+  lane?: string;
+  /** Until then the executor may still be running; 0 once it has ended. */
+  leaseUntil: number;
+  /** Unknown attempts at the same idempotent write, which a success of this one settles. */
+  repeats?: readonly string[];
+}
+
+export const COUNTERS = [
+  "calls",
+  "invalid",
+  "refused",
+  "duplicates",
+  "succeeded",
+  "failed",
+  "unknown",
+  "retries",
+  "completedTasks",
+] as const;
+export type Counts = Record<(typeof COUNTERS)[number], number>;
+
+export function isUnsettled(call: CallRecord): boolean {
+  return call.state === "executing" || call.state === "outcome_unknown";
+}
+
+export function isLive(call: CallRecord, now: number): boolean {
+  return isUnsettled(call) && (call.attempt?.leaseUntil ?? 0) > now;
+}
+
+export const prunedLabel = (state: RecordedState): string => `${state}:pruned`;
+
+/** Where the records that go with a call are kept. */
+export function homeOf(call: CallRecord): { owner: string; conversation: string } {
+  return { owner: ownerOf(call.principal), conversation: conversationKey(call.principal, call.conversation) };
+}

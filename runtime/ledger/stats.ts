@@ -1,0 +1,130 @@
+import { digest } from "./keys.js";
+import type { Ledger } from "./ledger.js";
+import { type Bodies, COUNTERS, type Counts, type PinsRecord } from "./records.js";
+import { Transaction } from "./transaction.js";
+
+/** Processes add to one of several records for each tool, so that none of them is hot. */
+const SHARDS = 8;
+/** Short, since the timer keeps a finished process alive. */
+const FLUSH_AFTER_MS = 250;
+
+/**
+ * `calls` counts new deliveries; `invalid`, those with a syntax or schema error; `refused`, those that a
+ * business rule refused; `duplicates`, writes that did not run because they already had.
+ */
+export interface ToolStats extends Counts {
+  tool: string;
+  version: number;
+}
+
+export interface PinnedVersion {
+  tool: string;
+  version: number;
+  conversations: number;
+  /** When one of them last changed; right to within a day. */
+  lastUsedAt: number;
+}
+
+/** Counts in memory and adds to the ledger in the background. A killed process loses its last moment. */
+export class Counters {
+  readonly #ledger: Ledger;
+  readonly #onError: (error: unknown) => void;
+  #pending = new Map<string, Record<string, Counts>>();
+  #timer: NodeJS.Timeout | undefined;
+  #flushing: Promise<void> = Promise.resolve();
+
+  constructor(ledger: Ledger, onError: (error: unknown) => void) {
+    this.#ledger = ledger;
+    this.#onError = onError;
+  }
+
+  /** The counts to add to, at once. */
+  of(tool: string, version: number): Counts {
+    this.#timer ??= setTimeout(() => void this.flush(), FLUSH_AFTER_MS);
+    let versions = this.#pending.get(tool);
+    if (!versions) {
+      versions = {};
+      this.#pending.set(tool, versions);
+    }
+    versions[version] ??= sum();
+    return versions[version];
+  }
+
+  flush(): Promise<void> {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    const pending = this.#pending;
+    this.#pending = new Map();
+    this.#flushing = this.#flushing.then(() => this.#add(pending)).catch(this.#onError);
+    return this.#flushing;
+  }
+
+  async #add(pending: ReadonlyMap<string, Record<string, Counts>>): Promise<void> {
+    const shard = Math.floor(Math.random() * SHARDS);
+    const rows = Array.from(pending, ([tool, added]) => ({
+      key: `counts:${digest(tool, shard)}`,
+      tool,
+      added,
+    }));
+    const transaction = new Transaction(this.#ledger);
+    await transaction.run(
+      rows.map(({ key }) => key),
+      () => {
+        for (const { key, tool, added } of rows) {
+          const versions = { ...transaction.get("counts", key)?.versions };
+          for (const [version, counts] of Object.entries(added))
+            versions[version] = sum(versions[version], counts);
+          transaction.put("counts", key, "", { tool, versions });
+        }
+      },
+    );
+  }
+}
+
+export async function readStats(ledger: Ledger): Promise<{ tools: ToolStats[]; pinned: PinnedVersion[] }> {
+  const [tools, pinned] = await Promise.all([readCounts(ledger), readPinned(ledger)]);
+  return { tools: tools.sort(byToolAndVersion), pinned: pinned.sort(byToolAndVersion) };
+}
+
+async function readCounts(ledger: Ledger): Promise<ToolStats[]> {
+  const rows = new Map<string, ToolStats>();
+  for (const record of (await ledger.scan({ kind: "counts" })).records) {
+    const { tool, versions } = record.body as Bodies["counts"];
+    for (const [version, counts] of Object.entries(versions)) {
+      const id = `${version} ${tool}`;
+      rows.set(id, { tool, version: Number(version), ...sum(rows.get(id), counts) });
+    }
+  }
+  return [...rows.values()];
+}
+
+async function readPinned(ledger: Ledger): Promise<PinnedVersion[]> {
+  const groups = await ledger.tally("conversation");
+  if (groups.length === 0) return [];
+  const { records } = await ledger.read(groups.map(({ label }) => label));
+  const rows = new Map<string, PinnedVersion>();
+  for (const [index, { count, updatedAt }] of groups.entries()) {
+    for (const [tool, version] of (records[index]?.body as PinsRecord | undefined)?.versions ?? []) {
+      const id = `${version} ${tool}`;
+      const { conversations = 0, lastUsedAt = 0 } = rows.get(id) ?? {};
+      rows.set(id, {
+        tool,
+        version,
+        conversations: conversations + count,
+        lastUsedAt: Math.max(lastUsedAt, updatedAt),
+      });
+    }
+  }
+  return [...rows.values()];
+}
+
+function sum(a?: Counts, b?: Counts): Counts {
+  return Object.fromEntries(COUNTERS.map((name) => [name, (a?.[name] ?? 0) + (b?.[name] ?? 0)])) as Counts;
+}
+
+function byToolAndVersion(
+  a: { tool: string; version: number },
+  b: { tool: string; version: number },
+): number {
+  return a.tool === b.tool ? a.version - b.version : a.tool < b.tool ? -1 : 1;
+}

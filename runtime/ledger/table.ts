@@ -1,0 +1,79 @@
+import { digest } from "./keys.js";
+import { type Attempt, type CallRecord, isLive, isUnsettled } from "./records.js";
+
+/** A write that has not been delivered before. */
+export interface Proposal {
+  idempotent: boolean;
+  /** The key of its action's record. */
+  action: string;
+  identity: string;
+  digests: readonly string[];
+}
+
+export interface Situation {
+  now: number;
+  /** The latest call that carried out the same action. */
+  prior: CallRecord | undefined;
+  /** The open writes of this conversation in the proposal's lane. */
+  open: readonly CallRecord[];
+  lastWrite: string | undefined;
+  /** Whether the proposal may still wait for a live attempt. */
+  patient: boolean;
+  /** The calls that `reconcile` has been asked about on its behalf. */
+  asked: ReadonlySet<string>;
+}
+
+export type Verdict =
+  | { do: "run"; idempotencyKey: string; repeats: string[] }
+  /** `replay` gives the call's result, `conflict` and `tell` say what it did, `refuse` says that nobody knows. */
+  | { do: "replay" | "conflict" | "tell" | "wait" | "reconcile" | "refuse"; call: CallRecord };
+
+/** Every rule about whether a write may run, given the writes before it. */
+export function decide(proposal: Proposal, situation: Situation): Verdict {
+  const { now, prior, open } = situation;
+  const isSame = (call: CallRecord): boolean =>
+    attemptOf(call).digests.some((candidate) => proposal.digests.includes(candidate));
+
+  if (prior?.state === "succeeded") {
+    if (!proposal.idempotent) return { do: isSame(prior) ? "replay" : "conflict", call: prior };
+    if (situation.lastWrite === prior.id && isSame(prior)) return { do: "replay", call: prior };
+  }
+
+  const earlier = prior && !open.some((call) => call.id === prior.id) ? [...open, prior] : open;
+  const untold = earlier.find((call) => call.untold);
+  if (untold) return { do: isSame(untold) ? "replay" : "tell", call: untold };
+
+  const unsettled = earlier.filter(isUnsettled);
+  for (const call of unsettled) {
+    if (situation.patient && isLive(call, now)) return { do: "wait", call };
+    if (!situation.asked.has(call.id)) return { do: "reconcile", call };
+    if (!proposal.idempotent || !isSame(call)) return { do: "refuse", call };
+  }
+
+  const predecessor =
+    unsettled[0] ??
+    open.findLast((call) => call.state === "failed" && attemptOf(call).identity === proposal.identity) ??
+    prior;
+  return {
+    do: "run",
+    idempotencyKey: keyAfter(predecessor, proposal),
+    repeats: unsettled.map(({ id }) => id),
+  };
+}
+
+/**
+ * A downstream system remembers a refusal under its key, so a write that its executor refused needs a new
+ * one. In every other case the old key is what lets that system see a repeat.
+ */
+function keyAfter(predecessor: CallRecord | undefined, proposal: Proposal): string {
+  if (!predecessor) return digest("key", proposal.action);
+  const { idempotencyKey } = attemptOf(predecessor);
+  return predecessor.state === "failed" && !predecessor.resolved
+    ? digest("key", idempotencyKey)
+    : idempotencyKey;
+}
+
+/** For calls that an action or a lane points at, all of which were claimed. */
+export function attemptOf(call: CallRecord): Attempt {
+  return call.attempt as Attempt;
+}
