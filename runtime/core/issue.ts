@@ -9,3 +9,4 @@ export interface Issue {
   received?: string | number | boolean | null;
   /** The nearest enum member or key. */
   suggestion?: string;
+}
