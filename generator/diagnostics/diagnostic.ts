@@ -20,12 +20,18 @@ export interface Finding extends Statement {
   at: Origin;
   /** Points at the key of the place, not at its value. */
   onKey?: true;
+  /** Into the file's text, for a mistake that has no place in the data, such as bad syntax. */
+  offset?: number;
 }
 
-/** A finding with its place in the text. Lines and columns start at 1. */
-export interface Diagnostic extends Statement {
-  file: string;
+/** Lines and columns start at 1. */
+export interface Position {
   line: number;
   column: number;
   sourceLine: string;
+}
+
+/** A finding with its place in the text. */
+export interface Diagnostic extends Statement, Position {
+  file: string;
 }

@@ -1,0 +1,123 @@
+import { isAbsolute, posix } from "node:path";
+import { PROVIDERS, type Provider } from "../../runtime/core/wire.js";
+import type { Finding } from "../diagnostics/diagnostic.js";
+import { error, placeIn } from "../diagnostics/finding.js";
+import { foldCase } from "../ir/check-versions.js";
+import { checkShape, type Shape } from "../load/check-shape.js";
+import { mapping, text } from "../load/contract-format.js";
+import type { Sources } from "../load/sources.js";
+import { DIALECT_OVERRIDES_SCHEMA, type DialectOverrides } from "../lower/dialects.js";
+
+export const CONFIG_FILE = "toolc.yaml";
+
+/** Folders are relative to the project's root, with `/` separators. */
+export interface Config {
+  contracts: string;
+  executors: string;
+  generated: string;
+  /** In the order of `PROVIDERS`. */
+  providers: Provider[];
+  rules: Partial<Record<Provider, DialectOverrides>>;
+}
+
+const FOLDERS = ["contracts", "executors", "generated"] as const;
+const PROVIDER: Shape = { type: "string", enum: PROVIDERS };
+
+/** The one table from which both the checks and schemas/toolc.schema.json come. */
+export const CONFIG_FORMAT = mapping("The settings of a toolc project. All are optional.", [], {
+  contracts: { ...text("The folder of the contracts."), default: "contracts" },
+  executors: {
+    ...text("The folder of the executors, which are yours once toolc has written their stubs."),
+    default: "executors",
+  },
+  generated: { ...text("The folder that toolc writes its output to."), default: "generated" },
+  providers: {
+    description: "The providers to compile for. Default: all.",
+    type: "array",
+    items: PROVIDER,
+    minItems: 1,
+    uniqueItems: true,
+  },
+  rules: {
+    description: "By provider, rules of its schema dialect that differ from those toolc ships with.",
+    type: "object",
+    propertyNames: PROVIDER,
+    additionalProperties: DIALECT_OVERRIDES_SCHEMA as Shape,
+  },
+});
+
+/** Reads toolc.yaml, if there is one. What is absent or wrong has its default. */
+export function loadConfig(sources: Sources): { config: Config; findings: Finding[] } {
+  const findings: Finding[] = [];
+  const written = readSettings(sources, findings);
+  const config: Config = {
+    contracts: "contracts",
+    executors: "executors",
+    generated: "generated",
+    providers: PROVIDERS.filter((provider) => written.providers?.includes(provider) ?? true),
+    rules: written.rules ?? {},
+  };
+  const file = configFile(sources);
+  for (const key of FOLDERS) {
+    const given = written[key];
+    if (given === undefined) continue;
+    const folder = posix.normalize(`${given.replaceAll("\\", "/")}/`).slice(0, -1);
+    if (folder === "." || isAbsolute(given) || /^[A-Za-z]:|\0/.test(given) || sources.isOutside(folder)) {
+      const message = `\`${key}\` must be a folder inside the project, but is ${given}.`;
+      findings.push(
+        error(
+          "invalid-folder",
+          placeIn(file, key),
+          message,
+          `Give a path below the folder of ${file}, such as src/${key}.`,
+        ),
+      );
+    } else config[key] = folder;
+  }
+  for (const inner of FOLDERS) {
+    for (const outer of FOLDERS.filter((outer) => outer !== inner && clash(config, inner, outer))) {
+      const message = `\`${inner}\` (${config[inner]}) lies in \`${outer}\` (${config[outer]}).`;
+      findings.push(
+        error(
+          "invalid-folder",
+          placeIn(file, written[inner] ? inner : outer),
+          message,
+          "Give each a folder of its own.",
+        ),
+      );
+    }
+  }
+  return { config, findings };
+}
+
+/** Nothing of the user's may lie among generated files, and no two folders may be the same. */
+function clash(config: Config, inner: (typeof FOLDERS)[number], outer: (typeof FOLDERS)[number]): boolean {
+  const [a, b] = [foldCase(config[inner]), foldCase(config[outer])];
+  if (a === b) return FOLDERS.indexOf(inner) < FOLDERS.indexOf(outer);
+  return outer === "generated" && a.startsWith(`${b}/`);
+}
+
+/** The settings file's name in this project: it may end in `.yml`. */
+export function configFile(sources: Sources): string {
+  return [CONFIG_FILE, "toolc.yml"].find((file) => sources.exists(file)) ?? CONFIG_FILE;
+}
+
+function readSettings(sources: Sources, findings: Finding[]): Partial<Config> {
+  const file = configFile(sources);
+  if (!sources.exists(file)) return {};
+  if (file === CONFIG_FILE && sources.exists("toolc.yml")) {
+    findings.push(
+      error(
+        "invalid-value",
+        placeIn("toolc.yml"),
+        `There is a ${CONFIG_FILE} too.`,
+        "Keep one of the two files.",
+      ),
+    );
+  }
+  const { parsed } = sources.open(file);
+  findings.push(...parsed.findings.filter(({ code }) => code !== "empty-file"));
+  return (
+    (parsed.value !== undefined && checkShape(CONFIG_FORMAT, parsed.value, placeIn(file), findings)) || {}
+  );
+}

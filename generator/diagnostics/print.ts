@@ -1,0 +1,69 @@
+import { styleText } from "node:util";
+import type { Diagnostic } from "./diagnostic.js";
+
+/** A longer line, as in minified JSON, is shown only around the column. */
+const EXCERPT_WIDTH = 120;
+const WIDE =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u303f\uff01-\uff60]/gu;
+
+type Paint = (style: "red" | "yellow" | "bold" | "dim", text: string) => string;
+
+/** Each diagnostic with its source line and remedy, then a count. Empty if there are none. */
+export function formatText(diagnostics: readonly Diagnostic[], options: { color?: boolean } = {}): string {
+  if (diagnostics.length === 0) return "";
+  const paint: Paint = (style, text) =>
+    options.color ? styleText(style, text, { validateStream: false }) : text;
+  const errors = diagnostics.filter(({ severity }) => severity === "error").length;
+  const total = [
+    errors && count(errors, "error"),
+    errors < diagnostics.length && count(diagnostics.length - errors, "warning"),
+  ];
+  const blocks = diagnostics.map((diagnostic) => formatOne(diagnostic, paint));
+  return `${[...blocks, total.filter(Boolean).join(", ")].join("\n\n")}\n`;
+}
+
+/** The remedy ends the message, since the format has no field for it. */
+export function formatJson(diagnostics: readonly Diagnostic[]): string {
+  const rows = diagnostics.map(({ code, severity, file, line, column, message, remedy, witness }) => ({
+    code,
+    severity,
+    file,
+    line,
+    column,
+    message: `${message} ${remedy}`.trimEnd(),
+    witness,
+  }));
+  return `${JSON.stringify(rows, null, 2)}\n`;
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+function formatOne(diagnostic: Diagnostic, paint: Paint): string {
+  const { file, line, column, severity, code, message, remedy, witness, sourceLine } = diagnostic;
+  const tint = severity === "error" ? "red" : "yellow";
+  const place = paint("bold", `${printable(file)}:${line}:${column}`);
+  const lines = [`${place}: ${paint(tint, severity)} ${paint("dim", `[${code}]`)} ${printable(message)}`];
+  if (sourceLine !== "") {
+    const { text, caret } = excerpt(sourceLine, column - 1);
+    const gutter = (label: string): string => paint("dim", `  ${label.padStart(String(line).length)} |`);
+    lines.push(`${gutter(String(line))} ${text}`, `${gutter("")} ${" ".repeat(caret)}${paint(tint, "^")}`);
+  }
+  if (witness !== undefined) lines.push(`  For example: ${printable(JSON.stringify(witness))}`);
+  if (remedy !== "") lines.push(`  ${printable(remedy)}`);
+  return lines.join("\n");
+}
+
+function excerpt(line: string, index: number): { text: string; caret: number } {
+  const start = Math.max(0, Math.min(index - EXCERPT_WIDTH / 2, line.length - EXCERPT_WIDTH));
+  const end = start + EXCERPT_WIDTH;
+  const before = printable((start > 0 ? "..." : "") + line.slice(start, index));
+  const after = printable(line.slice(index, end) + (end < line.length ? "..." : ""));
+  return { text: before + after, caret: [...before.replace(/\p{Mn}/gu, "").replace(WIDE, "  ")].length };
+}
+
+/** Text from a user's file must not reach the terminal as control codes. */
+export function printable(text: string): string {
+  return text.replace(/[\t\r\n]/g, " ").replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
+}

@@ -1,0 +1,53 @@
+import type { Finding } from "../diagnostics/diagnostic.js";
+import { error, placeIn } from "../diagnostics/finding.js";
+import { compareText } from "../diagnostics/locate.js";
+import { discoverContracts } from "../load/discover.js";
+import { ReferencedFiles } from "../load/references.js";
+import type { Sources } from "../load/sources.js";
+import { checkCycles, checkMentions } from "./check-mentions.js";
+import { checkNames, checkVersions } from "./check-versions.js";
+import type { Contract, ToolContracts } from "./contract.js";
+import { type ContractFile, readContract } from "./read-contract.js";
+
+export interface Project {
+  /** By name. A tool with an error in any of its versions is left out. */
+  tools: ToolContracts[];
+  findings: Finding[];
+}
+
+/** Reads and checks every contract in the project's folder of contracts. */
+export async function loadProject(sources: Sources, { contracts }: { contracts: string }): Promise<Project> {
+  const { files, findings } = discoverContracts(sources, contracts);
+  if (files.length === 0 && findings.length === 0) {
+    const remedy =
+      "Run `toolc init` to start a project here, or `toolc import <file>` to convert a list of tools.";
+    findings.push(
+      error("no-contracts", placeIn(contracts), `There are no contracts in ${contracts}/.`, remedy),
+    );
+  }
+  const referenced = new ReferencedFiles(sources);
+  await referenced.fetchFor(files);
+  const project = linkContracts(files.map((file) => readContract(sources.open(file), referenced)));
+  return { tools: project.tools, findings: [...findings, ...project.findings] };
+}
+
+/** The checks that need more than one file. */
+export function linkContracts(files: readonly ContractFile[]): Project {
+  const byTool = new Map<string, ContractFile[]>();
+  for (const file of files.toSorted(
+    (a, b) => compareText(a.name, b.name) || (a.version ?? 0) - (b.version ?? 0),
+  )) {
+    if (!byTool.get(file.name)?.push(file)) byTool.set(file.name, [file]);
+  }
+  const across = [...checkVersions(byTool), ...checkNames(byTool), ...checkCycles(byTool)];
+  const unsound = new Set(across.map(({ at }) => at.file));
+  const own = files.flatMap((file) => {
+    const findings = checkMentions(file, byTool);
+    if (findings.length > 0 || !file.contract) unsound.add(file.file);
+    return [...file.findings, ...findings];
+  });
+  const tools = [...byTool]
+    .filter(([, versions]) => !versions.some(({ file }) => unsound.has(file)))
+    .map(([name, versions]) => ({ name, versions: versions.map(({ contract }) => contract as Contract) }));
+  return { tools, findings: [...own, ...across] };
+}

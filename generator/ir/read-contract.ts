@@ -1,0 +1,167 @@
+import { posix } from "node:path";
+import type { Example } from "../../runtime/core/contract.js";
+import type { SchemaDocument } from "../../runtime/core/schema.js";
+import { forEachSchema } from "../../runtime/values/schema-tree.js";
+import type { Finding } from "../diagnostics/diagnostic.js";
+import { below, hasErrors } from "../diagnostics/finding.js";
+import { checkShape } from "../load/check-shape.js";
+import { CONTRACT_FORMAT, type WrittenContract } from "../load/contract-format.js";
+import type { ReferencedFiles } from "../load/references.js";
+import type { SourceFile } from "../load/source-file.js";
+import { checkValue } from "../schema/check-values.js";
+import { normalise } from "../schema/normalise.js";
+import type { Contract } from "./contract.js";
+import { checkNumbers } from "./numbers.js";
+import { readChanges } from "./read-changes.js";
+import { readPolicy } from "./read-policy.js";
+import { type Mention, present, Reading } from "./reading.js";
+
+/** All that one file yields. Plain data that depends only on the text of `file` and of `references`. */
+export interface ContractFile {
+  file: string;
+  /** The files that `$ref` led to, missing ones included. */
+  references: string[];
+  /** For a file too broken to say, a guess: it keeps the tool from being reported as missing too. */
+  name: string;
+  /** Absent unless both it and the name are certain. */
+  version?: number;
+  /** Absent if there are errors. */
+  contract?: Contract;
+  mentions: Mention[];
+  findings: Finding[];
+}
+
+/** Stands in for the reason why a file is refused when that file has errors of its own to show. */
+const BROKEN = "\0broken";
+
+/** Mistakes in a schema after which its fields are still known. */
+const LEAVES_SHAPE_WHOLE = new Set([
+  "invalid-default",
+  "invalid-example",
+  "invalid-pattern",
+  "unknown-format",
+]);
+
+export function readContract(source: SourceFile, referenced: ReferencedFiles): ContractFile {
+  const { file, parsed } = source;
+  const reading = new Reading(source);
+  const { findings, mentions } = reading;
+  findings.push(...parsed.findings);
+  const checked =
+    parsed.value === undefined
+      ? undefined
+      : checkShape(CONTRACT_FORMAT, parsed.value, reading.at([]), findings);
+  const written = (checked ?? {}) as WrittenContract;
+  const version = readVersion(written, reading);
+  const references = new Set<string>();
+  const input = readSchema("input", reading, referenced, references);
+  const output = readSchema("output", reading, referenced, references);
+  findings.push(...checkNumbers(source, { input, output }));
+
+  const notFor = present(written.notFor).map(([index, item]) => {
+    if (typeof item === "string") return { case: item };
+    if (item.use) reading.mention("use", item.use, ["notFor", index, "use"]);
+    return item;
+  });
+  const policy = readPolicy(written, input, reading);
+  const examples = readExamples(written, { input, output }, reading);
+  const changes = readChanges(written, reading);
+
+  const { name, purpose, doesNotReturn } = written;
+  const result = {
+    file,
+    references: [...references].sort(),
+    name: name ?? guessName(source),
+    mentions,
+    findings,
+  };
+  if (!name || !version) return result;
+  if (hasErrors(findings) || !purpose || !policy || !input) return { ...result, version };
+  const useWhen = (written.useWhen ?? []) as string[];
+  const description = { purpose, useWhen, notFor, ...(doesNotReturn && { doesNotReturn }) };
+  const contract = {
+    file,
+    name,
+    version,
+    ...description,
+    policy,
+    input,
+    ...(output && { output }),
+    examples,
+    changes,
+  };
+  return { ...result, version, contract };
+}
+
+function readVersion({ version }: WrittenContract, reading: Reading): number | undefined {
+  const text = reading.source.parsed.respelled.get("/version");
+  if (text === undefined) return version;
+  // The format's own check sees `2.10` as 2.1, and `2.0` as a whole number.
+  const other = reading.findings.findIndex(({ at }) => at.pointer === "/version");
+  if (other >= 0) reading.findings.splice(other, 1);
+  const message = `\`version\` must be a whole number from 1 up, but is ${text}.`;
+  reading.error(
+    "invalid-value",
+    ["version"],
+    message,
+    "Versions are whole numbers: 1, 2, 3 and so on, with no gaps.",
+  );
+  return undefined;
+}
+
+/** Undefined where the schema is absent or damaged, so that nothing is checked against a part of it. */
+function readSchema(
+  role: "input" | "output",
+  reading: Reading,
+  referenced: ReferencedFiles,
+  references: Set<string>,
+): SchemaDocument | undefined {
+  if (!reading.has([role])) return undefined;
+  const files = new Map([[reading.source.file, reading.source]]);
+  const { document, findings } = normalise({
+    origin: reading.at([role]),
+    role,
+    read: (file) => {
+      const source = files.get(file) ?? referenced.get(file);
+      if (source !== reading.source) references.add(file);
+      if ("refused" in source) return source;
+      if (!files.has(file)) reading.findings.push(...source.parsed.findings, ...checkNumbers(source));
+      files.set(file, source);
+      const { value } = source.parsed;
+      return value === undefined ? { refused: BROKEN } : { value };
+    },
+  });
+  reading.findings.push(...findings.filter(({ message }) => !message.includes(BROKEN)));
+  if (role === "input") mentionSources(document, reading);
+  return findings.every(({ code }) => LEAVES_SHAPE_WHOLE.has(code)) ? document : undefined;
+}
+
+function mentionSources(input: SchemaDocument, reading: Reading): void {
+  forEachSchema(input, ({ from = [], origin }) => {
+    const at = below(origin ?? reading.at(["input"]), "x-from");
+    for (const [index, { tool, path }] of from.entries()) {
+      reading.mentions.push({ role: "x-from", tool, path, at: from.length > 1 ? below(at, index) : at });
+    }
+  });
+}
+
+function readExamples(
+  { examples }: WrittenContract,
+  schemas: { input?: SchemaDocument; output?: SchemaDocument },
+  reading: Reading,
+): Example[] {
+  return present(examples).map(([index, example]) => {
+    for (const role of ["input", "output"] as const) {
+      const [document, value] = [schemas[role], example[role]];
+      if (!document || value === undefined) continue;
+      reading.findings.push(...checkValue(document, value, reading.at(["examples", index, role]), "example"));
+    }
+    return example;
+  });
+}
+
+function guessName({ file, text }: SourceFile): string {
+  const written = /^["']?name["']?: *["']?([^\s"'#]+)/m.exec(text)?.[1];
+  const { dir, name } = posix.parse(file);
+  return written ?? (/^v\d+$/.test(name) ? posix.basename(dir) : name);
+}

@@ -1,0 +1,144 @@
+import type { DeclaredError, Dependency, Idempotency, ToolPolicy } from "../../runtime/core/contract.js";
+import type { SchemaDocument } from "../../runtime/core/schema.js";
+import {
+  DEFAULT_ATTEMPTS,
+  DEFAULT_TIMEOUT,
+  DURATION,
+  type WrittenContract,
+} from "../load/contract-format.js";
+import { explainMissingPath } from "./missing-path.js";
+import { present, type Reading } from "./reading.js";
+
+const MILLISECONDS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+const MAX_TIMEOUT_HOURS = 24;
+
+/** Fills in the defaults. A setting that would have no effect is an error, since its author relies on it. */
+export function readPolicy(
+  written: WrittenContract,
+  input: SchemaDocument | undefined,
+  reading: Reading,
+): ToolPolicy | undefined {
+  const idempotency = readIdempotency(written, input, reading);
+  const dependsOn = readDependencies(written, reading);
+  const timeoutMs = readTimeout(written.timeout ?? DEFAULT_TIMEOUT, reading);
+  const errors = readErrors(written, reading);
+  if (!idempotency) return undefined;
+  const once = idempotency.class === "non_idempotent_write";
+  const attempts = written.retry?.attempts ?? (once ? 1 : DEFAULT_ATTEMPTS);
+  if (once && attempts > 1) {
+    const message = "A non-idempotent write is never retried, since a second attempt could act twice.";
+    reading.error(
+      "unsafe-retry",
+      ["retry", "attempts"],
+      message,
+      "Remove `retry`, or make the tool an idempotent_write.",
+    );
+  }
+  const parallel = written.parallel ?? idempotency.class === "read_only";
+  return {
+    idempotency,
+    dependsOn,
+    parallel,
+    approval: written.approval ?? "none",
+    timeoutMs,
+    attempts,
+    errors,
+  };
+}
+
+function readIdempotency(
+  { idempotency }: WrittenContract,
+  input: SchemaDocument | undefined,
+  reading: Reading,
+): Idempotency | undefined {
+  if (idempotency === undefined) return undefined;
+  if (typeof idempotency === "string") return { class: idempotency, scope: "task" };
+  const { key, scope, statusTool } = idempotency;
+  const refuse = (name: string, message: string, remedy: string): void =>
+    reading.error("invalid-idempotency", ["idempotency", name], message, remedy);
+
+  if (key && idempotency.class !== "non_idempotent_write") {
+    refuse(
+      "key",
+      `\`key\` is for non-idempotent writes, and this tool is ${idempotency.class}.`,
+      "Remove `key`, or correct the class.",
+    );
+  }
+  if (idempotency.class === "read_only") {
+    for (const name of (["scope", "statusTool"] as const).filter((name) => idempotency[name])) {
+      refuse(
+        name,
+        `\`${name}\` has no effect on a read, which always runs.`,
+        `Remove \`${name}\`, or correct the class.`,
+      );
+    }
+  } else if (scope === "principal" && !reading.has(["idempotency", "key"])) {
+    const remedy =
+      "Give a non-idempotent write the fields that identify its action as `key`, or narrow the scope.";
+    refuse("scope", "`scope: principal` needs a `key`.", remedy);
+  }
+  for (const [index, field] of present(key)) {
+    const place = ["idempotency", "key", index];
+    const steps = reading.path(field, place);
+    const remedy = steps && input && explainMissingPath(input, steps);
+    if (remedy)
+      reading.error(
+        "unknown-field",
+        place,
+        `The key names \`${field}\`, which the input does not have.`,
+        remedy,
+      );
+  }
+  return {
+    class: idempotency.class,
+    scope: scope ?? (key ? "conversation" : "task"),
+    ...(key && { key: key as string[] }),
+    ...(statusTool && {
+      statusTool: reading.mention("statusTool", statusTool, ["idempotency", "statusTool"]),
+    }),
+  };
+}
+
+function readDependencies({ dependsOn }: WrittenContract, reading: Reading): Dependency[] {
+  return present(dependsOn).map(([index, item]) => {
+    const mention = (tool: string, ...rest: (string | number)[]): string =>
+      reading.mention("dependsOn", tool, ["dependsOn", index, ...rest]);
+    if (typeof item === "string") return { tools: [mention(item)], required: false };
+    const { tool, required = false } = item;
+    const tools =
+      typeof tool === "string"
+        ? [mention(tool, "tool")]
+        : present(tool).map(([at, name]) => mention(name, "tool", at));
+    return { tools, required };
+  });
+}
+
+function readTimeout(text: string, reading: Reading): number {
+  const [, amount, unit] = DURATION.exec(text) as RegExpExecArray;
+  const milliseconds = Math.round(Number(amount) * (MILLISECONDS[unit as string] as number));
+  if (milliseconds < 1 || milliseconds > MAX_TIMEOUT_HOURS * (MILLISECONDS.h as number)) {
+    const message = `\`timeout\` must be from 1ms to ${MAX_TIMEOUT_HOURS}h, but is ${text}.`;
+    reading.error("invalid-value", ["timeout"], message, "Give the longest time that one attempt may take.");
+  }
+  return milliseconds;
+}
+
+function readErrors({ errors = {} }: WrittenContract, reading: Reading): DeclaredError[] {
+  return Object.entries(errors).map(([code, { kind, message, repair, stop }]) => {
+    if (repair && (stop || kind === "NOT_AUTHORIZED")) {
+      const cause = kind === "NOT_AUTHORIZED" ? "NOT_AUTHORIZED" : "`stop: true`";
+      const why = `\`repair\` invites the model to try again, but ${cause} ends the task.`;
+      reading.error("invalid-error", ["errors", code, "repair"], why, "Remove `repair`.");
+    }
+    if (code === "OUTCOME_UNKNOWN") {
+      const why = "A declared error promises that nothing was changed, so it cannot be OUTCOME_UNKNOWN.";
+      reading.error(
+        "invalid-error",
+        ["errors", code],
+        why,
+        "Remove it. A write that throws anything else has an unknown outcome.",
+      );
+    }
+    return { code, kind, message, ...(repair && { repair }), ...(stop && { stop }) };
+  });
+}

@@ -1,0 +1,228 @@
+import {
+  ERROR_KINDS,
+  type ErrorKind,
+  IDEMPOTENCY_CLASSES,
+  type IdempotencyClass,
+  SCOPES,
+  type Scope,
+} from "../../runtime/core/contract.js";
+import type { Json, JsonObject } from "../../runtime/core/json.js";
+import type { Shape } from "./check-shape.js";
+
+/** A list in which the items that were wrong have left holes, so that the others keep their index. */
+type Items<Item> = (Item | undefined)[];
+
+/** What `checkShape` leaves of a contract file. */
+export interface WrittenContract {
+  name?: string;
+  version?: number;
+  purpose?: string;
+  useWhen?: Items<string>;
+  notFor?: Items<string | { case: string; use?: string }>;
+  doesNotReturn?: string;
+  idempotency?:
+    | IdempotencyClass
+    | { class: IdempotencyClass; key?: Items<string>; scope?: Scope; statusTool?: string };
+  dependsOn?: Items<string | { tool: string | Items<string>; required?: boolean }>;
+  parallel?: boolean;
+  approval?: "none" | "required";
+  timeout?: string;
+  retry?: { attempts: number };
+  input?: Json;
+  output?: Json;
+  errors?: Record<string, { kind: ErrorKind; message: string; repair?: string; stop?: boolean }>;
+  examples?: Items<{ input: Json; output?: Json }>;
+  changes?: Items<WrittenChange>;
+}
+
+export interface WrittenChange {
+  in?: "input" | "output";
+  rename?: { from: string; to: string };
+  set?: { field: string; value: Json };
+  drop?: string;
+  map?: { field: string; values: JsonObject };
+  convert?: string;
+  narrow?: string;
+}
+
+export const DEFAULT_TIMEOUT = "30s";
+export const DEFAULT_ATTEMPTS = 3;
+export const DURATION = /^(\d+(?:\.\d+)?) ?(ms|s|m|h)$/;
+
+export function text(description: string): Shape {
+  return { description, type: "string", pattern: "\\S", patternErrorMessage: "text that is not blank" };
+}
+
+export function mapping(description: string, required: string[], properties: Record<string, Shape>): Shape {
+  return {
+    description,
+    type: "object",
+    ...(required.length > 0 && { required }),
+    properties,
+    additionalProperties: false,
+  };
+}
+
+const list = (description: string, items: Shape): Shape => ({ description, type: "array", items });
+const either = (description: string, ...anyOf: Shape[]): Shape => ({ description, anyOf });
+const flag = (description: string): Shape => ({ description, type: "boolean" });
+const choice = (description: string, members: readonly string[]): Shape => ({
+  description,
+  type: "string",
+  enum: members,
+});
+const path = (description: string): Shape =>
+  text(`${description} A path: a.b, a[] (items), a.* (a map's values) or . (the whole).`);
+
+const CLASS = choice(
+  "What a second run does. read_only changes nothing, idempotent_write leaves the same state, and non_idempotent_write acts again.",
+  IDEMPOTENCY_CLASSES,
+);
+
+const IDEMPOTENCY = mapping("The class, and how a repeated action is recognised.", ["class"], {
+  class: CLASS,
+  key: {
+    ...list("The input fields that identify the action. Non-idempotent writes only.", path("A field.")),
+    minItems: 1,
+    uniqueItems: true,
+  },
+  scope: choice(
+    "How far a repeated action is recognised. Default: task, or conversation where there is a key. principal needs a key.",
+    SCOPES,
+  ),
+  statusTool: text("A read-only tool, named to the model when the outcome of a write is unknown."),
+});
+
+const DEPENDENCY = either(
+  "A tool that comes before this one.",
+  text("A tool that runs first when both are in one turn."),
+  mapping("A tool that runs first, and may be required.", ["tool"], {
+    tool: either("The tool, or a list of which any one will do.", text("A tool's name."), {
+      ...list("Any one of these.", text("A tool's name.")),
+      minItems: 1,
+      uniqueItems: true,
+    }),
+    required: { ...flag("The tool must have succeeded in this conversation."), default: false },
+  }),
+);
+
+const ERROR = mapping(
+  "An error that the executor raises with ctx.fail, having changed nothing.",
+  ["kind", "message"],
+  {
+    kind: choice(
+      "The kind of failure. Only TEMPORARY_UNAVAILABLE is retried; NOT_AUTHORIZED ends the task.",
+      ERROR_KINDS,
+    ),
+    message: text("What went wrong, in words for the application's user."),
+    repair: text("What the model should change before it calls again. Left out, the error is terminal."),
+    stop: { ...flag("End the task too."), default: false },
+  },
+);
+
+const CHANGE = mapping("One step: rename, set, drop, map, convert or narrow.", [], {
+  rename: mapping("The field has a new name or place.", ["from", "to"], {
+    from: path("The field in the previous version."),
+    to: path("The field in this version."),
+  }),
+  set: mapping("A new field; old calls get this value.", ["field", "value"], {
+    field: path("The new field."),
+    value: { description: "The value that old calls get." },
+  }),
+  drop: path("The field is gone, and old calls may lose it."),
+  map: mapping("Enum members have new spellings.", ["field", "values"], {
+    field: path("The field whose members changed."),
+    values: { description: "Each old member with its new spelling.", type: "object", minProperties: 1 },
+  }),
+  convert: path("A function that you write converts this field."),
+  narrow: path("Some old values of this field are now refused, on purpose."),
+  in: {
+    ...choice("Whether the step is for the input, or runs backwards for the result.", ["input", "output"]),
+    default: "input",
+  },
+});
+
+/** The one table from which both the checks and schemas/contract.schema.json come. */
+export const CONTRACT_FORMAT = mapping(
+  "One version of one tool.",
+  ["name", "version", "purpose", "idempotency", "input"],
+  {
+    name: {
+      description: "The tool's name, the same in every version, such as refund_payment.",
+      type: "string",
+      pattern: "^(?!\\s)[^\\u0000-\\u001f\\u007f-\\u009f\\u2028\\u2029]{1,128}(?<!\\s)$",
+      patternErrorMessage: "one line of 1 to 128 characters with no space at either end",
+    },
+    version: {
+      description: "Versions are whole numbers: 1, 2, 3 and so on, with no gaps.",
+      type: "integer",
+      minimum: 1,
+    },
+    purpose: text("What the tool does. The model reads this first."),
+    useWhen: list("The situations that call for this tool.", text("One situation.")),
+    notFor: list(
+      "Situations that seem to call for this tool, but do not.",
+      either(
+        "One situation.",
+        text("A situation with no alternative."),
+        mapping("A situation and the tool for it.", ["case"], {
+          case: text("The situation."),
+          use: text("The tool to use instead."),
+        }),
+      ),
+    ),
+    doesNotReturn: text("What the model might expect in the result, but will not get."),
+    idempotency: either(CLASS.description as string, CLASS, IDEMPOTENCY),
+    dependsOn: list("Tools that come before this one.", DEPENDENCY),
+    parallel: flag(
+      "Whether calls may overlap with their neighbours. Default: true for reads, false for writes.",
+    ),
+    approval: {
+      ...choice("Whether a person must approve each call.", ["none", "required"]),
+      default: "none",
+    },
+    timeout: {
+      description: "How long one attempt may take.",
+      type: "string",
+      pattern: DURATION.source,
+      patternErrorMessage: "a duration with a unit (ms, s, m or h)",
+      default: DEFAULT_TIMEOUT,
+      examples: ["10s", "500ms", "2m"],
+    },
+    retry: mapping("Retries after an error of the kind TEMPORARY_UNAVAILABLE.", ["attempts"], {
+      attempts: {
+        description: "Attempts in all, the first included. A non-idempotent write always has 1.",
+        type: "integer",
+        minimum: 1,
+        maximum: 100,
+        default: DEFAULT_ATTEMPTS,
+      },
+    }),
+    input: {
+      description: "JSON Schema 2020-12 of the arguments; `{ type: object }` if there are none.",
+      $ref: "#/definitions/schema",
+    },
+    output: {
+      description: "JSON Schema 2020-12 of the result. Left out: any JSON.",
+      $ref: "#/definitions/schema",
+    },
+    errors: {
+      description: "The errors that the executor may raise, by code.",
+      type: "object",
+      propertyNames: {
+        pattern: "^[A-Za-z][A-Za-z0-9_.-]{0,63}$",
+        patternErrorMessage:
+          "a code such as AMOUNT_TOO_HIGH: a letter, then up to 63 letters, digits, `_`, `.` or `-`",
+      },
+      additionalProperties: ERROR,
+    },
+    examples: list(
+      "Valid calls, shown to the model where its provider takes them.",
+      mapping("One call.", ["input"], {
+        input: { description: "Its arguments." },
+        output: { description: "Its result." },
+      }),
+    ),
+    changes: list("The steps by which the previous version becomes this one, in order.", CHANGE),
+  },
+);

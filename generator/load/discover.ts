@@ -1,0 +1,70 @@
+import { type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
+import { join } from "node:path";
+import type { Finding } from "../diagnostics/diagnostic.js";
+import { error, placeIn } from "../diagnostics/finding.js";
+import { compareText } from "../diagnostics/locate.js";
+import { type Sources, unreadable } from "./sources.js";
+
+const YAML_FILE = /\.ya?ml$/i;
+/** Shared schemas, hidden files and what editors leave behind. */
+const PASSED_OVER = /^[_.#~]|^node_modules$/;
+
+/** The contract files in a folder and below it. A file that links make reachable twice is listed once. */
+export function discoverContracts(
+  sources: Sources,
+  folder: string,
+): { files: string[]; findings: Finding[] } {
+  const files = new Set<string>();
+  const findings: Finding[] = [];
+  const seen = new Set<string>();
+  const links: string[] = [];
+
+  function visit(path: string, real: string, kind: Pick<Dirent, "isDirectory">): void {
+    if (seen.has(real)) return;
+    seen.add(real);
+    if (!kind.isDirectory()) {
+      if (YAML_FILE.test(path)) files.add(path);
+      return;
+    }
+    try {
+      for (const entry of readdirSync(real, { withFileTypes: true }).sort((a, b) =>
+        compareText(a.name, b.name),
+      )) {
+        if (PASSED_OVER.test(entry.name)) continue;
+        if (entry.isSymbolicLink()) links.push(`${path}/${entry.name}`);
+        else visit(`${path}/${entry.name}`, join(real, entry.name), entry);
+      }
+    } catch (thrown) {
+      findings.push(unreadable(path, thrown));
+    }
+  }
+
+  // Links come last, so that a file is known by its own name where it has one.
+  links.push(folder);
+  for (const path of links) {
+    try {
+      const real = realpathSync.native(join(sources.root, path));
+      const stats = statSync(real);
+      if (!stats.isDirectory() && !YAML_FILE.test(path)) continue;
+      if (sources.isOutside(path)) {
+        const remedy = "Move what it points to into the project.";
+        findings.push(
+          error("outside-project", placeIn(folder), `The link ${path} leads out of the project.`, remedy),
+        );
+      } else if (!isAbove(sources, real, folder)) visit(path, real, stats);
+    } catch (thrown) {
+      if (YAML_FILE.test(path)) findings.push(unreadable(path, thrown));
+    }
+  }
+
+  for (const file of sources.overlay.keys()) {
+    const steps = file.startsWith(`${folder}/`) ? file.slice(folder.length + 1).split("/") : undefined;
+    if (steps && YAML_FILE.test(file) && !steps.some((step) => PASSED_OVER.test(step))) files.add(file);
+  }
+  return { files: [...files].sort(), findings };
+}
+
+/** A link back up the tree is a loop, and would take in every other YAML file of the project. */
+function isAbove(sources: Sources, real: string, folder: string): boolean {
+  return realpathSync.native(join(sources.root, folder)).startsWith(join(real, "/"));
+}
