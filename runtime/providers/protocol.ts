@@ -1,0 +1,85 @@
+import type { ListedTool } from "../values/strict-quota.js";
+import type { ModelProvider, ProviderMessage, ProviderRequest, ProviderResponse } from "./types.js";
+
+/** One model API: how tools are offered, how calls arrive, and how results go back. */
+export interface Protocol<P extends ModelProvider = ModelProvider> {
+  /** Fresh on every call. The tools stay listed under "none", because a history may depend on them. */
+  request<Extra>(
+    tools: readonly ListedTool[],
+    choice: ToolChoice,
+    extraTools: readonly Extra[],
+  ): ProviderRequest<P, Extra>;
+  assembler(onText: OnText): Assembler;
+  /** Never changes the response. Throws a TypeError if it is not a whole response of this provider. */
+  read(response: unknown): Reading<P>;
+}
+
+/** "required" forces some call only where the provider is known to accept that. */
+export type ToolChoice = "auto" | "none" | "required";
+
+export type OnText = (text: string) => void;
+
+export interface Assembler {
+  /** False for an event of a type that this provider is not known to send. */
+  add(event: Record<string, unknown>): boolean;
+  /** Without its terminal event, the response has no end reason. */
+  finish(): object;
+}
+
+/** How a response ended. Calls run after "calls", and after nothing else. */
+export type Ending =
+  /** For a reason on the provider's allow-list, with at least one call. */
+  | "calls"
+  /** The model has answered, and made no call. */
+  | "finished"
+  /** It met a limit on tokens or time. */
+  | "cut-off"
+  /** The provider wants the history sent again, to go on with the turn. */
+  | "paused"
+  /** The model botched a call, or made one and ended as if it had not. Asking again may help. */
+  | "malformed"
+  /** The model or a filter declined. */
+  | "refused"
+  /** The provider reported an error, or a reason that is not known here. */
+  | "failed"
+  /** The stream ended early, or the response is not final. */
+  | "incomplete";
+
+export interface Reading<P extends ModelProvider = ModelProvider> {
+  /** The whole response as plain JSON. Reading it again gives the same. */
+  response: ProviderResponse<P>;
+  id: string | undefined;
+  model: string | undefined;
+  ending: Ending;
+  /** The provider's own word for the ending. */
+  reason: string | undefined;
+  calls: WireCall[];
+  /** What the model said, without its reasoning. */
+  text(): string;
+  /** The model's turn and the results, of which there must be one for each call, in the same order. */
+  messages(results: readonly WireResult[]): ProviderMessage<P>[];
+}
+
+export interface WireCall {
+  /** Not blank, and unique in the response: the provider's, or else minted from the response. */
+  id: string;
+  /** As the model wrote it, and empty if it wrote none. */
+  name: string;
+  /** A string is JSON text as it arrived; anything else is a value. Undefined and "" mean no arguments. */
+  arguments: unknown;
+  /** A call with a fault must not run, however the response ended. */
+  fault: CallFault | undefined;
+}
+
+export type CallFault =
+  /** Arguments without a name. */
+  | "orphan"
+  /** The provider did not finish this call. */
+  | "unfinished"
+  /** Not a call of a function tool: a custom, namespaced or legacy one. */
+  | "unsupported";
+
+export interface WireResult {
+  text: string;
+  isError: boolean;
+}
