@@ -1,0 +1,230 @@
+import { getOwn, isObject, type Json, type JsonObject, jsonType, type Place, setOwn } from "../core/json.js";
+import type { Codec, FieldPlan, ObjectPlan, Plan, UnionCase, WireShape } from "../core/plan.js";
+import { spellsAlike } from "./likely-branches.js";
+import { type JsonFault, parseJson } from "./parse-json.js";
+
+/** Arguments that cannot be read in the form that the model was shown. `place` is on the wire. */
+export type DecodeFault = { place: Place } & (
+  | { reason: "json-text"; fault: JsonFault }
+  /** A key of a list of pairs that came before, or a field given under two names. */
+  | { reason: "repeated-key" }
+  /** An item of a list of pairs that is not `{ key, value }` with a string for a key. */
+  | { reason: "not-a-pair" }
+  /** A tuple's item that is left out although a later one is given. */
+  | { reason: "gap" }
+  | { reason: "unknown-key"; allowed: string[] }
+);
+
+export interface Decoded {
+  /** Still to be validated: a part that does not fit its plan is left as it is, for the validator to judge. */
+  value: Json;
+  faults: DecodeFault[];
+  /** Where an object or array came as JSON text although the schema did not ask for that. */
+  unquoted: Place[];
+}
+
+/** The contract's form of a model's arguments. They are not changed, but the result may share parts with them. */
+export function decode(codec: Codec | undefined, wire: Json, maxDepth: number): Decoded {
+  if (!codec) return { value: wire, faults: [], unquoted: [] };
+  const decoder = new Decoder(codec, maxDepth);
+  return { value: decoder.read(codec.plan, wire), faults: decoder.faults, unquoted: decoder.unquoted };
+}
+
+/** Where the model put, or should have put, what the contract has at a place. */
+export function wirePlaces(codec: Codec | undefined, wire: Json, maxDepth: number): (place: Place) => Place {
+  if (!codec) return (place) => place;
+  const trace = new Map<string, Place>();
+  new Decoder(codec, maxDepth, trace).read(codec.plan, wire);
+  return (place) => {
+    for (let length = place.length; length >= 0; length--) {
+      const known = trace.get(JSON.stringify(place.slice(0, length)));
+      if (known) return [...known, ...place.slice(length)];
+    }
+    return place;
+  };
+}
+
+type Key = string | number;
+
+class Decoder {
+  readonly faults: DecodeFault[] = [];
+  readonly unquoted: Place[] = [];
+  readonly #place: Key[] = [];
+  readonly #wirePlace: Key[] = [];
+  readonly #codec: Codec;
+  readonly #maxDepth: number;
+  readonly #trace: Map<string, Place> | undefined;
+
+  constructor(codec: Codec, maxDepth: number, trace?: Map<string, Place>) {
+    this.#codec = codec;
+    this.#maxDepth = maxDepth;
+    this.#trace = trace;
+  }
+
+  read(plan: Plan | null | undefined, given: Json): Json {
+    this.#trace?.set(JSON.stringify(this.#place), [...this.#wirePlace]);
+    if (!plan) return given;
+    if (plan.as === "ref") return this.read(this.#codec.definitions?.[plan.name], given);
+    if (plan.as === "json") return typeof given === "string" ? this.#jsonText(given) : given;
+    const wire = typeof given === "string" && !takesText(plan) ? this.#unquote(given) : given;
+    switch (plan.as) {
+      case "union":
+        return this.read(caseOf(plan.cases, wire)?.plan, wire);
+      case "wrapped": {
+        const isWrapped = isObject(wire) && Object.hasOwn(wire, plan.key) && Object.keys(wire).length === 1;
+        return isWrapped ? this.#part(plan.value, wire[plan.key] as Json, undefined, plan.key) : wire;
+      }
+      case "list": {
+        const prefix = plan.prefix ?? [];
+        if (!Array.isArray(wire)) return wire;
+        return wire.map((item, at) => this.#part(at < prefix.length ? prefix[at] : plan.items, item, at, at));
+      }
+      case "pairs":
+        return Array.isArray(wire) ? this.#pairs(plan.values, wire, {}) : wire;
+      case "object":
+        return isObject(wire) ? this.#object(plan, wire) : wire;
+      case "tuple":
+        return isObject(wire) ? this.#tuple(plan, wire) : wire;
+    }
+  }
+
+  #part(plan: Plan | null | undefined, wire: Json, key: Key | undefined, ...wireKeys: Key[]): Json {
+    if (!plan && !this.#trace) return wire;
+    if (key !== undefined) this.#place.push(key);
+    this.#wirePlace.push(...wireKeys);
+    const value = this.read(plan, wire);
+    this.#wirePlace.length -= wireKeys.length;
+    if (key !== undefined) this.#place.pop();
+    return value;
+  }
+
+  #at(...wireKeys: Key[]): Place {
+    return [...this.#wirePlace, ...wireKeys];
+  }
+
+  #jsonText(text: string): Json {
+    const parsed = parseJson(text, this.#maxDepth - this.#place.length);
+    if (!parsed.fault) return parsed.value;
+    this.faults.push({ reason: "json-text", place: this.#at(), fault: parsed.fault });
+    return text;
+  }
+
+  #unquote(text: string): Json {
+    const parsed = parseJson(text, this.#maxDepth - this.#place.length);
+    if (parsed.fault || typeof parsed.value !== "object" || parsed.value === null) return text;
+    this.unquoted.push(this.#at());
+    return parsed.value;
+  }
+
+  #object(plan: ObjectPlan, wire: JsonObject): Json {
+    const fields = fieldsByWireName(plan);
+    const value: JsonObject = {};
+    // A field that is absent has a place on the wire too.
+    if (this.#trace) for (const [wireKey, { name }] of fields) this.#part(undefined, null, name, wireKey);
+    for (const wireKey of Object.keys(wire)) {
+      const field = fields.get(wireKey);
+      const child = wire[wireKey] as Json;
+      if (wireKey === plan.extra?.key || (child === null && field?.nullIsAbsent)) continue;
+      const key = field?.name ?? wireKey;
+      if (Object.hasOwn(value, key)) this.faults.push({ reason: "repeated-key", place: this.#at(wireKey) });
+      else setOwn(value, key, this.#part(field ? field.plan : plan.others, child, key, wireKey));
+    }
+    const extra = plan.extra && getOwn(wire, plan.extra.key);
+    if (!plan.extra || extra === undefined || extra === null) return value;
+    this.#wirePlace.push(plan.extra.key);
+    const pairs = typeof extra === "string" ? this.#unquote(extra) : extra;
+    if (Array.isArray(pairs)) this.#pairs(plan.extra.values, pairs, value);
+    else this.faults.push({ reason: "not-a-pair", place: this.#at() });
+    this.#wirePlace.pop();
+    return value;
+  }
+
+  #pairs(plan: Plan | undefined, pairs: Json[], into: JsonObject): Json {
+    pairs.forEach((pair, index) => {
+      if (
+        !isObject(pair) ||
+        typeof pair.key !== "string" ||
+        pair.value === undefined ||
+        Object.keys(pair).length > 2
+      ) {
+        this.faults.push({ reason: "not-a-pair", place: this.#at(index) });
+      } else if (Object.hasOwn(into, pair.key)) {
+        this.faults.push({ reason: "repeated-key", place: this.#at(index, "key") });
+      } else {
+        setOwn(into, pair.key, this.#part(plan, pair.value, pair.key, index, "value"));
+      }
+    });
+    return into;
+  }
+
+  #tuple(plan: Extract<Plan, { as: "tuple" }>, wire: JsonObject): Json {
+    const allowed = plan.rest ? [...plan.keys, plan.rest] : plan.keys;
+    for (const key of Object.keys(wire)) {
+      if (!allowed.includes(key)) this.faults.push({ reason: "unknown-key", place: this.#at(key), allowed });
+    }
+    const fields = plan.object?.as === "object" ? fieldsByWireName(plan.object) : undefined;
+    const items: Json[] = [];
+    let missing: string | undefined;
+    const add = (item: Json): void => {
+      if (missing) this.faults.push({ reason: "gap", place: this.#at(missing) });
+      missing = undefined;
+      items.push(item);
+    };
+    plan.keys.forEach((key, index) => {
+      const field = fields?.get(key);
+      const item = getOwn(wire, key);
+      if (item === undefined || (item === null && field?.nullIsAbsent)) missing ??= key;
+      else add(this.#part(field?.plan, item, index, key));
+    });
+    const rest = (plan.rest && getOwn(wire, plan.rest)) ?? [];
+    if (!plan.rest || !Array.isArray(rest)) return plan.rest ? wire : items;
+    const list = fields?.get(plan.rest)?.plan;
+    const itemPlan = list?.as === "list" ? list.items : undefined;
+    for (const [index, item] of rest.entries())
+      add(this.#part(itemPlan, item, items.length, plan.rest, index));
+    return items;
+  }
+}
+
+const fieldIndexes = new WeakMap<ObjectPlan, Map<string, FieldPlan>>();
+
+function fieldsByWireName(plan: ObjectPlan): Map<string, FieldPlan> {
+  let index = fieldIndexes.get(plan);
+  if (!index) {
+    index = new Map(plan.fields.map((field) => [field.wire ?? field.name, field]));
+    fieldIndexes.set(plan, index);
+  }
+  return index;
+}
+
+/** Whether a string may be the value itself here, so that it must not be read as JSON. */
+function takesText(plan: Plan): boolean {
+  if (plan.as === "union") return plan.cases.some(({ wire }) => wire.type === "string");
+  return plan.as === "wrapped";
+}
+
+/** The case that the arguments fit or, where the model strayed from the schema, come closest to. */
+function caseOf(cases: UnionCase[], wire: Json): UnionCase | undefined {
+  const type = jsonType(wire);
+  let best: UnionCase | undefined;
+  let fewest = Number.POSITIVE_INFINITY;
+  for (const candidate of cases) {
+    if (candidate.wire.type !== type) continue;
+    const misfit = isObject(wire) ? misfitOf(candidate.wire, wire) : 0;
+    if (misfit === 0) return candidate;
+    if (misfit < fewest) [best, fewest] = [candidate, misfit];
+  }
+  return best;
+}
+
+/** A wrong tag outweighs any number of keys, an unknown key a missing one, and that a tag's letter case. */
+function misfitOf({ required = [], allowed, tags = [] }: WireShape, wire: JsonObject): number {
+  let misfit = 0;
+  for (const key of required) if (!Object.hasOwn(wire, key)) misfit += 2;
+  if (allowed) for (const key of Object.keys(wire)) if (!allowed.includes(key)) misfit += 100;
+  for (const { key, values } of tags) {
+    const given = getOwn(wire, key) as Json;
+    if (!values.includes(given)) misfit += values.some((member) => spellsAlike(member, given)) ? 1 : 100_000;
+  }
+  return misfit;
+}

@@ -1,0 +1,43 @@
+import ajvFormats from "ajv-formats/dist/formats.js";
+import { getOwn } from "../core/json.js";
+
+type Test = true | RegExp | ((value: never) => boolean);
+type Format = Test | { type?: "number"; validate: Test };
+
+const STANDARD = ajvFormats.fullFormats as Record<string, Format>;
+const TIME = /^((?:[01]\d|2[0-3]):[0-5]\d:\d\d)(?:\.\d+)?(z|[+-]\d\d:\d\d)$/i;
+
+function isTime(text: string): boolean {
+  const match = TIME.exec(text);
+  return match !== null && passes(STANDARD.time as Format, `${match[1]}${match[2]}`);
+}
+
+/** ajv-formats, less the forms that it passes and the standards do not: executors could not parse those. */
+const FORMATS: Record<string, Format> = {
+  ...STANDARD,
+  time: isTime,
+  "date-time": (text: string): boolean =>
+    /^t$/i.test(text.charAt(10)) && hasFormat("date", text.slice(0, 10)) && isTime(text.slice(11)),
+  uuid: /^[0-9a-f]{8}-(?:[0-9a-f]{4}-){3}[0-9a-f]{12}$/i,
+  hostname: (text: string): boolean => !text.endsWith(".") && passes(STANDARD.hostname as Format, text),
+  byte: (text: string): boolean => text.length % 4 === 0 && /^[A-Za-z0-9+/]*={0,2}$/.test(text),
+};
+
+export const FORMAT_NAMES: readonly string[] = Object.keys(FORMATS);
+
+/** The type of the values that a format constrains, or undefined if the format is unknown. */
+export function typeOfFormat(name: string): "string" | "number" | undefined {
+  const format = getOwn(FORMATS, name);
+  if (format === undefined) return undefined;
+  return typeof format === "object" && "type" in format && format.type === "number" ? "number" : "string";
+}
+
+export function hasFormat(name: string, value: string | number): boolean {
+  return passes(FORMATS[name] as Format, value);
+}
+
+function passes(format: Format, value: string | number): boolean {
+  const test = typeof format === "object" && "validate" in format ? format.validate : format;
+  if (test === true) return true;
+  return test instanceof RegExp ? test.test(String(value)) : test(value as never);
+}

@@ -1,0 +1,176 @@
+import { childOf, isObject, type Json, type Place, pointerKeys } from "../core/json.js";
+import type { ObjectSchema, Rule, Schema, SchemaDocument, UnionSchema } from "../core/schema.js";
+import type { CheckError } from "../core/validator.js";
+import { likelyBranches } from "./likely-branches.js";
+import {
+  alternatives,
+  enumOf,
+  isDecidedByType,
+  resolve,
+  rulesOf,
+  schemaOfItem,
+  schemaOfKey,
+  someSchema,
+  tagsOf,
+} from "./schema-tree.js";
+import type { Validator } from "./validator.js";
+
+/** One wrong field. */
+export interface Problem {
+  /** For `required` and `additionalProperties`, this ends with the missing or undeclared key. */
+  place: Place;
+  /**
+   * The JSON Schema keyword that failed, or: `rule` (see `rule`), `never` (no value is allowed here), `anyOf`
+   * (fits none of several branches that are equally likely), `oneOf` (fits more than one).
+   */
+  keyword: string;
+  /** What is acceptable at `place`. For `additionalProperties`, the object that lacks the key. */
+  schema: Schema;
+  /** Absent for `required`. */
+  value?: Json;
+  rule?: Rule;
+  /** At, under or around an `x-sensitive` node, in any branch of a union on the way. */
+  sensitive: boolean;
+  /** The innermost choice between objects on the way, and the branch that the value was taken to mean. */
+  meant?: { place: Place; union: UnionSchema; branch: ObjectSchema };
+}
+
+type Position = Omit<Problem, "keyword" | "rule" | "value"> & { value: Json };
+
+/** Every wrong field, once each. Where a union fails, only the faults of the branch that was meant. */
+export function findProblems(validator: Validator, value: Json): Problem[] {
+  const search = new Search(validator);
+  search.inCheck({ schema: validator.document.root, value, place: [], sensitive: false });
+  return search.problems;
+}
+
+class Search {
+  readonly problems: Problem[] = [];
+  readonly #validator: Validator;
+  readonly #document: SchemaDocument;
+  readonly #holdsSensitive = new Map<Schema, boolean>();
+
+  constructor(validator: Validator) {
+    this.#validator = validator;
+    this.#document = validator.document;
+  }
+
+  inCheck(start: Position): void {
+    const reported = new Set<string>();
+    for (const error of this.#validator.errorsOf(start.value, start.schema.check as number)) {
+      // A value of the wrong type often breaks its enum too; the first fault says all that is acceptable.
+      const id = ["required", "additionalProperties", "not"].includes(error.keyword)
+        ? null
+        : error.instancePath;
+      if (id !== null && reported.has(id)) continue;
+      if (id !== null) reported.add(id);
+      const position = pointerKeys(error.instancePath).reduce((at, key) => this.#enter(at, key), start);
+      this.#explain(position, error);
+    }
+  }
+
+  #branchByType({ schema, value }: Position): Schema {
+    const decided = schema.kind === "union" && isDecidedByType(schema);
+    return (decided && this.#validator.branchOf(schema, value)) || schema;
+  }
+
+  #enter(at: Position, key: string): Position {
+    const parent = this.#branchByType(at);
+    const isItem = parent.kind === "array";
+    const schema = isItem ? schemaOfItem(parent, Number(key)) : schemaOfKey(parent as ObjectSchema, key);
+    return {
+      ...at,
+      schema: schema ?? parent,
+      value: childOf(at.value, key) as Json,
+      place: [...at.place, isItem ? Number(key) : key],
+      sensitive: at.sensitive || at.schema.sensitive === true || parent.sensitive === true,
+    };
+  }
+
+  #explain(at: Position, { keyword, params, schemaPath }: CheckError): void {
+    const { schema } = at;
+    if (keyword === "required" || keyword === "additionalProperties") {
+      this.#report(this.#enter(at, String(params.missingProperty ?? params.additionalProperty)), keyword);
+    } else if (schema.kind === "ref") {
+      this.inCheck({
+        ...at,
+        schema: resolve(this.#document, schema),
+        sensitive: at.sensitive || !!schema.sensitive,
+      });
+    } else if (schema.kind === "union" && !isDecidedByType(schema)) {
+      this.#inUnion(at, schema);
+    } else if (keyword === "not") {
+      // Rule number n is compiled as `allOf/n/not`.
+      this.#report(at, "rule", rulesOf(schema)[Number(schemaPath.split("/").at(-2))]);
+    } else if (keyword === "type" || schema.kind === "never") {
+      this.#report(at, schema.kind === "never" ? "never" : "type");
+    } else {
+      const sensitive = at.sensitive || !!schema.sensitive;
+      this.#report(
+        { ...at, sensitive, schema: this.#branchByType(at) },
+        keyword === "items" ? "maxItems" : keyword,
+      );
+    }
+  }
+
+  #inUnion(at: Position, union: UnionSchema): void {
+    const inner = { ...at, sensitive: at.sensitive || this.#mayBeSensitive(union) };
+    const candidates = likelyBranches(this.#document, union, at.value);
+    const [best] = candidates;
+    const forms = candidates.flatMap((branch) => alternatives(this.#document, branch));
+    const tag = isObject(at.value) ? sharedTag(forms) : undefined;
+    const named = tag && childOf(at.value, tag.key);
+
+    if (!best) {
+      this.#report(at, "type");
+    } else if (this.#validator.branchOf(union, at.value)) {
+      this.#report(at, "oneOf");
+    } else if (candidates.length === 1) {
+      this.inCheck({ ...inner, schema: best });
+    } else if (typeof at.value !== "object") {
+      const members = forms.map(enumOf);
+      if (members.includes(undefined)) this.#report(at, "anyOf");
+      else this.#report({ ...inner, schema: enumSchema(members.flat() as Json[]) }, "enum");
+    } else if (tag && !tag.values.includes(named as Json)) {
+      const field = { place: [...at.place, tag.key], value: named as Json, schema: enumSchema(tag.values) };
+      this.#report({ ...inner, ...field }, named === undefined ? "required" : "enum");
+    } else {
+      const branch = resolve(this.#document, best);
+      const meant = branch.kind === "object" && { meant: { place: at.place, union, branch } };
+      this.inCheck({ ...inner, ...meant, schema: best });
+    }
+  }
+
+  #report(at: Position, keyword: string, rule?: Rule): void {
+    const sensitive = at.sensitive || this.#mayBeSensitive(at.schema);
+    this.problems.push({ ...at, keyword, sensitive, ...(rule && { rule }) });
+  }
+
+  #mayBeSensitive(schema: Schema): boolean {
+    const holds =
+      this.#holdsSensitive.get(schema) ?? someSchema(this.#document, schema, (node) => !!node.sensitive);
+    this.#holdsSensitive.set(schema, holds);
+    return holds;
+  }
+}
+
+/** The field by which all of these objects name their variant, with every value that it takes. */
+function sharedTag(forms: Schema[]): { key: string; values: Json[] } | undefined {
+  const tags = forms.flatMap((form) => (form.kind === "object" ? [tagsOf(form)] : []));
+  for (const { key, values: first } of tags[0] ?? []) {
+    const lists = tags.map((own) => own.find((tag) => tag.key === key)?.values);
+    if (lists.includes(undefined)) continue;
+    const values = [...new Set(lists.flat() as Json[])];
+    if (values.length > first.length) return { key, values };
+  }
+  return undefined;
+}
+
+function enumSchema(members: Json[]): Schema {
+  const types = [...new Set(members.map((member) => (member === null ? "null" : typeof member)))];
+  const branches = types.map((kind) => {
+    const ofType = members.filter((member) => typeof member === kind);
+    return (kind === "null" ? { kind } : { kind, enum: [...new Set(ofType)] }) as Schema;
+  });
+  return branches.length === 1 ? (branches[0] as Schema) : { kind: "union", branches };
+}

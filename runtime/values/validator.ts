@@ -1,0 +1,75 @@
+import { type Json, jsonType } from "../core/json.js";
+import type { Schema, SchemaDocument, UnionSchema } from "../core/schema.js";
+import type { CheckError, CompiledCheck, ValidatorFactory } from "../core/validator.js";
+import { canonicalJson, jsonEqual } from "./canonical.js";
+import { isMultiple } from "./decimal.js";
+import { hasFormat } from "./formats.js";
+import { compilePattern } from "./pattern.js";
+import { isDecidedByType } from "./schema-tree.js";
+
+/** A schema with its compiled checks. `check` is a node's index; the root's is 0. */
+export interface Validator {
+  readonly document: SchemaDocument;
+  accepts(value: Json, check?: number): boolean;
+  errorsOf(value: Json, check: number): CheckError[];
+  /** The first branch that a valid value fits. */
+  branchOf(union: UnionSchema, value: Json): Schema | undefined;
+}
+
+export function createValidator(document: SchemaDocument, factory: ValidatorFactory): Validator {
+  // Without these, each level of a recursive union would multiply the work of the levels below it.
+  let verdicts: Map<Json, boolean>[] = [];
+  const recursive = document.definitions !== undefined;
+
+  const passes = (index: number, value: Json): boolean => {
+    const check = checks[index] as CompiledCheck;
+    if (!recursive || typeof value !== "object") return check(value);
+    const known = verdicts[index] ?? new Map<Json, boolean>();
+    verdicts[index] = known;
+    const verdict = known.get(value) ?? check(value);
+    known.set(value, verdict);
+    return verdict;
+  };
+
+  const checks = factory({
+    countPasses(indexes, value, enough) {
+      let count = 0;
+      for (const index of indexes) if (passes(index, value) && ++count === enough) break;
+      return count;
+    },
+    hasFormat,
+    isAmong: (values, value) => values.some((member) => jsonEqual(member, value)),
+    isMultiple,
+    isUnique: (items) => new Set(items.map(canonicalJson)).size === items.length,
+    lengthOf,
+    pattern: compilePattern,
+  });
+
+  const accepts = (value: Json, check = 0): boolean => {
+    if (!recursive) return passes(check, value);
+    try {
+      return passes(check, value);
+    } finally {
+      verdicts = [];
+    }
+  };
+
+  return {
+    document,
+    accepts,
+    errorsOf: (value, check) => (accepts(value, check) ? [] : (checks[check]?.errors ?? [])),
+    branchOf: (union, value) =>
+      isDecidedByType(union)
+        ? union.branches.find(({ kind }) => kind === jsonType(value))
+        : union.branches.find(({ check }) => accepts(value, check)),
+  };
+}
+
+/** In code points, as JSON Schema counts. */
+export function lengthOf(text: string): number {
+  let length = text.length;
+  for (let index = 0; index < text.length; index++) {
+    if ((text.codePointAt(index) as number) > 0xffff) length--;
+  }
+  return length;
+}
