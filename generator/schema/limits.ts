@@ -1,0 +1,30 @@
+import type { Origin } from "../../runtime/core/schema.js";
+import type { Finding } from "../diagnostics/diagnostic.js";
+import { error } from "../diagnostics/finding.js";
+
+/** The most nodes in one schema, once references are inlined and unions multiplied out. */
+export const MAX_SCHEMA_NODES = 20_000;
+export const MAX_SCHEMA_DEPTH = 64;
+
+/** Ends the reading of one schema. `normalise` turns it into its finding. */
+export class LimitExceeded extends Error {
+  readonly finding: Finding;
+
+  constructor(limit: "nodes" | "depth", at: Origin) {
+    super(limit);
+    this.finding =
+      limit === "nodes"
+        ? error(
+            "schema-too-large",
+            at,
+            `With its references inlined and its unions multiplied out, this schema has more than ${MAX_SCHEMA_NODES} parts.`,
+            "Repeat large shared schemas less often, or split the tool.",
+          )
+        : error(
+            "schema-too-deep",
+            at,
+            `This schema is nested more than ${MAX_SCHEMA_DEPTH} levels deep.`,
+            "Flatten it, and check that no $ref leads back to itself without passing a property or an item.",
+          );
+  }
+}
