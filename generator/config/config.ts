@@ -6,7 +6,8 @@ import { foldCase } from "../ir/check-versions.js";
 import { checkShape, type Shape } from "../load/check-shape.js";
 import { mapping, text } from "../load/contract-format.js";
 import type { Sources } from "../load/sources.js";
-import { DIALECT_OVERRIDES_SCHEMA, type DialectOverrides } from "../lower/dialects.js";
+import type { DialectOverrides } from "../lower/dialects.js";
+import { DIALECT_OVERRIDES_SCHEMA } from "../lower/overrides-schema.js";
 
 export const CONFIG_FILE = "toolc.yaml";
 

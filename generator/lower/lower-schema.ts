@@ -1,0 +1,230 @@
+import { isObject, type Json, type JsonObject, pointerTo } from "../../runtime/core/json.js";
+import type { Codec, Plan } from "../../runtime/core/plan.js";
+import type {
+  ArraySchema,
+  ObjectSchema,
+  RefSchema,
+  Schema,
+  SchemaDocument,
+} from "../../runtime/core/schema.js";
+import { describeEnum, limitsOf } from "../../runtime/values/describe.js";
+import { encode } from "../../runtime/values/encode.js";
+import { isFreeForm, resolve, rulesOf } from "../../runtime/values/schema-tree.js";
+import { toJsonSchema } from "../../runtime/values/to-json-schema.js";
+import { validatorFor } from "../schema/compile-validator.js";
+import type { Subset } from "./dialects.js";
+import { addLimits } from "./limits.js";
+import { lowerList, lowerTuple, tupleAsObject } from "./lower-array.js";
+import { type Layout, layOut, lowerObject } from "./lower-object.js";
+import { lowerUnion } from "./lower-union.js";
+import { type Lowered, type Lowering, type Site, sentence, show, wrap } from "./lowered.js";
+import { takeName } from "./names.js";
+
+/** How many recursive definitions are written out in place for a dialect that has no recursion. */
+const MAX_UNROLLED = 32;
+
+export interface LoweredInput {
+  schema: JsonObject;
+  codec?: Codec;
+  /** What the root asks beyond its fields. It goes into the tool's description, which every model reads. */
+  notes: string[];
+}
+
+/** Lowers an input to a dialect. An enum longer than `longestEnum` is listed in its description. */
+export function lowerSchema(document: SchemaDocument, subset: Subset, longestEnum: number): LoweredInput {
+  const hopeful = new Pass(document, subset, longestEnum, false);
+  const lowered = hopeful.root();
+  return hopeful.definitionsChange() ? new Pass(document, subset, longestEnum, true).root() : lowered;
+}
+
+interface Definition {
+  source: string;
+  exact: boolean;
+  name: string;
+  /** Absent while it is being lowered. */
+  lowered?: Lowered;
+}
+
+class Pass implements Lowering {
+  readonly document: SchemaDocument;
+  readonly subset: Subset;
+  readonly #longestEnum: number;
+  /** Whether references get a plan: that cannot be known while their target is being lowered. */
+  readonly #planReferences: boolean;
+  readonly #definitions: Definition[] = [];
+  readonly #definitionNames = new Set<string>();
+  readonly #unrolling: string[] = [];
+  #unrolled = 0;
+
+  constructor(document: SchemaDocument, subset: Subset, longestEnum: number, planReferences: boolean) {
+    this.document = document;
+    this.subset = subset;
+    this.#longestEnum = longestEnum;
+    this.#planReferences = planReferences;
+  }
+
+  root(): LoweredInput {
+    const { root } = this.document;
+    const site = { room: this.subset.maxDepth ?? Number.POSITIVE_INFINITY, exact: false };
+    const { schema, notes, plan } =
+      root.kind === "object"
+        ? lowerObject(this, root, within(root, site), layOut(root, this.subset, true))
+        : wrap(this, "input", root, site);
+    if (root.kind === "object" && root.description) schema.description = root.description;
+    const used = this.#usedBy(schema);
+    if (used.length > 0)
+      schema.$defs = Object.fromEntries(used.map(({ name, lowered }) => [name, show(lowered as Lowered)]));
+    return { schema, notes, ...(plan && { codec: this.#codec(plan, used) }) };
+  }
+
+  definitionsChange(): boolean {
+    return this.#definitions.some(({ lowered }) => lowered?.plan);
+  }
+
+  lower(schema: Schema, site: Site): Lowered {
+    const lowered = this.#shape(schema, site);
+    return lowered.plan?.as === "json" ? lowered : this.#annotate(lowered, schema);
+  }
+
+  asText(schema: Schema): Lowered {
+    const { title: _, description: __, default: ___, examples: ____, ...bare } = schema;
+    let note = "Any JSON value, written out as a string: text keeps its double quotes.";
+    if (isFreeForm(schema) && limitsOf(schema).length + rulesOf(schema).length === 0) {
+      note = "A JSON object, written out as a string.";
+    } else if (schema.kind !== "any") {
+      note = `JSON, written out as a string, that fits ${JSON.stringify(toJsonSchema({ ...this.document, root: bare }))}.`;
+    }
+    const text: Lowered = {
+      schema: { type: "string" },
+      notes: [note],
+      plan: { as: "json" },
+      shapes: [{ type: "string" }],
+      depth: 0,
+    };
+    return this.#annotate(text, schema);
+  }
+
+  #shape(schema: Schema, site: Site): Lowered {
+    if (schema.kind === "any" || schema.kind === "never") return this.asText(schema);
+    if (schema.kind === "union") return lowerUnion(this, schema, site);
+    const target = resolve(this.document, schema);
+    if (target.kind !== "object" && target.kind !== "array") return this.#scalar(schema);
+
+    const isTuple = target.kind === "array" && target.prefixItems !== undefined && !this.subset.tuples;
+    const object = target.kind === "object" ? target : isTuple ? tupleAsObject(target) : undefined;
+    const layout = object && layOut(object, this.subset);
+    const levels = isTuple ? 2 : (layout?.levels ?? 1);
+    if (site.room < levels || (isFreeForm(target) && !this.subset.maps)) return this.asText(schema);
+    return schema.kind === "ref"
+      ? this.#reference(schema, target, site, layout)
+      : this.#container(target, site, layout);
+  }
+
+  #container(schema: ObjectSchema | ArraySchema, outer: Site, layout: Layout | undefined): Lowered {
+    const site = within(schema, outer);
+    if (!layout) return lowerList(this, schema as ArraySchema, site);
+    return schema.kind === "object"
+      ? lowerObject(this, schema, site, layout)
+      : lowerTuple(this, schema, site, layout);
+  }
+
+  #scalar(schema: Schema): Lowered {
+    const type = schema.kind as "string" | "number" | "boolean" | "null";
+    const lowered: Lowered = {
+      schema: { type: "integer" in schema ? "integer" : type },
+      notes: [],
+      shapes: [{ type }],
+      depth: 0,
+    };
+    if ("enum" in schema && schema.enum) {
+      const isSent =
+        schema.enum.length <= this.#longestEnum && (type !== "boolean" || this.subset.booleanEnums);
+      if (isSent) lowered.schema.enum = schema.enum;
+      else lowered.notes.push(sentence(`must be ${describeEnum(schema.enum)}`));
+    }
+    return addLimits(lowered, schema, this.subset);
+  }
+
+  #reference(
+    schema: RefSchema,
+    target: ObjectSchema | ArraySchema,
+    site: Site,
+    layout: Layout | undefined,
+  ): Lowered {
+    if (!this.subset.recursion) {
+      if (this.#unrolling.includes(schema.name) || ++this.#unrolled > MAX_UNROLLED)
+        return this.asText(schema);
+      this.#unrolling.push(schema.name);
+      const lowered = this.#container(target, site, layout);
+      this.#unrolling.pop();
+      return lowered;
+    }
+    let definition = this.#definitions.find(
+      ({ source, exact, lowered }) =>
+        source === schema.name && exact === site.exact && (lowered?.depth ?? 0) <= site.room,
+    );
+    if (!definition) {
+      definition = {
+        source: schema.name,
+        exact: site.exact,
+        name: takeName(schema.name, this.#definitionNames),
+      };
+      this.#definitions.push(definition);
+      definition.lowered = this.#container(target, site, layout);
+    }
+    return {
+      schema: { $ref: pointerTo("#/$defs", definition.name) },
+      notes: [],
+      plan: this.#planReferences ? { as: "ref", name: definition.name } : undefined,
+      shapes: [layout?.shape ?? { type: "array" }],
+      depth: definition.lowered?.depth ?? 0,
+    };
+  }
+
+  #annotate(lowered: Lowered, schema: Schema): Lowered {
+    const said = schema.description || schema.title;
+    const notes = said ? [said, ...lowered.notes] : [...lowered.notes];
+    const validator = {
+      accepts: (value: Json, check?: number) => validatorFor(this.document).accepts(value, check),
+    };
+    const sent = (value: Json): Json =>
+      encode(lowered.plan && this.#codec(lowered.plan, this.#definitions), validator, value);
+    let written = lowered.schema;
+    if (schema.deprecated) notes.push("Deprecated.");
+    if (schema.examples?.length)
+      notes.push(`For example ${schema.examples.map((value) => JSON.stringify(sent(value))).join(" or ")}.`);
+    if (schema.default !== undefined && schema.default !== null) {
+      if (this.subset.defaults && !("$ref" in written))
+        written = { ...written, default: sent(schema.default) };
+      else notes.push(`Default: ${JSON.stringify(sent(schema.default))}.`);
+    }
+    return { ...lowered, schema: written, notes };
+  }
+
+  #codec(plan: Plan, definitions: Definition[]): Codec {
+    const plans = definitions.flatMap(({ name, lowered }) => (lowered?.plan ? [[name, lowered.plan]] : []));
+    return plans.length > 0 ? { plan, definitions: Object.fromEntries(plans) } : { plan };
+  }
+
+  /** A node that is lowered again with less room leaves definitions behind that nothing refers to. */
+  #usedBy(schema: JsonObject): Definition[] {
+    const used = new Set<Definition>();
+    const search = (value: Json): void => {
+      if (typeof value !== "object" || value === null) return;
+      const found =
+        isObject(value) && this.#definitions.find(({ name }) => value.$ref === pointerTo("#/$defs", name));
+      if (found) used.add(found);
+      Object.values(value).forEach(search);
+    };
+    if (this.#definitions.length > 0) search(schema);
+    for (const { lowered } of used) search(lowered?.schema ?? null);
+    return [...used];
+  }
+}
+
+/** Rules, counts of keys and comparisons of items all see the difference between null and absence. */
+function within(schema: ObjectSchema | ArraySchema, site: Site): Site {
+  const counts =
+    schema.kind === "object" ? (schema.minProperties ?? schema.maxProperties) : schema.uniqueItems;
+  return schema.rules || counts !== undefined ? { ...site, exact: true } : site;
+}

@@ -1,0 +1,44 @@
+import { createHash } from "node:crypto";
+import type { Dialect, NameRule } from "./dialects.js";
+
+const HASH_LENGTH = 8;
+
+/** The name itself where the rule allows it; else one that depends on this name alone. */
+export function legalName(name: string, rule: NameRule | undefined): string {
+  if (!rule) return name;
+  const unaccented = name.normalize("NFKD").replace(/\p{M}/gu, "");
+  let legal = unaccented.replace(/\W/gu, (sign) => (rule.signs.includes(sign) ? sign : "_"));
+  if (rule.startsWithLetter && !/^[A-Za-z_]/.test(legal)) legal = `_${legal}`;
+  // Cutting a name, or blanking another script, would make different names alike.
+  if (legal !== "" && legal.length <= rule.maxLength && /^[ -~]*$/.test(unaccented)) return legal;
+  const hash = createHash("sha256").update(name).digest("hex").slice(0, HASH_LENGTH);
+  return `${legal
+    .replace(/_+/g, "_")
+    .slice(0, rule.maxLength - HASH_LENGTH - 1)
+    .replace(/_$/, "")}_${hash}`;
+}
+
+/** MCP has no conversation to pin a version to, so there the name carries it. */
+export function wireToolName(name: string, version: number, dialect: Dialect): string {
+  const versioned = dialect.provider === "mcp" && version > 1 ? `${name}_v${version}` : name;
+  return legalName(versioned, dialect.toolName);
+}
+
+/** Takes `wanted`, or the first numbered form of it that is free. */
+export function takeName(wanted: string, taken: Set<string>, maxLength = Number.POSITIVE_INFINITY): string {
+  let name = wanted;
+  for (let count = 2; taken.has(name); count++) {
+    name = `${wanted.slice(0, maxLength - String(count).length - 1)}_${count}`;
+  }
+  taken.add(name);
+  return name;
+}
+
+/** One wire name for each property name. Legal names never give way to changed ones. */
+export function wireKeys(names: readonly string[], rule: NameRule | undefined): Map<string, string> {
+  const legal = new Map(names.map((name) => [name, legalName(name, rule)]));
+  const taken = new Set(names);
+  for (const [name, wanted] of legal)
+    if (wanted !== name) legal.set(name, takeName(wanted, taken, rule?.maxLength));
+  return legal;
+}
