@@ -24,3 +24,7 @@ export interface ToolContracts {
   /** Oldest first; never empty. */
   versions: Contract[];
 }
+
+export function newestOf({ versions }: ToolContracts): Contract {
+  return versions.at(-1) as Contract;
+}

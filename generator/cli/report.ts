@@ -1,0 +1,28 @@
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { hasErrors } from "../diagnostics/finding.js";
+import { formatJson, formatText } from "../diagnostics/print.js";
+import { EXIT, type ExitCode } from "./command.js";
+
+export const FORMAT_OPTION = {
+  choices: ["text", "json"],
+  default: "text",
+  describe: "How to print diagnostics",
+} as const;
+
+type Format = (typeof FORMAT_OPTION.choices)[number];
+
+/** Prints diagnostics and, in text only, a summary of what was done. Answers the exit code that they call for. */
+export function report(
+  diagnostics: readonly Diagnostic[],
+  format: Format,
+  summary: string[] = [],
+  stream: NodeJS.WriteStream = process.stdout,
+): ExitCode {
+  if (format === "json") {
+    stream.write(formatJson(diagnostics));
+  } else {
+    const text = formatText(diagnostics, { color: stream.isTTY && stream.hasColors() });
+    stream.write(text + summary.map((line) => `${line}\n`).join(""));
+  }
+  return hasErrors(diagnostics) ? EXIT.errors : EXIT.clean;
+}
