@@ -1,0 +1,74 @@
+import type { ToolVersion } from "../../runtime/core/tool.js";
+import type { Provider, WireTool } from "../../runtime/core/wire.js";
+import type { Contract } from "../ir/contract.js";
+import { withoutOrigins } from "../schema/origins.js";
+import { Code, literal, stringLiteral } from "./literal.js";
+import { namesOf } from "./names.js";
+
+/** One version of a tool, with what each provider is shown of it. */
+export interface LoweredVersion {
+  contract: Contract;
+  wire: ToolVersion["wire"];
+}
+
+interface Constant {
+  name: string;
+  type: string;
+  value: string;
+}
+
+/** The parts of a `WireTool` that providers and versions often have in common. */
+const SHARED_PARTS = [
+  { key: "description", label: "Description", type: "string" },
+  { key: "schema", label: "Schema", type: "toolc.JsonObject" },
+  { key: "codec", label: "Codec", type: "toolc.Codec" },
+  { key: "examples", label: "Examples", type: "toolc.JsonObject[]" },
+  { key: "outputSchema", label: "OutputSchema", type: "toolc.JsonObject" },
+] as const;
+
+/** A tool's `ToolDefinition` as an expression, and the constants that it refers to. */
+export function printDefinition(
+  newest: Contract,
+  versions: LoweredVersion[],
+  validatorsSpecifier: string,
+): { constants: Constant[]; definition: string } {
+  const constants = new Map<string, Constant>();
+  const printed = new Map<unknown, string>();
+
+  /** Each distinct part is written once, and named after the first provider that uses it. */
+  const shareParts = (provider: Provider, version: number, wire: WireTool): object => {
+    const shared: Record<string, unknown> = { ...wire };
+    for (const { key, label, type } of SHARED_PARTS) {
+      const part = wire[key];
+      if (part === undefined) continue;
+      const name = `${namesOf(provider).variable}${label}V${version}`;
+      const value = printed.get(part) ?? literal(part, "", `const ${name}: ${type} = `.length);
+      printed.set(part, value);
+      const constant = constants.get(type + value) ?? { name, type, value };
+      constants.set(type + value, constant);
+      shared[key] = new Code(constant.name);
+    }
+    return shared;
+  };
+
+  const definition = literal({
+    name: newest.name,
+    policy: newest.policy,
+    versions: versions.map(({ contract, wire }) => ({
+      version: contract.version,
+      input: withoutOrigins(contract.input),
+      output: contract.output && withoutOrigins(contract.output),
+      key: contract.policy.idempotency.key,
+      changes: contract.changes.length > 0 ? contract.changes : undefined,
+      examples: contract.examples.length > 0 ? contract.examples : undefined,
+      wire: Object.fromEntries(
+        Object.entries(wire).map(([provider, tool]) => [
+          provider,
+          shareParts(provider as Provider, contract.version, tool),
+        ]),
+      ),
+    })),
+    loadValidators: new Code(`() => import(${stringLiteral(validatorsSpecifier)})`),
+  });
+  return { constants: [...constants.values()], definition };
+}

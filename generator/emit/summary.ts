@@ -1,0 +1,20 @@
+import type { Source } from "../../runtime/core/schema.js";
+import type { ToolNames } from "./names.js";
+
+/** All that the index and the executor stubs need to know of a tool. */
+export interface ToolSummary {
+  name: string;
+  names: ToolNames;
+  /** The newest contract. */
+  file: string;
+  versions: number[];
+  errorCodes: string[];
+  exportedTypes: string[];
+  /** The results that its newest input takes values from. */
+  takesFrom: Source[];
+}
+
+/** Relative to the generated folder. */
+export function toolPath({ stem }: ToolNames): string {
+  return `tools/${stem}.ts`;
+}

@@ -1,0 +1,23 @@
+import renderIndex from "../../templates/index.ts.hbs";
+import { type EmittedFile, emitFile } from "./file.js";
+import { propertyKey, stringLiteral } from "./literal.js";
+import { type ToolSummary, toolPath } from "./summary.js";
+
+export function emitIndex(tools: ToolSummary[]): EmittedFile {
+  const sources = new Map<string, Set<string>>();
+  for (const { tool, path } of tools.flatMap(({ takesFrom }) => takesFrom)) {
+    sources.set(tool, (sources.get(tool) ?? new Set()).add(path));
+  }
+  const body = renderIndex({
+    tools: tools.map(({ name, names, versions, exportedTypes }) => ({
+      key: propertyKey(name),
+      name: stringLiteral(name),
+      type: names.type,
+      versions: versions.join(", "),
+      sources: [...(sources.get(name) ?? [])].sort().map(stringLiteral).join(", "),
+      specifier: stringLiteral(`./${toolPath(names).replace(/\.ts$/, ".js")}`),
+      exportedTypes: exportedTypes.join(", "),
+    })),
+  });
+  return emitFile("index.ts", body);
+}

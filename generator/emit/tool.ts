@@ -1,0 +1,82 @@
+import type { Source } from "../../runtime/core/schema.js";
+import { forEachSchema } from "../../runtime/values/schema-tree.js";
+import renderTool from "../../templates/tool.ts.hbs";
+import renderValidators from "../../templates/validators.ts.hbs";
+import type { Contract } from "../ir/contract.js";
+import { validatorSource } from "../schema/compile-validator.js";
+import { commentLines, jsDoc } from "./comment.js";
+import { type LoweredVersion, printDefinition } from "./definition.js";
+import { type EmittedFile, emitFile } from "./file.js";
+import { stringLiteral } from "./literal.js";
+import { namesOf, type ToolNames } from "./names.js";
+import type { ToolSummary } from "./summary.js";
+import { toolPath } from "./summary.js";
+import { declareTypes, type TypeDeclaration } from "./types.js";
+
+/** A tool's files. `versions` are oldest first. */
+export function emitTool(versions: LoweredVersion[]): { files: EmittedFile[]; summary: ToolSummary } {
+  const contracts = versions.map(({ contract }) => contract);
+  const newest = contracts.at(-1) as Contract;
+  const names = namesOf(newest.name);
+  const types = contracts.toReversed().flatMap((contract) => typesOf(contract, names, contract === newest));
+  const errorCodes = newest.policy.errors.map(({ code }) => code);
+  const errorLines = newest.policy.errors.flatMap(({ code, message }) =>
+    commentLines(`- ${code}: ${message}`),
+  );
+
+  const tool = renderTool({
+    sources: commentLines(contracts.map(({ file }) => file).join("\n")),
+    type: names.type,
+    types,
+    errorsDoc: jsDoc(["What `ctx.fail` may report.", ...errorLines]),
+    errorCodes: errorCodes.map(stringLiteral).join(" | ") || "never",
+    purposeDoc: jsDoc(commentLines(newest.purpose)),
+    ...printDefinition(newest, versions, `../validators/${names.stem}.js`),
+  });
+  const validators = renderValidators({
+    versions: contracts.map(({ version, input, output }) => ({
+      version,
+      input: validatorSource(input),
+      output: output ? validatorSource(output) : "",
+    })),
+  });
+
+  const takesFrom: Source[] = [];
+  forEachSchema(newest.input, (schema) => takesFrom.push(...(schema.from ?? [])));
+
+  return {
+    files: [emitFile(toolPath(names), tool), emitFile(`validators/${names.stem}.ts`, validators)],
+    summary: {
+      name: newest.name,
+      names,
+      file: newest.file,
+      versions: contracts.map(({ version }) => version),
+      errorCodes,
+      takesFrom,
+      exportedTypes: [
+        ...types.map(({ name }) => name),
+        ...["ErrorCode", "Context", "Executor"].map((suffix) => names.type + suffix),
+      ],
+    },
+  };
+}
+
+/** The version goes last in a name: `SearchV1Input` would belong to a tool called `search_v1`. */
+function typesOf(contract: Contract, names: ToolNames, isNewest: boolean): TypeDeclaration[] {
+  const suffix = isNewest ? "" : `V${contract.version}`;
+  const subject = `\`${contract.name}\`, version ${contract.version}`;
+  return [
+    ...declareTypes(
+      `${names.type}Input${suffix}`,
+      commentLines(`The input of ${subject}.`),
+      "input",
+      contract.input,
+    ),
+    ...declareTypes(
+      `${names.type}Output${suffix}`,
+      commentLines(`The output of ${subject}.`),
+      "output",
+      contract.output,
+    ),
+  ];
+}
