@@ -1,0 +1,22 @@
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+
+/** The files under a folder, hidden ones and `node_modules` apart, as sorted paths with `/` separators. */
+function listFiles(directory: string, leftOut?: string): string[] {
+  if (directory === leftOut || !existsSync(directory)) return [];
+  return readdirSync(directory, { withFileTypes: true })
+    .filter(({ name }) => !name.startsWith(".") && name !== "node_modules")
+    .flatMap((entry) => {
+      const path = join(directory, entry.name);
+      if (entry.isDirectory()) return listFiles(path, leftOut).map((file) => `${entry.name}/${file}`);
+      const target = entry.isSymbolicLink() ? statSync(path, { throwIfNoEntry: false }) : entry;
+      return target?.isFile() ? entry.name : [];
+    })
+    .sort();
+}
+
+/** The text of each TypeScript file under a folder, by path. A missing folder has none. */
+export function readSourceFiles(directory: string, leftOut?: string): Map<string, string> {
+  const paths = listFiles(directory, leftOut).filter((path) => /\.[cm]?tsx?$/i.test(path));
+  return new Map(paths.map((path) => [path.normalize("NFC"), readFileSync(join(directory, path), "utf8")]));
+}
