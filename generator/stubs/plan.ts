@@ -1,0 +1,38 @@
+import type { Diagnostic, Finding } from "../diagnostics/diagnostic.js";
+import type { FileChange } from "../write/change.js";
+import { type ExecutorFolder, stubPath } from "./folder.js";
+import { DEFAULT_CONTEXT, renderFrame, renderStub } from "./render.js";
+import { mayNeedListing, suspectFiles } from "./screen.js";
+
+export interface ExecutorUpdate {
+  /** The whole new text of each file that is to be written. */
+  texts: Map<string, string>;
+  reports: (Finding | Diagnostic)[];
+}
+
+/** What the contracts newly need of the user's executors, and what there no longer matches them. */
+export async function planExecutors(
+  folder: ExecutorFolder,
+): Promise<{ changes: FileChange[]; reports: ExecutorUpdate["reports"] }> {
+  const { texts, reports } = folder.files.size === 0 ? start(folder) : await update(folder);
+  const changes = [...texts].map(([path, after]) => ({
+    folder: folder.path,
+    path,
+    before: folder.files.get(path),
+    after,
+  }));
+  return { changes, reports };
+}
+
+function start(folder: ExecutorFolder): ExecutorUpdate {
+  const texts = new Map(renderFrame(folder, folder.tools));
+  for (const tool of folder.tools) texts.set(stubPath(tool), renderStub(folder, tool, DEFAULT_CONTEXT));
+  return { texts, reports: [] };
+}
+
+async function update(folder: ExecutorFolder): Promise<ExecutorUpdate> {
+  const suspects = suspectFiles(folder);
+  if (suspects.length === 0 && !mayNeedListing(folder)) return { texts: new Map(), reports: [] };
+  const { reconcile } = await import("./reconcile.js");
+  return reconcile(folder, suspects);
+}
