@@ -1,2 +1,11 @@
+export type { Provider } from "../runtime/core/wire.js";
+export { type GenerateOptions, type GenerateResult, generate } from "./compile/generate.js";
+export {
+  type ProviderToolsOptions,
+  type ProviderToolsResult,
+  providerTools,
+} from "./compile/provider-tools.js";
+export { type WatchOptions, watch } from "./compile/watch.js";
 export type { Diagnostic, Severity } from "./diagnostics/diagnostic.js";
+export { formatJson, formatText } from "./diagnostics/print.js";
 export { UsageError } from "./diagnostics/usage-error.js";

@@ -1,7 +1,6 @@
 import yargs, { type Argv } from "yargs";
 import manifest from "../../package.json" with { type: "json" };
-import { nearest } from "../../runtime/values/nearest.js";
-import { UsageError } from "../diagnostics/usage-error.js";
+import { UsageError, unknownName } from "../diagnostics/usage-error.js";
 import { EXIT, type ExitCode } from "./command.js";
 import { COMMANDS } from "./registry.js";
 
@@ -23,7 +22,7 @@ export async function runCommand(args: string[]): Promise<ExitCode> {
     .exitProcess(false)
     .fail((message, error) => {
       if (error && error.name !== "YError") throw error;
-      throw new UsageError(explain(message, args, parser));
+      throw explain(message, args, parser);
     });
 
   for (const { usage, summary, load } of COMMANDS) {
@@ -40,23 +39,19 @@ export async function runCommand(args: string[]): Promise<ExitCode> {
   return exitCode;
 }
 
-function explain(message: string, args: string[], parser: Argv): string {
+function explain(message: string, args: string[], parser: Argv): UsageError {
   const names = COMMANDS.map(({ usage }) => usage.split(" ")[0] as string);
-  const [first] = args;
-  if (first !== undefined && !first.startsWith("-") && !names.includes(first)) {
-    return `Unknown command "${first}".${suggest(first, names, "")}\nThe commands are: ${names.join(", ")}.`;
-  }
-  const help = `Run "toolc ${names.includes(first ?? "") ? `${first} ` : ""}--help" for usage.`;
+  const [first = "-"] = args;
+  if (!first.startsWith("-") && !names.includes(first)) return unknownName("command", first, names);
+
   // yargs has this method, but its published types leave it out.
   const known = Object.keys((parser as Argv & { getOptions(): { key: object } }).getOptions().key);
+  const flags = known.filter((name) => name.length > 1).map((name) => `--${name}`);
   const unknown = args
-    .map((arg) => /^--(?:no-)?([^=]+)/.exec(arg)?.[1])
-    .find((flag) => flag !== undefined && !known.includes(flag));
-  if (unknown === undefined) return `${message}\n${help}`;
-  return `Unknown option "--${unknown}".${suggest(unknown, known, "--")}\n${help}`;
-}
-
-function suggest(written: string, candidates: string[], prefix: string): string {
-  const meant = nearest(written, candidates);
-  return meant === undefined ? "" : ` Did you mean "${prefix}${meant}"?`;
+    .map((arg) => arg.replace(/^--no-/, "--").split("=")[0] as string)
+    .find((arg) => /^--./.test(arg) && !flags.includes(arg));
+  if (unknown !== undefined) return unknownName("option", unknown, flags);
+  return new UsageError(
+    `${message}\nRun "toolc ${names.includes(first) ? `${first} ` : ""}--help" for usage.`,
+  );
 }

@@ -8,4 +8,11 @@ export interface Registration {
 }
 
 /** In the order that `--help` lists them. A command's code loads only when it is asked for. */
-export const COMMANDS: Registration[] = [];
+export const COMMANDS: Registration[] = [
+  { usage: "generate", summary: "Compile the contracts", load: () => import("./commands/generate.js") },
+  {
+    usage: "schema [tools..]",
+    summary: "Print a provider's `tools` field as JSON",
+    load: () => import("./commands/schema.js"),
+  },
+];

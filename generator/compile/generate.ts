@@ -1,0 +1,82 @@
+import { join, posix } from "node:path";
+import type { Diagnostic, Finding } from "../diagnostics/diagnostic.js";
+import { hasErrors } from "../diagnostics/finding.js";
+import { toDiagnostics } from "../diagnostics/locate.js";
+import { toolPath } from "../emit/summary.js";
+import { planExecutors } from "../stubs/plan.js";
+import { applyChanges } from "../write/apply.js";
+import { type ChangeKind, type FileChange, kindOf } from "../write/change.js";
+import { planOutput, reportChange } from "../write/plan.js";
+import { readSourceFiles } from "../write/read-folder.js";
+import { type Compilation, compile } from "./compile.js";
+import { openProject, type Project, type ProjectOptions } from "./project.js";
+
+export interface GenerateOptions extends ProjectOptions {
+  /** Write nothing, and report each file that is not as it should be as an error. */
+  check?: boolean;
+  /** Called as the tools are compiled. */
+  onProgress?: (done: number, total: number) => void;
+}
+
+export interface GenerateResult {
+  /** False where any diagnostic is an error. Nothing has been written then. */
+  ok: boolean;
+  diagnostics: Diagnostic[];
+  /** The names of the tools. */
+  tools: string[];
+  /** The files that were not as they should be, relative to the root. Without `check`, they now are. */
+  changes: { file: string; kind: ChangeKind; role: "generated" | "executor" }[];
+}
+
+/** Compiles a project's contracts into its generated folder, and adds the executor stubs that it lacks. */
+export async function generate(options: GenerateOptions = {}): Promise<GenerateResult> {
+  return generateProject(await openProject(options), options);
+}
+
+export async function generateProject(project: Project, options: GenerateOptions): Promise<GenerateResult> {
+  const { sources, config, tools } = project;
+  const compilation = compile(project, (done) => options.onProgress?.(done, tools.length));
+  let reports: (Finding | Diagnostic)[] = [...project.findings, ...compilation.findings];
+  let changes: FileChange[] = [];
+
+  if (!hasErrors(reports)) {
+    const plan = await planChanges(project, compilation);
+    reports = [...reports, ...plan.reports];
+    if (!hasErrors(reports)) changes = plan.changes;
+  }
+  if (options.check) reports = [...reports, ...changes.map(reportChange)];
+  else await applyChanges(sources.root, changes);
+
+  return {
+    ok: !hasErrors(reports),
+    diagnostics: toDiagnostics(reports, sources),
+    tools: tools.map(({ name }) => name),
+    changes: changes.map((change) => ({
+      file: posix.join(change.folder, change.path),
+      kind: kindOf(change),
+      role: change.folder === config.generated ? "generated" : "executor",
+    })),
+  };
+}
+
+async function planChanges(
+  { sources, config }: Project,
+  { files, tools }: Compilation,
+): Promise<{ changes: FileChange[]; reports: (Finding | Diagnostic)[] }> {
+  const previous = readSourceFiles(join(sources.root, config.generated));
+  const output = planOutput(config.generated, files, previous);
+  const added = tools.filter(({ names }) => !previous.has(toolPath(names))).map(({ name }) => name);
+  const executors = await planExecutors({
+    path: config.executors,
+    generated: config.generated,
+    // The generated folder may lie inside this one.
+    files: readSourceFiles(join(sources.root, config.executors), join(sources.root, config.generated)),
+    tools,
+    added: new Set(previous.has("index.ts") ? added : []),
+    toolsDiffer: output.changes.some((change) => kindOf(change) !== "changed"),
+  });
+  return {
+    changes: [...executors.changes, ...output.changes],
+    reports: [...executors.reports, ...output.diagnostics],
+  };
+}

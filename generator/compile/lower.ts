@@ -1,0 +1,43 @@
+import type { Provider, WireTool } from "../../runtime/core/wire.js";
+import type { ListedTool } from "../../runtime/values/strict-quota.js";
+import type { Finding } from "../diagnostics/diagnostic.js";
+import type { LoweredVersion } from "../emit/definition.js";
+import { type Contract, newestOf } from "../ir/contract.js";
+import { type Dialect, dialectFor } from "../lower/dialects.js";
+import { lowerTool } from "../lower/lower-tool.js";
+import type { Project } from "./project.js";
+
+/** All that a tool's output depends on, apart from its own contracts. */
+export interface Targets {
+  dialects: Map<Provider, Dialect>;
+  /** Asked only of the tools that a contract names. */
+  newestVersionOf(tool: string): number;
+}
+
+export function targetsOf({ config, tools }: Project, providers: Provider[]): Targets {
+  const newest = new Map(tools.map((tool) => [tool.name, newestOf(tool).version]));
+  return {
+    dialects: new Map(providers.map((provider) => [provider, dialectFor(provider, config.rules[provider])])),
+    newestVersionOf: (tool) => newest.get(tool) ?? 1,
+  };
+}
+
+export function lowerVersion(contract: Contract, targets: Targets): LoweredVersion & { findings: Finding[] } {
+  const wire: LoweredVersion["wire"] = {};
+  const findings: Finding[] = [];
+  for (const [provider, dialect] of targets.dialects) {
+    const lowered = lowerTool(contract, dialect, targets.newestVersionOf);
+    wire[provider] = lowered.wire;
+    findings.push(...lowered.findings);
+  }
+  return { contract, wire, findings };
+}
+
+/** These versions as one request to a provider would list them. */
+export function listedFor(provider: Provider, versions: LoweredVersion[]): (ListedTool & { file: string })[] {
+  return versions.map(({ contract, wire }) => ({
+    file: contract.file,
+    wire: wire[provider] as WireTool,
+    write: contract.policy.idempotency.class !== "read_only",
+  }));
+}

@@ -1,0 +1,28 @@
+import { resolve } from "node:path";
+import { type Config, loadConfig } from "../config/config.js";
+import type { Finding } from "../diagnostics/diagnostic.js";
+import { hasErrors } from "../diagnostics/finding.js";
+import type { ToolContracts } from "../ir/contract.js";
+import { loadProject } from "../ir/load-project.js";
+import { Sources } from "../load/sources.js";
+
+export interface ProjectOptions {
+  /** The folder that holds `contracts/` or `toolc.yaml`. Default: the current one. */
+  root?: string;
+}
+
+export interface Project {
+  sources: Sources;
+  config: Config;
+  /** Only the sound ones. */
+  tools: ToolContracts[];
+  findings: Finding[];
+}
+
+export async function openProject({ root = "." }: ProjectOptions): Promise<Project> {
+  const sources = new Sources(resolve(root));
+  const { config, findings } = loadConfig(sources);
+  if (hasErrors(findings)) return { sources, config, tools: [], findings };
+  const loaded = await loadProject(sources, config);
+  return { sources, config, tools: loaded.tools, findings: [...findings, ...loaded.findings] };
+}
