@@ -1,5 +1,7 @@
+import type { Provider, StrictUsage } from "../../runtime/core/wire.js";
+import { type ListedTool, overQuota } from "../../runtime/values/strict-quota.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
-import { error, placeIn } from "../diagnostics/finding.js";
+import { error, placeIn, warning } from "../diagnostics/finding.js";
 import type { Contract, ToolContracts } from "../ir/contract.js";
 import type { Dialect } from "./dialects.js";
 import { wireToolName } from "./names.js";
@@ -23,4 +25,35 @@ export function checkToolSet(tools: readonly ToolContracts[], dialects: readonly
     }
   }
   return [...findings.values()];
+}
+
+const QUOTAS: Record<keyof StrictUsage, string> = {
+  tools: "strict tools",
+  optionalFields: "optional fields in strict tools",
+  unions: "unions in strict tools",
+};
+
+/** Names the tools that a request with all of them sends with strict off: one warning for each limit met. */
+export function reportNotStrict(
+  provider: Provider,
+  tools: readonly (ListedTool & { file: string })[],
+): Finding[] {
+  const misses = [...overQuota(tools)].map(([index, miss]) => ({
+    ...miss,
+    tool: tools[index] as (typeof tools)[0],
+  }));
+  return Object.entries(QUOTAS).flatMap(([limit, what]) => {
+    const group = misses.filter((miss) => miss.limit === limit);
+    const [first] = group;
+    if (!first) return [];
+    const names = group.map(
+      ({ tool, needed }) => tool.wire.name + (limit === "tools" ? "" : ` (has ${needed})`),
+    );
+    return warning(
+      "not-strict",
+      placeIn(first.tool.file, "name"),
+      `A request to ${provider} holds at most ${first.allowed} ${what}, so with all tools in it these are not strict: ${names.join(", ")}.`,
+      "Give each task only the tools that it needs. Calls are validated either way.",
+    );
+  });
 }

@@ -36,7 +36,7 @@ export function lowerTool(
     schema,
   };
   if (codec) wire.codec = codec;
-  if (dialect.strictFlag) wire.strict = excess === undefined;
+  if (dialect.strictFlag || excess) wire.strict = excess === undefined;
   if (wire.strict && measures && dialect.perRequest) {
     const { optionalFields, unions } = measures;
     wire.quota = { uses: { tools: 1, optionalFields, unions }, limits: dialect.perRequest };
