@@ -5,7 +5,7 @@ import { discoverContracts } from "../load/discover.js";
 import { ReferencedFiles } from "../load/references.js";
 import type { Sources } from "../load/sources.js";
 import { checkCycles, checkMentions } from "./check-mentions.js";
-import { checkNames, checkVersions } from "./check-versions.js";
+import { checkVersions } from "./check-versions.js";
 import type { Contract, ToolContracts } from "./contract.js";
 import { type ContractFile, readContract } from "./read-contract.js";
 
@@ -32,14 +32,14 @@ export async function loadProject(sources: Sources, { contracts }: { contracts: 
 }
 
 /** The checks that need more than one file. */
-export function linkContracts(files: readonly ContractFile[]): Project {
+function linkContracts(files: readonly ContractFile[]): Project {
   const byTool = new Map<string, ContractFile[]>();
   for (const file of files.toSorted(
     (a, b) => compareText(a.name, b.name) || (a.version ?? 0) - (b.version ?? 0),
   )) {
     if (!byTool.get(file.name)?.push(file)) byTool.set(file.name, [file]);
   }
-  const across = [...checkVersions(byTool), ...checkNames(byTool), ...checkCycles(byTool)];
+  const across = [...checkVersions(byTool), ...checkCycles(byTool)];
   const unsound = new Set(across.map(({ at }) => at.file));
   const own = files.flatMap((file) => {
     const findings = checkMentions(file, byTool);

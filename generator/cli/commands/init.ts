@@ -1,0 +1,14 @@
+import { defineCommand } from "../command.js";
+import { FORMAT_OPTION, report } from "../report.js";
+
+export const command = defineCommand({
+  options: (parser) => parser.option("format", FORMAT_OPTION),
+
+  async run({ format }) {
+    const { init } = await import("../../init/init.js");
+    const { written, steps, diagnostics } = init(".");
+    const done = written.length > 0 ? written.map((file) => `Created ${file}`) : ["Nothing was written, and nothing replaced."];
+    const next = steps.map((step, index) => `  ${index + 1}. ${step}`);
+    return report(diagnostics, format, next.length > 0 ? [...done, "", "Next:", ...next] : done);
+  },
+});

@@ -1,0 +1,148 @@
+import { unescape as percentDecode } from "node:querystring";
+import { childOf, isObject, type Json, type JsonObject, pointerKeys, pointerTo, setOwn } from "../../runtime/core/json.js";
+import type { Origin } from "../../runtime/core/schema.js";
+import type { Finding } from "../diagnostics/diagnostic.js";
+import { below, error } from "../diagnostics/finding.js";
+import { checkKeyword } from "../schema/check-keyword.js";
+import { KEYWORDS } from "../schema/keywords.js";
+import { allowNull, type Keywords, modernise, take } from "./older-forms.js";
+import { dropped } from "./repair.js";
+import { isGeneratedTitle, tidy } from "./tidy.js";
+import type { Located } from "./tool-list.js";
+
+export interface Converted {
+  schema: Json;
+  /** Where each schema in the result was written. */
+  origins: WeakMap<JsonObject, Origin>;
+  findings: Finding[];
+}
+
+/** These mean nothing once references are rewritten. Definitions come back as they are referred to. */
+const NOISE = ["$schema", "$id", "id", "$anchor", "$defs", "definitions", "propertyOrdering", "optional", "discriminator"];
+/** Without one of these, a schema would describe something else. */
+const ESSENTIAL = new Set(["type", "$ref", "$dynamicRef", "$recursiveRef", "properties", "allOf", "anyOf", "oneOf"]);
+
+/** A listed schema as JSON Schema 2020-12 that is complete in itself, without the keywords that cannot stand. */
+export function convertSchema(root: Located): Converted {
+  return new Converter(root).convert();
+}
+
+class Converter {
+  private readonly origins = new WeakMap<JsonObject, Origin>();
+  private readonly findings: Finding[] = [];
+  /** From a pointer into the list to the pointer of the same schema in the result. */
+  private readonly moved = new Map<string, string>();
+  private readonly references: { schema: JsonObject; reference: Located<string> }[] = [];
+  private readonly definitions: JsonObject = {};
+
+  constructor(private readonly root: Located) {}
+
+  convert(): Converted {
+    const schema = this.schema(this.root, "");
+    // Converting a definition adds to this list.
+    for (const { schema: holder, reference } of this.references) holder.$ref = this.rewrite(reference);
+    if (isObject(schema) && Object.keys(this.definitions).length > 0) schema.$defs = this.definitions;
+    return { schema, origins: this.origins, findings: this.findings };
+  }
+
+  private schema({ value, at }: Located, pointer: string): Json {
+    this.moved.set(at.pointer, pointer);
+    if (!isObject(value)) return value;
+    const keywords = modernise({ value, at });
+    for (const name of NOISE) keywords.delete(name);
+    if (isGeneratedTitle(keywords.get("title")?.value, pointer)) keywords.delete("title");
+    const nullable = take(keywords, "nullable")?.value === true && pointer !== "";
+    const schema = this.keywords(keywords, at, pointer);
+    if (!nullable || allowNull(schema)) return tidy(schema, pointer);
+    // What lies below is about to move, so references to it get copies.
+    for (const [from, to] of this.moved) if (to.startsWith(`${pointer}/`)) this.moved.delete(from);
+    const union: JsonObject = { anyOf: [tidy(schema, pointer), { type: "null" }] };
+    for (const name of ["description", "default"].filter((name) => name in schema)) {
+      union[name] = schema[name] as Json;
+      delete schema[name];
+    }
+    this.origins.set(union, at);
+    return tidy(union, pointer);
+  }
+
+  private keywords(keywords: Keywords, at: Origin, pointer: string): JsonObject {
+    const schema: JsonObject = {};
+    this.origins.set(schema, at);
+    requireFlagged(keywords, at);
+    for (const [name, held] of keywords) {
+      // Another tool's results cannot be vouched for from here.
+      const fault = name === "x-from" ? error("invalid-keyword", held.at, "It names another tool.", "") : checkKeyword(name, held.value, held.at);
+      if (fault) this.findings.push(ESSENTIAL.has(name) ? fault : dropped(name, fault));
+      else if (KEYWORDS.has(name)) schema[name] = this.held(name, held, pointerTo(pointer, name));
+    }
+    const reference = keywords.get("$ref") as Located<string>;
+    if ("$ref" in schema) this.references.push({ schema, reference });
+    return schema;
+  }
+
+  private held(name: string, { value, at }: Located, pointer: string): Json {
+    const part = (key: string | number): Json =>
+      this.schema({ value: childOf(value, key) as Json, at: below(at, key) }, pointerTo(pointer, key));
+    switch (KEYWORDS.get(name)?.holds) {
+      case "schema":
+        return this.schema({ value, at }, pointer);
+      case "schemas":
+        return (value as Json[]).map((_, index) => part(index));
+      case "schema-map":
+        return Object.fromEntries(Object.keys(value as JsonObject).map((key) => [key, part(key)]));
+      default:
+        return structuredClone(value);
+    }
+  }
+
+  private rewrite({ value: reference, at }: Located<string>): string {
+    const target = findTarget(this.root, reference);
+    if (!target) {
+      const message = `The reference ${reference} leads to nothing in this tool's schema.`;
+      this.findings.push(error("unresolved-reference", at, message, "Put what it refers to under `$defs`."));
+      return reference;
+    }
+    let pointer = this.moved.get(target.at.pointer);
+    // The branches of a union may have been folded into a list of types.
+    if (pointer === undefined || /\/anyOf\/\d+$/.test(pointer)) {
+      const base = pointerKeys(target.at.pointer).at(-1) as string;
+      let name = base;
+      for (let number = 2; Object.hasOwn(this.definitions, name); number++) name = `${base}${number}`;
+      pointer = pointerTo("/$defs", name);
+      setOwn(this.definitions, name, this.schema(target, pointer));
+    }
+    return `#${pointer.replaceAll("%", "%25")}`;
+  }
+}
+
+/** Draft-03, and many lists written by hand, say `required: true` on the property itself. */
+function requireFlagged(keywords: Keywords, at: Origin): void {
+  if (typeof keywords.get("required")?.value === "boolean") keywords.delete("required");
+  const properties = keywords.get("properties")?.value;
+  const flagged = Object.keys(isObject(properties) ? properties : {}).filter((name) => childOf(childOf(properties, name), "required") === true);
+  const listed = keywords.get("required") ?? { value: [], at };
+  if (Array.isArray(listed.value)) keywords.set("required", { value: [...new Set([...listed.value, ...flagged])], at: listed.at });
+}
+
+function findTarget(root: Located, reference: string): Located | undefined {
+  const [address = "", ...rest] = reference.split("#");
+  const fragment = percentDecode(rest.join("#"));
+  const base = address === "" ? root : findNamed(root, (schema) => [schema.$id, schema.id].some((id) => id === address || id === `${address}#`));
+  if (!base || fragment === "") return base;
+  if (!fragment.startsWith("/")) {
+    return findNamed(base, (schema) => schema.$anchor === fragment || [schema.$id, schema.id].includes(`#${fragment}`));
+  }
+  const keys = pointerKeys(fragment);
+  const value = keys.reduce<Json | undefined>(childOf, base.value);
+  return isObject(value) || typeof value === "boolean" ? { value, at: below(base.at, ...keys) } : undefined;
+}
+
+function findNamed({ value, at }: Located, isNamed: (schema: JsonObject) => boolean): Located | undefined {
+  if (typeof value !== "object" || value === null) return undefined;
+  if (isObject(value) && isNamed(value)) return { value, at };
+  for (const [key, child] of Object.entries(value)) {
+    const found = findNamed({ value: child, at: below(at, key) }, isNamed);
+    if (found) return found;
+  }
+  return undefined;
+}

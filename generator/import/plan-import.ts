@@ -1,0 +1,90 @@
+import { join, posix } from "node:path";
+import type { Config } from "../config/config.js";
+import type { Finding } from "../diagnostics/diagnostic.js";
+import { warning } from "../diagnostics/finding.js";
+import { count } from "../diagnostics/print.js";
+import { checkNames } from "../emit/names.js";
+import { editorComment } from "../init/editor.js";
+import type { Contract } from "../ir/contract.js";
+import type { Sources } from "../load/sources.js";
+import { checkToolSet } from "../lower/check-set.js";
+import { dialectFor } from "../lower/dialects.js";
+import { type Destination, folderFor } from "./destination.js";
+import { importTool, notImported } from "./import-tool.js";
+import { type ListedTool, readToolList } from "./tool-list.js";
+
+export interface ImportPlan {
+  /** By path from the project's root. None exists yet. */
+  files: Map<string, string>;
+  /** How many tools already have the very contract that would be written. */
+  unchanged: number;
+  findings: Finding[];
+}
+
+interface Candidate {
+  tool: ListedTool;
+  text: string;
+  contract: Contract;
+  assumedWrite: boolean;
+  findings: Finding[];
+}
+
+/** The contracts for a tool list. Each compiles, alone and beside the others in the folder. */
+export function planImport(sources: Sources, file: string, destination: Destination, config: Config): ImportPlan {
+  const { tools, findings } = readToolList(sources.open(file));
+  const { folder, defined } = destination;
+  const header = editorComment(sources.root, join(sources.root, folder, "tool", "v1.yaml"), "contract");
+  const taken = new Set(destination.taken);
+  const listed = new Set<string>();
+  const candidates = new Map<string, Candidate>();
+  let unchanged = 0;
+
+  for (const tool of tools) {
+    const { value: name, at } = tool.name;
+    const refuse = (message: string, remedy: string): number => findings.push(notImported(tool, { at, message, remedy }));
+    const own = folderFor(name, taken);
+    const path = posix.join(folder, own, "v1.yaml");
+    const { result, findings: said } = importTool(tool, path, header);
+    const existing = defined.get(name);
+    if (listed.has(name)) refuse("The list has an earlier tool of this name.", "Rename or remove one of the two.");
+    else if (!result) findings.push(...said);
+    else if (existing?.text.replaceAll("\r\n", "\n") === result.text) unchanged++;
+    else if (existing) refuse(`It already has a contract, ${existing.file}, which differs.`, "To compare the two, import with --out into another folder.");
+    else {
+      taken.add(own.toLowerCase());
+      candidates.set(path, { tool, ...result, findings: said });
+    }
+    listed.add(name);
+  }
+
+  findings.push(...removeCollisions(candidates, destination, config));
+  const kept = [...candidates.values()];
+  return {
+    files: new Map([...candidates].map(([path, { text }]) => [path, text])),
+    unchanged,
+    findings: [...findings, ...kept.flatMap((candidate) => candidate.findings), ...reportAssumed(kept)],
+  };
+}
+
+/** Of two tools whose names would be one in code or on the wire, the later gives way. */
+function removeCollisions(candidates: Map<string, Candidate>, destination: Destination, config: Config): Finding[] {
+  const dialects = config.providers.map((provider) => dialectFor(provider, config.rules[provider]));
+  const added = [...candidates.values()].map(({ contract }) => ({ name: contract.name, versions: [contract] }));
+  const all = [...destination.tools, ...added];
+  return [...checkNames(all), ...checkToolSet(all, dialects)].flatMap((finding) => {
+    const tool = finding.severity === "error" && candidates.get(finding.at.file)?.tool;
+    if (!tool) return [];
+    candidates.delete(finding.at.file);
+    return notImported(tool, { ...finding, at: tool.name.at });
+  });
+}
+
+function reportAssumed(candidates: readonly Candidate[]): Finding[] {
+  const assumed = candidates.filter(({ assumedWrite }) => assumedWrite).map(({ tool }) => tool.name);
+  const [first] = assumed;
+  if (!first) return [];
+  const which = assumed.length === 1 ? first.value : `${first.value} and ${count(assumed.length - 1, "other tool")}`;
+  const message = `No annotations say what ${which} may change, so the class is non_idempotent_write, the safest.`;
+  const remedy = "Where a comment marks it as assumed, set `idempotency` to read_only or idempotent_write if that is true.";
+  return [warning("assumed-write", first.at, message, remedy)];
+}
