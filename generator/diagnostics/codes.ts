@@ -44,6 +44,10 @@ export const CODES: Record<string, Record<string, string>> = {
     "invalid-enum-member": "An enum member does not fit its schema.",
     "invalid-example": "An example does not fit its schema.",
   },
+  Compiling: {
+    "wire-name-collision": "Two tools would have the same name for a provider.",
+    "not-strict": "Warning: a provider is sent this tool with strict mode off; the message says why.",
+  },
   Import: {
     "not-a-tool-list": "The file is not a list of tools in a form that toolc reads.",
     "not-imported": "This tool got no contract; the message says why.",
