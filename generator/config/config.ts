@@ -2,6 +2,7 @@ import { isAbsolute, posix } from "node:path";
 import { PROVIDERS, type Provider } from "../../runtime/core/wire.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { error, placeIn } from "../diagnostics/finding.js";
+import { foldCase } from "../ir/check-versions.js";
 import { checkShape, type Shape } from "../load/check-shape.js";
 import { mapping, text } from "../load/contract-format.js";
 import type { Sources } from "../load/sources.js";
@@ -92,7 +93,7 @@ export function loadConfig(sources: Sources): { config: Config; findings: Findin
 
 /** Nothing of the user's may lie among generated files, and no two folders may be the same. */
 function clash(config: Config, inner: (typeof FOLDERS)[number], outer: (typeof FOLDERS)[number]): boolean {
-  const [a, b] = [config[inner].toLowerCase(), config[outer].toLowerCase()];
+  const [a, b] = [foldCase(config[inner]), foldCase(config[outer])];
   if (a === b) return FOLDERS.indexOf(inner) < FOLDERS.indexOf(outer);
   return outer === "generated" && a.startsWith(`${b}/`);
 }

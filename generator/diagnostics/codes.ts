@@ -28,6 +28,7 @@ export const CODES: Record<string, Record<string, string>> = {
     "duplicate-version": "Two files define the same version of a tool.",
     "version-gap": "A version is missing between two that are kept.",
     "dependency-cycle": "`dependsOn` goes in a circle.",
+    "name-collision": "Two tools have the same name on a disk that ignores letter case.",
   },
   Schemas: {
     "unknown-keyword": "A schema has a key that is no JSON Schema keyword.",

@@ -33,3 +33,25 @@ export function checkVersions(tools: FilesByTool): Finding[] {
   }
   return findings;
 }
+
+/** The form in which a disk that ignores case compares names. */
+export function foldCase(name: string): string {
+  return name.normalize("NFC").toLowerCase();
+}
+
+export function checkNames(tools: FilesByTool): Finding[] {
+  const findings: Finding[] = [];
+  const seen = new Map<string, ContractFile>();
+  for (const [name, files] of tools) {
+    const newest = files.at(-1) as ContractFile;
+    if (newest.version === undefined) continue;
+    const other = seen.get(foldCase(name));
+    if (other) {
+      const message = `The names ${name} and ${other.name} (${other.file}) are the same on a disk that ignores case.`;
+      findings.push(
+        error("name-collision", placeIn(newest.file, "name"), message, "Rename one of the two tools."),
+      );
+    } else seen.set(foldCase(name), newest);
+  }
+  return findings;
+}

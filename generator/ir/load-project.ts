@@ -5,7 +5,7 @@ import { discoverContracts } from "../load/discover.js";
 import { ReferencedFiles } from "../load/references.js";
 import type { Sources } from "../load/sources.js";
 import { checkCycles, checkMentions } from "./check-mentions.js";
-import { checkVersions } from "./check-versions.js";
+import { checkNames, checkVersions } from "./check-versions.js";
 import type { Contract, ToolContracts } from "./contract.js";
 import { type ContractFile, readContract } from "./read-contract.js";
 
@@ -39,7 +39,7 @@ function linkContracts(files: readonly ContractFile[]): Project {
   )) {
     if (!byTool.get(file.name)?.push(file)) byTool.set(file.name, [file]);
   }
-  const across = [...checkVersions(byTool), ...checkCycles(byTool)];
+  const across = [...checkVersions(byTool), ...checkNames(byTool), ...checkCycles(byTool)];
   const unsound = new Set(across.map(({ at }) => at.file));
   const own = files.flatMap((file) => {
     const findings = checkMentions(file, byTool);

@@ -88,7 +88,7 @@ function findJsonFault(text: string): number | undefined {
     return undefined;
   } catch {
     const result = parseJson(text, MAX_NESTING);
-    return "fault" in result && text.trim() !== "" ? result.fault.offset : undefined;
+    return result.fault && text.trim() !== "" ? result.fault.offset : undefined;
   }
 }
 

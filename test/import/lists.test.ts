@@ -57,8 +57,8 @@ input:
   type: object
   required: [title]
   properties:
-    title: { type: string, minLength: 1, maxLength: 9, description: The title }
-    due_on: { type: [string, "null"], default: null }
+    title: {type: string, minLength: 1, maxLength: 9, description: The title}
+    due_on: {type: [string, "null"], default: null}
     body:
       type: string
       description: |-
@@ -68,7 +68,7 @@ output:
   type: object
   required: [city]
   properties:
-    city: { type: string }
+    city: {type: string}
 `,
   );
 });

@@ -79,7 +79,7 @@ describe("positions", () => {
   );
 
   test.each([
-    ["", "2:1"],
+    ["/missing", "2:1"],
     ["/base", "2:1"],
     ["/base/y/1/z", "4:15"],
     ["/copy/y/0", "4:7"],
