@@ -10,7 +10,11 @@ export interface Registration {
 /** In the order that `--help` lists them. A command's code loads only when it is asked for. */
 export const COMMANDS: Registration[] = [
   { usage: "init", summary: "Start a project", load: () => import("./commands/init.js") },
-  { usage: "import <file>", summary: "Write contracts for an existing list of tools", load: () => import("./commands/import.js") },
+  {
+    usage: "import <file>",
+    summary: "Write contracts for an existing list of tools",
+    load: () => import("./commands/import.js"),
+  },
   { usage: "generate", summary: "Compile the contracts", load: () => import("./commands/generate.js") },
   {
     usage: "schema [tools..]",

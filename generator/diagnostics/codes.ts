@@ -21,7 +21,8 @@ export const CODES: Record<string, Record<string, string>> = {
     "invalid-path": "A field's path does not follow the path grammar.",
     "unknown-field": "A `key` or `x-from` path leads to nothing in the schema.",
     "unknown-tool": "`use`, `statusTool`, `dependsOn` or `x-from` names a tool that has no contract.",
-    "invalid-idempotency": "`key`, `scope` or `statusTool` does not suit the class, or the status tool writes.",
+    "invalid-idempotency":
+      "`key`, `scope` or `statusTool` does not suit the class, or the status tool writes.",
     "unsafe-retry": "A non-idempotent write asks for more than one attempt.",
     "invalid-error": "A declared error has a `repair` although it ends the task, or takes a reserved code.",
     "invalid-change": "An item of `changes` is not exactly one step, or version 1 has `changes`.",

@@ -1,5 +1,13 @@
 import { unescape as percentDecode } from "node:querystring";
-import { childOf, isObject, type Json, type JsonObject, pointerKeys, pointerTo, setOwn } from "../../runtime/core/json.js";
+import {
+  childOf,
+  isObject,
+  type Json,
+  type JsonObject,
+  pointerKeys,
+  pointerTo,
+  setOwn,
+} from "../../runtime/core/json.js";
 import type { Origin } from "../../runtime/core/schema.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { below, error } from "../diagnostics/finding.js";
@@ -18,9 +26,28 @@ export interface Converted {
 }
 
 /** These mean nothing once references are rewritten. Definitions come back as they are referred to. */
-const NOISE = ["$schema", "$id", "id", "$anchor", "$defs", "definitions", "propertyOrdering", "optional", "discriminator"];
+const NOISE = [
+  "$schema",
+  "$id",
+  "id",
+  "$anchor",
+  "$defs",
+  "definitions",
+  "propertyOrdering",
+  "optional",
+  "discriminator",
+];
 /** Without one of these, a schema would describe something else. */
-const ESSENTIAL = new Set(["type", "$ref", "$dynamicRef", "$recursiveRef", "properties", "allOf", "anyOf", "oneOf"]);
+const ESSENTIAL = new Set([
+  "type",
+  "$ref",
+  "$dynamicRef",
+  "$recursiveRef",
+  "properties",
+  "allOf",
+  "anyOf",
+  "oneOf",
+]);
 
 /** A listed schema as JSON Schema 2020-12 that is complete in itself, without the keywords that cannot stand. */
 export function convertSchema(root: Located): Converted {
@@ -71,7 +98,10 @@ class Converter {
     requireFlagged(keywords, at);
     for (const [name, held] of keywords) {
       // Another tool's results cannot be vouched for from here.
-      const fault = name === "x-from" ? error("invalid-keyword", held.at, "It names another tool.", "") : checkKeyword(name, held.value, held.at);
+      const fault =
+        name === "x-from"
+          ? error("invalid-keyword", held.at, "It names another tool.", "")
+          : checkKeyword(name, held.value, held.at);
       if (fault) this.findings.push(ESSENTIAL.has(name) ? fault : dropped(name, fault));
       else if (KEYWORDS.has(name)) schema[name] = this.held(name, held, pointerTo(pointer, name));
     }
@@ -119,18 +149,29 @@ class Converter {
 function requireFlagged(keywords: Keywords, at: Origin): void {
   if (typeof keywords.get("required")?.value === "boolean") keywords.delete("required");
   const properties = keywords.get("properties")?.value;
-  const flagged = Object.keys(isObject(properties) ? properties : {}).filter((name) => childOf(childOf(properties, name), "required") === true);
+  const flagged = Object.keys(isObject(properties) ? properties : {}).filter(
+    (name) => childOf(childOf(properties, name), "required") === true,
+  );
   const listed = keywords.get("required") ?? { value: [], at };
-  if (Array.isArray(listed.value)) keywords.set("required", { value: [...new Set([...listed.value, ...flagged])], at: listed.at });
+  if (Array.isArray(listed.value))
+    keywords.set("required", { value: [...new Set([...listed.value, ...flagged])], at: listed.at });
 }
 
 function findTarget(root: Located, reference: string): Located | undefined {
   const [address = "", ...rest] = reference.split("#");
   const fragment = percentDecode(rest.join("#"));
-  const base = address === "" ? root : findNamed(root, (schema) => [schema.$id, schema.id].some((id) => id === address || id === `${address}#`));
+  const base =
+    address === ""
+      ? root
+      : findNamed(root, (schema) =>
+          [schema.$id, schema.id].some((id) => id === address || id === `${address}#`),
+        );
   if (!base || fragment === "") return base;
   if (!fragment.startsWith("/")) {
-    return findNamed(base, (schema) => schema.$anchor === fragment || [schema.$id, schema.id].includes(`#${fragment}`));
+    return findNamed(
+      base,
+      (schema) => schema.$anchor === fragment || [schema.$id, schema.id].includes(`#${fragment}`),
+    );
   }
   const keys = pointerKeys(fragment);
   const value = keys.reduce<Json | undefined>(childOf, base.value);

@@ -29,7 +29,8 @@ export function importTool(tool: ListedTool, file: string, header?: string): Imp
   const refusal = tool.input && checkRoot(tool.input);
   if (refusal) return { findings: [notImported(tool, refusal)] };
   const input = tool.input && convertSchema(tool.input);
-  if (input && hasErrors(input.findings)) return { findings: errorsOf(input.findings).map((fault) => notImported(tool, fault)) };
+  if (input && hasErrors(input.findings))
+    return { findings: errorsOf(input.findings).map((fault) => notImported(tool, fault)) };
   const output = tool.output && convertSchema(tool.output);
   const stated = classOf(tool);
   const findings = [...(input?.findings ?? [])];
@@ -46,13 +47,19 @@ export function importTool(tool: ListedTool, file: string, header?: string): Imp
     }
     const text = printContract(draft.contract, comments);
     const loaded = readContract(new SourceFile(file, text), new ReferencedFiles(new Sources(".")));
-    if (loaded.contract) return { result: { text, contract: loaded.contract, assumedWrite: !stated }, findings };
+    if (loaded.contract)
+      return { result: { text, contract: loaded.contract, assumedWrite: !stated }, findings };
     const faults = errorsOf(loaded.findings);
     const mends = repair(draft, faults);
     findings.push(...mends);
-    const relocate = ({ offset: _offset, ...fault }: Finding): Finding => ({ ...fault, at: siteOf(draft, fault.at.pointer).at });
-    outputFaults = mends.length > 0 ? [] : faults.filter(({ at }) => at.pointer.startsWith("/output")).map(relocate);
-    if (mends.length === 0 && outputFaults.length === 0) return { findings: faults.map((fault) => notImported(tool, relocate(fault))) };
+    const relocate = ({ offset: _offset, ...fault }: Finding): Finding => ({
+      ...fault,
+      at: siteOf(draft, fault.at.pointer).at,
+    });
+    outputFaults =
+      mends.length > 0 ? [] : faults.filter(({ at }) => at.pointer.startsWith("/output")).map(relocate);
+    if (mends.length === 0 && outputFaults.length === 0)
+      return { findings: faults.map((fault) => notImported(tool, relocate(fault))) };
   }
 }
 
@@ -67,22 +74,34 @@ function errorsOf(findings: readonly Finding[]): Finding[] {
 function checkRoot({ value, at }: Located): Reason | undefined {
   const remedy = "Give it `type: object`, and list its arguments under `properties`.";
   const refuse = (problem: string): Reason => ({ at, message: `Its input schema ${problem}.`, remedy });
-  if (!isObject(value)) return refuse(`is ${Array.isArray(value) ? "a list" : `a ${typeof value}`}, not a JSON Schema of an object`);
+  if (!isObject(value))
+    return refuse(
+      `is ${Array.isArray(value) ? "a list" : `a ${typeof value}`}, not a JSON Schema of an object`,
+    );
   if (!isObject(value.type) && (value.type ?? null) !== null) return undefined;
   if (ROOT_SHAPES.some((name) => name in value) && !isObject(value.type)) return undefined;
   const members = Object.values(value);
   if (members.length === 0) return refuse("is empty: it lacks `type: object`");
-  return refuse(`lacks \`type: object\`, and looks like ${members.every(isObject) ? "a bare map of properties" : "sample arguments"}`);
+  return refuse(
+    `lacks \`type: object\`, and looks like ${members.every(isObject) ? "a bare map of properties" : "sample arguments"}`,
+  );
 }
 
 function classOf({ annotations }: ListedTool): IdempotencyClass | undefined {
-  const [readOnly, idempotent] = ["readOnlyHint", "idempotentHint"].map((hint) => childOf(annotations?.value, hint));
+  const [readOnly, idempotent] = ["readOnlyHint", "idempotentHint"].map((hint) =>
+    childOf(annotations?.value, hint),
+  );
   if (readOnly === true) return "read_only";
   if (idempotent === true) return "idempotent_write";
   return readOnly === false || idempotent === false ? "non_idempotent_write" : undefined;
 }
 
-function draftOf(tool: ListedTool, idempotency: IdempotencyClass, { input, output }: { input?: Converted; output?: Converted }, findings: Finding[]): Draft {
+function draftOf(
+  tool: ListedTool,
+  idempotency: IdempotencyClass,
+  { input, output }: { input?: Converted; output?: Converted },
+  findings: Finding[],
+): Draft {
   const entry = { ...tool.name.at, pointer: tool.name.at.pointer.replace(/\/name$/, "") };
   const contract: JsonObject = {
     name: tool.name.value,
@@ -101,7 +120,9 @@ function draftOf(tool: ListedTool, idempotency: IdempotencyClass, { input, outpu
 }
 
 function purposeOf({ name, description, title }: ListedTool, findings: Finding[]): string {
-  const [described, titled] = [description, title].map((text) => (typeof text?.value === "string" ? text.value.trim() : ""));
+  const [described, titled] = [description, title].map((text) =>
+    typeof text?.value === "string" ? text.value.trim() : "",
+  );
   if (described) return described;
   const message = `${name.value} has no description, so its ${titled ? "title" : "name"} stands in as its purpose.`;
   findings.push(warning("missing-description", name.at, message, "Write a `purpose` in the contract."));

@@ -32,7 +32,8 @@ export async function importTools({ file, out, root = "." }: ImportOptions): Pro
   const list = sources.nameOf(file);
   if (!sources.exists(list)) throw new UsageError(`There is no file ${file}.`);
   const { config, findings } = loadConfig(sources);
-  if (hasErrors(findings)) return { written: [], unchanged: 0, diagnostics: toDiagnostics(findings, sources) };
+  if (hasErrors(findings))
+    return { written: [], unchanged: 0, diagnostics: toDiagnostics(findings, sources) };
   const destination = await readDestination(sources, sources.nameOf(out ?? config.contracts));
   const plan = planImport(sources, list, destination, config);
   for (const [path, text] of plan.files) createFile(join(sources.root, path), text);

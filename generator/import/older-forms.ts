@@ -26,7 +26,8 @@ export function modernise({ value, at }: Located<JsonObject>): Keywords {
   const keywords: Keywords = new Map();
   for (const [written, held] of Object.entries(value)) {
     const camel = written.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
-    const name = getOwn(RENAMED, written) ?? (KEYWORDS.has(camel) || camel === "propertyOrdering" ? camel : written);
+    const name =
+      getOwn(RENAMED, written) ?? (KEYWORDS.has(camel) || camel === "propertyOrdering" ? camel : written);
     // SDKs that dump their models write null for every keyword that is not set.
     if (held === null && name !== "default" && name !== "const") continue;
     const isNumber = typeof held === "string" && NUMERIC.has(KEYWORDS.get(name)?.holds);
@@ -86,14 +87,17 @@ function dependencies(keywords: Keywords): void {
   if (!isObject(written?.value)) return;
   keywords.delete("dependencies");
   for (const name of ["dependentRequired", "dependentSchemas"]) {
-    const entries = Object.entries(written.value).filter(([, held]) => Array.isArray(held) === (name === "dependentRequired"));
+    const entries = Object.entries(written.value).filter(
+      ([, held]) => Array.isArray(held) === (name === "dependentRequired"),
+    );
     if (entries.length > 0) keywords.set(name, { value: Object.fromEntries(entries), at: written.at });
   }
 }
 
 function example(keywords: Keywords): void {
   const written = take(keywords, "example");
-  if (written && !keywords.has("examples")) keywords.set("examples", { value: [written.value], at: written.at });
+  if (written && !keywords.has("examples"))
+    keywords.set("examples", { value: [written.value], at: written.at });
 }
 
 /** Writes `nullable: true` as 2020-12 does. Answers false if that takes a union around the whole schema. */

@@ -30,7 +30,12 @@ interface Candidate {
 }
 
 /** The contracts for a tool list. Each compiles, alone and beside the others in the folder. */
-export function planImport(sources: Sources, file: string, destination: Destination, config: Config): ImportPlan {
+export function planImport(
+  sources: Sources,
+  file: string,
+  destination: Destination,
+  config: Config,
+): ImportPlan {
   const { tools, findings } = readToolList(sources.open(file));
   const { folder, defined } = destination;
   const header = editorComment(sources.root, join(sources.root, folder, "tool", "v1.yaml"), "contract");
@@ -41,15 +46,21 @@ export function planImport(sources: Sources, file: string, destination: Destinat
 
   for (const tool of tools) {
     const { value: name, at } = tool.name;
-    const refuse = (message: string, remedy: string): number => findings.push(notImported(tool, { at, message, remedy }));
+    const refuse = (message: string, remedy: string): number =>
+      findings.push(notImported(tool, { at, message, remedy }));
     const own = folderFor(name, taken);
     const path = posix.join(folder, own, "v1.yaml");
     const { result, findings: said } = importTool(tool, path, header);
     const existing = defined.get(name);
-    if (listed.has(name)) refuse("The list has an earlier tool of this name.", "Rename or remove one of the two.");
+    if (listed.has(name))
+      refuse("The list has an earlier tool of this name.", "Rename or remove one of the two.");
     else if (!result) findings.push(...said);
     else if (existing?.text.replaceAll("\r\n", "\n") === result.text) unchanged++;
-    else if (existing) refuse(`It already has a contract, ${existing.file}, which differs.`, "To compare the two, import with --out into another folder.");
+    else if (existing)
+      refuse(
+        `It already has a contract, ${existing.file}, which differs.`,
+        "To compare the two, import with --out into another folder.",
+      );
     else {
       taken.add(own.toLowerCase());
       candidates.set(path, { tool, ...result, findings: said });
@@ -67,9 +78,16 @@ export function planImport(sources: Sources, file: string, destination: Destinat
 }
 
 /** Of two tools whose names would be one in code or on the wire, the later gives way. */
-function removeCollisions(candidates: Map<string, Candidate>, destination: Destination, config: Config): Finding[] {
+function removeCollisions(
+  candidates: Map<string, Candidate>,
+  destination: Destination,
+  config: Config,
+): Finding[] {
   const dialects = config.providers.map((provider) => dialectFor(provider, config.rules[provider]));
-  const added = [...candidates.values()].map(({ contract }) => ({ name: contract.name, versions: [contract] }));
+  const added = [...candidates.values()].map(({ contract }) => ({
+    name: contract.name,
+    versions: [contract],
+  }));
   const all = [...destination.tools, ...added];
   return [...checkNames(all), ...checkToolSet(all, dialects)].flatMap((finding) => {
     const tool = finding.severity === "error" && candidates.get(finding.at.file)?.tool;
@@ -83,8 +101,10 @@ function reportAssumed(candidates: readonly Candidate[]): Finding[] {
   const assumed = candidates.filter(({ assumedWrite }) => assumedWrite).map(({ tool }) => tool.name);
   const [first] = assumed;
   if (!first) return [];
-  const which = assumed.length === 1 ? first.value : `${first.value} and ${count(assumed.length - 1, "other tool")}`;
+  const which =
+    assumed.length === 1 ? first.value : `${first.value} and ${count(assumed.length - 1, "other tool")}`;
   const message = `No annotations say what ${which} may change, so the class is non_idempotent_write, the safest.`;
-  const remedy = "Where a comment marks it as assumed, set `idempotency` to read_only or idempotent_write if that is true.";
+  const remedy =
+    "Where a comment marks it as assumed, set `idempotency` to read_only or idempotent_write if that is true.";
   return [warning("assumed-write", first.at, message, remedy)];
 }

@@ -23,7 +23,7 @@ export function printContract(contract: JsonObject, comments: Record<string, str
     const options = {
       lineWidth: LINE_WIDTH,
       noRefs: true,
-     
+
       quoteStyle: "double",
       transform: useFlowStyle,
     } as const;

@@ -1,4 +1,11 @@
-import { childOf, isObject, type Json, type JsonObject, pointerKeys, setOwn } from "../../runtime/core/json.js";
+import {
+  childOf,
+  isObject,
+  type Json,
+  type JsonObject,
+  pointerKeys,
+  setOwn,
+} from "../../runtime/core/json.js";
 import type { Origin } from "../../runtime/core/schema.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { below, warning } from "../diagnostics/finding.js";
@@ -19,7 +26,10 @@ interface Site {
 
 export function dropped(what: string, { at, message, onKey }: Finding): Finding {
   const remedy = "If it matters, put it right in the contract.";
-  return { ...warning("dropped-on-import", at, `Dropped \`${what}\`. ${message}`, remedy), ...(onKey && { onKey }) };
+  return {
+    ...warning("dropped-on-import", at, `Dropped \`${what}\`. ${message}`, remedy),
+    ...(onKey && { onKey }),
+  };
 }
 
 /** Finds the place of one of the loader's findings in the tool list. */
@@ -39,7 +49,9 @@ export function siteOf(draft: Draft, pointer: string): Site {
 export function repair(draft: Draft, findings: readonly Finding[]): Finding[] {
   const warnings: Finding[] = [];
   const refused = new Map<Json[], { holder: JsonObject; keyword: string; indexes: Set<number> }>();
-  for (const [finding, site] of findings.map((finding) => [finding, siteOf(draft, finding.at.pointer)] as const)) {
+  for (const [finding, site] of findings.map(
+    (finding) => [finding, siteOf(draft, finding.at.pointer)] as const,
+  )) {
     const { holder, keys, at } = site;
     const [keyword = "", index] = keys;
     const held = childOf(holder, keyword);
@@ -50,7 +62,8 @@ export function repair(draft: Draft, findings: readonly Finding[]): Finding[] {
     } else if ((keyword === "enum" || keyword === "examples") && Array.isArray(held) && index !== undefined) {
       const entry = refused.get(held) ?? { holder, keyword, indexes: new Set<number>() };
       refused.set(held, entry);
-      if (!entry.indexes.has(Number(index))) warnings.push(dropped(`${keyword}[${index}]`, { ...finding, at }));
+      if (!entry.indexes.has(Number(index)))
+        warnings.push(dropped(`${keyword}[${index}]`, { ...finding, at }));
       entry.indexes.add(Number(index));
     }
   }

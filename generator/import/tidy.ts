@@ -20,7 +20,12 @@ export function tidy(schema: JsonObject, pointer: string): JsonObject {
   if (Array.isArray(schema.required) && schema.required.length === 0) delete schema.required;
   if (schema.description === "") delete schema.description;
   const hasFields = isObject(schema.properties) && Object.keys(schema.properties).length > 0;
-  if (schema.additionalProperties === false && hasFields && PLAIN_PLACE.test(pointer) && standsAlone(schema)) {
+  if (
+    schema.additionalProperties === false &&
+    hasFields &&
+    PLAIN_PLACE.test(pointer) &&
+    standsAlone(schema)
+  ) {
     delete schema.additionalProperties;
   }
   orderKeywords(schema);
@@ -28,7 +33,9 @@ export function tidy(schema: JsonObject, pointer: string): JsonObject {
 }
 
 export function orderKeywords(schema: JsonObject): void {
-  for (const [name, value] of Object.entries(schema).sort(([a], [b]) => rank(a) - rank(b) || compareText(b, a))) {
+  for (const [name, value] of Object.entries(schema).sort(
+    ([a], [b]) => rank(a) - rank(b) || compareText(b, a),
+  )) {
     delete schema[name];
     schema[name] = value;
   }
@@ -42,16 +49,25 @@ function rank(name: string): number {
 }
 
 function standsAlone(schema: JsonObject): boolean {
-  return ["$ref", "allOf", "anyOf", "oneOf", "if", "dependentSchemas", "patternProperties", "unevaluatedProperties"].every(
-    (name) => !(name in schema),
-  );
+  return [
+    "$ref",
+    "allOf",
+    "anyOf",
+    "oneOf",
+    "if",
+    "dependentSchemas",
+    "patternProperties",
+    "unevaluatedProperties",
+  ].every((name) => !(name in schema));
 }
 
 /** `anyOf: [{ type: string }, { type: "null" }]` is `type: [string, "null"]`. */
 function foldTypes(schema: JsonObject): void {
   const { anyOf } = schema;
   if (!Array.isArray(anyOf) || "type" in schema) return;
-  const types = anyOf.map((branch) => (isObject(branch) && Object.keys(branch).length === 1 ? branch.type : undefined));
+  const types = anyOf.map((branch) =>
+    isObject(branch) && Object.keys(branch).length === 1 ? branch.type : undefined,
+  );
   if (!types.every((type) => typeof type === "string")) return;
   delete schema.anyOf;
   schema.type = [...new Set(types)];

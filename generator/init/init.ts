@@ -29,7 +29,13 @@ export function init(root: string): InitResult {
   const create = (file: string, schema: "contract" | "toolc", render: (values: object) => string): void => {
     if (sources.exists(file)) return;
     const path = join(sources.root, file);
-    createFile(path, render({ editorComment: editorComment(sources.root, path, schema), providers: config.providers.join(", ") }));
+    createFile(
+      path,
+      render({
+        editorComment: editorComment(sources.root, path, schema),
+        providers: config.providers.join(", "),
+      }),
+    );
     result.written.push(file);
   };
   create(configFile(sources), "toolc", renderConfig);
@@ -58,7 +64,8 @@ function setUpSteps(sources: Sources): string[] {
     childOf(manifest, "type") !== "module" && "The generated code is ESM: npm pkg set type=module",
     lacks("toolc") && "The generated code imports toolc/runtime: add toolc to your dependencies.",
     tools.length > 0 && `The generated code is TypeScript: npm install --save-dev ${tools.join(" ")}`,
-    !sources.exists("tsconfig.json") && "Set up TypeScript: npx tsc --init --module nodenext --types node --outDir dist",
+    !sources.exists("tsconfig.json") &&
+      "Set up TypeScript: npx tsc --init --module nodenext --types node --outDir dist",
   ];
   return steps.filter((step) => step !== false);
 }

@@ -10,7 +10,9 @@ const source = Object.entries(readFiles(join(repository, "generator")))
   .join("\n");
 
 test("every code that the compiler reports is in the table, once", () => {
-  const used = [...source.matchAll(/(?:\b(?:error|warning|fault|refuse)\(|\bcode:)\s*"([a-z\d]+(?:-[a-z\d]+)+)"/g)];
+  const used = [
+    ...source.matchAll(/(?:\b(?:error|warning|fault|refuse)\(|\bcode:)\s*"([a-z\d]+(?:-[a-z\d]+)+)"/g),
+  ];
   expect(used.length).toBeGreaterThan(30);
   expect([...new Set(used.map(([, code]) => code))].filter((code) => !listed.includes(code))).toEqual([]);
   expect(new Set(listed).size).toBe(listed.length);

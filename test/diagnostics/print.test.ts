@@ -40,9 +40,15 @@ test("control codes in a user's text do not reach the terminal", () => {
 });
 
 test("JSON has exactly the documented keys", () => {
-  const row = { code: "wrong", severity: "error", file: "a.yaml", line: 1, column: 4, message: "Wrong. Mend it." };
-  expect(JSON.parse(formatJson(locate("a: 1\nb: 2", [wrong("a"), { ...wrong("b"), witness: null }])))).toStrictEqual([
-    row,
-    { ...row, line: 2, witness: null },
-  ]);
+  const row = {
+    code: "wrong",
+    severity: "error",
+    file: "a.yaml",
+    line: 1,
+    column: 4,
+    message: "Wrong. Mend it.",
+  };
+  expect(
+    JSON.parse(formatJson(locate("a: 1\nb: 2", [wrong("a"), { ...wrong("b"), witness: null }]))),
+  ).toStrictEqual([row, { ...row, line: 2, witness: null }]);
 });

@@ -17,7 +17,10 @@ function folder(files = {}) {
 test("imports into the project's folder, and a second run changes nothing", () => {
   const root = folder({ "toolc.yaml": "contracts: api" });
   const first = toolc(root, ["import", "tools.yaml"]);
-  expect([first.status, first.stdout + first.stderr]).toEqual([0, expect.stringContaining("Imported 2 tools into api/")]);
+  expect([first.status, first.stdout + first.stderr]).toEqual([
+    0,
+    expect.stringContaining("Imported 2 tools into api/"),
+  ]);
   const files = readFiles(join(root, "api"));
   expect(Object.keys(files)).toEqual(["a/v1.yaml", "b/v1.yaml"]);
   expect(toolc(root, ["import", "tools.yaml"]).status).toBe(0);
@@ -29,8 +32,18 @@ test("never replaces a file or defines a tool twice", () => {
   const before = readFiles(join(root, "contracts"));
   const { status, stdout } = toolc(root, ["import", "tools.yaml", "--format", "json"]);
   expect(status).toBe(1);
-  expect(JSON.parse(stdout)).toMatchObject([{ code: "not-imported", file: "tools.yaml", line: 2, message: expect.stringContaining("contracts/mine.yaml") }]);
-  expect(readFiles(join(root, "contracts"))).toEqual({ ...before, "b-2/v1.yaml": expect.stringContaining("name: b") });
+  expect(JSON.parse(stdout)).toMatchObject([
+    {
+      code: "not-imported",
+      file: "tools.yaml",
+      line: 2,
+      message: expect.stringContaining("contracts/mine.yaml"),
+    },
+  ]);
+  expect(readFiles(join(root, "contracts"))).toEqual({
+    ...before,
+    "b-2/v1.yaml": expect.stringContaining("name: b"),
+  });
 });
 
 test("the list and --out may lie anywhere", () => {
@@ -41,5 +54,8 @@ test("the list and --out may lie anywhere", () => {
 });
 
 test("a missing file is wrong usage", () => {
-  expect(toolc(tempDirectory(), ["import", "none.json"])).toMatchObject({ status: 2, stderr: expect.stringContaining("none.json") });
+  expect(toolc(tempDirectory(), ["import", "none.json"])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("none.json"),
+  });
 });

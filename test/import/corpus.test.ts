@@ -13,8 +13,13 @@ describe.runIf(corpus)("real tools", () => {
       const sound = server.tools.filter(({ inputSchema }) => inputSchema?.type === "object");
       const causes = server.tools
         .filter((tool) => !sound.includes(tool))
-        .map(({ name }) => expect.stringMatching(`^${name} was not imported. Its input schema (is a string|is empty|lacks)`));
-      expect(errorsOf(diagnostics).map(({ message }) => message), server.name).toEqual(causes);
+        .map(({ name }) =>
+          expect.stringMatching(`^${name} was not imported. Its input schema (is a string|is empty|lacks)`),
+        );
+      expect(
+        errorsOf(diagnostics).map(({ message }) => message),
+        server.name,
+      ).toEqual(causes);
       for (const { name, outputSchema } of sound) {
         const [contract] = tools.find((tool) => tool.name === name).versions;
         expect(contract.output !== undefined, name).toBe(Boolean(outputSchema));
@@ -32,7 +37,9 @@ describe.runIf(corpus)("real tools", () => {
     ];
     const distinct = [...new Map(listed.map((tool) => [JSON.stringify(tool), tool])).values()];
     // Many share a name, so each gets a number.
-    const { tools, diagnostics } = await importTools(distinct.map((tool, index) => ({ ...tool, name: `${tool.name}_${index}` })));
+    const { tools, diagnostics } = await importTools(
+      distinct.map((tool, index) => ({ ...tool, name: `${tool.name}_${index}` })),
+    );
     expect(errorsOf(diagnostics)).toEqual([]);
     expect(tools).toHaveLength(distinct.length);
   });

@@ -5,7 +5,13 @@ import { importTools } from "../support/contracts.js";
 
 const schema = { type: "object", properties: { city: { type: "string" } }, required: ["city"] };
 const about = { name: "weather", description: "Get the weather." };
-const tool = (name, fields = {}) => ({ name, description: "Do it.", inputSchema: schema, annotations: { readOnlyHint: true }, ...fields });
+const tool = (name, fields = {}) => ({
+  name,
+  description: "Do it.",
+  inputSchema: schema,
+  annotations: { readOnlyHint: true },
+  ...fields,
+});
 const written = ({ files }) => [...files.values()].map((text) => parse(text, { version: "1.1" }));
 const codes = ({ diagnostics }) => diagnostics.map(({ code }) => code);
 const upper = { type: "OBJECT", properties: { city: { type: "STRING" } }, required: ["city"] };
@@ -16,17 +22,29 @@ test.each(
     "MCP envelope": { jsonrpc: "2.0", id: 1, result: { tools: [{ ...about, inputSchema: schema }] } },
     "one tool": { ...about, inputSchema: schema },
     "OpenAI Responses": [{ type: "function", ...about, parameters: schema, strict: true }],
-    "OpenAI namespace": [{ type: "namespace", name: "n", tools: [{ type: "function", ...about, parameters: schema }] }],
+    "OpenAI namespace": [
+      { type: "namespace", name: "n", tools: [{ type: "function", ...about, parameters: schema }] },
+    ],
     "OpenAI Chat": { model: "m", tools: [{ type: "function", function: { ...about, parameters: schema } }] },
     "OpenAI functions": { functions: [{ ...about, parameters: schema }] },
     Anthropic: [{ type: "custom", ...about, input_schema: schema, cache_control: { type: "ephemeral" } }],
     Gemini: [{ functionDeclarations: [{ ...about, parameters: upper }] }],
-    "Gemini JSON Schema": { tools: [{ function_declarations: [{ ...about, parameters: null, parametersJsonSchema: schema }] }] },
+    "Gemini JSON Schema": {
+      tools: [{ function_declarations: [{ ...about, parameters: null, parametersJsonSchema: schema }] }],
+    },
     Bedrock: { toolConfig: { tools: [{ toolSpec: { ...about, inputSchema: { json: schema } } }] } },
   }),
 )("%s is read", async (_, list) => {
   const result = await importTools(list);
-  expect(written(result)).toEqual([{ name: "weather", version: 1, purpose: about.description, idempotency: "non_idempotent_write", input: schema }]);
+  expect(written(result)).toEqual([
+    {
+      name: "weather",
+      version: 1,
+      purpose: about.description,
+      idempotency: "non_idempotent_write",
+      input: schema,
+    },
+  ]);
   expect(codes(result)).toEqual(["assumed-write"]);
 });
 
@@ -43,7 +61,9 @@ test("a contract reads as if written by hand", async () => {
     title: "createArguments",
     type: "object",
   };
-  const { files } = await importTools([tool("create", { inputSchema, outputSchema: schema, annotations: undefined })]);
+  const { files } = await importTools([
+    tool("create", { inputSchema, outputSchema: schema, annotations: undefined }),
+  ]);
   expect(files.get("contracts/create/v1.yaml").replace(/schema=\S*node_modules/, "schema=...")).toBe(
     `# yaml-language-server: $schema=.../toolc/schemas/contract.schema.json
 name: create
@@ -74,10 +94,22 @@ output:
 });
 
 test("annotations give the class", async () => {
-  const hints = [{ readOnlyHint: true }, { idempotentHint: true }, { readOnlyHint: false }, { readOnlyHint: "true" }];
+  const hints = [
+    { readOnlyHint: true },
+    { idempotentHint: true },
+    { readOnlyHint: false },
+    { readOnlyHint: "true" },
+  ];
   const result = await importTools(hints.map((annotations, index) => tool(`t${index}`, { annotations })));
-  expect(written(result).map(({ idempotency }) => idempotency)).toEqual(["read_only", "idempotent_write", "non_idempotent_write", "non_idempotent_write"]);
-  expect(result.diagnostics).toMatchObject([{ code: "assumed-write", message: expect.stringContaining("t3") }]);
+  expect(written(result).map(({ idempotency }) => idempotency)).toEqual([
+    "read_only",
+    "idempotent_write",
+    "non_idempotent_write",
+    "non_idempotent_write",
+  ]);
+  expect(result.diagnostics).toMatchObject([
+    { code: "assumed-write", message: expect.stringContaining("t3") },
+  ]);
 });
 
 test("no parameters means no arguments, and no description the title or name", async () => {
@@ -88,7 +120,10 @@ test("no parameters means no arguments, and no description the title or name", a
 
 test("examples are kept where they fit", async () => {
   const result = await importTools([tool("a", { input_examples: [{ city: 1 }, { city: "Oslo" }] })]);
-  expect([written(result)[0].examples, codes(result)]).toEqual([[{ input: { city: "Oslo" } }], ["dropped-on-import"]]);
+  expect([written(result)[0].examples, codes(result)]).toEqual([
+    [{ input: { city: "Oslo" } }],
+    ["dropped-on-import"],
+  ]);
 });
 
 test("names stay, and folders are safe", async () => {
@@ -96,7 +131,8 @@ test("names stay, and folders are safe", async () => {
   const result = await importTools(names.map((name) => tool(name)));
   expect(result.diagnostics).toEqual([]);
   expect(result.tools.map(({ name }) => name)).toEqual(names.toSorted());
-  for (const path of result.files.keys()) expect(path).toMatch(/^contracts\/(?!CON\/)[\p{L}][\p{L}\d_-]*\/v1\.yaml$/u);
+  for (const path of result.files.keys())
+    expect(path).toMatch(/^contracts\/(?!CON\/)[\p{L}][\p{L}\d_-]*\/v1\.yaml$/u);
 });
 
 test.each([
@@ -114,35 +150,83 @@ test.each([
 ])("%j is named, and the others are written", async (bad, cause) => {
   const { tools, diagnostics } = await importTools([tool("good_one"), bad, tool("last")]);
   expect(tools.map(({ name }) => name)).toEqual(["good_one", "last"]);
-  expect(diagnostics).toMatchObject([{ code: "not-imported", file: "tools.json", message: expect.stringContaining(cause) }]);
+  expect(diagnostics).toMatchObject([
+    { code: "not-imported", file: "tools.json", message: expect.stringContaining(cause) },
+  ]);
   expect(diagnostics[0].message).toContain(bad.name);
 });
 
 test("a provider's own tools and further pages get a warning", async () => {
-  const tools = [{ type: "web_search" }, { type: "bash_20250124", name: "bash" }, { googleSearch: {} }, tool("a")];
-  expect(codes(await importTools({ tools, nextCursor: "2" }))).toEqual([...Array(3).fill("not-a-function"), "partial-list"]);
+  const tools = [
+    { type: "web_search" },
+    { type: "bash_20250124", name: "bash" },
+    { googleSearch: {} },
+    tool("a"),
+  ];
+  expect(codes(await importTools({ tools, nextCursor: "2" }))).toEqual([
+    ...Array(3).fill("not-a-function"),
+    "partial-list",
+  ]);
 });
 
-test.each([[{}], [[]], [7], [{ openapi: "3.1.0", paths: {} }], [{ jsonrpc: "2.0", error: { message: "No" } }]])("%j is no tool list", async (list) => {
+test.each([
+  [{}],
+  [[]],
+  [7],
+  [{ openapi: "3.1.0", paths: {} }],
+  [{ jsonrpc: "2.0", error: { message: "No" } }],
+])("%j is no tool list", async (list) => {
   expect(codes(await importTools(list))).toEqual(["not-a-tool-list"]);
 });
 
 describe("what is written reads back the same under YAML 1.1 and 1.2", () => {
   const roundTrip = async (texts) => {
-    const properties = Object.fromEntries(texts.map((text) => [text, { type: "string", enum: texts, description: `${text}`, default: text }]));
+    const properties = Object.fromEntries(
+      texts.map((text) => [text, { type: "string", enum: texts, description: `${text}`, default: text }]),
+    );
     const result = await importTools([tool("a", { inputSchema: { type: "object", properties } })]);
     expect(result.diagnostics).toEqual([]);
     expect(written(result)[0].input.properties).toEqual(properties);
     const loaded = result.tools[0].versions[0].input.root.properties;
-    expect(loaded.map(({ name, schema }) => [name, schema.default, schema.description])).toEqual(Object.keys(properties).map((text) => [text, text, text]));
+    expect(loaded.map(({ name, schema }) => [name, schema.default, schema.description])).toEqual(
+      Object.keys(properties).map((text) => [text, text, text]),
+    );
   };
 
   test("F38 F39 words, dates and numbers as text", () =>
-    roundTrip(["SE", "NO", "on", "off", "y", "2027-03-01", "1.10", "007", "12e3", "1:30", "null", "~", "<<", "=", "a #b", "a, b", "x\n\n", " x\n...\n"]));
+    roundTrip([
+      "SE",
+      "NO",
+      "on",
+      "off",
+      "y",
+      "2027-03-01",
+      "1.10",
+      "007",
+      "12e3",
+      "1:30",
+      "null",
+      "~",
+      "<<",
+      "=",
+      "a #b",
+      "a, b",
+      "x\n\n",
+      " x\n...\n",
+    ]));
 
   test("any text", async () => {
-    const piece = fc.oneof(fc.string({ unit: "binary", maxLength: 3 }), fc.constantFrom(..." \n\t\r#:-'\"[{,|".split(""), "some long words ".repeat(5)));
-    const text = fc.array(piece, { minLength: 1, maxLength: 6 }).map((pieces) => pieces.join("")).filter(Boolean);
-    await fc.assert(fc.asyncProperty(fc.uniqueArray(text, { minLength: 1, maxLength: 3 }), roundTrip), { seed: 1, numRuns: 150 });
+    const piece = fc.oneof(
+      fc.string({ unit: "binary", maxLength: 3 }),
+      fc.constantFrom(..." \n\t\r#:-'\"[{,|".split(""), "some long words ".repeat(5)),
+    );
+    const text = fc
+      .array(piece, { minLength: 1, maxLength: 6 })
+      .map((pieces) => pieces.join(""))
+      .filter(Boolean);
+    await fc.assert(fc.asyncProperty(fc.uniqueArray(text, { minLength: 1, maxLength: 3 }), roundTrip), {
+      seed: 1,
+      numRuns: 150,
+    });
   });
 });

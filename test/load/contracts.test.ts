@@ -3,12 +3,21 @@ import { describe, expect, test } from "vitest";
 import { loadFiles, loadFolder } from "../support/contracts.js";
 import { contract } from "../support/project.js";
 
-const load = (...contracts) => loadFiles(Object.fromEntries(contracts.map((value, index) => [`contracts/${index}.yaml`, value])));
-const input = { type: "object", properties: { id: { type: "string" }, lines: { type: "array", items: { type: "string" } } } };
+const load = (...contracts) =>
+  loadFiles(Object.fromEntries(contracts.map((value, index) => [`contracts/${index}.yaml`, value])));
+const input = {
+  type: "object",
+  properties: { id: { type: "string" }, lines: { type: "array", items: { type: "string" } } },
+};
 const write = (idempotency) => ({ input, idempotency: { class: "non_idempotent_write", ...idempotency } });
-const from = (source) => ({ input: { type: "object", properties: { id: { type: "string", "x-from": source } } } });
+const from = (source) => ({
+  input: { type: "object", properties: { id: { type: "string", "x-from": source } } },
+});
 const failing = (fields) => ({ errors: { E: { kind: "CONFLICT", message: "No.", ...fields } } });
-const others = [contract("get_order", { output: input }), contract("cancel_order", { idempotency: "idempotent_write" })];
+const others = [
+  contract("get_order", { output: input }),
+  contract("cancel_order", { idempotency: "idempotent_write" }),
+];
 
 test.each([
   [{ aproval: "required" }, "unknown-key", "`approval`"],
@@ -49,7 +58,11 @@ test.each([
   [failing({ kind: "NOT_AUTHORIZED", repair: "Try." }), "invalid-error", "NOT_AUTHORIZED"],
   [failing({ stop: true, repair: "Try." }), "invalid-error", "stop"],
   [failing({ kind: "NOT_FOUND" }), "invalid-value", "RESOURCE_NOT_FOUND"],
-  [{ errors: { OUTCOME_UNKNOWN: { kind: "CONFLICT", message: "No." } } }, "invalid-error", "nothing was changed"],
+  [
+    { errors: { OUTCOME_UNKNOWN: { kind: "CONFLICT", message: "No." } } },
+    "invalid-error",
+    "nothing was changed",
+  ],
   [{ errors: { "no good": { kind: "CONFLICT", message: "No." } } }, "invalid-value", "AMOUNT_TOO_HIGH"],
   [{ input, examples: [{ input: { id: [] } }] }, "invalid-example", "id"],
   [{ output: input, examples: [{ input: {}, output: 1 }] }, "invalid-example", "object"],
@@ -66,7 +79,11 @@ test.each([
 });
 
 test("defaults follow the class", async () => {
-  const { tools } = await load(contract("a"), contract("b", write({})), contract("c", { ...write({ key: ["lines[]"] }), timeout: "1.5m" }));
+  const { tools } = await load(
+    contract("a"),
+    contract("b", write({})),
+    contract("c", { ...write({ key: ["lines[]"] }), timeout: "1.5m" }),
+  );
   expect(tools.map(({ versions }) => versions[0].policy)).toMatchObject([
     { idempotency: { scope: "task" }, parallel: true, attempts: 3, timeoutMs: 30_000, approval: "none" },
     { idempotency: { scope: "task" }, parallel: false, attempts: 1 },
@@ -76,7 +93,9 @@ test("defaults follow the class", async () => {
 
 test("an unquoted key of a map step is the enum member that it spells", async () => {
   const head = "name: a\nversion: 2\npurpose: x\nidempotency: read_only\ninput: { type: object }\n";
-  const { tools } = await load(`${head}changes: [{ map: { field: f, values: { 1: a, "2": b, 1.10: c, no: d } } }]`);
+  const { tools } = await load(
+    `${head}changes: [{ map: { field: f, values: { 1: a, "2": b, 1.10: c, no: d } } }]`,
+  );
   expect(tools[0].versions[0].changes[0].values.map(({ from }) => from)).toEqual([1, "2", "1.10", "no"]);
 });
 
@@ -91,7 +110,9 @@ describe("across files", () => {
 
   test("gaps, repeats and cycles are errors", async () => {
     expect(await codesOf(version(1), version(3), version(3))).toEqual(["version-gap", "duplicate-version"]);
-    const { diagnostics } = await load(...["ab", "bc", "ca"].map(([name, next]) => contract(name, { dependsOn: [next] })));
+    const { diagnostics } = await load(
+      ...["ab", "bc", "ca"].map(([name, next]) => contract(name, { dependsOn: [next] })),
+    );
     expect(diagnostics).toMatchObject([{ message: expect.stringContaining("c -> a -> b -> c") }]);
   });
 
@@ -101,32 +122,57 @@ describe("across files", () => {
 
   test("a broken file causes no errors elsewhere", async () => {
     const user = contract("b", { ...from("a.id"), dependsOn: ["a"] });
-    expect(await codesOf(version(1), "name: a\nversion: 2\ninput: [", version(3), user)).toEqual(["invalid-syntax"]);
+    expect(await codesOf(version(1), "name: a\nversion: 2\ninput: [", version(3), user)).toEqual([
+      "invalid-syntax",
+    ]);
     const { diagnostics } = await loadFiles({ "contracts/a/v1.yaml": "", "contracts/b.yaml": user });
     expect(diagnostics).toMatchObject([{ code: "empty-file" }]);
   });
 
   test("all the mistakes of one file are reported together", async () => {
-    const fields = { ...write({ key: ["nope"] }), timeout: "soon", dependsOn: [7, "ghost"], ...failing({ stop: true, repair: "x" }), extra: 1 };
-    expect((await codesOf(contract("a", fields))).sort()).toEqual(
-      ["invalid-error", "invalid-value", "invalid-value", "unknown-field", "unknown-key", "unknown-tool"],
-    );
+    const fields = {
+      ...write({ key: ["nope"] }),
+      timeout: "soon",
+      dependsOn: [7, "ghost"],
+      ...failing({ stop: true, repair: "x" }),
+      extra: 1,
+    };
+    expect((await codesOf(contract("a", fields))).sort()).toEqual([
+      "invalid-error",
+      "invalid-value",
+      "invalid-value",
+      "unknown-field",
+      "unknown-key",
+      "unknown-tool",
+    ]);
   });
 });
 
 test("no value anywhere in a contract makes loading throw, or fail in silence", async () => {
   const { sources } = await loadFolder();
-  const sound = { ...sources.open("contracts/refund_payment/v3.yaml").parsed.value, notFor: ["x"], dependsOn: [] };
-  const base = JSON.stringify(sound).replace(/"x-from":"[^"]*"|"\$ref":"[^"]*"/g, '"title":"t"').replace(',"statusTool":"get_order"', "");
+  const sound = {
+    ...sources.open("contracts/refund_payment/v3.yaml").parsed.value,
+    notFor: ["x"],
+    dependsOn: [],
+  };
+  const base = JSON.stringify(sound)
+    .replace(/"x-from":"[^"]*"|"\$ref":"[^"]*"/g, '"title":"t"')
+    .replace(',"statusTool":"get_order"', "");
   const places = (value, place = []) => [
     place,
-    ...(typeof value === "object" ? Object.entries(value).flatMap(([key, child]) => places(child, [...place, key])) : []),
+    ...(typeof value === "object"
+      ? Object.entries(value).flatMap(([key, child]) => places(child, [...place, key]))
+      : []),
   ];
-  const property = fc.asyncProperty(fc.constantFrom(...places(JSON.parse(base)).slice(1)), fc.jsonValue({ maxDepth: 2 }), async (place, value) => {
-    const changed = JSON.parse(base);
-    place.slice(0, -1).reduce((parent, key) => parent[key], changed)[place.at(-1)] = value;
-    const { tools, diagnostics } = await load(changed);
-    expect(tools.length).toBe(diagnostics.some(({ severity }) => severity === "error") ? 0 : 1);
-  });
+  const property = fc.asyncProperty(
+    fc.constantFrom(...places(JSON.parse(base)).slice(1)),
+    fc.jsonValue({ maxDepth: 2 }),
+    async (place, value) => {
+      const changed = JSON.parse(base);
+      place.slice(0, -1).reduce((parent, key) => parent[key], changed)[place.at(-1)] = value;
+      const { tools, diagnostics } = await load(changed);
+      expect(tools.length).toBe(diagnostics.some(({ severity }) => severity === "error") ? 0 : 1);
+    },
+  );
   await fc.assert(property, { seed: 1, numRuns: 300 });
 });

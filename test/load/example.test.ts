@@ -39,7 +39,8 @@ describe("the example", () => {
     const bare = [];
     for (const document of contracts.flatMap(({ input, output }) => [input, output])) {
       forEachSchema(document, (schema) => {
-        if (schema.kind === "object") bare.push(...schema.properties.filter((field) => !field.schema.description));
+        if (schema.kind === "object")
+          bare.push(...schema.properties.filter((field) => !field.schema.description));
       });
     }
     expect(bare).toEqual([]);
@@ -49,7 +50,12 @@ describe("the example", () => {
     expect(JSON.parse(JSON.stringify(tools))).toStrictEqual(tools);
     const refund = tools.find(({ name }) => name === "refund_payment").versions[2];
     expect(refund.policy).toMatchObject({
-      idempotency: { class: "non_idempotent_write", scope: "conversation", key: ["payment_id"], statusTool: "get_order" },
+      idempotency: {
+        class: "non_idempotent_write",
+        scope: "conversation",
+        key: ["payment_id"],
+        statusTool: "get_order",
+      },
       dependsOn: [
         { tools: ["cancel_order"], required: false },
         { tools: ["verify_customer"], required: true },
@@ -75,18 +81,29 @@ describe("the schemas for editors", () => {
     await expect(text).toMatchFileSnapshot(`../../schemas/${name}.schema.json`);
   });
 
-  const ajv = new Ajv({ allowUnionTypes: true, allowMatchingProperties: true, keywords: ["patternErrorMessage"] });
+  const ajv = new Ajv({
+    allowUnionTypes: true,
+    allowMatchingProperties: true,
+    keywords: ["patternErrorMessage"],
+  });
 
   test("accept the example and refuse slips", () => {
     const accepts = ajv.compile(EDITOR_SCHEMAS.contract);
     expect(written.filter((value) => !accepts(value))).toEqual([]);
-    for (const slip of [{ aproval: "required" }, { timeout: 10 }, { input: { type: "object", requird: [] } }]) {
+    for (const slip of [
+      { aproval: "required" },
+      { timeout: 10 },
+      { input: { type: "object", requird: [] } },
+    ]) {
       expect(accepts({ ...written[0], ...slip })).toBe(false);
     }
   });
 
   test("check toolc.yaml", () => {
     const accepts = ajv.compile(EDITOR_SCHEMAS.toolc);
-    expect([{ providers: ["openai"] }, { providers: ["open-ai"] }].map((value) => accepts(value))).toEqual([true, false]);
+    expect([{ providers: ["openai"] }, { providers: ["open-ai"] }].map((value) => accepts(value))).toEqual([
+      true,
+      false,
+    ]);
   });
 });

@@ -18,20 +18,39 @@ const namesIn = async (root) => {
   const { tools, diagnostics } = await loadFolder(root);
   return [...tools.map(({ name }) => name), ...diagnostics.map(({ code, file }) => `${code} ${file}`)];
 };
-const TEXT = "name: a\nversion: 1\npurpose: |\n  Größe\n  ändern\nidempotency: read_only\ninput: { type: object }\n";
+const TEXT =
+  "name: a\nversion: 1\npurpose: |\n  Größe\n  ändern\nidempotency: read_only\ninput: { type: object }\n";
 const referring = (name, $ref) => contract(name, { input: { type: "object", properties: { f: { $ref } } } });
 
 describe("finding contracts", () => {
   test("shared, hidden and backup files are passed over", async () => {
-    const junk = ["_s.yaml", "_s/x.yaml", ".#a.yaml", ".git/x.yaml", "a.yaml~", "#a.yaml#", "a.yaml.bak", "README.md"];
+    const junk = [
+      "_s.yaml",
+      "_s/x.yaml",
+      ".#a.yaml",
+      ".git/x.yaml",
+      "a.yaml~",
+      "#a.yaml#",
+      "a.yaml.bak",
+      "README.md",
+    ];
     const files = Object.fromEntries(junk.map((name) => [`contracts/${name}`, "["]));
-    const root = project({ ...files, "contracts/x/y/a.yml": contract("a"), "contracts/B.YAML": contract("b") });
+    const root = project({
+      ...files,
+      "contracts/x/y/a.yml": contract("a"),
+      "contracts/B.YAML": contract("b"),
+    });
     expect(await namesIn(root)).toEqual(["a", "b"]);
   });
 
   test("links are followed once, and never out of the project", async () => {
     const root = project(
-      { "contracts/a/v1.yaml": contract("a"), "more/b.yaml": contract("b"), "ci.yaml": "on: push", "../out/c.yaml": contract("c") },
+      {
+        "contracts/a/v1.yaml": contract("a"),
+        "more/b.yaml": contract("b"),
+        "ci.yaml": "on: push",
+        "../out/c.yaml": contract("c"),
+      },
       {
         "contracts/a/loop": "..",
         "contracts/top": "..",
@@ -42,11 +61,18 @@ describe("finding contracts", () => {
         "contracts/gone.yaml": "nothing",
       },
     );
-    expect(await namesIn(root)).toEqual(["a", "b", "outside-project contracts", "unreadable-file contracts/gone.yaml"]);
+    expect(await namesIn(root)).toEqual([
+      "a",
+      "b",
+      "outside-project contracts",
+      "unreadable-file contracts/gone.yaml",
+    ]);
   });
 
   test("a project without any is told how to start", async () => {
-    expect((await loadFiles({})).diagnostics).toMatchObject([{ code: "no-contracts", remedy: expect.stringContaining("toolc init") }]);
+    expect((await loadFiles({})).diagnostics).toMatchObject([
+      { code: "no-contracts", remedy: expect.stringContaining("toolc init") },
+    ]);
   });
 });
 
@@ -83,7 +109,10 @@ describe("$ref across files", () => {
 
   test("follows a chain, and counts its files as read", async () => {
     const { tools, sources } = await loadFolder(project(chain));
-    expect(tools[0].versions[0].input.root.properties[0].schema).toMatchObject({ kind: "string", maxLength: 7 });
+    expect(tools[0].versions[0].input.root.properties[0].schema).toMatchObject({
+      kind: "string",
+      maxLength: 7,
+    });
     expect(sources.filesRead()).toEqual(expect.arrayContaining(Object.keys(chain)));
   });
 
@@ -98,12 +127,29 @@ describe("$ref across files", () => {
     ["Id: { type: strin }", "invalid-keyword"],
     ["Id: { enum: [1.10] }", "ambiguous-number"],
   ])("a mistake in a shared file is reported once: %s", async (text, code) => {
-    const files = { "contracts/_s.yaml": text, "contracts/a.yaml": referring("a", "_s.yaml#/Id"), "contracts/b.yaml": referring("b", "_s.yaml#/Id") };
+    const files = {
+      "contracts/_s.yaml": text,
+      "contracts/a.yaml": referring("a", "_s.yaml#/Id"),
+      "contracts/b.yaml": referring("b", "_s.yaml#/Id"),
+    };
     expect(await namesIn(project(files))).toEqual([`${code} contracts/_s.yaml`]);
   });
 
-  test.each(["../../out.yaml", "_link.yaml", "_missing.yaml", "../.env", "../contracts", "http://[", "%zz", "%00.yaml"])("%s is refused", async (reference) => {
-    const files = { "contracts/a.yaml": referring("a", reference), "../out.yaml": "type: string", ".env": "type: string" };
+  test.each([
+    "../../out.yaml",
+    "_link.yaml",
+    "_missing.yaml",
+    "../.env",
+    "../contracts",
+    "http://[",
+    "%zz",
+    "%00.yaml",
+  ])("%s is refused", async (reference) => {
+    const files = {
+      "contracts/a.yaml": referring("a", reference),
+      "../out.yaml": "type: string",
+      ".env": "type: string",
+    };
     const root = project(files, { "contracts/_link.yaml": "../../out.yaml" });
     expect(await namesIn(root)).toEqual(["unresolved-reference contracts/a.yaml"]);
   });
@@ -112,7 +158,9 @@ describe("$ref across files", () => {
     let requests = 0;
     const server = createServer((_, response) => response.end(`{ "maxLength": ${++requests} }`));
     await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
-    const root = project({ "contracts/a.yaml": referring("a", `http://127.0.0.1:${server.address().port}/s.json`) });
+    const root = project({
+      "contracts/a.yaml": referring("a", `http://127.0.0.1:${server.address().port}/s.json`),
+    });
     expect([await namesIn(root), requests]).toEqual([["unresolved-reference contracts/a.yaml"], 0]);
     server.close();
   });
@@ -124,13 +172,23 @@ describe("toolc.yaml", () => {
   test("may be empty", async () => {
     const { config, diagnostics } = await load("# nothing yet\n");
     expect(diagnostics).toEqual([]);
-    expect(config).toEqual({ contracts: "contracts", executors: "executors", generated: "generated", providers: PROVIDERS, rules: {} });
+    expect(config).toEqual({
+      contracts: "contracts",
+      executors: "executors",
+      generated: "generated",
+      providers: PROVIDERS,
+      rules: {},
+    });
   });
 
   test("moves the folders and picks providers, as .yml too", async () => {
     const settings = "contracts: ./api\\tools/\ngenerated: src/gen\nproviders: [mcp, openai]";
     const { config, tools } = await loadFiles({ "toolc.yml": settings, "api/tools/a.yaml": contract("a") });
-    expect(config).toMatchObject({ contracts: "api/tools", generated: "src/gen", providers: ["openai", "mcp"] });
+    expect(config).toMatchObject({
+      contracts: "api/tools",
+      generated: "src/gen",
+      providers: ["openai", "mcp"],
+    });
     expect(tools).toHaveLength(1);
   });
 

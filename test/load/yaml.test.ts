@@ -36,9 +36,31 @@ describe("text that YAML would change", () => {
   });
 
   test("only JSON's spellings are numbers, booleans and null", () => {
-    const kept = ["007", "0x1F", "0o7", ".inf", ".nan", "+49", "1_000", "12:30", "1e999", "TRUE", "Null", "5."];
+    const kept = [
+      "007",
+      "0x1F",
+      "0o7",
+      ".inf",
+      ".nan",
+      "+49",
+      "1_000",
+      "12:30",
+      "1e999",
+      "TRUE",
+      "Null",
+      "5.",
+    ];
     expect(read(`[${kept.join(", ")}]`).value).toEqual(kept);
-    expect(read("[1, -0.50, .5, 1e3, true, null, ~, !!str 1]").value).toEqual([1, -0.5, 0.5, 1000, true, null, null, "1"]);
+    expect(read("[1, -0.50, .5, 1e3, true, null, ~, !!str 1]").value).toEqual([
+      1,
+      -0.5,
+      0.5,
+      1000,
+      true,
+      null,
+      null,
+      "1",
+    ]);
   });
 
   test("keys are text as written", () => {
@@ -61,7 +83,8 @@ describe("text that YAML would change", () => {
   });
 
   test("a number may be spelt freely where only a number can be meant", async () => {
-    const field = "{ type: number, enum: [1.50, 2.0], default: 1.50, maximum: 9223372036854775807, multipleOf: 0.10 }";
+    const field =
+      "{ type: number, enum: [1.50, 2.0], default: 1.50, maximum: 9223372036854775807, multipleOf: 0.10 }";
     expect((await withField(field, "examples: [{ input: { f: 2.0 } }]")).diagnostics).toEqual([]);
   });
 
@@ -75,7 +98,19 @@ describe("text that YAML would change", () => {
 describe("positions", () => {
   const source = new SourceFile(
     "a.yaml",
-    ["# top", "base: &base", "  x: &n 1.10", "  y: [a, { z: 'q' }]", "copy: *base", "more:", "  <<: *base", "  y: *n", "  a/b: |", "    text", "  none:"].join("\r\n"),
+    [
+      "# top",
+      "base: &base",
+      "  x: &n 1.10",
+      "  y: [a, { z: 'q' }]",
+      "copy: *base",
+      "more:",
+      "  <<: *base",
+      "  y: *n",
+      "  a/b: |",
+      "    text",
+      "  none:",
+    ].join("\r\n"),
   );
 
   test.each([
@@ -103,7 +138,9 @@ describe("positions", () => {
   });
 });
 
-const bomb = Array.from({ length: 12 }, (_, n) => `a${n + 1}: &a${n + 1} [${Array(9).fill(`*a${n}`)}]`).join("\n");
+const bomb = Array.from({ length: 12 }, (_, n) => `a${n + 1}: &a${n + 1} [${Array(9).fill(`*a${n}`)}]`).join(
+  "\n",
+);
 const tower = Array.from({ length: 300 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}]`).join("\n");
 
 test.each([
@@ -123,11 +160,15 @@ test.each([
   ["deep nesting", "[".repeat(100_000), "file-too-large", 1],
 ])("%s is refused", (_, text, code, line) => {
   const source = new SourceFile("a.yaml", text);
-  expect(source.parsed.findings.map((finding) => [finding.code, source.positionOf(finding).line])).toEqual([[code, line]]);
+  expect(source.parsed.findings.map((finding) => [finding.code, source.positionOf(finding).line])).toEqual([
+    [code, line],
+  ]);
 });
 
 test("a comment in JSON is refused, not read as part of a key", () => {
-  expect(read('{ // note\n "a": 1 }', "a.json").findings).toMatchObject([{ code: "invalid-syntax", offset: 2 }]);
+  expect(read('{ // note\n "a": 1 }', "a.json").findings).toMatchObject([
+    { code: "invalid-syntax", offset: 2 },
+  ]);
 });
 
 test("document markers change nothing", () => {

@@ -23,13 +23,21 @@ export async function loadFolder(root = repository, overlay = new Map()) {
 
 /** Loads `{ path: content }` as a project, in memory. Content that is not text is written as JSON. */
 export function loadFiles(files) {
-  return loadFolder(nowhere, new Map(Object.entries(files).map(([path, content]) => [path, textOf(content)])));
+  return loadFolder(
+    nowhere,
+    new Map(Object.entries(files).map(([path, content]) => [path, textOf(content)])),
+  );
 }
 
 /** Imports a tool list (a value, or the text of `file`) and loads the contracts, in memory. */
 export async function importTools(list, file = "tools.json") {
   const sources = new Sources(nowhere, new Map([[file, textOf(list)]]));
-  const plan = planImport(sources, file, await readDestination(sources, "contracts"), loadConfig(sources).config);
+  const plan = planImport(
+    sources,
+    file,
+    await readDestination(sources, "contracts"),
+    loadConfig(sources).config,
+  );
   const loaded = plan.files.size > 0 ? await loadFolder(nowhere, plan.files) : { tools: [], diagnostics: [] };
   const diagnostics = [...toDiagnostics(plan.findings, sources), ...loaded.diagnostics];
   return { tools: loaded.tools, files: plan.files, diagnostics };

@@ -47,7 +47,8 @@ const DESCRIPTIONS = {
   description: "What the model reads about this value. Give its meaning and its unit.",
   default: "The value that the executor gets when this is left out.",
   examples: "Values that fit this schema.",
-  "x-from": "The value must have come from this tool's result, as in get_order.payments[].id. A list names several.",
+  "x-from":
+    "The value must have come from this tool's result, as in get_order.payments[].id. A list names several.",
   "x-sensitive": "This value, and all below it, is never quoted in errors or events.",
 };
 

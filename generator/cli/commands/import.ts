@@ -12,7 +12,12 @@ export const command = defineCommand({
         demandOption: true,
         describe: "An MCP, OpenAI, Anthropic, Gemini or Bedrock tool list, as JSON or YAML",
       })
-      .option("out", { type: "string", requiresArg: true, describe: "The folder to write to", defaultDescription: "contracts" })
+      .option("out", {
+        type: "string",
+        requiresArg: true,
+        describe: "The folder to write to",
+        defaultDescription: "contracts",
+      })
       .option("format", FORMAT_OPTION),
 
   async run({ file, out, format }) {
@@ -24,9 +29,14 @@ export const command = defineCommand({
 
 function summarise({ written, unchanged, diagnostics }: ImportResult): string[] {
   const [first] = written;
-  const lines = [first ? `Imported ${count(written.length, "tool")} into ${posix.dirname(posix.dirname(first))}/.` : "Nothing was written."];
+  const lines = [
+    first
+      ? `Imported ${count(written.length, "tool")} into ${posix.dirname(posix.dirname(first))}/.`
+      : "Nothing was written.",
+  ];
   if (unchanged > 0) lines.push(`${count(unchanged, "tool")} had been imported already.`);
-  if (first && diagnostics.some(({ code }) => code === "not-imported")) lines.push("The errors name the tools that were left out.");
+  if (first && diagnostics.some(({ code }) => code === "not-imported"))
+    lines.push("The errors name the tools that were left out.");
   if (first) lines.push("Next: read the contracts, then run `npx toolc generate`.");
   return lines;
 }

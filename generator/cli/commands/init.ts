@@ -7,7 +7,10 @@ export const command = defineCommand({
   async run({ format }) {
     const { init } = await import("../../init/init.js");
     const { written, steps, diagnostics } = init(".");
-    const done = written.length > 0 ? written.map((file) => `Created ${file}`) : ["Nothing was written, and nothing replaced."];
+    const done =
+      written.length > 0
+        ? written.map((file) => `Created ${file}`)
+        : ["Nothing was written, and nothing replaced."];
     const next = steps.map((step, index) => `  ${index + 1}. ${step}`);
     return report(diagnostics, format, next.length > 0 ? [...done, "", "Next:", ...next] : done);
   },
