@@ -9,3 +9,4 @@ export { type WatchOptions, watch } from "./compile/watch.js";
 export type { Diagnostic, Severity } from "./diagnostics/diagnostic.js";
 export { formatJson, formatText } from "./diagnostics/print.js";
 export { UsageError } from "./diagnostics/usage-error.js";
+export { type ImportOptions, type ImportResult, importTools } from "./import/import.js";

@@ -47,8 +47,18 @@ export const CODES: Record<string, Record<string, string>> = {
     "invalid-example": "An example does not fit its schema.",
   },
   Compiling: {
+    "identifier-collision": "Two tools would have the same name in generated code.",
     "wire-name-collision": "Two tools would have the same name for a provider.",
     "not-strict": "Warning: a provider is sent this tool with strict mode off; the message says why.",
+  },
+  "Output and executors": {
+    "output-in-the-way": "A file that toolc did not write is where generated code belongs.",
+    "output-missing": "With `--check`: a file that `generate` would write is absent.",
+    "output-changed": "With `--check`: a file is out of date, or was changed by hand.",
+    "output-leftover": "With `--check`: no contract gives this generated file any more.",
+    "executor-without-tool": "Warning: an executor has no contract.",
+    "executor-not-listed": "Warning: a tool has no entry among the executors, and toolc cannot add one.",
+    "undeclared-error-code": "Warning: an executor fails with a code that its contract does not declare.",
   },
   Import: {
     "not-a-tool-list": "The file is not a list of tools in a form that toolc reads.",
