@@ -6,8 +6,8 @@ import type { ToolSummary } from "../emit/summary.js";
 import { emitTool } from "../emit/tool.js";
 import { emitIndex } from "../emit/tool-index.js";
 import type { ToolContracts } from "../ir/contract.js";
-import { checkToolSet } from "../lower/check-set.js";
-import { lowerVersion, type Targets, targetsOf } from "./lower.js";
+import { checkToolSet, reportNotStrict } from "../lower/check-set.js";
+import { listedFor, lowerVersion, type Targets, targetsOf } from "./lower.js";
 import type { Project } from "./project.js";
 
 interface CompiledTool {
@@ -41,6 +41,7 @@ export function compile(project: Project, onTool: (done: number) => void): Compi
     return compileTool(tool, targets);
   });
   const tools = compiled.map(({ summary }) => summary);
+  const newest = compiled.map((tool) => tool.newest);
   return {
     files: [...compiled.flatMap(({ files }) => files), emitIndex(tools)],
     tools,
@@ -48,6 +49,9 @@ export function compile(project: Project, onTool: (done: number) => void): Compi
       ...checkNames(project.tools),
       ...checkToolSet(project.tools, [...targets.dialects.values()]),
       ...compiled.flatMap(({ findings }) => findings),
+      ...project.config.providers.flatMap((provider) =>
+        reportNotStrict(provider, listedFor(provider, newest)),
+      ),
     ],
   };
 }

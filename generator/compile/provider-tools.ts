@@ -5,7 +5,7 @@ import { hasErrors } from "../diagnostics/finding.js";
 import { toDiagnostics } from "../diagnostics/locate.js";
 import { unknownName } from "../diagnostics/usage-error.js";
 import { newestOf } from "../ir/contract.js";
-import { checkToolSet } from "../lower/check-set.js";
+import { checkToolSet, reportNotStrict } from "../lower/check-set.js";
 import { listedFor, lowerVersion, targetsOf } from "./lower.js";
 import { openProject, type ProjectOptions } from "./project.js";
 
@@ -42,6 +42,7 @@ export async function providerTools<P extends Provider>(
     ...project.findings,
     ...checkToolSet(chosen, [...targets.dialects.values()]),
     ...lowered.flatMap((version) => version.findings),
+    ...reportNotStrict(provider, listed),
   ];
   const diagnostics = toDiagnostics(findings, project.sources);
   return hasErrors(findings) ? { diagnostics } : { tools: toolList(provider, listed), diagnostics };
