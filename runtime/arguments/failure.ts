@@ -1,15 +1,8 @@
-/** One wrong field, worded for the model. It may quote a value, so it never goes into an event. */
-export interface Issue {
-  /** As the model wrote it: wire names, wrappers and pairs included. */
-  path: string;
-  problem: string;
-  /** What is acceptable there. */
-  expected?: string;
-  /** The start of the value, unless it is or may be sensitive. */
-  received?: string | number | boolean | null;
-  /** The nearest enum member or key. */
-  suggestion?: string;
-}
+import type { Issue } from "../core/issue.js";
+import { splitRepeats } from "./feedback.js";
+
+/** More than fit in what the model is told. */
+const MAX_ISSUES = 128;
 
 export interface ArgumentFailure {
   class: "syntax" | "schema";
@@ -20,6 +13,27 @@ export interface ArgumentFailure {
   omitted: number;
   /** What went wrong, from the contract's own words only, such as `items[].sku required`. Sorted. */
   faults: string[];
+}
+
+/** Something wrong. It is worded only if it is among those reported, since there may be very many. */
+export interface Fault {
+  /** Holds only words of the contract. */
+  kind: string;
+  issue(): Issue;
+}
+
+/** Reports one fault of each kind before any repeats. */
+export function failureOf(faults: readonly Fault[], layer: ArgumentFailure["class"] = "schema"): ArgumentFailure {
+  const { firsts, repeats } = splitRepeats(faults, ({ kind }) => kind);
+  const reported = faults.length > MAX_ISSUES ? [...firsts, ...repeats].slice(0, MAX_ISSUES) : faults;
+  return {
+    class: layer,
+    code: "INVALID_ARGUMENTS",
+    message: "Nothing was run. Fix every issue and call again.",
+    issues: reported.map((fault) => fault.issue()),
+    omitted: faults.length - reported.length,
+    faults: firsts.map(({ kind }) => kind).sort().slice(0, MAX_ISSUES),
+  };
 }
 
 export function syntaxFailure(

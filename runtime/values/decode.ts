@@ -5,7 +5,8 @@ import { type JsonFault, parseJson } from "./parse-json.js";
 
 /** Arguments that cannot be read in the form that the model was shown. `place` is on the wire. */
 export type DecodeFault = { place: Place } & (
-  | { reason: "json-text"; fault: JsonFault }
+  /** `field` is the text's place in the contract's form. */
+  | { reason: "json-text"; fault: JsonFault; field: Place }
   /** A key of a list of pairs that came before, or a field given under two names. */
   | { reason: "repeated-key" }
   /** An item of a list of pairs that is not `{ key, value }` with a string for a key. */
@@ -30,17 +31,28 @@ export function decode(codec: Codec | undefined, wire: Json, maxDepth: number): 
   return { value: decoder.read(codec.plan, wire), faults: decoder.faults, unquoted: decoder.unquoted };
 }
 
-/** Where the model put, or should have put, what the contract has at a place. */
-export function wirePlaces(codec: Codec | undefined, wire: Json, maxDepth: number): (place: Place) => Place {
-  if (!codec) return (place) => place;
-  const trace = new Map<string, Place>();
+/** Where and how the model put, or should have put, what the contract has at some place. */
+export interface WireSite {
+  place: Place;
+  plan?: Plan | undefined;
+  nullIsAbsent?: true | undefined;
+  /** The place of the string whose JSON text holds this site. */
+  inText?: Place;
+}
+
+export function wireSites(codec: Codec | undefined, wire: Json, maxDepth: number): (place: Place) => WireSite {
+  if (!codec) return (place) => ({ place });
+  const trace = new Map<string, WireSite>();
   new Decoder(codec, maxDepth, trace).read(codec.plan, wire);
   return (place) => {
     for (let length = place.length; length >= 0; length--) {
       const known = trace.get(JSON.stringify(place.slice(0, length)));
-      if (known) return [...known, ...place.slice(length)];
+      if (!known) continue;
+      if (length === place.length) return known;
+      const below = [...known.place, ...place.slice(length)];
+      return known.plan?.as === "json" ? { place: below, inText: known.place } : { place: below };
     }
-    return place;
+    return { place };
   };
 }
 
@@ -53,16 +65,16 @@ class Decoder {
   readonly #wirePlace: Key[] = [];
   readonly #codec: Codec;
   readonly #maxDepth: number;
-  readonly #trace: Map<string, Place> | undefined;
+  readonly #trace: Map<string, WireSite> | undefined;
 
-  constructor(codec: Codec, maxDepth: number, trace?: Map<string, Place>) {
+  constructor(codec: Codec, maxDepth: number, trace?: Map<string, WireSite>) {
     this.#codec = codec;
     this.#maxDepth = maxDepth;
     this.#trace = trace;
   }
 
   read(plan: Plan | null | undefined, given: Json): Json {
-    this.#trace?.set(JSON.stringify(this.#place), [...this.#wirePlace]);
+    if (this.#trace) this.#note(this.#place, { place: this.#at(), plan });
     if (!plan) return given;
     if (plan.as === "ref") return this.read(this.#codec.definitions?.[plan.name], given);
     if (plan.as === "json") return typeof given === "string" ? this.#jsonText(given) : given;
@@ -98,6 +110,14 @@ class Decoder {
     return value;
   }
 
+  /** A later note on the same wire place narrows the plan, as a union's case does, but never erases it. */
+  #note(place: Place, site: WireSite): void {
+    const key = JSON.stringify(place);
+    const known = this.#trace?.get(key);
+    const isSame = known?.place.length === site.place.length && known.place.at(-1) === site.place.at(-1);
+    this.#trace?.set(key, isSame ? { ...known, plan: site.plan ?? known.plan } : site);
+  }
+
   #at(...wireKeys: Key[]): Place {
     return [...this.#wirePlace, ...wireKeys];
   }
@@ -105,7 +125,7 @@ class Decoder {
   #jsonText(text: string): Json {
     const parsed = parseJson(text, this.#maxDepth - this.#place.length);
     if (!parsed.fault) return parsed.value;
-    this.faults.push({ reason: "json-text", place: this.#at(), fault: parsed.fault });
+    this.faults.push({ reason: "json-text", place: this.#at(), fault: parsed.fault, field: [...this.#place] });
     return text;
   }
 
@@ -120,7 +140,11 @@ class Decoder {
     const fields = fieldsByWireName(plan);
     const value: JsonObject = {};
     // A field that is absent has a place on the wire too.
-    if (this.#trace) for (const [wireKey, { name }] of fields) this.#part(undefined, null, name, wireKey);
+    if (this.#trace) {
+      for (const [wireKey, { name, plan, nullIsAbsent }] of fields) {
+        this.#note([...this.#place, name], { place: this.#at(wireKey), plan, nullIsAbsent });
+      }
+    }
     for (const wireKey of Object.keys(wire)) {
       const field = fields.get(wireKey);
       const child = wire[wireKey] as Json;

@@ -1,0 +1,49 @@
+import { childOf, type Json } from "../core/json.js";
+import type { SchemaDocument } from "../core/schema.js";
+import { findProblems } from "../values/problems.js";
+import { dropUndeclared } from "../values/prune.js";
+import type { Validator } from "../values/validator.js";
+import { generalPath } from "./places.js";
+import { toJson, WEIGHT_PER_BYTE } from "./to-json.js";
+
+const MAX_DEPTH = 256;
+const MAX_FAULTS = 32;
+/** The size limit applies once undeclared keys are gone, so this many more bytes are read before giving up. */
+const UNDECLARED_BYTES = 2 ** 21;
+const ANY_JSON: SchemaDocument = { root: { kind: "any" } };
+
+export interface OutputFailure {
+  code: "INVALID_OUTPUT" | "RESULT_TOO_LARGE";
+  /** What went wrong, from the contract's own words only. */
+  faults: string[];
+}
+
+export type WrittenOutput = { output: Json; text: string } | { failure: OutputFailure };
+
+/** What an executor returned, as fresh JSON that fits its contract. Never throws: the effect may have happened. */
+export function writeOutput(validator: Validator | undefined, returned: unknown, maxBytes: number): WrittenOutput {
+  const maxWeight = (maxBytes + UNDECLARED_BYTES) * WEIGHT_PER_BYTE;
+  const copy = toJson(returned ?? null, { maxWeight, maxDepth: MAX_DEPTH, serialise: true });
+  if (copy.weight > maxWeight) return tooLarge();
+
+  const needsPruning = validator !== undefined && !validator.accepts(copy.value);
+  const output = needsPruning ? dropUndeclared(validator, copy.value) : copy.value;
+  if (needsPruning || copy.faults.length > 0) {
+    // A cycle under a key that was dropped does no harm.
+    const kept = copy.faults.filter(({ place }) => place.reduce<Json | undefined>(childOf, output) !== undefined);
+    const faults = kept.length > 0 || !validator ? kept : findProblems(validator, output);
+    if (faults.length > 0) {
+      const kinds = faults.slice(0, MAX_FAULTS).map((fault) => {
+        const path = generalPath(validator?.document ?? ANY_JSON, fault.place);
+        return `${path} ${"reason" in fault ? fault.reason : fault.keyword}`;
+      });
+      return { failure: { code: "INVALID_OUTPUT", faults: [...new Set(kinds)].sort() } };
+    }
+  }
+  const text = JSON.stringify(output);
+  return copy.weight > maxBytes && Buffer.byteLength(text) > maxBytes ? tooLarge() : { output, text };
+}
+
+function tooLarge(): WrittenOutput {
+  return { failure: { code: "RESULT_TOO_LARGE", faults: [] } };
+}
