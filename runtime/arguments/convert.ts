@@ -73,7 +73,8 @@ export function convert(validator: Validator, value: Json, maxDepth: number): Js
 function meaningOf(text: string, maxDepth: number): Json {
   const parsed = parseJson(text, maxDepth);
   if (parsed.fault || parsed.value === null || typeof parsed.value === "string") return text;
-  const isExact = typeof parsed.value === "object" || String(parsed.value) === text || PLAIN_NUMBER.test(text);
+  const isExact =
+    typeof parsed.value === "object" || String(parsed.value) === text || PLAIN_NUMBER.test(text);
   return isExact ? parsed.value : text;
 }
 

@@ -13,22 +13,33 @@ interface Definitions {
 export function describeShown(definitions: Definitions, given: Schema, givenPlan: Plan | undefined): string {
   const schema = given.kind === "ref" ? resolve(definitions.document, given) : given;
   const plan = givenPlan?.as === "ref" ? definitions.codec?.definitions?.[givenPlan.name] : givenPlan;
-  if (plan?.as === "json") return `a string that holds the JSON of ${describeShown(definitions, schema, undefined)}`;
-  if (plan?.as === "wrapped") return `{"${plan.key}": …} around ${describeShown(definitions, schema, plan.value)}`;
-  if (plan?.as === "union" && schema.kind !== "union") return describeShown(definitions, schema, planOfBranch(plan, given));
+  if (plan?.as === "json")
+    return `a string that holds the JSON of ${describeShown(definitions, schema, undefined)}`;
+  if (plan?.as === "wrapped")
+    return `{"${plan.key}": …} around ${describeShown(definitions, schema, plan.value)}`;
+  if (plan?.as === "union" && schema.kind !== "union")
+    return describeShown(definitions, schema, planOfBranch(plan, given));
   if (schema.kind === "union") {
-    const branches = schema.branches.map((branch) => describeShown(definitions, branch, planOfBranch(plan, branch)));
+    const branches = schema.branches.map((branch) =>
+      describeShown(definitions, branch, planOfBranch(plan, branch)),
+    );
     return [...new Set(branches)].join(", or ");
   }
   if (schema.kind === "object") return withLimits(objectNoun(definitions, schema, plan), schema);
   if (schema.kind !== "array") return describeSchema(schema);
   if (plan?.as === "tuple") {
-    return withLimits(`an object with ${listOf(plan.rest ? [...plan.keys, plan.rest] : plan.keys, "and")}`, schema);
+    return withLimits(
+      `an object with ${listOf(plan.rest ? [...plan.keys, plan.rest] : plan.keys, "and")}`,
+      schema,
+    );
   }
   // One level only: a recursive type has no end.
   const items = (schema.prefixItems ?? [schema.items]).map((item, index) => {
-    const itemPlan = plan?.as === "list" ? (schema.prefixItems ? plan.prefix?.[index] : plan.items) : undefined;
-    return item.kind === "ref" || item.kind === "union" ? describeSchema(item) : describeShown(definitions, item, itemPlan ?? undefined);
+    const itemPlan =
+      plan?.as === "list" ? (schema.prefixItems ? plan.prefix?.[index] : plan.items) : undefined;
+    return item.kind === "ref" || item.kind === "union"
+      ? describeSchema(item)
+      : describeShown(definitions, item, itemPlan ?? undefined);
   });
   if (schema.prefixItems) return withLimits(`an array [${items.join("; ")}]`, schema);
   return withLimits("an array", schema) + (schema.items.kind === "any" ? "" : `, each item ${items[0]}`);
@@ -49,7 +60,9 @@ function objectNoun(definitions: Definitions, schema: ObjectSchema, plan: Plan |
   if (fields.length > 0) return `an object with ${listOf(fields, "and")}`;
   const [values, others] = undeclaredSchemas(schema);
   const isMap = schema.properties.length === 0 && values && !others && values.kind !== "any" && !plan;
-  return isMap ? `an object whose values are each ${describeSchema(resolve(definitions.document, values))}` : "an object";
+  return isMap
+    ? `an object whose values are each ${describeSchema(resolve(definitions.document, values))}`
+    : "an object";
 }
 
 function withLimits(noun: string, schema: Schema): string {

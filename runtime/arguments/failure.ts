@@ -23,7 +23,10 @@ export interface Fault {
 }
 
 /** Reports one fault of each kind before any repeats. */
-export function failureOf(faults: readonly Fault[], layer: ArgumentFailure["class"] = "schema"): ArgumentFailure {
+export function failureOf(
+  faults: readonly Fault[],
+  layer: ArgumentFailure["class"] = "schema",
+): ArgumentFailure {
   const { firsts, repeats } = splitRepeats(faults, ({ kind }) => kind);
   const reported = faults.length > MAX_ISSUES ? [...firsts, ...repeats].slice(0, MAX_ISSUES) : faults;
   return {
@@ -32,7 +35,10 @@ export function failureOf(faults: readonly Fault[], layer: ArgumentFailure["clas
     message: "Nothing was run. Fix every issue and call again.",
     issues: reported.map((fault) => fault.issue()),
     omitted: faults.length - reported.length,
-    faults: firsts.map(({ kind }) => kind).sort().slice(0, MAX_ISSUES),
+    faults: firsts
+      .map(({ kind }) => kind)
+      .sort()
+      .slice(0, MAX_ISSUES),
   };
 }
 

@@ -1,6 +1,6 @@
+import type { Issue } from "../core/issue.js";
 import type { Json } from "../core/json.js";
 import { clip, clipStart } from "./clip.js";
-import type { Issue } from "../core/issue.js";
 
 const MAX_BYTES = 1024;
 const MAX_NAME_BYTES = 128;

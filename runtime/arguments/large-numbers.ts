@@ -17,7 +17,7 @@ export const TOO_MANY_DIGITS = "too many digits for a JSON number to hold exactl
 export function roundedPlaces(document: SchemaDocument, value: Json, place: Place = []): Place[] {
   if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
     const size = Math.abs(value);
-    const isMagnitude = size >= BEYOND_IDS || String(readDecimal(String(size)).digits).length <= ROUND_DIGITS;
+    const isMagnitude = size >= BEYOND_IDS || readDecimal(String(size)).digits.length <= ROUND_DIGITS;
     return isMagnitude && formsAt(document, place).some(takesFractions) ? [] : [place];
   }
   if (typeof value !== "object" || value === null) return [];
@@ -30,7 +30,8 @@ export function adviceOnDigits(forms: readonly Schema[]): string | undefined {
   if (forms.some(({ kind }) => kind === "string" || kind === "any")) {
     return "the exact digits as a string, in quotes";
   }
-  if (forms.some(takesFractions)) return `a number of at most ${ROUND_DIGITS} digits with an exponent, such as 7.2e18`;
+  if (forms.some(takesFractions))
+    return `a number of at most ${ROUND_DIGITS} digits with an exponent, such as 7.2e18`;
   if (!forms.some(({ kind }) => kind === "number")) return undefined;
   return `an integer of at most ${Number.MAX_SAFE_INTEGER}; this field cannot take a larger one, even as a string`;
 }

@@ -32,17 +32,23 @@ export function tooDeep({ argumentDepth }: ArgumentLimits): ArgumentFailure {
 export function badText(form: ArgumentForm, fault: JsonFault, limits: ArgumentLimits): ArgumentFailure {
   if (fault.reason === "cut-off") return cutOff();
   if (fault.reason === "too-deep") return tooDeep(limits);
-  const expected = "the exact digits as a string if it is an id, or else a short number with an exponent, such as 7.2e18";
-  const words = fault.reason === "unsafe-number" ? { problem: TOO_MANY_DIGITS, expected } : wordJsonFault(fault);
+  const expected =
+    "the exact digits as a string if it is an id, or else a short number with an exponent, such as 7.2e18";
+  const words =
+    fault.reason === "unsafe-number" ? { problem: TOO_MANY_DIGITS, expected } : wordJsonFault(fault);
   const failure = failureOf([onWire(form, fault.place, fault.reason, words)], "syntax");
   if (fault.reason === "unsafe-number") return failure;
-  const message = "The arguments are not valid JSON, so nothing was run. Call again with exactly one JSON object.";
+  const message =
+    "The arguments are not valid JSON, so nothing was run. Call again with exactly one JSON object.";
   return { ...failure, code: "INVALID_JSON", message };
 }
 
 export function badValue(form: ArgumentForm, faults: CopyFault[], limits: ArgumentLimits): ArgumentFailure {
   if (faults.some(({ reason }) => reason === "too-deep")) return tooDeep(limits);
-  const words = { problem: "not a JSON value", expected: "a string, finite number, boolean, null, array or plain object" };
+  const words = {
+    problem: "not a JSON value",
+    expected: "a string, finite number, boolean, null, array or plain object",
+  };
   const found = faults.map(({ place, reason }) => onWire(form, place, reason, words));
   return { ...failureOf(found, "syntax"), code: "INVALID_JSON" };
 }
@@ -75,8 +81,10 @@ export function decodeFault(form: ArgumentForm, fault: DecodeFault): Fault {
 function wordJsonFault({ reason, offset }: JsonFault): Words {
   if (reason === "repeated-key") return REPEATED_KEY;
   return {
-    problem: reason === "cut-off" ? "its JSON ends too early" : `JSON syntax error at character ${offset + 1}`,
-    expected: "double quotes around keys and strings, escaped line breaks, no trailing comma, nothing after the end",
+    problem:
+      reason === "cut-off" ? "its JSON ends too early" : `JSON syntax error at character ${offset + 1}`,
+    expected:
+      "double quotes around keys and strings, escaped line breaks, no trailing comma, nothing after the end",
   };
 }
 
@@ -96,7 +104,9 @@ function onWire(form: ArgumentForm, place: Place, reason: string, words: Words):
 /** A place on the wire with no index and no key that the model chose. */
 export function generalWirePath(form: ArgumentForm, place: Place): string {
   const names = namesOf(form);
-  return formatPath(place.map((key) => (typeof key === "number" ? "items" : names.has(key) ? { key } : "values")));
+  return formatPath(
+    place.map((key) => (typeof key === "number" ? "items" : names.has(key) ? { key } : "values")),
+  );
 }
 
 const knownNames = new WeakMap<ArgumentForm, Set<string>>();
@@ -111,7 +121,8 @@ function namesOf(form: ArgumentForm): Set<string> {
   });
   const collect = (node: Json): void => {
     if (typeof node !== "object" || node === null) return;
-    if (isObject(node) && isObject(node.properties)) for (const name of Object.keys(node.properties)) names.add(name);
+    if (isObject(node) && isObject(node.properties))
+      for (const name of Object.keys(node.properties)) names.add(name);
     Object.values(node).forEach(collect);
   };
   collect(form.wire?.schema ?? null);

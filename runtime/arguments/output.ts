@@ -21,7 +21,11 @@ export interface OutputFailure {
 export type WrittenOutput = { output: Json; text: string } | { failure: OutputFailure };
 
 /** What an executor returned, as fresh JSON that fits its contract. Never throws: the effect may have happened. */
-export function writeOutput(validator: Validator | undefined, returned: unknown, maxBytes: number): WrittenOutput {
+export function writeOutput(
+  validator: Validator | undefined,
+  returned: unknown,
+  maxBytes: number,
+): WrittenOutput {
   const maxWeight = (maxBytes + UNDECLARED_BYTES) * WEIGHT_PER_BYTE;
   const copy = toJson(returned ?? null, { maxWeight, maxDepth: MAX_DEPTH, serialise: true });
   if (copy.weight > maxWeight) return tooLarge();
@@ -30,7 +34,9 @@ export function writeOutput(validator: Validator | undefined, returned: unknown,
   const output = needsPruning ? dropUndeclared(validator, copy.value) : copy.value;
   if (needsPruning || copy.faults.length > 0) {
     // A cycle under a key that was dropped does no harm.
-    const kept = copy.faults.filter(({ place }) => place.reduce<Json | undefined>(childOf, output) !== undefined);
+    const kept = copy.faults.filter(
+      ({ place }) => place.reduce<Json | undefined>(childOf, output) !== undefined,
+    );
     const faults = kept.length > 0 || !validator ? kept : findProblems(validator, output);
     if (faults.length > 0) {
       const kinds = faults.slice(0, MAX_FAULTS).map((fault) => {

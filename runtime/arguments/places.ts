@@ -4,7 +4,11 @@ import { formatPath, type PathStep } from "../values/path.js";
 import { alternatives, propertyOf, schemaOfItem, schemaOfKey } from "../values/schema-tree.js";
 
 /** What one key leads to from any of these schemas, through every branch. The value need not be valid. */
-export function stepInto(document: SchemaDocument, parents: readonly Schema[], key: string | number): Schema[] {
+export function stepInto(
+  document: SchemaDocument,
+  parents: readonly Schema[],
+  key: string | number,
+): Schema[] {
   const found = new Set<Schema>();
   for (const form of formsOf(document, parents)) {
     if (form.kind === "any") found.add(form);

@@ -65,13 +65,18 @@ function readValue(form: ArgumentForm, raw: unknown, limits: ArgumentLimits): Re
 }
 
 function copyOf(value: unknown, { argumentBytes, argumentDepth }: ArgumentLimits): JsonCopy {
-  return toJson(value, { maxWeight: argumentBytes * WEIGHT_PER_BYTE, maxDepth: argumentDepth, serialise: false });
+  return toJson(value, {
+    maxWeight: argumentBytes * WEIGHT_PER_BYTE,
+    maxDepth: argumentDepth,
+    serialise: false,
+  });
 }
 
 function check(form: ArgumentForm, sent: Json, mayBeRounded: boolean, limits: ArgumentLimits): Reading {
   const decoded = decode(form.wire?.codec, sent, limits.argumentDepth);
   const isPlain = !mayBeRounded && decoded.faults.length === 0 && decoded.unquoted.length === 0;
-  if (!isPlain || !form.validator.accepts(decoded.value)) return reread(form, sent, decoded, mayBeRounded, limits);
+  if (!isPlain || !form.validator.accepts(decoded.value))
+    return reread(form, sent, decoded, mayBeRounded, limits);
   return { input: applyDefaults(form.validator, decoded.value), sent };
 }
 
@@ -90,7 +95,9 @@ function reread(
   if (faults.length > 0) return { failure: tooDeep(limits) };
   if (weight > limits.argumentBytes * WEIGHT_PER_BYTE) return { failure: tooLarge(limits) };
   if (decoded.faults.length > 0 || rounded.length > 0 || !validator.accepts(value)) {
-    return { failure: explain(new ModelView(form, sent, value, limits.argumentDepth), decoded.faults, rounded) };
+    return {
+      failure: explain(new ModelView(form, sent, value, limits.argumentDepth), decoded.faults, rounded),
+    };
   }
   const paths = new Set([
     ...decoded.unquoted.map((place) => generalWirePath(form, place)),

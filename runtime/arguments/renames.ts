@@ -18,7 +18,10 @@ export function placeAfter(version: ToolVersion, before: Place): Place {
 }
 
 /** Where an old call had what the newest input has at `place`, and whether a step rewrote the value. */
-export function placeBefore(later: readonly ToolVersion[], newest: Place): { place: Place; rewritten: boolean } {
+export function placeBefore(
+  later: readonly ToolVersion[],
+  newest: Place,
+): { place: Place; rewritten: boolean } {
   let place = newest;
   let rewritten = false;
   for (const change of later.flatMap(inputChanges).reverse()) {

@@ -55,7 +55,8 @@ export function summariseArguments(form: ArgumentForm, input: Json): ArgumentSum
 function summarise({ sensitive, members }: Field, value: Json): FieldSummary {
   const type = jsonType(value);
   if (sensitive || value === null) return { type };
-  if (typeof value === "object") return { type, count: (Array.isArray(value) ? value : Object.keys(value)).length };
+  if (typeof value === "object")
+    return { type, count: (Array.isArray(value) ? value : Object.keys(value)).length };
   if (members.has(value)) return { type, member: value };
   return typeof value === "string" ? { type, length: value.length } : { type };
 }
@@ -66,7 +67,8 @@ function fieldsOf(form: ArgumentForm, parents: Schema[], parentPlace: Place): Fi
   const declared = new Map<string, Schema[]>();
   for (const parent of formsOf(document, parents)) {
     if (parent.kind !== "object") continue;
-    for (const { name, schema } of parent.properties) declared.set(name, [...(declared.get(name) ?? []), schema]);
+    for (const { name, schema } of parent.properties)
+      declared.set(name, [...(declared.get(name) ?? []), schema]);
   }
   return Array.from(declared, ([name, schemas]) => {
     const place = [...parentPlace, name];

@@ -40,7 +40,8 @@ export class ModelView {
   quote(place: Place): Pick<Issue, "received"> {
     const value = this.valueAt(place);
     if (value === null) return { received: null };
-    if (value === undefined || typeof value === "object" || sensitivityAt(this.form, place) !== "none") return {};
+    if (value === undefined || typeof value === "object" || sensitivityAt(this.form, place) !== "none")
+      return {};
     if (typeof value !== "string") return { received: value };
     return LOOKS_LIKE_JSON.test(value) ? {} : { received: clip(value, MAX_QUOTED_BYTES) };
   }

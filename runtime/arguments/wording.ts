@@ -41,7 +41,8 @@ const LONG_INTEGER = /^-?[1-9]\d{15,}$/;
 /** A problem as the model is to read it: what is wrong, what would pass, and what it probably meant. */
 export function wordProblem(view: ModelView, problem: Problem, document = view.form.version.input): Issue {
   const { keyword, place } = problem;
-  const issue = keyword === "additionalProperties" ? unknownKey(view, problem) : wrongValue(view, problem, document);
+  const issue =
+    keyword === "additionalProperties" ? unknownKey(view, problem) : wrongValue(view, problem, document);
   const { inText } = view.siteOf(place);
   if (problem.meant) issue.problem += ` (${branchMeant(view, problem.meant)})`;
   if (inText) issue.problem += ", inside the JSON text";
@@ -60,13 +61,20 @@ function wrongValue(view: ModelView, problem: Problem, document: SchemaDocument)
   const orAbsent = nullIsAbsent ? ", or null to leave it out" : "";
   let expected = "leave it out";
   if (rule) expected = describeRule(rule, (name) => wireName(plan, name));
-  else if (keyword !== "never") expected = describeShown({ document, codec: view.form.wire?.codec }, schema, plan) + orAbsent;
+  else if (keyword !== "never")
+    expected = describeShown({ document, codec: view.form.wire?.codec }, schema, plan) + orAbsent;
 
   const quoted = problem.sensitive && value !== null ? {} : view.quote(place);
   const members = forms.flatMap((form) => enumOf(form) ?? []).filter((member) => typeof member === "string");
   // The nearest member would give a secret away as well as quoting it would.
   const suggestion = typeof quoted.received === "string" && nearest(quoted.received, members);
-  return { path, problem: whatIsWrong(problem), expected, ...quoted, ...(suggestion && !rule && { suggestion }) };
+  return {
+    path,
+    problem: whatIsWrong(problem),
+    expected,
+    ...quoted,
+    ...(suggestion && !rule && { suggestion }),
+  };
 }
 
 function whatIsWrong({ keyword, value = null, sensitive }: Problem): string {
@@ -89,7 +97,10 @@ function unknownKey(view: ModelView, { place, schema }: Problem): Issue {
   const names = properties.filter((property) => property.schema.kind !== "never").map(({ name }) => name);
   const absent = names.filter((name) => !(isObject(object) && Object.hasOwn(object, name)));
   const key = String(place.at(-1));
-  const suggestion = likelyKey(key, absent.map((name) => wireName(plan, name)));
+  const suggestion = likelyKey(
+    key,
+    absent.map((name) => wireName(plan, name)),
+  );
   const allowed = [
     ...names.map((name) => wireName(plan, name)),
     ...patterns.map(({ pattern }) => `keys matching /${pattern}/`),

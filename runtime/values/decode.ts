@@ -4,8 +4,7 @@ import { spellsAlike } from "./likely-branches.js";
 import { type JsonFault, parseJson } from "./parse-json.js";
 
 /** Arguments that cannot be read in the form that the model was shown. `place` is on the wire. */
-export type DecodeFault = { place: Place } & (
-  /** `field` is the text's place in the contract's form. */
+export type DecodeFault = { place: Place } /** `field` is the text's place in the contract's form. */ & (
   | { reason: "json-text"; fault: JsonFault; field: Place }
   /** A key of a list of pairs that came before, or a field given under two names. */
   | { reason: "repeated-key" }
@@ -40,7 +39,11 @@ export interface WireSite {
   inText?: Place;
 }
 
-export function wireSites(codec: Codec | undefined, wire: Json, maxDepth: number): (place: Place) => WireSite {
+export function wireSites(
+  codec: Codec | undefined,
+  wire: Json,
+  maxDepth: number,
+): (place: Place) => WireSite {
   if (!codec) return (place) => ({ place });
   const trace = new Map<string, WireSite>();
   new Decoder(codec, maxDepth, trace).read(codec.plan, wire);
@@ -74,7 +77,7 @@ class Decoder {
   }
 
   read(plan: Plan | null | undefined, given: Json): Json {
-    if (this.#trace) this.#note(this.#place, { place: this.#at(), plan });
+    if (this.#trace) this.#note(this.#place, { place: this.#at(), plan: plan ?? undefined });
     if (!plan) return given;
     if (plan.as === "ref") return this.read(this.#codec.definitions?.[plan.name], given);
     if (plan.as === "json") return typeof given === "string" ? this.#jsonText(given) : given;
@@ -125,7 +128,12 @@ class Decoder {
   #jsonText(text: string): Json {
     const parsed = parseJson(text, this.#maxDepth - this.#place.length);
     if (!parsed.fault) return parsed.value;
-    this.faults.push({ reason: "json-text", place: this.#at(), fault: parsed.fault, field: [...this.#place] });
+    this.faults.push({
+      reason: "json-text",
+      place: this.#at(),
+      fault: parsed.fault,
+      field: [...this.#place],
+    });
     return text;
   }
 

@@ -20,7 +20,11 @@ describe("feedback in 1 KB", () => {
   });
 
   it("shortens the wording before it leaves out a field", () => {
-    const issues = times(9, (n) => ({ path: `f${n}`, problem: "missing", expected: `${n} ${"x".repeat(500)}` }));
+    const issues = times(9, (n) => ({
+      path: `f${n}`,
+      problem: "missing",
+      expected: `${n} ${"x".repeat(500)}`,
+    }));
     const error = told({ issues });
     expect(error.issues.map((issue) => issue.expected[0]).join("")).toBe("012345678");
     expect(error.moreIssues).toBeUndefined();
@@ -32,7 +36,11 @@ describe("feedback in 1 KB", () => {
   });
 
   it("does not let one mistake in many items crowd out another, or what is acceptable", () => {
-    const issues = times(500, (n) => ({ path: `items[${n}].qty`, problem: "too small", expected: "at least 1" }));
+    const issues = times(500, (n) => ({
+      path: `items[${n}].qty`,
+      problem: "too small",
+      expected: "at least 1",
+    }));
     const error = told({ issues: [...issues, { path: "depot", problem: "missing", expected: "a string" }] });
     expect(error.issues.map((issue) => issue.expected)).toEqual(["at least 1", "a string"]);
     expect(pathsOf(error).length + error.moreIssues).toBe(501);
