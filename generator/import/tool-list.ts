@@ -1,7 +1,7 @@
 import { childOf, isObject, type Json, type JsonObject } from "../../runtime/core/json.js";
 import type { Origin } from "../../runtime/core/schema.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
-import { below, error, placeIn, warning } from "../diagnostics/finding.js";
+import { below, error, hasErrors, placeIn, warning } from "../diagnostics/finding.js";
 import type { SourceFile } from "../load/source-file.js";
 
 /** A value in a tool list, with its place. */
@@ -62,7 +62,8 @@ export function readToolList(source: SourceFile): { tools: ListedTool[]; finding
   const tools: ListedTool[] = [];
   const findings = [...source.parsed.findings];
   const { value } = source.parsed;
-  if (value === undefined) return { tools, findings };
+  // With a repeated key, even the value that was read may not be the one that was meant.
+  if (value === undefined || hasErrors(findings)) return { tools, findings };
 
   function visit({ value, at }: Located): void {
     if (Array.isArray(value)) {
@@ -94,7 +95,7 @@ export function readToolList(source: SourceFile): { tools: ListedTool[]; finding
   }
 
   visit({ value, at: placeIn(source.file) });
-  if (tools.length === 0 && !findings.some(({ severity }) => severity === "error")) {
+  if (tools.length === 0 && !hasErrors(findings)) {
     findings.push(
       error("not-a-tool-list", placeIn(source.file), "This file lists no tools to import.", FORMATS),
     );
