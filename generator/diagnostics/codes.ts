@@ -9,7 +9,8 @@ export const CODES: Record<string, Record<string, string>> = {
     "invalid-syntax": "A file is not valid YAML or JSON, or uses a YAML tag or a key that is not text.",
     "several-documents": "A file holds more than one YAML document.",
     "duplicate-key": "A mapping has the same key twice.",
-    "ambiguous-number": "A number such as `1.10` may be meant as text, or an integer would lose digits.",
+    "ambiguous-value":
+      "A value such as `1.10` or `NULL` may be meant as text, or an integer would lose digits.",
     "text-cut-by-comment": "Warning: unquoted text runs into a `#`, where YAML ends it.",
     "no-contracts": "The folder of contracts is missing or has none.",
   },
@@ -34,6 +35,7 @@ export const CODES: Record<string, Record<string, string>> = {
   Schemas: {
     "unknown-keyword": "A schema has a key that is no JSON Schema keyword.",
     "invalid-keyword": "A keyword has a value of the wrong kind.",
+    "misplaced-keyword": "`x-from` or `x-sensitive` stands where it would guard nothing.",
     "invalid-pattern": "A pattern is not a regular expression.",
     "unknown-format": "toolc cannot check this `format`.",
     "unresolved-reference": "A `$ref` leads to nothing, to itself or out of the project.",

@@ -1,20 +1,18 @@
 import { posix } from "node:path";
 import type { Example } from "../../runtime/core/contract.js";
-import type { SchemaDocument } from "../../runtime/core/schema.js";
-import { forEachSchema } from "../../runtime/values/schema-tree.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
-import { below, hasErrors } from "../diagnostics/finding.js";
+import { hasErrors } from "../diagnostics/finding.js";
 import { checkShape } from "../load/check-shape.js";
 import { CONTRACT_FORMAT, type WrittenContract } from "../load/contract-format.js";
 import type { ReferencedFiles } from "../load/references.js";
 import type { SourceFile } from "../load/source-file.js";
 import { checkValue } from "../schema/check-values.js";
-import { normalise } from "../schema/normalise.js";
 import type { Contract } from "./contract.js";
-import { checkNumbers } from "./numbers.js";
 import { readChanges } from "./read-changes.js";
 import { readPolicy } from "./read-policy.js";
+import { readSchema } from "./read-schema.js";
 import { type Mention, present, Reading } from "./reading.js";
+import { checkSpellings, type Schemas } from "./spellings.js";
 
 /** All that one file yields. Plain data that depends only on the text of `file` and of `references`. */
 export interface ContractFile {
@@ -31,17 +29,6 @@ export interface ContractFile {
   findings: Finding[];
 }
 
-/** Stands in for the reason why a file is refused when that file has errors of its own to show. */
-const BROKEN = "\0broken";
-
-/** Mistakes in a schema after which its fields are still known. */
-const LEAVES_SHAPE_WHOLE = new Set([
-  "invalid-default",
-  "invalid-example",
-  "invalid-pattern",
-  "unknown-format",
-]);
-
 export function readContract(source: SourceFile, referenced: ReferencedFiles): ContractFile {
   const { file, parsed } = source;
   const reading = new Reading(source);
@@ -53,10 +40,9 @@ export function readContract(source: SourceFile, referenced: ReferencedFiles): C
       : checkShape(CONTRACT_FORMAT, parsed.value, reading.at([]), findings);
   const written = (checked ?? {}) as WrittenContract;
   const version = readVersion(written, reading);
-  const references = new Set<string>();
-  const input = readSchema("input", reading, referenced, references);
-  const output = readSchema("output", reading, referenced, references);
-  findings.push(...checkNumbers(source, { input, output }));
+  const input = readSchema("input", reading, referenced);
+  const output = readSchema("output", reading, referenced);
+  findings.push(...checkSpellings(source, { input, output }));
 
   const notFor = present(written.notFor).map(([index, item]) => {
     if (typeof item === "string") return { case: item };
@@ -70,7 +56,7 @@ export function readContract(source: SourceFile, referenced: ReferencedFiles): C
   const { name, purpose, doesNotReturn } = written;
   const result = {
     file,
-    references: [...references].sort(),
+    references: [...reading.references].sort(),
     name: name ?? guessName(source),
     mentions,
     findings,
@@ -109,47 +95,7 @@ function readVersion({ version }: WrittenContract, reading: Reading): number | u
   return undefined;
 }
 
-/** Undefined where the schema is absent or damaged, so that nothing is checked against a part of it. */
-function readSchema(
-  role: "input" | "output",
-  reading: Reading,
-  referenced: ReferencedFiles,
-  references: Set<string>,
-): SchemaDocument | undefined {
-  if (!reading.has([role])) return undefined;
-  const files = new Map([[reading.source.file, reading.source]]);
-  const { document, findings } = normalise({
-    origin: reading.at([role]),
-    role,
-    read: (file) => {
-      const source = files.get(file) ?? referenced.get(file);
-      if (source !== reading.source) references.add(file);
-      if ("refused" in source) return source;
-      if (!files.has(file)) reading.findings.push(...source.parsed.findings, ...checkNumbers(source));
-      files.set(file, source);
-      const { value } = source.parsed;
-      return value === undefined ? { refused: BROKEN } : { value };
-    },
-  });
-  reading.findings.push(...findings.filter(({ message }) => !message.includes(BROKEN)));
-  if (role === "input") mentionSources(document, reading);
-  return findings.every(({ code }) => LEAVES_SHAPE_WHOLE.has(code)) ? document : undefined;
-}
-
-function mentionSources(input: SchemaDocument, reading: Reading): void {
-  forEachSchema(input, ({ from = [], origin }) => {
-    const at = below(origin ?? reading.at(["input"]), "x-from");
-    for (const [index, { tool, path }] of from.entries()) {
-      reading.mentions.push({ role: "x-from", tool, path, at: from.length > 1 ? below(at, index) : at });
-    }
-  });
-}
-
-function readExamples(
-  { examples }: WrittenContract,
-  schemas: { input?: SchemaDocument; output?: SchemaDocument },
-  reading: Reading,
-): Example[] {
+function readExamples({ examples }: WrittenContract, schemas: Schemas, reading: Reading): Example[] {
   return present(examples).map(([index, example]) => {
     for (const role of ["input", "output"] as const) {
       const [document, value] = [schemas[role], example[role]];

@@ -18,6 +18,8 @@ export interface Mention {
 export class Reading {
   readonly findings: Finding[] = [];
   readonly mentions: Mention[] = [];
+  /** The other files that `$ref` led to. */
+  readonly references = new Set<string>();
 
   constructor(readonly source: SourceFile) {}
 

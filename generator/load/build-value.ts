@@ -12,7 +12,7 @@ import {
 import { isObject, type Json, type JsonObject, pointerTo, setOwn } from "../../runtime/core/json.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { error } from "../diagnostics/finding.js";
-import { MAX_ALIASED_VALUES, MAX_NESTING } from "./limits.js";
+import { CHARACTERS_PER_VALUE, MAX_ALIASED_VALUES, MAX_NESTING } from "./limits.js";
 
 export type NodeEvent = ScalarEvent | SequenceEvent | MappingEvent;
 
@@ -42,13 +42,18 @@ interface Anchored {
 }
 
 const NUMBER = /^-?(?:(?:0|[1-9]\d*)(?:\.\d+|\.(?=[eE]))?|\.\d+)(?:[eE][-+]?\d+)?$/;
+const WORDS = new Map<string, Json>([
+  ...["", "~", "null", "Null", "NULL"].map((word) => [word, null] as const),
+  ...["true", "True", "TRUE"].map((word) => [word, true] as const),
+  ...["false", "False", "FALSE"].map((word) => [word, false] as const),
+]);
 const TAGS = { [EVENT_ID.SCALAR]: "!!str", [EVENT_ID.SEQUENCE]: "!!seq", [EVENT_ID.MAPPING]: "!!map" };
 const CUT_BY_COMMENT = / #[^\s#]/y;
 
-/** Only what JSON would read as a number, a boolean or null is one. `007`, `0x1F`, `no` and dates stay text. */
+/** YAML 1.2, except that only decimals are numbers: `007`, `0x1F` and `.inf` stay text, like `no` and dates. */
 export function readPlain(text: string): Json {
-  if (text === "" || text === "null" || text === "~") return null;
-  if (text === "true" || text === "false") return text === "true";
+  const word = WORDS.get(text);
+  if (word !== undefined) return word;
   return NUMBER.test(text) && Number.isFinite(Number(text)) ? Number(text) : text;
 }
 
@@ -61,7 +66,7 @@ export function offsetOf(event: NodeEvent): number {
 /** Turns the events of one YAML document into JSON. Keys are always text, as written. */
 export class ValueBuilder {
   readonly findings: Finding[] = [];
-  /** By pointer, the text of each number that does not print as it was written, or may have lost digits. */
+  /** By pointer, the text of each value that does not print as it was written, or may have lost digits. */
   readonly respelled = new Map<string, string>();
   private readonly anchors = new Map<string, Anchored>();
   private readonly place: (string | number)[] = [];
@@ -104,9 +109,11 @@ export class ValueBuilder {
 
   private scalar(event: ScalarEvent): Json {
     const text = getScalarValue(this.text, event);
+    this.size += Math.floor(text.length / CHARACTERS_PER_VALUE);
     if (event.style !== SCALAR_STYLE.PLAIN || event.tagStart >= 0) return text;
     const value = readPlain(text);
-    if (typeof value === "number" && (String(value) !== text || Math.abs(value) > Number.MAX_SAFE_INTEGER)) {
+    const mayLoseDigits = typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
+    if (mayLoseDigits || (String(value) !== text && text !== "" && text !== "~")) {
       this.respelled.set(pointerTo("", ...this.place), text);
     }
     CUT_BY_COMMENT.lastIndex = event.valueEnd;
@@ -133,6 +140,7 @@ export class ValueBuilder {
     while (!this.ended()) {
       const keyEvent = this.keyEvent(event);
       const key = getScalarValue(this.text, keyEvent);
+      this.size += Math.floor(key.length / CHARACTERS_PER_VALUE);
       if (key === "<<" && keyEvent.style === SCALAR_STYLE.PLAIN) {
         this.merge(object, keyEvent);
       } else if (own.has(key)) {
@@ -163,7 +171,12 @@ export class ValueBuilder {
     }
     if (event.anchorStart >= 0) {
       const value = getScalarValue(this.text, event);
-      this.anchors.set(this.anchorName(event), { value, event, size: 1, height: 0 });
+      this.anchors.set(this.anchorName(event), {
+        value,
+        event,
+        size: Math.ceil(value.length / CHARACTERS_PER_VALUE),
+        height: 0,
+      });
     }
     return event;
   }

@@ -128,10 +128,10 @@ function checkMembers(shape: Shape, object: JsonObject, at: Origin, findings: Fi
 }
 
 function unknownKey(key: string, value: Json, known: string[], at: Origin): Finding {
-  const remedy =
-    value === null && key.includes(" ")
-      ? "Inside `{ }`, a comma ends the text before it: put that text in quotes."
-      : suggest(key, known, `The keys here are ${known.join(", ")}.`);
+  let remedy = suggest(key, known, `The keys here are ${known.join(", ")}.`);
+  if (key.includes("\u00a0")) remedy = "It holds no-break spaces: type ordinary ones.";
+  else if (value === null && key.includes(" "))
+    remedy = "Inside `{ }`, a comma ends the text before it: put that text in quotes.";
   const where = at.pointer === "" ? "" : ` in ${nameOf(at)}`;
   return onKey(error("unknown-key", below(at, key), `Unknown key \`${key}\`${where}.`, remedy));
 }

@@ -5,3 +5,6 @@ export const MAX_NESTING = 200;
 
 /** Values that the aliases of one file may stand for, in all. */
 export const MAX_ALIASED_VALUES = 100_000;
+
+/** Towards that limit, long text counts as one value for each stretch of this length. */
+export const CHARACTERS_PER_VALUE = 100;

@@ -12,7 +12,7 @@ export interface Parsed {
   /** Where the value starts in the text. */
   start?: number;
   findings: Finding[];
-  /** By pointer, the text of each number that does not print as it was written. */
+  /** By pointer, the text of each value that does not print as it was written. */
   respelled: ReadonlyMap<string, string>;
 }
 
@@ -28,6 +28,16 @@ const REMEDIES: [reason: RegExp, remedy: string][] = [
 ];
 const GENERAL_REMEDY =
   "Line up the keys of each mapping, and put text in quotes if it holds `: ` or starts with a sign.";
+
+/** What pasting from a web page or a chat leaves behind, and the parser blames on something else. */
+const PASTED: [pattern: RegExp, message: string, remedy: string][] = [
+  [/^(?=```)/m, "This line is a Markdown fence.", "Remove it, and the one at the end."],
+  [
+    /^ *(?:[^\s:]+:|-)?(?=\u00a0)/m,
+    "This is a no-break space, which YAML reads as a letter.",
+    "Type an ordinary space.",
+  ],
+];
 
 export function unparsed(finding: Finding): Parsed {
   return { findings: [finding], respelled: new Map() };
@@ -75,6 +85,10 @@ export function parse(file: string, text: string, outline?: Outline): Parsed {
         `This file nests more than ${MAX_NESTING} levels deep.`,
         "Flatten it.",
       );
+    }
+    for (const [pattern, message, remedy] of PASTED) {
+      const match = pattern.exec(text.slice(0, offset + 3));
+      if (match) return fault("invalid-syntax", match.index + match[0].length, message, remedy);
     }
     const remedy = REMEDIES.find(([pattern]) => pattern.test(reason))?.[1] ?? GENERAL_REMEDY;
     return fault("invalid-syntax", offset, `This is not valid YAML: ${reason}.`, remedy);

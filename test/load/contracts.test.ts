@@ -53,6 +53,12 @@ test.each([
   [{ dependsOn: [{ tool: ["get_order", "nothing"] }] }, "unknown-tool", "nothing"],
   [{ dependsOn: [{ tool: "get_order", require: true }] }, "unknown-key", "`required`"],
   [{ dependsOn: ["a"] }, "dependency-cycle", "a -> a"],
+  [{ output: from("get_order.id").input }, "misplaced-keyword", "input field"],
+  [
+    { input: { type: "object", properties: { pin: {}, "x-sensitive": true } } },
+    "misplaced-keyword",
+    "Indent",
+  ],
   [from("get_ordr.id"), "unknown-tool", "`get_order`"],
   [from("get_order.line[]"), "unknown-field", "`lines[]`"],
   [failing({ kind: "NOT_AUTHORIZED", repair: "Try." }), "invalid-error", "NOT_AUTHORIZED"],

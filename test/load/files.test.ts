@@ -125,7 +125,7 @@ describe("$ref across files", () => {
   test.each([
     ["Id: [", "invalid-syntax"],
     ["Id: { type: strin }", "invalid-keyword"],
-    ["Id: { enum: [1.10] }", "ambiguous-number"],
+    ["Id: { enum: [1.10] }", "ambiguous-value"],
   ])("a mistake in a shared file is reported once: %s", async (text, code) => {
     const files = {
       "contracts/_s.yaml": text,

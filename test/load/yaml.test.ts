@@ -35,21 +35,8 @@ describe("text that YAML would change", () => {
     );
   });
 
-  test("only JSON's spellings are numbers, booleans and null", () => {
-    const kept = [
-      "007",
-      "0x1F",
-      "0o7",
-      ".inf",
-      ".nan",
-      "+49",
-      "1_000",
-      "12:30",
-      "1e999",
-      "TRUE",
-      "Null",
-      "5.",
-    ];
+  test("only decimals are numbers", () => {
+    const kept = ["007", "0x1F", "0o7", ".inf", ".nan", "+49", "1_000", "12:30", "1e999", "5."];
     expect(read(`[${kept.join(", ")}]`).value).toEqual(kept);
     expect(read("[1, -0.50, .5, 1e3, true, null, ~, !!str 1]").value).toEqual([
       1,
@@ -73,6 +60,8 @@ describe("text that YAML would change", () => {
     ["{ type: string, default: 12e3 }", ""],
     ["{ enum: [1.9, 1.10] }", ""],
     ["{ const: 12e3 }", ""],
+    ["{ enum: [TRUE, MAYBE] }", ""],
+    ['{ type: [string, "null"], default: NULL }', ""],
     ["{ type: [string, number], default: 1.10 }", ""],
     ["{ type: integer, enum: [12345678901234567890] }", ""],
     ["{ type: string }", "examples: [{ input: { f: 1.10 } }]"],
@@ -86,6 +75,11 @@ describe("text that YAML would change", () => {
     const field =
       "{ type: number, enum: [1.50, 2.0], default: 1.50, maximum: 9223372036854775807, multipleOf: 0.10 }";
     expect((await withField(field, "examples: [{ input: { f: 2.0 } }]")).diagnostics).toEqual([]);
+  });
+
+  test("a boolean may have capitals where only a boolean can be meant", async () => {
+    const loaded = await withField("{ type: boolean, default: True }", "parallel: FALSE");
+    expect([fieldOf(loaded).default, loaded.tools[0].versions[0].policy.parallel]).toEqual([true, false]);
   });
 
   test("text that runs into a comment gets a warning", () => {
@@ -156,6 +150,7 @@ test.each([
   ["an alias inside its anchor", "a: &a\n  b: *a", "invalid-syntax", 2],
   ["a merge of text", "a:\n  <<: b", "invalid-syntax", 2],
   ["aliases that multiply", `a0: &a0 x\n${bomb}`, "file-too-large", 7],
+  ["aliases of long text", `a: &a ${"x".repeat(1e6)}\nb: [${Array(20).fill("*a")}]`, "file-too-large", 2],
   ["aliases that nest", `a0: &a0 x\n${tower}`, "file-too-large", 201],
   ["deep nesting", "[".repeat(100_000), "file-too-large", 1],
 ])("%s is refused", (_, text, code, line) => {
@@ -169,6 +164,13 @@ test("a comment in JSON is refused, not read as part of a key", () => {
   expect(read('{ // note\n "a": 1 }', "a.json").findings).toMatchObject([
     { code: "invalid-syntax", offset: 2 },
   ]);
+});
+
+test.each([
+  ["```yaml\na: 1\n```", "Markdown", 0],
+  ["name:\u00a0a\nversion: 1", "no-break space", 5],
+])("what pasting leaves in %j is named", (text, cause, offset) => {
+  expect(read(text).findings).toMatchObject([{ message: expect.stringContaining(cause), offset }]);
 });
 
 test("document markers change nothing", () => {
