@@ -16,7 +16,7 @@ export function describeShown(definitions: Definitions, given: Schema, givenPlan
   if (plan?.as === "json")
     return `a string that holds the JSON of ${describeShown(definitions, schema, undefined)}`;
   if (plan?.as === "wrapped")
-    return `{"${plan.key}": …} around ${describeShown(definitions, schema, plan.value)}`;
+    return `{"${plan.key}": X}, where X is ${describeShown(definitions, schema, plan.value)}`;
   if (plan?.as === "union" && schema.kind !== "union")
     return describeShown(definitions, schema, planOfBranch(plan, given));
   if (schema.kind === "union") {

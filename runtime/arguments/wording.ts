@@ -58,7 +58,7 @@ function wrongValue(view: ModelView, problem: Problem, document: SchemaDocument)
     if (expected) return { path, problem: TOO_MANY_DIGITS, expected };
   }
   const { plan, nullIsAbsent } = view.siteOf(place);
-  const orAbsent = nullIsAbsent ? ", or null to leave it out" : "";
+  const orAbsent = nullIsAbsent ? "; or null to leave it out" : "";
   let expected = "leave it out";
   if (rule) expected = describeRule(rule, (name) => wireName(plan, name));
   else if (keyword !== "never")
@@ -78,15 +78,16 @@ function wrongValue(view: ModelView, problem: Problem, document: SchemaDocument)
 }
 
 function whatIsWrong({ keyword, value = null, sensitive }: Problem): string {
-  if (keyword === "type") return value === null ? "must not be null" : `wrong type (${typeName(value)})`;
+  if (keyword === "type") return value === null ? "must not be null" : `wrong type: got ${typeName(value)}`;
   const words = WORDS[keyword] ?? "not valid";
   // A model cannot count what it wrote.
-  if (keyword === "maxLength" && !sensitive) return `${words} (${lengthOf(value as string)} characters)`;
-  return keyword === "maxItems" ? `${words} (${(value as Json[]).length})` : words;
+  if (keyword === "maxLength" && !sensitive) return `${words}: got ${lengthOf(value as string)} characters`;
+  return keyword === "maxItems" ? `${words}: got ${(value as Json[]).length}` : words;
 }
 
 function typeName(value: Json): string {
-  return typeof value === "number" && !Number.isInteger(value) ? "fraction" : jsonType(value);
+  if (typeof value === "number" && !Number.isInteger(value)) return "a fraction";
+  return `${typeof value === "object" ? "an" : "a"} ${jsonType(value)}`;
 }
 
 function unknownKey(view: ModelView, { place, schema }: Problem): Issue {

@@ -1,4 +1,4 @@
-import { childOf, isObject, type Json, type Place, pointerKeys } from "../core/json.js";
+import { childOf, isObject, type Json, type JsonObject, type Place, pointerKeys } from "../core/json.js";
 import type { ObjectSchema, Rule, Schema, SchemaDocument, UnionSchema } from "../core/schema.js";
 import type { CheckError } from "../core/validator.js";
 import { likelyBranches } from "./likely-branches.js";
@@ -6,6 +6,7 @@ import {
   alternatives,
   enumOf,
   isDecidedByType,
+  propertyOf,
   resolve,
   rulesOf,
   schemaOfItem,
@@ -134,10 +135,27 @@ class Search {
     } else if (tag && !tag.values.includes(named as Json)) {
       const field = { place: [...at.place, tag.key], value: named as Json, schema: enumSchema(tag.values) };
       this.#report({ ...inner, ...field }, named === undefined ? "required" : "enum");
+      this.#besideTag(inner, union, candidates, tag.key);
     } else {
       const branch = resolve(this.#document, best);
       const meant = branch.kind === "object" && { meant: { place: at.place, union, branch } };
       this.inCheck({ ...inner, ...meant, schema: best });
+    }
+  }
+
+  /** Where the other keys leave only one branch, its faults are reported too, which saves the model a turn. */
+  #besideTag(at: Position, union: UnionSchema, candidates: Schema[], tagKey: string): void {
+    const keys = Object.keys(at.value as JsonObject);
+    const [only, another] = candidates.filter((candidate) => {
+      const form = resolve(this.#document, candidate);
+      return form.kind === "object" && keys.every((key) => propertyOf(form, key));
+    });
+    if (!only || another) return;
+    const branch = resolve(this.#document, only) as ObjectSchema;
+    const start = this.problems.length;
+    this.inCheck({ ...at, meant: { place: at.place, union, branch }, schema: only });
+    for (const problem of this.problems.splice(start)) {
+      if (problem.place[at.place.length] !== tagKey) this.problems.push(problem);
     }
   }
 
