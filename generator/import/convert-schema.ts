@@ -135,7 +135,7 @@ class Converter {
     let pointer = this.moved.get(target.at.pointer);
     // The branches of a union may have been folded into a list of types.
     if (pointer === undefined || /\/anyOf\/\d+$/.test(pointer)) {
-      const base = pointerKeys(target.at.pointer).at(-1) as string;
+      const base = pointerKeys(target.at.pointer).findLast((key) => !/^(\d+|anyOf)$/.test(key)) as string;
       let name = base;
       for (let number = 2; Object.hasOwn(this.definitions, name); number++) name = `${base}${number}`;
       pointer = pointerTo("/$defs", name);

@@ -30,7 +30,7 @@ export interface ImportResult {
 export async function importTools({ file, out, root = "." }: ImportOptions): Promise<ImportResult> {
   const sources = new Sources(root);
   const list = sources.nameOf(file);
-  if (!sources.exists(list)) throw new UsageError(`There is no file ${file}.`);
+  if (list === "" || !sources.exists(list)) throw new UsageError(`There is no file ${file}.`);
   const { config, findings } = loadConfig(sources);
   if (hasErrors(findings))
     return { written: [], unchanged: 0, diagnostics: toDiagnostics(findings, sources) };

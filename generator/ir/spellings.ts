@@ -19,6 +19,8 @@ export type Schemas = { input?: SchemaDocument; output?: SchemaDocument };
 
 /** Rounding a bound does no harm: no argument can be that large and exact. */
 const BOUND = /\/(?:m|exclusiveM)(?:inimum|aximum)$/;
+/** Unlike `12e3`, which may be an id, nobody means `1.0e-7` as text. */
+const SCIENTIFIC = /\.\d*e[-+]/i;
 const SCHEMA_VALUE = /^(.*)\/(?:(enum)\/\d+|(const)|default|examples\/\d+)$/s;
 const EXAMPLE = /^\/examples\/\d+\/(input|output)(?=\/|$)/;
 
@@ -33,7 +35,11 @@ export function checkSpellings(source: SourceFile, schemas: Schemas = {}): Findi
     if (/^-?\d+$/.test(text) && !Number.isSafeInteger(value)) {
       if (!BOUND.test(pointer))
         report(`${text} has more digits than a number can hold.`, `Make it text: "${text}".`);
-    } else if (String(value) !== text && mayBeEither(source, pointer, jsonType(value), schemas)) {
+    } else if (
+      String(value) !== text &&
+      !SCIENTIFIC.test(text) &&
+      mayBeEither(source, pointer, jsonType(value), schemas)
+    ) {
       report(
         `YAML reads ${text} as ${value}.`,
         `Write "${text}" in quotes if it is text, and ${value} if not.`,

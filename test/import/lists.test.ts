@@ -179,6 +179,11 @@ test.each([
   expect(codes(await importTools(list))).toEqual(["not-a-tool-list"]);
 });
 
+test("a list with a repeated key is not guessed at", async () => {
+  const result = await importTools('[{ "name": "a", "name": "b" }]');
+  expect([codes(result), result.files.size]).toEqual([["duplicate-key"], 0]);
+});
+
 describe("what is written reads back the same under YAML 1.1 and 1.2", () => {
   const roundTrip = async (texts) => {
     const properties = Object.fromEntries(

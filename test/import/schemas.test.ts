@@ -62,6 +62,17 @@ test.each([
   expect([input, diagnostics]).toEqual([holding(after), []]);
 });
 
+test("very small and very large numbers survive", async () => {
+  const before = holding({ enum: [1e-7, 1e21] });
+  expect(await convert(before)).toMatchObject({ input: before, diagnostics: [] });
+});
+
+test("a branch that is referred to becomes a definition, named after its field", async () => {
+  const properties = { f: { anyOf: [text, { type: "null" }] }, g: { $ref: "#/properties/f/anyOf/0" } };
+  const { input } = await convert({ type: "object", properties });
+  expect(input).toMatchObject({ properties: { g: { $ref: "#/$defs/f" } }, $defs: { f: text } });
+});
+
 test("a property or a value is never taken for a keyword", async () => {
   const names = [
     "title",
