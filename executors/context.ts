@@ -1,5 +1,6 @@
-/**
- * What your application gives to `gateway.task` as `context`, and every executor gets as `ctx.context`.
- * For example: `{ db: Database }`.
- */
-export type Context = unknown;
+import type { Shop } from "../example/shop/shop.js";
+
+/** What the application gives to `gateway.task` as `context`. The principal's id is the customer's. */
+export interface Context {
+  shop: Shop;
+}

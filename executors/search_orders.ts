@@ -2,7 +2,16 @@ import type { SearchOrdersContext, SearchOrdersExecutor } from "../generated/ind
 import type { Context } from "./context.js";
 
 export const searchOrders: SearchOrdersExecutor<Context> = {
-  async run(_input, _ctx: SearchOrdersContext<Context>) {
-    throw new Error("The executor of search_orders has not been written yet.");
-  },
+  run: ({ status = null, placed_after = "", limit }, ctx: SearchOrdersContext<Context>) => ({
+    orders: ctx.context.shop.rows(
+      `SELECT id, status, placed_on, sum(quantity * unit_price_cents) AS total_cents
+       FROM orders JOIN items ON order_id = id
+       WHERE customer_id = ? AND status = coalesce(?, status) AND placed_on > ?
+       GROUP BY id ORDER BY placed_on DESC LIMIT ?`,
+      ctx.principal.id,
+      status,
+      placed_after,
+      limit,
+    ),
+  }),
 };
