@@ -19,9 +19,14 @@ export async function runCommand(args: string[]): Promise<ExitCode> {
     .wrap(Math.min(process.stdout.columns || MAX_HELP_WIDTH, MAX_HELP_WIDTH))
     .demandCommand(1, "Name a command.")
     .strict()
+    .check((parsed) => {
+      const { key, array } = optionsOf(parser);
+      const repeated = Object.keys(key).find((name) => Array.isArray(parsed[name]) && !array.includes(name));
+      return repeated === undefined || `"--${repeated}" is given more than once.`;
+    })
     .exitProcess(false)
     .fail((message, error) => {
-      if (error && error.name !== "YError") throw error;
+      if (error instanceof Error && error.name !== "YError") throw error;
       throw explain(message, args, parser);
     });
 
@@ -44,8 +49,7 @@ function explain(message: string, args: string[], parser: Argv): UsageError {
   const [first = "-"] = args;
   if (!first.startsWith("-") && !names.includes(first)) return unknownName("command", first, names);
 
-  // yargs has this method, but its published types leave it out.
-  const known = Object.keys((parser as Argv & { getOptions(): { key: object } }).getOptions().key);
+  const known = Object.keys(optionsOf(parser).key);
   const flags = known.filter((name) => name.length > 1).map((name) => `--${name}`);
   const unknown = args
     .map((arg) => arg.replace(/^--no-/, "--").split("=")[0] as string)
@@ -54,4 +58,9 @@ function explain(message: string, args: string[], parser: Argv): UsageError {
   return new UsageError(
     `${message}\nRun "toolc ${names.includes(first) ? `${first} ` : ""}--help" for usage.`,
   );
+}
+
+/** The options of the command being parsed. yargs has this method, but its published types leave it out. */
+function optionsOf(parser: Argv): { key: object; array: string[] } {
+  return (parser as Argv & { getOptions(): { key: object; array: string[] } }).getOptions();
 }

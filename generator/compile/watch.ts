@@ -56,12 +56,16 @@ export async function watch(options: WatchOptions): Promise<void> {
 type Stamps = Map<string, string>;
 
 function stampsOf(root: string, files: string[]): Stamps {
-  return new Map(
-    [...new Set(files)].map((file) => {
-      const stats = statSync(join(root, file), { throwIfNoEntry: false });
-      return [file, stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "missing"];
-    }),
-  );
+  return new Map([...new Set(files)].map((file) => [file, stampOf(join(root, file))]));
+}
+
+function stampOf(path: string): string {
+  try {
+    const { ino, size, mtimeMs, ctimeMs } = statSync(path);
+    return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+  } catch {
+    return "unreadable";
+  }
 }
 
 async function untilChanged(

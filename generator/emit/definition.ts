@@ -26,14 +26,17 @@ const SHARED_PARTS = [
   { key: "outputSchema", label: "OutputSchema", type: "toolc.JsonObject" },
 ] as const;
 
+/** The same for every constant, so that equal values give equal text. */
+const USUAL_DECLARATION_WIDTH = 44;
+
 /** A tool's `ToolDefinition` as an expression, and the constants that it refers to. */
 export function printDefinition(
   newest: Contract,
   versions: LoweredVersion[],
   validatorsSpecifier: string,
 ): { constants: Constant[]; definition: string } {
-  const constants = new Map<string, Constant>();
-  const printed = new Map<unknown, string>();
+  const constants: Constant[] = [];
+  const byValue = new Map<unknown, Constant>();
 
   /** Each distinct part is written once, and named after the first provider that uses it. */
   const shareParts = (provider: Provider, version: number, wire: WireTool): object => {
@@ -41,11 +44,17 @@ export function printDefinition(
     for (const { key, label, type } of SHARED_PARTS) {
       const part = wire[key];
       if (part === undefined) continue;
-      const name = `${namesOf(provider).variable}${label}V${version}`;
-      const value = printed.get(part) ?? literal(part, "", `const ${name}: ${type} = `.length);
-      printed.set(part, value);
-      const constant = constants.get(type + value) ?? { name, type, value };
-      constants.set(type + value, constant);
+      let constant = byValue.get(part);
+      if (!constant) {
+        const value = literal(part, "", USUAL_DECLARATION_WIDTH);
+        const name = `${namesOf(provider).variable}${label}V${version}`;
+        constant = constants.find((known) => known.value === value && known.type === type);
+        if (!constant) {
+          constant = { name, type, value };
+          constants.push(constant);
+        }
+        byValue.set(part, constant);
+      }
       shared[key] = new Code(constant.name);
     }
     return shared;
@@ -70,5 +79,5 @@ export function printDefinition(
     })),
     loadValidators: new Code(`() => import(${stringLiteral(validatorsSpecifier)})`),
   });
-  return { constants: [...constants.values()], definition };
+  return { constants, definition };
 }

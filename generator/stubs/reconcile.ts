@@ -15,9 +15,10 @@ import { importedPath, ParsedFiles, pathOf, toolTypeOf } from "./syntax.js";
 export function reconcile(folder: ExecutorFolder, suspects: string[]): ExecutorUpdate {
   const files = new ParsedFiles(folder, new Map(folder.files));
   const texts = new Map<string, string>();
-  const occupied = new Map([...folder.files.keys()].map((path) => [foldCase(path), path]));
+  const occupied = new Set([...folder.files.keys()].map(foldCase));
   const create = (path: string, text: string): void => {
     if (occupied.has(foldCase(path))) return;
+    occupied.add(foldCase(path));
     texts.set(path, text);
     files.texts.set(path, text);
   };
@@ -29,23 +30,32 @@ export function reconcile(folder: ExecutorFolder, suspects: string[]): ExecutorU
   const reports: ExecutorUpdate["reports"] = findMismatches(files, registry, suspects);
 
   const context = findContext(files);
-  const homes = executorFiles(folder);
+  const writeStub = (tool: ToolSummary): NewEntry => {
+    let path = stubPath(tool);
+    // A file of that name which is no executor, such as db.ts for a tool called db, is stepped around.
+    while (occupied.has(foldCase(path))) path = path.replace(/\.ts$/, "_.ts");
+    create(path, renderStub(folder, tool, context));
+    return { tool: tool.name, path, variable: tool.names.variable };
+  };
+
+  const users = usersOfTypes(folder);
   const lost = lostFiles(files, registry);
   const isUnlisted = unlistedTest(folder, registry);
+  const editable = registry && files.isEditable(registry.object.getSourceFile()) ? registry : undefined;
   const entries: NewEntry[] = [];
   for (const tool of folder.tools) {
-    const home = homes.get(tool.names.type) ?? occupied.get(foldCase(stubPath(tool)));
-    if (home === undefined && (isUnlisted(tool) || lost.has(stubPath(tool)))) {
-      create(stubPath(tool), renderStub(folder, tool, context));
+    const typedFiles = users.get(tool.names.type) ?? [];
+    if (!isUnlisted(tool)) {
+      if (typedFiles.length === 0 && lost.has(stubPath(tool))) writeStub(tool);
+      continue;
     }
-    if (!isUnlisted(tool)) continue;
-    const path = home ?? stubPath(tool);
-    const variable = home === undefined ? tool.names.variable : exportedExecutor(files, home, tool);
-    if (registry && variable !== undefined) entries.push({ tool: tool.name, path, variable });
-    else reports.push(notListed(folder, tool, path));
+    const found = findExecutor(files, tool, [stubPath(tool), ...typedFiles]);
+    const entry = found ?? (typedFiles.length === 0 ? writeStub(tool) : undefined);
+    if (editable && entry) entries.push(entry);
+    else reports.push(notListed(folder, tool, entry?.path ?? (typedFiles[0] as string)));
   }
-  if (registry && entries.length > 0) {
-    texts.set(pathOf(registry.object.getSourceFile()), addEntries(files, registry.object, entries));
+  if (editable && entries.length > 0) {
+    texts.set(pathOf(editable.object.getSourceFile()), addEntries(files, editable.object, entries));
   }
   return { texts, reports };
 }
@@ -61,13 +71,13 @@ function unlistedTest(
   return ({ name }) => folder.added.has(name) && !mentions(name);
 }
 
-/** For each tool's type, the file that imports its executor type. */
-function executorFiles({ files, generated }: ExecutorFolder): Map<string, string> {
-  return new Map(
-    [...files].flatMap(([path, text]) =>
-      executorTypesIn(text, generated).map((type) => [type, path] as const),
-    ),
-  );
+/** For each tool's type, the files that import its executor type. */
+function usersOfTypes({ files, generated }: ExecutorFolder): Map<string, string[]> {
+  const users = new Map<string, string[]>();
+  for (const [path, text] of files) {
+    for (const type of executorTypesIn(text, generated)) users.set(type, [...(users.get(type) ?? []), path]);
+  }
+  return users;
 }
 
 /** The files that the registry imports and that are not there. Deleting a stub is how to get a fresh one. */
@@ -81,15 +91,21 @@ function lostFiles(files: ParsedFiles, registry: Registry | undefined): Set<stri
   return new Set(dangling.map((specifier) => `${importedPath(file, specifier)}.ts`));
 }
 
-function exportedExecutor(files: ParsedFiles, path: string, { names }: ToolSummary): string | undefined {
-  const exported = files
-    .get(path)
-    .getVariableDeclarations()
+/** An export that has the tool's executor type, or else the stub's name and a `run`. */
+function findExecutor(
+  files: ParsedFiles,
+  { name, names }: ToolSummary,
+  paths: string[],
+): NewEntry | undefined {
+  const exported = paths
+    .filter((path) => files.folder.files.has(path))
+    .flatMap((path) => files.get(path).getVariableDeclarations())
     .filter((declaration) => declaration.getVariableStatement()?.hasExportKeyword());
-  const typed = exported.find((declaration) =>
-    [declaration, declaration.getInitializer()].some((node) => node && toolTypeOf(node) === names.type),
-  );
-  return (typed ?? exported.find((declaration) => declaration.getName() === names.variable))?.getName();
+  const found =
+    exported.find((one) =>
+      [one, one.getInitializer()].some((node) => node && toolTypeOf(node) === names.type),
+    ) ?? exported.find((one) => one.getName() === names.variable && /\brun\b/.test(one.getText()));
+  return found && { tool: name, path: pathOf(found.getSourceFile()), variable: found.getName() };
 }
 
 function notListed(folder: ExecutorFolder, tool: ToolSummary, path: string): Finding {

@@ -43,27 +43,34 @@ function findObject(files: ParsedFiles): ObjectLiteralExpression | undefined {
   return objectBehind(files, typed);
 }
 
-/** Looks through names, casts and wrapping calls such as `Object.freeze`. */
-function objectBehind(files: ParsedFiles, start: Node | undefined): ObjectLiteralExpression | undefined {
-  const seen = new Set<Node>();
-  let node = start;
-  while (node && !seen.has(node) && !Node.isObjectLiteralExpression(node)) {
-    seen.add(node);
-    if (Node.isVariableDeclaration(node)) node = node.getInitializer();
-    else if (Node.isIdentifier(node)) node = declarationOf(files, node.getSourceFile(), node.getText());
-    else if (Node.isCallExpression(node))
-      node = /^Object\.(freeze|seal)$/.test(node.getExpression().getText())
-        ? node.getArguments()[0]
-        : undefined;
-    else if (
-      Node.isSatisfiesExpression(node) ||
-      Node.isAsExpression(node) ||
-      Node.isParenthesizedExpression(node)
-    ) {
-      node = node.getExpression();
-    } else return undefined;
+/** Looks through names, casts, wrapping calls and a function's `return`. */
+function objectBehind(
+  files: ParsedFiles,
+  node: Node | undefined,
+  seen = new Set<Node>(),
+): ObjectLiteralExpression | undefined {
+  if (Node.isObjectLiteralExpression(node)) return node;
+  if (!node || seen.has(node)) return undefined;
+  seen.add(node);
+  const behind = (next: Node | undefined): ObjectLiteralExpression | undefined =>
+    objectBehind(files, next, seen);
+
+  if (Node.isVariableDeclaration(node)) return behind(node.getInitializer());
+  if (Node.isIdentifier(node)) return behind(declarationOf(files, node.getSourceFile(), node.getText()));
+  if (Node.isFunctionDeclaration(node) || Node.isArrowFunction(node)) return behind(node.getBody());
+  if (Node.isBlock(node)) return behind(node.getStatementByKind(SyntaxKind.ReturnStatement)?.getExpression());
+  if (Node.isCallExpression(node)) {
+    // An argument that names no tool is the function's settings.
+    const isToolKey = (member: Node): boolean =>
+      files.folder.tools.some(({ name }) => name === keyOf(member));
+    return node
+      .getArguments()
+      .map(behind)
+      .find((object) => object?.getProperties().some(isToolKey));
   }
-  return Node.isObjectLiteralExpression(node) ? node : undefined;
+  const isWrapper =
+    Node.isSatisfiesExpression(node) || Node.isAsExpression(node) || Node.isParenthesizedExpression(node);
+  return isWrapper ? behind(node.getExpression()) : undefined;
 }
 
 /** The variable that a file declares, imports or exports under a name. */

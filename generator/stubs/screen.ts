@@ -9,7 +9,9 @@ export function mayNeedListing({ files, tools, toolsDiffer }: ExecutorFolder): b
   if (toolsDiffer) return true;
   const index = files.get(INDEX_FILE);
   const isInOnePlace = index !== undefined && !/\.\.\.|\bexport\s*[{*]/.test(index);
-  const mentions = mentionsIn(isInOnePlace ? index : [...files.values()].join("\n"));
+  const mentions = mentionsIn(
+    isInOnePlace ? index.replace(/^import\b.*/gm, "") : [...files.values()].join("\n"),
+  );
   const hasLostItsFile = (tool: ToolSummary): boolean =>
     !files.has(stubPath(tool)) && new RegExp(`["']\\./${tool.names.stem}(\\.[jt]s)?["']`).test(index ?? "");
   const hasRegistry = index !== undefined || mentions("Executors") || mentions("executors");

@@ -35,6 +35,14 @@ export class ParsedFiles {
     return candidates.find((path) => this.texts.has(path));
   }
 
+  /** An edit could damage a file that does not parse, or that was not UTF-8. */
+  isEditable(file: SourceFile): boolean {
+    return (
+      !file.getFullText().includes("\ufffd") &&
+      this.project.getProgram().getSyntacticDiagnostics(file).length === 0
+    );
+  }
+
   /** A warning at a place in one of the files. */
   warn(node: Node, statement: Pick<Finding, "code" | "message" | "remedy">): Diagnostic {
     const file = node.getSourceFile();
@@ -63,8 +71,9 @@ export function keyOf(member: Node): string | undefined {
   return Node.isStringLiteral(key) || Node.isNumericLiteral(key) ? key.getLiteralText() : undefined;
 }
 
-/** The type that a declaration or expression is given, as written. */
+/** The type that a declaration, an expression or a function's result is given, as written. */
 export function statedType(node: Node): Node | undefined {
+  if (Node.isReturnTyped(node)) return node.getReturnTypeNode();
   const isTyped =
     Node.isVariableDeclaration(node) ||
     Node.isSatisfiesExpression(node) ||

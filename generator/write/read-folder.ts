@@ -2,15 +2,18 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 
 /** The files under a folder, hidden ones and `node_modules` apart, as sorted paths with `/` separators. */
-function listFiles(directory: string, leftOut?: string): string[] {
+function listFiles(directory: string, leftOut?: string, isBehindLink = false): string[] {
   if (directory === leftOut || !existsSync(directory)) return [];
   return readdirSync(directory, { withFileTypes: true })
     .filter(({ name }) => !name.startsWith(".") && name !== "node_modules")
     .flatMap((entry) => {
       const path = join(directory, entry.name);
-      if (entry.isDirectory()) return listFiles(path, leftOut).map((file) => `${entry.name}/${file}`);
-      const target = entry.isSymbolicLink() ? statSync(path, { throwIfNoEntry: false }) : entry;
-      return target?.isFile() ? entry.name : [];
+      const isLink = entry.isSymbolicLink();
+      const target = isLink ? statSync(path, { throwIfNoEntry: false }) : entry;
+      if (target?.isFile()) return entry.name;
+      // One link deep, since links may form a loop.
+      if (!target?.isDirectory() || (isLink && isBehindLink)) return [];
+      return listFiles(path, leftOut, isLink || isBehindLink).map((file) => `${entry.name}/${file}`);
     })
     .sort();
 }

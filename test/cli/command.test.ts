@@ -29,6 +29,7 @@ describe("usage", () => {
     [["generate", "--check", "--watch"], "mutually exclusive"],
     [["generate", "--format", "xml"], '"json"'],
     [["schema"], "provider"],
+    [["schema", "--provider", "mcp", "--provider", "openai"], "more than once"],
     [["schema", "--provider", "antropic"], 'Did you mean "anthropic"?'],
     [["schema", "--provider", "mcp", "get_ordr"], 'Did you mean "get_order"?'],
   ])("refuses %j with exit code 2", (args, hint) => {

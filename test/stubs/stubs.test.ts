@@ -76,6 +76,11 @@ describe("a new tool", () => {
       `${IMPORT}\nimport { payOut as payOut_ } from "./pay_out.js";\nconst payOut = 1;\nconst all = { get_order: getOrder, pay_out: payOut_ };\nexport { all as executors };\n`,
     ],
     [
+      "a factory and a wrapper",
+      `${IMPORT}\nexport function make(db): Executors {\n  return traced({ db }, {\n    get_order: getOrder,\n  });\n}\n`,
+      `${IMPORT}\n${ADDED}\nexport function make(db): Executors {\n  return traced({ db }, {\n    get_order: getOrder,\n    pay_out: payOut,\n  });\n}\n`,
+    ],
+    [
       "keys that cannot be read",
       "export const executors = {\n  ...fromElsewhere(),\n};\n",
       `${ADDED}\nexport const executors = {\n  ...fromElsewhere(),\n  pay_out: payOut,\n};\n`,
@@ -110,8 +115,18 @@ export const executors = { ...orders } satisfies Executors<App>;\n`,
     expect(tsc(root)).toBe("");
   });
 
-  it("gets a stub and a warning where there is no object to add it to", async () => {
-    const index = "export const executors = build();\n";
+  it("steps around a file of its name that is no executor", async () => {
+    const root = await project();
+    writeFiles(root, { "executors/db.ts": "export const db = new Map();\n" });
+    expect(await addTool(root, "db")).toEqual([]);
+    expect(readText(root, "executors/db.ts")).toBe("export const db = new Map();\n");
+    expect(readText(root, "executors/index.ts")).toContain('import { db } from "./db_.js";');
+  });
+
+  it.each([
+    ["has no object to add it to", "export const executors = build({ db });\n"],
+    ["does not parse", "export const executors = {\n  get_order: { run() {} },\n"],
+  ])("gets a stub and a warning where the index %s", async (_, index) => {
     const root = await project({ "index.ts": index });
     expect(await addTool(root)).toMatchObject([
       { code: "executor-not-listed", file: "contracts/pay_out.yaml" },
@@ -135,6 +150,14 @@ it.each(["get_order.ts", "index.ts"])("writes a deleted %s again", async (file) 
   const root = await project();
   const before = executors(root);
   rmSync(join(root, "executors", file));
+  await generate({ root });
+  expect(executors(root)).toEqual(before);
+});
+
+it("puts back an entry that was lost", async () => {
+  const root = await project();
+  const before = executors(root);
+  writeFiles(root, { "executors/index.ts": before["index.ts"].replace("  get_order: getOrder,\n", "") });
   await generate({ root });
   expect(executors(root)).toEqual(before);
 });
