@@ -37,6 +37,9 @@ export class Builder implements Building {
   readonly defaults = new Map<Raw, Schema[]>();
   /** The schemas that say what a value is, as opposed to those inside rules. */
   readonly shaping = new Set<Raw>();
+  /** The schemas inside rules, and those of them whose annotations reach a node all the same. */
+  readonly inRules = new Set<Raw>();
+  readonly conditional = new Set<Raw>();
   readonly #root: Origin;
   readonly #containers = new Map<string, Schema | { building: true; name?: string }>();
   readonly #names = new Set<string>();
@@ -54,7 +57,9 @@ export class Builder implements Building {
     const parts = this.reader.parts(raws);
     const schema = this.#annotate(this.#expand({ parts, conditional, setting }, new Set()), parts, setting);
     if (setting.inRule) return schema;
-    for (const { keywords, origin } of this.reader.parts(conditional)) {
+    for (const part of this.reader.parts(conditional)) {
+      const { keywords, origin } = part;
+      this.conditional.add(part);
       if (keywords["x-sensitive"]) schema.sensitive = true;
       if (!keywords["x-from"]) continue;
       const remedy = "Move it to the property itself, or write the cases as branches of a oneOf.";
@@ -66,7 +71,10 @@ export class Builder implements Building {
   }
 
   #annotate(shape: Schema, parts: Raw[], setting: Setting): Schema {
-    if (setting.inRule) return shape;
+    if (setting.inRule) {
+      for (const part of parts) this.inRules.add(part);
+      return shape;
+    }
     const sources = parts.find(({ keywords }) => keywords["x-from"])?.keywords["x-from"];
     const withDefault = parts.find(({ keywords }) => keywords.default !== undefined);
     const annotations = defined<Annotations>({

@@ -37,6 +37,7 @@ export function normalise({ origin, role, read }: SchemaSource): Normalised {
       findings.push(unsatisfiable(raw, role));
     // Bounds the schema before any part of it is compiled to check a value.
     const document = finish(root, builder.definitions, origin);
+    findings.push(...lostSafeguards(builder));
     const dropped = checkDefaults(builder, origin);
     checkListedValues(builder, origin);
     return {
@@ -63,6 +64,23 @@ function unsatisfiable({ origin, keywords }: Raw, role: string): Finding {
     origin,
     `No ${role === "input" ? "object" : "value"} fits this schema.`,
     remedy,
+  );
+}
+
+/** A rule only says yes or no, so a safeguard that is written nowhere else would do nothing. */
+function lostSafeguards({ inRules, shaping, conditional }: Builder): Finding[] {
+  const lost = [...inRules].filter((raw) => !shaping.has(raw) && !conditional.has(raw));
+  return lost.flatMap(({ keywords, origin }) =>
+    (["x-from", "x-sensitive"] as const)
+      .filter((name) => keywords[name])
+      .map((name) =>
+        error(
+          "invalid-keyword",
+          below(origin, name),
+          `${name} has no effect inside a rule such as contains, not or if.`,
+          "Move it to the property or the items themselves.",
+        ),
+      ),
   );
 }
 
