@@ -4,6 +4,7 @@ import { describeRule, describeSchema, limitsOf } from "../../runtime/values/des
 import { formatPlace } from "../../runtime/values/path.js";
 import { findProblems, type Problem } from "../../runtime/values/problems.js";
 import { allowsType, enumOf, rulesOf } from "../../runtime/values/schema-tree.js";
+import { withinTimeLimit } from "../../runtime/values/time-limit.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { below, error, onKey, suggest } from "../diagnostics/finding.js";
 import { validatorFor } from "./compile-validator.js";
@@ -19,7 +20,15 @@ const CODES = {
 /** What a schema refuses in a value that was written at `at`, each fault at its own place. */
 export function checkValue(document: SchemaDocument, value: Json, at: Origin, what: ValueRole): Finding[] {
   if (plainlyFits(document.root, value)) return [];
-  return findProblems(validatorFor(document), value).map((problem) => {
+  const validator = validatorFor(document);
+  const problems = withinTimeLimit(document, JSON.stringify(value).length, () =>
+    findProblems(validator, value),
+  );
+  if (!problems) {
+    const remedy = "Rewrite the pattern so that no text can match it in many ways, as it can (a+)+.";
+    return [error("invalid-pattern", at, `A pattern takes too long to check this ${what}.`, remedy)];
+  }
+  return problems.map((problem) => {
     const { place, keyword } = problem;
     const within: Place = keyword === "required" ? place.slice(0, -1) : place;
     const message = `This ${what} does not fit its schema: ${explain(problem)}.`;

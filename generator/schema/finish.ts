@@ -7,7 +7,8 @@ import type {
   UnionSchema,
 } from "../../runtime/core/schema.js";
 import { enumOf, rulesOf } from "../../runtime/values/schema-tree.js";
-import { defined } from "./conjunction.js";
+import { quickLengthOf } from "./backtracking.js";
+import { defined, strictest } from "./conjunction.js";
 import { areDisjoint } from "./disjoint.js";
 import { LimitExceeded, MAX_SCHEMA_DEPTH, MAX_SCHEMA_NODES } from "./limits.js";
 import { mapChildren } from "./map-schema.js";
@@ -18,10 +19,12 @@ type Definition = ObjectSchema | ArraySchema;
 export function finish(top: Schema, built: ReadonlyMap<string, Definition>, at: Origin): SchemaDocument {
   const unfinished = { root: top, definitions: Object.fromEntries(built) };
   const used = new Set<string>();
+  const quickLengths = new Set<number | undefined>();
   let size = 0;
   const tidy = (schema: Schema, depth: number): Schema => {
     if (++size > MAX_SCHEMA_NODES) throw new LimitExceeded("nodes", at);
     if (depth > MAX_SCHEMA_DEPTH) throw new LimitExceeded("depth", at);
+    quickLengths.add(quickLengthOf(schema));
     if (schema.kind === "ref") used.add(schema.name);
     const copy = mapChildren(schema, (child) => tidy(child, depth + 1));
     return copy.kind === "union" ? tidyUnion(unfinished, copy) : copy;
@@ -41,7 +44,14 @@ export function finish(top: Schema, built: ReadonlyMap<string, Definition>, at: 
   const tops = [root, ...definitions.map(([, schema]) => schema)];
   for (const schema of tops) schema.check = checks++;
   tops.forEach(number);
-  return used.size > 0 ? { root, definitions: Object.fromEntries(definitions) } : { root };
+  return defined<SchemaDocument>({
+    root,
+    definitions: used.size > 0 ? Object.fromEntries(definitions) : undefined,
+    quickLength: strictest(
+      [...quickLengths].filter((length) => length !== undefined),
+      Math.min,
+    ),
+  });
 }
 
 function inline({ kind: _, name: __, ...annotations }: Schema & { kind: "ref" }, target: Definition): Schema {

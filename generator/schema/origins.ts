@@ -6,7 +6,7 @@ export function withoutOrigins(document: SchemaDocument): SchemaDocument {
   const strip = <T extends Schema>({ origin: _, ...schema }: T): T =>
     mapChildren(schema as Schema, strip) as T;
   const root = strip(document.root);
-  if (!document.definitions) return { root };
+  if (!document.definitions) return { ...document, root };
   const entries = Object.entries(document.definitions).map(([name, schema]) => [name, strip(schema)]);
-  return { root, definitions: Object.fromEntries(entries) };
+  return { ...document, root, definitions: Object.fromEntries(entries) };
 }

@@ -23,6 +23,13 @@ export function tooLarge({ argumentBytes }: ArgumentLimits): ArgumentFailure {
   return syntaxFailure("ARGUMENTS_TOO_LARGE", message, "too-large");
 }
 
+export function tooSlow(): ArgumentFailure {
+  const message =
+    "A text took too long to check against its field's pattern, so nothing was run. " +
+    "Send shorter texts that fit their patterns exactly.";
+  return syntaxFailure("ARGUMENTS_TOO_LARGE", message, "too-slow");
+}
+
 export function tooDeep({ argumentDepth }: ArgumentLimits): ArgumentFailure {
   const message = `The arguments nest deeper than ${argumentDepth} levels, so nothing was run. Send a flatter value.`;
   return syntaxFailure("ARGUMENTS_TOO_LARGE", message, "too-deep");

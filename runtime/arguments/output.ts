@@ -2,9 +2,10 @@ import { childOf, type Json } from "../core/json.js";
 import type { SchemaDocument } from "../core/schema.js";
 import { findProblems } from "../values/problems.js";
 import { dropUndeclared } from "../values/prune.js";
+import { withinTimeLimit } from "../values/time-limit.js";
 import type { Validator } from "../values/validator.js";
 import { generalPath } from "./places.js";
-import { toJson, WEIGHT_PER_BYTE } from "./to-json.js";
+import { type JsonCopy, toJson, WEIGHT_PER_BYTE } from "./to-json.js";
 
 const MAX_DEPTH = 256;
 const MAX_FAULTS = 32;
@@ -29,7 +30,13 @@ export function writeOutput(
   const maxWeight = (maxBytes + UNDECLARED_BYTES) * WEIGHT_PER_BYTE;
   const copy = toJson(returned ?? null, { maxWeight, maxDepth: MAX_DEPTH, serialise: true });
   if (copy.weight > maxWeight) return tooLarge();
+  const written = withinTimeLimit(validator?.document ?? ANY_JSON, copy.characters, () =>
+    write(validator, copy, maxBytes),
+  );
+  return written ?? { failure: { code: "INVALID_OUTPUT", faults: ["too-slow"] } };
+}
 
+function write(validator: Validator | undefined, copy: JsonCopy, maxBytes: number): WrittenOutput {
   const needsPruning = validator !== undefined && !validator.accepts(copy.value);
   const output = needsPruning ? dropUndeclared(validator, copy.value) : copy.value;
   if (needsPruning || copy.faults.length > 0) {

@@ -2,12 +2,13 @@ import type { Json } from "../core/json.js";
 import { type Decoded, decode } from "../values/decode.js";
 import { applyDefaults } from "../values/defaults.js";
 import { type JsonFault, parseJson } from "../values/parse-json.js";
+import { withinTimeLimit } from "../values/time-limit.js";
 import { convert, convertedPlaces } from "./convert.js";
 import { explain } from "./explain.js";
 import type { ArgumentFailure } from "./failure.js";
 import type { ArgumentForm, ArgumentLimits, ReadArguments } from "./form.js";
 import { roundedPlaces } from "./large-numbers.js";
-import { badText, badValue, generalWirePath, tooDeep, tooLarge } from "./malformed.js";
+import { badText, badValue, generalWirePath, tooDeep, tooLarge, tooSlow } from "./malformed.js";
 import { generalPath } from "./places.js";
 import { type JsonCopy, toJson, WEIGHT_PER_BYTE } from "./to-json.js";
 import { ModelView } from "./view.js";
@@ -29,8 +30,9 @@ function readText(form: ArgumentForm, text: string, limits: ArgumentLimits): Rea
     return { failure: tooLarge(limits) };
   }
   const parsed = parseJson(text, argumentDepth);
-  if (!parsed.fault) return check(form, parsed.value, false, limits);
-  if (text.trim() === "") return check(form, {}, false, limits);
+  if (!parsed.fault)
+    return check(form, parsed.value, { characters: text.length, hasLargeNumber: false }, limits);
+  if (text.trim() === "") return readValue(form, {}, limits);
   return { failure: adviseOnNumber(form, text, parsed.fault, limits) ?? badText(form, parsed.fault, limits) };
 }
 
@@ -55,13 +57,14 @@ function adviseOnNumber(
 
 function readValue(form: ArgumentForm, raw: unknown, limits: ArgumentLimits): Reading {
   const { argumentBytes } = limits;
-  const { value, faults, weight, hasLargeNumber } = copyOf(raw, limits);
+  const copy = copyOf(raw, limits);
+  const { value, faults, weight } = copy;
   if (weight > argumentBytes * WEIGHT_PER_BYTE) return { failure: tooLarge(limits) };
   if (faults.length > 0) return { failure: badValue(form, faults, limits) };
   if (weight > argumentBytes && Buffer.byteLength(JSON.stringify(value)) > argumentBytes) {
     return { failure: tooLarge(limits) };
   }
-  return check(form, value, hasLargeNumber, limits);
+  return check(form, value, copy, limits);
 }
 
 function copyOf(value: unknown, { argumentBytes, argumentDepth }: ArgumentLimits): JsonCopy {
@@ -72,7 +75,19 @@ function copyOf(value: unknown, { argumentBytes, argumentDepth }: ArgumentLimits
   });
 }
 
-function check(form: ArgumentForm, sent: Json, mayBeRounded: boolean, limits: ArgumentLimits): Reading {
+function check(
+  form: ArgumentForm,
+  sent: Json,
+  { characters, hasLargeNumber }: Pick<JsonCopy, "characters" | "hasLargeNumber">,
+  limits: ArgumentLimits,
+): Reading {
+  const reading = withinTimeLimit(form.validator.document, characters, () =>
+    validate(form, sent, hasLargeNumber, limits),
+  );
+  return reading ?? { failure: tooSlow() };
+}
+
+function validate(form: ArgumentForm, sent: Json, mayBeRounded: boolean, limits: ArgumentLimits): Reading {
   const decoded = decode(form.wire?.codec, sent, limits.argumentDepth);
   const isPlain = !mayBeRounded && decoded.faults.length === 0 && decoded.unquoted.length === 0;
   if (!isPlain || !form.validator.accepts(decoded.value))

@@ -17,6 +17,8 @@ export interface JsonCopy {
   /** An upper bound on the bytes of its JSON. Past `maxWeight`, the copy is unfinished. */
   weight: number;
   /** Whether it holds a number beyond the safe integers, which an earlier parser may have rounded. */
+  /** In its strings and keys. */
+  characters: number;
   hasLargeNumber: boolean;
 }
 
@@ -38,6 +40,7 @@ class Copier implements JsonCopy {
   value: Json = null;
   faults: CopyFault[] = [];
   weight = 0;
+  characters = 0;
   hasLargeNumber = false;
   readonly #rules: CopyRules;
   readonly #place: (string | number)[] = [];
@@ -52,6 +55,7 @@ class Copier implements JsonCopy {
     switch (typeof value) {
       case "string":
         this.weight += value.length * CHARACTER_WEIGHT;
+        this.characters += value.length;
         return value;
       case "boolean":
         return value;
@@ -119,6 +123,7 @@ class Copier implements JsonCopy {
       const child = (object as Record<string, unknown>)[key];
       if (child === undefined) continue;
       this.weight += (key.length + 1) * CHARACTER_WEIGHT;
+      this.characters += key.length;
       setOwn(copy, key, this.#copyChild(key, child));
     }
     return copy;

@@ -8,6 +8,8 @@ export interface SchemaDocument {
   root: Schema;
   /** The targets of `ref` nodes. */
   definitions?: Record<string, ObjectSchema | ArraySchema>;
+  /** In a value of more characters than this, its patterns might backtrack for long. Absent: it has none. */
+  quickLength?: number;
 }
 
 export type Schema =

@@ -239,6 +239,18 @@ describe("mistakes", () => {
     ],
     [field({ $ref: "https://example.com/a.json" }), "unresolved-reference", "/properties/x/$ref", "project"],
     [field({ $ref: "#/properties/x" }), "unresolved-reference", "/properties/x/$ref", "Point it"],
+    [
+      field({ type: "array", contains: { "x-from": "a.id" } }),
+      "invalid-keyword",
+      "/properties/x/contains/x-from",
+      "Move",
+    ],
+    [
+      field({ pattern: "^(a+)+$", default: `${"a".repeat(60)}!` }),
+      "invalid-pattern",
+      "/properties/x/default",
+      "Rewrite",
+    ],
     [text, "input-not-object", "/type", "object"],
     [object({ x: { allOf: [text, integer] } }, ["x"]), "unsatisfiable-schema", "", "contradict"],
     [{ ...field({ $ref: "#/$defs/L29" }), $defs: explosion }, "schema-too-large", "", "split"],
