@@ -400,6 +400,7 @@ export const definition: toolc.ToolDefinition = {
           ],
           check: 0,
         },
+        quickLength: 4096,
       },
       output: {
         root: {
@@ -463,6 +464,7 @@ export const definition: toolc.ToolDefinition = {
           ],
           check: 0,
         },
+        quickLength: 4096,
       },
       examples: [
         {

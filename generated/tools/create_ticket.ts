@@ -274,6 +274,7 @@ export const definition: toolc.ToolDefinition = {
           ],
           check: 0,
         },
+        quickLength: 4096,
       },
       examples: [
         {

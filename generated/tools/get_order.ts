@@ -218,6 +218,7 @@ export const definition: toolc.ToolDefinition = {
           ],
           check: 0,
         },
+        quickLength: 4096,
       },
       output: {
         root: {
@@ -375,6 +376,7 @@ export const definition: toolc.ToolDefinition = {
           ],
           check: 0,
         },
+        quickLength: 4096,
       },
       examples: [
         {

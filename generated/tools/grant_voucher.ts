@@ -401,6 +401,7 @@ export const definition: toolc.ToolDefinition = {
           ],
           check: 0,
         },
+        quickLength: 4096,
       },
       output: {
         root: {

@@ -236,6 +236,7 @@ export const definition: toolc.ToolDefinition = {
           ],
           check: 0,
         },
+        quickLength: 4096,
       },
       output: {
         root: {
@@ -294,6 +295,7 @@ export const definition: toolc.ToolDefinition = {
           ],
           check: 0,
         },
+        quickLength: 4096,
       },
       examples: [
         {
