@@ -9,7 +9,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join, relative, sep } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { afterAll } from "vitest";
 
@@ -36,14 +36,18 @@ export function writeFiles(root, files) {
   }
 }
 
-/** Every file under a folder, as `{ path: text }`. */
+/**
+ * Every file under a folder, as `{ path: text }`. Links are not followed, as a recursive `readdirSync`
+ * does on newer Nodes: a `tempProject` links to this checkout.
+ */
 export function readFiles(root) {
-  const entries = readdirSync(root, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => join(entry.parentPath, entry.name))
-    .sort()
-    .map((path) => [relative(root, path).replaceAll(sep, "/"), readFileSync(path, "utf8")]);
-  return Object.fromEntries(entries);
+  const entries = readdirSync(root, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(root, entry.name);
+    if (entry.isFile()) return [[entry.name, readFileSync(path, "utf8")]];
+    if (!entry.isDirectory()) return [];
+    return Object.entries(readFiles(path)).map(([inner, text]) => [`${entry.name}/${inner}`, text]);
+  });
+  return Object.fromEntries(entries.sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
 /** A user's ESM project, with this checkout linked in as `toolc`, and any other `packages` of ours. */

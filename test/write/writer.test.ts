@@ -45,8 +45,13 @@ it("names changed, missing and leftover files, and writes nothing, under check",
 
 it("takes a CRLF checkout for unchanged", async () => {
   const root = await generated(["a"]);
-  const files = Object.entries(readFiles(root)).map(([path, text]) => [path, text.replaceAll("\n", "\r\n")]);
-  writeFiles(root, Object.fromEntries(files));
+  for (const folder of ["contracts", "executors", "generated"].map((name) => join(root, name))) {
+    const files = Object.entries(readFiles(folder)).map(([path, text]) => [
+      path,
+      text.replaceAll("\n", "\r\n"),
+    ]);
+    writeFiles(folder, Object.fromEntries(files));
+  }
   expect(await generate({ root, check: true })).toMatchObject({ ok: true, changes: [] });
 });
 
