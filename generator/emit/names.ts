@@ -27,9 +27,12 @@ const RESERVED_STEMS = /^(index|context|con|prn|aux|nul|(com|lpt)\d)$/i;
 /** Well inside the 255 bytes that disks allow a name. */
 const MAX_STEM_BYTES = 160;
 
+/** Letters, digits and their marks. Invisible ones are left out, and punctuation that only newer Nodes allow. */
+const WORD = /(?:(?![\p{P}\p{Default_Ignorable_Code_Point}])\p{ID_Continue})+/gu;
+
 /** Any text as an identifier in Pascal case, with no `_` but before a leading digit. */
 export function identifier(text: string): string {
-  const words = text.normalize("NFC").match(/(?:(?!_)\p{ID_Continue})+/gu) ?? ["Tool", digest(text)];
+  const words = text.normalize("NFC").match(WORD) ?? ["Tool", digest(text)];
   const joined = words.map((word) => word.replace(/^./u, (first) => first.toUpperCase())).join("");
   return /^\p{ID_Start}/u.test(joined) ? joined : `_${joined}`;
 }
@@ -42,7 +45,9 @@ export function namesOf(toolName: string): ToolNames {
 
 function stemOf(toolName: string): string {
   // No dots: `a.d.ts` and `a.test.ts` would mean something else.
-  const stem = toolName.normalize("NFC").replace(/[^\p{ID_Continue}-]/gu, "_");
+  const stem = toolName
+    .normalize("NFC")
+    .replace(/[^\w-]/gu, (character) => (character.match(WORD) ? character : "_"));
   if (Buffer.byteLength(stem) > MAX_STEM_BYTES || !/[^_]/.test(stem)) {
     return `${[...stem].slice(0, 32).join("")}_${digest(toolName)}`;
   }

@@ -25,7 +25,7 @@ const NAMES = [
     "查询订单",
     "поиск",
   ],
-  ...["search", "search_v1"],
+  ...["search", "search_v1", "coder_👩‍💻", "注文・検索"],
 ];
 const ODD_KEYS = [
   "constructor",
@@ -198,7 +198,7 @@ export type ShapesInput = {
     expect(evaluate(root, "return (await tools.class.load()).definition.versions[0].wire.openai.name")).toBe(
       "class",
     );
-    for (const stem of ["con_", "NUL_", "index_", "a_d"])
+    for (const stem of ["con_", "NUL_", "index_", "a_d", "coder____", "注文_検索"])
       expect(readText(root, `executors/${stem}.ts`)).toContain("run(");
   });
 
