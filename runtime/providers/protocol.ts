@@ -10,6 +10,8 @@ export interface Protocol<P extends ModelProvider = ModelProvider> {
     extraTools: readonly Extra[],
   ): ProviderRequest<P, Extra>;
   assembler(onText: OnText): Assembler;
+  /** For feedback that answers no call. */
+  userMessage(text: string): ProviderMessage<P>;
   /** Never changes the response. Throws a TypeError if it is not a whole response of this provider. */
   read(response: unknown): Reading<P>;
 }

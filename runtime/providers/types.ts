@@ -18,7 +18,7 @@ export declare enum FunctionCallingConfigMode {
 
 /** A literal inferred as `const` is read-only throughout, which no SDK accepts. */
 type Writable<T> = T extends (...args: never) => unknown ? T : { -readonly [K in keyof T]: Writable<T[K]> };
-type ToolsOf<P extends Provider, Extra> = (ToolEntries[P] | Writable<Extra>)[];
+export type ToolsOf<P extends Provider, Extra> = (ToolEntries[P] | Writable<Extra>)[];
 
 interface Requests<Extra> {
   openai: { tools?: ToolsOf<"openai", Extra>; tool_choice?: "auto" | "none" | "required" };
@@ -72,6 +72,7 @@ interface Messages {
           | { type: "refusal"; refusal: string }
         )[];
       }
+    | { type: "message"; role: "user"; content: string }
     | { type: "reasoning"; id: string; summary: { type: "summary_text"; text: string }[] }
     | { type: "function_call"; call_id: string; name: string; arguments: string }
     | { type: "function_call_output"; call_id: string; output: string };
@@ -81,6 +82,7 @@ interface Messages {
         content?: string | null;
         tool_calls?: { id: string; type: "function"; function: { name: string; arguments: string } }[];
       }
+    | { role: "user"; content: string }
     | { role: "tool"; tool_call_id: string; content: string };
   anthropic:
     | {
@@ -93,7 +95,7 @@ interface Messages {
       }
     | {
         role: "user";
-        content: { type: "tool_result"; tool_use_id: string; content: string; is_error?: true }[];
+        content: ({ type: "tool_result"; tool_use_id: string; content: string; is_error?: true } | { type: "text"; text: string })[];
       };
   gemini: {
     role: "model" | "user";
@@ -107,6 +109,7 @@ interface Messages {
   };
   "gemini-interactions":
     | { type: "model_output"; content?: { type: "text"; text: string }[] }
+    | { type: "user_input"; content: { type: "text"; text: string }[] }
     | { type: "thought"; signature?: string }
     | { type: "function_call"; id: string; name: string; arguments: JsonObject }
     | { type: "function_result"; call_id: string; name: string; result: string; is_error?: true };

@@ -76,8 +76,3 @@ export function toolList<P extends Provider>(provider: P, tools: readonly Listed
   const shown = tools.map(({ wire }, index) => (misses.has(index) ? { ...wire, strict: false } : wire));
   return JSON.parse(JSON.stringify(ENVELOPES[provider](shown as ShownTool[])));
 }
-
-/** Gemini's strict mode holds for a whole request, so one tool that does not fit turns it off. */
-export function allStrict(tools: readonly ListedTool[]): boolean {
-  return tools.length > 0 && tools.every(({ wire }) => wire.strict !== false);
-}

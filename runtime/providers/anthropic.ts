@@ -1,0 +1,88 @@
+import { MessagesAssembler } from "./anthropic-stream.js";
+import { asObject } from "./arguments.js";
+import { type Fields, fieldsOf, isBlank, joinText, listOf, textOf, without } from "./fields.js";
+import type { Ending, Protocol } from "./protocol.js";
+import {
+  type Answer,
+  dropTrailing,
+  type FoundCall,
+  isBrokenOff,
+  type ReadingRules,
+  toReading,
+  wrongResponse,
+} from "./reading.js";
+import { offer } from "./request.js";
+
+const RULES: ReadingRules = {
+  endings: {
+    tool_use: "calls",
+    end_turn: "finished",
+    stop_sequence: "finished",
+    max_tokens: "cut-off",
+    model_context_window_exceeded: "cut-off",
+    pause_turn: "paused",
+    compaction: "paused",
+    refusal: "refused",
+    schema_enforcement_failed: "malformed",
+  },
+  legalName: /^[\w-]{1,128}$/,
+};
+
+/** Anthropic's Messages API. */
+export const anthropic: Protocol<"anthropic"> = {
+  request(listed, choice, extraTools) {
+    const tools = offer("anthropic", listed, extraTools);
+    // Recent models answer a forced choice with a 400.
+    return tools ? { tools, tool_choice: { type: choice === "none" ? "none" : "auto" } } : {};
+  },
+  assembler: (onText) => new MessagesAssembler(onText),
+  userMessage: (text) => ({ role: "user", content: [{ type: "text", text }] }),
+  read(value) {
+    const response = fieldsOf(value);
+    if (!Array.isArray(response.content)) throw wrongResponse("anthropic", "a `content` list", value);
+    const blocks = listOf(response.content);
+    // The provider asks for such a turn to be discarded.
+    const discarded = response.stop_reason === "schema_enforcement_failed";
+    return toReading(RULES, {
+      response,
+      id: response.id,
+      model: response.model,
+      reason: response.stop_reason,
+      stamp: response.usage,
+      calls: blocks.filter((block) => block.type === "tool_use").map(findCall),
+      text: () => joinText(blocks),
+      messages(answers, ending) {
+        const content = discarded ? [] : echo(blocks, answers, ending);
+        if (content.length === 0) return [];
+        const turn = { role: "assistant", content };
+        return answers.size > 0 ? [turn, { role: "user", content: [...answers.values()].map(result) }] : [turn];
+      },
+    });
+  },
+};
+
+function findCall(block: Fields): FoundCall {
+  const fault = block.toolset_name ? "unsupported" : undefined;
+  return { block, id: block.id, name: block.name, arguments: block.input, fault };
+}
+
+function echo(blocks: Fields[], answers: ReadonlyMap<Fields, Answer>, ending: Ending): Fields[] {
+  const answered = isBrokenOff(ending) ? new Set(blocks.map((block) => block.tool_use_id)) : undefined;
+  const kept: Fields[] = [];
+  for (const block of blocks) {
+    const answer = answers.get(block);
+    if (answer) kept.push({ ...block, id: answer.id, name: answer.name, input: asObject(answer.arguments) });
+    else if (block.type === "text") {
+      if (!isBlank(block.text)) kept.push("parsed_output" in block ? without(block, "parsed_output") : block);
+    } else if (!textOf(block.type).endsWith("_tool_use")) kept.push(block);
+    else if (!answered || answered.has(block.id)) kept.push({ ...block, input: asObject(block.input) });
+  }
+  return dropTrailing(kept, (block) => block.type === "thinking" || block.type === "redacted_thinking");
+}
+
+function result({ block, id, text, isError }: Answer): Fields {
+  const item: Fields = { type: "tool_result", tool_use_id: id, content: text };
+  if (isError) item.is_error = true;
+  if (block.toolset_name) item.toolset_name = block.toolset_name;
+  return item;
+}

@@ -1,0 +1,90 @@
+import { asText } from "./arguments.js";
+import { checkStreamLimit } from "./blocks.js";
+import { type Fields, fieldsOf, isBlank, textOf, update, wordOf } from "./fields.js";
+
+/** Joins the fragments of streamed calls, whose index, id and name may each be missing, repeated or late. */
+export class ChatCalls {
+  readonly #drafts: Draft[] = [];
+  readonly #byId = new Map<string, Draft>();
+  readonly #byIndex = new Map<unknown, Draft>();
+  #last: Draft | undefined;
+
+  add(fragment: Fields): void {
+    const body = fieldsOf(fragment.function ?? fragment.custom);
+    const sent = body.arguments ?? body.input ?? "";
+    const text = typeof sent === "string" ? sent : asText(sent);
+    const index = fragment.index ?? undefined;
+    const id = wordOf(fragment.id);
+    const name = textOf(body.name);
+    let draft = this.#continued(index, id, name);
+    if (!draft && !id && !name && isBlank(text)) return;
+    if (draft && name && draft.name && name !== draft.name) draft = undefined;
+    if (draft && !draft.id && draft.isClosed) {
+      // Without ids, a repeated name opens a call only if new arguments follow it.
+      draft.namedAgain ||= name !== "";
+      if (draft.namedAgain && !isBlank(text)) draft = this.#open(draft.name);
+    }
+    draft ??= this.#open(name);
+    draft.name ||= name;
+    draft.id ??= id;
+    draft.append(text);
+    update(draft.fields, fragment, "index", "id", "function", "custom", ...(fragment.type ? [] : ["type"]));
+    update(draft.body, body, "name", "arguments", "input");
+    if (id) this.#byId.set(id, draft);
+    this.#byIndex.set(index, draft);
+    this.#last = draft;
+  }
+
+  finish(): Fields[] {
+    return this.#drafts.map(({ fields, body, id = "", name, text }) =>
+      fields.type === "custom"
+        ? { id, ...fields, custom: { ...body, name, input: text } }
+        : { id, ...fields, function: { ...body, name, arguments: text } },
+    );
+  }
+
+  #open(name: string): Draft {
+    const draft = new Draft(name);
+    checkStreamLimit("blocks", this.#drafts.push(draft));
+    return draft;
+  }
+
+  #continued(index: unknown, id: string | undefined, name: string): Draft | undefined {
+    const placed = index === undefined ? this.#last : this.#byIndex.get(index);
+    if (!id || placed?.id === id) return placed;
+    const known = this.#byId.get(id);
+    // A known id with a name, under a new index, is a second call that shares the id.
+    if (known) return placed || !name ? known : undefined;
+    return placed && !placed.id && !(name && placed.name) ? placed : undefined;
+  }
+}
+
+class Draft {
+  readonly fields: Fields = { type: "function" };
+  readonly body: Fields = {};
+  id: string | undefined;
+  name: string;
+  text = "";
+  namedAgain = false;
+  /** Whether the text has closed its outermost bracket. Followed only while there is no id to go by. */
+  isClosed = false;
+  #depth = 0;
+  #inString = false;
+  #escaped = false;
+
+  constructor(name: string) {
+    this.name = name;
+  }
+
+  append(piece: string): void {
+    this.text += piece;
+    if (this.id) return;
+    for (const character of piece) {
+      if (this.#escaped) this.#escaped = false;
+      else if (character === '"') this.#inString = !this.#inString;
+      else if (this.#inString) this.#escaped = character === "\\";
+      else if (character === "{") this.#depth++;
+      else if (character === "}" && --this.#depth === 0) this.isClosed = true;
+    }
+  }
+}

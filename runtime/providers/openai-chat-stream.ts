@@ -1,0 +1,75 @@
+import { getOwn, setOwn } from "../core/json.js";
+import { append, type Fields, fieldsOf, listOf, textOf, update, wordOf } from "./fields.js";
+import { ChatCalls } from "./openai-chat-calls.js";
+import type { Assembler, OnText } from "./protocol.js";
+
+const TEXTS = ["content", "refusal", "reasoning", "reasoning_content", "reasoning_text"];
+/** The objects that arrive in pieces, with those of their fields that are joined. */
+const PIECES: Record<string, string[]> = { function_call: ["arguments"], audio: ["data", "transcript"] };
+
+export class ChatAssembler implements Assembler {
+  readonly #response: Fields = {};
+  readonly #choice: Fields = { index: 0 };
+  readonly #message: Fields = { role: "assistant", content: null };
+  readonly #calls = new ChatCalls();
+  readonly #onText: OnText;
+  #reason: string | undefined;
+
+  constructor(onText: OnText) {
+    this.#onText = onText;
+  }
+
+  add(chunk: Fields): boolean {
+    const { id, model } = this.#response;
+    update(this.#response, chunk, "choices", "obfuscation");
+    // Azure's filter reports come in chunks with a blank id and model.
+    update(this.#response, { id: id || undefined, model: model || undefined });
+    for (const choice of listOf(chunk.choices)) if (!choice.index) this.#addChoice(choice);
+    if (chunk.error) this.#reason = "error";
+    return Array.isArray(chunk.choices) || Boolean(chunk.error);
+  }
+
+  finish(): object {
+    const calls = this.#calls.finish();
+    const message = calls.length > 0 ? { ...this.#message, tool_calls: calls } : this.#message;
+    const choice = { ...this.#choice, message, finish_reason: this.#reason ?? null };
+    return { ...this.#response, object: "chat.completion", choices: [choice] };
+  }
+
+  #addChoice(choice: Fields): void {
+    update(this.#choice, choice, "delta", "logprobs");
+    const delta = fieldsOf(choice.delta);
+    for (const key of Object.keys(delta)) if (key !== "tool_calls") this.#addField(key, delta[key]);
+    this.#onText(textOf(delta.content));
+    const fragments = listOf(delta.tool_calls);
+    for (const fragment of fragments) this.#calls.add(fragment);
+    // A bad ending is final. A good one is undone by more calls, which need an ending of their own.
+    if (this.#reason && this.#reason !== "stop" && this.#reason !== "tool_calls") return;
+    this.#reason = wordOf(choice.finish_reason) ?? (fragments.length > 0 ? undefined : this.#reason);
+  }
+
+  #addField(key: string, value: unknown): void {
+    const message = this.#message;
+    const earlier = getOwn(message, key);
+    const joined = getOwn(PIECES, key);
+    if (value === null || value === undefined) return;
+    if (Array.isArray(value) || Array.isArray(earlier)) {
+      const list = Array.isArray(earlier) ? earlier : asParts(earlier);
+      for (const item of asParts(value)) list.push(item);
+      setOwn(message, key, list);
+    } else if (joined) {
+      const whole = { ...fieldsOf(earlier) };
+      const piece = fieldsOf(value);
+      update(whole, piece, ...joined);
+      for (const field of joined) append(whole, field, piece[field]);
+      message[key] = whole;
+    } else if (TEXTS.includes(key)) append(message, key, value);
+    else setOwn(message, key, value);
+  }
+}
+
+/** A server may send one field as text in some chunks and as a list of parts in others. */
+function asParts(value: unknown): unknown[] {
+  if (Array.isArray(value)) return value;
+  return textOf(value) === "" ? [] : [{ type: "text", text: value }];
+}

@@ -1,0 +1,100 @@
+import { Blocks } from "./blocks.js";
+import { append, type Fields, fieldsOf, listOf, textOf, update } from "./fields.js";
+import type { Assembler, OnText } from "./protocol.js";
+
+interface Draft {
+  index: unknown;
+  item: Fields;
+  text: string;
+  done?: true;
+  orphan?: true;
+}
+
+export class ResponsesAssembler implements Assembler {
+  readonly #response: Fields = {};
+  readonly #drafts = new Blocks<Draft>();
+  readonly #onText: OnText;
+  #status: unknown = "in_progress";
+  #finalItems: Fields[] = [];
+
+  constructor(onText: OnText) {
+    this.#onText = onText;
+  }
+
+  add(event: Fields): boolean {
+    const index = event.output_index ?? event.item_id ?? fieldsOf(event.item).id;
+    switch (event.type) {
+      case "response.created":
+      case "response.queued":
+      case "response.in_progress":
+        update(this.#response, event.response);
+        break;
+      case "response.output_item.added":
+        this.#drafts.open(index, { index, item: { ...fieldsOf(event.item) }, text: "" });
+        break;
+      case "response.output_item.done": {
+        const open = this.#drafts.at(index);
+        const draft = open && !open.done ? open : this.#drafts.open(index, { index, item: {}, text: "" });
+        draft.item = { ...fieldsOf(event.item) };
+        draft.done = true;
+        break;
+      }
+      case "response.function_call_arguments.delta":
+        append(this.#callAt(index), "arguments", event.delta);
+        break;
+      case "response.function_call_arguments.done":
+        this.#callAt(index).arguments = textOf(event.arguments);
+        break;
+      case "response.output_text.delta": {
+        const draft = this.#drafts.at(index);
+        if (draft) draft.text += textOf(event.delta);
+        this.#onText(textOf(event.delta));
+        break;
+      }
+      case "response.completed":
+      case "response.incomplete":
+      case "response.failed":
+        this.#end(event.type.slice("response.".length), fieldsOf(event.response));
+        break;
+      case "error":
+        this.#end("failed", { error: event.error ?? { code: event.code ?? null, message: textOf(event.message) } });
+        break;
+      default:
+        return textOf(event.type).startsWith("response.");
+    }
+    return true;
+  }
+
+  finish(): object {
+    const drafts = this.#drafts.all;
+    // The terminal event has the last word, but some proxies leave its output empty.
+    const lost = drafts.filter(({ orphan, done, index }) => orphan && !done && !this.#isFinalCall(index));
+    const output =
+      this.#finalItems.length > 0 ? [...this.#finalItems, ...lost.map(toItem)] : drafts.map(toItem);
+    return { ...this.#response, status: this.#status, output };
+  }
+
+  #end(status: string, response: Fields): void {
+    update(this.#response, response);
+    this.#finalItems = listOf(response.output);
+    if (this.#status !== "failed") this.#status = status === "completed" ? (response.status ?? status) : status;
+  }
+
+  #isFinalCall(index: unknown): boolean {
+    const item = typeof index === "number" ? this.#finalItems[index] : undefined;
+    return item?.type === "function_call";
+  }
+
+  #callAt(index: unknown): Fields {
+    const draft = this.#drafts.at(index);
+    if (draft?.item.type === "function_call") return draft.done ? {} : draft.item;
+    const item = { type: "function_call", call_id: "", name: "", arguments: "" };
+    return this.#drafts.open(index, { index, item, text: "", orphan: true }).item;
+  }
+}
+
+function toItem({ item, text, done }: Draft): Fields {
+  if (done) return item;
+  const content = text === "" ? {} : { content: [{ type: "output_text", text, annotations: [] }] };
+  return { ...item, ...content, status: "incomplete" };
+}

@@ -1,0 +1,23 @@
+import { getOwn } from "../core/json.js";
+import { anthropic } from "./anthropic.js";
+import { bedrock } from "./bedrock.js";
+import { gemini } from "./gemini.js";
+import { geminiInteractions } from "./gemini-interactions.js";
+import { openai } from "./openai.js";
+import { openaiChat } from "./openai-chat.js";
+import type { Protocol } from "./protocol.js";
+import type { ModelProvider } from "./types.js";
+
+const PROTOCOLS: { [P in ModelProvider]: Protocol<P> } = {
+  openai,
+  "openai-chat": openaiChat,
+  anthropic,
+  gemini,
+  "gemini-interactions": geminiInteractions,
+  bedrock,
+};
+
+export function protocolFor<P extends ModelProvider>(provider: P): Protocol<P> {
+  if (getOwn<unknown>(PROTOCOLS, provider)) return PROTOCOLS[provider];
+  throw new TypeError(`"${provider}" is not a model API. Use one of: ${Object.keys(PROTOCOLS).join(", ")}.`);
+}

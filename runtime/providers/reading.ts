@@ -1,0 +1,124 @@
+import { createHash } from "node:crypto";
+import { getOwn, isObject } from "../core/json.js";
+import { asText } from "./arguments.js";
+import { type Fields, isBlank, textOf, wordOf } from "./fields.js";
+import type { CallFault, Ending, Reading, WireCall, WireResult } from "./protocol.js";
+import type { ModelProvider, ProviderMessage, ProviderResponse } from "./types.js";
+
+/** A call as the response has it. */
+export interface FoundCall {
+  /** The block of the turn that holds it. */
+  block: Fields;
+  id: unknown;
+  name: unknown;
+  arguments: unknown;
+  fault?: CallFault | undefined;
+}
+
+/** A call and its result, under an id and a name that a history may hold. */
+export interface Answer extends WireResult {
+  block: Fields;
+  id: string;
+  name: string;
+  arguments: unknown;
+}
+
+/** What a protocol finds in a whole response. */
+export interface Found {
+  response: object;
+  id: unknown;
+  model: unknown;
+  reason: unknown;
+  /** Differs between turns even where the response has no id. */
+  stamp: unknown;
+  calls: FoundCall[];
+  text(): string;
+  /** The answers are in call order, keyed by the block that holds the call. */
+  messages(answers: ReadonlyMap<Fields, Answer>, ending: Ending): object[];
+}
+
+export interface ReadingRules {
+  /** "calls" marks the allow-list. Any reason that is not listed has failed. */
+  endings: Readonly<Record<string, Ending>>;
+  legalName: RegExp;
+}
+
+export function toReading<P extends ModelProvider>(rules: ReadingRules, found: Found): Reading<P> {
+  const reason = wordOf(found.reason);
+  const calls = identify(found);
+  let ending = reason === undefined ? "incomplete" : (getOwn(rules.endings, reason) ?? "failed");
+  if (ending === "calls" && calls.length === 0) ending = "finished";
+  else if (ending === "finished" && calls.length > 0) ending = "malformed";
+  return {
+    response: found.response as ProviderResponse<P>,
+    id: wordOf(found.id),
+    model: wordOf(found.model),
+    ending,
+    reason,
+    calls,
+    text: found.text,
+    messages(results) {
+      if (results.length !== calls.length) {
+        throw new RangeError(`${calls.length} calls need as many results, not ${results.length}.`);
+      }
+      const answers = new Map<Fields, Answer>();
+      found.calls.forEach(({ block }, index) => {
+        const { id, name, arguments: sent } = calls[index] as WireCall;
+        const { text, isError } = results[index] as WireResult;
+        const legal = rules.legalName.test(name) ? name : standInName(name);
+        answers.set(block, { block, id, name: legal, arguments: sent, text, isError });
+      });
+      return found.messages(answers, ending) as ProviderMessage<P>[];
+    },
+  };
+}
+
+function identify(found: Found): WireCall[] {
+  const seen = new Set<unknown>();
+  let seed: string | undefined;
+  return found.calls.map((call, position) => {
+    let id = call.id as string;
+    if (isBlank(id) || seen.has(id)) {
+      seed ??= seedOf(found);
+      id = digest(`${seed} ${position}`);
+    }
+    seen.add(id);
+    const name = textOf(call.name);
+    const fault = call.fault ?? (isBlank(name) ? "orphan" : undefined);
+    return { id, name, arguments: call.arguments ?? undefined, fault };
+  });
+}
+
+function seedOf({ id, stamp, calls }: Found): string {
+  const content = calls.map((call) => [textOf(call.id), textOf(call.name), asText(call.arguments)]);
+  return digest(JSON.stringify([wordOf(id) ?? stamp, content]));
+}
+
+/** Nine letters and digits: the one form of id that every provider, Mistral included, takes. */
+function digest(text: string): string {
+  const hash = createHash("sha256").update(text).digest("base64");
+  return hash.replace(/[+/]/g, "").slice(0, 9);
+}
+
+/** One illegal name in a history makes the provider refuse every later request. */
+function standInName(name: string): string {
+  return `invalid_${name.slice(0, 56).replace(/[^\w-]/g, "_") || "call"}`;
+}
+
+/** Reasoning is refused without the block that it led to. */
+export function dropTrailing(blocks: Fields[], isReasoning: (block: Fields) => boolean): Fields[] {
+  return blocks.slice(0, blocks.findLastIndex((block) => !isReasoning(block)) + 1);
+}
+
+/** Whether the provider broke the turn off, so that a tool which it runs itself may be left half done. */
+export function isBrokenOff(ending: Ending): boolean {
+  return ending !== "calls" && ending !== "finished" && ending !== "paused";
+}
+
+export function wrongResponse(provider: ModelProvider, needs: string, value: unknown): TypeError {
+  const hint =
+    isObject(value) && typeof value.then === "function"
+      ? "This is a promise: await it first."
+      : "Pass what the SDK returned, and check that the task's provider matches the API that was called.";
+  return new TypeError(`Not a whole response of the provider "${provider}", which has ${needs}. ${hint}`);
+}

@@ -1,0 +1,2 @@
+export type { Script, ScriptedCall } from "./script.js";
+export { type Chunking, scriptedResponse, scriptedStream } from "./scripted.js";
