@@ -7,6 +7,7 @@ export default defineConfig({
     cli: "generator/cli/main.ts",
     index: "generator/index.ts",
     runtime: "runtime/index.ts",
+    testing: "runtime/testing/index.ts",
   },
   platform: "node",
   target: "node20.19",

@@ -5,3 +5,12 @@ export type { Tool, ToolDefinition, Tools, VersionValidators } from "./core/tool
 export type { Provider, WireTool } from "./core/wire.js";
 export type { Ledger } from "./ledger/ledger.js";
 export { memoryLedger } from "./ledger/memory.js";
+export { assemble } from "./providers/assemble.js";
+export type {
+  ModelProvider,
+  ProviderEvent,
+  ProviderMessage,
+  ProviderRequest,
+  ProviderResponse,
+  ProviderStream,
+} from "./providers/types.js";

@@ -55,7 +55,9 @@ export const anthropic: Protocol<"anthropic"> = {
         const content = discarded ? [] : echo(blocks, answers, ending);
         if (content.length === 0) return [];
         const turn = { role: "assistant", content };
-        return answers.size > 0 ? [turn, { role: "user", content: [...answers.values()].map(result) }] : [turn];
+        return answers.size > 0
+          ? [turn, { role: "user", content: [...answers.values()].map(result) }]
+          : [turn];
       },
     });
   },

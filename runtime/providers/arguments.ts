@@ -18,7 +18,9 @@ export function parsedOrText(text: string): Fields | string {
 /** The arguments for a history that takes nothing but an object. */
 export function asObject(sent: unknown): Fields {
   const parsed = typeof sent === "string" ? parseJson(sent, MAX_DEPTH) : { value: sent };
-  return "value" in parsed && isObject(parsed.value) && fitsDepth(parsed.value, MAX_DEPTH) ? parsed.value : {};
+  return "value" in parsed && isObject(parsed.value) && fitsDepth(parsed.value, MAX_DEPTH)
+    ? parsed.value
+    : {};
 }
 
 /** The arguments for a history that takes nothing but text. */

@@ -28,7 +28,8 @@ export async function assemble<P extends ModelProvider>(
   let characters = 0;
   let recognised = false;
   for await (const event of events) {
-    if (!isObject(event) || event instanceof Uint8Array) throw wrongStream(provider, "An event is not decoded");
+    if (!isObject(event) || event instanceof Uint8Array)
+      throw wrongStream(provider, "An event is not decoded");
     characters += sizeOf(event, MEASURED_DEPTH);
     checkStreamLimit("events", ++count);
     checkStreamLimit("characters", characters);

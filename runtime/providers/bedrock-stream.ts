@@ -89,7 +89,9 @@ function toBlock({ kind, fields, text, items, bytes }: Draft): Fields {
     case "toolUse":
       return { toolUse: { ...fields, input: parsedOrText(text) } };
     case "reasoningContent":
-      return { reasoningContent: base64 ? { redactedContent: base64 } : { reasoningText: { text, ...fields } } };
+      return {
+        reasoningContent: base64 ? { redactedContent: base64 } : { reasoningText: { text, ...fields } },
+      };
     case "toolResult":
       return { toolResult: { ...fields, content: items } };
     case "image":

@@ -53,12 +53,15 @@ export const bedrock: Protocol<"bedrock"> = {
       reason: given.stopReason,
       stamp: [given.usage, given.metrics],
       calls: blocks.filter(isCall).map(findCall),
-      text: () => joinText(blocks.flatMap((block) => [block, ...listOf(fieldsOf(block.citationsContent).content)])),
+      text: () =>
+        joinText(blocks.flatMap((block) => [block, ...listOf(fieldsOf(block.citationsContent).content)])),
       messages(answers, ending) {
         const content = echo(blocks, answers, ending);
         if (content.length === 0) return [];
         const turn = { ...message, role: "assistant", content };
-        return answers.size > 0 ? [turn, { role: "user", content: [...answers.values()].map(result) }] : [turn];
+        return answers.size > 0
+          ? [turn, { role: "user", content: [...answers.values()].map(result) }]
+          : [turn];
       },
     });
   },
@@ -74,7 +77,9 @@ function findCall(block: Fields): FoundCall {
 }
 
 function echo(blocks: Fields[], answers: ReadonlyMap<Fields, Answer>, ending: Ending): Fields[] {
-  const answered = isBrokenOff(ending) ? new Set(blocks.map((b) => fieldsOf(b.toolResult).toolUseId)) : undefined;
+  const answered = isBrokenOff(ending)
+    ? new Set(blocks.map((b) => fieldsOf(b.toolResult).toolUseId))
+    : undefined;
   const kept: Fields[] = [];
   for (const block of blocks) {
     const { toolUse } = block;

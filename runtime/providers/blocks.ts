@@ -2,7 +2,9 @@ export const STREAM_LIMITS = { events: 4_000_000, characters: 256_000_000, block
 
 export function checkStreamLimit(unit: keyof typeof STREAM_LIMITS, count: number): void {
   if (count > STREAM_LIMITS[unit]) {
-    throw new RangeError(`The stream has more than ${STREAM_LIMITS[unit]} ${unit}. None of its calls was run.`);
+    throw new RangeError(
+      `The stream has more than ${STREAM_LIMITS[unit]} ${unit}. None of its calls was run.`,
+    );
   }
 }
 

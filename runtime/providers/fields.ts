@@ -35,7 +35,7 @@ export function update(target: Fields, source: unknown, ...except: string[]): vo
   for (const key of Object.keys(source)) {
     const value = source[key];
     if (value === undefined || except.includes(key)) continue;
-    if (value !== null || !Object.hasOwn(target, key)) setOwn(target, key, value);
+    if (value !== null || !Object.hasOwn(target, key)) setOwn<unknown>(target, key, value);
   }
 }
 

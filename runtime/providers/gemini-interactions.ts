@@ -2,7 +2,14 @@ import { asObject } from "./arguments.js";
 import { type Fields, fieldsOf, joinText, listOf, textOf, without } from "./fields.js";
 import { InteractionAssembler } from "./gemini-interactions-stream.js";
 import type { Ending, Protocol } from "./protocol.js";
-import { type Answer, dropTrailing, isBrokenOff, type ReadingRules, toReading, wrongResponse } from "./reading.js";
+import {
+  type Answer,
+  dropTrailing,
+  isBrokenOff,
+  type ReadingRules,
+  toReading,
+  wrongResponse,
+} from "./reading.js";
 import { geminiMode, offer } from "./request.js";
 
 const RULES: ReadingRules = {
@@ -44,7 +51,8 @@ export const geminiInteractions: Protocol<"gemini-interactions"> = {
       calls: steps
         .filter((step) => step.type === "function_call")
         .map((block) => ({ block, id: block.id, name: block.name, arguments: block.arguments })),
-      text: () => joinText(steps.flatMap((step) => (step.type === "model_output" ? listOf(step.content) : []))),
+      text: () =>
+        joinText(steps.flatMap((step) => (step.type === "model_output" ? listOf(step.content) : []))),
       messages: (answers, ending) => [...echo(steps, answers, ending), ...[...answers.values()].map(result)],
     });
   },
@@ -59,7 +67,8 @@ function echo(steps: Fields[], answers: ReadonlyMap<Fields, Answer>, ending: End
   const kept: Fields[] = [];
   for (const step of steps) {
     const answer = answers.get(step);
-    if (answer) kept.push({ ...step, id: answer.id, name: answer.name, arguments: asObject(answer.arguments) });
+    if (answer)
+      kept.push({ ...step, id: answer.id, name: answer.name, arguments: asObject(answer.arguments) });
     else if (step.type === "model_output") {
       const content = listOf(step.content).filter((part) => part.type !== "text" || part.text);
       if (content.length > 0) kept.push({ ...step, content });

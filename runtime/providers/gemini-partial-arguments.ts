@@ -43,12 +43,12 @@ export class PartialArguments {
     const earlier = getOwn(parent, String(key));
     if (closer) {
       const isList = closer[1] === "[]";
-      if (earlier === undefined) setOwn(parent, String(key), isList ? [] : {});
+      if (earlier === undefined) setOwn<unknown>(parent, String(key), isList ? [] : {});
       return earlier === undefined || (isList ? Array.isArray(earlier) : isObject(earlier));
     }
     const continues = this.#unfinishedStrings.delete(path) && typeof scalar === "string";
     if (earlier !== undefined && !continues) return false;
-    setOwn(parent, String(key), continues ? textOf(earlier) + scalar : scalar);
+    setOwn<unknown>(parent, String(key), continues ? textOf(earlier) + scalar : scalar);
     if (entry.willContinue && typeof scalar === "string") this.#unfinishedStrings.add(path);
     return true;
   }
@@ -60,7 +60,8 @@ export class PartialArguments {
       const parent = node as Fields;
       const next = steps[depth + 1];
       if (next === undefined) return parent;
-      if (!Object.hasOwn(parent, step)) setOwn(parent, String(step), typeof next === "number" ? [] : {});
+      if (!Object.hasOwn(parent, step))
+        setOwn<unknown>(parent, String(step), typeof next === "number" ? [] : {});
       node = parent[step];
     }
     return undefined;

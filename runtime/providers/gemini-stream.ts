@@ -4,7 +4,12 @@ import { append, type Fields, fieldsOf, listOf, textOf, update, without } from "
 import { PartialArguments } from "./gemini-partial-arguments.js";
 import type { Assembler, OnText } from "./protocol.js";
 
-export function isContentResponse({ candidates, promptFeedback, usageMetadata, responseId }: Fields): boolean {
+export function isContentResponse({
+  candidates,
+  promptFeedback,
+  usageMetadata,
+  responseId,
+}: Fields): boolean {
   return Array.isArray(candidates) || Boolean(promptFeedback ?? usageMetadata ?? responseId);
 }
 
@@ -79,5 +84,7 @@ export class ContentAssembler implements Assembler {
 
 /** A part with anything more, such as a signature, must go back exactly as it came. */
 function isBareText(part: Fields): boolean {
-  return typeof part.text === "string" && Object.keys(part).every((key) => key === "text" || key === "thought");
+  return (
+    typeof part.text === "string" && Object.keys(part).every((key) => key === "text" || key === "thought")
+  );
 }

@@ -45,7 +45,8 @@ export const gemini: Protocol<"gemini"> = {
   userMessage: (text) => ({ role: "user", parts: [{ text }] }),
   read(value) {
     const response = fieldsOf(value);
-    if (!isContentResponse(response)) throw wrongResponse("gemini", "`candidates` or `promptFeedback`", value);
+    if (!isContentResponse(response))
+      throw wrongResponse("gemini", "`candidates` or `promptFeedback`", value);
     const candidate = fieldsOf(listOf(response.candidates)[0]);
     const content = fieldsOf(candidate.content);
     const parts = listOf(content.parts);

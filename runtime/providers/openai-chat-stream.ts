@@ -56,7 +56,7 @@ export class ChatAssembler implements Assembler {
     if (Array.isArray(value) || Array.isArray(earlier)) {
       const list = Array.isArray(earlier) ? earlier : asParts(earlier);
       for (const item of asParts(value)) list.push(item);
-      setOwn(message, key, list);
+      setOwn<unknown>(message, key, list);
     } else if (joined) {
       const whole = { ...fieldsOf(earlier) };
       const piece = fieldsOf(value);
@@ -64,7 +64,7 @@ export class ChatAssembler implements Assembler {
       for (const field of joined) append(whole, field, piece[field]);
       message[key] = whole;
     } else if (TEXTS.includes(key)) append(message, key, value);
-    else setOwn(message, key, value);
+    else setOwn<unknown>(message, key, value);
   }
 }
 

@@ -47,7 +47,11 @@ export const openaiChat: Protocol<"openai-chat"> = {
 
 function findCalls(message: Fields): FoundCall[] {
   const calls = listOf(message.tool_calls).map((block): FoundCall => {
-    const { name, arguments: sent, input } = fieldsOf(block.type === "custom" ? block.custom : block.function);
+    const {
+      name,
+      arguments: sent,
+      input,
+    } = fieldsOf(block.type === "custom" ? block.custom : block.function);
     const fault = block.type && block.type !== "function" ? "unsupported" : undefined;
     return { block, id: block.id, name, arguments: sent ?? input, fault };
   });

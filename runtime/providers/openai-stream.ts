@@ -57,7 +57,9 @@ export class ResponsesAssembler implements Assembler {
         this.#end(event.type.slice("response.".length), fieldsOf(event.response));
         break;
       case "error":
-        this.#end("failed", { error: event.error ?? { code: event.code ?? null, message: textOf(event.message) } });
+        this.#end("failed", {
+          error: event.error ?? { code: event.code ?? null, message: textOf(event.message) },
+        });
         break;
       default:
         return textOf(event.type).startsWith("response.");
@@ -77,7 +79,8 @@ export class ResponsesAssembler implements Assembler {
   #end(status: string, response: Fields): void {
     update(this.#response, response);
     this.#finalItems = listOf(response.output);
-    if (this.#status !== "failed") this.#status = status === "completed" ? (response.status ?? status) : status;
+    if (this.#status !== "failed")
+      this.#status = status === "completed" ? (response.status ?? status) : status;
   }
 
   #isFinalCall(index: unknown): boolean {

@@ -21,7 +21,10 @@ function copyData(value: unknown): unknown {
 }
 
 /** Forcing a call also constrains it, which a schema that is not strict may not survive. */
-export function geminiMode(tools: readonly ListedTool[], choice: ToolChoice): "none" | "auto" | "validated" | "any" {
+export function geminiMode(
+  tools: readonly ListedTool[],
+  choice: ToolChoice,
+): "none" | "auto" | "validated" | "any" {
   if (choice === "none") return "none";
   if (tools.length === 0 || tools.some(({ wire }) => wire.strict === false)) return "auto";
   return choice === "required" ? "any" : "validated";

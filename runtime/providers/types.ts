@@ -95,7 +95,10 @@ interface Messages {
       }
     | {
         role: "user";
-        content: ({ type: "tool_result"; tool_use_id: string; content: string; is_error?: true } | { type: "text"; text: string })[];
+        content: (
+          | { type: "tool_result"; tool_use_id: string; content: string; is_error?: true }
+          | { type: "text"; text: string }
+        )[];
       };
   gemini: {
     role: "model" | "user";

@@ -22,7 +22,12 @@ export const anthropic: Scripter = {
     const content = [
       ...(reasoning ? [{ type: "thinking", thinking: reasoning, signature }] : []),
       ...(text ? [{ type: "text", text }] : []),
-      ...calls.map((call) => ({ type: "tool_use", id: call.id, name: call.name, input: parsedOrText(call.text) })),
+      ...calls.map((call) => ({
+        type: "tool_use",
+        id: call.id,
+        name: call.name,
+        input: parsedOrText(call.text),
+      })),
     ];
     return message(turn, content, turn.reason);
   },
@@ -31,9 +36,16 @@ export const anthropic: Scripter = {
     const blocks: [start: Fields, deltas: Fields[]][] = [];
     if (reasoning) {
       const deltas = split(reasoning).map((thinking) => ({ type: "thinking_delta", thinking }));
-      blocks.push([{ type: "thinking", thinking: "", signature: "" }, [...deltas, { type: "signature_delta", signature }]]);
+      blocks.push([
+        { type: "thinking", thinking: "", signature: "" },
+        [...deltas, { type: "signature_delta", signature }],
+      ]);
     }
-    if (text) blocks.push([{ type: "text", text: "" }, split(text).map((piece) => ({ type: "text_delta", text: piece }))]);
+    if (text)
+      blocks.push([
+        { type: "text", text: "" },
+        split(text).map((piece) => ({ type: "text_delta", text: piece })),
+      ]);
     for (const call of calls) {
       const deltas = split(call.text).map((piece) => ({ type: "input_json_delta", partial_json: piece }));
       blocks.push([{ type: "tool_use", id: call.id, name: call.name, input: {} }, deltas]);

@@ -15,7 +15,9 @@ export const bedrock: Scripter = {
     const content = [
       ...(reasoning ? [{ reasoningContent: { reasoningText: { text: reasoning, signature } } }] : []),
       ...(text ? [{ text }] : []),
-      ...calls.map((call) => ({ toolUse: { toolUseId: call.id, name: call.name, input: parsedOrText(call.text) } })),
+      ...calls.map((call) => ({
+        toolUse: { toolUseId: call.id, name: call.name, input: parsedOrText(call.text) },
+      })),
     ];
     return { output: { message: { role: "assistant", content } }, ...(reason && { stopReason: reason }) };
   },
@@ -30,7 +32,9 @@ export const bedrock: Scripter = {
       const deltas = split(call.text).map((input) => ({ toolUse: { input } }));
       blocks.push([{ toolUse: { toolUseId: call.id, name: call.name } }, deltas]);
     }
-    const end = reason?.endsWith("Exception") ? { [reason]: { message: reason } } : { messageStop: { stopReason: reason } };
+    const end = reason?.endsWith("Exception")
+      ? { [reason]: { message: reason } }
+      : { messageStop: { stopReason: reason } };
     return [
       { messageStart: { role: "assistant" } },
       ...blocks.flatMap(([start, deltas], contentBlockIndex) => [

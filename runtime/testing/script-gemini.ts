@@ -14,7 +14,11 @@ function parts({ reasoning, signature, text, calls }: Turn, split: (text: string
 }
 
 function content({ id, model }: Turn, given: Fields[], reason: string | undefined): Fields {
-  const candidate = { index: 0, content: { role: "model", parts: given }, ...(reason && { finishReason: reason }) };
+  const candidate = {
+    index: 0,
+    content: { role: "model", parts: given },
+    ...(reason && { finishReason: reason }),
+  };
   return { responseId: id, modelVersion: model, candidates: [candidate] };
 }
 
@@ -47,7 +51,12 @@ export const geminiInteractions: Scripter = {
     const steps = [
       ...(reasoning ? [{ type: "thought", signature, summary: [textPart(reasoning)] }] : []),
       ...(text ? [{ type: "model_output", content: [textPart(text)] }] : []),
-      ...calls.map((call) => ({ type: "function_call", id: call.id, name: call.name, arguments: parsedOrText(call.text) })),
+      ...calls.map((call) => ({
+        type: "function_call",
+        id: call.id,
+        name: call.name,
+        arguments: parsedOrText(call.text),
+      })),
     ];
     return { id, model, status: reason ?? "in_progress", steps };
   },
@@ -69,7 +78,9 @@ export const geminiInteractions: Scripter = {
         ...deltas.map((delta) => ({ event_type: "step.delta", index, delta })),
         { event_type: "step.stop", index },
       ]),
-      ...(reason ? [{ event_type: "interaction.completed", interaction: { id, model, status: reason } }] : []),
+      ...(reason
+        ? [{ event_type: "interaction.completed", interaction: { id, model, status: reason } }]
+        : []),
     ];
   },
 };

@@ -18,7 +18,9 @@ function response({ id, model, reasoning, signature, text, calls, reason = "in_p
       status: "completed",
     })),
   ];
-  const end = STATUSES.includes(reason) ? { status: reason } : { status: "incomplete", incomplete_details: { reason } };
+  const end = STATUSES.includes(reason)
+    ? { status: reason }
+    : { status: "incomplete", incomplete_details: { reason } };
   return { id, object: "response", model, ...end, output };
 }
 
@@ -33,7 +35,11 @@ function itemEvents(item: Fields, index: number, split: (text: string) => string
   if (item.type === "function_call") {
     return [
       added({ arguments: "" }),
-      ...split(textOf(item.arguments)).map((delta) => ({ type: "response.function_call_arguments.delta", ...at, delta })),
+      ...split(textOf(item.arguments)).map((delta) => ({
+        type: "response.function_call_arguments.delta",
+        ...at,
+        delta,
+      })),
       { type: "response.function_call_arguments.done", ...at, arguments: item.arguments },
     ];
   }
@@ -72,7 +78,13 @@ export const openai: Scripter = {
 };
 
 export const openaiChat: Scripter = {
-  reasons: { calls: "tool_calls", finished: "stop", "cut-off": "length", refused: "content_filter", failed: "error" },
+  reasons: {
+    calls: "tool_calls",
+    finished: "stop",
+    "cut-off": "length",
+    refused: "content_filter",
+    failed: "error",
+  },
   whole({ id, model, reasoning, text, calls, reason }) {
     const toolCalls = calls.map((call) => ({
       id: call.id,
@@ -85,7 +97,12 @@ export const openaiChat: Scripter = {
       ...(reasoning && { reasoning_content: reasoning }),
       ...(calls.length > 0 && { tool_calls: toolCalls }),
     };
-    return { id, object: "chat.completion", model, choices: [{ index: 0, message, finish_reason: reason ?? null }] };
+    return {
+      id,
+      object: "chat.completion",
+      model,
+      choices: [{ index: 0, message, finish_reason: reason ?? null }],
+    };
   },
   stream({ id, model, reasoning, text, calls, reason }, split) {
     const chunk = (delta: Fields, end: string | null): Fields => ({
@@ -99,7 +116,11 @@ export const openaiChat: Scripter = {
       ...split(reasoning).map((piece) => ({ reasoning_content: piece })),
       ...split(text).map((content) => ({ content })),
       ...calls.flatMap((call, index) => [
-        { tool_calls: [{ index, id: call.id, type: "function", function: { name: call.name, arguments: "" } }] },
+        {
+          tool_calls: [
+            { index, id: call.id, type: "function", function: { name: call.name, arguments: "" } },
+          ],
+        },
         ...split(call.text).map((piece) => ({ tool_calls: [{ index, function: { arguments: piece } }] })),
       ]),
     ];
