@@ -8,6 +8,7 @@ export default defineConfig({
     index: "generator/index.ts",
     runtime: "runtime/index.ts",
     testing: "runtime/testing/index.ts",
+    postgres: "runtime/postgres/index.ts",
   },
   platform: "node",
   target: "node20.19",

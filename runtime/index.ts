@@ -5,6 +5,7 @@ export type { Tool, ToolDefinition, Tools, VersionValidators } from "./core/tool
 export type { Provider, WireTool } from "./core/wire.js";
 export type { Ledger } from "./ledger/ledger.js";
 export { memoryLedger } from "./ledger/memory.js";
+export { sqliteLedger } from "./ledger/sqlite.js";
 export { assemble } from "./providers/assemble.js";
 export type {
   ModelProvider,

@@ -1,0 +1,44 @@
+import { LEDGER_FORMAT, type Ledger, type RecordKind, type RecordQuery, type Snapshot } from "../ledger.js";
+
+/** How long a store waits for a connection, a lock or an answer before it gives up. */
+export const PATIENCE_MS = 5000;
+
+export interface DurableLedgerOptions {
+  /** Whether to create the ledger if it is not there. Default: true. */
+  create?: boolean;
+  /** For tests: replaces the ledger's clock. Milliseconds since 1970. */
+  now?: () => number;
+}
+
+/** A record as a database holds it. The body is JSON text, which has no NUL, line break or lone surrogate. */
+export interface Row {
+  key: string;
+  kind: RecordKind;
+  owner: string;
+  label: string;
+  revision: number;
+  updatedAt: number;
+  body: string;
+}
+
+/** Replaces the row whose revision is one less, or for revision 1 creates it. */
+export type RowChange = Omit<Row, "updatedAt">;
+
+/** An open database. `durableLedger` makes a ledger of it. */
+export interface Store extends Pick<Ledger, "tally" | "erase" | "close"> {
+  /** The rows that exist, in any order, as they were at one moment. */
+  read(keys: readonly string[]): Promise<Snapshot<Row>>;
+  /** Applies each commit whole or not at all, in one durable transaction. No two of them share a key. */
+  commit(commits: readonly (readonly RowChange[])[]): Promise<boolean[]>;
+  scan(query: RecordQuery): Promise<Snapshot<Row>>;
+}
+
+export function checkFormat(format: number): void {
+  if (format === LEDGER_FORMAT) return;
+  throw new Error(
+    format > LEDGER_FORMAT
+      ? `this ledger has format ${format}, and this release of toolc reads only up to format ${LEDGER_FORMAT}. ` +
+          "Upgrade toolc. Nothing was changed."
+      : "the table toolc_format does not name a format. Restore the ledger from a backup.",
+  );
+}

@@ -1,0 +1,104 @@
+import { COLUMNS, scanSql, tallySql } from "../ledger/durable/sql.js";
+import type { DurableLedgerOptions, Row, Store } from "../ledger/durable/store.js";
+import type { LabelCount, RecordKind, Snapshot } from "../ledger/ledger.js";
+import { openPool, type PostgresPool } from "./pool.js";
+import { query, queryTwice, type TextRow } from "./query.js";
+import { BE_SYNCHRONOUS, prepareSchema } from "./schema.js";
+
+/** For an operator's requests, which may read the whole table. */
+const SEARCH_TIMEOUT_MS = 120_000;
+
+const NOW = "(date_part('epoch', statement_timestamp()) * 1000)::bigint";
+
+/** Where nothing is found, one row still comes back, with the time alone. */
+const withTime = (rows: string): string =>
+  `SELECT * FROM (SELECT ${NOW} AS now) AS clock LEFT JOIN (${rows}) AS found ON true`;
+type TimedRow = Row & { now: number };
+
+const READ = withTime(`SELECT ${COLUMNS} FROM toolc_read($1)`);
+
+// Bodies travel one to a line, which spares escaping them for an array.
+const COMMIT = `SELECT to_json(
+  toolc_commit($1, $2, $3, $4, $5, $6, string_to_array($7, chr(10)), coalesce($8, ${NOW}))) AS lost`;
+
+// Takes its locks in the order that commits do.
+const ERASE = `
+  WITH erased AS (
+    DELETE FROM toolc_records
+    WHERE key = ANY (ARRAY(SELECT key FROM toolc_records WHERE owner = $1 ORDER BY key FOR UPDATE))
+    RETURNING 1
+  ) SELECT count(*) AS count, ${BE_SYNCHRONOUS} FROM erased`;
+
+export async function openStore(
+  source: string | PostgresPool,
+  options: DurableLedgerOptions,
+): Promise<Store> {
+  const { pool, close } = await openPool(source);
+  try {
+    await prepareSchema(pool, options.create ?? true);
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  const testTime = (): number | undefined => options.now && Math.floor(options.now());
+  const snapshot = (rows: TextRow<TimedRow>[]): Snapshot<Row> => ({
+    now: testTime() ?? Number(rows[0]?.now),
+    records: rows[0]?.key === null ? [] : rows.map(toRow),
+  });
+
+  return {
+    read: async (keys) =>
+      snapshot(await queryTwice(pool, { name: "toolc_read", text: READ, values: [keys] })),
+
+    async commit(commits) {
+      const changes = commits.flat();
+      const values = [
+        commits.flatMap((commit, number) => commit.map(() => number)),
+        changes.map(({ key }) => key),
+        changes.map(({ kind }) => kind),
+        changes.map(({ owner }) => owner),
+        changes.map(({ label }) => label),
+        changes.map(({ revision }) => revision),
+        changes.map(({ body }) => body).join("\n"),
+        testTime(),
+      ];
+      const [row] = await query<{ lost: string }>(pool, { name: "toolc_commit", text: COMMIT, values });
+      const lost = new Set<number>(JSON.parse(row?.lost as string));
+      return commits.map((_, number) => !lost.has(number));
+    },
+
+    async scan(search) {
+      const { text, values } = scanSql(search, (position) => `$${position}`);
+      const ordered = `${withTime(text)} ORDER BY "updatedAt" DESC`;
+      return snapshot(await query(pool, { text: ordered, values }, SEARCH_TIMEOUT_MS));
+    },
+
+    async tally(kind) {
+      const rows = await query<LabelCount>(pool, { text: tallySql("$1"), values: [kind] }, SEARCH_TIMEOUT_MS);
+      return rows.map(({ label, count, updatedAt }) => ({
+        label,
+        count: Number(count),
+        updatedAt: Number(updatedAt),
+      }));
+    },
+
+    async erase(owner) {
+      const [row] = await query<{ count: number }>(pool, { text: ERASE, values: [owner] }, SEARCH_TIMEOUT_MS);
+      return Number(row?.count);
+    },
+
+    close,
+  };
+}
+
+function toRow({ key, kind, owner, label, revision, updatedAt, body }: TextRow<Row>): Row {
+  return {
+    key,
+    kind: kind as RecordKind,
+    owner,
+    label,
+    revision: Number(revision),
+    updatedAt: Number(updatedAt),
+    body,
+  };
+}
