@@ -5,13 +5,18 @@ export interface Principal {
   readonly id: string;
 }
 
-export interface ExecutorContext<ErrorCode extends string = string, Context = unknown> {
-  readonly principal: Principal;
+export interface ExecutorContext<
+  ErrorCode extends string = string,
+  Context = unknown,
+  Who extends Principal = Principal,
+> {
+  readonly principal: Who;
   /** The application's own value, as given to `gateway.task`. */
   readonly context: Context;
   readonly conversationId: string;
   readonly taskId: string;
   readonly callId: string;
+  /** Fires at the timeout and, except during a write, when the task is aborted. */
   readonly signal: AbortSignal;
   /** The same for every attempt at one action; pass it to the system that is written to. */
   readonly idempotencyKey: string;
@@ -25,12 +30,21 @@ export type Reconciliation<Output> =
   | { state: "failed" }
   | { state: "outcome_unknown" };
 
-type Awaitable<T> = T | Promise<T>;
+export type Awaitable<T> = T | Promise<T>;
 
-export interface Executor<Input, Output, ErrorCode extends string = never, Context = unknown> {
-  run: (input: Input, ctx: ExecutorContext<ErrorCode, Context>) => Awaitable<Output>;
+export interface Executor<
+  Input,
+  Output,
+  ErrorCode extends string = never,
+  Context = unknown,
+  Who extends Principal = Principal,
+> {
+  run: (input: Input, ctx: ExecutorContext<ErrorCode, Context, Who>) => Awaitable<Output>;
   /** Business rules, tried before approval is asked for and again before `run`. Must change nothing. */
-  check?: (input: Input, ctx: ExecutorContext<ErrorCode, Context>) => Awaitable<void>;
+  check?: (input: Input, ctx: ExecutorContext<ErrorCode, Context, Who>) => Awaitable<void>;
   /** Looks up what became of an attempt whose outcome is unknown. */
-  reconcile?: (input: Input, ctx: ExecutorContext<ErrorCode, Context>) => Awaitable<Reconciliation<Output>>;
+  reconcile?: (
+    input: Input,
+    ctx: ExecutorContext<ErrorCode, Context, Who>,
+  ) => Awaitable<Reconciliation<Output>>;
 }

@@ -22,8 +22,8 @@ export interface CallError {
 export interface Stop {
   code: string;
   message: string;
-  /** The last known state: the call that led to the stop, and this conversation's unsettled writes. */
-  state: { lastCall?: { id: string; tool: string; state: CallState }; unsettled: string[] };
+  /** The call that led to the stop, and the ledger's ids of the writes whose outcome the task never learnt. */
+  state: { lastCall?: { id: string; tool: string; state: CallState }; unknownWrites: readonly string[] };
   /** What the application can safely do now. */
   recovery: string;
 }

@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import type { Json } from "../core/json.js";
 
 /** 128 bits of SHA-256 in hex, which is safe in a key, a URL and a command line. */
-export function digest(...parts: readonly (Json | undefined)[]): string {
+export function digest(...parts: readonly (Json | readonly string[] | undefined)[]): string {
   return hash("sha256", JSON.stringify(parts), "hex").slice(0, 32);
 }
 

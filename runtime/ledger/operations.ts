@@ -103,9 +103,12 @@ export async function decideApproval(
   });
 }
 
-export type Settlement = { by: string } & ({ state: "succeeded"; output?: Json } | { state: "failed" });
+export type Settlement = { by: string } & (
+  | { state: "succeeded"; output?: Json; outputVersion?: number }
+  | { state: "failed" }
+);
 
-/** Records an unknown outcome that a person has looked up. `output` has the shape of the call's `input` version. */
+/** Records an unknown outcome that a person has looked up. `output` has the shape of `outputVersion`: by default, the one that ran. */
 export async function settleCall(ledger: Ledger, id: string, settlement: Settlement): Promise<void> {
   requireName(settlement.by);
   if (settlement.state !== "succeeded" && settlement.state !== "failed") {
@@ -120,7 +123,7 @@ export async function settleCall(ledger: Ledger, id: string, settlement: Settlem
     }
     const resolved = { through: "settle", by: settlement.by } as const;
     if (settlement.state === "succeeded") {
-      const version = call.input?.version ?? call.version;
+      const version = settlement.outputVersion ?? call.input?.version ?? call.version;
       const output =
         settlement.output === undefined ? undefined : { version, text: JSON.stringify(settlement.output) };
       return recordOutcome(transaction, homeOf(call), call, { state: "succeeded", output }, resolved);
@@ -154,11 +157,7 @@ async function prune(ledger: Ledger, records: readonly StoredRecord[]): Promise<
   const transaction = new Transaction(ledger);
   for (const record of records) {
     const call = record.body as CallRecord;
-    const error = call.refusal && { ...call.refusal.error, issues: undefined };
-    const refusal = error && {
-      error,
-      result: JSON.stringify({ error: { code: error.code, retryable: error.retryable } }),
-    };
+    const refusal = call.refusal && withoutValues(call.refusal);
     const state = call.state === "pending_approval" || call.state === "approved" ? "rejected" : call.state;
     transaction.adopt(record);
     transaction.putCall(
@@ -167,6 +166,16 @@ async function prune(ledger: Ledger, records: readonly StoredRecord[]): Promise<
     );
   }
   return (await transaction.commit()) ? records.length : 0;
+}
+
+/** An error's issues and details may quote the arguments. */
+function withoutValues(refusal: NonNullable<CallRecord["refusal"]>): CallRecord["refusal"] {
+  const { issues: _, ...error } = refusal.error;
+  return {
+    ...refusal,
+    error,
+    result: JSON.stringify({ error: { code: error.code, retryable: error.retryable } }),
+  };
 }
 
 /** Deletes everything kept about a principal, including what stops their past writes from running again. */

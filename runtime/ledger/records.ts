@@ -1,4 +1,4 @@
-import type { CallError, Stop } from "../core/outcome.js";
+import type { CallError, CallState, Stop } from "../core/outcome.js";
 import type { WireTool } from "../core/wire.js";
 import { conversationKey, ownerOf } from "./keys.js";
 import type { RecordKind } from "./ledger.js";
@@ -23,7 +23,7 @@ export interface PinsRecord {
 }
 
 export interface ShownRecord {
-  tools: readonly { tool: string; version: number; wire: WireTool }[];
+  tools: readonly { tool: string; version: number; wire: WireTool; write: boolean }[];
 }
 
 export interface Pinned {
@@ -60,7 +60,9 @@ export interface TaskRecord extends Pinned {
   /** The turns and calls whose errors have been paid for. */
   charged?: readonly string[];
   /** Calls that ended in a terminal error since the last write. */
-  refused?: readonly { call: string; error: CallError }[];
+  refused?: readonly { request: string; delivery: string; error: CallError }[];
+  /** The writes that the task was told are unknown, and has not heard of since. */
+  unknownWrites?: readonly string[];
   /** The tools that the model's responses have called. */
   used?: readonly (readonly [tool: string, version: number])[];
   /** The required tools that have been called. */
@@ -110,7 +112,7 @@ export interface CallRecord {
   /** The earlier call whose result this one was given. */
   replayOf?: string;
   /** The answer of a call that was rejected or failed. */
-  refusal?: { error: CallError; result: string };
+  refusal?: { state: CallState; error: CallError; result: string; unknownWrite?: string };
   /** How an unknown outcome became known. */
   resolved?: { through: "late_result" | "reconcile" | "settle" | "rerun"; by?: string };
   /** It succeeded after its outcome had been called unknown, and no later call has been told. */

@@ -17,8 +17,8 @@ export interface Situation {
   /** The open writes of this conversation in the proposal's lane. */
   open: readonly CallRecord[];
   lastWrite: string | undefined;
-  /** Whether the proposal may still wait for a live attempt. */
-  patient: boolean;
+  /** The live attempts that the proposal has waited for as long as it may. */
+  waited: ReadonlySet<string>;
   /** The calls that `reconcile` has been asked about on its behalf. */
   asked: ReadonlySet<string>;
 }
@@ -45,7 +45,7 @@ export function decide(proposal: Proposal, situation: Situation): Verdict {
 
   const unsettled = earlier.filter(isUnsettled);
   for (const call of unsettled) {
-    if (situation.patient && isLive(call, now)) return { do: "wait", call };
+    if (!situation.waited.has(call.id) && isLive(call, now)) return { do: "wait", call };
     if (!situation.asked.has(call.id)) return { do: "reconcile", call };
     if (!proposal.idempotent || !isSame(call)) return { do: "refuse", call };
   }

@@ -45,6 +45,15 @@ export class Transaction {
     this.#known.set(record.key, record);
   }
 
+  /** Takes a record as read when the ledger cannot be. No change to it can commit. */
+  assume<Kind extends RecordKind>(_kind: Kind, key: string, body: Bodies[Kind]): void {
+    this.#known.set(key, { body, revision: 2 ** 31 - 2 });
+  }
+
+  get changed(): boolean {
+    return this.#changes !== undefined;
+  }
+
   get<Kind extends RecordKind>(_kind: Kind, key: string): Bodies[Kind] | undefined {
     return (this.#changes?.get(key) ?? this.#known.get(key))?.body as Bodies[Kind] | undefined;
   }

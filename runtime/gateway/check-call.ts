@@ -1,0 +1,52 @@
+import { explainUpgraded } from "../arguments/explain.js";
+import { readArguments } from "../arguments/read.js";
+import { applyDefaults } from "../values/defaults.js";
+import { nearest } from "../values/nearest.js";
+import type { Checked, Delivery } from "./delivery.js";
+import {
+  badArguments,
+  type Failure,
+  TOOL_RETIRED,
+  TOOLS_NOT_ALLOWED,
+  UPGRADE_FAILED,
+  unknownTool,
+  VERSION_NOT_DEPLOYED,
+} from "./failures.js";
+import { upgradeInput } from "./shims.js";
+
+/** The checks that need nothing but the call: protocol, tool, version, parse and schema. */
+export function checkCall(delivery: Delivery): Checked | Failure {
+  const { session, call, offer, tool, fault } = delivery;
+  if (session.policy === "none") return TOOLS_NOT_ALLOWED;
+  if (fault) return fault;
+  if (!offer) {
+    const names = [...session.offers.byName.keys()];
+    // Some models put a namespace, such as `functions.`, before the name.
+    const suggestion =
+      nearest(call.name, names) ?? nearest(call.name.slice(call.name.lastIndexOf(".") + 1), names);
+    return unknownTool(call.name, suggestion, names);
+  }
+  if (!tool) return TOOL_RETIRED;
+
+  const { newest } = tool;
+  if (!offer.form) {
+    const index = tool.versions.findIndex(({ contract }) => contract.version === offer.version);
+    const called = tool.versions[index];
+    if (!called) return offer.version > newest.contract.version ? VERSION_NOT_DEPLOYED : TOOL_RETIRED;
+    const later = tool.versions.slice(index + 1).map(({ contract }) => contract);
+    offer.form = { version: called.contract, later, validator: called.input, wire: offer.wire };
+  }
+  const read = readArguments(offer.form, call.arguments, session.services.limits);
+  if ("failure" in read) return badArguments(read.failure);
+  if (offer.version === newest.contract.version) return { tool, offer, read, input: read.input };
+
+  try {
+    const upgraded = upgradeInput(tool, offer.version, read.input);
+    if (!newest.input.accepts(upgraded))
+      return badArguments(explainUpgraded(offer.form, read, newest.input, upgraded));
+    return { tool, offer, read, input: applyDefaults(newest.input, upgraded) };
+  } catch (error) {
+    delivery.report(error, "shim");
+    return UPGRADE_FAILED;
+  }
+}

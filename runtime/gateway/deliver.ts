@@ -1,0 +1,93 @@
+import { LedgerUnavailable, yieldAfter } from "../ledger/transaction.js";
+import { account, accountForRefusal, withoutHope } from "./account.js";
+import { type Answer, refusal } from "./answers.js";
+import { WriteAttempt } from "./attempt.js";
+import { checkCall } from "./check-call.js";
+import type { Checked, Delivery } from "./delivery.js";
+import { runRead } from "./execute.js";
+import { CHECK_FAILED, LEDGER_UNAVAILABLE } from "./failures.js";
+import { Judge, type Ruling } from "./judge.js";
+import { describeArguments } from "./observe.js";
+import type { Scheduler } from "./scheduler.js";
+import { assumeLastKnown, refresh } from "./session.js";
+import { factsOf } from "./sources.js";
+
+/** Takes one call from its checks to its answer. Never rejects. */
+export async function deliver(delivery: Delivery, scheduler: Scheduler): Promise<Answer> {
+  const { session, transaction } = delivery;
+  let ruling: Ruling | undefined;
+  let readAt = 0;
+  try {
+    const subject = checkCall(delivery);
+    if ("input" in subject) delivery.checked = subject;
+    if (delivery.observed) delivery.described = describeArguments(delivery);
+    const judge = new Judge(delivery, subject);
+    for (let conflicts = 0; ; ) {
+      ruling = undefined;
+      readAt = performance.now();
+      try {
+        await transaction.load(judge.keys);
+      } catch (error) {
+        if (delivery.tool?.writes !== false) throw error;
+        // A read changes nothing, so it goes by the records as they last were.
+        delivery.report(error, "ledger");
+        assumeLastKnown(session, transaction);
+      }
+      ruling = await judge.rule();
+      if (ruling.do === "again") {
+        transaction.reset();
+        continue;
+      }
+      if (ruling.do === "answer" && ruling.answer.state === "rejected") {
+        const facts = factsOf(delivery, ruling.answer);
+        await transaction.load(facts);
+        ruling = { do: "answer", answer: accountForRefusal(delivery, ruling.answer, facts) };
+      }
+      if (!transaction.changed || (await transaction.commit())) break;
+      await yieldAfter(++conflicts);
+    }
+  } catch (error) {
+    return afterBreakdown(delivery, error, ruling);
+  }
+  refresh(session, transaction);
+  if (ruling.do === "answer" && ruling.answer.state === "rejected") return ruling.answer;
+
+  if (ruling.do === "write") scheduler.decided(delivery);
+  let answer: Answer;
+  if (ruling.do === "read") answer = await runRead(delivery, delivery.checked as Checked);
+  else if (ruling.do === "write")
+    answer = await new WriteAttempt(delivery, ruling.claimed).run(performance.now() - readAt);
+  else answer = ruling.answer;
+
+  // What has happened has happened: if this cannot be noted, the answer still stands.
+  try {
+    const facts = factsOf(delivery, answer);
+    const keys = facts.length > 0 ? [...session.keys, ...facts] : session.keys;
+    await transaction.run(keys, () => account(delivery, answer, facts));
+    refresh(session, transaction);
+  } catch (error) {
+    delivery.report(error, "ledger");
+  }
+  return session.task.stop && ruling.do === "read" ? withoutHope(answer) : answer;
+}
+
+/** Nothing has run. `ruling` is the one whose commit failed, and which may have been applied all the same. */
+async function afterBreakdown(
+  delivery: Delivery,
+  error: unknown,
+  ruling: Ruling | undefined,
+): Promise<Answer> {
+  if (!(error instanceof LedgerUnavailable)) {
+    delivery.report(error, "check");
+    return refusal(CHECK_FAILED);
+  }
+  delivery.report(error, "ledger");
+  if (ruling?.do === "write") return new WriteAttempt(delivery, ruling.claimed).withdraw(LEDGER_UNAVAILABLE);
+  if (
+    ruling?.do === "repeat" ||
+    (ruling?.do === "answer" && delivery.tool?.writes === false && !ruling.answer.approval)
+  ) {
+    return ruling.answer;
+  }
+  return refusal(LEDGER_UNAVAILABLE);
+}

@@ -1,0 +1,139 @@
+import { randomUUID } from "node:crypto";
+import type { Json } from "../core/json.js";
+import { callKey, digest } from "../ledger/keys.js";
+import type { CallRecord } from "../ledger/records.js";
+import { attemptOf, decide, type Proposal, type Verdict } from "../ledger/table.js";
+import { canonicalJson } from "../values/canonical.js";
+import { valuesAt } from "../values/path.js";
+import { type Answer, refusal, written } from "./answers.js";
+import type { Checked, Delivery } from "./delivery.js";
+import { alreadyDone, conflict } from "./failures.js";
+import type { Inquiry } from "./inquiry.js";
+import { changeConversation, conversationIn } from "./session.js";
+
+/** What a write means, fixed before any of the application's code can touch its input. */
+export interface Write extends Proposal {
+  /** Writes in one lane of a conversation wait for each other. Absent where the action alone sees to that. */
+  lane: string | undefined;
+  /** The newest input, as JSON. */
+  inputText: string;
+}
+
+export function describeWrite(delivery: Delivery, { tool, offer, read, input }: Checked): Write {
+  const { class: kind, scope } = tool.policy.idempotency;
+  const key = tool.versions.find(({ contract }) => contract.version === offer.version)?.key;
+  const calledText = canonicalJson(read.input);
+  const digests = [digest(offer.version, calledText)];
+  if (offer.version !== tool.newest.contract.version)
+    digests.push(digest(tool.newest.contract.version, canonicalJson(input)));
+  const identity = digest(key ? canonicalJson(key.map((steps) => valuesAt(read.input, steps))) : calledText);
+  let lane: string | undefined = tool.name;
+  if (key) lane = scope === "conversation" || scope === "principal" ? undefined : `${tool.name} ${identity}`;
+  const action = actionKey(delivery, tool.name, identity);
+  return {
+    idempotent: kind === "idempotent_write",
+    action,
+    identity,
+    digests,
+    lane,
+    inputText: JSON.stringify(input),
+  };
+}
+
+function actionKey(delivery: Delivery, tool: string, identity: string): string {
+  const { principal, conversationId, taskId } = delivery.session;
+  const scope = delivery.tool?.policy.idempotency.scope;
+  const within: Json[] = scope === "principal" ? [] : [conversationId];
+  if (scope === "task") within.push(taskId);
+  if (scope === "call") within.push(taskId, delivery.id);
+  return `action:${digest(principal.id, within, tool, identity)}`;
+}
+
+/** Gathers the writes that bear on this one, and asks the table. */
+export async function consultTable(delivery: Delivery, write: Write, inquiry: Inquiry): Promise<Verdict> {
+  const { session, transaction } = delivery;
+  const conversation = conversationIn(session, transaction);
+  const priorId = transaction.get("action", write.action)?.call;
+  const openIds = conversation.open.filter(({ lane }) => lane === write.lane).map(({ call }) => call);
+  await transaction.load([...new Set(priorId ? [priorId, ...openIds] : openIds)].map(callKey));
+  return decide(write, {
+    now: transaction.now,
+    prior: priorId ? transaction.getCall(priorId) : undefined,
+    open: openIds.flatMap((id) => transaction.getCall(id) ?? []),
+    lastWrite: conversation.lastWrite,
+    waited: inquiry.waited,
+    asked: inquiry.asked,
+  });
+}
+
+/** Answers a write with what an earlier one did, and notes that the model has now been told. */
+export async function answerFromEarlier(
+  delivery: Delivery,
+  write: Write,
+  verdict: Verdict & { call: CallRecord },
+): Promise<Answer> {
+  const { session, transaction } = delivery;
+  const earlier = verdict.call;
+  if (earlier.untold) {
+    transaction.putCall({ ...earlier, untold: undefined }, session.home.owner);
+    changeConversation(session, transaction, (conversation) => ({
+      ...conversation,
+      open: conversation.open.filter(({ call }) => call !== earlier.id),
+    }));
+    // The earlier write may belong to another task. From now on it counts as this one's action too.
+    const action = actionKey(delivery, earlier.tool, attemptOf(earlier).identity);
+    await transaction.load([action]);
+    if (action === write.action || !transaction.get("action", action)) {
+      transaction.put("action", action, session.home.owner, { call: earlier.id });
+    }
+  }
+  if (verdict.do === "replay") {
+    const { output, id: replayOf } = earlier;
+    const record = transaction.getCall(delivery.id) ?? delivery.newRecord();
+    transaction.putCall(
+      { ...record, state: "succeeded", input: undefined, output, replayOf },
+      session.home.owner,
+    );
+    return { ...written(delivery, output, true), about: earlier.id };
+  }
+  const { output, newestOutput } = written(delivery, earlier.output, true);
+  const failure = verdict.do === "tell" ? alreadyDone(output) : conflict(output, delivery.request);
+  return { ...refusal(failure), newestOutput, about: earlier.id };
+}
+
+/** Stages the records that make this delivery the one that runs. They commit together or not at all. */
+export function claim(
+  delivery: Delivery,
+  { tool }: Checked,
+  write: Write,
+  verdict: Verdict & { do: "run" },
+): CallRecord {
+  const { session, transaction, id } = delivery;
+  const { identity, digests, lane } = write;
+  const { idempotencyKey, repeats } = verdict;
+  const leaseUntil = transaction.now + tool.policy.timeoutMs + session.services.limits.leaseMs;
+  const record: CallRecord = {
+    ...(transaction.getCall(id) ?? delivery.newRecord()),
+    state: "executing",
+    input: { version: tool.newest.contract.version, text: write.inputText },
+    attempt: {
+      token: randomUUID(),
+      idempotencyKey,
+      identity,
+      digests,
+      lane,
+      leaseUntil,
+      repeats: repeats.length > 0 ? repeats : undefined,
+    },
+  };
+  transaction.putCall(record, session.home.owner);
+  transaction.put("action", write.action, session.home.owner, { call: id });
+  changeConversation(session, transaction, (conversation) => {
+    const lastWrite = write.idempotent ? id : undefined;
+    if (lane === undefined)
+      return conversation.lastWrite === lastWrite ? conversation : { ...conversation, lastWrite };
+    const open = conversation.open.filter((entry) => entry.lane !== lane || repeats.includes(entry.call));
+    return { ...conversation, lastWrite, open: [...open, { lane, call: id }] };
+  });
+  return record;
+}
