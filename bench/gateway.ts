@@ -1,0 +1,183 @@
+// CPU time of one read whose executor does nothing: JSON text in, the result for the model out. Every
+// contender parses and validates the same five fields. toolc also authorizes the call, reads the ledger,
+// and checks the output. No model and no network take part.
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { z } from "zod";
+import { median, printTable } from "./support/table.js";
+
+const CALLS = Number(process.env.BENCH_CALLS ?? 10_000);
+const ROUNDS = Number(process.env.BENCH_RUNS ?? 7);
+const FIRST_CALLS = 1000;
+const CALLS_PER_TURN = 50;
+
+const name = "search_orders";
+const description = "Find a customer's orders.";
+const schema = z.strictObject({
+  customer_id: z.string().min(1).max(64),
+  status: z.enum(["open", "paid", "shipped"]),
+  limit: z.int().min(1).max(100),
+  tags: z.array(z.string()).max(10),
+  placed: z.strictObject({ after: z.string(), before: z.string() }),
+});
+const text = JSON.stringify({
+  customer_id: "cus_7",
+  status: "paid",
+  limit: 20,
+  tags: ["gift", "express"],
+  placed: { after: "2026-01-01", before: "2026-12-31" },
+});
+
+let executed = 0;
+const execute = async (_input: unknown): Promise<{ count: number }> => ({ count: ++executed });
+
+/** Makes this many calls. */
+type Contender = (calls: number) => Promise<void>;
+
+const oneByOne =
+  (call: (id: string) => Promise<unknown>): Contender =>
+  async (calls) => {
+    for (let index = 0; index < calls; index++) await call(`call_${executed}`);
+  };
+
+const inTurns =
+  (turn: (ids: string[]) => Promise<unknown>): Contender =>
+  async (calls) => {
+    for (let done = 0; done < calls; done += CALLS_PER_TURN) {
+      await turn(Array.from({ length: CALLS_PER_TURN }, (_, index) => `call_${executed + index}`));
+    }
+  };
+
+async function toolc(root: string, onEvent?: () => void) {
+  const { createGateway, memoryLedger } = await import("../dist/runtime.js");
+  const { tools } = await import(pathToFileURL(join(root, "generated", "index.ts")).href);
+  const executors = { [name]: { run: execute } };
+  const gateway = createGateway({
+    tools,
+    executors,
+    authorize: () => "allow",
+    ledger: memoryLedger(),
+    onEvent,
+  });
+  return (id: string) => gateway.task({ provider: "openai", conversation: "c", id, principal: { id: "u" } });
+}
+
+async function toolcCall(root: string, onEvent?: () => void): Promise<Contender> {
+  const task = await (await toolc(root, onEvent))("t");
+  return oneByOne((id) => task.call({ id, name, arguments: text }));
+}
+
+async function toolcHandle(root: string): Promise<Contender> {
+  const open = await toolc(root);
+  return inTurns(async (ids) => {
+    const output = ids.map((call_id) => ({ type: "function_call", call_id, name, arguments: text }));
+    await (await open(`t${executed}`)).handle({ id: `resp_${executed}`, status: "completed", output });
+  });
+}
+
+const PEERS: Record<string, () => Promise<Contender>> = {
+  async "OpenAI Agents, tool.invoke alone"() {
+    const { tool, RunContext, setTracingDisabled } = await import("@openai/agents");
+    setTracingDisabled(true);
+    const search = tool({ name, description, parameters: schema, execute });
+    const context = new RunContext();
+    return oneByOne(async () => JSON.stringify(await search.invoke(context, text)));
+  },
+  async "OpenAI Agents, run"() {
+    const { Agent, run, setTracingDisabled, tool, Usage } = await import("@openai/agents");
+    setTracingDisabled(true);
+    const tools = [tool({ name, description, parameters: schema, execute })];
+    let output: object[] = [];
+    const model = {
+      getResponse: async () => ({ usage: new Usage(), output }),
+      async *getStreamedResponse() {},
+    };
+    const agent = new Agent({ name: "bench", tools, model, toolUseBehavior: "stop_on_first_tool" });
+    return inTurns((ids) => {
+      output = ids.map((callId) => ({ type: "function_call", callId, name, arguments: text }));
+      return run(agent, "Go.");
+    });
+  },
+  async "LangChain, tool.invoke"() {
+    const { tool } = await import("@langchain/core/tools");
+    const search = tool(execute, { name, description, schema });
+    return oneByOne((id) => search.invoke({ type: "tool_call", id, name, args: JSON.parse(text) }));
+  },
+  async "AI SDK, generateText"() {
+    const { generateText, tool } = await import("ai");
+    const { MockLanguageModelV4 } = await import("ai/test");
+    const tools = { [name]: tool({ description, inputSchema: schema, execute }) };
+    return inTurns((ids) => {
+      const doGenerate = async () => ({
+        content: ids.map((toolCallId) => ({ type: "tool-call", toolCallId, toolName: name, input: text })),
+        finishReason: { unified: "tool-calls", raw: undefined },
+        usage: { inputTokens: {}, outputTokens: {} },
+        warnings: [],
+      });
+      return generateText({ model: new MockLanguageModelV4({ doGenerate }), tools, prompt: "Go." });
+    });
+  },
+};
+
+const CONTENDERS: Record<string, (root: string) => Promise<Contender>> = {
+  "toolc, task.call": toolcCall,
+  "toolc, task.call with onEvent": (root) => toolcCall(root, () => {}),
+  "toolc, task.handle": toolcHandle,
+  ...PEERS,
+  "No library: JSON.parse, executor, JSON.stringify": async () =>
+    oneByOne(async () => JSON.stringify(await execute(JSON.parse(text)))),
+};
+
+/** The first round is the process's first calls; the others are warm. */
+async function measure(label: string, root: string): Promise<number[]> {
+  const contender = await (CONTENDERS[label] as (typeof CONTENDERS)[string])(root);
+  const rounds: number[] = [];
+  for (let round = 0; round <= ROUNDS; round++) {
+    const calls = round === 0 ? FIRST_CALLS : CALLS;
+    const [before, start] = [executed, process.cpuUsage()];
+    await contender(calls);
+    const { user, system } = process.cpuUsage(start);
+    if (executed - before < calls)
+      throw new Error(`${label} ran only ${executed - before} of ${calls} calls.`);
+    rounds.push((user + system) / (executed - before));
+  }
+  return rounds;
+}
+
+async function compare(root: string): Promise<void> {
+  const { $schema: _, ...input } = z.toJSONSchema(schema);
+  const output = { type: "object", required: ["count"], properties: { count: { type: "integer" } } };
+  const contract = { name, version: 1, purpose: description, idempotency: "read_only", input, output };
+  mkdirSync(join(root, "contracts"));
+  writeFileSync(join(root, "package.json"), '{ "type": "module" }');
+  writeFileSync(join(root, "contracts", "tool.yaml"), JSON.stringify(contract));
+  await (await import("../dist/index.js")).generate({ root });
+
+  // A process for each, since some switch on async hooks, which slow down every promise.
+  const results = Object.keys(CONTENDERS).map((label) => {
+    const args = [...process.execArgv, fileURLToPath(import.meta.url), label, root];
+    const [first, ...warm] = JSON.parse(execFileSync(process.execPath, args, { encoding: "utf8" }));
+    return { label, first, warm: median(warm) };
+  });
+  const fastest = Math.min(...results.filter(({ label }) => label in PEERS).map(({ warm }) => warm));
+  printTable(
+    `CPU for one no-op read (handle, run and generateText take turns of ${CALLS_PER_TURN} calls)`,
+    results.map(({ label, first, warm }) => ({
+      Through: label,
+      [`µs, first ${FIRST_CALLS} calls`]: first.toFixed(1),
+      "µs, warm": warm.toFixed(1),
+      "Warm, over the fastest peer": (warm / fastest).toFixed(2),
+    })),
+  );
+}
+
+const [label, project] = process.argv.slice(2);
+if (label && project) {
+  console.log(JSON.stringify(await measure(label, project)));
+} else {
+  const root = mkdtempSync(join(tmpdir(), "toolc-bench-"));
+  await compare(root).finally(() => rmSync(root, { recursive: true, force: true }));
+}
