@@ -19,6 +19,14 @@ export function account(delivery: Delivery, answer: Answer, facts: readonly stri
     if (!transaction.get("fact", key)) transaction.put("fact", key, session.home.owner, {});
 }
 
+/** True of most reads, which then need no commit. */
+export function changesNothing(delivery: Delivery, answer: Answer, facts: readonly string[]): boolean {
+  const { session, transaction, tool } = delivery;
+  if (facts.length > 0 || answer.state !== "succeeded" || tool?.writes !== false) return false;
+  const task = taskIn(session, transaction);
+  return session.conversation.succeeded.includes(tool.name) && taskAfter(task, delivery, answer) === task;
+}
+
 /** Stages a refusal, which for a write is the final answer of its delivery. Answers it as the model gets it. */
 export function accountForRefusal(delivery: Delivery, given: Answer, facts: readonly string[]): Answer {
   const { session, transaction, tool } = delivery;

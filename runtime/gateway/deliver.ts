@@ -1,5 +1,5 @@
 import { LedgerUnavailable, yieldAfter } from "../ledger/transaction.js";
-import { account, accountForRefusal, withoutHope } from "./account.js";
+import { account, accountForRefusal, changesNothing, withoutHope } from "./account.js";
 import { type Answer, refusal } from "./answers.js";
 import { WriteAttempt } from "./attempt.js";
 import { checkCall } from "./check-call.js";
@@ -24,7 +24,7 @@ export async function deliver(delivery: Delivery, scheduler: Scheduler): Promise
     const judge = new Judge(delivery, subject);
     for (let conflicts = 0; ; ) {
       ruling = undefined;
-      readAt = performance.now();
+      if (delivery.tool?.writes) readAt = performance.now();
       try {
         await transaction.load(judge.keys);
       } catch (error) {
@@ -62,9 +62,10 @@ export async function deliver(delivery: Delivery, scheduler: Scheduler): Promise
   // What has happened has happened: if this cannot be noted, the answer still stands.
   try {
     const facts = factsOf(delivery, answer);
-    const keys = facts.length > 0 ? [...session.keys, ...facts] : session.keys;
-    await transaction.run(keys, () => account(delivery, answer, facts));
-    refresh(session, transaction);
+    if (!changesNothing(delivery, answer, facts)) {
+      await transaction.run([...session.keys, ...facts], () => account(delivery, answer, facts));
+      refresh(session, transaction);
+    }
   } catch (error) {
     delivery.report(error, "ledger");
   }

@@ -70,8 +70,10 @@ export class Judge {
     if (!("input" in checked)) return refuse(checked);
 
     const write = this.#write;
-    const slowSince = this.#permission === undefined ? performance.now() : undefined;
-    this.#permission ??= await authorize(delivery, checked);
+    const permission = this.#permission ?? authorize(delivery, checked);
+    const mayBeSlow = !this.#permission && (permission instanceof Promise || checked.tool.executor.check);
+    const slowSince = mayBeSlow ? performance.now() : undefined;
+    this.#permission = permission instanceof Promise ? await permission : permission;
     if (typeof this.#permission === "object") return refuse(this.#permission);
     const spent = record && spentApproval(record, transaction.now);
     if (spent) return refuse(spent);

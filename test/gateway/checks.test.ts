@@ -1,5 +1,7 @@
+import { readFileSync } from "node:fs";
 import { createGateway, memoryLedger } from "toolc/runtime";
 import { describe, expect, test } from "vitest";
+import { ERRORS } from "../../runtime/gateway/error-codes.js";
 import { setDisabled } from "../../runtime/ledger/switches.js";
 import { brief, latch, responseOf, send, testGateway, told } from "../support/gateway.js";
 import { compileShared } from "./contracts.js";
@@ -138,6 +140,13 @@ describe("the checks", () => {
     expect(brief(await send(task, "count_guests"))).toBe("failed INVALID_OUTPUT");
     expect((await send(task, "look")).error).toMatchObject({ code: "RESULT_TOO_LARGE", retryable: true });
   });
+});
+
+test("the manual gives each error code's class and effect", () => {
+  const manual = readFileSync(new URL("../../docs/gateway.md", import.meta.url), "utf8");
+  for (const [code, { class: layer, effect }] of Object.entries(ERRORS)) {
+    expect(manual).toContain(`| \`${code}\` | ${layer} | ${effect} |`);
+  }
 });
 
 describe("selection", () => {
