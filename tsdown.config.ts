@@ -1,5 +1,7 @@
 import { defineConfig } from "tsdown";
 import { handlebars } from "./scripts/handlebars-plugin.js";
+import { notices } from "./scripts/notices-plugin.js";
+import { trim } from "./scripts/trim-plugin.js";
 
 // One build for all entry points, so that they share one copy of the runtime.
 export default defineConfig({
@@ -14,7 +16,9 @@ export default defineConfig({
   target: "node20.19",
   fixedExtension: false,
   dts: true,
-  plugins: [handlebars],
+  // Libraries among the devDependencies are bundled: loading them file by file took longer than a small build.
+  deps: { onlyBundle: false },
+  plugins: [handlebars, trim, notices],
   outputOptions: { chunkFileNames: "chunks/[name]-[hash].js" },
   checks: { pluginTimings: false },
 });

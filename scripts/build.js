@@ -1,29 +1,15 @@
 // Builds dist/, unless it was built from the sources as they are now.
-import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { sourceHash } from "./source-hash.js";
 
-const SOURCES = [
-  "generator",
-  "runtime",
-  "templates",
-  "scripts",
-  "package.json",
-  "package-lock.json",
-  "tsdown.config.ts",
-];
 const ABANDONED_LOCK_MS = 60_000;
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const stamp = join(root, "dist/.source-hash");
 const lock = join(root, "node_modules/.toolc-build-lock");
-
-function hashInto(hash, path) {
-  if (!statSync(path).isDirectory()) return hash.update(path).update(readFileSync(path));
-  for (const name of readdirSync(path).sort()) hashInto(hash, join(path, name));
-}
 
 /** Test files run side by side, and each asks for a build. */
 async function takeLock() {
@@ -34,9 +20,7 @@ async function takeLock() {
   }
 }
 
-const hash = createHash("sha256");
-for (const source of SOURCES) hashInto(hash, join(root, source));
-const digest = hash.digest("hex");
+const digest = sourceHash();
 const isFresh = () => existsSync(stamp) && readFileSync(stamp, "utf8") === digest;
 
 if (!isFresh()) {

@@ -1,5 +1,5 @@
 import { generateType } from "json-schema-to-typescript/dist/src/generator.js";
-import { DEFAULT_OPTIONS } from "json-schema-to-typescript/dist/src/index.js";
+import type { Options } from "json-schema-to-typescript/dist/src/index.js";
 import type { AST, TInterfaceParam } from "json-schema-to-typescript/dist/src/types/AST.js";
 import type { Annotations, ArraySchema, ObjectSchema, Schema } from "../../runtime/core/schema.js";
 import { commentLines } from "./comment.js";
@@ -18,6 +18,9 @@ export interface TypeContext {
 
 /** An index signature repeats the types of the keys beside it, so each such level doubles the text. */
 const MAX_MIXED_DEPTH = 3;
+
+/** The printer reads no others. */
+const PRINT_OPTIONS = { unknownAny: true, strictIndexSignatures: false } as Options;
 
 const UNKNOWN: AST = { type: "UNKNOWN" };
 const custom = (text: string): AST => ({ type: "CUSTOM_TYPE", params: text });
@@ -40,7 +43,7 @@ export function docLines(
 }
 
 function print(tree: AST): string {
-  const text = generateType(tree, DEFAULT_OPTIONS);
+  const text = generateType(tree, PRINT_OPTIONS);
   // The library brackets every union, which only an array's item needs.
   return tree.type === "UNION" ? text.slice(1, -1) : text;
 }
@@ -88,7 +91,7 @@ function arrayTree(schema: ArraySchema, context: TypeContext): AST {
   // Marked optional here: the library would spell out a tuple for each length.
   const params = schema.prefixItems.slice(0, schema.maxItems).map((item, index) => {
     const tree = treeOf(item, context);
-    return custom(index < (schema.minItems ?? 0) ? print(tree) : `${generateType(tree, DEFAULT_OPTIONS)}?`);
+    return custom(index < (schema.minItems ?? 0) ? print(tree) : `${generateType(tree, PRINT_OPTIONS)}?`);
   });
   const hasRest = items.type !== "NEVER" && (schema.maxItems ?? Number.POSITIVE_INFINITY) > params.length;
   if (hasRest) params.push(custom(`...${print({ type: "ARRAY", params: items })}`));
