@@ -21,4 +21,19 @@ export const COMMANDS: Registration[] = [
     summary: "Print a provider's `tools` field as JSON",
     load: () => import("./commands/schema.js"),
   },
+  {
+    usage: "ledger",
+    summary: "Inspect calls, decide approvals, settle unknown outcomes",
+    load: () => import("./commands/ledger.js"),
+  },
+  {
+    usage: "disable <tool>",
+    summary: "Stop a tool in every process",
+    load: () => import("./commands/disable.js"),
+  },
+  {
+    usage: "enable <tool>",
+    summary: "Let a disabled tool run again",
+    load: () => import("./commands/enable.js"),
+  },
 ];

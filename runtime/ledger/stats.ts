@@ -86,7 +86,7 @@ export async function readStats(ledger: Ledger): Promise<{ tools: ToolStats[]; p
   return { tools: tools.sort(byToolAndVersion), pinned: pinned.sort(byToolAndVersion) };
 }
 
-async function readCounts(ledger: Ledger): Promise<ToolStats[]> {
+export async function readCounts(ledger: Ledger): Promise<ToolStats[]> {
   const rows = new Map<string, ToolStats>();
   for (const record of (await ledger.scan({ kind: "counts" })).records) {
     const { tool, versions } = record.body as Bodies["counts"];
@@ -98,7 +98,7 @@ async function readCounts(ledger: Ledger): Promise<ToolStats[]> {
   return [...rows.values()];
 }
 
-async function readPinned(ledger: Ledger): Promise<PinnedVersion[]> {
+export async function readPinned(ledger: Ledger): Promise<PinnedVersion[]> {
   const groups = await ledger.tally("conversation");
   if (groups.length === 0) return [];
   const { records } = await ledger.read(groups.map(({ label }) => label));

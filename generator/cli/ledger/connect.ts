@@ -1,0 +1,57 @@
+import type { Argv } from "yargs";
+import type { Ledger } from "../../../runtime/ledger/ledger.js";
+import { UsageError } from "../../diagnostics/usage-error.js";
+import { EXIT, type ExitCode } from "../command.js";
+import { FORMAT_OPTION } from "../report.js";
+import { visible } from "./text.js";
+
+export interface LedgerOptions {
+  ledger: string | undefined;
+  format: "text" | "json";
+}
+
+/** What a command found or did, for a program and for a person. */
+export interface Answer {
+  json: object;
+  lines: string[];
+}
+
+export function ledgerOptions(parser: Argv): Argv<LedgerOptions> {
+  return parser
+    .option("ledger", {
+      type: "string",
+      requiresArg: true,
+      describe: "A SQLite file or a postgres:// URL",
+      // Not `default`, which would show the URL's password in the help.
+      defaultDescription: "$TOOLC_LEDGER",
+    })
+    .option("format", { ...FORMAT_OPTION, describe: "How to print the answer" });
+}
+
+/** Runs `work` on a ledger that already exists, and prints its answer. */
+export async function withLedger(
+  { ledger: place = process.env.TOOLC_LEDGER, format }: LedgerOptions,
+  work: (ledger: Ledger) => Promise<Answer>,
+): Promise<ExitCode> {
+  if (!place) throw new UsageError("Name the ledger with --ledger <path or URL>, or set TOOLC_LEDGER.");
+  let ledger: Ledger | undefined;
+  try {
+    ledger = await connect(place);
+    const { json, lines } = await work(ledger);
+    const output = format === "json" ? JSON.stringify(json, null, 2).split("\n") : lines;
+    process.stdout.write(`${output.map(visible).join("\n")}\n`);
+    return EXIT.clean;
+  } catch (error) {
+    // An operation refuses, and a store fails, with a message that is meant for the operator.
+    throw error instanceof UsageError ? error : new UsageError(visible((error as Error).message));
+  } finally {
+    await ledger?.close();
+  }
+}
+
+async function connect(place: string): Promise<Ledger> {
+  const open = /^postgres(ql)?:/i.test(place)
+    ? (await import("../../../runtime/postgres/index.js")).postgresLedger
+    : (await import("../../../runtime/ledger/sqlite.js")).sqliteLedger;
+  return open(place, { create: false });
+}

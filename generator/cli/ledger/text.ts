@@ -1,0 +1,36 @@
+const GAP = "  ";
+
+/**
+ * Writes control and invisible characters as JSON escapes. Stored text comes from models and their users: it
+ * must not drive the terminal, nor hide anything from a person who approves it.
+ */
+export function visible(text: string): string {
+  return text.replace(/[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu, (character) =>
+    character.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),
+  );
+}
+
+/** Lines up cells in columns. */
+export function table(rows: readonly (readonly (string | number)[])[]): string[] {
+  const cells = rows.map((row) => row.map((cell) => visible(String(cell))));
+  const widths: number[] = [];
+  for (const row of cells) {
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);
+  }
+  return cells.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join(GAP)
+      .trimEnd(),
+  );
+}
+
+/** The sections that have any lines, with a blank line between them. */
+export function sections(...parts: readonly string[][]): string[] {
+  return parts.flatMap((lines) => (lines.length > 0 ? ["", ...lines] : [])).slice(1);
+}
+
+export const timeOf = (ms: number): string => new Date(ms).toISOString().replace(/\.\d+/, "");
+
+export const disabledLines = (tools: readonly string[]): string[] =>
+  tools.length > 0 ? [`Disabled: ${tools.join(", ")}. To undo: toolc enable <tool>`] : [];
