@@ -21,8 +21,10 @@ export class WriteAttempt {
   readonly #tool: LoadedTool;
   readonly #claimed: CallRecord;
   readonly #key: string;
+  readonly #action: string;
 
-  constructor(delivery: Delivery, claimed: CallRecord) {
+  constructor(delivery: Delivery, { claimed, action }: { claimed: CallRecord; action: string }) {
+    this.#action = action;
     this.#delivery = delivery;
     this.#tool = delivery.tool as LoadedTool;
     this.#claimed = claimed;
@@ -148,8 +150,12 @@ export class WriteAttempt {
       unused = undefined;
       const resolved = await transaction.run([this.#key, ...session.keys], async () => {
         const call = this.#mine(transaction);
-        // A success overrules a finding that the attempt had failed: it is the truth.
         if (!call || call.state === "succeeded" || call.state === outcome.state) return false;
+        if (call.state === "failed") {
+          // A success overrules a finding of failure, and takes the action back from any rerun.
+          await transaction.load([this.#action]);
+          transaction.put("action", this.#action, session.home.owner, { call: call.id });
+        }
         const wasUnknown = late || call.state !== "executing";
         await recordOutcome(
           transaction,

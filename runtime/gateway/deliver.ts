@@ -56,7 +56,7 @@ export async function deliver(delivery: Delivery, scheduler: Scheduler): Promise
   let answer: Answer;
   if (ruling.do === "read") answer = await runRead(delivery, delivery.checked as Checked);
   else if (ruling.do === "write")
-    answer = await new WriteAttempt(delivery, ruling.claimed).run(performance.now() - readAt);
+    answer = await new WriteAttempt(delivery, ruling).run(performance.now() - readAt);
   else answer = ruling.answer;
 
   // What has happened has happened: if this cannot be noted, the answer still stands.
@@ -83,7 +83,7 @@ async function afterBreakdown(
     return refusal(CHECK_FAILED);
   }
   delivery.report(error, "ledger");
-  if (ruling?.do === "write") return new WriteAttempt(delivery, ruling.claimed).withdraw(LEDGER_UNAVAILABLE);
+  if (ruling?.do === "write") return new WriteAttempt(delivery, ruling).withdraw(LEDGER_UNAVAILABLE);
   if (
     ruling?.do === "repeat" ||
     (ruling?.do === "answer" && delivery.tool?.writes === false && !ruling.answer.approval)

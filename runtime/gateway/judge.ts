@@ -19,7 +19,7 @@ export type Ruling =
   /** Answers with something that an earlier delivery of the same call brought about. */
   | { do: "repeat"; answer: Answer }
   | { do: "read" }
-  | { do: "write"; claimed: CallRecord }
+  | { do: "write"; claimed: CallRecord; action: string }
   /** Time has passed: read everything again. */
   | { do: "again" };
 
@@ -109,7 +109,9 @@ export class Judge {
       const answer = await seekApproval(delivery, checked, write?.inputText ?? JSON.stringify(checked.input));
       if (answer) return { do: "answer", answer };
     }
-    return write && run ? { do: "write", claimed: claim(delivery, checked, write, run) } : READ;
+    return write && run
+      ? { do: "write", claimed: claim(delivery, checked, write, run), action: write.action }
+      : READ;
   }
 
   /** A delivery runs at most once, so its redelivery can only find out how that went. */

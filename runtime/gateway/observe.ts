@@ -39,7 +39,7 @@ export function count({ session, offer, retries }: Delivery, answer: Answer): vo
   else if (state === "failed") counts.failed++;
   else if (state === "outcome_unknown") counts.unknown++;
   else if (error?.class === "syntax" || error?.class === "schema") counts.invalid++;
-  else if (error?.class === "semantic") counts.refused++;
+  else if (error?.class === "semantic" && error.kind !== "NOT_AUTHORIZED" && !answer.about) counts.refused++;
 }
 
 /** Taken before the application's code gets the input, which it may change. */

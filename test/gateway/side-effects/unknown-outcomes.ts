@@ -153,12 +153,14 @@ export function unknownOutcomeCases(world) {
     await vi.waitFor(() => world.advance(MINUTE) ?? until(unknownWrite, { live: false }));
   });
 
-  test("a late success overrules a wrong finding of failure", async () => {
+  test("a late success overrules a wrong finding of failure, even after a rerun has failed", async () => {
     const late = latch();
     const { gateway, open } = world.start({ hasty_pay: () => late.promise });
     const { unknownWrite } = await send(await open(), "hasty_pay", RENT);
     world.advance(MINUTE);
     await gateway.settle(unknownWrite, { state: "failed", by: "kim" });
+    const rerun = world.start({ hasty_pay: (_, ctx) => ctx.fail("GONE") });
+    expect(brief(await send(await rerun.open("t3"), "hasty_pay", RENT))).toBe("failed GONE");
     late.resolve({ receipt: "r1" });
     await until(unknownWrite, { state: "succeeded" });
     expect(brief(await send(await open("t2"), "hasty_pay", RENT))).toBe("succeeded replayed");
