@@ -18,6 +18,7 @@ export type {
   Gateway,
   GatewayOptions,
   HandleOptions,
+  ModelTask,
   Policy,
   Task,
   TaskOptions,

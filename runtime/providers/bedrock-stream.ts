@@ -40,7 +40,10 @@ export class ConverseAssembler implements Assembler {
       this.#reason = messageStop.stopReason;
       update(this.#response, messageStop, "stopReason");
     } else if (event.metadata) update(this.#response, event.metadata);
-    else if (!event.messageStart && !event.contentBlockStop) {
+    else if (event.messageStart) {
+      // Two messages in one stream are a retry spliced onto a broken attempt.
+      if (this.#drafts.all.length > 0) this.#exception ??= "error";
+    } else if (!event.contentBlockStop) {
       const exception = Object.keys(event).find((key) => key.endsWith("Exception") && event[key]);
       this.#exception ??= exception;
       return exception !== undefined;

@@ -16,7 +16,7 @@ export class InteractionAssembler implements Assembler {
   readonly #interaction: Fields = {};
   readonly #drafts = new Blocks<Draft>();
   readonly #onText: OnText;
-  #status: unknown = "in_progress";
+  #status = "in_progress";
   #finalSteps: Fields[] = [];
 
   constructor(onText: OnText) {
@@ -39,7 +39,7 @@ export class InteractionAssembler implements Assembler {
       case "interaction.completed":
         update(this.#interaction, event.interaction);
         this.#finalSteps = listOf(fieldsOf(event.interaction).steps);
-        this.#setStatus(fieldsOf(event.interaction).status ?? "in_progress");
+        this.#setStatus(textOf(fieldsOf(event.interaction).status));
         break;
       case "error":
         this.#interaction.errors = [event.error ?? {}];
@@ -57,7 +57,7 @@ export class InteractionAssembler implements Assembler {
     return { ...this.#interaction, status: this.#status, steps };
   }
 
-  #setStatus(status: unknown): void {
+  #setStatus(status: string): void {
     if (this.#status !== "failed") this.#status = status;
   }
 

@@ -13,6 +13,16 @@ export function isContentResponse({
   return Array.isArray(candidates) || Boolean(promptFeedback ?? usageMetadata ?? responseId);
 }
 
+/** Any other reason is a bad ending, which nothing later undoes. */
+const PROVISIONAL_REASONS: unknown[] = [
+  undefined,
+  null,
+  "",
+  "FINISH_REASON_UNSPECIFIED",
+  "CONTINUATION",
+  "STOP",
+];
+
 export class ContentAssembler implements Assembler {
   readonly #response: Fields = {};
   readonly #candidate: Fields = {};
@@ -30,7 +40,8 @@ export class ContentAssembler implements Assembler {
     for (const candidate of listOf(chunk.candidates)) {
       if (candidate.index) continue;
       for (const part of listOf(fieldsOf(candidate.content).parts)) this.#addPart(part);
-      update(this.#candidate, candidate, "content");
+      const isFinal = !PROVISIONAL_REASONS.includes(this.#candidate.finishReason);
+      update(this.#candidate, candidate, "content", ...(isFinal ? ["finishReason"] : []));
     }
     return isContentResponse(chunk) || Boolean(chunk.error);
   }

@@ -18,7 +18,11 @@ export class ChatCalls {
     const name = textOf(body.name);
     let draft = this.#continued(index, id, name);
     if (!draft && !id && !name && isBlank(text)) return;
-    if (draft && name && draft.name && name !== draft.name) draft = undefined;
+    if (draft && name && draft.name && name !== draft.name) {
+      // A server that gives ids would have given one to a new call, so this is more of the name.
+      if (draft.id && !id && draft.text === "") draft.name += name;
+      else draft = undefined;
+    }
     if (draft && !draft.id && draft.isClosed) {
       // Without ids, a repeated name opens a call only if new arguments follow it.
       draft.namedAgain ||= name !== "";

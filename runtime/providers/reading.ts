@@ -90,7 +90,7 @@ function identify(found: Found): WireCall[] {
 }
 
 function seedOf({ id, stamp, calls }: Found): string {
-  const content = calls.map((call) => [textOf(call.id), textOf(call.name), asText(call.arguments)]);
+  const content = calls.map((call) => [wordOf(call.id), textOf(call.name), asText(call.arguments)]);
   return digest(JSON.stringify([wordOf(id) ?? stamp, content]));
 }
 

@@ -38,13 +38,14 @@ interface Requests<Extra> {
 }
 
 type List = readonly object[];
+type Labels = { id?: string | undefined; model?: string | undefined; usage?: unknown };
 
 interface Responses {
-  openai: { id?: string; model?: string; status?: string; output: List; usage?: unknown };
-  "openai-chat": { id?: string; model?: string; choices: readonly { message: object }[]; usage?: unknown };
-  anthropic: { id?: string; model?: string; content: List; stop_reason: string | null; usage?: unknown };
+  openai: Labels & { status?: string; output: List };
+  "openai-chat": Labels & { choices: readonly { message: object }[] };
+  anthropic: Labels & { content: List; stop_reason: string | null };
   gemini: { responseId?: string; modelVersion?: string; candidates?: List; usageMetadata?: unknown };
-  "gemini-interactions": { id?: string; model?: string; status: string; steps?: List; usage?: unknown };
+  "gemini-interactions": Labels & { status: string; steps?: List | undefined };
   bedrock: { output: { message?: object } | undefined; stopReason: string | undefined; usage?: unknown };
 }
 

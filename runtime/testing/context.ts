@@ -1,0 +1,34 @@
+import { randomUUID } from "node:crypto";
+import type { ExecutorContext, Principal } from "../core/executor.js";
+import type { Json } from "../core/json.js";
+
+/** What `fail` throws in a test context. */
+export class ExecutorFailure extends Error {
+  override readonly name = "ExecutorFailure";
+  readonly code: string;
+  readonly details: Json | undefined;
+
+  constructor(code: string, details: Json | undefined) {
+    super(code);
+    this.code = code;
+    this.details = details;
+  }
+}
+
+/** A `ctx` for calling an executor directly. Unless they are given, each has a new call id and key. */
+export function testContext<Context = undefined, Who extends Principal = Principal>(
+  given: Partial<Omit<ExecutorContext<string, Context, Who>, "fail">> = {},
+): ExecutorContext<string, NoInfer<Context>, NoInfer<Who>> {
+  return {
+    principal: given.principal ?? ({ id: "test-principal" } as Who),
+    context: given.context as Context,
+    conversationId: given.conversationId ?? "test-conversation",
+    taskId: given.taskId ?? "test-task",
+    callId: given.callId ?? randomUUID(),
+    signal: given.signal ?? new AbortController().signal,
+    idempotencyKey: given.idempotencyKey ?? randomUUID(),
+    fail(code, details) {
+      throw new ExecutorFailure(code, details);
+    },
+  };
+}

@@ -1,0 +1,30 @@
+import type { Json } from "../core/json.js";
+import type { Tools } from "../core/tool.js";
+import { OpenTask } from "../gateway/task.js";
+import type { TaskBase, ToolName } from "../gateway/types.js";
+import { encode } from "../values/encode.js";
+import { nearest } from "../values/nearest.js";
+
+/**
+ * The name and arguments that a model would send for this input, in the form that the task's provider was
+ * shown. The input is not validated, so that a test can send a wrong one.
+ */
+export function encodeCall<T extends Tools, Name extends ToolName<T>>(
+  task: TaskBase<T>,
+  tool: Name,
+  input: NonNullable<T[Name]["types"]>["input"],
+): { name: string; arguments: Json } {
+  const { offers, services } = OpenTask.sessionOf(task);
+  const offer = offers.byTool.get(tool);
+  if (!offer) {
+    const meant = nearest(tool, offers.byTool.keys());
+    throw new TypeError(`This task has no tool "${tool}".${meant ? ` Did you mean "${meant}"?` : ""}`);
+  }
+  // A task that opens loads every tool whose codec needs a validator.
+  const version = services.catalogue
+    .loaded(tool)
+    ?.versions.find((it) => it.contract.version === offer.version);
+  const validator = version?.input ?? { accepts: () => false };
+  const value: Json = JSON.parse(JSON.stringify(input));
+  return { name: offer.wire?.name ?? tool, arguments: encode(offer.wire?.codec, validator, value) };
+}
