@@ -1,4 +1,5 @@
 import { feedbackText } from "../arguments/feedback.js";
+import { writeOutput } from "../arguments/output.js";
 import type { Json } from "../core/json.js";
 import type { CallState } from "../core/outcome.js";
 import type { CallRecord } from "../ledger/records.js";
@@ -41,7 +42,14 @@ function outputOf(
 ): { output: Json; stored: Json } | undefined {
   if (!stored) return undefined;
   const { tool, offer } = delivery;
-  const value = JSON.parse(stored.text) as Json;
+  let value = JSON.parse(stored.text) as Json;
+  if (stored.unchecked) {
+    const version = tool?.versions.find(({ contract }) => contract.version === stored.version);
+    const checked =
+      version && writeOutput(version.output, value, delivery.session.services.limits.resultBytes);
+    if (!checked || "failure" in checked) return undefined;
+    value = checked.output;
+  }
   if (!tool || !offer || stored.version <= offer.version) return { output: value, stored: value };
   try {
     return { output: downgradeOutput(tool, stored.version, offer.version, value), stored: value };

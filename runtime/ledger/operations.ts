@@ -125,7 +125,9 @@ export async function settleCall(ledger: Ledger, id: string, settlement: Settlem
     if (settlement.state === "succeeded") {
       const version = settlement.outputVersion ?? call.input?.version ?? call.version;
       const output =
-        settlement.output === undefined ? undefined : { version, text: JSON.stringify(settlement.output) };
+        settlement.output === undefined
+          ? undefined
+          : { version, text: JSON.stringify(settlement.output), unchecked: true as const };
       return recordOutcome(transaction, homeOf(call), call, { state: "succeeded", output }, resolved);
     }
     if (isLive(call, transaction.now)) {

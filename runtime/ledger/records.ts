@@ -108,7 +108,9 @@ export interface CallRecord {
   approval?: { expiresAt: number; decision?: "approved" | "denied"; by?: string; at?: number };
   attempt?: Attempt;
   /** Absent from a success whose output was withheld, never learnt, or pruned. */
-  output?: VersionedJson;
+  output?: VersionedJson & {
+    /** A person gave it, perhaps with no contract at hand. */ unchecked?: true;
+  };
   /** The earlier call whose result this one was given. */
   replayOf?: string;
   /** The answer of a call that was rejected or failed. */

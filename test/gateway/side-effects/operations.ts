@@ -64,6 +64,20 @@ export function operationCases(world) {
     ).rejects.toThrow("breaks the contract");
   });
 
+  test.each([
+    [{ id: "n1", secret: 1 }, { id: "n1" }],
+    [{ id: 1 }, undefined],
+  ])(
+    "an output %j that was settled with only a ledger is checked when it is told",
+    async (output, expected) => {
+      const task = await world.start({ note: lose }).open();
+      const { unknownWrite } = await send(task, "note");
+      await settleCall(world.ledger, unknownWrite, { state: "succeeded", output, by: "kim" });
+      const replay = await send(task, "note");
+      expect([brief(replay), replay.output]).toEqual(["succeeded replayed", expected]);
+    },
+  );
+
   test("pruning drops old results, re-arms no duplicate, and leaves unsettled writes alone", async () => {
     const { open, ran } = world.start({ pay: () => ({ receipt: "r1" }), send: lose });
     const task = await open();
