@@ -1,24 +1,17 @@
-// Compiles the example, and shows what became of one of its tools.
+// Compiles the example, then plays a scripted conversation against it.
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
-const TOOL = "refund_payment";
 const root = fileURLToPath(new URL("..", import.meta.url));
 
-function toolc(...args) {
-  console.log(`\n$ toolc ${args.join(" ")}`);
+function node(...args) {
   try {
-    execFileSync(process.execPath, ["dist/cli.js", ...args], { cwd: root, stdio: "inherit" });
+    execFileSync(process.execPath, args, { cwd: root, stdio: "inherit" });
   } catch ({ status }) {
     process.exit(status ?? 1);
   }
 }
 
-toolc("generate");
-
-const file = `generated/tools/${TOOL}.ts`;
-console.log(`\nWhat the executor of ${TOOL} gets, from ${file}:`);
-console.log(/^export type .*?^};/ms.exec(readFileSync(new URL(`../${file}`, import.meta.url), "utf8"))[0]);
-
-toolc("schema", "--provider", "openai", TOOL);
+console.log("$ toolc generate");
+node("dist/cli.js", "generate");
+node("--import", "tsx", "example/main.ts");

@@ -77,17 +77,20 @@ export const ROWS = `
     ('cus_9', 'Cleo', 'cleo@example.com', '10115', 'under_review', NULL);
   INSERT INTO orders VALUES
     ('ord_1040', 'cus_7', 'shipped', '2026-09-14', ${address("Ada Example")}, NULL),
+    ('ord_1041', 'cus_7', 'delivered', '2026-10-02', ${address("Ada Example")}, NULL),
     ('ord_1042', 'cus_7', 'delivered', '2026-11-03', ${address("Ada Example")}, NULL),
     ('ord_1043', 'cus_7', 'unpaid', '2026-11-20', ${address("Ada Example")}, 'Ring twice.'),
     ('ord_2001', 'cus_9', 'paid', '2026-11-21', ${address("Cleo Example")}, NULL);
   INSERT INTO items VALUES
     ('ord_1040', 'Kettle', 1, 6900),
+    ('ord_1041', 'Tray', 1, 2500),
     ('ord_1042', 'Teapot', 1, 4500),
     ('ord_1042', 'Cup', 4, 600),
     ('ord_1043', 'Green tea', 2, 850),
     ('ord_2001', 'Samovar', 1, 32000);
   INSERT INTO payments VALUES
     ('pay_79', 'ord_1040', 6900, 1),
+    ('pay_80', 'ord_1041', 2500, 0),
     ('pay_81', 'ord_1042', 6900, 0),
     ('pay_95', 'ord_2001', 32000, 0);
 `;

@@ -1,4 +1,5 @@
 import type { DatabaseSync, SQLInputValue } from "node:sqlite";
+import { openSqlite } from "../../runtime/ledger/open-sqlite.js";
 import { ROWS, SCHEMA } from "./seed.js";
 
 /** The system that the example's tools act on: a small shop in SQLite. */
@@ -6,8 +7,12 @@ export class Shop {
   readonly #database: DatabaseSync;
   #losesNextResponse = false;
 
-  /** Fills an empty database with the sample data. */
-  constructor(database: DatabaseSync) {
+  /** A new database is filled with the sample data. */
+  static async open(path: string): Promise<Shop> {
+    return new Shop(await openSqlite(path));
+  }
+
+  private constructor(database: DatabaseSync) {
     this.#database = database;
     if (!this.row("SELECT 1 FROM sqlite_schema")) database.exec(`BEGIN; ${SCHEMA} ${ROWS} COMMIT;`);
   }
