@@ -3,9 +3,12 @@ import { lowerTool } from "../../generator/lower/lower-tool.js";
 import { validatorFor } from "../../generator/schema/compile-validator.js";
 import { feedbackText } from "../../runtime/arguments/feedback.js";
 import { readArguments } from "../../runtime/arguments/read.js";
+import { PROVIDERS } from "../../runtime/core/wire.js";
 import { contractOf, documentOf } from "../support/schemas.js";
 
-export const LIMITS = { argumentBytes: 2 ** 20, argumentDepth: 64 };
+export const MODEL_PROVIDERS = PROVIDERS.filter((provider) => provider !== "mcp");
+
+const LIMITS = { argumentBytes: 2 ** 20, argumentDepth: 64 };
 
 /** An input as a provider is shown it. Each of `later` is `{ input, changes }`. */
 export function formOf(input, provider = undefined, later = []) {

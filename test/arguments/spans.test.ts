@@ -1,0 +1,124 @@
+import { context, SpanKind, SpanStatusCode, trace } from "@opentelemetry/api";
+import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-hooks";
+import {
+  BasicTracerProvider,
+  InMemorySpanExporter,
+  SimpleSpanProcessor,
+} from "@opentelemetry/sdk-trace-base";
+import { afterEach, beforeAll, describe, expect, it } from "vitest";
+import { startToolSpan } from "../../runtime/gateway/spans.js";
+import { compileTools, responseOf, send, testGateway } from "../support/gateway.js";
+import { object } from "../support/schemas.js";
+
+const MARK = "CANARY_51xQ";
+const FRAGMENT = /CANA|NARY|Y_51|51xQ/;
+
+let tools;
+beforeAll(async () => {
+  const input = object({
+    api_token: { type: "string", maxLength: 12, "x-sensitive": true },
+    mode: { enum: ["fast", "safe"] },
+    note: { type: "string" },
+    labels: { type: "object", additionalProperties: { type: "integer" } },
+  });
+  const output = { type: "object", additionalProperties: { type: "string" } };
+  tools = await compileTools([
+    { name: "connect", version: 1, purpose: "Connects.", idempotency: "read_only", input, output },
+  ]);
+});
+
+function register(...processors) {
+  const exporter = new InMemorySpanExporter();
+  const spanProcessors = [new SimpleSpanProcessor(exporter), ...processors];
+  trace.setGlobalTracerProvider(new BasicTracerProvider({ spanProcessors }));
+  context.setGlobalContextManager(new AsyncLocalStorageContextManager().enable());
+  return exporter;
+}
+
+afterEach(() => {
+  trace.disable();
+  context.disable();
+});
+
+describe("spans", () => {
+  it("starts none without a tracer", () => {
+    expect(startToolSpan("connect")).toBeUndefined();
+  });
+
+  it("follows the GenAI conventions, between the application's span and the executor's", async () => {
+    const connect = async () => {
+      await Promise.resolve();
+      trace.getTracer("app").startSpan("query").end();
+      return {};
+    };
+    const { open } = testGateway(tools, { connect }, { onEvent: undefined });
+    const task = await open("t1", { provider: "openai" });
+    const exporter = register();
+    const { calls } = await trace
+      .getTracer("app")
+      .startActiveSpan("request", (span) =>
+        task.handle(responseOf([["connect", { mode: "FAST" }]])).finally(() => span.end()),
+      );
+
+    const [query, call, request] = exporter.getFinishedSpans();
+    expect(call).toMatchObject({
+      name: "execute_tool connect",
+      kind: SpanKind.INTERNAL,
+      status: { code: SpanStatusCode.UNSET },
+    });
+    expect(call.attributes).toMatchObject({
+      "gen_ai.operation.name": "execute_tool",
+      "gen_ai.tool.name": "connect",
+      "gen_ai.tool.type": "function",
+      "gen_ai.tool.call.id": calls[0].id,
+      "gen_ai.conversation.id": "c1",
+      "toolc.state": "succeeded",
+      "toolc.arguments.summary": '{"mode":{"type":"string","member":"fast"}}',
+      "toolc.arguments.converted": ["mode"],
+    });
+    expect(query.parentSpanContext.spanId).toBe(call.spanContext().spanId);
+    expect(call.parentSpanContext.spanId).toBe(request.spanContext().spanId);
+  });
+
+  it("marks a refused call as an error, by its code", async () => {
+    const exporter = register();
+    await send(await testGateway(tools).open(), "connect", { mode: "slow" });
+    expect(exporter.getFinishedSpans()).toMatchObject([
+      {
+        status: { code: SpanStatusCode.ERROR },
+        attributes: { "error.type": "INVALID_ARGUMENTS", "toolc.error.faults": ["mode enum"] },
+      },
+    ]);
+  });
+
+  it.each(["onStart", "onEnd"])("changes no outcome when a processor's %s throws", async (hook) => {
+    register({ onStart() {}, onEnd() {}, [hook]: () => JSON.parse("{") });
+    expect((await send(await testGateway(tools).open(), "connect")).state).toBe("succeeded");
+  });
+
+  it.each([
+    ["broken JSON", "connect", `{"api_token": ${MARK}}`, true],
+    ["a sensitive value that is too long", "connect", { api_token: MARK.repeat(2) }, true],
+    ["an exception", "connect", { api_token: MARK, mode: "safe" }, true],
+    ["an undeclared key's value", "connect", { other: MARK }, true],
+    ["a result's key", "connect", { api_token: MARK, mode: "fast" }, true],
+    ["a plain value", "connect", { note: MARK }, false],
+    ["a wrong enum member", "connect", { mode: MARK }, false],
+    ["an undeclared key", "connect", { [MARK]: 1 }, false],
+    ["a map's key", "connect", { labels: { [MARK]: "1" } }, false],
+    ["a tool's name", MARK, {}, false],
+  ])("F33: no fragment of %s reaches a span or an event", async (_, name, args, hiddenFromModel) => {
+    const exporter = register();
+    const connect = ({ api_token, mode }) => {
+      if (mode === "safe") throw new Error(`Refused ${api_token}`);
+      return mode === "fast" ? { [api_token]: 1 } : {};
+    };
+    const { open, events } = testGateway(tools, { connect });
+    const call = await send(await open(), name, args);
+    const spans = exporter
+      .getFinishedSpans()
+      .map(({ name, attributes, status, events }) => [name, attributes, status, events]);
+    expect([spans.length, events.length]).toEqual([1, 1]);
+    expect(JSON.stringify([spans, events, hiddenFromModel && call])).not.toMatch(FRAGMENT);
+  });
+});
