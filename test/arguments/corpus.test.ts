@@ -64,8 +64,8 @@ function corruptions({ schema, args }) {
 
 describe.runIf(corpus)("real calls", () => {
   const calls = [];
-  let gateway;
-  let inputs;
+  let gateway = null;
+  let inputs = [];
   let serial = 0;
 
   beforeAll(async () => {

@@ -1,5 +1,5 @@
 import { scriptedResponse } from "toolc/testing";
-import { beforeAll, describe, expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { brief, compileTools, send, testGateway, told } from "../support/gateway.js";
 import { object } from "../support/schemas.js";
 import { MODEL_PROVIDERS } from "./forms.js";
@@ -15,20 +15,17 @@ const tool = (name, properties, more = {}) => ({
   ...more,
 });
 
-let tools;
-beforeAll(async () => {
-  tools = await compileTools([
-    tool("set_price", { cents: integer, label: string }),
-    tool("plan_route", {
-      stops: { type: "array", items: all({ place: all({ lat: number, lon: number }) }) },
-    }),
-    tool("save_text", { zip: string, snippet: string, word: string }),
-    tool("order_boxes", { count: integer }),
-    tool("by_number", { order_id: integer }),
-    tool("by_text", { order_id: string }),
-    tool("open_order", {}, { output: all({ id: string }) }),
-  ]);
-});
+const tools = await compileTools([
+  tool("set_price", { cents: integer, label: string }),
+  tool("plan_route", {
+    stops: { type: "array", items: all({ place: all({ lat: number, lon: number }) }) },
+  }),
+  tool("save_text", { zip: string, snippet: string, word: string }),
+  tool("order_boxes", { count: integer }),
+  tool("by_number", { order_id: integer }),
+  tool("by_text", { order_id: string }),
+  tool("open_order", {}, { output: all({ id: string }) }),
+]);
 
 describe.each(MODEL_PROVIDERS)("through %s", (provider) => {
   async function deliver(name, args, executors = {}) {

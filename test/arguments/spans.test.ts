@@ -5,7 +5,7 @@ import {
   InMemorySpanExporter,
   SimpleSpanProcessor,
 } from "@opentelemetry/sdk-trace-base";
-import { afterEach, beforeAll, describe, expect, it } from "vitest";
+import { afterEach, describe, expect, it } from "vitest";
 import { startToolSpan } from "../../runtime/gateway/spans.js";
 import { compileTools, responseOf, send, testGateway } from "../support/gateway.js";
 import { object } from "../support/schemas.js";
@@ -13,19 +13,16 @@ import { object } from "../support/schemas.js";
 const MARK = "CANARY_51xQ";
 const FRAGMENT = /CANA|NARY|Y_51|51xQ/;
 
-let tools;
-beforeAll(async () => {
-  const input = object({
-    api_token: { type: "string", maxLength: 12, "x-sensitive": true },
-    mode: { enum: ["fast", "safe"] },
-    note: { type: "string" },
-    labels: { type: "object", additionalProperties: { type: "integer" } },
-  });
-  const output = { type: "object", additionalProperties: { type: "string" } };
-  tools = await compileTools([
-    { name: "connect", version: 1, purpose: "Connects.", idempotency: "read_only", input, output },
-  ]);
+const input = object({
+  api_token: { type: "string", maxLength: 12, "x-sensitive": true },
+  mode: { enum: ["fast", "safe"] },
+  note: { type: "string" },
+  labels: { type: "object", additionalProperties: { type: "integer" } },
 });
+const output = { type: "object", additionalProperties: { type: "string" } };
+const tools = await compileTools([
+  { name: "connect", version: 1, purpose: "Connects.", idempotency: "read_only", input, output },
+]);
 
 function register(...processors) {
   const exporter = new InMemorySpanExporter();

@@ -23,8 +23,8 @@ const ticket = { subject: "Lost", summary: "The parcel is lost.", labels: { carr
 const details = (name) => ({ email: `${name}@example.com`, postal_code: "10115" });
 const CUSTOMERS = { ada: "cus_7", ben: "cus_8", cleo: "cus_9" };
 
-let shop;
-let gateway;
+let shop = null;
+let gateway = null;
 beforeEach(async () => {
   shop = await Shop.open(":memory:");
   gateway = createGateway({
