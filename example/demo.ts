@@ -16,6 +16,7 @@ const SCENES: Scene[] = [repair, inventedId, approval, lostResponse];
 /** Plays the scenes, leaving `shop.db` and `ledger.db` in an empty folder. */
 export async function playDemo(folder: string, print: (line: string) => void): Promise<void> {
   const shop = await Shop.open(join(folder, "shop.db"));
+  const transcript = new Transcript(print);
   const gateway = createGateway({
     tools,
     executors,
@@ -23,8 +24,14 @@ export async function playDemo(folder: string, print: (line: string) => void): P
     authorize: ({ principal }) =>
       shop.row("SELECT 1 FROM customers WHERE id = ?", principal.id) ? "allow" : "deny",
     ledger: sqliteLedger(join(folder, "ledger.db")),
+    onEvent(event) {
+      if (event.type !== "settled") return;
+      transcript.line(
+        "gateway",
+        `Through ${event.through}, it learns that the earlier ${event.tool} ${event.state}.`,
+      );
+    },
   });
-  const transcript = new Transcript(print);
   const desk = new Desk(gateway, shop, transcript);
   try {
     for (const [index, scene] of SCENES.entries()) {

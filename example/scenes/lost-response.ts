@@ -15,8 +15,7 @@ export const lostResponse: Scene = {
     await desk.modelSays("I could not confirm that the refund went through.");
 
     await desk.customerSays("Then just do it again.");
-    await desk.modelCalls(["refund_payment", { ...REFUND, note: "Second try." }]);
-    desk.transcript.line("gateway", "It asked the executor's reconcile, which found the first refund.");
+    await desk.modelCalls(["refund_payment", REFUND]);
     await desk.modelSays("The first refund did go through, so I have not sent another.");
   },
 };

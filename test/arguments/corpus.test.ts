@@ -141,7 +141,6 @@ describe.runIf(corpus)("real calls", () => {
         }
       }
     }
-    console.log(calls.length, tried);
     expect(Object.values(tried).filter((count) => count > 100)).toHaveLength(6);
   });
 });

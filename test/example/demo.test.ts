@@ -20,8 +20,8 @@ it("leaves each of the two refunds paid once", async () => {
     "INVALID_ARGUMENTS",
     "UNKNOWN_REFERENCE",
     "OUTCOME_UNKNOWN",
-    "ALREADY_DONE",
   ]);
+  expect(lines.join("")).toMatch(/Through reconcile.*"replayed":true/);
 });
 
 it("is what the start script plays", () => {
