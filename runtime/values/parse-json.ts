@@ -15,6 +15,16 @@ export type ParsedJson = { value: Json; fault?: undefined } | { fault: JsonFault
  * double cannot hold, or a number too large for one. `maxDepth` counts nested arrays and objects.
  */
 export function parseJson(text: string, maxDepth: number): ParsedJson {
+  // A repeated key leaves the value with fewer keys than the text, and counting is quicker than the scan.
+  const keys = countPlainKeys(text, maxDepth);
+  if (keys !== undefined) {
+    try {
+      const value = JSON.parse(text) as Json;
+      if (keysIn(value) === keys) return { value };
+    } catch {
+      // The scan says what is wrong, without quoting the text.
+    }
+  }
   const fault = scan(text, maxDepth);
   return fault ? { fault } : { value: JSON.parse(text) as Json };
 }
@@ -25,7 +35,8 @@ const UNFINISHED_ESCAPE = /\\(?:u[0-9a-fA-F]{0,3})?$/y;
 const UNFINISHED_NUMBER = /(?:-|-?\d+\.|-?\d+(?:\.\d+)?[eE][+-]?)$/y;
 /** A literal of fewer characters, with no exponent, is always held exactly enough. */
 const SHORTEST_UNSAFE = 16;
-const [QUOTE, BACKSLASH, SPACE] = [34, 92, 32];
+const [SPACE, QUOTE, ZERO, NINE, COLON, UPPER_E, LOWER_E] = [32, 34, 48, 57, 58, 69, 101];
+const [OPEN_BRACKET, BACKSLASH, CLOSE_BRACKET, OPEN_BRACE, CLOSE_BRACE] = [91, 92, 93, 123, 125];
 
 type Expected = "value" | "first-value" | "key" | "first-key" | "colon" | "comma";
 
@@ -137,4 +148,31 @@ function isHeldExactly(literal: string): boolean {
   if (value === Number.POSITIVE_INFINITY || /^-?\d+$/.test(literal)) return false;
   const [written, held] = [readDecimal(literal), readDecimal(String(value))];
   return written.digits === held.digits && written.exponent === held.exponent;
+}
+
+/** How many keys well-formed text has. Undefined if it is too deep, or has a number that may be unsafe. */
+function countPlainKeys(text: string, maxDepth: number): number | undefined {
+  let [keys, depth, digits] = [0, 0, 0];
+  for (let offset = 0; offset < text.length; offset++) {
+    const code = text.charCodeAt(offset);
+    if (code >= ZERO && code <= NINE) {
+      if (++digits >= SHORTEST_UNSAFE) return undefined;
+      continue;
+    }
+    if (code === QUOTE) offset = endOfString(text, offset);
+    else if (code === COLON) keys++;
+    else if (code === CLOSE_BRACE || code === CLOSE_BRACKET) depth--;
+    else if ((code === OPEN_BRACE || code === OPEN_BRACKET) && ++depth > maxDepth) return undefined;
+    else if (digits > 0 && (code === LOWER_E || code === UPPER_E)) return undefined;
+    digits = 0;
+  }
+  return keys;
+}
+
+function keysIn(value: Json): number {
+  if (typeof value !== "object" || value === null) return 0;
+  const parts = Array.isArray(value) ? value : Object.values(value);
+  let keys = parts === value ? 0 : parts.length;
+  for (const part of parts) keys += keysIn(part);
+  return keys;
 }
