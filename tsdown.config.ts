@@ -1,6 +1,7 @@
 import { defineConfig } from "tsdown";
 import { handlebars } from "./scripts/handlebars-plugin.js";
 import { notices } from "./scripts/notices-plugin.js";
+import { sourceHash } from "./scripts/source-hash.js";
 import { trim } from "./scripts/trim-plugin.js";
 
 // One build for all entry points, so that they share one copy of the runtime.
@@ -16,6 +17,7 @@ export default defineConfig({
   target: "node20.19",
   fixedExtension: false,
   dts: true,
+  define: { TOOLC_SOURCE_HASH: JSON.stringify(sourceHash()) },
   // Libraries among the devDependencies are bundled: loading them file by file took longer than a small build.
   deps: { onlyBundle: false },
   plugins: [handlebars, trim, notices],

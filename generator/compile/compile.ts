@@ -7,28 +7,31 @@ import { emitTool } from "../emit/tool.js";
 import { emitIndex } from "../emit/tool-index.js";
 import type { ToolContracts } from "../ir/contract.js";
 import { checkToolSet, reportNotStrict } from "../lower/check-set.js";
-import { listedFor, lowerVersion, type Targets, targetsOf } from "./lower.js";
+import { type Claims, claimsOf, lowerVersion, type Targets, targetsOf } from "./lower.js";
 import type { Project } from "./project.js";
+import { recallTool } from "./recall-tool.js";
 
+/** Apart from `files`, this is kept in the cache, so it is plain JSON and small. */
 interface CompiledTool {
   files: EmittedFile[];
   summary: ToolSummary;
-  newest: LoweredVersion;
+  claims: Claims;
   findings: Finding[];
 }
 
 export interface Compilation {
-  files: EmittedFile[];
+  /** Given what the generated folder holds, since files that are still right are not emitted again. */
+  files(existing: Map<string, string>): EmittedFile[];
   tools: ToolSummary[];
   findings: Finding[];
 }
 
-/** A pure function of its arguments. */
+/** A pure function of its arguments: the cache relies on that. */
 function compileTool(tool: ToolContracts, targets: Targets): CompiledTool {
   const versions = tool.versions.map((contract) => lowerVersion(contract, targets));
   return {
     ...emitTool(versions),
-    newest: versions.at(-1) as LoweredVersion,
+    claims: claimsOf(versions.at(-1) as LoweredVersion),
     findings: versions.flatMap((version) => version.findings),
   };
 }
@@ -36,21 +39,30 @@ function compileTool(tool: ToolContracts, targets: Targets): CompiledTool {
 /** Everything that belongs in the generated folder, and what is wrong with the tools beyond loading. */
 export function compile(project: Project, onTool: (done: number) => void): Compilation {
   const targets = targetsOf(project, project.config.providers);
-  const compiled = project.tools.map((tool, index) => {
+  const recalled = project.tools.map((tool, index) => {
     onTool(index);
-    return compileTool(tool, targets);
+    return recallTool(tool, targets, project, compileTool);
   });
+  const compiled = recalled.map(({ facts }) => facts);
   const tools = compiled.map(({ summary }) => summary);
-  const newest = compiled.map((tool) => tool.newest);
   return {
-    files: [...compiled.flatMap(({ files }) => files), emitIndex(tools)],
+    files: (existing) => [
+      ...recalled.flatMap(({ files }, index) => {
+        onTool(index);
+        return files(existing);
+      }),
+      emitIndex(tools),
+    ],
     tools,
     findings: [
       ...checkNames(project.tools),
       ...checkToolSet(project.tools, [...targets.dialects.values()]),
       ...compiled.flatMap(({ findings }) => findings),
       ...project.config.providers.flatMap((provider) =>
-        reportNotStrict(provider, listedFor(provider, newest)),
+        reportNotStrict(
+          provider,
+          compiled.flatMap(({ claims }) => claims[provider] ?? []),
+        ),
       ),
     ],
   };

@@ -1,7 +1,8 @@
 import { join, posix } from "node:path";
+import { writeCache } from "../cache/cache-file.js";
 import type { Diagnostic, Finding } from "../diagnostics/diagnostic.js";
 import { hasErrors } from "../diagnostics/finding.js";
-import { toDiagnostics } from "../diagnostics/locate.js";
+import { type Locator, toDiagnostics } from "../diagnostics/locate.js";
 import { toolPath } from "../emit/summary.js";
 import { planExecutors } from "../stubs/plan.js";
 import { applyChanges } from "../write/apply.js";
@@ -34,7 +35,7 @@ export async function generate(options: GenerateOptions = {}): Promise<GenerateR
 }
 
 export async function generateProject(project: Project, options: GenerateOptions): Promise<GenerateResult> {
-  const { sources, config, tools } = project;
+  const { sources, config, cache, tools } = project;
   const compilation = compile(project, (done) => options.onProgress?.(done, tools.length));
   let reports: (Finding | Diagnostic)[] = [...project.findings, ...compilation.findings];
   let changes: FileChange[] = [];
@@ -47,9 +48,14 @@ export async function generateProject(project: Project, options: GenerateOptions
   if (options.check) reports = [...reports, ...changes.map(reportChange)];
   else await applyChanges(sources.root, changes);
 
+  const ok = !hasErrors(reports);
+  const diagnostics = toDiagnostics(reports, rememberingLocator(project));
+  // An error is never kept: it may come of a passing cause, such as a time limit on a busy machine.
+  if (ok && !options.check) writeCache(sources.root, cache);
+
   return {
-    ok: !hasErrors(reports),
-    diagnostics: toDiagnostics(reports, sources),
+    ok,
+    diagnostics,
     tools: tools.map(({ name }) => name),
     changes: changes.map((change) => ({
       file: posix.join(change.folder, change.path),
@@ -59,12 +65,24 @@ export async function generateProject(project: Project, options: GenerateOptions
   };
 }
 
+/** To find a warning's line, its file has to be parsed. */
+function rememberingLocator({ sources, cache }: Project): Locator {
+  return {
+    positionOf: (finding) =>
+      cache.remember(
+        `position ${JSON.stringify([finding.at, finding.onKey, finding.offset])}`,
+        () => sources.open(finding.at.file).fingerprint,
+        () => sources.positionOf(finding),
+      ),
+  };
+}
+
 async function planChanges(
   { sources, config }: Project,
   { files, tools }: Compilation,
 ): Promise<{ changes: FileChange[]; reports: (Finding | Diagnostic)[] }> {
   const previous = readSourceFiles(join(sources.root, config.generated));
-  const output = planOutput(config.generated, files, previous);
+  const output = planOutput(config.generated, files(previous), previous);
   const added = tools.filter(({ names }) => !previous.has(toolPath(names))).map(({ name }) => name);
   const executors = await planExecutors({
     path: config.executors,

@@ -3,6 +3,7 @@ import type { ListedTool } from "../../runtime/values/strict-quota.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import type { LoweredVersion } from "../emit/definition.js";
 import { type Contract, newestOf } from "../ir/contract.js";
+import type { Claim } from "../lower/check-set.js";
 import { type Dialect, dialectFor } from "../lower/dialects.js";
 import { lowerTool } from "../lower/lower-tool.js";
 import type { Project } from "./project.js";
@@ -40,4 +41,18 @@ export function listedFor(provider: Provider, versions: LoweredVersion[]): (List
     wire: wire[provider] as WireTool,
     write: contract.policy.idempotency.class !== "read_only",
   }));
+}
+
+/** What a version asks of each provider that limits strict mode per request. */
+export type Claims = Partial<Record<Provider, Claim>>;
+
+export function claimsOf(version: LoweredVersion): Claims {
+  const claims: Claims = {};
+  for (const provider of Object.keys(version.wire) as Provider[]) {
+    for (const { wire, ...listed } of listedFor(provider, [version])) {
+      const { name, strict, quota } = wire;
+      if (quota) claims[provider] = { ...listed, wire: { name, strict, quota } };
+    }
+  }
+  return claims;
 }

@@ -1,4 +1,6 @@
 import { resolve } from "node:path";
+import type { Cache } from "../cache/cache.js";
+import { readCache } from "../cache/cache-file.js";
 import { type Config, loadConfig } from "../config/config.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { hasErrors } from "../diagnostics/finding.js";
@@ -14,6 +16,8 @@ export interface ProjectOptions {
 export interface Project {
   sources: Sources;
   config: Config;
+  /** Any command may draw on it; only a `generate` that succeeds writes it. */
+  cache: Cache;
   /** Only the sound ones. */
   tools: ToolContracts[];
   findings: Finding[];
@@ -22,7 +26,8 @@ export interface Project {
 export async function openProject({ root = "." }: ProjectOptions): Promise<Project> {
   const sources = new Sources(resolve(root));
   const { config, findings } = loadConfig(sources);
-  if (hasErrors(findings)) return { sources, config, tools: [], findings };
-  const loaded = await loadProject(sources, config);
-  return { sources, config, tools: loaded.tools, findings: [...findings, ...loaded.findings] };
+  const cache = readCache(sources.root);
+  if (hasErrors(findings)) return { sources, config, cache, tools: [], findings };
+  const loaded = await loadProject(sources, config, cache);
+  return { sources, config, cache, tools: loaded.tools, findings: [...findings, ...loaded.findings] };
 }

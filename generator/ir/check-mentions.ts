@@ -1,4 +1,5 @@
 import { type PathStep, parsePath } from "../../runtime/values/path.js";
+import type { Cache } from "../cache/cache.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { error, suggest } from "../diagnostics/finding.js";
 import type { FilesByTool } from "./check-versions.js";
@@ -6,9 +7,10 @@ import type { Contract } from "./contract.js";
 import { explainMissingPath } from "./missing-path.js";
 import type { ContractFile } from "./read-contract.js";
 import type { Mention } from "./reading.js";
+import { fingerprintOf } from "./recall-contracts.js";
 
 /** Checks what one file says about tools. Only a newest version's rules are enforced, so only they must still hold. */
-export function checkMentions(source: ContractFile, tools: FilesByTool): Finding[] {
+export function checkMentions(source: ContractFile, tools: FilesByTool, cache: Cache): Finding[] {
   const isNewest = tools.get(source.name)?.at(-1) === source;
   return source.mentions.flatMap((mention): Finding[] => {
     const { role, tool, at } = mention;
@@ -18,7 +20,13 @@ export function checkMentions(source: ContractFile, tools: FilesByTool): Finding
       return [error("unknown-tool", at, `\`${role}\` names ${tool}, but there is no such tool.`, remedy)];
     }
     const target = files.every(({ version }) => version !== undefined) ? files.at(-1)?.contract : undefined;
-    return isNewest && target ? checkTarget(mention, target) : [];
+    if (!isNewest || !target) return [];
+    // Remembered, or every tool that is mentioned would have to be parsed in every build.
+    return cache.remember(
+      `mention ${JSON.stringify(mention)}`,
+      () => fingerprintOf(target),
+      () => checkTarget(mention, target),
+    );
   });
 }
 

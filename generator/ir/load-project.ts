@@ -1,13 +1,14 @@
+import { Cache } from "../cache/cache.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { error, placeIn } from "../diagnostics/finding.js";
 import { compareText } from "../diagnostics/locate.js";
 import { discoverContracts } from "../load/discover.js";
-import { ReferencedFiles } from "../load/references.js";
 import type { Sources } from "../load/sources.js";
 import { checkCycles, checkMentions } from "./check-mentions.js";
 import { checkNames, checkVersions } from "./check-versions.js";
 import type { Contract, ToolContracts } from "./contract.js";
-import { type ContractFile, readContract } from "./read-contract.js";
+import type { ContractFile } from "./read-contract.js";
+import { readContracts } from "./recall-contracts.js";
 
 export interface Project {
   /** By name. A tool with an error in any of its versions is left out. */
@@ -16,7 +17,11 @@ export interface Project {
 }
 
 /** Reads and checks every contract in the project's folder of contracts. */
-export async function loadProject(sources: Sources, { contracts }: { contracts: string }): Promise<Project> {
+export async function loadProject(
+  sources: Sources,
+  { contracts }: { contracts: string },
+  cache = new Cache(),
+): Promise<Project> {
   const { files, findings } = discoverContracts(sources, contracts);
   if (files.length === 0 && findings.length === 0) {
     const remedy =
@@ -25,14 +30,12 @@ export async function loadProject(sources: Sources, { contracts }: { contracts: 
       error("no-contracts", placeIn(contracts), `There are no contracts in ${contracts}/.`, remedy),
     );
   }
-  const referenced = new ReferencedFiles(sources);
-  await referenced.fetchFor(files);
-  const project = linkContracts(files.map((file) => readContract(sources.open(file), referenced)));
+  const project = linkContracts(await readContracts(sources, files, cache), cache);
   return { tools: project.tools, findings: [...findings, ...project.findings] };
 }
 
 /** The checks that need more than one file. */
-function linkContracts(files: readonly ContractFile[]): Project {
+function linkContracts(files: readonly ContractFile[], cache: Cache): Project {
   const byTool = new Map<string, ContractFile[]>();
   for (const file of files.toSorted(
     (a, b) => compareText(a.name, b.name) || (a.version ?? 0) - (b.version ?? 0),
@@ -42,7 +45,7 @@ function linkContracts(files: readonly ContractFile[]): Project {
   const across = [...checkVersions(byTool), ...checkNames(byTool), ...checkCycles(byTool)];
   const unsound = new Set(across.map(({ at }) => at.file));
   const own = files.flatMap((file) => {
-    const findings = checkMentions(file, byTool);
+    const findings = checkMentions(file, byTool, cache);
     if (findings.length > 0 || !file.contract) unsound.add(file.file);
     return [...file.findings, ...findings];
   });

@@ -1,5 +1,6 @@
 import { COLLECTION_STYLE, EVENT_ID, SCALAR_STYLE } from "js-yaml";
 import { childOf, type Json, pointerKeys } from "../../runtime/core/json.js";
+import { digest } from "../cache/digest.js";
 import type { Finding, Position } from "../diagnostics/diagnostic.js";
 import { type Member, type NodeEvent, type Outline, offsetOf } from "./build-value.js";
 import { type Parsed, parse, unparsed } from "./parse.js";
@@ -17,14 +18,21 @@ export class SourceFile {
   private content?: Parsed;
   private outlined?: { parsed: Parsed; outline: Outline };
   private lineStarts?: number[];
+  private textDigest?: string;
 
   constructor(
     readonly file: string,
     readonly text: string,
     /** Why the text could not be had. */
-    failure?: Finding,
+    private readonly failure?: Finding,
   ) {
     if (failure) this.content = unparsed(failure);
+  }
+
+  /** Equal only where all that can be read from the file is. */
+  get fingerprint(): string {
+    this.textDigest ??= digest(this.text);
+    return this.textDigest + (this.failure?.message ?? "");
   }
 
   get parsed(): Parsed {
@@ -47,7 +55,11 @@ export class SourceFile {
 
   /** A place that is missing is shown at its nearest parent. */
   positionOf({ at, onKey, offset }: Finding): Position {
-    if (offset !== undefined || at.pointer === "") return this.positionAt(offset ?? this.content?.start ?? 0);
+    if (offset !== undefined) return this.positionAt(offset);
+    if (at.pointer === "") {
+      const parsed = /\.(ya?ml|json)$/i.test(this.file) ? this.parsed : this.content;
+      return this.positionAt(parsed?.start ?? 0);
+    }
     const { member, exact, parsed } = this.find(at.pointer);
     if (!member) return this.positionAt(parsed.start ?? 0);
     const { key, value } = member;

@@ -1,5 +1,5 @@
 import type { Provider, StrictUsage } from "../../runtime/core/wire.js";
-import { type ListedTool, overQuota } from "../../runtime/values/strict-quota.js";
+import { overQuota, type QuotaClaim } from "../../runtime/values/strict-quota.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { error, placeIn, warning } from "../diagnostics/finding.js";
 import type { Contract, ToolContracts } from "../ir/contract.js";
@@ -33,11 +33,10 @@ const QUOTAS: Record<keyof StrictUsage, string> = {
   unions: "unions in strict tools",
 };
 
+export type Claim = QuotaClaim & { file: string };
+
 /** Names the tools that a request with all of them sends with strict off: one warning for each limit met. */
-export function reportNotStrict(
-  provider: Provider,
-  tools: readonly (ListedTool & { file: string })[],
-): Finding[] {
+export function reportNotStrict(provider: Provider, tools: readonly Claim[]): Finding[] {
   const misses = [...overQuota(tools)].map(([index, miss]) => ({
     ...miss,
     tool: tools[index] as (typeof tools)[0],

@@ -23,11 +23,14 @@ export function planOutput(
   }
   for (const [path, after] of emitted) {
     const before = existing.get(path);
-    // Git may check files out with CRLF.
-    if (before !== after && before?.replaceAll("\r\n", "\n") !== after)
-      changes.push({ folder, path, before, after });
+    if (before === undefined || asEmitted(before) !== after) changes.push({ folder, path, before, after });
   }
   return { changes, diagnostics };
+}
+
+/** Git may check files out with CRLF. */
+export function asEmitted(text: string): string {
+  return text.replaceAll("\r\n", "\n");
 }
 
 function inTheWay(folder: string, path: string): Diagnostic {

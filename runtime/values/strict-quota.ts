@@ -7,6 +7,9 @@ export interface ListedTool {
   write: boolean;
 }
 
+/** As much of a listed tool as a quota concerns. */
+export type QuotaClaim = Pick<ListedTool, "write"> & { wire: Pick<WireTool, "name" | "strict" | "quota"> };
+
 /** Why a tool is sent with strict off: it needs more than the strict tools leave of one limit. */
 export interface QuotaMiss {
   limit: keyof StrictUsage;
@@ -31,7 +34,7 @@ const NOTHING: Selection = { used: { tools: 0, optionalFields: 0, unions: 0 }, w
  * The tools that lose strict mode to a per-request quota, by their index. As many writes as possible stay
  * strict, then as many reads.
  */
-export function overQuota(tools: readonly ListedTool[]): Map<number, QuotaMiss> {
+export function overQuota(tools: readonly QuotaClaim[]): Map<number, QuotaMiss> {
   const candidates = tools.flatMap(({ wire, write }, index): Candidate[] =>
     wire.strict && wire.quota ? [{ ...wire.quota, index, write }] : [],
   );
