@@ -38,7 +38,7 @@ export function describeShown(definitions: Definitions, given: Schema, givenPlan
     const itemPlan =
       plan?.as === "list" ? (schema.prefixItems ? plan.prefix?.[index] : plan.items) : undefined;
     return item.kind === "ref" || item.kind === "union"
-      ? describeSchema(item)
+      ? describeSchema(resolve(definitions.document, item))
       : describeShown(definitions, item, itemPlan ?? undefined);
   });
   if (schema.prefixItems) return withLimits(`an array [${items.join("; ")}]`, schema);

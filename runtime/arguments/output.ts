@@ -13,13 +13,13 @@ const MAX_FAULTS = 32;
 const UNDECLARED_BYTES = 2 ** 21;
 const ANY_JSON: SchemaDocument = { root: { kind: "any" } };
 
-export interface OutputFailure {
+interface OutputFailure {
   code: "INVALID_OUTPUT" | "RESULT_TOO_LARGE";
   /** What went wrong, from the contract's own words only. */
   faults: string[];
 }
 
-export type WrittenOutput = { output: Json; text: string } | { failure: OutputFailure };
+type WrittenOutput = { output: Json; text: string } | { failure: OutputFailure };
 
 /** What an executor returned, as fresh JSON that fits its contract. Never throws: the effect may have happened. */
 export function writeOutput(

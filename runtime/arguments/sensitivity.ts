@@ -6,7 +6,7 @@ import { stepInto } from "./places.js";
 import { placeAfter } from "./renames.js";
 
 /** `inside`: at or under an `x-sensitive` node. `around`: a value there may contain one. */
-export type Sensitivity = "inside" | "around" | "none";
+type Sensitivity = "inside" | "around" | "none";
 
 /** The worst that any branch, rule or newer version says about a place. */
 export function sensitivityAt(form: ArgumentForm, start: Place): Sensitivity {

@@ -22,7 +22,7 @@ export interface JsonCopy {
   hasLargeNumber: boolean;
 }
 
-export interface CopyRules {
+interface CopyRules {
   maxWeight: number;
   maxDepth: number;
   /** Gives a JSON form to bigints, class instances, maps, sets and whatever has `toJSON`. */
