@@ -32,7 +32,7 @@ function fill(validator: Validator, schema: Schema | undefined, value: Json, fil
 
 const holders = new WeakMap<Schema, boolean>();
 
-function holdsDefaults(document: SchemaDocument, schema: Schema): boolean {
+export function holdsDefaults(document: SchemaDocument, schema: Schema): boolean {
   let holds = holders.get(schema);
   if (holds === undefined) {
     holds = someSchema(document, schema, (node) => node !== schema && node.default !== undefined);

@@ -56,3 +56,28 @@ export function valuesAt(value: Json, steps: readonly PathStep[]): Json[] {
   }
   return found;
 }
+
+export function keySteps(keys: readonly string[]): PathStep[] {
+  return keys.map((key) => ({ key }));
+}
+
+/** How many steps two paths take together. */
+export function sharedLength(a: readonly PathStep[], b: readonly PathStep[]): number {
+  const parting = a.findIndex((step, index) => {
+    const other = b[index];
+    return typeof step === "object" && typeof other === "object" ? step.key !== other.key : step !== other;
+  });
+  return parting < 0 ? a.length : parting;
+}
+
+export function startsWithPath(path: readonly PathStep[], start: readonly PathStep[]): boolean {
+  return sharedLength(start, path) === start.length;
+}
+
+/** Whether a place is at or below one that the path reaches. */
+export function isWithin(place: Place, steps: readonly PathStep[]): boolean {
+  return steps.every((step, index) => {
+    if (typeof step === "object") return place[index] === step.key;
+    return typeof place[index] === (step === "items" ? "number" : "string");
+  });
+}

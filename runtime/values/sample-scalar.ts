@@ -23,7 +23,7 @@ const TIME = "(0\\d|1\\d|2[0-3]):[0-5]\\d:[0-5]\\dZ";
 const ADDRESS = "https://example\\.com/[a-z]+";
 
 /** For each format, a pattern whose every match has it. */
-const FORMAT_PATTERNS = new Map(
+export const FORMAT_PATTERNS = new Map(
   Object.entries({
     date: DAY,
     time: TIME,

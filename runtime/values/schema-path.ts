@@ -1,4 +1,4 @@
-import type { Schema, SchemaDocument } from "../core/schema.js";
+import type { ObjectSchema, Schema, SchemaDocument } from "../core/schema.js";
 import type { PathStep } from "./path.js";
 import { type Alternative, alternatives, children, schemaOfKey, undeclaredSchemas } from "./schema-tree.js";
 
@@ -14,6 +14,14 @@ export function schemasAt(
     found = [...parents].flatMap((parent) => stepInto(parent, step)).filter(({ kind }) => kind !== "never");
   }
   return found;
+}
+
+export function formsAtPath(document: SchemaDocument, steps: readonly PathStep[]): Alternative[] {
+  return schemasAt(document, steps).flatMap((schema) => alternatives(document, schema));
+}
+
+export function objectsAt(document: SchemaDocument, steps: readonly PathStep[]): ObjectSchema[] {
+  return formsAtPath(document, steps).filter((form) => form.kind === "object");
 }
 
 function stepInto(parent: Alternative, step: PathStep): Schema[] {
