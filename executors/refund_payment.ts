@@ -61,4 +61,8 @@ export const refundPayment: RefundPaymentExecutor<Context> = {
     });
   },
   reconcile: (_input, ctx) => reconcileBy(ctx, () => findRefund(ctx)),
+  convert: {
+    // Rounded, since in binary 19.99 * 100 is not 1999.
+    v2: { amount_cents: (euros) => Math.round(euros * 100) },
+  },
 };

@@ -75,7 +75,13 @@ export class Automaton {
     const nodes = reached.has(MATCH) ? [MATCH] : [...reached].filter(waits).sort((a, b) => a - b);
     const key = `${matches} ${nodes}`;
     const isSettled = reached.has(MATCH) || (nodes.length === 0 && !matches);
-    const state = this.#states.get(key) ?? { id: this.#states.size, matches, isSettled, nodes, after: new Map() };
+    const state = this.#states.get(key) ?? {
+      id: this.#states.size,
+      matches,
+      isSettled,
+      nodes,
+      after: new Map(),
+    };
     this.#states.set(key, state);
     return state;
   }

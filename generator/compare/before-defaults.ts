@@ -25,7 +25,10 @@ export function beforeDefaults(source: Translator, schema: Schema): Rewrite {
           term,
         );
       case "array":
-        return rewriteParts(term, wide, { prefix: (schema.prefixItems ?? []).map(below), items: below(schema.items) });
+        return rewriteParts(term, wide, {
+          prefix: (schema.prefixItems ?? []).map(below),
+          items: below(schema.items),
+        });
       case "object":
         return beforeObject(source, schema)(term, wide);
       default:

@@ -71,7 +71,8 @@ class Comparer {
     const converted = pathsOf("convert");
     this.#excused.push(...converted, ...pathsOf("narrow"));
     for (const path of pathsOf("narrow")) {
-      if (!converted.some((other) => startsWithPath(path, other) || startsWithPath(other, path))) this.#excuseBranches(path);
+      if (!converted.some((other) => startsWithPath(path, other) || startsWithPath(other, path)))
+        this.#excuseBranches(path);
     }
 
     let doubts: string[] | undefined;
@@ -102,8 +103,11 @@ class Comparer {
   /** One hard field must not hide a plain break in another. Answers the fields that stay in doubt. */
   #lookCloser(): string[] {
     const { source, target } = this.#passage;
-    const names = [...new Set(objectsAt(target, []).flatMap(({ properties }) => properties.map(({ name }) => name)))];
-    const without = (keys: string[]): Term => keys.reduce((term, key) => excuse(term, [{ key }]), this.#accepted);
+    const names = [
+      ...new Set(objectsAt(target, []).flatMap(({ properties }) => properties.map(({ name }) => name))),
+    ];
+    const without = (keys: string[]): Term =>
+      keys.reduce((term, key) => excuse(term, [{ key }]), this.#accepted);
     // By halves, since most fields are not in doubt.
     const doubtsAmong = (keys: string[]): string[] => {
       const alone = excuseUndeclared(without(names.filter((name) => !keys.includes(name))), []);

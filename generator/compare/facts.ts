@@ -45,7 +45,10 @@ export class Facts {
   sizes(type: string): { least: number; most: number } {
     const limits = (atoms: AtomOf<"size">[]): number[] =>
       atoms.filter((atom) => atom.type === type).map(({ least }) => least);
-    return { least: Math.max(0, ...limits(this.met("size"))), most: Math.min(...limits(this.unmet("size"))) - 1 };
+    return {
+      least: Math.max(0, ...limits(this.met("size"))),
+      most: Math.min(...limits(this.unmet("size"))) - 1,
+    };
   }
 
   allow = (value: Json): boolean =>

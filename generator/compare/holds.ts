@@ -41,9 +41,12 @@ function test(term: Term, value: Json): boolean {
       return typeof value === "string" && hasFormat(term.name, value);
     case "size":
       if (jsonType(value) !== term.type) return false;
-      return (typeof value === "string" ? lengthOf(value) : Object.keys(value as object).length) >= term.least;
+      return (
+        (typeof value === "string" ? lengthOf(value) : Object.keys(value as object).length) >= term.least
+      );
     case "part": {
-      const child = Array.isArray(value) === (typeof term.key === "number") ? childOf(value, term.key) : undefined;
+      const child =
+        Array.isArray(value) === (typeof term.key === "number") ? childOf(value, term.key) : undefined;
       return child !== undefined && holds(term.term, child);
     }
     case "someKey":

@@ -4,7 +4,20 @@ import { unwraps } from "../../runtime/values/shim.js";
 import type { Marks, Operation } from "../../runtime/values/shim-plan.js";
 import { holds } from "./holds.js";
 import { type Rewrite, rewriteAt, rewriteAtoms, singleOut, somewhereAt } from "./rewrite.js";
-import { ALWAYS, all, constant, NEVER, not, ofType, oneOfValues, part, size, some, type Term, when } from "./terms.js";
+import {
+  ALWAYS,
+  all,
+  constant,
+  NEVER,
+  not,
+  ofType,
+  oneOfValues,
+  part,
+  size,
+  some,
+  type Term,
+  when,
+} from "./terms.js";
 
 // Steps are run backwards on the target, not forwards on the source: that is exact under `not` and `oneOf`,
 // and what the search then finds is already a value of the source.
@@ -36,7 +49,8 @@ export function pullBack(term: Term, operation: Operation): Term {
       const removal = beforeRemoval(unwraps(operation) ? to : from);
       const put: Rewrite = (inner, wide) => beforePut(inner, wide, to, moved, removal);
       const taken = unwraps(operation) ? hasNeighbours(from, to.length) : removal(isTaken(to), false);
-      const merging = from[0] === to[0] && Math.min(from.length, to.length) === 1 ? ALWAYS : part(to[0] as string);
+      const merging =
+        from[0] === to[0] && Math.min(from.length, to.length) === 1 ? ALWAYS : part(to[0] as string);
       return all([
         at(onlyWhere(moved(), [from[0], to[0]] as string[], put), merging),
         not(somewhereAt(path, all([moved(), taken]))),
@@ -69,7 +83,8 @@ export function beforeFill(key: string, value: Json, branches: Marks[] = [[]]): 
   const applies = all([ofType("object"), not(part(key)), some(branches.map(marked))]);
   return (term, wide) =>
     rewriteAtoms(singleOut(term, [key]), wide, (atom) => {
-      if (atom.op === "size" && atom.type === "object") return some([atom, all([applies, size("object", atom.least - 1)])]);
+      if (atom.op === "size" && atom.type === "object")
+        return some([atom, all([applies, size("object", atom.least - 1)])]);
       return atom.op === "part" && atom.key === key && holds(atom.term, value) ? some([atom, applies]) : atom;
     });
 }
@@ -84,17 +99,25 @@ function beforeRemoval(keys: string[]): Rewrite {
   const key = keys.at(-1) as string;
   return rewriteAt(keySteps(keys.slice(0, -1)), (term, wide) =>
     rewriteAtoms(singleOut(term, [key]), wide, (atom) => {
-      if (atom.op === "size" && atom.type === "object") return when(part(key), size("object", atom.least + 1), atom);
+      if (atom.op === "size" && atom.type === "object")
+        return when(part(key), size("object", atom.least + 1), atom);
       return atom.op === "part" && atom.key === key ? NEVER : atom;
     }),
   );
 }
 
 /** `placed` speaks of the value that is put at `keys`, and `owner` of the object that it is put into. */
-function beforePut(term: Term, wide: boolean, keys: string[], placed: (term: Term) => Term, owner: Rewrite): Term {
+function beforePut(
+  term: Term,
+  wide: boolean,
+  keys: string[],
+  placed: (term: Term) => Term,
+  owner: Rewrite,
+): Term {
   const [key, ...rest] = keys as [string, ...string[]];
   // An object on the way that is not there is made, and so counts as an empty one.
-  const inner: Rewrite = (fact, isWide) => owner(holds(fact, {}) ? not(part(key, not(fact))) : part(key, fact), isWide);
+  const inner: Rewrite = (fact, isWide) =>
+    owner(holds(fact, {}) ? not(part(key, not(fact))) : part(key, fact), isWide);
   return rewriteAtoms(singleOut(term, [key]), wide, (atom, isWide) => {
     if (atom.op === "part" && atom.key === key)
       return rest.length === 0 ? placed(atom.term) : beforePut(atom.term, isWide, rest, placed, inner);
@@ -106,13 +129,20 @@ function beforePut(term: Term, wide: boolean, keys: string[], placed: (term: Ter
 function isTaken(keys: string[]): Term {
   return some(
     keys.map((_, index) =>
-      somewhereAt(keySteps(keys.slice(0, index + 1)), index === keys.length - 1 ? ALWAYS : not(ofType("object"))),
+      somewhereAt(
+        keySteps(keys.slice(0, index + 1)),
+        index === keys.length - 1 ? ALWAYS : not(ofType("object")),
+      ),
     ),
   );
 }
 
 function hasNeighbours(keys: string[], depth: number): Term {
-  return some(keys.slice(depth).map((_, index) => somewhereAt(keySteps(keys.slice(0, depth + index)), size("object", 2))));
+  return some(
+    keys
+      .slice(depth)
+      .map((_, index) => somewhereAt(keySteps(keys.slice(0, depth + index)), size("object", 2))),
+  );
 }
 
 type Pairs = { from: Json; to: Json }[];
@@ -120,14 +150,20 @@ type Pairs = { from: Json; to: Json }[];
 function beforeMap(pairs: Pairs): Rewrite {
   return (term) => {
     const crossing = (isIn: boolean): Term =>
-      oneOfValues(pairs.flatMap(({ from, to }) => (holds(term, to) === isIn && holds(term, from) !== isIn ? [from] : [])));
+      oneOfValues(
+        pairs.flatMap(({ from, to }) =>
+          holds(term, to) === isIn && holds(term, from) !== isIn ? [from] : [],
+        ),
+      );
     return some([all([term, not(crossing(false))]), crossing(true)]);
   };
 }
 
 /** The values that a map gives the same spelling as another. */
 function mergedBy(pairs: Pairs): Term {
-  const shared = pairs.filter((pair) => pairs.some((other) => other !== pair && holds(oneOfValues([pair.to]), other.to)));
+  const shared = pairs.filter((pair) =>
+    pairs.some((other) => other !== pair && holds(oneOfValues([pair.to]), other.to)),
+  );
   const sources = (chosen: Pairs): Term => oneOfValues(chosen.map(({ from }) => from));
   return some([sources(shared), all([oneOfValues(pairs.map(({ to }) => to)), not(sources(pairs))])]);
 }

@@ -67,7 +67,13 @@ export interface PartChanges {
 }
 
 export function rewriteParts(term: Term, wide: boolean, changes: PartChanges): Term {
-  const { keys = new Map<string, Rewrite>(), otherKeys = [], prefix = [], items, keptApart = NEVER } = changes;
+  const {
+    keys = new Map<string, Rewrite>(),
+    otherKeys = [],
+    prefix = [],
+    items,
+    keptApart = NEVER,
+  } = changes;
   const rewriteOf = (key: string | number): Rewrite | undefined =>
     typeof key === "number"
       ? (prefix[key] ?? items)
@@ -87,7 +93,10 @@ export function rewriteParts(term: Term, wide: boolean, changes: PartChanges): T
       const tail = someItems(Math.max(atom.from, prefix.length), atom.least, items(atom.term, isWide));
       if (atom.from >= prefix.length) return tail;
       if (atom.least > 1) return constant(isWide);
-      return some([tail, ...prefix.map((rewrite, at) => (at < atom.from ? NEVER : part(at, rewrite(atom.term, isWide))))]);
+      return some([
+        tail,
+        ...prefix.map((rewrite, at) => (at < atom.from ? NEVER : part(at, rewrite(atom.term, isWide)))),
+      ]);
     }
     if (atom.op !== "repeats") return atom;
     if (!isWide) return prefix.length > 0 ? NEVER : atom;

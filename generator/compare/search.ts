@@ -144,9 +144,12 @@ class Search implements Solver {
     const demanded = facts.types();
     if (demanded.size > 1) return "none";
     const refused = facts.unmet("type").map(({ type }) => type);
-    const types = TYPES.filter((type) => (demanded.size === 0 || demanded.has(type)) && !refused.includes(type));
+    const types = TYPES.filter(
+      (type) => (demanded.size === 0 || demanded.has(type)) && !refused.includes(type),
+    );
     return firstOf(types, (type) => {
-      if (type === "null" || type === "boolean") return firstOf(type === "null" ? [null] : [true, false], pick);
+      if (type === "null" || type === "boolean")
+        return firstOf(type === "null" ? [null] : [true, false], pick);
       if (type === "number") return solveNumber(facts);
       // One pattern that is too hard must leave room for the other fields.
       if (type === "string") return this.within(MAX_WORK / 2, () => solveString(facts, this));

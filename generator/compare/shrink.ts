@@ -23,10 +23,12 @@ function* smallerThan(value: Json): Generator<Json> {
   if (typeof value === "number" && Math.abs(value) > 1) yield 1;
   if (Array.isArray(value)) {
     for (const index of value.keys()) yield value.toSpliced(index, 1);
-    for (const [index, item] of value.entries()) for (const smaller of smallerThan(item)) yield value.with(index, smaller);
+    for (const [index, item] of value.entries())
+      for (const smaller of smallerThan(item)) yield value.with(index, smaller);
   } else if (isObject(value)) {
     const entries = Object.entries(value);
     for (const index of entries.keys()) yield Object.fromEntries(entries.toSpliced(index, 1));
-    for (const [key, child] of entries) for (const smaller of smallerThan(child)) yield { ...value, [key]: smaller };
+    for (const [key, child] of entries)
+      for (const smaller of smallerThan(child)) yield { ...value, [key]: smaller };
   }
 }

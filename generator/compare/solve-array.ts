@@ -34,12 +34,14 @@ class ArraySolver {
     this.#most = most;
     this.#quotas = counts.filter((count) => count.least > 1);
     const starts = [...counts, ...facts.met("someItems")].map(({ from }) => from);
-    this.#asked = Array.from({ length: Math.max(0, ...ends([...present, ...refused]), ...starts) + 1 }, (_, index) =>
-      all([
-        ...present.filter(({ key }) => key === index).map(({ term }) => term),
-        ...refused.filter(({ key }) => key === index).map(({ term }) => not(term)),
-        ...counts.filter((count) => count.least === 1 && count.from <= index).map(({ term }) => not(term)),
-      ]),
+    this.#asked = Array.from(
+      { length: Math.max(0, ...ends([...present, ...refused]), ...starts) + 1 },
+      (_, index) =>
+        all([
+          ...present.filter(({ key }) => key === index).map(({ term }) => term),
+          ...refused.filter(({ key }) => key === index).map(({ term }) => not(term)),
+          ...counts.filter((count) => count.least === 1 && count.from <= index).map(({ term }) => not(term)),
+        ]),
     );
   }
 
@@ -65,7 +67,9 @@ class ArraySolver {
   #asking(slots: Slots, index: number, term: Term): Slots {
     this.#solver.spend(slots.length);
     const length = Math.max(slots.length, index + 1);
-    return Array.from({ length }, (_, at) => (at === index ? all([this.#slot(slots, at), term]) : this.#slot(slots, at)));
+    return Array.from({ length }, (_, at) =>
+      at === index ? all([this.#slot(slots, at), term]) : this.#slot(slots, at),
+    );
   }
 
   /** The indexes worth trying for one more item: beyond the last, they are all alike. */
@@ -75,7 +79,11 @@ class ArraySolver {
   }
 
   /** Finds an index for each item that must be there. */
-  #place(slots: Slots, [want, ...others]: { from: number; least: number; term: Term }[], after: number): Answer {
+  #place(
+    slots: Slots,
+    [want, ...others]: { from: number; least: number; term: Term }[],
+    after: number,
+  ): Answer {
     if (!want) return this.#facts.met("repeats").length > 0 ? this.#repeat(slots) : this.#fill(slots);
     if (slots.length > MAX_PLACED) return "unknown";
     return firstOf(this.#indexes(slots, Math.max(want.from, after)), (index) => {

@@ -17,7 +17,9 @@ export function solveNumber(facts: Facts): Answer {
     if (typeof answer === "object" || (answer === "none" && divisors.length > 0)) return answer;
   }
   // Far from zero, or between close bounds, a step is lost in rounding.
-  const value = [low / 2 + high / 2, low * 2, high * 2, low / 2, high / 2].filter(Number.isFinite).find(facts.allow);
+  const value = [low / 2 + high / 2, low * 2, high * 2, low / 2, high / 2]
+    .filter(Number.isFinite)
+    .find(facts.allow);
   return value === undefined ? "unknown" : { value };
 }
 
@@ -32,7 +34,8 @@ function amongMultiples(facts: Facts, divisors: number[], bounds: [number, numbe
   const step = divisors.map(scaled).reduce((a, b) => (a / greatestDivisor(a, b)) * b);
   const numberAt = (index: bigint): number => Number(`${index * step}e${unit}`);
   const isExact = Number.isFinite(numberAt(1n)) && scaled(numberAt(1n)) === step;
-  if (isExact && facts.unmet("multiple").some(({ divisor }) => isMultiple(divisor, numberAt(1n)))) return "none";
+  if (isExact && facts.unmet("multiple").some(({ divisor }) => isMultiple(divisor, numberAt(1n))))
+    return "none";
 
   // Division rounds towards zero, so these may lie one step outside the bounds, but never inside them by more.
   const [first, last] = bounds.map((bound) => (Number.isFinite(bound) ? scaled(bound) / step : undefined));

@@ -35,7 +35,9 @@ class ObjectSolver {
   }
 
   solve(): Answer {
-    const present = new Map(this.#facts.met("part").map(({ key }) => [String(key), this.#asked(String(key))]));
+    const present = new Map(
+      this.#facts.met("part").map(({ key }) => [String(key), this.#asked(String(key))]),
+    );
     // The last key to be asked for is the likeliest to be impossible.
     if ([...present.values()].reverse().some((term) => this.#solver.find(term) === "none")) return "none";
     return this.#place(present, this.#facts.met("someKey"));
@@ -55,7 +57,9 @@ class ObjectSolver {
       this.#solver.spend(present.size);
       return this.#place(new Map(present).set(key, term), others);
     };
-    const known = [...new Set([...this.#named.keys(), ...present.keys()])].filter((key) => holds(want.names, key));
+    const known = [...new Set([...this.#named.keys(), ...present.keys()])].filter((key) =>
+      holds(want.names, key),
+    );
     return firstOf([...known, undefined], (key) => {
       if (key !== undefined) return placeAt(key);
       const fresh = this.#freshKey(present, want);

@@ -44,8 +44,14 @@ export function solveString(facts: Facts, solver: Solver): Answer {
   const isExact =
     formats.length + facts.unmet("format").length === 0 && wide.every(({ automaton }) => automaton.isExact);
   if (!isExact) {
-    const typical = (name: string): Demand[] => demand(`^(?:${FORMAT_PATTERNS.get(name) ?? ".*"})$`, true, true);
-    const answer = searchAmong([...matching, ...failing(true), ...formats.flatMap(typical)], facts, solver, false);
+    const typical = (name: string): Demand[] =>
+      demand(`^(?:${FORMAT_PATTERNS.get(name) ?? ".*"})$`, true, true);
+    const answer = searchAmong(
+      [...matching, ...failing(true), ...formats.flatMap(typical)],
+      facts,
+      solver,
+      false,
+    );
     if (typeof answer === "object") return answer;
   }
   const answer = searchAmong(wide, facts, solver, isExact);
@@ -56,7 +62,9 @@ export function solveString(facts: Facts, solver: Solver): Answer {
 }
 
 function searchAmong(demands: Demand[], facts: Facts, solver: Solver, isExact: boolean): Answer {
-  const excluded = facts.unmet("among").flatMap(({ values }) => [...values].filter((one) => typeof one === "string"));
+  const excluded = facts
+    .unmet("among")
+    .flatMap(({ values }) => [...values].filter((one) => typeof one === "string"));
   const alphabet = alphabetOf(
     demands.map(({ automaton }) => automaton),
     new Set(excluded.flatMap((text) => [...text])),

@@ -66,7 +66,8 @@ export class Translator {
   #translate(schema: Schema): Term {
     if (schema.kind === "ref")
       return later(`${this.label} ${schema.name}`, () => this.term(resolve(this.document, schema)));
-    if (schema.kind === "union") return (schema.exclusive ? exactlyOne : some)(schema.branches.map(this.term));
+    if (schema.kind === "union")
+      return (schema.exclusive ? exactlyOne : some)(schema.branches.map(this.term));
     if (schema.kind === "any") return ALWAYS;
     if (schema.kind === "never") return NEVER;
     const members = enumOf(schema);
@@ -142,7 +143,9 @@ export function undeclaredNames({ properties }: ObjectSchema): Term {
 }
 
 function exactlyOne(terms: Term[]): Term {
-  return some(terms.map((_, chosen) => all(terms.map((term, index) => (index === chosen ? term : not(term))))));
+  return some(
+    terms.map((_, chosen) => all(terms.map((term, index) => (index === chosen ? term : not(term))))),
+  );
 }
 
 function sizeBetween(type: SizedType, least = 0, most?: number): Term {

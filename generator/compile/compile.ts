@@ -1,3 +1,4 @@
+import { checkChanges } from "../breaking/check-changes.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import type { LoweredVersion } from "../emit/definition.js";
 import type { EmittedFile } from "../emit/file.js";
@@ -32,7 +33,7 @@ function compileTool(tool: ToolContracts, targets: Targets): CompiledTool {
   return {
     ...emitTool(versions),
     claims: claimsOf(versions.at(-1) as LoweredVersion),
-    findings: versions.flatMap((version) => version.findings),
+    findings: [...versions.flatMap((version) => version.findings), ...checkChanges(tool)],
   };
 }
 

@@ -91,6 +91,7 @@ async function planChanges(
     files: readSourceFiles(join(sources.root, config.executors), join(sources.root, config.generated)),
     tools,
     added: new Set(previous.has("index.ts") ? added : []),
+    rewritten: new Set(output.changes.map(({ path }) => path)),
     toolsDiffer: output.changes.some((change) => kindOf(change) !== "changed"),
   });
   return {

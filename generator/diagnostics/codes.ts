@@ -20,13 +20,14 @@ export const CODES: Record<string, Record<string, string>> = {
     "invalid-value": "A value has the wrong type or is out of range.",
     "invalid-folder": "A folder in `toolc.yaml` is outside the project or overlaps another.",
     "invalid-path": "A field's path does not follow the path grammar.",
-    "unknown-field": "A `key` or `x-from` path leads to nothing in the schema.",
+    "unknown-field": "A path in `key`, `x-from` or `changes` leads to nothing in the schema.",
     "unknown-tool": "`use`, `statusTool`, `dependsOn` or `x-from` names a tool that has no contract.",
     "invalid-idempotency":
       "`key`, `scope` or `statusTool` does not suit the class, or the status tool writes.",
     "unsafe-retry": "A non-idempotent write asks for more than one attempt.",
     "invalid-error": "A declared error has a `repair` although it ends the task, or takes a reserved code.",
-    "invalid-change": "An item of `changes` is not exactly one step, or version 1 has `changes`.",
+    "invalid-change":
+      "An item of `changes` is not exactly one step that can be carried out, or version 1 has `changes`.",
     "duplicate-version": "Two files define the same version of a tool.",
     "version-gap": "A version is missing between two that are kept.",
     "dependency-cycle": "`dependsOn` goes in a circle.",
@@ -53,6 +54,31 @@ export const CODES: Record<string, Record<string, string>> = {
     "wire-name-collision": "Two tools would have the same name for a provider.",
     "not-strict": "Warning: a provider is sent this tool with strict mode off; the message says why.",
   },
+  Versions: {
+    "input-not-carried": "After its steps, a valid call to the previous version is refused. Has a witness.",
+    "output-not-carried": "Warning: after its steps, a result does not fit the previous version.",
+    "comparison-undecided":
+      "Warning: toolc could neither prove that every value fits, nor find one that does not.",
+    "step-overwrites": "A `rename` or `set` would replace a value that an old call gave.",
+    "step-loses-value": "A `drop` takes a field that the new version still has.",
+    "step-touches-key": "A step other than `rename` touches a `key` field.",
+    "action-key-changed":
+      "An action would get another key. Between versions it is a warning, unless the scope was `principal`.",
+  },
+  "Breaking changes": {
+    "input-refused": "An edit in place refuses an input that the released version accepts. Has a witness.",
+    "default-changed": "A released field's default is changed, added or removed.",
+    "wire-form-changed": "A released field or tool would travel in another form for a provider.",
+    "tool-removed": "A released tool has no contract any more.",
+    "newest-version-removed": "The newest released version of a tool is gone.",
+    "old-version-removed": "Warning: an older released version is gone.",
+    "safety-weakened":
+      "Warning: the class, approval, a required dependency, `x-from` or `x-sensitive` guards less.",
+    "error-code-removed": "Warning: a declared error is gone.",
+    "output-schema-changed": "Warning: a released version may return what it did not, or lacks a field.",
+    "steps-changed": "Warning: a released version's `changes` are different.",
+    "not-compared": "Warning: the baseline has no contracts, or one that does not compile.",
+  },
   "Output and executors": {
     "output-in-the-way": "A file that toolc did not write is where generated code belongs.",
     "output-missing": "With `--check`: a file that `generate` would write is absent.",
@@ -60,6 +86,7 @@ export const CODES: Record<string, Record<string, string>> = {
     "output-leftover": "With `--check`: no contract gives this generated file any more.",
     "executor-without-tool": "Warning: an executor has no contract.",
     "executor-not-listed": "Warning: a tool has no entry among the executors, and toolc cannot add one.",
+    "converter-not-added": "Warning: a `convert` step has no function, and toolc cannot add its stub.",
     "undeclared-error-code": "Warning: an executor fails with a code that its contract does not declare.",
   },
   Import: {

@@ -1,8 +1,10 @@
 import { styleText } from "node:util";
+import type { Json } from "../../runtime/core/json.js";
 import type { Diagnostic } from "./diagnostic.js";
 
 /** A longer line, as in minified JSON, is shown only around the column. */
 const EXCERPT_WIDTH = 120;
+const LONGEST_SHOWN = 120;
 const WIDE =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u303f\uff01-\uff60]/gu;
 
@@ -50,9 +52,20 @@ function formatOne(diagnostic: Diagnostic, paint: Paint): string {
     const gutter = (label: string): string => paint("dim", `  ${label.padStart(String(line).length)} |`);
     lines.push(`${gutter(String(line))} ${text}`, `${gutter("")} ${" ".repeat(caret)}${paint(tint, "^")}`);
   }
-  if (witness !== undefined) lines.push(`  For example: ${printable(JSON.stringify(witness))}`);
+  if (witness !== undefined) lines.push(`  For example: ${printable(showValue(witness))}`);
   if (remedy !== "") lines.push(`  ${printable(remedy)}`);
   return lines.join("\n");
+}
+
+/** A value as JSON, with the middle of each very long string or list left out. */
+export function showValue(value: Json): string {
+  return JSON.stringify(value, (_, part: Json) => {
+    if (typeof part === "string" && part.length > LONGEST_SHOWN)
+      return `${part.slice(0, 20)}... (${count([...part].length, "character")})`;
+    return Array.isArray(part) && part.length > LONGEST_SHOWN
+      ? [part[0], `... (${count(part.length, "item")})`]
+      : part;
+  });
 }
 
 function excerpt(line: string, index: number): { text: string; caret: number } {

@@ -68,6 +68,7 @@ export function printDefinition(
       input: withoutOrigins(contract.input),
       output: contract.output && withoutOrigins(contract.output),
       key: contract.policy.idempotency.key,
+      scope: scopeOf(contract) === scopeOf(newest) ? undefined : scopeOf(contract),
       changes: contract.changes.length > 0 ? contract.changes : undefined,
       examples: contract.examples.length > 0 ? contract.examples : undefined,
       wire: Object.fromEntries(
@@ -80,4 +81,8 @@ export function printDefinition(
     loadValidators: new Code(`() => import(${stringLiteral(validatorsSpecifier)})`),
   });
   return { constants, definition };
+}
+
+function scopeOf({ policy }: Contract): string {
+  return policy.idempotency.scope;
 }

@@ -1,3 +1,4 @@
+import type { ConverterName } from "../../runtime/core/executor.js";
 import type { Source } from "../../runtime/core/schema.js";
 import type { ToolNames } from "./names.js";
 
@@ -12,6 +13,7 @@ export interface ToolSummary {
   exportedTypes: string[];
   /** The results that its newest input takes values from. */
   takesFrom: Source[];
+  converters: ConverterName[];
 }
 
 /** Relative to the generated folder. */

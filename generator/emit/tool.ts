@@ -5,6 +5,7 @@ import renderValidators from "../../templates/validators.ts.hbs";
 import type { Contract } from "../ir/contract.js";
 import { validatorSource } from "../schema/compile-validator.js";
 import { commentLines, jsDoc } from "./comment.js";
+import { declareConverters } from "./converters.js";
 import { type LoweredVersion, printDefinition } from "./definition.js";
 import { type EmittedFile, emitFile } from "./file.js";
 import { stringLiteral } from "./literal.js";
@@ -19,6 +20,7 @@ export function emitTool(versions: LoweredVersion[]): { files: EmittedFile[]; su
   const newest = contracts.at(-1) as Contract;
   const names = namesOf(newest.name);
   const types = contracts.toReversed().flatMap((contract) => typesOf(contract, names, contract === newest));
+  const converters = declareConverters({ name: newest.name, versions: contracts }, names.type);
   const errorCodes = newest.policy.errors.map(({ code }) => code);
   const errorLines = newest.policy.errors.flatMap(({ code, message }) =>
     commentLines(`- ${code}: ${message}`),
@@ -27,7 +29,8 @@ export function emitTool(versions: LoweredVersion[]): { files: EmittedFile[]; su
   const tool = renderTool({
     sources: commentLines(contracts.map(({ file }) => file).join("\n")),
     type: names.type,
-    types,
+    types: [...types, ...converters.types],
+    converts: converters.names.length > 0,
     errorsDoc: jsDoc(["What `ctx.fail` may report.", ...errorLines]),
     errorCodes: errorCodes.map(stringLiteral).join(" | ") || "never",
     purposeDoc: jsDoc(commentLines(newest.purpose)),
@@ -53,8 +56,10 @@ export function emitTool(versions: LoweredVersion[]): { files: EmittedFile[]; su
       versions: contracts.map(({ version }) => version),
       errorCodes,
       takesFrom,
+      converters: converters.names,
       exportedTypes: [
         ...types.map(({ name }) => name),
+        ...converters.types.slice(-1).map(({ name }) => name),
         ...["ErrorCode", "Context", "Executor"].map((suffix) => names.type + suffix),
       ],
     },

@@ -28,3 +28,8 @@ export interface ToolContracts {
 export function newestOf({ versions }: ToolContracts): Contract {
   return versions.at(-1) as Contract;
 }
+
+/** Each version but the oldest, after the one before it. */
+export function neighboursOf({ versions }: ToolContracts): [older: Contract, newer: Contract][] {
+  return versions.slice(1).map((newer, index) => [versions[index] as Contract, newer]);
+}

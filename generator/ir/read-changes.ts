@@ -1,5 +1,6 @@
 import type { Change } from "../../runtime/core/contract.js";
 import { isObject, type Place } from "../../runtime/core/json.js";
+import { parsePath, sharedLength } from "../../runtime/values/path.js";
 import { readPlain } from "../load/build-value.js";
 import type { WrittenChange, WrittenContract } from "../load/contract-format.js";
 import { present, type Reading } from "./reading.js";
@@ -12,6 +13,7 @@ export function readChanges({ changes, version }: WrittenContract, reading: Read
     const message = "Version 1 has no previous version for `changes` to start from.";
     reading.error("invalid-change", ["changes"], message, "Remove `changes`, or correct `version`.");
   }
+  const converted = new Set<string>();
   return present(changes).flatMap(([index, written]) => {
     const place = ["changes", index];
     const raw = reading.source.valueAt(reading.at(place).pointer);
@@ -26,8 +28,37 @@ export function readChanges({ changes, version }: WrittenContract, reading: Read
         `Start each step with \`- \` and one of ${STEPS.join(", ")}.`,
       );
     }
-    return steps.flatMap((step) => readStep(written, step, [...place, step], reading) ?? []);
+    return steps.flatMap((step) => {
+      const change = readStep(written, step, [...place, step], reading);
+      const fault = change && faultOf(change, converted);
+      if (fault) reading.error("invalid-change", [...place, step], ...fault);
+      return change ?? [];
+    });
   });
+}
+
+/** What is wrong with a step whatever the schemas say. */
+function faultOf(change: Change, converted: Set<string>): [message: string, remedy: string] | undefined {
+  const endsInKey = (path: string): boolean => typeof (parsePath(path) ?? [{}]).at(-1) === "object";
+  const toConvert = "Name a field, or `convert` the value that holds it.";
+  if (change.step === "rename") {
+    const [from, to] = [parsePath(change.from), parsePath(change.to)];
+    if (!from || !to) return undefined;
+    if (![change.from, change.to].every(endsInKey)) return ["`rename` takes a field to a field.", toConvert];
+    const shared = sharedLength(from, to);
+    const own = [...from.slice(shared), ...to.slice(shared)];
+    if (own.length === 0) return ["This step renames a field to itself.", "Remove it."];
+    if (own.every((step) => typeof step === "object")) return undefined;
+    return [
+      "A `rename` cannot take a value into or out of a list or map.",
+      "Rename the list or map in one step and its items' field in another, or `convert` the value that holds both.",
+    ];
+  }
+  if ((change.step === "set" || change.step === "drop") && !endsInKey(change.field))
+    return [`\`${change.step}\` takes a field, and \`${change.field}\` is not one.`, toConvert];
+  if (change.step === "convert" && converted.size === converted.add(`${change.in} ${change.field}`).size)
+    return [`\`${change.field}\` is converted twice.`, "Do both in one function, and remove this step."];
+  return undefined;
 }
 
 function readStep(

@@ -10,7 +10,7 @@ export interface NewEntry {
   variable: string;
 }
 
-interface Insertion {
+export interface Insertion {
   at: number;
   text: string;
 }
@@ -38,9 +38,12 @@ export function addEntries(files: ParsedFiles, object: ObjectLiteralExpression, 
     return entryOf(tool, local);
   });
 
+  return withInsertions(files, file, [insertImports(file, imports), ...insertMembers(object, members)]);
+}
+
+export function withInsertions(files: ParsedFiles, file: SourceFile, insertions: Insertion[]): string {
   const original = files.texts.get(pathOf(file)) as string;
   const newline = original.includes("\r\n") ? "\r\n" : "\n";
-  const insertions = [insertImports(file, imports), ...insertMembers(object, members)];
   let text = file.getFullText();
   for (const { at, text: added } of insertions.reverse().sort((a, b) => b.at - a.at)) {
     text = text.slice(0, at) + added.replaceAll("\n", newline) + text.slice(at);
@@ -67,7 +70,7 @@ function insertImports(file: SourceFile, imports: string[]): Insertion {
   return { at, text: imports.map((line) => `\n${line}`).join("") };
 }
 
-function insertMembers(object: ObjectLiteralExpression, members: string[]): Insertion[] {
+export function insertMembers(object: ObjectLiteralExpression, members: string[]): Insertion[] {
   const last = object.getProperties().at(-1);
   const written = object.getText();
   // After any comment that ends the object.
@@ -82,6 +85,6 @@ function insertMembers(object: ObjectLiteralExpression, members: string[]): Inse
     .getFullText()
     .slice(0, last?.getStart() ?? 0);
   const indent = /^[ \t]*/.exec(before.slice(before.lastIndexOf("\n") + 1))?.[0] || "  ";
-  const lines = members.map((member) => `\n${indent}${member},`).join("");
+  const lines = members.map((member) => `\n${member},`.replaceAll("\n", `\n${indent}`)).join("");
   return [...comma, { at, text: isOneLine ? `${lines}\n` : lines }];
 }

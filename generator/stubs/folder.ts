@@ -15,6 +15,8 @@ export interface ExecutorFolder {
   added: Set<string>;
   /** Whether the previous output had any other set of tools, or is not there. */
   toolsDiffer: boolean;
+  /** The paths of the generated files that change. */
+  rewritten: Set<string>;
 }
 
 export function stubPath({ names }: ToolSummary): string {

@@ -2,7 +2,7 @@ import type { Diagnostic, Finding } from "../diagnostics/diagnostic.js";
 import type { FileChange } from "../write/change.js";
 import { type ExecutorFolder, stubPath } from "./folder.js";
 import { DEFAULT_CONTEXT, renderFrame, renderStub } from "./render.js";
-import { mayNeedListing, suspectFiles } from "./screen.js";
+import { mayLackConverters, mayNeedListing, suspectFiles } from "./screen.js";
 
 export interface ExecutorUpdate {
   /** The whole new text of each file that is to be written. */
@@ -14,7 +14,8 @@ export interface ExecutorUpdate {
 export async function planExecutors(
   folder: ExecutorFolder,
 ): Promise<{ changes: FileChange[]; reports: ExecutorUpdate["reports"] }> {
-  const { texts, reports } = folder.files.size === 0 ? start(folder) : await update(folder);
+  const listed = folder.files.size === 0 ? start(folder) : await update(folder);
+  const { texts, reports } = await withConverters(folder, listed);
   const changes = [...texts].map(([path, after]) => ({
     folder: folder.path,
     path,
@@ -35,4 +36,11 @@ async function update(folder: ExecutorFolder): Promise<ExecutorUpdate> {
   if (suspects.length === 0 && !mayNeedListing(folder)) return { texts: new Map(), reports: [] };
   const { reconcile } = await import("./reconcile.js");
   return reconcile(folder, suspects);
+}
+
+async function withConverters(folder: ExecutorFolder, listed: ExecutorUpdate): Promise<ExecutorUpdate> {
+  const tools = mayLackConverters(folder, listed.texts);
+  if (tools.length === 0) return listed;
+  const { addConverters } = await import("./add-converters.js");
+  return addConverters(folder, tools, listed);
 }

@@ -44,7 +44,7 @@ function findObject(files: ParsedFiles): ObjectLiteralExpression | undefined {
 }
 
 /** Looks through names, casts, wrapping calls and a function's `return`. */
-function objectBehind(
+export function objectBehind(
   files: ParsedFiles,
   node: Node | undefined,
   seen = new Set<Node>(),

@@ -1,4 +1,5 @@
-import type { ToolSummary } from "../emit/summary.js";
+import type { ConverterName } from "../../runtime/core/executor.js";
+import { type ToolSummary, toolPath } from "../emit/summary.js";
 import { type ExecutorFolder, executorTypesIn, INDEX_FILE, mentionsIn, stubPath } from "./folder.js";
 
 // Parsing costs more than the rest of a small build. These searches of the text decide only whether
@@ -31,4 +32,22 @@ export function suspectFiles({ files, tools, generated }: ExecutorFolder): strin
     return candidates.length > 0 && used.some((code) => !declared.has(code));
   };
   return [...files].filter(([path, text]) => isSuspect(path, text)).map(([path]) => path);
+}
+
+export function mentionsConverter(text: string, name: ConverterName): boolean {
+  return name.every(mentionsIn(text));
+}
+
+/** The tools whose `convert` steps are new, or have no function in sight. `written` are files about to change. */
+export function mayLackConverters(
+  { files, tools, rewritten }: ExecutorFolder,
+  written: Map<string, string>,
+): ToolSummary[] {
+  return tools.filter((tool) => {
+    if (tool.converters.length === 0) return false;
+    const own = written.get(stubPath(tool)) ?? files.get(stubPath(tool));
+    const texts = own === undefined ? [...files.values()] : [own];
+    const isInSight = (name: ConverterName): boolean => texts.some((text) => mentionsConverter(text, name));
+    return rewritten.has(toolPath(tool.names)) || !tool.converters.every(isInSight);
+  });
 }

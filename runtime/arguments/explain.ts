@@ -38,7 +38,7 @@ export function explain(view: ModelView, undecoded: DecodeFault[], rounded: Plac
   return failureOf(faults, unread.size > 0 ? "syntax" : "schema");
 }
 
-/** Why an old version's call, valid as it was sent, is refused by the newest version. It speaks the old one's names. */
+/** Why an old version's call, valid as it was sent, is refused by a later version. It speaks the old one's names. */
 export function explainUpgraded(
   form: ArgumentForm,
   read: ReadArguments,
@@ -46,8 +46,9 @@ export function explainUpgraded(
   upgraded: Json,
 ): ArgumentFailure {
   const view = new ModelView(form, read.sent, read.input);
+  const crossed = form.later.findIndex(({ input }) => input === newest.document) + 1 || undefined;
   const faults = findProblems(newest, upgraded).map((problem): Fault => {
-    const { place, rewritten } = placeBefore(form.later, problem.place);
+    const { place, rewritten } = placeBefore(form.later.slice(0, crossed), problem.place);
     const { meant: _, ...plain } = problem;
     // The newest bounds and members say nothing true about a value in other units or spellings.
     const issue = (): Issue =>

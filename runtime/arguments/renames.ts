@@ -1,7 +1,7 @@
 import type { Change } from "../core/contract.js";
 import type { Place } from "../core/json.js";
 import type { ToolVersion } from "../core/tool.js";
-import { type PathStep, parsePath } from "../values/path.js";
+import { isWithin, type PathStep, parsePath } from "../values/path.js";
 
 /** The place in this version's input that holds what the version before it had at `before`. */
 export function placeAfter(version: ToolVersion, before: Place): Place {
@@ -9,7 +9,7 @@ export function placeAfter(version: ToolVersion, before: Place): Place {
   for (const change of inputChanges(version)) {
     if (change.step === "rename") {
       place = move(place, change.from, change.to) ?? place;
-    } else if (change.step === "convert" && startsWith(place, stepsOf(change.field))) {
+    } else if (change.step === "convert" && isWithin(place, stepsOf(change.field))) {
       // The user's function may put a part of its field anywhere in that field.
       place = place.slice(0, stepsOf(change.field).length);
     }
@@ -27,7 +27,7 @@ export function placeBefore(
   for (const change of later.flatMap(inputChanges).reverse()) {
     if (change.step === "rename") {
       place = move(place, change.to, change.from) ?? place;
-    } else if (change.step !== "narrow" && startsWith(place, stepsOf(change.field))) {
+    } else if (change.step !== "narrow" && isWithin(place, stepsOf(change.field))) {
       place = place.slice(0, stepsOf(change.field).length);
       rewritten = true;
     }
@@ -44,16 +44,9 @@ function stepsOf(path: string): PathStep[] {
   return parsePath(path) as PathStep[];
 }
 
-function startsWith(place: Place, steps: readonly PathStep[]): boolean {
-  return steps.every((step, index) => {
-    if (typeof step === "object") return place[index] === step.key;
-    return typeof place[index] === (step === "items" ? "number" : "string");
-  });
-}
-
 function move(place: Place, from: string, to: string): Place | undefined {
   const source = stepsOf(from);
-  if (!startsWith(place, source)) return undefined;
+  if (!isWithin(place, source)) return undefined;
   const chosen = place.filter((_, index) => typeof source[index] === "string");
   const start = stepsOf(to).map((step) => (typeof step === "object" ? step.key : (chosen.shift() ?? 0)));
   return [...start, ...place.slice(source.length)];

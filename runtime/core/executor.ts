@@ -48,3 +48,9 @@ export interface Executor<
     ctx: ExecutorContext<ErrorCode, Context, Who>,
   ) => Awaitable<Reconciliation<Output>>;
 }
+
+/** The keys of an executor that hold the functions for `convert` steps. */
+export const CONVERTER_GROUPS = { input: "convert", output: "convertOutput" } as const;
+
+/** The keys that lead from an executor to one such function. */
+export type ConverterName = readonly [group: string, version: string, field: string];

@@ -1,18 +1,26 @@
-import type { Change, Example, ToolPolicy } from "./contract.js";
+import type { Change, Example, Scope, ToolPolicy } from "./contract.js";
+import type { ConverterName } from "./executor.js";
 import type { SchemaDocument } from "./schema.js";
 import type { ValidatorFactory } from "./validator.js";
 import type { Provider, WireTool } from "./wire.js";
 
 /** An entry of the generated `tools`. It is small: the rest of the tool loads on first use. */
-export interface Tool<Input = unknown, Output = unknown, ErrorCode extends string = string> {
+export interface Tool<
+  Input = unknown,
+  Output = unknown,
+  ErrorCode extends string = string,
+  Converters = unknown,
+> {
   readonly name: string;
   /** The versions kept, oldest first. */
   readonly versions: readonly number[];
   /** The paths into its newest output that the `x-from` of any tool's newest version names. */
   readonly sources?: readonly string[];
+  /** The functions that its `convert` steps need on its executor. */
+  readonly converters?: readonly ConverterName[];
   load(): Promise<{ definition: ToolDefinition }>;
   /** Carries the types; never set. */
-  readonly types?: { input: Input; output: Output; errorCode: ErrorCode };
+  readonly types?: { input: Input; output: Output; errorCode: ErrorCode; converters: Converters };
 }
 
 export type Tools = Readonly<Record<string, Tool>>;
@@ -34,6 +42,8 @@ export interface ToolVersion {
   output?: SchemaDocument;
   /** The paths of this version's `idempotency.key`. */
   key?: string[];
+  /** Only where it differs from the newest version's. */
+  scope?: Scope;
   changes?: Change[];
   examples?: Example[];
   /** The providers that the project compiles for. */

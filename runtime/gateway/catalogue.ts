@@ -5,6 +5,7 @@ import type { Tool, Tools, ToolVersion } from "../core/tool.js";
 import { type PathStep, parsePath } from "../values/path.js";
 import { forEachSchema } from "../values/schema-tree.js";
 import { createValidator, type Validator } from "../values/validator.js";
+import { converterOf } from "./shims.js";
 
 export type AnyExecutor = Executor<unknown, unknown, string>;
 
@@ -46,6 +47,14 @@ export class Catalogue {
       throw new TypeError(
         `executors has no \`run\` for ${missing.join(", ")}. \`toolc generate\` writes the stubs.`,
       );
+    }
+    for (const { name, converters = [] } of this.tools.values()) {
+      const absent = converters.find((converter) => !converterOf(executors[name] as AnyExecutor, converter));
+      if (absent) {
+        throw new TypeError(
+          `The executor of ${name} has no function \`${absent.join(".")}\`, which a \`convert\` step needs. \`toolc generate\` writes its stub.`,
+        );
+      }
     }
   }
 

@@ -1,6 +1,5 @@
 import { explainUpgraded } from "../arguments/explain.js";
 import { readArguments } from "../arguments/read.js";
-import { applyDefaults } from "../values/defaults.js";
 import { nearest } from "../values/nearest.js";
 import type { Checked, Delivery } from "./delivery.js";
 import {
@@ -41,10 +40,9 @@ export function checkCall(delivery: Delivery): Checked | Failure {
   if (offer.version === newest.contract.version) return { tool, offer, read, input: read.input };
 
   try {
-    const upgraded = upgradeInput(tool, offer.version, read.input);
-    if (!newest.input.accepts(upgraded))
-      return badArguments(explainUpgraded(offer.form, read, newest.input, upgraded));
-    return { tool, offer, read, input: applyDefaults(newest.input, upgraded) };
+    const { input, refusedBy } = upgradeInput(tool, offer.version, read.input);
+    if (refusedBy) return badArguments(explainUpgraded(offer.form, read, refusedBy.input, input));
+    return { tool, offer, read, input };
   } catch (error) {
     delivery.report(error, "shim");
     return UPGRADE_FAILED;

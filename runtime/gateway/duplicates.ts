@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import type { Scope } from "../core/contract.js";
 import type { Json } from "../core/json.js";
 import { callKey, digest } from "../ledger/keys.js";
 import type { CallRecord } from "../ledger/records.js";
@@ -6,6 +7,7 @@ import { attemptOf, decide, type Proposal, type Verdict } from "../ledger/table.
 import { canonicalJson } from "../values/canonical.js";
 import { valuesAt } from "../values/path.js";
 import { type Answer, refusal, written } from "./answers.js";
+import type { LoadedVersion } from "./catalogue.js";
 import type { Checked, Delivery } from "./delivery.js";
 import { alreadyDone, conflict } from "./failures.js";
 import type { Inquiry } from "./inquiry.js";
@@ -20,8 +22,9 @@ export interface Write extends Proposal {
 }
 
 export function describeWrite(delivery: Delivery, { tool, offer, read, input }: Checked): Write {
-  const { class: kind, scope } = tool.policy.idempotency;
-  const key = tool.versions.find(({ contract }) => contract.version === offer.version)?.key;
+  const { class: kind } = tool.policy.idempotency;
+  const key = calledVersion(delivery)?.key;
+  const scope = scopeOf(delivery);
   const calledText = canonicalJson(read.input);
   const digests = [digest(offer.version, calledText)];
   if (offer.version !== tool.newest.contract.version)
@@ -40,9 +43,18 @@ export function describeWrite(delivery: Delivery, { tool, offer, read, input }: 
   };
 }
 
+/** All that an action is made of comes from this version, so that a deploy changes none of it. */
+function calledVersion({ tool, offer }: Delivery): LoadedVersion | undefined {
+  return tool?.versions.find(({ contract }) => contract.version === offer?.version);
+}
+
+function scopeOf(delivery: Delivery): Scope | undefined {
+  return calledVersion(delivery)?.contract.scope ?? delivery.tool?.policy.idempotency.scope;
+}
+
 function actionKey(delivery: Delivery, tool: string, identity: string): string {
   const { principal, conversationId, taskId } = delivery.session;
-  const scope = delivery.tool?.policy.idempotency.scope;
+  const scope = scopeOf(delivery);
   const within: Json[] = scope === "principal" ? [] : [conversationId];
   if (scope === "task") within.push(taskId);
   if (scope === "call") within.push(taskId, delivery.id);

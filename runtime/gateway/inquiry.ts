@@ -4,7 +4,6 @@ import { callKey } from "../ledger/keys.js";
 import { type Outcome, recordOutcome } from "../ledger/outcomes.js";
 import { type CallRecord, homeOf, isLive, isUnsettled } from "../ledger/records.js";
 import { attemptOf } from "../ledger/table.js";
-import { applyDefaults } from "../values/defaults.js";
 import { type Answer, unknownOutcome } from "./answers.js";
 import type { Delivery } from "./delivery.js";
 import { callExecutor, checkOutput } from "./execute.js";
@@ -96,7 +95,7 @@ export function storedInput(delivery: Delivery, { input }: CallRecord): Json | u
   if (input.version === tool.newest.contract.version) return value;
   try {
     const upgraded = upgradeInput(tool, input.version, value);
-    return tool.newest.input.accepts(upgraded) ? applyDefaults(tool.newest.input, upgraded) : undefined;
+    return upgraded.refusedBy ? undefined : upgraded.input;
   } catch (error) {
     delivery.report(error, "shim");
     return undefined;

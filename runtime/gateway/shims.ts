@@ -1,29 +1,102 @@
-import type { Json } from "../core/json.js";
-import type { LoadedTool } from "./catalogue.js";
+import { writeOutput } from "../arguments/output.js";
+import type { Change } from "../core/contract.js";
+import { CONVERTER_GROUPS, type ConverterName } from "../core/executor.js";
+import { getOwn, isObject, type Json } from "../core/json.js";
+import { applyDefaults } from "../values/defaults.js";
+import { dropUndeclared } from "../values/prune.js";
+import { applyShim } from "../values/shim.js";
+import { type Operation, passageOf, planShim } from "../values/shim-plan.js";
+import type { AnyExecutor, LoadedTool, LoadedVersion } from "./catalogue.js";
+
+/** Far above any limit on arguments or results: it only ends the copying of something endless. */
+const MAX_CONVERTED_BYTES = 2 ** 26;
+
+const plans = new WeakMap<LoadedVersion, Partial<Record<Change["in"], Operation[]>>>();
 
 /**
- * Takes a valid input of version `from`, defaults applied, to the newest version. The caller validates the
- * result. Throws if it cannot be done. `input` is not changed.
+ * Takes a valid input of version `from`, defaults applied, through each later version: its steps, its
+ * validator, its defaults. Stops at one that refuses it, and throws if a step fails. `input` is not changed.
  */
-export function upgradeInput(tool: LoadedTool, from: number, input: Json): Json {
-  requireNoSteps(tool, "input", from, tool.newest.contract.version);
-  return input;
+export function upgradeInput(
+  tool: LoadedTool,
+  from: number,
+  input: Json,
+): { input: Json; refusedBy?: LoadedVersion } {
+  let value = input;
+  for (const [older, newer] of neighbours(tool, from, tool.newest.contract.version)) {
+    value = cross(tool, older, newer, "input", value);
+    if (!newer.input.accepts(value)) return { input: value, refusedBy: newer };
+    value = applyDefaults(newer.input, value);
+  }
+  return { input: value };
 }
 
-/** Takes a valid output of version `from` back to version `to`, on the same terms. */
+/**
+ * Takes a valid output of version `from` back to version `to`, and throws if a step fails. A true result that
+ * the old schema has no room for, such as a new enum member, is passed on, unless a converter made or needs it.
+ */
 export function downgradeOutput(tool: LoadedTool, from: number, to: number, output: Json): Json {
-  requireNoSteps(tool, "output", to, from);
-  return output;
+  let value = output;
+  for (const [older, newer] of neighbours(tool, to, from).reverse()) {
+    const converts = newer.contract.changes?.some(
+      (change) => change.in === "output" && change.step === "convert",
+    );
+    const check = ({ output: validator, contract }: LoadedVersion): void => {
+      if (converts && validator && !validator.accepts(value))
+        throw new Error(
+          `A result of ${tool.name} that is converted does not fit version ${contract.version}.`,
+        );
+    };
+    check(newer);
+    value = cross(tool, older, newer, "output", value);
+    if (older.output) value = dropUndeclared(older.output, value);
+    check(older);
+  }
+  return value;
 }
 
-/** A value passes unchanged only between versions that list no change to it. */
-function requireNoSteps(tool: LoadedTool, side: "input" | "output", older: number, newer: number): void {
-  const changed = tool.versions.find(
-    ({ contract }) =>
-      contract.version > older &&
-      contract.version <= newer &&
-      contract.changes?.some((step) => step.in === side),
-  );
-  if (changed)
-    throw new Error(`No shim applies the ${side} changes of ${tool.name} v${changed.contract.version}.`);
+function neighbours(
+  { name, versions }: LoadedTool,
+  first: number,
+  last: number,
+): [LoadedVersion, LoadedVersion][] {
+  const way = versions.filter(({ contract }) => contract.version >= first && contract.version <= last);
+  if (way.length <= last - first)
+    throw new Error(`This process lacks a version of ${name} from ${first} to ${last}.`);
+  return way.slice(1).map((newer, index) => [way[index] as LoadedVersion, newer]);
+}
+
+function cross(
+  tool: LoadedTool,
+  older: LoadedVersion,
+  newer: LoadedVersion,
+  side: Change["in"],
+  whole: Json,
+): Json {
+  const known = plans.get(newer) ?? {};
+  known[side] ??= planShim(newer.contract.changes ?? [], passageOf(older.contract, newer.contract, side));
+  plans.set(newer, known);
+
+  let copy: Json | undefined;
+  return applyShim(known[side], whole, (field, value) => {
+    const name: ConverterName = [CONVERTER_GROUPS[side], `v${newer.contract.version}`, field];
+    // The function gets copies, so that what it does to them cannot change the action's key.
+    copy ??= structuredClone(whole);
+    const returned = converterOf(tool.executor, name)?.(structuredClone(value), copy);
+    if (returned instanceof Promise) returned.catch(() => undefined);
+    const isValue = returned !== undefined && !(returned instanceof Promise);
+    const written = isValue && writeOutput(undefined, returned, MAX_CONVERTED_BYTES);
+    if (written && "output" in written) return written.output;
+    throw new TypeError(`${name.join(".")} of ${tool.name} must return a JSON value, and cannot be async.`);
+  });
+}
+
+export function converterOf(
+  executor: AnyExecutor,
+  [group, version, field]: ConverterName,
+): ((value: Json, whole: Json) => unknown) | undefined {
+  const versions: unknown = Reflect.get(executor, group);
+  const fields = isObject(versions) ? versions[version] : undefined;
+  const converter = isObject(fields) ? getOwn(fields, field) : undefined;
+  return typeof converter === "function" ? converter.bind(fields) : undefined;
 }

@@ -24,7 +24,8 @@ export type ExecutorOf<T extends Tool, Context = unknown, Who extends Principal 
   TypesOf<T>["errorCode"],
   Context,
   Who
->;
+> &
+  TypesOf<T>["converters"];
 
 /** Narrowing on `tool` gives the type of `input`. */
 export type ToolInput<T extends Tools> = {

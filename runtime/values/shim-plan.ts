@@ -1,6 +1,7 @@
 import type { Change } from "../core/contract.js";
 import type { Json } from "../core/json.js";
 import type { ObjectSchema, SchemaDocument } from "../core/schema.js";
+import type { ToolVersion } from "../core/tool.js";
 import { jsonEqual } from "./canonical.js";
 import { keySteps, type PathStep, parsePath, sharedLength, startsWithPath } from "./path.js";
 import { formsAtPath, objectsAt, schemasAt } from "./schema-path.js";
@@ -32,7 +33,15 @@ export interface Passage {
   target: SchemaDocument;
 }
 
+/** Stands for an output that has no schema. */
 export const ANY_JSON: SchemaDocument = { root: { kind: "any", check: 0 } };
+
+type Schemas = Pick<ToolVersion, "input" | "output">;
+
+export function passageOf(older: Schemas, newer: Schemas, side: Change["in"]): Passage {
+  if (side === "input") return { side, source: older.input, target: newer.input };
+  return { side, source: newer.output ?? ANY_JSON, target: older.output ?? ANY_JSON };
+}
 
 /** The steps of one side as operations. The compiler has checked their paths. */
 export function planShim(changes: readonly Change[], passage: Passage): Operation[] {
@@ -115,9 +124,10 @@ function planFill(
     const owners = objectsAt(target, final.slice(0, -1));
     const takers = owners.filter((owner) => schemaOfKey(owner, key));
     const old = objectsAt(source, pathBefore(path.slice(0, -1), earlier));
-    const only = takers.length > 0 && takers.length < owners.length && {
-      branches: takers.map((taker) => marksOf(taker, key, old)),
-    };
+    const only = takers.length > 0 &&
+      takers.length < owners.length && {
+        branches: takers.map((taker) => marksOf(taker, key, old)),
+      };
     if (index === fill.path.length) return [{ ...fill, ...only }];
 
     const isNew =
@@ -131,7 +141,8 @@ function planFill(
 
 /** What tells a branch's old values from those of its neighbours: its tags, or else its required keys. */
 function marksOf(branch: ObjectSchema, added: string, old: ObjectSchema[]): Marks {
-  const isOld = ({ key }: { key: string }): boolean => key !== added && old.some((form) => propertyOf(form, key));
+  const isOld = ({ key }: { key: string }): boolean =>
+    key !== added && old.some((form) => propertyOf(form, key));
   const required = branch.properties.flatMap(({ name, required }) => (required ? { key: name } : []));
   const tags = tagsOf(branch).filter(isOld);
   return [...tags, ...required.filter((mark) => isOld(mark) && !tags.some(({ key }) => key === mark.key))];
@@ -154,11 +165,17 @@ function unmerged(
 }
 
 /** An object that its fields have all moved out of, and that the target does not have, goes too. */
-function emptiedParents(move: Operation & { do: "move" }, target: SchemaDocument, later: Operation[]): Operation[] {
+function emptiedParents(
+  move: Operation & { do: "move" },
+  target: SchemaDocument,
+  later: Operation[],
+): Operation[] {
   return move.from.slice(1).flatMap((_, index): Operation[] => {
     const parent = pathAfter([...move.path, ...keySteps(move.from.slice(0, index + 1))], later);
     if (schemasAt(target, parent).length > 0) return [];
     const key = keysOf(parent.slice(-1))[0] as string;
-    return [{ do: "remove", path: parent.slice(0, -1), key, onlyIfEmpty: true, change: move.change, implied: true }];
+    return [
+      { do: "remove", path: parent.slice(0, -1), key, onlyIfEmpty: true, change: move.change, implied: true },
+    ];
   });
 }

@@ -30,7 +30,8 @@ export function applyShim(operations: readonly Operation[], value: Json, convert
 /** Where the path leads to nothing, as in another branch of a union, nothing happens. */
 function updateAt(value: Json, [step, ...rest]: readonly PathStep[], update: (part: Json) => Json): Json {
   if (step === undefined) return update(value);
-  if (step === "items") return Array.isArray(value) ? value.map((item) => updateAt(item, rest, update)) : value;
+  if (step === "items")
+    return Array.isArray(value) ? value.map((item) => updateAt(item, rest, update)) : value;
   if (!isObject(value)) return value;
   const copy = { ...value };
   for (const key of step === "values" ? Object.keys(value) : [step.key]) {

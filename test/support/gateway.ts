@@ -33,7 +33,7 @@ export function testGateway(tools, given = {}, options = {}) {
         runs.push({ tool, input, key: ctx.idempotencyKey });
         return run(input, ctx);
       };
-      return [tool, { ...rest, run: recorded }];
+      return [tool, { ...standIns(tools[tool]), ...rest, run: recorded }];
     }),
   );
   const ledger = options.ledger ?? memoryLedger();
@@ -51,6 +51,18 @@ export function testGateway(tools, given = {}, options = {}) {
   const open = (id = "t1", more = {}) =>
     gateway.task({ conversation: "c1", id, principal: PRINCIPAL, ...more });
   return { gateway, ledger, open, runs, events, errors, ran: () => runs.map(({ tool }) => tool) };
+}
+
+/** Converters that change nothing. */
+function standIns({ converters = [] }) {
+  const groups = {};
+  for (const [group, version, field] of converters) {
+    groups[group] = {
+      ...groups[group],
+      [version]: { ...groups[group]?.[version], [field]: (value) => value },
+    };
+  }
+  return groups;
 }
 
 let serial = 0;

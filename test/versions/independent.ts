@@ -15,7 +15,8 @@ export function closed(schema, isRoot = true) {
   const copy = { ...schema };
   const inner = (part) => closed(part, false);
   for (const key of ["properties", "$defs", "definitions"]) {
-    if (copy[key]) copy[key] = Object.fromEntries(Object.entries(copy[key]).map(([name, part]) => [name, inner(part)]));
+    if (copy[key])
+      copy[key] = Object.fromEntries(Object.entries(copy[key]).map(([name, part]) => [name, inner(part)]));
   }
   for (const key of ["anyOf", "oneOf"]) if (copy[key]) copy[key] = copy[key].map(inner);
   for (const key of ["items", "additionalProperties"]) if (key in copy) copy[key] = inner(copy[key]);
@@ -33,7 +34,22 @@ export function generator(seed) {
   return { next, below, pick: (items) => items[below(items.length)] };
 }
 
-const TEXTS = ["", "a", "x", "y", "ab", "abc", "A b", "12", "null", "é😀", "a/b", "p1", "z".repeat(41), "w".repeat(300)];
+const TEXTS = [
+  "",
+  "a",
+  "x",
+  "y",
+  "ab",
+  "abc",
+  "A b",
+  "12",
+  "null",
+  "é😀",
+  "a/b",
+  "p1",
+  "z".repeat(41),
+  "w".repeat(300),
+];
 const FORMATTED = {
   date: ["2024-02-29"],
   "date-time": ["2024-02-29T10:00:00Z"],
@@ -51,7 +67,10 @@ export function draw(schema, random, root = schema, depth = 0) {
   if (typeof schema !== "object") return inner({});
   const { $ref, anyOf, oneOf, allOf, ...own } = schema;
   if ($ref) {
-    const target = $ref.split("/").slice(1).reduce((node, key) => node[key], root);
+    const target = $ref
+      .split("/")
+      .slice(1)
+      .reduce((node, key) => node[key], root);
     return depth > 12 ? null : inner({ ...target, ...own });
   }
   const mixed = allOf ?? ((anyOf ?? oneOf) && [pick(anyOf ?? oneOf)]);
@@ -68,7 +87,8 @@ export function draw(schema, random, root = schema, depth = 0) {
   if (schema.enum) return pick(schema.enum);
 
   const type = pick([schema.type ?? (depth > 4 ? TYPES.slice(0, 4) : TYPES)].flat());
-  const near = (...limits) => limits.filter((limit) => typeof limit === "number").flatMap((n) => [n, n + 1, n - 1]);
+  const near = (...limits) =>
+    limits.filter((limit) => typeof limit === "number").flatMap((n) => [n, n + 1, n - 1]);
   if (type === "null") return null;
   if (type === "boolean") return next() < 0.5;
   if (type === "string") {
@@ -76,12 +96,16 @@ export function draw(schema, random, root = schema, depth = 0) {
     return pick(FORMATTED[schema.format] ?? [...TEXTS, ...sized]);
   }
   if (type === "number" || type === "integer") {
-    const all = [...NUMBERS, ...near(schema.minimum, schema.maximum, schema.exclusiveMinimum, schema.exclusiveMaximum)];
+    const all = [
+      ...NUMBERS,
+      ...near(schema.minimum, schema.maximum, schema.exclusiveMinimum, schema.exclusiveMaximum),
+    ];
     const fits = (n) => n >= (schema.minimum ?? n) && n <= (schema.maximum ?? n);
     return pick(all.filter((n) => fits(n) && (type === "number" || Number.isInteger(n)))) ?? 0;
   }
   if (type === "array") {
-    const length = depth > 5 ? 0 : pick([0, 1, 1, 2, 3, ...near(schema.minItems, schema.maxItems).filter((n) => n < 120)]);
+    const length =
+      depth > 5 ? 0 : pick([0, 1, 1, 2, 3, ...near(schema.minItems, schema.maxItems).filter((n) => n < 120)]);
     return Array.from({ length: Math.max(length, schema.minItems ?? 0) }, (_, index) =>
       inner(schema.prefixItems?.[index] ?? schema.items),
     );
@@ -91,6 +115,7 @@ export function draw(schema, random, root = schema, depth = 0) {
     .filter(([name]) => schema.required?.includes(name) || next() < eagerness)
     .map(([name, part]) => [name, inner(part)]);
   const isOpen = schema.additionalProperties ?? entries.length === 0;
-  if (isOpen && depth < 6 && below(3) === 0) entries.unshift([pick(["other", "a", "b", "p1"]), inner(schema.additionalProperties)]);
+  if (isOpen && depth < 6 && below(3) === 0)
+    entries.unshift([pick(["other", "a", "b", "p1"]), inner(schema.additionalProperties)]);
   return Object.fromEntries(entries);
 }

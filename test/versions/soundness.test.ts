@@ -29,11 +29,30 @@ function nodesOf(schema, path = "") {
 }
 
 const LIMITS = {
-  string: [{ minLength: 1 }, { maxLength: 3 }, { pattern: "^[a-z]*$" }, { pattern: "^\\w{1,2}$" }, { format: "date" }, { not: { const: "a" } }],
+  string: [
+    { minLength: 1 },
+    { maxLength: 3 },
+    { pattern: "^[a-z]*$" },
+    { pattern: "^\\w{1,2}$" },
+    { format: "date" },
+    { not: { const: "a" } },
+  ],
   integer: [{ minimum: 0 }, { maximum: 7 }, { multipleOf: 2 }, { type: "number" }, { exclusiveMinimum: -5 }],
   number: [{ type: "integer" }, { multipleOf: 0.005 }, { minimum: 0 }],
-  array: [{ minItems: 1 }, { maxItems: 2 }, { uniqueItems: true }, { contains: { type: "string" } }, { contains: {}, maxContains: 2 }],
-  object: [{ additionalProperties: true }, { additionalProperties: false }, { maxProperties: 2 }, { minProperties: 1 }, { propertyNames: { maxLength: 9 } }],
+  array: [
+    { minItems: 1 },
+    { maxItems: 2 },
+    { uniqueItems: true },
+    { contains: { type: "string" } },
+    { contains: {}, maxContains: 2 },
+  ],
+  object: [
+    { additionalProperties: true },
+    { additionalProperties: false },
+    { maxProperties: 2 },
+    { minProperties: 1 },
+    { propertyNames: { maxLength: 9 } },
+  ],
 };
 
 function takeField(node, name) {
@@ -54,8 +73,10 @@ const EDITS = [
   ({ node }, { pick }) => void delete node[pick(Object.keys(node).filter((key) => key !== "$defs"))],
   ({ node }) => void (node.oneOf && Object.assign(node, { anyOf: node.oneOf }) && delete node.oneOf),
   ({ node }) => void (node.anyOf && Object.assign(node, { oneOf: node.anyOf }) && delete node.anyOf),
-  ({ node }, { pick }) => void (node.anyOf ?? node.oneOf)?.reverse().push(pick([{ type: "null" }, { type: "string" }])),
-  ({ node }, _, name) => void (name && putField(node, name, { ...takeField(node, name), required: !node.required.length })),
+  ({ node }, { pick }) =>
+    void (node.anyOf ?? node.oneOf)?.reverse().push(pick([{ type: "null" }, { type: "string" }])),
+  ({ node }, _, name) =>
+    void (name && putField(node, name, { ...takeField(node, name), required: !node.required.length })),
   ({ node, field }, _, name) => {
     if (!name) return undefined;
     takeField(node, name);
@@ -113,7 +134,9 @@ function edited(before, random) {
 
 function arrives(passage, shim, value) {
   try {
-    const upgraded = shim ? applyShim(shim, applyDefaults(validatorFor(passage.source), value), () => null) : value;
+    const upgraded = shim
+      ? applyShim(shim, applyDefaults(validatorFor(passage.source), value), () => null)
+      : value;
     return validatorFor(passage.target).accepts(upgraded);
   } catch (error) {
     if (error instanceof PlaceTaken) return false;
@@ -124,32 +147,41 @@ function arrives(passage, shim, value) {
 test.each([
   ["edits in place", false],
   ["new versions with steps", true],
-])("over random %s, no sampled input is refused after a yes, and every witness is true", (_, withSteps) => {
-  const tally = { yes: 0, no: 0, undecided: 0 };
-  const property = fc.property(randomInputs(), fc.nat(), (before, salt) => {
-    const random = generator(salt);
-    const { after, changes } = edited(before, random);
-    const [source, target] = [before, after].map((schema) => readSchema(schema));
-    fc.pre(source.findings.length + target.findings.length === 0);
-    const passage = { side: "input", source: source.document, target: target.document };
-    const shim = withSteps ? planShim(changes, passage) : undefined;
-    const result = compare(passage, shim);
-    tally[result.verdict]++;
-    const story = JSON.stringify({ before, after, changes: withSteps && changes });
-    if (process.env.SHOW && result.verdict === "undecided") console.log(story);
+])(
+  "over random %s, no sampled input is refused after a yes, and every witness is true",
+  (_, withSteps) => {
+    const tally = { yes: 0, no: 0, undecided: 0 };
+    const property = fc.property(randomInputs(), fc.nat(), (before, salt) => {
+      const random = generator(salt);
+      const { after, changes } = edited(before, random);
+      const [source, target] = [before, after].map((schema) => readSchema(schema));
+      fc.pre(source.findings.length + target.findings.length === 0);
+      const passage = { side: "input", source: source.document, target: target.document };
+      const shim = withSteps ? planShim(changes, passage) : undefined;
+      const result = compare(passage, shim);
+      tally[result.verdict]++;
+      const story = JSON.stringify({ before, after, changes: withSteps && changes });
+      if (process.env.SHOW && result.verdict === "undecided") console.log(story);
 
-    const old = validatorFor(passage.source);
-    for (const { witness } of result.refusals ?? []) {
-      expect(old.accepts(witness) && !arrives(passage, shim, witness), story).toBe(true);
-    }
-    if (result.verdict !== "yes") return;
-    const sampler = seededRandom(salt);
-    const values = Array.from({ length: 60 }, () => [draw(before, random), sampleValue(old, sampler)]).flat();
-    const refused = values.find((value) => value !== undefined && old.accepts(value) && !arrives(passage, shim, value));
-    expect(refused, story).toBeUndefined();
-  });
-  fc.assert(property, { seed, numRuns: RUNS, endOnFailure: true });
-  if (process.env.SHOW) console.log(tally);
-  expect(Math.min(tally.yes, tally.no)).toBeGreaterThan(RUNS / 5);
-  expect(tally.undecided).toBeLessThan(RUNS / 25);
-}, 600_000);
+      const old = validatorFor(passage.source);
+      for (const { witness } of result.refusals ?? []) {
+        expect(old.accepts(witness) && !arrives(passage, shim, witness), story).toBe(true);
+      }
+      if (result.verdict !== "yes") return;
+      const sampler = seededRandom(salt);
+      const values = Array.from({ length: 60 }, () => [
+        draw(before, random),
+        sampleValue(old, sampler),
+      ]).flat();
+      const refused = values.find(
+        (value) => value !== undefined && old.accepts(value) && !arrives(passage, shim, value),
+      );
+      expect(refused, story).toBeUndefined();
+    });
+    fc.assert(property, { seed, numRuns: RUNS, endOnFailure: true });
+    if (process.env.SHOW) console.log(tally);
+    expect(Math.min(tally.yes, tally.no)).toBeGreaterThan(RUNS / 5);
+    expect(tally.undecided).toBeLessThan(RUNS / 25);
+  },
+  600_000,
+);

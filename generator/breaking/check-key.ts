@@ -1,0 +1,104 @@
+import { formatPath, keySteps, type PathStep, parsePath } from "../../runtime/values/path.js";
+import { type Operation, pathAfter, pathBefore } from "../../runtime/values/shim-plan.js";
+import type { Finding } from "../diagnostics/diagnostic.js";
+import { error, placeIn, warning } from "../diagnostics/finding.js";
+import type { Contract } from "../ir/contract.js";
+import { fieldOf, stepOrigin } from "./check-steps.js";
+
+function keyPaths({ policy }: Contract): PathStep[][] {
+  return (policy.idempotency.key ?? []).map((path) => parsePath(path) as PathStep[]);
+}
+
+export function describeKey({ policy }: Contract): string {
+  const { key, scope } = policy.idempotency;
+  return `${key ? `[${key.join(", ")}]` : "all arguments"} within the ${scope}`;
+}
+
+/** Whether one path may lead to or below what the other does. */
+function isBelow(path: readonly PathStep[], outer: readonly PathStep[]): boolean {
+  return outer.every((step, index) => {
+    const own = path[index];
+    if (typeof step === "object" && typeof own === "object") return step.key === own.key;
+    return own !== undefined && (step === "items") === (own === "items");
+  });
+}
+
+/** Whether the same action gets the same key in both, given the steps between them. */
+export function haveSameKey(
+  older: Contract,
+  newer: Contract,
+  operations: readonly Operation[] = [],
+): boolean {
+  const texts = (paths: PathStep[][]): string => JSON.stringify(paths.map(formatPath));
+  const carried = keyPaths(older).map((path) => pathAfter(path, operations));
+  const isReshaped = operations.some(
+    (operation, index) =>
+      operation.do === "move" &&
+      keyPaths(older).some((key) => {
+        const path = pathAfter(key, operations.slice(0, index));
+        const [from, to] = [operation.from, operation.to].map((keys) => [
+          ...operation.path,
+          ...keySteps(keys),
+        ]);
+        const isInside = (end: PathStep[] = []): boolean => end.length > path.length && isBelow(end, path);
+        return isInside(from) || (isInside(to) && !isBelow(path, from ?? []));
+      }),
+  );
+  return (
+    !isReshaped &&
+    texts(carried) === texts(keyPaths(newer)) &&
+    older.policy.idempotency.scope === newer.policy.idempotency.scope
+  );
+}
+
+/** The `key` field that an operation would change, if any. */
+export function touchedKey(
+  older: Contract,
+  newer: Contract,
+  operations: Operation[],
+  index: number,
+): PathStep[] | undefined {
+  const operation = operations[index] as Operation;
+  if (operation.do === "move" || operation.implied) return undefined;
+  const field = fieldOf(operation);
+  return [
+    ...keyPaths(older).map((path) => pathAfter(path, operations.slice(0, index))),
+    ...keyPaths(newer).map((path) => pathBefore(path, operations.slice(index))),
+  ].find((key) => isBelow(field, key) || (operation.do !== "narrow" && isBelow(key, field)));
+}
+
+export function checkKey(older: Contract, newer: Contract, operations: Operation[]): Finding[] {
+  const touching = operations.flatMap((operation, index) => {
+    const key = touchedKey(older, newer, operations, index);
+    if (!key) return [];
+    const message = `\`${formatPath(key)}\` is part of the action's \`key\`, and no step but \`rename\` may touch it: one action could get two keys, and be done twice.`;
+    const remedy =
+      "Keep this field's values as they are and convert them in the executor, or make this a new tool.";
+    return error("step-touches-key", stepOrigin(newer, operation), message, remedy);
+  });
+  const wasRead = [older, newer].some(({ policy }) => policy.idempotency.class === "read_only");
+  if (touching.length > 0 || wasRead || haveSameKey(older, newer, operations)) return touching;
+
+  const at = placeIn(newer.file, "idempotency", "key");
+  const change = `Version ${older.version} of ${newer.name} tells actions apart by ${describeKey(older)}, and version ${newer.version} by other values: ${describeKey(newer)}.`;
+  if (older.policy.idempotency.scope === "principal") {
+    const message = `${change} What a principal did through the old version could be done again through the new.`;
+    return [
+      error(
+        "action-key-changed",
+        at,
+        message,
+        "Keep the key's fields, their order and the scope, or make this a new tool.",
+      ),
+    ];
+  }
+  const message = `${change} Conversations on version ${older.version} keep the old key, and the new one does not know their actions.`;
+  return [
+    warning(
+      "action-key-changed",
+      at,
+      message,
+      `Delete version ${older.version} only when no conversation uses it.`,
+    ),
+  ];
+}
