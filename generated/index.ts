@@ -17,7 +17,7 @@ export type { CreateTicketInput, CreateTicketOutput, CreateTicketErrorCode, Crea
 export type { GetOrderInput, GetOrderOutput, GetOrderErrorCode, GetOrderContext, GetOrderExecutor } from "./tools/get_order.js";
 export type { GetTicketInput, GetTicketOutput, GetTicketErrorCode, GetTicketContext, GetTicketExecutor } from "./tools/get_ticket.js";
 export type { GrantVoucherInput, GrantVoucherOutput, GrantVoucherErrorCode, GrantVoucherContext, GrantVoucherExecutor } from "./tools/grant_voucher.js";
-export type { RefundPaymentInput, RefundPaymentOutput, RefundPaymentInputV2, RefundPaymentOutputV2, RefundPaymentInputV1, RefundPaymentOutputV1, RefundPaymentErrorCode, RefundPaymentContext, RefundPaymentExecutor } from "./tools/refund_payment.js";
+export type { RefundPaymentInput, RefundPaymentOutput, RefundPaymentInputV2, RefundPaymentOutputV2, RefundPaymentInputV1, RefundPaymentOutputV1, RefundPaymentConverters, RefundPaymentErrorCode, RefundPaymentContext, RefundPaymentExecutor } from "./tools/refund_payment.js";
 export type { SearchOrdersInput, SearchOrdersOutput, SearchOrdersErrorCode, SearchOrdersContext, SearchOrdersExecutor } from "./tools/search_orders.js";
 export type { VerifyCustomerInput, VerifyCustomerOutput, VerifyCustomerErrorCode, VerifyCustomerContext, VerifyCustomerExecutor } from "./tools/verify_customer.js";
 
@@ -28,7 +28,7 @@ export type Tools = {
   readonly get_order: toolc.Tool<GetOrderModule.GetOrderInput, GetOrderModule.GetOrderOutput, GetOrderModule.GetOrderErrorCode>;
   readonly get_ticket: toolc.Tool<GetTicketModule.GetTicketInput, GetTicketModule.GetTicketOutput, GetTicketModule.GetTicketErrorCode>;
   readonly grant_voucher: toolc.Tool<GrantVoucherModule.GrantVoucherInput, GrantVoucherModule.GrantVoucherOutput, GrantVoucherModule.GrantVoucherErrorCode>;
-  readonly refund_payment: toolc.Tool<RefundPaymentModule.RefundPaymentInput, RefundPaymentModule.RefundPaymentOutput, RefundPaymentModule.RefundPaymentErrorCode>;
+  readonly refund_payment: toolc.Tool<RefundPaymentModule.RefundPaymentInput, RefundPaymentModule.RefundPaymentOutput, RefundPaymentModule.RefundPaymentErrorCode, RefundPaymentModule.RefundPaymentConverters>;
   readonly search_orders: toolc.Tool<SearchOrdersModule.SearchOrdersInput, SearchOrdersModule.SearchOrdersOutput, SearchOrdersModule.SearchOrdersErrorCode>;
   readonly verify_customer: toolc.Tool<VerifyCustomerModule.VerifyCustomerInput, VerifyCustomerModule.VerifyCustomerOutput, VerifyCustomerModule.VerifyCustomerErrorCode>;
 };
@@ -54,7 +54,7 @@ export const tools: Tools = {
   get_order: { name: "get_order", versions: [1], sources: ["id", "payments[].id"], load: () => import("./tools/get_order.js") },
   get_ticket: { name: "get_ticket", versions: [1], load: () => import("./tools/get_ticket.js") },
   grant_voucher: { name: "grant_voucher", versions: [1], load: () => import("./tools/grant_voucher.js") },
-  refund_payment: { name: "refund_payment", versions: [1, 2, 3], load: () => import("./tools/refund_payment.js") },
+  refund_payment: { name: "refund_payment", versions: [1, 2, 3], converters: [["convert", "v2", "amount_cents"]], load: () => import("./tools/refund_payment.js") },
   search_orders: { name: "search_orders", versions: [1], sources: ["orders[].id"], load: () => import("./tools/search_orders.js") },
   verify_customer: { name: "verify_customer", versions: [1], load: () => import("./tools/verify_customer.js") },
 };

@@ -66,6 +66,38 @@ export type RefundPaymentOutputV1 = {
   id: string | bigint;
 };
 
+/** Amount in euros. */
+export type RefundPayment_V2Step2From = number;
+
+/** Amount in euro cents. */
+export type RefundPayment_V2Step2To = number;
+
+export type RefundPayment_V1Call = {
+  /** Id of the payment, as get_order returned it. */
+  payment_id: string;
+  /** Amount in euros. */
+  amount: number;
+  /** Why the customer gets money back. */
+  reason: "broken" | "wrong_item" | "late" | "changed_mind";
+  /** Note for the finance team. */
+  note?: string;
+  /**
+   * Whether to email a receipt.
+   * @default true
+   */
+  send_receipt: boolean;
+};
+
+/** The functions that carry calls and results between versions. They must be pure and synchronous. */
+export type RefundPaymentConverters = {
+  convert: {
+    v2: {
+      /** Takes `amount_cents` from version 1 to 2. `whole` is the input of version 1. */
+      amount_cents: (value: RefundPayment_V2Step2From, whole: RefundPayment_V1Call) => RefundPayment_V2Step2To;
+    };
+  };
+};
+
 /**
  * What `ctx.fail` may report.
  * - AMOUNT_TOO_HIGH: The amount is more than is left on this payment.
@@ -83,7 +115,7 @@ export type RefundPaymentExecutor<Context = unknown> = toolc.Executor<
   RefundPaymentOutput,
   RefundPaymentErrorCode,
   Context
->;
+> & RefundPaymentConverters;
 
 const openaiDescriptionV1: string = "Refund part or all of a captured payment to the method that paid it.\nUse when: The customer asks for money back on an order that has been paid.\nNot for: An order that has not been paid yet (use cancel_order); A gesture of goodwill that is not tied to a payment (use grant_voucher).\nDoes not return: The date on which the money arrives.\nNeeds a successful call first to: verify_customer.\nIn one turn, runs after: cancel_order.\nTake payment_id from a result of get_order.";
 

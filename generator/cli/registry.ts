@@ -22,6 +22,12 @@ export const COMMANDS: Registration[] = [
     load: () => import("./commands/schema.js"),
   },
   {
+    usage: "breaking",
+    summary: "Find edits that break a released version",
+    load: () => import("./commands/breaking.js"),
+  },
+  { usage: "bump <tool>", summary: "Start a tool's next version", load: () => import("./commands/bump.js") },
+  {
     usage: "ledger",
     summary: "Inspect calls, decide approvals, settle unknown outcomes",
     load: () => import("./commands/ledger.js"),

@@ -38,6 +38,10 @@ export function stagesOf({ source, target }: Passage, operations: readonly Opera
   }));
 }
 
+export function shapeAfter(source: SchemaDocument, operations: readonly Operation[]): SchemaDocument {
+  return operations.reduce((document, operation) => reshape(document, operation, true), source);
+}
+
 /** Every form that a value at the path may take. */
 export function shapeAt(document: SchemaDocument, path: readonly PathStep[]): Schema {
   const forms: Schema[] = [];

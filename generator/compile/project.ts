@@ -6,6 +6,7 @@ import type { Finding } from "../diagnostics/diagnostic.js";
 import { hasErrors } from "../diagnostics/finding.js";
 import type { ToolContracts } from "../ir/contract.js";
 import { loadProject } from "../ir/load-project.js";
+import type { ContractFile } from "../ir/read-contract.js";
 import { Sources } from "../load/sources.js";
 
 export interface ProjectOptions {
@@ -20,14 +21,18 @@ export interface Project {
   cache: Cache;
   /** Only the sound ones. */
   tools: ToolContracts[];
+  /** Every contract file, sound or not. */
+  files: readonly ContractFile[];
   findings: Finding[];
 }
 
-export async function openProject({ root = "." }: ProjectOptions): Promise<Project> {
+export async function openProject(
+  { root = "." }: ProjectOptions,
+  cache = readCache(resolve(root)),
+): Promise<Project> {
   const sources = new Sources(resolve(root));
   const { config, findings } = loadConfig(sources);
-  const cache = readCache(sources.root);
-  if (hasErrors(findings)) return { sources, config, cache, tools: [], findings };
+  if (hasErrors(findings)) return { sources, config, cache, tools: [], files: [], findings };
   const loaded = await loadProject(sources, config, cache);
-  return { sources, config, cache, tools: loaded.tools, findings: [...findings, ...loaded.findings] };
+  return { sources, config, cache, ...loaded, findings: [...findings, ...loaded.findings] };
 }

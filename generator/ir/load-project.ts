@@ -13,6 +13,7 @@ import { readContracts } from "./recall-contracts.js";
 export interface Project {
   /** By name. A tool with an error in any of its versions is left out. */
   tools: ToolContracts[];
+  files: readonly ContractFile[];
   findings: Finding[];
 }
 
@@ -31,7 +32,7 @@ export async function loadProject(
     );
   }
   const project = linkContracts(await readContracts(sources, files, cache), cache);
-  return { tools: project.tools, findings: [...findings, ...project.findings] };
+  return { ...project, findings: [...findings, ...project.findings] };
 }
 
 /** The checks that need more than one file. */
@@ -52,5 +53,5 @@ function linkContracts(files: readonly ContractFile[], cache: Cache): Project {
   const tools = [...byTool]
     .filter(([, versions]) => !versions.some(({ file }) => unsound.has(file)))
     .map(([name, versions]) => ({ name, versions: versions.map(({ contract }) => contract as Contract) }));
-  return { tools, findings: [...own, ...across] };
+  return { tools, files, findings: [...own, ...across] };
 }

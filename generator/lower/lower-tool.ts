@@ -1,5 +1,6 @@
 import type { ToolPolicy } from "../../runtime/core/contract.js";
 import type { JsonObject } from "../../runtime/core/json.js";
+import type { Codec } from "../../runtime/core/plan.js";
 import type { SchemaDocument } from "../../runtime/core/schema.js";
 import type { McpAnnotations, WireTool } from "../../runtime/core/wire.js";
 import { encode } from "../../runtime/values/encode.js";
@@ -58,6 +59,10 @@ export function lowerTool(
     wire,
     findings: [warning("not-strict", { file: contract.file, pointer: "/input" }, message, remedy)],
   };
+}
+
+export function codecOf(input: SchemaDocument, { subset }: Dialect): Codec | undefined {
+  return subset && fitOnce(input, subset).codec;
 }
 
 interface Fitted extends LoweredInput {

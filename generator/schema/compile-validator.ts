@@ -28,8 +28,21 @@ const validators = new WeakMap<SchemaDocument, Validator>();
 export function validatorFor(document: SchemaDocument): Validator {
   let validator = validators.get(document);
   if (!validator) {
-    const factory = new Function(`return ${validatorSource(document)}`)() as ValidatorFactory;
-    validator = createValidator(document, factory);
+    let built: Validator | undefined;
+    const build = (): Validator => {
+      built ??= createValidator(
+        document,
+        new Function(`return ${validatorSource(document)}`)() as ValidatorFactory,
+      );
+      return built;
+    };
+    // Sampling and encoding often get by without one check, so compiling waits for the first.
+    validator = {
+      document,
+      accepts: (value, check) => build().accepts(value, check),
+      errorsOf: (value, check) => build().errorsOf(value, check),
+      branchOf: (union, value) => build().branchOf(union, value),
+    };
     validators.set(document, validator);
   }
   return validator;

@@ -31,7 +31,13 @@ const STATES = {
     find({ idempotency: "idempotent_write" }),
     undefined,
   ],
-  "contracts/find-2.yaml": [undefined, find({ version: 2 }), find({ version: 2, timeout: "9s" }), find()],
+  "contracts/find-2.yaml": [
+    undefined,
+    find({ version: 2 }),
+    find({ version: 2, timeout: "9s" }),
+    find({ version: 2, output: object({ id: text }), changes: [{ convert: "id", in: "output" }] }),
+    find(),
+  ],
   "contracts/pay.yaml": [
     pay(),
     pay({ errors: { LATE: { kind: "CONFLICT", message: "Too late." } } }),

@@ -1,0 +1,95 @@
+import { childOf, isObject, type Json, type Place } from "../../runtime/core/json.js";
+import type { Codec } from "../../runtime/core/plan.js";
+import type { SchemaDocument } from "../../runtime/core/schema.js";
+import { jsonEqual } from "../../runtime/values/canonical.js";
+import { decode } from "../../runtime/values/decode.js";
+import { listOf } from "../../runtime/values/describe.js";
+import { encode } from "../../runtime/values/encode.js";
+import { formatPath } from "../../runtime/values/path.js";
+import { seededRandom } from "../../runtime/values/random.js";
+import { samplePart } from "../../runtime/values/sample.js";
+import { schemasAt } from "../../runtime/values/schema-path.js";
+import { passageOf } from "../../runtime/values/shim-plan.js";
+import { pathOfPlace } from "../compare/compare.js";
+import type { Config } from "../config/config.js";
+import type { Finding } from "../diagnostics/diagnostic.js";
+import { error, placeIn } from "../diagnostics/finding.js";
+import type { Contract } from "../ir/contract.js";
+import { type Dialect, dialectFor } from "../lower/dialects.js";
+import { codecOf } from "../lower/lower-tool.js";
+import { wireToolName } from "../lower/names.js";
+import { validatorFor } from "../schema/compile-validator.js";
+import { bumpRemedy } from "./check-edit.js";
+
+/** Half of them have every field, so that each branch of each union is very likely met. */
+const SAMPLES = 24;
+const MAX_DEPTH = 256;
+
+/** Whether old values still travel as they did, for each provider that both sides compile for. */
+export function checkWire(before: Contract, after: Contract, was: Config, is: Config): Finding[] {
+  const changes = new Map<string, { at: Finding["at"]; providers: string[] }>();
+  const known = new Map<string, Place | undefined>();
+  const note = (what: string, at: Finding["at"], provider: string): void => {
+    if (!changes.get(what)?.providers.push(provider)) changes.set(what, { at, providers: [provider] });
+  };
+
+  for (const provider of was.providers.filter((one) => is.providers.includes(one))) {
+    const [oldDialect, dialect] = [was, is].map(({ rules }) => dialectFor(provider, rules[provider])) as [
+      Dialect,
+      Dialect,
+    ];
+    if (
+      wireToolName(before.name, before.version, oldDialect) !==
+      wireToolName(after.name, after.version, dialect)
+    )
+      note("the tool's name", placeIn(after.file, "name"), provider);
+    const [oldCodec, codec] = [codecOf(before.input, oldDialect), codecOf(after.input, dialect)];
+    if (JSON.stringify(oldCodec) === JSON.stringify(codec)) continue;
+    const pair = JSON.stringify([oldCodec, codec]);
+    if (!known.has(pair)) known.set(pair, changedPlace(before.input, oldCodec, after.input, codec));
+    const place = known.get(pair);
+    if (!place) continue;
+    const path = pathOfPlace(passageOf(before, after, "input"), place);
+    const at = schemasAt(after.input, path)[0]?.origin ?? placeIn(after.file, "input");
+    note(path.length === 0 ? "the input" : `\`${formatPath(path)}\``, at, provider);
+  }
+  return [...changes].map(([what, { at, providers }]) => {
+    const message =
+      `In version ${after.version} of ${after.name}, ${what} now travels in another form for ${listOf(providers, "and")}, ` +
+      "so calls written for the released schema would be misread.";
+    return error("wire-form-changed", at, message, bumpRemedy(after));
+  });
+}
+
+function changedPlace(
+  before: SchemaDocument,
+  oldCodec: Codec | undefined,
+  after: SchemaDocument,
+  codec: Codec | undefined,
+): Place | undefined {
+  const [source, target] = [validatorFor(before), validatorFor(after)];
+  const random = seededRandom(1);
+  for (let count = 0; count < SAMPLES; count++) {
+    const value = samplePart(source, before.root, random, count % 2 === 0 ? "full" : "random");
+    if (value === undefined) continue;
+    const sent = encode(oldCodec, source, value);
+    const read = (using: Codec | undefined): Json => decode(using, sent, MAX_DEPTH).value;
+    const [meant, understood] = [read(oldCodec), read(codec)];
+    const place = jsonEqual(meant, understood)
+      ? differenceOf(sent, encode(codec, target, meant))
+      : (differenceOf(meant, understood) ?? differenceOf(understood, meant));
+    if (place && source.accepts(value) && target.accepts(value)) return place;
+  }
+  return undefined;
+}
+
+/** The first place where `b` does not repeat `a`. It may have more keys, and lack those that are null in `a`. */
+function differenceOf(a: Json, b: Json | undefined): Place | undefined {
+  if (typeof a !== "object" || a === null) return a === (b ?? null) ? undefined : [];
+  if (isObject(a) ? !isObject(b) : !Array.isArray(b)) return [];
+  for (const [key, part] of isObject(a) ? Object.entries(a) : a.entries()) {
+    const inner = differenceOf(part, childOf(b, key));
+    if (inner) return [key, ...inner];
+  }
+  return undefined;
+}

@@ -1,0 +1,88 @@
+import { spawnSync } from "node:child_process";
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { UsageError } from "../diagnostics/usage-error.js";
+
+interface Entry {
+  path: string;
+  id: string;
+  isLink: boolean;
+}
+
+const ENTRY = /^(\d+) blob (\w+)\t(.*)$/s;
+/** No contract is read from these, and git's own checkout would refuse most of them. */
+const UNSAFE_PATH = /(^|[/\\])(\.\.?|\.git|node_modules)([/\\]|$)/i;
+
+function git(root: string, args: string[], input?: string): { output: Buffer; failure?: string } {
+  const { status, stdout, stderr, error } = spawnSync("git", args, {
+    cwd: root,
+    input,
+    maxBuffer: 2 ** 31 - 1,
+  });
+  if (error) return { output: Buffer.alloc(0), failure: `git cannot be run (${error.message})` };
+  return status === 0
+    ? { output: stdout }
+    : { output: stdout, failure: String(stderr).trim().split("\n")[0] };
+}
+
+function read(root: string, args: string[], input?: string): Buffer {
+  const { output, failure } = git(root, args, input);
+  if (failure !== undefined) throw new UsageError(`git cannot read the baseline: ${failure}`);
+  return output;
+}
+
+/** The object that a revision names, or what git says against it: nothing, if there is just no such name. */
+export function resolveRevision(root: string, revision: string): { id: string } | { failure: string } {
+  const { output, failure } = git(root, ["rev-parse", "--verify", "--quiet", "--end-of-options", revision]);
+  const id = String(output).trim();
+  return failure === undefined && /^\w+$/.test(id) ? { id } : { failure: failure ?? "" };
+}
+
+/**
+ * Writes the files that contracts can be made of into an empty folder, as they were in `root` at a commit or,
+ * with `isProjectTree`, as they are in that very tree. It reads the repository and changes nothing there.
+ */
+export function exportContracts(root: string, id: string, isProjectTree: boolean, folder: string): void {
+  const listing = read(root, ["ls-tree", "-r", "-z", ...(isProjectTree ? ["--full-tree"] : []), id]);
+  const entries = String(listing)
+    .split("\0")
+    .flatMap((line): Entry[] => {
+      const [, mode, id = "", path] = ENTRY.exec(line) ?? [];
+      return path === undefined || UNSAFE_PATH.test(path) ? [] : [{ path, id, isLink: mode === "120000" }];
+    });
+  const files = readBlobs(
+    root,
+    entries.filter(({ path, isLink }) => isLink || /\.ya?ml$/i.test(path)),
+  );
+  // A project's other JSON can be large, so it is read only if something may lead to it.
+  if (files.some(({ bytes, isLink }) => (isLink ? /\.json$/i : /\$ref[^,}]*?\.json/i).test(String(bytes))))
+    files.push(
+      ...readBlobs(
+        root,
+        entries.filter(({ path, isLink }) => !isLink && /\.json$/i.test(path)),
+      ),
+    );
+
+  for (const directory of new Set(files.map(({ path }) => dirname(path))))
+    mkdirSync(join(folder, directory), { recursive: true });
+  // Links come last, so that nothing is written through one.
+  for (const { path, bytes, isLink } of files) if (!isLink) writeFileSync(join(folder, path), bytes);
+  for (const { path, bytes, isLink } of files) if (isLink) symlinkSync(bytes, join(folder, path));
+}
+
+function readBlobs(root: string, entries: Entry[]): (Entry & { bytes: Buffer })[] {
+  const output = read(
+    root,
+    ["cat-file", "--batch=%(objectsize)"],
+    entries.map(({ id }) => `${id}\n`).join(""),
+  );
+  let offset = 0;
+  return entries.map((entry) => {
+    const start = output.indexOf("\n", offset) + 1;
+    const size = Number(output.toString("latin1", offset, start));
+    if (Number.isNaN(size))
+      throw new UsageError(`git lacks the content of ${entry.path} in the baseline. Fetch it first.`);
+    offset = start + size + 1;
+    return { ...entry, bytes: output.subarray(start, start + size) };
+  });
+}

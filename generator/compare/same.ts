@@ -1,0 +1,7 @@
+import type { SchemaDocument } from "../../runtime/core/schema.js";
+import { withoutOrigins } from "../schema/origins.js";
+
+/** Whether two schemas are written alike, wherever they are written. */
+export function isSameSchema(a: SchemaDocument | undefined, b: SchemaDocument | undefined): boolean {
+  return JSON.stringify(a && withoutOrigins(a)) === JSON.stringify(b && withoutOrigins(b));
+}
