@@ -11,6 +11,7 @@ import { callExecutor, checkOutput, declaredFailure, earnRetry } from "./execute
 import { ABORTED, EXECUTION_FAILED, type Failure, NOT_CARRIED_OUT } from "./failures.js";
 import { announceSettled } from "./inquiry.js";
 import type { Ending } from "./invoke.js";
+import { conversationIn } from "./session.js";
 
 /** An executor that has not come back this long after its timeout is taken to be stuck for good. */
 const LONGEST_OVERRUN_MS = 60 * 60_000;
@@ -142,8 +143,9 @@ export class WriteAttempt {
   /** `late`: the caller has gone, or is told something other than this outcome. */
   #record(outcome: Outcome, first: Transaction, late: boolean): Promise<void> {
     const { session } = this.#delivery;
-    // Without a lane the commit would not notice a change to the conversation, so it is read again.
-    if (attemptOf(this.#claimed).lane === undefined) first.reset();
+    // Only a commit that changes the conversation notices that it is out of date. Otherwise it is read again.
+    const succeededBefore = conversationIn(session, first).succeeded.includes(this.#claimed.tool);
+    if (attemptOf(this.#claimed).lane === undefined && succeededBefore) first.reset();
     let unused: Transaction | undefined = first;
     return session.services.save(async () => {
       const transaction = unused ?? new Transaction(session.services.ledger);

@@ -91,15 +91,18 @@ export function duplicateCases(world) {
   });
 
   test("a write that ends after an idempotent one has run since, though it began before", async () => {
-    const [started, finish] = [latch(), latch()];
-    const { open } = world.start({ pay: () => started.resolve() ?? finish.promise });
-    const paying = send(await open("t0"), "pay", RENT);
-    await started.promise;
-    const task = await open();
-    await send(task, "set_lamp", { on: true });
-    finish.resolve({});
-    await paying;
-    expect(brief(await send(task, "set_lamp", { on: true }))).toBe("succeeded");
+    // A tool's first success in a conversation is recorded in another way than its later ones.
+    for (const invoice of ["first", "later"]) {
+      const [started, finish] = [latch(), latch()];
+      const { open } = world.start({ pay: () => started.resolve() ?? finish.promise });
+      const paying = send(await open("t0"), "pay", { ...RENT, invoice });
+      await started.promise;
+      const task = await open();
+      await send(task, "set_lamp", { on: true });
+      finish.resolve({});
+      await paying;
+      expect(brief(await send(task, "set_lamp", { on: true }))).toBe("succeeded");
+    }
   });
 
   test("F27: a definite failure frees the action, with a new key", async () => {
