@@ -59,11 +59,11 @@ export function compile(project: Project, onTool: (done: number) => void): Compi
       ...checkNames(project.tools),
       ...checkToolSet(project.tools, [...targets.dialects.values()]),
       ...compiled.flatMap(({ findings }) => findings),
-      ...project.config.providers.flatMap((provider) =>
-        reportNotStrict(
+      ...reportNotStrict(
+        project.config.providers.map((provider) => ({
           provider,
-          compiled.flatMap(({ claims }) => claims[provider] ?? []),
-        ),
+          tools: compiled.flatMap(({ claims }) => claims[provider] ?? []),
+        })),
       ),
     ],
   };

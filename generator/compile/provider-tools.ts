@@ -42,7 +42,7 @@ export async function providerTools<P extends Provider>(
     ...project.findings,
     ...checkToolSet(chosen, [...targets.dialects.values()]),
     ...lowered.flatMap((version) => version.findings),
-    ...reportNotStrict(provider, listed),
+    ...reportNotStrict([{ provider, tools: listed }]),
   ];
   const diagnostics = toDiagnostics(findings, project.sources);
   return hasErrors(findings) ? { diagnostics } : { tools: toolList(provider, listed), diagnostics };

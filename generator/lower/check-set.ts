@@ -1,4 +1,5 @@
 import type { Provider, StrictUsage } from "../../runtime/core/wire.js";
+import { listOf } from "../../runtime/values/describe.js";
 import { overQuota, type QuotaClaim } from "../../runtime/values/strict-quota.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { error, placeIn, warning } from "../diagnostics/finding.js";
@@ -35,24 +36,39 @@ const QUOTAS: Record<keyof StrictUsage, string> = {
 
 export type Claim = QuotaClaim & { file: string };
 
+const MOST_NAMED = 12;
+
 /** Names the tools that a request with all of them sends with strict off: one warning for each limit met. */
-export function reportNotStrict(provider: Provider, tools: readonly Claim[]): Finding[] {
-  const misses = [...overQuota(tools)].map(([index, miss]) => ({
-    ...miss,
-    tool: tools[index] as (typeof tools)[0],
-  }));
-  return Object.entries(QUOTAS).flatMap(([limit, what]) => {
-    const group = misses.filter((miss) => miss.limit === limit);
-    const [first] = group;
-    if (!first) return [];
-    const names = group.map(
-      ({ tool, needed }) => tool.wire.name + (limit === "tools" ? "" : ` (has ${needed})`),
-    );
-    return warning(
+export function reportNotStrict(
+  requests: readonly { provider: Provider; tools: readonly Claim[] }[],
+): Finding[] {
+  // Providers with the same limits leave out the same tools, and share a warning.
+  const warnings = new Map<string, { file: string; providers: Provider[]; fault: string }>();
+  for (const { provider, tools } of requests) {
+    const misses = [...overQuota(tools)].map(([index, miss]) => ({
+      ...miss,
+      tool: tools[index] as (typeof tools)[0],
+    }));
+    for (const [limit, what] of Object.entries(QUOTAS)) {
+      const group = misses.filter((miss) => miss.limit === limit);
+      const [first] = group;
+      if (!first) continue;
+      const names = group.map(
+        ({ tool, needed }) => tool.wire.name + (limit === "tools" ? "" : ` (has ${needed})`),
+      );
+      const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "";
+      const fault = `at most ${first.allowed} ${what}, so with all tools in it these are not strict: ${names.slice(0, MOST_NAMED).join(", ")}${more}`;
+      const shared = warnings.get(fault) ?? { file: first.tool.file, providers: [], fault };
+      warnings.set(fault, shared);
+      shared.providers.push(provider);
+    }
+  }
+  return [...warnings.values()].map(({ file, providers, fault }) =>
+    warning(
       "not-strict",
-      placeIn(first.tool.file, "name"),
-      `A request to ${provider} holds at most ${first.allowed} ${what}, so with all tools in it these are not strict: ${names.join(", ")}.`,
-      "Give each task only the tools that it needs. Calls are validated either way.",
-    );
-  });
+      placeIn(file, "name"),
+      `A request to ${listOf(providers, "or")} holds ${fault}.`,
+      `Give each task only the tools that it needs. Calls are validated either way; \`toolc schema --provider ${providers[0]}\` shows each tool's flag.`,
+    ),
+  );
 }

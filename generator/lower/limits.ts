@@ -21,12 +21,21 @@ export function addLimits(
     lowered.shapes[0]?.type === schema.kind && !(lowered.plan?.as === "object" && lowered.plan.extra);
   const clauses: string[] = [];
   for (const [keyword, value] of limitsOf(schema)) {
+    if (saysNothing(schema, keyword, value)) continue;
     if (sameType && isSent(keyword, value, subset)) lowered.schema[keyword] = value;
     else clauses.push(describeLimit(keyword, value));
   }
   if (clauses.length > 0) lowered.notes.push(sentence(clauses.join(", ")));
   for (const rule of rulesOf(schema)) lowered.notes.push(sentence(describeRule(rule, nameOf)));
   return lowered;
+}
+
+/** Formats that check nothing, and the bounds of a safe integer, which zod puts on every integer. */
+function saysNothing(schema: Schema, keyword: LimitKeyword, value: Json): boolean {
+  if (keyword === "format") return ["password", "binary", "float", "double"].includes(value as string);
+  if (!("integer" in schema)) return false;
+  if (keyword === "minimum") return (value as number) <= Number.MIN_SAFE_INTEGER;
+  return keyword === "maximum" && (value as number) >= Number.MAX_SAFE_INTEGER;
 }
 
 function isSent(keyword: LimitKeyword, value: Json, subset: Subset): boolean {

@@ -2,7 +2,6 @@ import type { JsonObject } from "../../runtime/core/json.js";
 import type { FieldPlan, ObjectPlan, Plan, WireShape } from "../../runtime/core/plan.js";
 import type { ObjectSchema, Property, Schema } from "../../runtime/core/schema.js";
 import { tagsOf, undeclaredSchemas } from "../../runtime/values/schema-tree.js";
-import { toJsonSchema } from "../../runtime/values/to-json-schema.js";
 import type { Subset } from "./dialects.js";
 import { addLimits } from "./limits.js";
 import {
@@ -164,16 +163,14 @@ function valuesOf(schema: ObjectSchema): Schema {
   return only && !another ? only : ANY;
 }
 
-function notesOnKeys({ document }: Lowering, schema: ObjectSchema): string[] {
+function notesOnKeys(lowering: Lowering, schema: ObjectSchema): string[] {
   const refused = schema.properties.filter((property) => property.schema.kind === "never");
   const notes = refused.map(({ name }) => `The key ${JSON.stringify(name)} is not allowed.`);
   if (!schema.patterns) return notes;
   const shown = valuesOf(schema);
   const holding = (values: Schema): string => {
     if (values === shown || values.kind === "any") return "are allowed";
-    return values.kind === "never"
-      ? "are not allowed"
-      : `hold ${JSON.stringify(toJsonSchema({ ...document, root: values }))}`;
+    return values.kind === "never" ? "are not allowed" : `hold ${lowering.quote(values)}`;
   };
   for (const { pattern, schema: values } of schema.patterns)
     notes.push(`Keys matching /${pattern}/ ${holding(values)}.`);

@@ -6,6 +6,7 @@ import type {
   RefSchema,
   Schema,
   SchemaDocument,
+  UnionSchema,
 } from "../../runtime/core/schema.js";
 import { describeEnum, limitsOf } from "../../runtime/values/describe.js";
 import { encode } from "../../runtime/values/encode.js";
@@ -17,11 +18,13 @@ import { addLimits } from "./limits.js";
 import { lowerList, lowerTuple, tupleAsObject } from "./lower-array.js";
 import { type Layout, layOut, lowerObject } from "./lower-object.js";
 import { lowerUnion } from "./lower-union.js";
-import { type Lowered, type Lowering, type Site, sentence, show, wrap } from "./lowered.js";
+import { joinSentences, type Lowered, type Lowering, type Site, sentence, show, wrap } from "./lowered.js";
 import { takeName } from "./names.js";
 
 /** How many recursive definitions are written out in place for a dialect that has no recursion. */
-const MAX_UNROLLED = 32;
+const MAX_UNROLLED = 128;
+/** The same for those inside one another, whose number grows with the ways round their cycles. */
+const MAX_UNROLLED_WITHIN = 8;
 
 export interface LoweredInput {
   schema: JsonObject;
@@ -54,7 +57,12 @@ class Pass implements Lowering {
   readonly #definitions: Definition[] = [];
   readonly #definitionNames = new Set<string>();
   readonly #unrolling: string[] = [];
+  /** What JSON in strings refers to. It is said once, however many fields refer to it. */
+  readonly #textDefinitions = new Set<string>();
   #unrolled = 0;
+  #unrolledWithin = 0;
+  /** The room of the outermost definition that is being lowered. */
+  #definitionRoom: number | undefined;
 
   constructor(document: SchemaDocument, subset: Subset, longestEnum: number, planReferences: boolean) {
     this.document = document;
@@ -70,7 +78,8 @@ class Pass implements Lowering {
       root.kind === "object"
         ? lowerObject(this, root, within(root, site), layOut(root, this.subset, true))
         : wrap(this, "input", root, site);
-    if (root.kind === "object" && root.description) schema.description = root.description;
+    const said = [root.kind === "object" && root.description, this.#describeTextDefinitions()];
+    if (said.some(Boolean)) schema.description = joinSentences(said.filter(Boolean) as string[]);
     const used = this.#usedBy(schema);
     if (used.length > 0)
       schema.$defs = Object.fromEntries(used.map(({ name, lowered }) => [name, show(lowered as Lowered)]));
@@ -92,7 +101,7 @@ class Pass implements Lowering {
     if (isFreeForm(schema) && limitsOf(schema).length + rulesOf(schema).length === 0) {
       note = "A JSON object, written out as a string.";
     } else if (schema.kind !== "any") {
-      note = `JSON, written out as a string, that fits ${JSON.stringify(toJsonSchema({ ...this.document, root: bare }))}.`;
+      note = `JSON, written out as a string, that fits ${this.quote(bare)}.`;
     }
     const text: Lowered = {
       schema: { type: "string" },
@@ -104,9 +113,39 @@ class Pass implements Lowering {
     return this.#annotate(text, schema);
   }
 
+  quote(schema: Schema): string {
+    const node = (part: Schema): JsonObject | undefined => {
+      if (part.kind !== "ref") return undefined;
+      this.#textDefinitions.add(part.name);
+      return { $ref: `#${part.name}` };
+    };
+    return JSON.stringify(toJsonSchema({ root: schema }, { node }));
+  }
+
+  #describeTextDefinitions(): string | undefined {
+    const lines: string[] = [];
+    // Quoting one definition adds those that it refers to.
+    for (const name of this.#textDefinitions)
+      lines.push(`#${name} is ${this.quote(resolve(this.document, { kind: "ref", name }))}`);
+    return lines.length > 0 ? ["The schemas that descriptions refer to:", ...lines].join("\n") : undefined;
+  }
+
+  #canUnroll({ name }: RefSchema): boolean {
+    if (this.#unrolling.length === 0) return this.#unrolled < MAX_UNROLLED;
+    return !this.#unrolling.includes(name) && this.#unrolledWithin < MAX_UNROLLED_WITHIN;
+  }
+
+  /** A choice among recursive forms is one JSON text, which is plainer than a tagged text for each form. */
+  #recursAsWhole({ branches }: UnionSchema): boolean {
+    const references = branches.filter((branch) => branch.kind === "ref");
+    if (this.subset.recursion || references.length < 2) return false;
+    return this.#unrolling.length > 0 || this.#unrolled + references.length > MAX_UNROLLED;
+  }
+
   #shape(schema: Schema, site: Site): Lowered {
     if (schema.kind === "any" || schema.kind === "never") return this.asText(schema);
-    if (schema.kind === "union") return lowerUnion(this, schema, site);
+    if (schema.kind === "union")
+      return this.#recursAsWhole(schema) ? this.asText(schema) : lowerUnion(this, schema, site);
     const target = resolve(this.document, schema);
     if (target.kind !== "object" && target.kind !== "array") return this.#scalar(schema);
 
@@ -152,16 +191,20 @@ class Pass implements Lowering {
     layout: Layout | undefined,
   ): Lowered {
     if (!this.subset.recursion) {
-      if (this.#unrolling.includes(schema.name) || ++this.#unrolled > MAX_UNROLLED)
-        return this.asText(schema);
+      if (!this.#canUnroll(schema)) return this.asText(schema);
+      if (this.#unrolling.length > 0) this.#unrolledWithin++;
+      else this.#unrolled++;
       this.#unrolling.push(schema.name);
       const lowered = this.#container(target, site, layout);
       this.#unrolling.pop();
       return lowered;
     }
+    // Definitions lie side by side, so one that is reached from another has as much room as that had.
+    const outerRoom = this.#definitionRoom;
+    const room = outerRoom ?? site.room;
     let definition = this.#definitions.find(
       ({ source, exact, lowered }) =>
-        source === schema.name && exact === site.exact && (lowered?.depth ?? 0) <= site.room,
+        source === schema.name && exact === site.exact && (lowered?.depth ?? 0) <= room,
     );
     if (!definition) {
       definition = {
@@ -170,14 +213,16 @@ class Pass implements Lowering {
         name: takeName(schema.name, this.#definitionNames),
       };
       this.#definitions.push(definition);
-      definition.lowered = this.#container(target, site, layout);
+      this.#definitionRoom = room;
+      definition.lowered = this.#container(target, { ...site, room }, layout);
+      this.#definitionRoom = outerRoom;
     }
     return {
       schema: { $ref: pointerTo("#/$defs", definition.name) },
       notes: [],
       plan: this.#planReferences ? { as: "ref", name: definition.name } : undefined,
       shapes: [layout?.shape ?? { type: "array" }],
-      depth: definition.lowered?.depth ?? 0,
+      depth: outerRoom === undefined ? (definition.lowered?.depth ?? 0) : 0,
     };
   }
 
@@ -209,14 +254,16 @@ class Pass implements Lowering {
   /** A node that is lowered again with less room leaves definitions behind that nothing refers to. */
   #usedBy(schema: JsonObject): Definition[] {
     const used = new Set<Definition>();
+    const byReference = new Map<Json | undefined, Definition>(
+      this.#definitions.map((definition) => [pointerTo("#/$defs", definition.name), definition]),
+    );
     const search = (value: Json): void => {
       if (typeof value !== "object" || value === null) return;
-      const found =
-        isObject(value) && this.#definitions.find(({ name }) => value.$ref === pointerTo("#/$defs", name));
+      const found = isObject(value) && byReference.get(value.$ref);
       if (found) used.add(found);
       Object.values(value).forEach(search);
     };
-    if (this.#definitions.length > 0) search(schema);
+    if (byReference.size > 0) search(schema);
     for (const { lowered } of used) search(lowered?.schema ?? null);
     return [...used];
   }

@@ -30,6 +30,8 @@ export interface Lowering {
   lower(schema: Schema, site: Site): Lowered;
   /** Lowers a node to JSON in a string. */
   asText(schema: Schema): Lowered;
+  /** A node as JSON Schema, for a description. */
+  quote(schema: Schema): string;
 }
 
 export function show({ schema, notes }: Lowered): JsonObject {

@@ -18,11 +18,18 @@ import { buildScalar, membersOf, typesOf } from "./build-scalar.js";
 import { parseSource } from "./check-keyword.js";
 import { type Building, type Conjunction, conditionalParts, defined, type Setting } from "./conjunction.js";
 import { KEYWORDS } from "./keywords.js";
-import { LimitExceeded, MAX_SCHEMA_DEPTH, MAX_SCHEMA_NODES } from "./limits.js";
+import { LimitExceeded, MAX_BUILD_DEPTH, MAX_SCHEMA_NODES } from "./limits.js";
 import { type Raw, valuesOf } from "./raw.js";
 import type { Reader } from "./reader.js";
 
 const NEVER: Schema = { kind: "never" };
+
+/** An object or array that is being built. It gets a name if it turns out to hold itself. */
+interface Unfinished {
+  origin: Origin;
+  isReferenced: boolean;
+  name?: string;
+}
 
 /**
  * Builds nodes from sets of raw schemas. Merging is taking the union of two sets, and recursion is meeting a
@@ -41,7 +48,8 @@ export class Builder implements Building {
   readonly inRules = new Set<Raw>();
   readonly conditional = new Set<Raw>();
   readonly #root: Origin;
-  readonly #containers = new Map<string, Schema | { building: true; name?: string }>();
+  readonly #containers = new Map<string, Schema | Unfinished>();
+  readonly #unfinished: Unfinished[] = [];
   readonly #names = new Set<string>();
   #work = 0;
   #depth = 0;
@@ -147,16 +155,24 @@ export class Builder implements Building {
       ids(conditional.filter(constrains)),
     ].join("|");
     const known = this.#containers.get(key);
-    if (known && !("building" in known)) return known;
+    if (known && "kind" in known) return known;
     if (known) {
-      known.name ??= this.#nameFor(telling[0]?.origin ?? this.#root);
+      known.name ??= this.#nameFor(known.origin);
+      // Inlining the other definitions of a cycle would copy them once for every way round it.
+      for (const between of this.#unfinished.slice(this.#unfinished.indexOf(known)))
+        if (between.isReferenced) between.name ??= this.#nameFor(between.origin);
       return { kind: "ref", name: known.name };
     }
 
-    const state: { building: true; name?: string } = { building: true };
+    const state: Unfinished = {
+      origin: telling[0]?.origin ?? this.#root,
+      isReferenced: parts.some(({ target }) => target),
+    };
+    this.#unfinished.push(state);
     this.#containers.set(key, state);
     const shape = this.#nested(() => (type === "object" ? buildObject : buildArray)(this, conjunction));
     let schema = this.#withRules(shape, type, parts, members);
+    this.#unfinished.pop();
     if (state.name) {
       const refusing = { ...shape, rules: [{ rule: "also" as const, schema: NEVER }] };
       this.definitions.set(state.name, schema.kind === type ? schema : refusing);
@@ -180,7 +196,7 @@ export class Builder implements Building {
   }
 
   #nested<T>(build: () => T): T {
-    if (++this.#depth > MAX_SCHEMA_DEPTH) throw new LimitExceeded("depth", this.#root);
+    if (++this.#depth > MAX_BUILD_DEPTH) throw new LimitExceeded("chain", this.#root);
     const built = build();
     this.#depth--;
     return built;

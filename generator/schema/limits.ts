@@ -5,12 +5,14 @@ import { error } from "../diagnostics/finding.js";
 /** The most nodes in one schema, once references are inlined and unions multiplied out. */
 export const MAX_SCHEMA_NODES = 20_000;
 export const MAX_SCHEMA_DEPTH = 64;
+/** Building goes on through definitions that refer to each other, which the finished schema keeps apart. */
+export const MAX_BUILD_DEPTH = 400;
 
 /** Ends the reading of one schema. `normalise` turns it into its finding. */
 export class LimitExceeded extends Error {
   readonly finding: Finding;
 
-  constructor(limit: "nodes" | "depth", at: Origin) {
+  constructor(limit: "nodes" | "depth" | "chain", at: Origin) {
     super(limit);
     this.finding =
       limit === "nodes"
@@ -23,7 +25,9 @@ export class LimitExceeded extends Error {
         : error(
             "schema-too-deep",
             at,
-            `This schema is nested more than ${MAX_SCHEMA_DEPTH} levels deep.`,
+            limit === "depth"
+              ? `This schema is nested more than ${MAX_SCHEMA_DEPTH} levels deep.`
+              : `Through its references, this schema is nested more than ${MAX_BUILD_DEPTH} levels deep.`,
             "Flatten it, and check that no $ref leads back to itself without passing a property or an item.",
           );
   }

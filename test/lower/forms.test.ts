@@ -4,7 +4,7 @@ import { DIALECTS, dialectFor } from "../../generator/lower/dialects.js";
 import { lowerTool } from "../../generator/lower/lower-tool.js";
 import { validatorFor } from "../../generator/schema/compile-validator.js";
 import { PROVIDERS } from "../../runtime/core/wire.js";
-import { decode, wirePlaces } from "../../runtime/values/decode.js";
+import { decode, wireSites } from "../../runtime/values/decode.js";
 import { describeRule } from "../../runtime/values/describe.js";
 import { encode } from "../../runtime/values/encode.js";
 import { findProblems } from "../../runtime/values/problems.js";
@@ -151,7 +151,7 @@ describe("field cases", () => {
     const request = toolList("anthropic", tools);
     expect(faultsOfAnthropicRequest(request)).toEqual([]);
     expect(request.filter(({ strict }) => !strict).map(({ name }) => name)).toEqual(["t0"]);
-    expect(reportNotStrict("anthropic", tools).map(({ message }) => message)).toEqual([
+    expect(reportNotStrict([{ provider: "anthropic", tools }]).map(({ message }) => message)).toEqual([
       expect.stringMatching(`${limit}.*: t0`),
     ]);
   });
@@ -299,9 +299,9 @@ test("a place in the input is traced to where the model wrote it", () => {
   const values = object({ $n: { type: ["integer", "null"] } });
   const contract = contractOf(only({ type: "object", additionalProperties: values }));
   const trace = (provider) =>
-    wirePlaces(wireOf(contract, provider).codec, sent(contract, provider, { x: { k: { $n: 1 } } }), 64);
-  expect(trace("openai")(["x", "k", "$n"])).toEqual(["x", 0, "value", "$n", "value"]);
-  expect(trace("anthropic")(["x", "k", "$n"])).toEqual(["x", 0, "value", "_n"]);
+    wireSites(wireOf(contract, provider).codec, sent(contract, provider, { x: { k: { $n: 1 } } }), 64);
+  expect(trace("openai")(["x", "k", "$n"]).place).toEqual(["x", 0, "value", "$n", "value"]);
+  expect(trace("anthropic")(["x", "k", "$n"]).place).toEqual(["x", 0, "value", "_n"]);
 });
 
 test("the checker refuses what providers refuse", () => {
@@ -313,4 +313,24 @@ test("the checker refuses what providers refuse", () => {
   const faults = (provider) => faultsOfTool(provider, { name: "a.b", description: "x", schema }).join("; ");
   expect(faults("openai")).toMatch(/tool name.*open object.*optional property.*format uri/);
   expect(faults("anthropic")).toMatch(/property name b c.*keyword minimum/);
+});
+
+test("the not-strict warning is short, and shared by providers with the same limits", () => {
+  const requests = ["openai", "anthropic", "bedrock"].map((provider) => ({
+    provider,
+    tools: Array.from({ length: 200 }, (_, n) => ({
+      file: `t${n}.yaml`,
+      wire: wireOf(contractOf(only(text), { name: `t${n}` }), provider),
+      write: false,
+    })),
+  }));
+  expect(reportNotStrict(requests).map(({ message }) => message)).toEqual([
+    expect.stringMatching(/^A request to anthropic or bedrock .* and 168 more\.$/),
+  ]);
+});
+
+test("limits that refuse nothing are not shown", () => {
+  const safe = { ...integer, minimum: Number.MIN_SAFE_INTEGER, maximum: Number.MAX_SAFE_INTEGER };
+  const contract = contractOf(object({ n: safe, s: { ...text, format: "password" } }));
+  expect(wireOf(contract, "anthropic").schema.properties).toEqual({ n: integer, s: text });
 });
