@@ -1,7 +1,8 @@
+import { existsSync, readdirSync } from "node:fs";
 import { isAbsolute, posix } from "node:path";
 import { PROVIDERS, type Provider } from "../../runtime/core/wire.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
-import { error, placeIn } from "../diagnostics/finding.js";
+import { error, placeIn, warning } from "../diagnostics/finding.js";
 import { foldCase } from "../ir/check-versions.js";
 import { checkShape, type Shape } from "../load/check-shape.js";
 import { mapping, text } from "../load/contract-format.js";
@@ -103,8 +104,30 @@ export function configFile(sources: Sources): string {
   return [CONFIG_FILE, "toolc.yml"].find((file) => sources.exists(file)) ?? CONFIG_FILE;
 }
 
+const LIKE_SETTINGS = /^\.?toolc(rc(\..+)?|[.-]config(\..+)?|(\.(ya?ml|jsonc?|toml))+(\.txt)?)$/i;
+
+function misnamedSettings(sources: Sources, file: string): Finding[] {
+  const names = existsSync(sources.root) ? readdirSync(sources.root) : [];
+  // On a disk that ignores case, Toolc.yaml is the file that is read.
+  const isRead = (name: string): boolean =>
+    name === "toolc.yml" ||
+    name === file ||
+    (foldCase(name) === file && !names.includes(file) && sources.exists(file));
+  return names
+    .filter((name) => LIKE_SETTINGS.test(name) && !isRead(name))
+    .map((name) =>
+      warning(
+        "file-not-read",
+        placeIn(name),
+        `toolc reads its settings only from ${file}.`,
+        `Move any settings from here to ${file}.`,
+      ),
+    );
+}
+
 function readSettings(sources: Sources, findings: Finding[]): Partial<Config> {
   const file = configFile(sources);
+  findings.push(...misnamedSettings(sources, file));
   if (!sources.exists(file)) return {};
   if (file === CONFIG_FILE && sources.exists("toolc.yml")) {
     findings.push(

@@ -11,6 +11,7 @@ import {
 import type { Origin } from "../../runtime/core/schema.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { below, error } from "../diagnostics/finding.js";
+import { checkEffect } from "../schema/check-effect.js";
 import { checkKeyword } from "../schema/check-keyword.js";
 import { KEYWORDS } from "../schema/keywords.js";
 import { allowNull, type Keywords, modernise, take } from "./older-forms.js";
@@ -37,6 +38,8 @@ const NOISE = [
   "optional",
   "discriminator",
 ];
+/** A definition, field or item that no rule or union lies around. */
+const OWN_PLACE = /^(\/(\$defs|properties)\/[^/]*|\/items|\/additionalProperties)+$/;
 /** Without one of these, a schema would describe something else. */
 const ESSENTIAL = new Set([
   "type",
@@ -76,8 +79,10 @@ class Converter {
     this.moved.set(at.pointer, pointer);
     if (!isObject(value)) return value;
     const keywords = modernise({ value, at });
+    this.requireDiscriminator(keywords);
     for (const name of NOISE) keywords.delete(name);
     if (isGeneratedTitle(keywords.get("title")?.value, pointer)) keywords.delete("title");
+    if (OWN_PLACE.test(pointer)) impliedType(keywords);
     const nullable = take(keywords, "nullable")?.value === true && pointer !== "";
     const schema = this.keywords(keywords, at, pointer);
     if (!nullable || allowNull(schema)) return tidy(schema, pointer);
@@ -92,17 +97,37 @@ class Converter {
     return tidy(union, pointer);
   }
 
+  /** A discriminator must be sent, but pydantic leaves one that has a default out of each branch's `required`. */
+  private requireDiscriminator(keywords: Keywords): void {
+    const discriminator = keywords.get("discriminator");
+    const name = childOf(discriminator?.value, "propertyName");
+    const branches = (keywords.get("oneOf") ?? keywords.get("anyOf"))?.value;
+    if (!discriminator || typeof name !== "string" || !Array.isArray(branches) || keywords.has("required"))
+      return;
+    const targets = branches.map((branch) => {
+      const reference = childOf(branch, "$ref");
+      return typeof reference === "string" ? findTarget(this.root, reference)?.value : branch;
+    });
+    const declares = (target?: Json): boolean => childOf(childOf(target, "properties"), name) !== undefined;
+    const requires = (target?: Json): boolean => [childOf(target, "required")].flat().includes(name);
+    if (targets.every(declares) && !targets.every(requires))
+      keywords.set("required", { value: [name], at: discriminator.at });
+  }
+
   private keywords(keywords: Keywords, at: Origin, pointer: string): JsonObject {
     const schema: JsonObject = {};
     this.origins.set(schema, at);
     requireFlagged(keywords, at);
+    const written = Object.fromEntries([...keywords].map(([name, held]) => [name, held.value]));
     for (const [name, held] of keywords) {
       // Another tool's results cannot be vouched for from here.
       const fault =
         name === "x-from"
           ? error("invalid-keyword", held.at, "It names another tool.", "")
           : checkKeyword(name, held.value, held.at);
+      const useless = fault ? undefined : checkEffect(name, written, held.at);
       if (fault) this.findings.push(ESSENTIAL.has(name) ? fault : dropped(name, fault));
+      else if (useless) this.findings.push(dropped(name, useless));
       else if (KEYWORDS.has(name)) schema[name] = this.held(name, held, pointerTo(pointer, name));
     }
     const reference = keywords.get("$ref") as Located<string>;
@@ -145,6 +170,14 @@ class Converter {
   }
 }
 
+/** OpenAPI documents often leave the type to be understood, and a model would then be offered all six. */
+function impliedType(keywords: Keywords): void {
+  if (["type", "enum", "const", "$ref", "allOf", "anyOf", "oneOf"].some((name) => keywords.has(name))) return;
+  const [fields, items] = [keywords.get("properties"), keywords.get("items")];
+  if (fields && !items) keywords.set("type", { value: "object", at: fields.at });
+  if (items && !fields) keywords.set("type", { value: "array", at: items.at });
+}
+
 /** Draft-03, and many lists written by hand, say `required: true` on the property itself. */
 function requireFlagged(keywords: Keywords, at: Origin): void {
   if (typeof keywords.get("required")?.value === "boolean") keywords.delete("required");
@@ -153,7 +186,7 @@ function requireFlagged(keywords: Keywords, at: Origin): void {
     (name) => childOf(childOf(properties, name), "required") === true,
   );
   const listed = keywords.get("required") ?? { value: [], at };
-  if (Array.isArray(listed.value))
+  if (Array.isArray(listed.value) && listed.value.length + flagged.length > 0)
     keywords.set("required", { value: [...new Set([...listed.value, ...flagged])], at: listed.at });
 }
 

@@ -2,6 +2,7 @@ import { getOwn, isObject, type Json, type JsonObject } from "../../runtime/core
 import { below } from "../diagnostics/finding.js";
 import { readPlain } from "../load/build-value.js";
 import { KEYWORDS } from "../schema/keywords.js";
+import { inJavaScriptSyntax } from "./foreign-pattern.js";
 import type { Located } from "./tool-list.js";
 
 /** The keywords of one schema, each with the place that it came from. */
@@ -19,6 +20,7 @@ const TYPE_ALIASES: Record<string, string> = {
   tuple: "array",
 };
 const NO_TYPE = new Set(["any", "type_unspecified"]);
+const ANY_KEY = /^\^?(\.\*|\(\.\*\))\$?$/;
 const NUMERIC = new Set<string | undefined>(["number", "positive", "count"]);
 
 /** Rewrites one level of draft-03 to -07, OpenAPI 3.0 or Gemini's `Schema` in the terms of 2020-12. */
@@ -33,7 +35,7 @@ export function modernise({ value, at }: Located<JsonObject>): Keywords {
     const isNumber = typeof held === "string" && NUMERIC.has(KEYWORDS.get(name)?.holds);
     keywords.set(name, { value: isNumber ? readPlain(held) : held, at: below(at, written) });
   }
-  for (const step of [types, exclusiveBounds, tuples, dependencies, example]) step(keywords);
+  for (const step of [types, exclusiveBounds, tuples, dependencies, example, patterns]) step(keywords);
   return keywords;
 }
 
@@ -73,7 +75,20 @@ function exclusiveBounds(keywords: Keywords): void {
   }
 }
 
+function patterns(keywords: Keywords): void {
+  const pattern = keywords.get("pattern");
+  if (typeof pattern?.value === "string") pattern.value = inJavaScriptSyntax(pattern.value);
+
+  // TypeBox writes a map as one pattern that every key matches.
+  const byPattern = keywords.get("patternProperties");
+  const [only, another] = Object.entries(isObject(byPattern?.value) ? byPattern.value : {});
+  if (!byPattern || !only || another || keywords.has("properties") || !ANY_KEY.test(only[0])) return;
+  keywords.delete("patternProperties");
+  keywords.set("additionalProperties", { value: only[1], at: below(byPattern.at, only[0]) });
+}
+
 function tuples(keywords: Keywords): void {
+  if (JSON.stringify(keywords.get("prefixItems")?.value) === "[]") keywords.delete("prefixItems");
   // Beside anything but a list of items, `additionalItems` never had an effect.
   const rest = take(keywords, "additionalItems");
   if (!Array.isArray(keywords.get("items")?.value)) return;

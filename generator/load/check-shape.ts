@@ -146,6 +146,8 @@ function remedyFor(shape: Shape, value: Json): string {
   const otherwise = example ?? shape.description ?? `Write ${expected(shape)}.`;
   if (typeof value === "string" && shape.type === "array")
     return "Write it as a list, with `- ` before each item.";
+  if (shape.type === "object" && shape.required?.length && !isObject(value))
+    return `Write { ${shape.required.map((key) => `${key}: ...`).join(", ")} }.`;
   if (typeof value === "string") return suggest(value, (shape.enum ?? []).map(String), otherwise);
   if (value === null || shape.enum || example || shape.type !== "string") return otherwise;
   return isObject(value) ? "Put text that holds `: ` in quotes." : "If this is text, put it in quotes.";

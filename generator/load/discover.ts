@@ -1,11 +1,12 @@
 import { type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Finding } from "../diagnostics/diagnostic.js";
-import { error, placeIn } from "../diagnostics/finding.js";
+import { error, placeIn, warning } from "../diagnostics/finding.js";
 import { compareText } from "../diagnostics/locate.js";
 import { type Sources, unreadable } from "./sources.js";
 
 const YAML_FILE = /\.ya?ml$/i;
+const LIKE_A_CONTRACT = /(\/v\d+(\.json|\.txt)?|\.ya?ml\.txt)$/i;
 /** Shared schemas, hidden files and what editors leave behind. */
 const PASSED_OVER = /^[_.#~]|^node_modules$/;
 
@@ -24,6 +25,10 @@ export function discoverContracts(
     seen.add(real);
     if (!kind.isDirectory()) {
       if (YAML_FILE.test(path)) files.add(path);
+      else if (LIKE_A_CONTRACT.test(path)) {
+        const remedy = "End its name in .yaml if it is one, and start its name with _ if not.";
+        findings.push(warning("file-not-read", placeIn(path), "This is not read as a contract.", remedy));
+      }
       return;
     }
     try {

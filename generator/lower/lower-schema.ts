@@ -10,7 +10,7 @@ import type {
 } from "../../runtime/core/schema.js";
 import { describeEnum, limitsOf } from "../../runtime/values/describe.js";
 import { encode } from "../../runtime/values/encode.js";
-import { isFreeForm, resolve, rulesOf } from "../../runtime/values/schema-tree.js";
+import { alternatives, isFreeForm, resolve, rulesOf } from "../../runtime/values/schema-tree.js";
 import { toJsonSchema } from "../../runtime/values/to-json-schema.js";
 import { validatorFor } from "../schema/compile-validator.js";
 import type { Subset } from "./dialects.js";
@@ -100,7 +100,10 @@ class Pass implements Lowering {
     let note = "Any JSON value, written out as a string: text keeps its double quotes.";
     if (isFreeForm(schema) && limitsOf(schema).length + rulesOf(schema).length === 0) {
       note = "A JSON object, written out as a string.";
-    } else if (schema.kind !== "any") {
+    } else if (
+      !alternatives(this.document, schema).some(({ kind }) => kind === "any") ||
+      "exclusive" in schema
+    ) {
       note = `JSON, written out as a string, that fits ${this.quote(bare)}.`;
     }
     const text: Lowered = {

@@ -3,9 +3,9 @@ import type { Origin, Source } from "../../runtime/core/schema.js";
 import { FORMAT_NAMES } from "../../runtime/values/formats.js";
 import { nearest } from "../../runtime/values/nearest.js";
 import { formatPath, parsePath } from "../../runtime/values/path.js";
-import { compilePattern } from "../../runtime/values/pattern.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { error, onKey, suggest } from "../diagnostics/finding.js";
+import { checkPattern } from "./check-pattern.js";
 import { type Holds, isKnownFormat, KEYWORDS, TYPE_NAMES } from "./keywords.js";
 
 const isText = (value: Json): value is string => typeof value === "string";
@@ -48,7 +48,7 @@ const REPLACEMENTS = new Map([
 /** The fault in one keyword of a schema, if it has one. `at` is the keyword's value. */
 export function checkKeyword(name: string, value: Json, at: Origin): Finding | undefined {
   const keyword = KEYWORDS.get(name);
-  if (!keyword) return checkUnknown(name, at);
+  if (!keyword) return checkUnknown(name, value, at);
   const [fits, expected] = SHAPES[keyword.holds];
   if (!fits(value))
     return error("invalid-keyword", at, `${name} must be ${expected}.`, remedyFor(name, value, expected));
@@ -66,11 +66,13 @@ export function checkKeyword(name: string, value: Json, at: Origin): Finding | u
   }
 }
 
-function checkUnknown(name: string, at: Origin): Finding | undefined {
+function checkUnknown(name: string, value: Json, at: Origin): Finding | undefined {
   // Other people's extensions pass, but a slip in one of ours would switch a safeguard off.
   if (name.startsWith("x-") && !nearest(name, ["x-from", "x-sensitive"])) return undefined;
   const otherwise =
-    "Remove it, or move it under properties if it is a field. Your own keywords must start with x-.";
+    value === null
+      ? "Inside { }, a comma ends a text: put text that holds one in quotes."
+      : "Remove it, or move it under properties if it is a field. Your own keywords must start with x-.";
   const remedy = REPLACEMENTS.get(name) ?? suggest(name, KEYWORDS.keys(), otherwise);
   return onKey(error("unknown-keyword", at, `${JSON.stringify(name)} is not a schema keyword.`, remedy));
 }
@@ -95,17 +97,6 @@ function checkTypes(value: Json, at: Origin): Finding | undefined {
   if (unknown === undefined) return undefined;
   const remedy = suggest(unknown, TYPE_NAMES, `Use one of ${TYPE_NAMES.join(", ")}.`);
   return error("invalid-keyword", at, `${JSON.stringify(unknown)} is not a type.`, remedy);
-}
-
-export function checkPattern(source: string, at: Origin): Finding | undefined {
-  try {
-    compilePattern(source);
-    return undefined;
-  } catch (cause) {
-    const reason = (cause as Error).message.split(": ").at(-1);
-    const remedy = "Write it in JavaScript's syntax, with no flags, in single quotes.";
-    return error("invalid-pattern", at, `This is not a regular expression: ${reason}.`, remedy);
-  }
 }
 
 function checkFormat(format: string, at: Origin): Finding | undefined {

@@ -59,11 +59,23 @@ function inline({ kind: _, name: __, ...annotations }: Schema & { kind: "ref" },
 }
 
 function tidyUnion(document: SchemaDocument, union: UnionSchema): Schema {
-  const { kind: _, branches: all, exclusive, ...annotations } = union;
-  if (exclusive && !areDisjoint(document, all)) return union;
+  const { kind: _, branches: all, exclusive, ...annotations } = liftDefault(union);
+  if (exclusive && !areDisjoint(document, all))
+    return { ...annotations, kind: "union", branches: all, exclusive };
   const branches = joinEnums(all.flatMap(flatten));
   const [first] = branches as [Schema];
   return branches.length === 1 ? { ...first, ...annotations } : { kind: "union", branches, ...annotations };
+}
+
+/**
+ * An absent field has no branch, so a branch's default is never applied. That of a value which may also be null
+ * is the field's; any other is dropped, so that no model is promised it.
+ */
+function liftDefault(union: UnionSchema): UnionSchema {
+  if (union.branches.every((branch) => branch.default === undefined)) return union;
+  const [only, another] = union.branches.filter(({ kind }) => kind !== "null");
+  const branches = union.branches.map(({ default: _, ...branch }) => branch);
+  return { ...defined({ default: another ? undefined : only?.default }), ...union, branches };
 }
 
 function flatten(branch: Schema): Schema[] {

@@ -4,7 +4,9 @@ import { childOf, isObject, type Json, pointerKeys } from "../../runtime/core/js
 import type { Origin } from "../../runtime/core/schema.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { below, error, onKey, suggest } from "../diagnostics/finding.js";
-import { checkKeyword, checkPattern } from "./check-keyword.js";
+import { checkEffect } from "./check-effect.js";
+import { checkKeyword } from "./check-keyword.js";
+import { checkPattern } from "./check-pattern.js";
 import { type Holds, KEYWORDS } from "./keywords.js";
 import type { Raw, Resource } from "./raw.js";
 
@@ -84,8 +86,10 @@ export class Reader {
       const at = below(origin, name);
       const fault = checkKeyword(name, held, at);
       const holds = KEYWORDS.get(name)?.holds;
-      if (fault) this.#findings.push(fault);
-      else if (holds) Object.assign(raw.keywords, { [name]: this.#parseHeld(name, holds, held, at, raw) });
+      const finding = fault ?? checkEffect(name, value, at);
+      if (finding) this.#findings.push(finding);
+      if (holds && !fault)
+        Object.assign(raw.keywords, { [name]: this.#parseHeld(name, holds, held, at, raw) });
     }
     return raw;
   }

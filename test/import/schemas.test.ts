@@ -28,14 +28,30 @@ test.each([
     { type: "number", exclusiveMinimum: 0, maximum: 9 },
   ],
   [
-    { properties: { a: text, b: text }, dependencies: { a: ["b"], b: { required: ["a"] } } },
+    { type: "object", properties: { a: text, b: text }, dependencies: { a: ["b"], b: { required: ["a"] } } },
     {
+      type: "object",
       properties: { a: text, b: text },
       dependentRequired: { a: ["b"] },
       dependentSchemas: { b: { required: ["a"] } },
     },
   ],
-  [{ properties: { a: { ...text, required: true } } }, { required: ["a"], properties: { a: text } }],
+  [
+    { properties: { a: { ...text, required: true } } },
+    { type: "object", required: ["a"], properties: { a: text } },
+  ],
+  [{ items: text }, { type: "array", items: text }],
+  [{ type: "array", prefixItems: [] }, { type: "array" }],
+  [
+    { type: "object", patternProperties: { "^(.*)$": text } },
+    { type: "object", additionalProperties: text },
+  ],
+  ...[
+    [String.raw`\A(?P<x>a)\\Z\Z`, String.raw`^(?<x>a)\\Z$`],
+    [String.raw`^\p{L}\-[a\-\_]\.$`, String.raw`^\p{L}-[a\-_]\.$`],
+    ["/^a$/", "^a$"],
+    ["/a/", "/a/"],
+  ].map((pair) => pair.map((pattern) => ({ ...text, pattern }))),
   [
     { type: "STRING", format: "enum", enum: ["a"], nullable: true },
     { type: ["string", "null"], enum: ["a", null] },
@@ -129,7 +145,9 @@ test.each([
   [{ type: "array", enum: ["a"] }, { type: "array" }, '"a"'],
   [{ ...text, examples: [5] }, text, "5"],
   [{ ...text, format: "path" }, text, '"format": "path"'],
-  [{ ...text, pattern: "(?P<x>a)" }, text, '"pattern"'],
+  [{ ...text, pattern: "(?i)a" }, text, '"pattern"'],
+  [{ ...text, pattern: "^[[:alpha:]]+$" }, text, '"pattern"'],
+  [{ ...text, minimum: 1 }, text, '"minimum"'],
   [{ ...text, widget: "box" }, text, '"widget"'],
   [{ ...text, maxLength: -1 }, text, '"maxLength"'],
   [{ type: "integer", default: 2 ** 63 }, { type: "integer" }, '"default"'],
@@ -183,4 +201,11 @@ test("any schema gives a contract that loads, or an error that names the tool", 
     expect([...errors]).toEqual(input ? [] : ["not-imported"]);
   });
   await fc.assert(property, { seed: 1, numRuns: 400 });
+});
+
+test("a discriminator is required, though each branch gives it a default", async () => {
+  const pet = (kind) => ({ type: "object", properties: { kind: { const: kind, default: kind } } });
+  const union = { discriminator: { propertyName: "kind" }, oneOf: [{ $ref: "#/$defs/Cat" }, pet("dog")] };
+  const { input, diagnostics } = await convert({ ...holding(union), $defs: { Cat: pet("cat") } });
+  expect([input.properties.f.required, diagnostics]).toEqual([["kind"], []]);
 });

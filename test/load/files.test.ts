@@ -209,3 +209,18 @@ describe("toolc.yaml", () => {
     expect(diagnostics[0].message + diagnostics[0].remedy).toContain(words);
   });
 });
+
+test.each([
+  "Toolc.YAML",
+  ".toolc.yaml",
+  "toolc.json",
+  "toolc.config.ts",
+  ".toolcrc",
+  "toolc.yaml.txt",
+  "contracts/b/v1.json",
+  "contracts/b.yaml.txt",
+])("%s is not passed over in silence", async (file) => {
+  const root = tempDirectory();
+  writeFiles(root, { [file]: "{}", "toolc.ts": "", "contracts/a.yaml": contract("a") });
+  expect((await loadFolder(root)).diagnostics).toMatchObject([{ code: "file-not-read", file }]);
+});

@@ -334,3 +334,8 @@ test("limits that refuse nothing are not shown", () => {
   const contract = contractOf(object({ n: safe, s: { ...text, format: "password" } }));
   expect(wireOf(contract, "anthropic").schema.properties).toEqual({ n: integer, s: text });
 });
+
+test("any value or null is described as any value", () => {
+  const { schema } = wireOf(contractOf(only({ anyOf: [{}, { type: "null" }] })), "openai");
+  expect(schema.properties.x.description).toMatch(/^Any JSON value/);
+});

@@ -15,7 +15,7 @@ function cases(role) {
       const { document, findings } = readSchema(group.schema, role);
       return group.tests.map(({ description, data, valid }) => ({
         id: `${file}: ${group.description}: ${description}`,
-        codes: findings.map(({ code }) => code),
+        codes: findings.filter(({ severity }) => severity === "error").map(({ code }) => code),
         accepted: validatorFor(document).accepts(data),
         problems: findProblems(validatorFor(document), data),
         valid,

@@ -1,3 +1,4 @@
+import { hasErrors } from "../../generator/diagnostics/finding.js";
 import { validatorFor } from "../../generator/schema/compile-validator.js";
 import { normalise } from "../../generator/schema/normalise.js";
 
@@ -11,7 +12,7 @@ export function readSchema(schema, role = "input", files = {}) {
 
 export function documentOf(schema, role = "input", files = {}) {
   const { document, findings } = readSchema(schema, role, files);
-  if (findings.length > 0)
+  if (hasErrors(findings))
     throw new Error(findings.map(({ at, message }) => `${at.pointer}: ${message}`).join("\n"));
   return document;
 }
