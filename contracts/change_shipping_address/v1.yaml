@@ -4,6 +4,9 @@ version: 1
 purpose: Send an order that has not been shipped to another address.
 useWhen:
   - The customer has moved, or made a mistake in the address.
+notFor:
+  - case: A parcel that is already on its way.
+    use: create_ticket
 
 idempotency:
   class: idempotent_write

@@ -4,6 +4,9 @@ version: 1
 purpose: Read the state of a support ticket.
 useWhen:
   - The customer asks what became of a problem that was handed to staff.
+notFor:
+  - case: A problem that has no ticket yet.
+    use: create_ticket
 doesNotReturn: The staff's internal notes.
 
 idempotency: read_only

@@ -58,7 +58,7 @@ export type ChangeShippingAddressExecutor<Context = unknown> = toolc.Executor<
   Context
 >;
 
-const openaiDescriptionV1: string = "Send an order that has not been shipped to another address.\nUse when: The customer has moved, or made a mistake in the address.\nNeeds a successful call first to: verify_customer; get_order or search_orders.\nTake order_id from a result of get_order or search_orders.";
+const openaiDescriptionV1: string = "Send an order that has not been shipped to another address.\nUse when: The customer has moved, or made a mistake in the address.\nNot for: A parcel that is already on its way (use create_ticket).\nNeeds a successful call first to: verify_customer; get_order or search_orders.\nTake order_id from a result of get_order or search_orders.";
 
 const openaiSchemaV1: toolc.JsonObject = {
   type: "object",

@@ -38,7 +38,7 @@ export type GetTicketExecutor<Context = unknown> = toolc.Executor<
   Context
 >;
 
-const openaiDescriptionV1: string = "Read the state of a support ticket.\nUse when: The customer asks what became of a problem that was handed to staff.\nDoes not return: The staff's internal notes.";
+const openaiDescriptionV1: string = "Read the state of a support ticket.\nUse when: The customer asks what became of a problem that was handed to staff.\nNot for: A problem that has no ticket yet (use create_ticket).\nDoes not return: The staff's internal notes.";
 
 const openaiSchemaV1: toolc.JsonObject = {
   type: "object",

@@ -22,6 +22,11 @@ export const COMMANDS: Registration[] = [
     load: () => import("./commands/schema.js"),
   },
   {
+    usage: "lint [paths..]",
+    summary: "Find ambiguity, in contracts or straight in a list of tools",
+    load: () => import("./commands/lint.js"),
+  },
+  {
     usage: "breaking",
     summary: "Find edits that break a released version",
     load: () => import("./commands/breaking.js"),

@@ -1,15 +1,18 @@
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { hasErrors } from "../diagnostics/finding.js";
 import { formatJson, formatText } from "../diagnostics/print.js";
+import { formatGithub, formatSarif } from "../diagnostics/print-ci.js";
 import { EXIT, type ExitCode } from "./command.js";
 
 export const FORMAT_OPTION = {
-  choices: ["text", "json"],
+  choices: ["text", "json", "github", "sarif"],
   default: "text",
   describe: "How to print diagnostics",
 } as const;
 
 type Format = (typeof FORMAT_OPTION.choices)[number];
+
+const FOR_PROGRAMS = { json: formatJson, github: formatGithub, sarif: formatSarif };
 
 /** Prints diagnostics and, in text only, a summary of what was done. Answers the exit code that they call for. */
 export function report(
@@ -18,11 +21,11 @@ export function report(
   summary: string[] = [],
   stream: NodeJS.WriteStream = process.stdout,
 ): ExitCode {
-  if (format === "json") {
-    stream.write(formatJson(diagnostics));
-  } else {
+  if (format === "text") {
     const text = formatText(diagnostics, { color: stream.isTTY && stream.hasColors() });
     stream.write(text + summary.map((line) => `${line}\n`).join(""));
+  } else {
+    stream.write(FOR_PROGRAMS[format](diagnostics));
   }
   return hasErrors(diagnostics) ? EXIT.errors : EXIT.clean;
 }

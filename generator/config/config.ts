@@ -9,6 +9,7 @@ import { mapping, text } from "../load/contract-format.js";
 import type { Sources } from "../load/sources.js";
 import type { DialectOverrides } from "../lower/dialects.js";
 import { DIALECT_OVERRIDES_SCHEMA } from "../lower/overrides-schema.js";
+import { LINT_FORMAT, type LintConfig } from "./lint-format.js";
 
 export const CONFIG_FILE = "toolc.yaml";
 
@@ -20,6 +21,7 @@ export interface Config {
   /** In the order of `PROVIDERS`. */
   providers: Provider[];
   rules: Partial<Record<Provider, DialectOverrides>>;
+  lint: LintConfig;
 }
 
 const FOLDERS = ["contracts", "executors", "generated"] as const;
@@ -46,6 +48,7 @@ export const CONFIG_FORMAT = mapping("The settings of a toolc project. All are o
     propertyNames: PROVIDER,
     additionalProperties: DIALECT_OVERRIDES_SCHEMA as Shape,
   },
+  lint: LINT_FORMAT,
 });
 
 /** Reads toolc.yaml, if there is one. What is absent or wrong has its default. */
@@ -58,6 +61,7 @@ export function loadConfig(sources: Sources): { config: Config; findings: Findin
     generated: "generated",
     providers: PROVIDERS.filter((provider) => written.providers?.includes(provider) ?? true),
     rules: written.rules ?? {},
+    lint: written.lint ?? {},
   };
   const file = configFile(sources);
   for (const key of FOLDERS) {

@@ -91,6 +91,12 @@ export const CODES: Record<string, Record<string, string>> = {
     "converter-not-added": "Warning: a `convert` step has no function, and toolc cannot add its stub.",
     "undeclared-error-code": "Warning: an executor fails with a code that its contract does not declare.",
   },
+  Lint: {
+    "not-linted": "A tool in a list is too malformed to lint; the message says why.",
+    "unknown-rule": "`toolc.yaml` or a `toolc-ignore` comment names a rule that does not exist.",
+    "invalid-suppression": "A `toolc-ignore` comment lacks a rule or a reason.",
+    "unused-suppression": "Warning: a `toolc-ignore` comment suppresses nothing.",
+  },
   Import: {
     "not-a-tool-list": "The file is not a list of tools in a form that toolc reads.",
     "not-imported": "This tool got no contract; the message says why.",

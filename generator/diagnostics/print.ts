@@ -24,7 +24,11 @@ export function formatText(diagnostics: readonly Diagnostic[], options: { color?
   return `${[...blocks, total.filter(Boolean).join(", ")].join("\n\n")}\n`;
 }
 
-/** The remedy ends the message, since the format has no field for it. */
+/** For formats that have no field for the remedy. */
+export function withRemedy({ message, remedy }: Pick<Diagnostic, "message" | "remedy">): string {
+  return `${message} ${remedy}`.trimEnd();
+}
+
 export function formatJson(diagnostics: readonly Diagnostic[]): string {
   const rows = diagnostics.map(({ code, severity, file, line, column, message, remedy, witness }) => ({
     code,
@@ -32,7 +36,7 @@ export function formatJson(diagnostics: readonly Diagnostic[]): string {
     file,
     line,
     column,
-    message: `${message} ${remedy}`.trimEnd(),
+    message: withRemedy({ message, remedy }),
     witness,
   }));
   return `${JSON.stringify(rows, null, 2)}\n`;

@@ -15,7 +15,7 @@ import type { ListedTool, Located } from "./tool-list.js";
 
 export interface ImportedTool {
   /** Absent if the tool cannot be imported; `findings` says why. */
-  result?: { text: string; contract: Contract; assumedWrite: boolean };
+  result?: { source: SourceFile; draft: Draft; contract: Contract; assumedWrite: boolean };
   findings: Finding[];
 }
 
@@ -26,6 +26,12 @@ const ASSUMED = "Assumed, since the tool list did not say. Use read_only or idem
 
 /** The text of one tool's contract, which the loader has accepted. */
 export function importTool(tool: ListedTool, file: string, header?: string): ImportedTool {
+  const comments = { name: header, idempotency: classOf(tool) ? undefined : ASSUMED };
+  return loadTool(tool, (contract) => new SourceFile(file, printContract(contract, comments)));
+}
+
+/** One tool as a contract. `write` gives the file that the loader reads a draft from. */
+export function loadTool(tool: ListedTool, write: (contract: JsonObject) => SourceFile): ImportedTool {
   const refusal = tool.input && checkRoot(tool.input);
   if (refusal) return { findings: [notImported(tool, refusal)] };
   const input = tool.input && convertSchema(tool.input);
@@ -35,7 +41,6 @@ export function importTool(tool: ListedTool, file: string, header?: string): Imp
   const stated = classOf(tool);
   const findings = [...(input?.findings ?? [])];
   const draft = draftOf(tool, stated ?? "non_idempotent_write", { input, output }, findings);
-  const comments = { name: header, idempotency: stated ? undefined : ASSUMED };
 
   let outputFaults = errorsOf(output?.findings ?? []);
   if (outputFaults.length === 0) findings.push(...(output?.findings ?? []));
@@ -45,10 +50,10 @@ export function importTool(tool: ListedTool, file: string, header?: string): Imp
       delete draft.contract.output;
       findings.push(dropped("output", outputFaults[0]));
     }
-    const text = printContract(draft.contract, comments);
-    const loaded = readContract(new SourceFile(file, text), new ReferencedFiles(new Sources(".")));
+    const source = write(draft.contract);
+    const loaded = readContract(source, new ReferencedFiles(new Sources(".")));
     if (loaded.contract)
-      return { result: { text, contract: loaded.contract, assumedWrite: !stated }, findings };
+      return { result: { source, draft, contract: loaded.contract, assumedWrite: !stated }, findings };
     const faults = errorsOf(loaded.findings);
     const mends = repair(draft, faults);
     findings.push(...mends);

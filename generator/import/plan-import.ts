@@ -6,6 +6,7 @@ import { count } from "../diagnostics/print.js";
 import { checkNames } from "../emit/names.js";
 import { editorComment } from "../init/editor.js";
 import type { Contract } from "../ir/contract.js";
+import type { SourceFile } from "../load/source-file.js";
 import type { Sources } from "../load/sources.js";
 import { checkToolSet } from "../lower/check-set.js";
 import { dialectFor } from "../lower/dialects.js";
@@ -23,7 +24,7 @@ export interface ImportPlan {
 
 interface Candidate {
   tool: ListedTool;
-  text: string;
+  source: SourceFile;
   contract: Contract;
   assumedWrite: boolean;
   findings: Finding[];
@@ -55,7 +56,7 @@ export function planImport(
     if (listed.has(name))
       refuse("The list has an earlier tool of this name.", "Rename or remove one of the two.");
     else if (!result) findings.push(...said);
-    else if (existing?.text.replaceAll("\r\n", "\n") === result.text) unchanged++;
+    else if (existing?.text.replaceAll("\r\n", "\n") === result.source.text) unchanged++;
     else if (existing)
       refuse(
         `It already has a contract, ${existing.file}, which differs.`,
@@ -71,7 +72,7 @@ export function planImport(
   findings.push(...removeCollisions(candidates, destination, config));
   const kept = [...candidates.values()];
   return {
-    files: new Map([...candidates].map(([path, { text }]) => [path, text])),
+    files: new Map([...candidates].map(([path, { source }]) => [path, source.text])),
     unchanged,
     findings: [...findings, ...kept.flatMap((candidate) => candidate.findings), ...reportAssumed(kept)],
   };

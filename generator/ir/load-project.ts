@@ -31,8 +31,17 @@ export async function loadProject(
       error("no-contracts", placeIn(contracts), `There are no contracts in ${contracts}/.`, remedy),
     );
   }
-  const project = linkContracts(await readContracts(sources, files, cache), cache);
+  const project = await loadContracts(sources, files, cache);
   return { ...project, findings: [...findings, ...project.findings] };
+}
+
+/** Reads and checks these contracts as one set of tools. */
+export async function loadContracts(
+  sources: Sources,
+  files: string[],
+  cache = new Cache(),
+): Promise<Project> {
+  return linkContracts(await readContracts(sources, files, cache), cache);
 }
 
 /** The checks that need more than one file. */

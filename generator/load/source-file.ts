@@ -29,6 +29,13 @@ export class SourceFile {
     if (failure) this.content = unparsed(failure);
   }
 
+  /** Data that has no text, and so no positions. */
+  static holding(file: string, value: Json): SourceFile {
+    const source = new SourceFile(file, "");
+    source.content = { value, findings: [], respelled: new Map() };
+    return source;
+  }
+
   /** Equal only where all that can be read from the file is. */
   get fingerprint(): string {
     this.textDigest ??= digest(this.text);

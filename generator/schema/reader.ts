@@ -33,6 +33,13 @@ export class Reader {
     return this.#parse(value ?? null, this.#root, this.#resourceAt(this.#root));
   }
 
+  /** The schema at a place that the root leads to, such as the `origin` of a node. */
+  at(origin: Origin): Raw {
+    this.root();
+    const file = this.#resourceAt({ file: origin.file, pointer: "" });
+    return this.#parse(this.#valueAt(origin) ?? true, origin, file);
+  }
+
   /** The schemas, and all that they include through `$ref` and `allOf`, each once, outermost first. */
   parts(raws: readonly Raw[], known: readonly Raw[] = []): Raw[] {
     const parts = new Set(known);

@@ -19,7 +19,7 @@ export const command = defineCommand({
       provider: provider as Provider,
       tools: names?.length ? names : undefined,
     });
-    if (tools === undefined && format === "json") return report(diagnostics, format);
+    if (tools === undefined && format !== "text") return report(diagnostics, format);
     if (tools !== undefined) process.stdout.write(`${JSON.stringify(tools, null, 2)}\n`);
     return report(diagnostics, "text", [], process.stderr);
   },

@@ -25,7 +25,11 @@ export function ledgerOptions(parser: Argv): Argv<LedgerOptions> {
       // Not `default`, which would show the URL's password in the help.
       defaultDescription: "$TOOLC_LEDGER",
     })
-    .option("format", { ...FORMAT_OPTION, describe: "How to print the answer" });
+    .option("format", {
+      ...FORMAT_OPTION,
+      choices: ["text", "json"] as const,
+      describe: "How to print the answer",
+    });
 }
 
 /** Runs `work` on a ledger that already exists, and prints its answer. */

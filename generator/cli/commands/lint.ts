@@ -1,0 +1,86 @@
+import { count, printable } from "../../diagnostics/print.js";
+import { UsageError } from "../../diagnostics/usage-error.js";
+import type { CostReport } from "../../lint/cost.js";
+import type { LintResult } from "../../lint/lint.js";
+import { defineCommand, EXIT } from "../command.js";
+import { FORMAT_OPTION, report } from "../report.js";
+
+export const command = defineCommand({
+  options: (parser) =>
+    parser
+      .positional("paths", {
+        type: "string",
+        array: true,
+        describe: "Contracts, folders of them, or tool lists; the project if none is named",
+      })
+      .option("fix", { type: "boolean", describe: "Make the changes that are mechanical and safe" })
+      .option("max-warnings", {
+        type: "number",
+        requiresArg: true,
+        describe: "Fail if there are more warnings",
+      })
+      .option("cost", {
+        type: "boolean",
+        describe: "Print the estimated tokens of each tool and set instead",
+      })
+      .option("explain", {
+        type: "string",
+        describe: "Print a rule's reason and examples, or list the rules",
+      })
+      .option("format", FORMAT_OPTION)
+      .conflicts("cost", ["fix", "max-warnings"]),
+
+  async run({ paths, fix, maxWarnings = Number.MAX_SAFE_INTEGER, cost, explain, format }) {
+    if (explain !== undefined) {
+      const { explainRule, listRules } = await import("../../lint/explain.js");
+      process.stdout.write(explain === "" ? listRules() : explainRule(explain));
+      return EXIT.clean;
+    }
+    if (!Number.isInteger(maxWarnings) || maxWarnings < 0)
+      throw new UsageError("--max-warnings takes a whole number, 0 or more.");
+    const { lint, tokenCosts } = await import("../../lint/lint.js");
+    if (cost) {
+      if (format !== "text" && format !== "json") throw new UsageError("--cost prints text or json.");
+      const { reports, diagnostics } = await tokenCosts({ paths });
+      process.stdout.write(
+        format === "json" ? `${JSON.stringify(reports, null, 2)}\n` : reports.map(costTable).join("\n"),
+      );
+      return report(diagnostics, "text", [], process.stderr);
+    }
+
+    const result = await lint({ paths, fix });
+    const exitCode = report(result.diagnostics, format, summarise(result));
+    const warnings = result.diagnostics.filter(({ severity }) => severity === "warning").length;
+    if (warnings <= maxWarnings) return exitCode;
+    console.error(`toolc: ${count(warnings, "warning")}, and --max-warnings allows ${maxWarnings}.`);
+    return EXIT.errors;
+  },
+});
+
+function summarise({ diagnostics, tools, fixed, fixable }: LintResult): string[] {
+  const lines = [`Linted ${count(tools, "tool")}${diagnostics.length === 0 ? ": no findings" : ""}.`];
+  if (fixed > 0) lines.push(`Fixed ${count(fixed, "place")}.`);
+  if (fixable > 0) lines.push(`\`toolc lint --fix\` mends ${count(fixable, "finding")}.`);
+  if (tools > 0 && diagnostics.length > 0)
+    lines.push("`toolc lint --explain <rule>` gives a rule's reason and examples.");
+  return lines;
+}
+
+function costTable({ source, budget, tools, sets }: CostReport): string {
+  const columns = Object.keys(sets[0]?.tokens ?? {});
+  const rows = [
+    ["", ...columns],
+    ...[
+      ...tools,
+      ...sets.map((set) => ({ ...set, name: `${set.name} (${count(set.tools.length, "tool")})` })),
+    ].map(({ name, tokens }) => [printable(name), ...Object.values(tokens).map(String)]),
+  ];
+  const widths = ["", ...columns].map((_, index) =>
+    rows.reduce((most, row) => Math.max(most, row[index]?.length ?? 0), 0),
+  );
+  const lines = rows.map((row) =>
+    row.map((cell, index) => cell[index === 0 ? "padEnd" : "padStart"](widths[index] as number)).join("  "),
+  );
+  const title = `Estimated tokens in ${printable(source)}. The budget is ${budget.tool} a tool and ${budget.set} a set.`;
+  return `${title}\n\n${lines.join("\n")}\n`;
+}

@@ -1,0 +1,87 @@
+import type { Json } from "../../runtime/core/json.js";
+import type { ObjectSchema, Origin, Schema } from "../../runtime/core/schema.js";
+import type { Alternative } from "../../runtime/values/schema-tree.js";
+import type { Config } from "../config/config.js";
+import type { Finding } from "../diagnostics/diagnostic.js";
+import type { ListedTool } from "../import/tool-list.js";
+import type { Contract } from "../ir/contract.js";
+import type { Sources } from "../load/sources.js";
+import type { Places } from "./places.js";
+
+/** The tools that a model chooses among: those of one project, or of one list. */
+export interface ToolSet {
+  sources: Sources;
+  config: Config;
+  tools: Tool[];
+  /** Of all tools, those too broken to lint included. */
+  names: ReadonlySet<string>;
+}
+
+/** A contract, or a tool of a list read as one. Every `Origin` here is in the user's own files. */
+export interface Tool {
+  name: string;
+  words: string[];
+  contract: Contract;
+  /** Absent for a contract. */
+  listed?: Listed;
+  places: Places;
+  /** Whether most of its text is English. */
+  english: boolean;
+  purpose: Prose;
+  /** The purpose, then the other things that the model is told of the tool as a whole. */
+  guidance: Prose[];
+  /** The first word of its name that is a verb. */
+  verb?: string;
+  /** By its class or, where a list does not say, by its verb. */
+  writes: boolean;
+  /** At every depth, parents first. */
+  fields: Field[];
+  outputs: Field[];
+}
+
+export interface Listed extends ListedTool {
+  /** What the importer had to leave out or add to make a contract of it. */
+  mends: Finding[];
+}
+
+export interface Prose {
+  text: string;
+  /** The text if it is English, and otherwise nothing: what rules that read English look at. */
+  english: string;
+  at(): Origin;
+}
+
+/** A property of an object in an input or output. */
+export interface Field {
+  tool: Tool;
+  name: string;
+  words: string[];
+  /** From the root, in the path grammar. */
+  path: string;
+  /** 1 for a field of the root. */
+  depth: number;
+  required: boolean;
+  /** By its own `x-sensitive`, or that of something around it. */
+  sensitive: boolean;
+  schema: Schema;
+  /** What it may be, apart from null. */
+  forms: Alternative[];
+  /** Its only form. */
+  form?: Alternative;
+  /** Its only form or, for a list, that of its items. */
+  leaf?: Alternative;
+  /** Its own or, failing that, its line in the description of the tool. */
+  description: Prose;
+  /** Whether its name and description can be judged by rules that read English. */
+  readable: boolean;
+  holder: ObjectSchema;
+  /** The fields of `holder`, itself among them. */
+  siblings: Field[];
+  parent?: Field;
+}
+
+/** A change that `--fix` may make. */
+export type Fix =
+  | { set: string; value: Json; in: Origin }
+  /** Puts plain text, and the comment that cuts it short, in quotes. */
+  | { quote: Origin };

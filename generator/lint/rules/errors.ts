@@ -1,0 +1,137 @@
+import type { DeclaredError } from "../../../runtime/core/contract.js";
+import type { Prose, Tool } from "../model.js";
+import { eachTool, type Fault, onWords, type Rule } from "../rule.js";
+import { NEGATION, STOP_WORDS } from "../text/vocabulary.js";
+import { leadUpTo, phrases, quote, stemOf, wordSet, wordsOf } from "../text/words.js";
+import { proseOf } from "../tool.js";
+
+/** Words that could stand in any error of any tool. */
+const EMPTY = new Set(
+  [
+    ...wordSet(`error fail failure invalid valid bad wrong incorrect correct correctly proper properly right something went go unexpected unknown internal
+    occur happen problem issue request operation action call input argument parameter param value data field please sorry oop try again retry
+    fix check verify review adjust change make sure ensure provide send use pass do did didn t could couldn unable cannot complete process processing
+    work succeed successful unsuccessful better different differently else another other later more once resubmit repeat handle exception general generic
+    there was we i up out thing it accordingly appropriate appropriately necessary need mistake good ok okay nope server time while during possible resolve
+    next harder differently whatever anyway just simply maybe rather quite bit seem look like doesn isn wasn don far see log detail malformed acceptable double attempt`),
+  ].map(stemOf),
+);
+
+function textOf(tool: Tool, error: DeclaredError, key: "message" | "repair"): Prose {
+  return proseOf(error[key] ?? "", tool.english, () => tool.places.key("errors", error.code, key));
+}
+
+/** Whether it has no word beyond those that any error has and these. */
+function saysNothing({ english }: Prose, known: string[] = []): boolean {
+  return (
+    english !== "" &&
+    wordsOf(english).every(
+      (word) =>
+        STOP_WORDS.has(word) ||
+        (/^(?:\d|[45]\d\d)$/.test(word) && /error|code|status/i.test(english)) ||
+        EMPTY.has(stemOf(word)) ||
+        known.includes(word),
+    )
+  );
+}
+
+function unhelpful(tool: Tool, error: DeclaredError): Fault[] {
+  const { code, kind, repair, stop } = error;
+  const [message, advice] = [textOf(tool, error, "message"), textOf(tool, error, "repair")];
+  const faults: Fault[] = [];
+  if (
+    (saysNothing(message, tool.words) &&
+      !/\b(?:not|no)\b(?! (?:be|work|valid|succe|complete|process|possible))/i.test(message.english)) ||
+    message.text === code
+  ) {
+    const remedy = "Name the value or the state that is at fault.";
+    faults.push({
+      ...onWords(message, message.text),
+      message: `The message of ${code}, ${quote(message.text)}, does not say what is wrong.`,
+      remedy,
+    });
+  }
+  const remedy = "Say which field to change, and what value would pass or which tool gives it.";
+  const isWait = kind === "TEMPORARY_UNAVAILABLE" && /later/i.test(advice.english);
+  const fieldWords = /\b(?:valid|correct|proper|right|check|fix)\b/i.test(advice.english)
+    ? tool.fields.flatMap(({ words }) => words)
+    : [];
+  if (!isWait && (saysNothing(advice, fieldWords) || advice.text === message.text))
+    faults.push({
+      ...onWords(advice, advice.text),
+      message: `The repair of ${code}, ${quote(advice.text)}, does not say what to change.`,
+      remedy,
+    });
+  if (
+    kind === "INVALID_ARGUMENT" &&
+    !repair &&
+    !stop &&
+    faults.length === 0 &&
+    !INVITATION.test(message.english)
+  ) {
+    const text = `${code} is about an argument but has no \`repair\`, so the model is told only its code.`;
+    faults.push({
+      at: tool.places.key("errors", code),
+      onKey: true,
+      message: text,
+      remedy: `Add \`repair\`. ${remedy}`,
+    });
+  }
+  return faults;
+}
+
+export const unhelpfulError: Rule = {
+  name: "unhelpful-error",
+  reason: "An error is a prompt. One that names nothing to change gets the same call again.",
+  wrong: "errors:\n  BAD_AMOUNT: { kind: INVALID_ARGUMENT, message: Invalid request., repair: Try again. }",
+  right: `
+    errors:
+      BAD_AMOUNT:
+        kind: INVALID_ARGUMENT
+        message: The amount is more than is left on this payment.
+        repair: Refund at most what is left.`,
+  check: eachTool((tool) => tool.contract.policy.errors.flatMap((error) => unhelpful(tool, error))),
+};
+
+const INVITATION =
+  phrases(`(?:try|call|attempt|submit|send|ask|run|do)(?: [\\w'’]+){0,3} (?:again|once more|later|a second time|one more time), re-?try(?:ing)?, re-?(?:submit|send|attempt|run|issue),
+  (?:try|use|pick|choose)(?: with| using)? (?:another|a different|other|a (?:smaller|lower|larger|higher|new)), another (?:try|go|attempt|shot),
+  (?:second|later|next|further|new) (?:try|attempt) (?:may|might|could|should|will|often|usually), (?:may|might|could|should) (?:work|succeed|go through), keep trying, repeat the (?:call|request)`);
+const FINAL = phrases(
+  `permanently, for good, no longer, (?:can|will) never, (?:cannot|can't) be (?:\\w+ed|undone), is final, banned, not (?:allowed|permitted|authori[sz]ed), declined`,
+);
+const SAME_AGAIN =
+  /^(?:please |just |simply |wait and )?(?:try (?:it |the call )?again|retry|call (?:it |this tool )?again|keep trying)(?! with| using| after)/i;
+
+function invitation(tool: Tool, error: DeclaredError): Fault | undefined {
+  const { code, kind, repair, stop } = error;
+  const prose = textOf(tool, error, repair ? "repair" : "message");
+  const match = (repair ? SAME_AGAIN : INVITATION).exec(prose.english);
+  if (!match || (kind === "TEMPORARY_UNAVAILABLE" && !stop) || (repair && !FINAL.test(error.message)))
+    return undefined;
+  const lead = leadUpTo(prose.english, match.index).split(/[;,]/).at(-1) ?? "";
+  if (
+    NEGATION.test(lead + match[0]) ||
+    /^ (?:will|would|does|is|won't) ?(?:not|n't|fail|useless|pointless|help)/.test(
+      prose.english.slice(match.index + match[0].length),
+    )
+  )
+    return undefined;
+  return {
+    ...onWords(prose, match[0]),
+    message: `${code} is ${repair ? "described as final" : "terminal"}, but its ${repair ? "repair" : "message"} invites another try: ${quote(match[0])}.`,
+    remedy: repair
+      ? "Remove `repair`, so that the error is terminal."
+      : "Say only that it cannot be done or, if another try can work, add a `repair`.",
+  };
+}
+
+export const terminalInvitesRetry: Rule = {
+  name: "terminal-invites-retry",
+  reason:
+    "An error with no `repair` is final, and the same call is refused. Its words should not ask for another try.",
+  wrong: "errors:\n  DISPUTED: { kind: CONFLICT, message: The payment is under dispute. Please try again. }",
+  right:
+    "errors:\n  DISPUTED: { kind: CONFLICT, message: The payment is under dispute and cannot be refunded. }",
+  check: eachTool((tool) => tool.contract.policy.errors.flatMap((error) => invitation(tool, error) ?? [])),
+};

@@ -1,0 +1,78 @@
+import type { Rule } from "../rule.js";
+import { confusableTools } from "./confusable.js";
+import { notStrict, setOverBudget, toolOverBudget } from "./cost.js";
+import { modelSuppliedKey, parallelWrite, unguardedEffect, writeMarkedReadOnly } from "./effects.js";
+import { enumCaseDuplicates, enumDisagrees, enumInProse } from "./enums.js";
+import { terminalInvitesRetry, unhelpfulError } from "./errors.js";
+import { missingDoesNotReturn, missingNotFor, missingUseWhen, textCutByComment } from "./guidance.js";
+import { idOrName, numericId } from "./ids.js";
+import { inconsistentField } from "./inconsistent.js";
+import { boundInProse, defaultInProse } from "./limits.js";
+import { brokenSchema, needsContract } from "./lists.js";
+import { missingDateFormat, missingUnit } from "./measures.js";
+import { unknownMention } from "./mentions.js";
+import { purposeRepeatsName, severalToolsInOne, vagueName } from "./names.js";
+import { exclusiveFields, redundantFields } from "./relations.js";
+import { unmarkedSensitive } from "./sensitive.js";
+import {
+  deepNesting,
+  freeFormObject,
+  jsonInString,
+  missingFieldDescription,
+  missingType,
+  mixedUnion,
+  unboundedString,
+} from "./shapes.js";
+import { missingXFrom, xFromNoEntry } from "./sources.js";
+
+export const SUBJECTS: Record<string, Rule[]> = {
+  "Choosing the tool": [
+    vagueName,
+    purposeRepeatsName,
+    missingUseWhen,
+    missingNotFor,
+    missingDoesNotReturn,
+    confusableTools,
+    unknownMention,
+    severalToolsInOne,
+  ],
+  "Filling the fields": [
+    missingType,
+    missingFieldDescription,
+    enumInProse,
+    enumCaseDuplicates,
+    enumDisagrees,
+    missingUnit,
+    missingDateFormat,
+    boundInProse,
+    defaultInProse,
+    idOrName,
+    numericId,
+    missingXFrom,
+    xFromNoEntry,
+    mixedUnion,
+    jsonInString,
+    freeFormObject,
+    deepNesting,
+    unboundedString,
+    exclusiveFields,
+    redundantFields,
+    inconsistentField,
+    textCutByComment,
+  ],
+  "Effects and errors": [
+    modelSuppliedKey,
+    writeMarkedReadOnly,
+    parallelWrite,
+    unguardedEffect,
+    unmarkedSensitive,
+    unhelpfulError,
+    terminalInvitesRetry,
+  ],
+  Cost: [toolOverBudget, setOverBudget, notStrict],
+  "Tool lists only": [brokenSchema, needsContract],
+};
+
+export const RULES: ReadonlyMap<string, Rule> = new Map(
+  Object.values(SUBJECTS).flatMap((rules) => rules.map((rule) => [rule.name, rule] as const)),
+);

@@ -1,0 +1,169 @@
+import { nearest } from "../../../runtime/values/nearest.js";
+import { enumOf, isFreeForm } from "../../../runtime/values/schema-tree.js";
+import type { Field, Prose, Tool, ToolSet } from "../model.js";
+import { eachTool, type Fault, onWords, type Rule } from "../rule.js";
+import { EXAMPLE_CUE, verbOf } from "../text/vocabulary.js";
+import { anyOf, fold, leadUpTo, wordsOf } from "../text/words.js";
+import { proseOf } from "../tool.js";
+
+/** A word in the style of a name, or any word in quotes. Not part of a path, a call, an address or an assignment. */
+const NAME =
+  /(?<![\w./:@$#{<=[\\-])(?:[a-z][a-z\d]*(?:(?:[_-][a-z][a-z\d]*)+|(?:[A-Z][a-z]+)+)|(?<=[`'"])[a-z]+(?=[`'"]))(?![\w/@=*}>[-]|[.:]\w)/g;
+const FIELD_NOUN = "(?:input )?(?:parameter|param|argument|arg|field|flag)";
+const TOOL_BEFORE = new RegExp(
+  `\\b${anyOf("use, using, call, calling, invoke, run, see, try, prefer, via, from, with, by, through, after, before, unlike, than, instead of, tool, as")}(?: the)? [\`'"]?$`,
+  "i",
+);
+const CALL_BEFORE =
+  /\b(?:use|using|call|calling|invoke|prefer|(?:returned|obtained|provided|listed) (?:by|from|via))(?: the)? [`'"]?$/i;
+const TOOL_AFTER = /^(?:\(\))?[`'"]? tool\b/;
+const FIELD_AFTER = new RegExp(`^[\`'"]? ${FIELD_NOUN}\\b`);
+const FIELD_BEFORE =
+  /\b(?:set|pass|provide|specify|supply|omit|give|requires?|with|without|unless|if|when|parameter|argument)(?: the)? [`'"]?$/i;
+/** Comparing with more names than this would cost more than a suggestion is worth. */
+const MOST_COMPARED = 300;
+
+interface Known {
+  /** The tools' names, and their ends: a server's prefix is often left out. */
+  tools: Set<string>;
+  /** Fields, enum members and defaults, of any tool. */
+  others: Set<string>;
+  /** The words of the tools' names. */
+  words: Set<string>;
+  styles: Set<string>;
+}
+
+const styleOf = (name: string): string =>
+  /[_-]/.exec(name)?.[0] ?? (/[a-z][A-Z]/.test(name) ? "camel" : "plain");
+
+function namesIn(tool: Tool): string[] {
+  return [...tool.fields, ...tool.outputs].flatMap(({ name, forms, leaf, schema }) => [
+    name,
+    ...[...forms, leaf].flatMap((form) => (form && enumOf(form)) ?? []).map(String),
+    String(schema.default),
+  ]);
+}
+
+function knownIn({ tools, names }: ToolSet): Known {
+  const ends = [...names].flatMap((name) => [
+    name,
+    ...[...name.matchAll(/[_.:/-]/g)].map(({ index }) => name.slice(index + 1)),
+  ]);
+  return {
+    tools: new Set(ends),
+    others: new Set(tools.flatMap(namesIn)),
+    words: new Set(tools.flatMap(({ words }) => words)),
+    styles: new Set([...names].map(styleOf)),
+  };
+}
+
+/** With its input and its output both spelled out, a name that is in neither has nowhere to live. */
+function isClosed({ outputs }: Tool): boolean {
+  const isOpaque = ({ name, leaf }: Field): boolean =>
+    leaf === undefined ||
+    leaf.kind === "any" ||
+    isFreeForm(leaf) ||
+    (name === "result" && leaf.kind === "string");
+  return outputs.length > 0 && !outputs.some(isOpaque);
+}
+
+function kindOf(
+  name: string,
+  before: string,
+  after: string,
+  tool: Tool,
+  known: Known,
+): "tool" | "field" | undefined {
+  const style = styleOf(name);
+  const words = wordsOf(name);
+  const isQuoted = /[`'"]$/.test(before);
+  if (style === "-" && !isQuoted && !known.styles.has("-")) return undefined;
+  if (FIELD_AFTER.test(after)) {
+    // A field of the result, or of some record, is not for the schema to declare.
+    const isArgument = !/^\W* field/.test(after) || (tool.outputs.length > 0 && FIELD_BEFORE.test(before));
+    return isArgument && style !== "-" ? "field" : undefined;
+  }
+  if (TOOL_AFTER.test(after) && (style !== "-" || isQuoted || verbOf(words[0]))) return "tool";
+  if (style === "plain" || known.others.has(name) || EXAMPLE_CUE.test(before)) return undefined;
+  const hasVerb = words.some((word, index) => (index < 2 || index === words.length - 1) && verbOf(word));
+  const isOfSet = words.some((word) => known.words.has(word) && !verbOf(word));
+  const isCalled =
+    CALL_BEFORE.test(before) && (hasVerb || (isOfSet && /call|invoke|by|from/i.test(before.slice(-16))));
+  const isOption = /^[`'"]?(?: ?[=:]| (?:to|is) (?:true|false))/.test(after);
+  if (
+    known.styles.has(style) &&
+    !isOption &&
+    (isCalled || (TOOL_BEFORE.test(before) && verbOf(words[0]) && isOfSet))
+  )
+    return style === "-" && !isQuoted && !isOfSet ? undefined : "tool";
+  if (tool.fields.some((field) => fold(field.name) === fold(name)) && style !== "-") return "field";
+  const isStyled = style === "_" || tool.fields.some((field) => styleOf(field.name) === style);
+  if (style === "-" || !isStyled || /['"]$/.test(before)) return undefined;
+  if (
+    FIELD_BEFORE.test(before) &&
+    /^`? is (?:also )?(?:set|given|provided|specified|passed|omitted)/.test(after)
+  )
+    return "field";
+
+  if (/^\W* (?:from|returned|in|of)\b/.test(after) && !isClosed(tool)) return undefined;
+  if (
+    FIELD_BEFORE.test(before) &&
+    /(?:set|pass|provide|specify|supply|omit|requires?)\W*(?:the\W*)?$/i.test(before)
+  )
+    return "field";
+  const isListed = /[,(:] ?$/.test(before) && /^[,)]/.test(after);
+  if (!isClosed(tool) || style !== "_" || isListed || name.endsWith("_case")) return undefined;
+  return verbOf(words[0]) && isOfSet && !FIELD_BEFORE.test(before) ? "tool" : "field";
+}
+
+function mentionsIn(prose: Prose, tool: Tool, set: ToolSet, known: Known): Fault[] {
+  const text = prose.english.replace(/```[^`]*```/g, (code) => " ".repeat(code.length));
+  const faults = new Map<string, Fault>();
+  for (const { 0: name, index } of text.matchAll(NAME)) {
+    if (known.tools.has(name) || faults.has(name) || tool.fields.some((field) => field.name === name))
+      continue;
+    const before = leadUpTo(text, index);
+    const kind = kindOf(name, before, text.slice(index + name.length, index + name.length + 40), tool, known);
+    if (!kind || namesIn(tool).includes(name)) continue;
+    // It may be the field of another tool that the text speaks of.
+    if (
+      known.others.has(name) &&
+      (kind === "tool" || text.match(NAME)?.some((other) => other !== tool.name && known.tools.has(other)))
+    )
+      continue;
+    const candidates = kind === "tool" ? set.names : new Set(tool.fields.map((field) => field.name));
+    const meant = candidates.size > MOST_COMPARED ? undefined : nearest(name, candidates);
+    faults.set(name, {
+      ...onWords(prose, name),
+      message: `The text mentions \`${name}\`, but ${kind === "tool" ? "there is no such tool" : "the tool has no such field"}.`,
+      remedy:
+        meant && meant !== tool.name
+          ? `Did you mean \`${meant}\`?`
+          : `Name a ${kind} that exists, or remove the mention of \`${name}\`.`,
+    });
+  }
+  return [...faults.values()];
+}
+
+export const unknownMention: Rule = {
+  name: "unknown-mention",
+  reason: "A model that is told of a tool or a field will use it, whether or not it exists.",
+  wrong:
+    "name: get_order\npurpose: Read one order. Call find_orders to learn its id.\n---\nname: search_orders",
+  right:
+    "name: get_order\npurpose: Read one order. Call search_orders to learn its id.\n---\nname: search_orders",
+  check(set) {
+    const known = knownIn(set);
+    return eachTool((tool) => {
+      const repairs = tool.contract.policy.errors.map(({ code, repair = "" }) =>
+        proseOf(repair, tool.english, () => tool.places.key("errors", code, "repair")),
+      );
+      const described = tool.fields
+        .map(({ description }) => description)
+        .filter(({ at }) => at !== tool.purpose.at);
+      return [...tool.guidance, ...described, ...repairs].flatMap((prose) =>
+        mentionsIn(prose, tool, set, known),
+      );
+    })(set);
+  },
+};

@@ -1,0 +1,196 @@
+import { rulesOf } from "../../../runtime/values/schema-tree.js";
+import type { Field, Prose, Tool } from "../model.js";
+import { eachTool, type Fault, onName, onWords, type Rule } from "../rule.js";
+import { unitOf } from "../text/units.js";
+import { verbOf } from "../text/vocabulary.js";
+import { anyOf, fold, groupBy, named, phrases, quote, sentencesOf } from "../text/words.js";
+import { subjectOfId } from "./ids.js";
+
+const GIVEN = "(?:set|given|provided|specified|supplied|passed|present|used|sent|filled in)";
+const ABSENT = `(?:(?:not |n't )${GIVEN}|omitted|absent|missing|empty|unset|left out|unknown)`;
+/** Words that set a field against another. Each is followed, or preceded, by the other's name. */
+const EXCLUDES =
+  phrases(`mutually exclusive, exclusive with, xor, not both, never both, but not (?:with|together), (?:only|exactly|just|at most|at least) one of,
+  one or the other, (?:cannot|can't|can not|must not|may not|should not|do not|don't|never|not)(?: to)? (?:be )?(?:(?:use|combine|send|pass|give|set|provide|specify|supply|mix|sent|compatible|valid|allow|specifie|accept)(?:e?d|n)? (?:this |it )?(?:along |together )?)(?:together|with|alongside|at the same time|both),
+  not together, (?:if|when) both, must (?:match|agree with|be consistent with|correspond to),
+  incompatible with, conflicts with, alternative to, instead of, in place of, (?:takes|has) (?:precedence|priority) over, overrides, overridden by, wins over,
+  (?:ignored|no effect|not allowed|omit(?: this| it)?|leave (?:this |it )?(?:out|empty|blank)) (?:if|when) .{1,50}?${anyOf(`${GIVEN}, \\bgive, \\bpass, \\bset, \\buse, \\bprovide`)},
+  (?:required|needed|only|use(?: this| it)?) (?:if|when) .{1,50}?${ABSENT}, (?:required|needed) (?:unless|if no|when no|without)`);
+const EITHER = phrases(
+  "either, (?:provide|give|pass|specify|supply|use|set|send) (?:this|it|one|\\S+)(?= or)",
+);
+
+/** The fields of each object whose schema ties none of them to another. */
+function looseGroups({ fields }: Tool): Field[][] {
+  return [...new Set(fields.map(({ siblings }) => siblings))].filter((group) => {
+    const { holder } = group[0] as Field;
+    return group.length > 1 && rulesOf(holder).length === 0 && holder.maxProperties === undefined;
+  });
+}
+
+function fieldsNamed(sentence: string, byName: Map<string, Field>, isBare: boolean): Field[] {
+  const tokens = [...sentence.matchAll(/[\w-]+/g)];
+  return tokens.flatMap(({ 0: token, index }, position) => {
+    const field = byName.get(fold(token + (tokens[position + 1]?.[0] ?? "\0"))) ?? byName.get(fold(token));
+    if (!field) return [];
+    // A plain word may just be a word, unless it ends its clause or stands in quotes.
+    const isMarked =
+      /[`'"]/.test(sentence[index - 1] ?? "") ||
+      /^(?:$|[,;)]| (?:or|and|is|are|parameter|field|if|but)\b)/.test(sentence.slice(index + token.length));
+    return field.words.length > 1 ||
+      (isMarked && (isBare || !/\b(?:an?|of|default|current|this)\s$/i.test(sentence.slice(0, index))))
+      ? [field]
+      : [];
+  });
+}
+
+function ruleFor(cue: string, fields: Field[]): string {
+  const names = fields.slice(0, 2).map(({ name }) => name);
+  const each = `[${names.map((name) => `{ required: [${name}] }`).join(", ")}]`;
+  if (/at least|required|needed/i.test(cue)) return `anyOf: ${each}`;
+  return /either|one of|other|this/i.test(cue)
+    ? `oneOf: ${each}`
+    : `not: { required: [${names.join(", ")}] }`;
+}
+
+function exclusions(
+  prose: Prose,
+  byName: Map<string, Field>,
+  own?: Field,
+): { fields: Field[]; fault: Fault }[] {
+  if (!EXCLUDES.test(prose.english) && !EITHER.test(prose.english)) return [];
+  return sentencesOf(prose.english).flatMap((sentence) => {
+    const cue = EXCLUDES.exec(sentence) ?? (/ or /.test(sentence) ? EITHER.exec(sentence) : null);
+    if (!cue) return [];
+    const looksBack =
+      /both|exclusive|together|other|same time|must (?:match|agree|be consistent|correspond)/i.test(cue[0]);
+    const mentioned = fieldsNamed(looksBack ? sentence : sentence.slice(cue.index), byName, looksBack);
+    const speaksOfOwn = own && (EXCLUDES.test(sentence) || /\bthis\b/i.test(sentence));
+    const fields = [...new Set([...(speaksOfOwn ? [own] : []), ...mentioned])];
+    if (fields.length < 2 || (fields.some(({ required }) => required) && !looksBack)) return [];
+    const message = `${named(fields.map(({ name }) => name))} depend on each other only in prose: ${quote(sentence.slice(looksBack ? 0 : cue.index))}.`;
+    // It is plain what happens to something that is both included and excluded.
+    if (fields.some(({ words }) => words.includes("exclude"))) return [];
+    const remedy = `Say it in the schema, as with \`${ruleFor(cue[0], fields)}\`, or keep one field.`;
+    return [{ fields, fault: { ...onWords(prose, cue[0]), message, remedy } }];
+  });
+}
+
+export const exclusiveFields: Rule = {
+  name: "exclusive-fields",
+  reason:
+    "If only prose says that fields exclude each other, the schema passes a call with both, or with neither.",
+  wrong: `
+    input:
+      properties:
+        order_id: { type: string, description: Cannot be used together with invoice_id. }
+        invoice_id: { type: string }`,
+  right: `
+    input:
+      properties:
+        order_id: { type: string, description: Cannot be used together with invoice_id. }
+        invoice_id: { type: string }
+      oneOf: [{ required: [order_id] }, { required: [invoice_id] }]`,
+  check: eachTool((tool) =>
+    looseGroups(tool).flatMap((group) => {
+      const byName = new Map(group.map((field) => [fold(field.name), field]));
+      const { parent } = group[0] as Field;
+      const found = [
+        ...group.flatMap((field) => exclusions(field.description, byName, field)),
+        ...(parent ? [parent.description] : tool.guidance).flatMap((prose) => exclusions(prose, byName)),
+      ];
+      // Each side of a pair tends to say it.
+      const told = new Set<Field>();
+      return found.flatMap(({ fields, fault }) => {
+        const isNew = fields.some((field) => !told.has(field));
+        for (const field of fields) told.add(field);
+        return isNew ? fault : [];
+      });
+    }),
+  ),
+};
+
+const OPPOSITES = [
+  ["enable", "disable"],
+  ["enabled", "disabled"],
+  ["include", "exclude"],
+  ["active", "inactive"],
+  ["public", "private"],
+  ["show", "hide"],
+  ["ascending", "descending"],
+  ["visible", "hidden"],
+];
+/** Any one of each set follows from the others. */
+const DERIVED: RegExp[][] = [
+  [
+    /^(?:start|begin|check in)\b(?! (?:line|index|cursor))/,
+    /^(?:end|finish|check out)\b/,
+    /^(?:duration|night|length|(?:num|number of) (?:day|night))\b/,
+  ],
+  [/^(?:quantity|qty)$/, /^(?:unit )?price\b/, /^(?:line )?total\b/],
+  [/birth|^dob$/, /^age$/],
+  [/^first name$/, /^last name$/, /^full name$/],
+];
+
+function overlaps(group: Field[]): [Field[], string][] {
+  const { tool } = group[0] as Field;
+  const byWords = new Map(group.map((field) => [field.words.join(" "), field]));
+  const found: [Field[], string][] = [];
+  // What a write creates or changes has an id and a name of its own, and so may what it stores.
+  const mayRename = (subject: string): boolean =>
+    tool.writes &&
+    tool.words.includes(subject.split(" ").at(-1) ?? "") &&
+    ["create", "update", "rename", "upsert"].includes(verbOf(tool.verb)?.meaning ?? "");
+  for (const field of group) {
+    const subject = subjectOfId(field);
+    const twin =
+      subject &&
+      !mayRename(subject) &&
+      ["name", "email", "number", "slug"].map((word) => byWords.get(`${subject} ${word}`)).find(Boolean);
+    if (twin) found.push([[field, twin], `both say which ${subject} is meant`]);
+    const plain = /^(.+) (?:code|id)$/.exec(field.words.join(" "))?.[1] ?? "";
+    const spelled = byWords.get(plain) ?? (subject ? undefined : byWords.get(`${plain} name`));
+    if (
+      spelled?.form?.kind === "string" &&
+      /^(?:the )?(?:\w+ )?name\b/i.test(spelled.description.english) &&
+      !mayRename(plain)
+    )
+      found.push([[field, spelled], `both say which ${plain} is meant`]);
+    for (const [yes = "", no = ""] of field.form?.kind === "boolean" ? OPPOSITES : []) {
+      const opposite =
+        field.words.includes(yes) &&
+        byWords.get(field.words.map((word) => (word === yes ? no : word)).join(" "));
+      if (opposite && opposite.form?.kind === "boolean") found.push([[field, opposite], "are opposites"]);
+    }
+  }
+  const measured = group.filter(({ leaf }) => leaf?.kind === "number");
+  const quantityOf = ({ words }: Field): string =>
+    words.filter((word, index) => index === 0 || !unitOf(word)).join(" ");
+  for (const same of groupBy(measured, quantityOf).values())
+    if (same.length > 1) found.push([same, "give one quantity twice"]);
+  for (const patterns of DERIVED) {
+    const fields = patterns.map((pattern) => group.find(({ words }) => pattern.test(words.join(" "))));
+    if (fields.every(Boolean)) found.push([fields as Field[], "follow from each other"]);
+  }
+  return found;
+}
+
+export const redundantFields: Rule = {
+  name: "redundant-fields",
+  reason: "Fields that say the same thing twice can disagree, and then the executor has to guess.",
+  wrong: "customer_id: { type: string }\ncustomer_name: { type: string }",
+  right: "customer_id: { type: string }",
+  check: eachTool((tool) =>
+    looseGroups(tool)
+      .flatMap(overlaps)
+      // Where prose relates them, that is the finding.
+      .filter(([fields]) =>
+        fields.every(({ description, readable }) => readable && !EXCLUDES.test(description.english)),
+      )
+      .map(([fields, why]) => ({
+        ...onName(fields.at(-1) as Field),
+        message: `${named(fields.map(({ name }) => name))} ${why}, so they can disagree.`,
+        remedy: `Remove \`${fields.at(-1)?.name}\`, or make the fields alternatives with \`oneOf\`.`,
+      })),
+  ),
+};

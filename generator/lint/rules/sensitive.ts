@@ -1,0 +1,69 @@
+import type { Field } from "../model.js";
+import { eachTool, type Fault, onName, type Rule } from "../rule.js";
+import { anyOf, quote, sentencesOf, wordsOf } from "../text/words.js";
+
+/** Each matches the end of a field's name, or the subject of its description, as `wordsOf` spells them. */
+const SECRET =
+  anyOf(`password, passwd, pwd, passphrase, passcode, secret(?: key)?, (?:api|private|access|signing|encryption|license) ?key, credential,
+  (?:access|auth|api|bearer|refresh|session|oauth|bot|reset|login) token, jwt, cookie, pin(?: code)?, otp, totp, mnemonic, seed phrase,
+  (?:verification|security|one time|auth|mfa|fa|recovery|sms) code, security answer, cvv, cvc, connection string`);
+const PERSONAL =
+  anyOf(`e ?mail(?: address)?, (?:tele)?phone(?: number| no)?, mobile(?: number)?, ssn, social security(?: number)?, passport(?: number| no)?,
+  (?:tax|national)(?: insurance| identification)? (?:id|number), (?:driver|driving)(?: s)? licen[cs]e(?: number)?, iban, (?:credit |debit )?card (?:number|no), credit card, pan,
+  (?:bank )?account number, bank account, routing number, date of birth, birth ?(?:date|day), dob, (?:first|last|given|family|maiden|legal|sur) ?name,
+  (?:home|postal|street|billing|shipping|mailing|delivery) address, street, salary, diagnosis, medical (?:history|record|condition)`);
+const OWNERS = anyOf("customer, recipient, patient, cardholder, card holder, employee, passenger, guest");
+const KINDS: [string, RegExp][] = [
+  ["a secret", new RegExp(`(?:^| )${SECRET}$`)],
+  ["personal data", new RegExp(`(?:^| )(?:${PERSONAL}|${OWNERS}(?: s)?(?: full)? name)$`)],
+];
+
+function faultOf(field: Field): Fault | undefined {
+  const { tool, name, words, description, leaf, schema } = field;
+  if (field.sensitive || !leaf || leaf.kind === "boolean" || "enum" in leaf) return undefined;
+  const opening =
+    sentencesOf(description.english)[0]?.split(
+      / (?:of|for|to|that|which|used|as|on|in|from|with|sent)\b(?! birth)|[,(;]/,
+    )[0] ?? "";
+  const isAbout =
+    ["id", "count", "type", "kind", "length", "path", "format"].includes(words.at(-1) ?? "") ||
+    /^(?:whether|how|which|what|why)/i.test(opening);
+  const byName = KINDS.find(([, pattern]) => pattern.test(words.join(" ")));
+  const byText =
+    isAbout || leaf.kind === "object"
+      ? undefined
+      : KINDS.find(([, pattern]) => pattern.test(wordsOf(opening).join(" ")));
+  const format =
+    leaf.kind === "string" ? { email: KINDS[1], password: KINDS[0] }[leaf.format as "email"] : undefined;
+  const [kind] = byName ?? format ?? byText ?? [];
+  const isMarkedWithin =
+    leaf.kind === "object" && leaf.properties.some((property) => property.schema.sensitive);
+  if (!kind || isMarkedWithin) return undefined;
+  return {
+    ...onName(field),
+    message: `\`${name}\` holds ${kind}${byName || format ? "" : `, ${quote(opening)}`}, but is not marked \`x-sensitive\`.`,
+    remedy: "Add `x-sensitive: true`.",
+    fix:
+      tool.listed || tool.places.written(tool.places.use(schema), "x-sensitive") !== undefined
+        ? undefined
+        : { set: "x-sensitive", value: true, in: tool.places.use(schema) },
+  };
+}
+
+export const unmarkedSensitive: Rule = {
+  name: "unmarked-sensitive",
+  reason: "Only a field that is marked `x-sensitive` has its value kept out of error messages.",
+  wrong: "password: { type: string, description: The account's password. }",
+  right: "password: { type: string, x-sensitive: true, description: The account's password. }",
+  fix: "adds `x-sensitive: true` in a contract.",
+  summed: "handling a secret or personal field",
+  check: eachTool(({ fields, outputs }) => {
+    const faulted = new Set<Field | undefined>();
+    return [...fields, ...outputs].flatMap((field) => {
+      // Marking an object covers all that is in it.
+      const fault = faulted.has(field.parent) ? undefined : faultOf(field);
+      if (fault || faulted.has(field.parent)) faulted.add(field);
+      return fault ?? [];
+    });
+  }),
+};

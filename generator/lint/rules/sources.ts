@@ -1,0 +1,146 @@
+import type { Field, Tool } from "../model.js";
+import { eachField, type Hit, onName, type Rule } from "../rule.js";
+import { FILLER, verbOf } from "../text/vocabulary.js";
+import { groupBy, named } from "../text/words.js";
+import { subjectOfId } from "./ids.js";
+
+/** Enough to suggest, however many tools return the id. */
+const MOST_SOURCES = 3;
+
+/** What an output's id is the id of: `payments[].id` is of a payment, and the `id` of get_order of an order. */
+function subjectOfOutput(field: Field): string | undefined {
+  const subject = subjectOfId(field);
+  if (subject !== "") return subject;
+  const isWrapper = !field.parent || ["result", "item", "data"].includes(field.parent.words.join(" "));
+  const words = isWrapper
+    ? field.tool.words.filter((word) => !verbOf(word) && !FILLER.has(word))
+    : field.parent?.words;
+  return words?.at(-1);
+}
+
+function sourcesOf({ schema, leaf }: Field): string[] {
+  return (schema.from ?? leaf?.from ?? []).map(({ tool }) => tool);
+}
+
+export const missingXFrom: Rule = {
+  name: "missing-x-from",
+  reason: `A model can make up an id that looks right. With \`x-from\`, it must have come from a result. A read is
+    exempt unless its description names the source, since users often bring the id themselves.`,
+  wrong: `
+    name: create_ticket
+    output: { properties: { ticket_id: { type: string } } }
+    ---
+    name: close_ticket
+    idempotency: idempotent_write
+    input: { properties: { ticket_id: { type: string } } }`,
+  right: `
+    name: create_ticket
+    output: { properties: { ticket_id: { type: string } } }
+    ---
+    name: close_ticket
+    idempotency: idempotent_write
+    input: { properties: { ticket_id: { type: string, x-from: create_ticket.ticket_id } } }`,
+  summed: "taking an id that another tool returns, unchecked",
+  check(set) {
+    const returned = groupBy(
+      set.tools.flatMap(({ outputs }) => outputs),
+      subjectOfOutput,
+    );
+    return eachField((field) => {
+      const { tool, name, description, leaf } = field;
+      const subject =
+        subjectOfId(field) ?? /^(?:the )?id of (?:the|an?) (\w+)/i.exec(description.english)?.[1];
+      if (!subject || sourcesOf(field).length > 0 || !leaf || "enum" in leaf) return undefined;
+      const all = returned.get(subject) ?? returned.get(subject.split(" ").at(-1)) ?? [];
+      const others = all.slice(0, MOST_SOURCES * 4).filter((output) => output.tool !== tool);
+      const mentioned = others.filter((output) => description.text.includes(output.tool.name));
+      const sources = (mentioned.length > 0 ? mentioned : tool.writes ? others : []).slice(0, MOST_SOURCES);
+      if (sources.length === 0) return undefined;
+      const paths = sources.map((output) =>
+        JSON.stringify(`${output.tool.name.replace(/^.*\..*$/, '"$&"')}.${output.path}`),
+      );
+      return {
+        ...onName(field),
+        message: `\`${name}\` is an id that ${named([...new Set(sources.map(({ tool }) => tool.name))], "or")} returns, but it has no \`x-from\`.`,
+        remedy: `Add \`x-from: ${paths.length > 1 ? `[${paths.join(", ")}]` : paths[0]}\`.`,
+      };
+    })(set);
+  },
+};
+
+/** Any one of `tools` must have succeeded before `tool` can. */
+interface Need {
+  tool: Tool;
+  tools: string[];
+  field?: Field;
+  met?: true;
+}
+
+function needsOf(tool: Tool): Need[] {
+  const isNeeded = (field?: Field): boolean => !field || (field.required && isNeeded(field.parent));
+  const isOneShape = tool.contract.input.root.kind === "object";
+  const fields = tool.fields.filter(
+    (field) =>
+      isOneShape && isNeeded(field) && (field.parent?.forms.length ?? 1) === 1 && sourcesOf(field).length > 0,
+  );
+  return [
+    ...fields.map((field) => ({ tool, tools: sourcesOf(field), field })),
+    ...tool.contract.policy.dependsOn
+      .filter(({ required }) => required)
+      .map(({ tools }) => ({ tool, tools })),
+  ];
+}
+
+/** The needs that no order of calls can meet, less those of tools that are only stuck behind others. */
+function circularNeeds(tools: readonly Tool[], names: ReadonlySet<string>): Need[] {
+  const needs = new Map(tools.map((tool) => [tool.name, needsOf(tool)]));
+  const links = [...needs.values()].flat().flatMap((need) => need.tools.map((source) => ({ source, need })));
+  const waiting = groupBy(links, ({ source }) => source);
+  const callable = new Set([...names].filter((name) => !needs.get(name)?.length));
+  for (const name of callable) {
+    for (const { need } of waiting.get(name) ?? []) {
+      need.met = true;
+      if (needs.get(need.tool.name)?.every(({ met }) => met)) callable.add(need.tool.name);
+    }
+  }
+  const open = links.filter(({ need }) => !need.met);
+  const wanted = new Map(
+    [...groupBy(open, ({ source }) => source)].map(([name, { length }]) => [name, length]),
+  );
+  const behind = new Set([...needs.keys()].filter((name) => !wanted.has(name)));
+  for (const name of behind) {
+    for (const source of needs.get(name)?.flatMap((need) => (need.met ? [] : need.tools)) ?? []) {
+      wanted.set(source, (wanted.get(source) as number) - 1);
+      if (wanted.get(source) === 0) behind.add(source);
+    }
+  }
+  return [...needs.values()].flat().filter(({ met, tool }) => !met && !behind.has(tool.name));
+}
+
+export const xFromNoEntry: Rule = {
+  name: "x-from-no-entry",
+  reason: "If every source of an id needs such an id first, no call can ever pass.",
+  wrong: `
+    name: get_order
+    input: { required: [id], properties: { id: { type: string, x-from: get_order.id } } }
+    output: { properties: { id: { type: string } } }`,
+  right: `
+    name: get_order
+    input: { required: [id], properties: { id: { type: string, x-from: "list_orders.ids[]" } } }
+    ---
+    name: list_orders
+    output: { properties: { ids: { type: array, items: { type: string } } } }`,
+  check: ({ tools, names }) =>
+    circularNeeds(tools, names).flatMap(({ tool, tools, field }): Hit[] => {
+      if (!field?.leaf) return [];
+      return [
+        {
+          tool,
+          at: tool.places.keyword(field.schema.from ? field.schema : field.leaf, "x-from"),
+          message: `\`${field.name}\` must come from ${named([...new Set(tools)], "or")}, which can never be called first: the chain has no way in.`,
+          remedy:
+            "Add a source that needs no such value, such as a search, or remove one `x-from` of the circle.",
+        },
+      ];
+    }),
+};

@@ -1,0 +1,120 @@
+import { listOf } from "../../runtime/values/describe.js";
+import type { Diagnostic, Finding } from "../diagnostics/diagnostic.js";
+import { count } from "../diagnostics/print.js";
+import type { Sources } from "../load/sources.js";
+import type { Fix, Tool } from "./model.js";
+import type { Hit, Rule } from "./rule.js";
+import { RULES } from "./rules/index.js";
+import { needsContract } from "./rules/lists.js";
+import { Settings } from "./settings.js";
+import { Suppressions } from "./suppressions.js";
+import type { Target } from "./targets.js";
+import { groupBy, named } from "./text/words.js";
+
+export interface Outcome {
+  diagnostic: Diagnostic;
+  /** The tools that it is about. */
+  tools: Tool[];
+  fixes: Fix[];
+}
+
+/** Runs every rule on a set of tools, under the project's settings and the comments in its files. */
+export function runRules({ set, findings: loading, selects }: Target): Outcome[] {
+  const { sources } = set;
+  const settings = new Settings(set);
+  const suppressions = new Suppressions(sources);
+  const outcomes = new Map<string, Outcome>();
+  const summed = new Map<Rule, Hit[]>();
+
+  const add = (finding: Finding, tools: Tool[] = [], fixes: Fix[] = []): void => {
+    const { at, code, message, remedy } = finding;
+    const position = sources.positionOf(finding);
+    const isRule = RULES.has(code);
+    // A fault in a shared schema is met once for each use, perhaps under another name.
+    const key = [at.file, position.line, position.column, code, isRule ? remedy : message].join("\n");
+    const level = isRule ? settings.levelOf(code, at.file, finding.severity) : finding.severity;
+    if (isRule && suppressions.covers(code, at.file, position.line)) return;
+    if (level === "off" || (tools.length > 0 && !isSelected(at.file, tools))) return;
+    const known = outcomes.get(key);
+    if (known) known.tools.push(...tools);
+    else {
+      const diagnostic = { code, severity: level, message, remedy, file: at.file, ...position };
+      outcomes.set(key, { diagnostic, tools, fixes });
+    }
+  };
+  const isSelected = (file: string, tools: Tool[]): boolean =>
+    selects(file) || tools.some(({ places }) => selects(places.key("name").file));
+
+  for (const rule of RULES.values()) {
+    const hits = rule.check(set).filter(({ at }) => settings.levelOf(rule.name, at.file) !== "off");
+    if (rule.summed && hits[0]?.tool.listed && !settings.asksFor(rule.name, hits[0].at.file))
+      summed.set(rule, hits);
+    else
+      for (const group of repeats(hits)) add(toFinding(rule, group, sources), toolsOf(group), fixesOf(group));
+  }
+  const summary = sumUp(summed);
+  if (summary) add(toFinding(needsContract, [summary], sources), [summary.tool]);
+
+  const cut = new Set([...outcomes.values()].map(({ diagnostic }) => lineOf(diagnostic)));
+  for (const finding of [...loading, ...settings.findings]) {
+    const { code, at } = finding;
+    if (!cut.has(lineOf({ code, file: at.file, ...sources.positionOf(finding) }))) add(finding);
+  }
+  for (const finding of suppressions.faults(selects, (rule, file) => settings.levelOf(rule, file) !== "off"))
+    add(finding);
+  return [...outcomes.values()];
+}
+
+function lineOf({ code, file, line }: Pick<Diagnostic, "code" | "file" | "line">): string {
+  return [code, file, line].join("\n");
+}
+
+/** A list is written by a program, so the same fault in many of its tools has one cause and is said once. */
+function repeats(hits: Hit[]): Hit[][] {
+  return [...groupBy(hits, (hit) => (hit.tool.listed ? hit.message + hit.remedy : hit)).values()];
+}
+
+function toolsOf(group: Hit[]): Tool[] {
+  return [...new Set(group.flatMap(({ tool, other }) => (other ? [tool, other] : [tool])))];
+}
+
+function fixesOf(group: Hit[]): Fix[] {
+  return group.flatMap(({ fix }) => fix ?? []);
+}
+
+function toFinding(rule: Rule, group: Hit[], sources: Sources): Finding {
+  const hit = group[0] as Hit;
+  const { tool, at, onKey, remedy, unsure } = hit;
+  const names = [...new Set(group.map(({ tool }) => tool.name))];
+  const isNamed = !tool.listed || rule.ofSet || hit.message.includes(`\`${tool.name}\``);
+  const others = names.length > 1 ? ` The same holds in ${named(names.slice(1))}.` : "";
+  const message = `${isNamed ? "" : `${tool.name}: `}${hit.message}${others}`;
+  const severity = unsure ? "warning" : (rule.severity ?? "warning");
+  return { code: rule.name, severity, message, remedy, at, onKey, offset: offsetOf(hit, sources) };
+}
+
+/** Where the words stand in the file, which may be lines into a long description. */
+function offsetOf({ at, words }: Hit, sources: Sources): number | undefined {
+  const written = words ? sources.open(at.file).writtenAt(at.pointer) : undefined;
+  if (!written || !words) return undefined;
+  // The file may break lines elsewhere than the value does, and escape its signs.
+  const parts = words.match(/[\p{L}\d_]+/gu)?.slice(0, 8) ?? [];
+  const index = written.text.search(new RegExp(parts.join("(?:\\\\[nrt]|[^\\p{L}\\d_]){1,200}"), "u"));
+  return index < 0 ? undefined : written.offset + index;
+}
+
+function sumUp(summed: Map<Rule, Hit[]>): Hit | undefined {
+  const parts = [...summed].map(([rule, hits]) => {
+    const names = [...new Set(hits.map(({ tool }) => tool.name))];
+    return `${count(names.length, "tool")} ${rule.summed} (${rule.name}, first \`${names[0]}\`)`;
+  });
+  const tool = [...summed.values()][0]?.[0]?.tool;
+  if (!tool) return undefined;
+  return {
+    tool,
+    at: tool.places.key("name"),
+    message: `This list has ${listOf(parts, "and")}.`,
+    remedy:
+      "Contracts have keys for these: `toolc import` writes them, and `toolc lint` then shows each place.",
+  };
+}

@@ -1,0 +1,151 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { childOf } from "../../runtime/core/json.js";
+import { type Config, configFile, loadConfig } from "../config/config.js";
+import type { Finding } from "../diagnostics/diagnostic.js";
+import { hasErrors } from "../diagnostics/finding.js";
+import { UsageError } from "../diagnostics/usage-error.js";
+import { newestOf } from "../ir/contract.js";
+import { loadContracts, loadProject, type Project } from "../ir/load-project.js";
+import { discoverContracts } from "../load/discover.js";
+import { Sources } from "../load/sources.js";
+import type { ToolSet } from "./model.js";
+import { Places } from "./places.js";
+import { groupBy } from "./text/words.js";
+import { readTools, type ToolSource } from "./tool.js";
+import { readList } from "./tool-list.js";
+
+/** One set of tools to lint. */
+export interface Target {
+  set: ToolSet;
+  /** From reading the files. */
+  findings: Finding[];
+  /** Whether the user asked about a file. The set's other tools are there to be compared with. */
+  selects(file: string): boolean;
+}
+
+interface Loaded {
+  tools: ToolSource[];
+  names: string[];
+  findings: Finding[];
+}
+
+/** What a path stands for: part of the project in `root`, contracts that are in no project, or a tool list. */
+interface Request {
+  kind: "project" | "contracts" | "list";
+  root: string;
+  path: string;
+}
+
+const CONTRACT_KEYS = ["purpose", "idempotency", "useWhen", "input"];
+
+/** The sets that these paths stand for; with none, the project in `cwd`. */
+export async function openTargets(cwd: string, paths: readonly string[]): Promise<Target[]> {
+  const requests =
+    paths.length > 0
+      ? paths.flatMap((path) => requestsFor(cwd, path))
+      : [{ kind: "project", root: cwd, path: cwd } as const];
+  const groups = groupBy(requests, ({ kind, root, path }) => `${kind} ${kind === "list" ? path : root}`);
+  const targets: Target[] = [];
+  for (const group of groups.values()) {
+    const { kind, root } = group[0] as Request;
+    const sources = new Sources(root);
+    targets.push(
+      await openTarget(
+        sources,
+        kind,
+        group.map(({ path }) => sources.nameOf(path)),
+      ),
+    );
+  }
+  return targets;
+}
+
+/** `paths` are from the root of `sources`. */
+export async function openTarget(sources: Sources, kind: Request["kind"], paths: string[]): Promise<Target> {
+  const selects = (file: string): boolean =>
+    paths.some((path) => path === "" || `${file}/`.startsWith(`${path}/`));
+  const { config, findings } = loadConfig(sources);
+  let loaded: Loaded = { tools: [], names: [], findings: [] };
+  if (!hasErrors(findings)) {
+    loaded =
+      kind === "list"
+        ? readList(sources, paths[0] as string)
+        : chooseVersions(await load(sources, config, kind, paths), sources, selects);
+  }
+  const set = { sources, config, tools: readTools(loaded.tools), names: new Set(loaded.names) };
+  // An error anywhere may be why a tool that was asked about is missing.
+  const own = loaded.findings.filter(({ severity, at }) => severity === "error" || selects(at.file));
+  return { set, findings: [...findings, ...own], selects };
+}
+
+async function load(
+  sources: Sources,
+  config: Config,
+  kind: Request["kind"],
+  paths: string[],
+): Promise<Project> {
+  if (kind === "project") return loadProject(sources, config);
+  const found = paths.map((path) => discoverContracts(sources, path || "."));
+  const files = found.flatMap(({ files }) => files.map((file) => sources.nameOf(file)));
+  const project = await loadContracts(sources, [...new Set(files)]);
+  return { ...project, findings: [...found.flatMap(({ findings }) => findings), ...project.findings] };
+}
+
+/** Older versions can no longer change, so one is linted only where it is named without the newest. */
+function chooseVersions(project: Project, sources: Sources, selects: Target["selects"]): Loaded {
+  const tools = project.tools.map((tool) => {
+    const contract = tool.versions.findLast(({ file }) => selects(file)) ?? newestOf(tool);
+    return { contract, places: new Places(sources, sources.open(contract.file)) };
+  });
+  return { tools, names: project.files.map(({ name }) => name), findings: project.findings };
+}
+
+function requestsFor(cwd: string, given: string): Request[] {
+  const path = resolve(cwd, given);
+  if (!existsSync(path)) throw new UsageError(`There is no file or folder ${given}.`);
+  const isFolder = statSync(path).isDirectory();
+  const here = new Sources(cwd);
+  const list = (file: string): Request => ({ kind: "list", root: cwd, path: file });
+  const project = projectAround(path, isFolder);
+  if (project && (isFolder || /\.ya?ml$/i.test(path))) {
+    if (isFolder || !isToolList(here, path)) return [{ kind: "project", root: project, path }];
+  }
+  const root = here.isOutside(here.nameOf(path)) ? dirname(path) : cwd;
+  if (!isFolder) return [isContract(here, path) ? { kind: "contracts", root, path } : list(path)];
+  const outer = new Sources(dirname(path));
+  if (discoverContracts(outer, basename(path)).files.some((file) => isContract(outer, file)))
+    return [{ kind: "contracts", root, path }];
+  const lists = readdirSync(path)
+    .sort()
+    .map((name) => join(path, name))
+    .filter((file) => /\.(json|ya?ml)$/i.test(file) && isToolList(here, file));
+  if (lists.length === 0) throw new UsageError(`There are no contracts or tool lists in ${given}.`);
+  return lists.map(list);
+}
+
+/** The nearest project whose folder of contracts holds this path, or lies inside it. */
+function projectAround(path: string, isFolder: boolean): string | undefined {
+  for (let root = isFolder ? path : dirname(path); ; root = dirname(root)) {
+    const sources = new Sources(root);
+    const { contracts } = loadConfig(sources).config;
+    const name = `${sources.nameOf(path)}/`;
+    const overlaps = name === "/" || name.startsWith(`${contracts}/`) || `${contracts}/`.startsWith(name);
+    if (overlaps && (sources.exists(contracts) || sources.exists(configFile(sources)))) return root;
+    if (root === dirname(root)) return undefined;
+  }
+}
+
+function isContract(sources: Sources, path: string): boolean {
+  if (!/\.ya?ml$/i.test(path)) return false;
+  const { value } = sources.open(sources.nameOf(path)).parsed;
+  return CONTRACT_KEYS.some((key) => childOf(value, key) !== undefined);
+}
+
+function isToolList(sources: Sources, path: string): boolean {
+  const { text } = sources.open(sources.nameOf(path));
+  return (
+    /\b(?:inputSchema|input_schema|parameters(?:JsonSchema)?)["']?\s*:/.test(text) &&
+    !isContract(sources, path)
+  );
+}

@@ -1,0 +1,149 @@
+import type { Origin, Schema, SchemaDocument } from "../../runtime/core/schema.js";
+import { formatPath, type PathStep } from "../../runtime/values/path.js";
+import {
+  type Alternative,
+  alternatives,
+  children,
+  forEachSchema,
+  resolve,
+  undeclaredSchemas,
+} from "../../runtime/values/schema-tree.js";
+import type { Contract } from "../ir/contract.js";
+import type { Field, Listed, Prose, Tool } from "./model.js";
+import type { Places } from "./places.js";
+import { englishness, isEnglish } from "./text/language.js";
+import { verbOf } from "./text/vocabulary.js";
+import { wordsOf } from "./text/words.js";
+
+/** Rules read no further into one text, which bounds their time. */
+const LONGEST_TEXT = 8000;
+/** A line such as `limit (int): How many.` or `:param limit: How many.`, with those indented below it. */
+const DOCUMENTED =
+  /^(?=([ \t]*)(?:[-*] |:param |@param )?[`*]*([\w.-]+)[`*]*(?: ?\([^()\n]*\))?(?::| -) +(.+(?:\n\1[ \t]+\S.*)*))/gm;
+
+export interface ToolSource {
+  contract: Contract;
+  places: Places;
+  listed?: Listed;
+  /** The list does not say whether it writes. */
+  assumedWrite?: boolean;
+}
+
+/** Prepares tools for the rules. A tool whose texts are too short to tell has the language of the others. */
+export function readTools(sources: readonly ToolSource[]): Tool[] {
+  const scores = sources.map(({ contract }) => scoreOf(contract));
+  const mostlyEnglish = scores.reduce((sum, score) => sum + Math.sign(score), 0) >= 0;
+  return sources.map((source, index) => readTool(source, isEnglish(scores[index] as number, mostlyEnglish)));
+}
+
+function scoreOf({ purpose, useWhen, input }: Contract): number {
+  const texts = [purpose, ...useWhen];
+  forEachSchema(input, ({ description }) => description && texts.push(description));
+  return englishness(texts.join("\n").slice(0, LONGEST_TEXT));
+}
+
+function readTool({ contract, places, listed, assumedWrite }: ToolSource, english: boolean): Tool {
+  const { name, useWhen, notFor, doesNotReturn, policy } = contract;
+  const prose = (text: string, ...keys: (string | number)[]): Prose =>
+    proseOf(text, english, () => places.key(...keys));
+  const words = wordsOf(name);
+  const verb = words.find((word) => verbOf(word));
+  // In a list, a title or the name stands in for a missing description.
+  const purpose = prose(listed && contract.purpose === name ? "" : contract.purpose, "purpose");
+  const tool: Tool = {
+    name,
+    words,
+    contract,
+    listed,
+    places,
+    english,
+    purpose,
+    guidance: [
+      purpose,
+      ...useWhen.map((text, index) => prose(text, "useWhen", index)),
+      ...notFor.map((item, index) => {
+        const isText = typeof places.written(places.key("notFor", index)) === "string";
+        return prose(item.case, "notFor", index, ...(isText ? [] : ["case"]));
+      }),
+      ...(doesNotReturn ? [prose(doesNotReturn, "doesNotReturn")] : []),
+    ],
+    verb,
+    writes: assumedWrite ? verbOf(verb)?.writes === true : policy.idempotency.class !== "read_only",
+    fields: [],
+    outputs: [],
+  };
+  tool.fields = fieldsOf(tool, contract.input);
+  if (contract.output) tool.outputs = fieldsOf(tool, contract.output);
+  return tool;
+}
+
+export function proseOf(whole: string, amongEnglish: boolean, at: () => Origin): Prose {
+  const text = whole.trim().slice(0, LONGEST_TEXT);
+  return { text, english: isEnglish(englishness(text), amongEnglish) ? text : "", at };
+}
+
+/** The fields that a purpose documents line by line, as one made from a docstring does. */
+function documentedIn({ text }: Prose): Map<string, string> {
+  const lines = [...text.matchAll(DOCUMENTED)];
+  return new Map(lines.reverse().map(([, , name, line]) => [name as string, line as string]));
+}
+
+function fieldsOf(tool: Tool, document: SchemaDocument): Field[] {
+  const fields: Field[] = [];
+  const followed = new Set<string>();
+  const documented = documentedIn(tool.purpose);
+  const formsOf = (schema: Schema): Alternative[] =>
+    alternatives(document, schema).filter(({ kind }) => kind !== "null");
+  const only = (forms: Alternative[]): Alternative | undefined => (forms.length === 1 ? forms[0] : undefined);
+
+  function describe(name: string, nodes: (Schema | undefined)[]): Prose {
+    const node = nodes.find((node) => node?.description?.trim());
+    if (!node) return proseOf(documented.get(name) ?? "", tool.english, tool.purpose.at);
+    return proseOf(node.description as string, tool.english, () => tool.places.keyword(node, "description"));
+  }
+
+  function visit(schema: Schema, steps: PathStep[], hidden: boolean, parent?: Field): void {
+    const sensitive = hidden || schema.sensitive === true;
+    if (schema.kind === "ref") {
+      if (followed.has(schema.name)) return;
+      followed.add(schema.name);
+      visit(resolve(document, schema), steps, sensitive, parent);
+    } else if (schema.kind === "object") {
+      const siblings: Field[] = [];
+      for (const { name, required = false, schema: own } of schema.properties) {
+        const forms = formsOf(own);
+        const form = only(forms);
+        const leaf = form?.kind === "array" ? only(formsOf(form.items)) : form;
+        const description = describe(name, [own, ...forms, leaf]);
+        const field: Field = {
+          tool,
+          name,
+          words: wordsOf(name),
+          path: formatPath([...steps, { key: name }]),
+          depth: (parent?.depth ?? 0) + 1,
+          required,
+          sensitive: sensitive || [own, form, leaf].some((node) => node?.sensitive),
+          schema: own,
+          forms,
+          form,
+          leaf,
+          description,
+          readable: description.text ? description.english !== "" : tool.english,
+          holder: schema,
+          siblings,
+          parent,
+        };
+        siblings.push(field);
+        fields.push(field);
+        visit(own, [...steps, { key: name }], sensitive, field);
+      }
+      for (const child of undeclaredSchemas(schema)) visit(child, [...steps, "values"], sensitive, parent);
+    } else {
+      const inner: PathStep[] = schema.kind === "array" ? [...steps, "items"] : steps;
+      for (const child of children(schema)) visit(child, inner, sensitive, parent);
+    }
+  }
+
+  visit(document.root, [], false);
+  return fields;
+}
