@@ -22,26 +22,14 @@ const _errs0 = errors;
 if(data && typeof data == "object" && !Array.isArray(data)){
 for(const prop0 of schema0.required){
 if((data[prop0] === undefined) || (!(func0.call(data, prop0)))){
-const err0 = {instancePath,schemaPath:"#/required",keyword:"required",params:{missingProperty: prop0}};
-if(vErrors === null){
-vErrors = [err0];
-}
-else {
-vErrors.push(err0);
-}
+(vErrors ??= []).push({instancePath,schemaPath:"#/required",keyword:"required",params:{missingProperty: prop0}});
 errors++;
 }
 }
 const _errs1 = errors;
 for(const key0 of Object.keys(data)){
 if(!(((key0 === "order_id") || (key0 === "address")) || (key0 === "courier_note"))){
-const err1 = {instancePath,schemaPath:"#/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key0}};
-if(vErrors === null){
-vErrors = [err1];
-}
-else {
-vErrors.push(err1);
-}
+(vErrors ??= []).push({instancePath,schemaPath:"#/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key0}});
 errors++;
 }
 }
@@ -51,24 +39,12 @@ const _errs2 = errors;
 const _errs3 = errors;
 if(typeof data0 === "string"){
 if(!pattern0.test(data0)){
-const err2 = {instancePath:instancePath+"/order_id",schemaPath:"#/properties/order_id/pattern",keyword:"pattern",params:{pattern: "^ord_[0-9a-z]{1,24}$"}};
-if(vErrors === null){
-vErrors = [err2];
-}
-else {
-vErrors.push(err2);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/order_id",schemaPath:"#/properties/order_id/pattern",keyword:"pattern",params:{pattern: "^ord_[0-9a-z]{1,24}$"}});
 errors++;
 }
 }
 else {
-const err3 = {instancePath:instancePath+"/order_id",schemaPath:"#/properties/order_id/type",keyword:"type",params:{type: "string"}};
-if(vErrors === null){
-vErrors = [err3];
-}
-else {
-vErrors.push(err3);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/order_id",schemaPath:"#/properties/order_id/type",keyword:"type",params:{type: "string"}});
 errors++;
 }
 var valid0 = _errs2 === errors;
@@ -80,26 +56,14 @@ const _errs5 = errors;
 if(data1 && typeof data1 == "object" && !Array.isArray(data1)){
 for(const prop1 of schema0.properties.address.required){
 if((data1[prop1] === undefined) || (!(func0.call(data1, prop1)))){
-const err4 = {instancePath:instancePath+"/address",schemaPath:"#/properties/address/required",keyword:"required",params:{missingProperty: prop1}};
-if(vErrors === null){
-vErrors = [err4];
-}
-else {
-vErrors.push(err4);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/address",schemaPath:"#/properties/address/required",keyword:"required",params:{missingProperty: prop1}});
 errors++;
 }
 }
 const _errs6 = errors;
 for(const key1 of Object.keys(data1)){
 if(!(((((key1 === "recipient") || (key1 === "street")) || (key1 === "city")) || (key1 === "postal_code")) || (key1 === "country"))){
-const err5 = {instancePath:instancePath+"/address",schemaPath:"#/properties/address/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key1}};
-if(vErrors === null){
-vErrors = [err5];
-}
-else {
-vErrors.push(err5);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/address",schemaPath:"#/properties/address/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key1}});
 errors++;
 }
 }
@@ -109,34 +73,16 @@ const _errs7 = errors;
 const _errs8 = errors;
 if(typeof data2 === "string"){
 if(data2.length < 2 && helpers.lengthOf(data2) < 1){
-const err6 = {instancePath:instancePath+"/address/recipient",schemaPath:"#/properties/address/properties/recipient/minLength",keyword:"minLength",params:{}};
-if(vErrors === null){
-vErrors = [err6];
-}
-else {
-vErrors.push(err6);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/address/recipient",schemaPath:"#/properties/address/properties/recipient/minLength",keyword:"minLength",params:{}});
 errors++;
 }
 if(data2.length > 100 && helpers.lengthOf(data2) > 100){
-const err7 = {instancePath:instancePath+"/address/recipient",schemaPath:"#/properties/address/properties/recipient/maxLength",keyword:"maxLength",params:{}};
-if(vErrors === null){
-vErrors = [err7];
-}
-else {
-vErrors.push(err7);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/address/recipient",schemaPath:"#/properties/address/properties/recipient/maxLength",keyword:"maxLength",params:{}});
 errors++;
 }
 }
 else {
-const err8 = {instancePath:instancePath+"/address/recipient",schemaPath:"#/properties/address/properties/recipient/type",keyword:"type",params:{type: "string"}};
-if(vErrors === null){
-vErrors = [err8];
-}
-else {
-vErrors.push(err8);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/address/recipient",schemaPath:"#/properties/address/properties/recipient/type",keyword:"type",params:{type: "string"}});
 errors++;
 }
 var valid1 = _errs7 === errors;
@@ -147,34 +93,16 @@ const _errs9 = errors;
 const _errs10 = errors;
 if(typeof data3 === "string"){
 if(data3.length < 2 && helpers.lengthOf(data3) < 1){
-const err9 = {instancePath:instancePath+"/address/street",schemaPath:"#/properties/address/properties/street/minLength",keyword:"minLength",params:{}};
-if(vErrors === null){
-vErrors = [err9];
-}
-else {
-vErrors.push(err9);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/address/street",schemaPath:"#/properties/address/properties/street/minLength",keyword:"minLength",params:{}});
 errors++;
 }
 if(data3.length > 200 && helpers.lengthOf(data3) > 200){
-const err10 = {instancePath:instancePath+"/address/street",schemaPath:"#/properties/address/properties/street/maxLength",keyword:"maxLength",params:{}};
-if(vErrors === null){
-vErrors = [err10];
-}
-else {
-vErrors.push(err10);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/address/street",schemaPath:"#/properties/address/properties/street/maxLength",keyword:"maxLength",params:{}});
 errors++;
 }
 }
 else {
-const err11 = {instancePath:instancePath+"/address/street",schemaPath:"#/properties/address/properties/street/type",keyword:"type",params:{type: "string"}};
-if(vErrors === null){
-vErrors = [err11];
-}
-else {
-vErrors.push(err11);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/address/street",schemaPath:"#/properties/address/properties/street/type",keyword:"type",params:{type: "string"}});
 errors++;
 }
 var valid1 = _errs9 === errors;
@@ -185,34 +113,16 @@ const _errs11 = errors;
 const _errs12 = errors;
 if(typeof data4 === "string"){
 if(data4.length < 2 && helpers.lengthOf(data4) < 1){
-const err12 = {instancePath:instancePath+"/address/city",schemaPath:"#/properties/address/properties/city/minLength",keyword:"minLength",params:{}};
-if(vErrors === null){
-vErrors = [err12];
-}
-else {
-vErrors.push(err12);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/address/city",schemaPath:"#/properties/address/properties/city/minLength",keyword:"minLength",params:{}});
 errors++;
 }
 if(data4.length > 100 && helpers.lengthOf(data4) > 100){
-const err13 = {instancePath:instancePath+"/address/city",schemaPath:"#/properties/address/properties/city/maxLength",keyword:"maxLength",params:{}};
-if(vErrors === null){
-vErrors = [err13];
-}
-else {
-vErrors.push(err13);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/address/city",schemaPath:"#/properties/address/properties/city/maxLength",keyword:"maxLength",params:{}});
 errors++;
 }
 }
 else {
-const err14 = {instancePath:instancePath+"/address/city",schemaPath:"#/properties/address/properties/city/type",keyword:"type",params:{type: "string"}};
-if(vErrors === null){
-vErrors = [err14];
-}
-else {
-vErrors.push(err14);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/address/city",schemaPath:"#/properties/address/properties/city/type",keyword:"type",params:{type: "string"}});
 errors++;
 }
 var valid1 = _errs11 === errors;
@@ -223,34 +133,16 @@ const _errs13 = errors;
 const _errs14 = errors;
 if(typeof data5 === "string"){
 if(data5.length < 2 && helpers.lengthOf(data5) < 1){
-const err15 = {instancePath:instancePath+"/address/postal_code",schemaPath:"#/properties/address/properties/postal_code/minLength",keyword:"minLength",params:{}};
-if(vErrors === null){
-vErrors = [err15];
-}
-else {
-vErrors.push(err15);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/address/postal_code",schemaPath:"#/properties/address/properties/postal_code/minLength",keyword:"minLength",params:{}});
 errors++;
 }
 if(data5.length > 12 && helpers.lengthOf(data5) > 12){
-const err16 = {instancePath:instancePath+"/address/postal_code",schemaPath:"#/properties/address/properties/postal_code/maxLength",keyword:"maxLength",params:{}};
-if(vErrors === null){
-vErrors = [err16];
-}
-else {
-vErrors.push(err16);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/address/postal_code",schemaPath:"#/properties/address/properties/postal_code/maxLength",keyword:"maxLength",params:{}});
 errors++;
 }
 }
 else {
-const err17 = {instancePath:instancePath+"/address/postal_code",schemaPath:"#/properties/address/properties/postal_code/type",keyword:"type",params:{type: "string"}};
-if(vErrors === null){
-vErrors = [err17];
-}
-else {
-vErrors.push(err17);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/address/postal_code",schemaPath:"#/properties/address/properties/postal_code/type",keyword:"type",params:{type: "string"}});
 errors++;
 }
 var valid1 = _errs13 === errors;
@@ -261,37 +153,19 @@ const _errs15 = errors;
 const _errs16 = errors;
 if(typeof data6 === "string"){
 if(!pattern1.test(data6)){
-const err18 = {instancePath:instancePath+"/address/country",schemaPath:"#/properties/address/properties/country/pattern",keyword:"pattern",params:{pattern: "^[A-Z]{2}$"}};
-if(vErrors === null){
-vErrors = [err18];
-}
-else {
-vErrors.push(err18);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/address/country",schemaPath:"#/properties/address/properties/country/pattern",keyword:"pattern",params:{pattern: "^[A-Z]{2}$"}});
 errors++;
 }
 }
 else {
-const err19 = {instancePath:instancePath+"/address/country",schemaPath:"#/properties/address/properties/country/type",keyword:"type",params:{type: "string"}};
-if(vErrors === null){
-vErrors = [err19];
-}
-else {
-vErrors.push(err19);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/address/country",schemaPath:"#/properties/address/properties/country/type",keyword:"type",params:{type: "string"}});
 errors++;
 }
 var valid1 = _errs15 === errors;
 }
 }
 else {
-const err20 = {instancePath:instancePath+"/address",schemaPath:"#/properties/address/type",keyword:"type",params:{type: "object"}};
-if(vErrors === null){
-vErrors = [err20];
-}
-else {
-vErrors.push(err20);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/address",schemaPath:"#/properties/address/type",keyword:"type",params:{type: "object"}});
 errors++;
 }
 var valid0 = _errs4 === errors;
@@ -300,25 +174,13 @@ if(data.courier_note !== undefined && func0.call(data, "courier_note")){
 let data7 = data.courier_note;
 const _errs17 = errors;
 if((typeof data7 !== "string") && (data7 !== null)){
-const err21 = {instancePath:instancePath+"/courier_note",schemaPath:"#/properties/courier_note/type",keyword:"type",params:{type: schema0.properties.courier_note.type}};
-if(vErrors === null){
-vErrors = [err21];
-}
-else {
-vErrors.push(err21);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/courier_note",schemaPath:"#/properties/courier_note/type",keyword:"type",params:{type: schema0.properties.courier_note.type}});
 errors++;
 }
 const _errs18 = errors;
 if(typeof data7 === "string"){
 if(data7.length > 200 && helpers.lengthOf(data7) > 200){
-const err22 = {instancePath:instancePath+"/courier_note",schemaPath:"#/properties/courier_note/maxLength",keyword:"maxLength",params:{}};
-if(vErrors === null){
-vErrors = [err22];
-}
-else {
-vErrors.push(err22);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/courier_note",schemaPath:"#/properties/courier_note/maxLength",keyword:"maxLength",params:{}});
 errors++;
 }
 }
@@ -326,13 +188,7 @@ var valid0 = _errs17 === errors;
 }
 }
 else {
-const err23 = {instancePath,schemaPath:"#/type",keyword:"type",params:{type: "object"}};
-if(vErrors === null){
-vErrors = [err23];
-}
-else {
-vErrors.push(err23);
-}
+(vErrors ??= []).push({instancePath,schemaPath:"#/type",keyword:"type",params:{type: "object"}});
 errors++;
 }
 validate0.errors = vErrors;
@@ -354,26 +210,14 @@ const _errs0 = errors;
 if(data && typeof data == "object" && !Array.isArray(data)){
 for(const prop0 of schema0.required){
 if((data[prop0] === undefined) || (!(func0.call(data, prop0)))){
-const err0 = {instancePath,schemaPath:"#/required",keyword:"required",params:{missingProperty: prop0}};
-if(vErrors === null){
-vErrors = [err0];
-}
-else {
-vErrors.push(err0);
-}
+(vErrors ??= []).push({instancePath,schemaPath:"#/required",keyword:"required",params:{missingProperty: prop0}});
 errors++;
 }
 }
 const _errs1 = errors;
 for(const key0 of Object.keys(data)){
 if(!(key0 === "shipping_address")){
-const err1 = {instancePath,schemaPath:"#/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key0}};
-if(vErrors === null){
-vErrors = [err1];
-}
-else {
-vErrors.push(err1);
-}
+(vErrors ??= []).push({instancePath,schemaPath:"#/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key0}});
 errors++;
 }
 }
@@ -384,26 +228,14 @@ const _errs3 = errors;
 if(data0 && typeof data0 == "object" && !Array.isArray(data0)){
 for(const prop1 of schema0.properties.shipping_address.required){
 if((data0[prop1] === undefined) || (!(func0.call(data0, prop1)))){
-const err2 = {instancePath:instancePath+"/shipping_address",schemaPath:"#/properties/shipping_address/required",keyword:"required",params:{missingProperty: prop1}};
-if(vErrors === null){
-vErrors = [err2];
-}
-else {
-vErrors.push(err2);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address",schemaPath:"#/properties/shipping_address/required",keyword:"required",params:{missingProperty: prop1}});
 errors++;
 }
 }
 const _errs4 = errors;
 for(const key1 of Object.keys(data0)){
 if(!(((((key1 === "recipient") || (key1 === "street")) || (key1 === "city")) || (key1 === "postal_code")) || (key1 === "country"))){
-const err3 = {instancePath:instancePath+"/shipping_address",schemaPath:"#/properties/shipping_address/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key1}};
-if(vErrors === null){
-vErrors = [err3];
-}
-else {
-vErrors.push(err3);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address",schemaPath:"#/properties/shipping_address/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key1}});
 errors++;
 }
 }
@@ -413,34 +245,16 @@ const _errs5 = errors;
 const _errs6 = errors;
 if(typeof data1 === "string"){
 if(data1.length < 2 && helpers.lengthOf(data1) < 1){
-const err4 = {instancePath:instancePath+"/shipping_address/recipient",schemaPath:"#/properties/shipping_address/properties/recipient/minLength",keyword:"minLength",params:{}};
-if(vErrors === null){
-vErrors = [err4];
-}
-else {
-vErrors.push(err4);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address/recipient",schemaPath:"#/properties/shipping_address/properties/recipient/minLength",keyword:"minLength",params:{}});
 errors++;
 }
 if(data1.length > 100 && helpers.lengthOf(data1) > 100){
-const err5 = {instancePath:instancePath+"/shipping_address/recipient",schemaPath:"#/properties/shipping_address/properties/recipient/maxLength",keyword:"maxLength",params:{}};
-if(vErrors === null){
-vErrors = [err5];
-}
-else {
-vErrors.push(err5);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address/recipient",schemaPath:"#/properties/shipping_address/properties/recipient/maxLength",keyword:"maxLength",params:{}});
 errors++;
 }
 }
 else {
-const err6 = {instancePath:instancePath+"/shipping_address/recipient",schemaPath:"#/properties/shipping_address/properties/recipient/type",keyword:"type",params:{type: "string"}};
-if(vErrors === null){
-vErrors = [err6];
-}
-else {
-vErrors.push(err6);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address/recipient",schemaPath:"#/properties/shipping_address/properties/recipient/type",keyword:"type",params:{type: "string"}});
 errors++;
 }
 var valid1 = _errs5 === errors;
@@ -451,34 +265,16 @@ const _errs7 = errors;
 const _errs8 = errors;
 if(typeof data2 === "string"){
 if(data2.length < 2 && helpers.lengthOf(data2) < 1){
-const err7 = {instancePath:instancePath+"/shipping_address/street",schemaPath:"#/properties/shipping_address/properties/street/minLength",keyword:"minLength",params:{}};
-if(vErrors === null){
-vErrors = [err7];
-}
-else {
-vErrors.push(err7);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address/street",schemaPath:"#/properties/shipping_address/properties/street/minLength",keyword:"minLength",params:{}});
 errors++;
 }
 if(data2.length > 200 && helpers.lengthOf(data2) > 200){
-const err8 = {instancePath:instancePath+"/shipping_address/street",schemaPath:"#/properties/shipping_address/properties/street/maxLength",keyword:"maxLength",params:{}};
-if(vErrors === null){
-vErrors = [err8];
-}
-else {
-vErrors.push(err8);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address/street",schemaPath:"#/properties/shipping_address/properties/street/maxLength",keyword:"maxLength",params:{}});
 errors++;
 }
 }
 else {
-const err9 = {instancePath:instancePath+"/shipping_address/street",schemaPath:"#/properties/shipping_address/properties/street/type",keyword:"type",params:{type: "string"}};
-if(vErrors === null){
-vErrors = [err9];
-}
-else {
-vErrors.push(err9);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address/street",schemaPath:"#/properties/shipping_address/properties/street/type",keyword:"type",params:{type: "string"}});
 errors++;
 }
 var valid1 = _errs7 === errors;
@@ -489,34 +285,16 @@ const _errs9 = errors;
 const _errs10 = errors;
 if(typeof data3 === "string"){
 if(data3.length < 2 && helpers.lengthOf(data3) < 1){
-const err10 = {instancePath:instancePath+"/shipping_address/city",schemaPath:"#/properties/shipping_address/properties/city/minLength",keyword:"minLength",params:{}};
-if(vErrors === null){
-vErrors = [err10];
-}
-else {
-vErrors.push(err10);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address/city",schemaPath:"#/properties/shipping_address/properties/city/minLength",keyword:"minLength",params:{}});
 errors++;
 }
 if(data3.length > 100 && helpers.lengthOf(data3) > 100){
-const err11 = {instancePath:instancePath+"/shipping_address/city",schemaPath:"#/properties/shipping_address/properties/city/maxLength",keyword:"maxLength",params:{}};
-if(vErrors === null){
-vErrors = [err11];
-}
-else {
-vErrors.push(err11);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address/city",schemaPath:"#/properties/shipping_address/properties/city/maxLength",keyword:"maxLength",params:{}});
 errors++;
 }
 }
 else {
-const err12 = {instancePath:instancePath+"/shipping_address/city",schemaPath:"#/properties/shipping_address/properties/city/type",keyword:"type",params:{type: "string"}};
-if(vErrors === null){
-vErrors = [err12];
-}
-else {
-vErrors.push(err12);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address/city",schemaPath:"#/properties/shipping_address/properties/city/type",keyword:"type",params:{type: "string"}});
 errors++;
 }
 var valid1 = _errs9 === errors;
@@ -527,34 +305,16 @@ const _errs11 = errors;
 const _errs12 = errors;
 if(typeof data4 === "string"){
 if(data4.length < 2 && helpers.lengthOf(data4) < 1){
-const err13 = {instancePath:instancePath+"/shipping_address/postal_code",schemaPath:"#/properties/shipping_address/properties/postal_code/minLength",keyword:"minLength",params:{}};
-if(vErrors === null){
-vErrors = [err13];
-}
-else {
-vErrors.push(err13);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address/postal_code",schemaPath:"#/properties/shipping_address/properties/postal_code/minLength",keyword:"minLength",params:{}});
 errors++;
 }
 if(data4.length > 12 && helpers.lengthOf(data4) > 12){
-const err14 = {instancePath:instancePath+"/shipping_address/postal_code",schemaPath:"#/properties/shipping_address/properties/postal_code/maxLength",keyword:"maxLength",params:{}};
-if(vErrors === null){
-vErrors = [err14];
-}
-else {
-vErrors.push(err14);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address/postal_code",schemaPath:"#/properties/shipping_address/properties/postal_code/maxLength",keyword:"maxLength",params:{}});
 errors++;
 }
 }
 else {
-const err15 = {instancePath:instancePath+"/shipping_address/postal_code",schemaPath:"#/properties/shipping_address/properties/postal_code/type",keyword:"type",params:{type: "string"}};
-if(vErrors === null){
-vErrors = [err15];
-}
-else {
-vErrors.push(err15);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address/postal_code",schemaPath:"#/properties/shipping_address/properties/postal_code/type",keyword:"type",params:{type: "string"}});
 errors++;
 }
 var valid1 = _errs11 === errors;
@@ -565,50 +325,26 @@ const _errs13 = errors;
 const _errs14 = errors;
 if(typeof data5 === "string"){
 if(!pattern0.test(data5)){
-const err16 = {instancePath:instancePath+"/shipping_address/country",schemaPath:"#/properties/shipping_address/properties/country/pattern",keyword:"pattern",params:{pattern: "^[A-Z]{2}$"}};
-if(vErrors === null){
-vErrors = [err16];
-}
-else {
-vErrors.push(err16);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address/country",schemaPath:"#/properties/shipping_address/properties/country/pattern",keyword:"pattern",params:{pattern: "^[A-Z]{2}$"}});
 errors++;
 }
 }
 else {
-const err17 = {instancePath:instancePath+"/shipping_address/country",schemaPath:"#/properties/shipping_address/properties/country/type",keyword:"type",params:{type: "string"}};
-if(vErrors === null){
-vErrors = [err17];
-}
-else {
-vErrors.push(err17);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address/country",schemaPath:"#/properties/shipping_address/properties/country/type",keyword:"type",params:{type: "string"}});
 errors++;
 }
 var valid1 = _errs13 === errors;
 }
 }
 else {
-const err18 = {instancePath:instancePath+"/shipping_address",schemaPath:"#/properties/shipping_address/type",keyword:"type",params:{type: "object"}};
-if(vErrors === null){
-vErrors = [err18];
-}
-else {
-vErrors.push(err18);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address",schemaPath:"#/properties/shipping_address/type",keyword:"type",params:{type: "object"}});
 errors++;
 }
 var valid0 = _errs2 === errors;
 }
 }
 else {
-const err19 = {instancePath,schemaPath:"#/type",keyword:"type",params:{type: "object"}};
-if(vErrors === null){
-vErrors = [err19];
-}
-else {
-vErrors.push(err19);
-}
+(vErrors ??= []).push({instancePath,schemaPath:"#/type",keyword:"type",params:{type: "object"}});
 errors++;
 }
 validate0.errors = vErrors;

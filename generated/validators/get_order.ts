@@ -21,26 +21,14 @@ const _errs0 = errors;
 if(data && typeof data == "object" && !Array.isArray(data)){
 for(const prop0 of schema0.required){
 if((data[prop0] === undefined) || (!(func0.call(data, prop0)))){
-const err0 = {instancePath,schemaPath:"#/required",keyword:"required",params:{missingProperty: prop0}};
-if(vErrors === null){
-vErrors = [err0];
-}
-else {
-vErrors.push(err0);
-}
+(vErrors ??= []).push({instancePath,schemaPath:"#/required",keyword:"required",params:{missingProperty: prop0}});
 errors++;
 }
 }
 const _errs1 = errors;
 for(const key0 of Object.keys(data)){
 if(!(key0 === "order_id")){
-const err1 = {instancePath,schemaPath:"#/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key0}};
-if(vErrors === null){
-vErrors = [err1];
-}
-else {
-vErrors.push(err1);
-}
+(vErrors ??= []).push({instancePath,schemaPath:"#/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key0}});
 errors++;
 }
 }
@@ -50,37 +38,19 @@ const _errs2 = errors;
 const _errs3 = errors;
 if(typeof data0 === "string"){
 if(!pattern0.test(data0)){
-const err2 = {instancePath:instancePath+"/order_id",schemaPath:"#/properties/order_id/pattern",keyword:"pattern",params:{pattern: "^ord_[0-9a-z]{1,24}$"}};
-if(vErrors === null){
-vErrors = [err2];
-}
-else {
-vErrors.push(err2);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/order_id",schemaPath:"#/properties/order_id/pattern",keyword:"pattern",params:{pattern: "^ord_[0-9a-z]{1,24}$"}});
 errors++;
 }
 }
 else {
-const err3 = {instancePath:instancePath+"/order_id",schemaPath:"#/properties/order_id/type",keyword:"type",params:{type: "string"}};
-if(vErrors === null){
-vErrors = [err3];
-}
-else {
-vErrors.push(err3);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/order_id",schemaPath:"#/properties/order_id/type",keyword:"type",params:{type: "string"}});
 errors++;
 }
 var valid0 = _errs2 === errors;
 }
 }
 else {
-const err4 = {instancePath,schemaPath:"#/type",keyword:"type",params:{type: "object"}};
-if(vErrors === null){
-vErrors = [err4];
-}
-else {
-vErrors.push(err4);
-}
+(vErrors ??= []).push({instancePath,schemaPath:"#/type",keyword:"type",params:{type: "object"}});
 errors++;
 }
 validate0.errors = vErrors;
@@ -103,26 +73,14 @@ const _errs0 = errors;
 if(data && typeof data == "object" && !Array.isArray(data)){
 for(const prop0 of schema0.required){
 if((data[prop0] === undefined) || (!(func0.call(data, prop0)))){
-const err0 = {instancePath,schemaPath:"#/required",keyword:"required",params:{missingProperty: prop0}};
-if(vErrors === null){
-vErrors = [err0];
-}
-else {
-vErrors.push(err0);
-}
+(vErrors ??= []).push({instancePath,schemaPath:"#/required",keyword:"required",params:{missingProperty: prop0}});
 errors++;
 }
 }
 const _errs1 = errors;
 for(const key0 of Object.keys(data)){
 if(!(((((key0 === "id") || (key0 === "status")) || (key0 === "items")) || (key0 === "payments")) || (key0 === "shipping_address"))){
-const err1 = {instancePath,schemaPath:"#/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key0}};
-if(vErrors === null){
-vErrors = [err1];
-}
-else {
-vErrors.push(err1);
-}
+(vErrors ??= []).push({instancePath,schemaPath:"#/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key0}});
 errors++;
 }
 }
@@ -132,24 +90,12 @@ const _errs2 = errors;
 const _errs3 = errors;
 if(typeof data0 === "string"){
 if(!pattern0.test(data0)){
-const err2 = {instancePath:instancePath+"/id",schemaPath:"#/properties/id/pattern",keyword:"pattern",params:{pattern: "^ord_[0-9a-z]{1,24}$"}};
-if(vErrors === null){
-vErrors = [err2];
-}
-else {
-vErrors.push(err2);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/id",schemaPath:"#/properties/id/pattern",keyword:"pattern",params:{pattern: "^ord_[0-9a-z]{1,24}$"}});
 errors++;
 }
 }
 else {
-const err3 = {instancePath:instancePath+"/id",schemaPath:"#/properties/id/type",keyword:"type",params:{type: "string"}};
-if(vErrors === null){
-vErrors = [err3];
-}
-else {
-vErrors.push(err3);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/id",schemaPath:"#/properties/id/type",keyword:"type",params:{type: "string"}});
 errors++;
 }
 var valid0 = _errs2 === errors;
@@ -158,24 +104,12 @@ if(data.status !== undefined && func0.call(data, "status")){
 let data1 = data.status;
 const _errs4 = errors;
 if(typeof data1 !== "string"){
-const err4 = {instancePath:instancePath+"/status",schemaPath:"#/properties/status/type",keyword:"type",params:{type: "string"}};
-if(vErrors === null){
-vErrors = [err4];
-}
-else {
-vErrors.push(err4);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/status",schemaPath:"#/properties/status/type",keyword:"type",params:{type: "string"}});
 errors++;
 }
 const _errs5 = errors;
 if(data1 !== "unpaid" && data1 !== "paid" && data1 !== "shipped" && data1 !== "delivered" && data1 !== "cancelled"){
-const err5 = {instancePath:instancePath+"/status",schemaPath:"#/properties/status/enum",keyword:"enum",params:{}};
-if(vErrors === null){
-vErrors = [err5];
-}
-else {
-vErrors.push(err5);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/status",schemaPath:"#/properties/status/enum",keyword:"enum",params:{}});
 errors++;
 }
 var valid0 = _errs4 === errors;
@@ -194,26 +128,14 @@ const _errs9 = errors;
 if(data3 && typeof data3 == "object" && !Array.isArray(data3)){
 for(const prop1 of schema0.properties.items.items.required){
 if((data3[prop1] === undefined) || (!(func0.call(data3, prop1)))){
-const err6 = {instancePath:instancePath+"/items/" + i0,schemaPath:"#/properties/items/items/required",keyword:"required",params:{missingProperty: prop1}};
-if(vErrors === null){
-vErrors = [err6];
-}
-else {
-vErrors.push(err6);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/items/" + i0,schemaPath:"#/properties/items/items/required",keyword:"required",params:{missingProperty: prop1}});
 errors++;
 }
 }
 const _errs10 = errors;
 for(const key1 of Object.keys(data3)){
 if(!(((key1 === "name") || (key1 === "quantity")) || (key1 === "unit_price_cents"))){
-const err7 = {instancePath:instancePath+"/items/" + i0,schemaPath:"#/properties/items/items/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key1}};
-if(vErrors === null){
-vErrors = [err7];
-}
-else {
-vErrors.push(err7);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/items/" + i0,schemaPath:"#/properties/items/items/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key1}});
 errors++;
 }
 }
@@ -221,13 +143,7 @@ if(data3.name !== undefined && func0.call(data3, "name")){
 let data4 = data3.name;
 const _errs11 = errors;
 if(typeof data4 !== "string"){
-const err8 = {instancePath:instancePath+"/items/" + i0+"/name",schemaPath:"#/properties/items/items/properties/name/type",keyword:"type",params:{type: "string"}};
-if(vErrors === null){
-vErrors = [err8];
-}
-else {
-vErrors.push(err8);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/items/" + i0+"/name",schemaPath:"#/properties/items/items/properties/name/type",keyword:"type",params:{type: "string"}});
 errors++;
 }
 const _errs12 = errors;
@@ -237,25 +153,13 @@ if(data3.quantity !== undefined && func0.call(data3, "quantity")){
 let data5 = data3.quantity;
 const _errs13 = errors;
 if(!((typeof data5 == "number") && (!(data5 % 1) && !isNaN(data5)))){
-const err9 = {instancePath:instancePath+"/items/" + i0+"/quantity",schemaPath:"#/properties/items/items/properties/quantity/type",keyword:"type",params:{type: "integer"}};
-if(vErrors === null){
-vErrors = [err9];
-}
-else {
-vErrors.push(err9);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/items/" + i0+"/quantity",schemaPath:"#/properties/items/items/properties/quantity/type",keyword:"type",params:{type: "integer"}});
 errors++;
 }
 const _errs14 = errors;
 if(typeof data5 == "number"){
 if(data5 < 1 || isNaN(data5)){
-const err10 = {instancePath:instancePath+"/items/" + i0+"/quantity",schemaPath:"#/properties/items/items/properties/quantity/minimum",keyword:"minimum",params:{comparison: ">=", limit: 1}};
-if(vErrors === null){
-vErrors = [err10];
-}
-else {
-vErrors.push(err10);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/items/" + i0+"/quantity",schemaPath:"#/properties/items/items/properties/quantity/minimum",keyword:"minimum",params:{comparison: ">=", limit: 1}});
 errors++;
 }
 }
@@ -265,25 +169,13 @@ if(data3.unit_price_cents !== undefined && func0.call(data3, "unit_price_cents")
 let data6 = data3.unit_price_cents;
 const _errs15 = errors;
 if(!((typeof data6 == "number") && (!(data6 % 1) && !isNaN(data6)))){
-const err11 = {instancePath:instancePath+"/items/" + i0+"/unit_price_cents",schemaPath:"#/properties/items/items/properties/unit_price_cents/type",keyword:"type",params:{type: "integer"}};
-if(vErrors === null){
-vErrors = [err11];
-}
-else {
-vErrors.push(err11);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/items/" + i0+"/unit_price_cents",schemaPath:"#/properties/items/items/properties/unit_price_cents/type",keyword:"type",params:{type: "integer"}});
 errors++;
 }
 const _errs16 = errors;
 if(typeof data6 == "number"){
 if(data6 < 0 || isNaN(data6)){
-const err12 = {instancePath:instancePath+"/items/" + i0+"/unit_price_cents",schemaPath:"#/properties/items/items/properties/unit_price_cents/minimum",keyword:"minimum",params:{comparison: ">=", limit: 0}};
-if(vErrors === null){
-vErrors = [err12];
-}
-else {
-vErrors.push(err12);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/items/" + i0+"/unit_price_cents",schemaPath:"#/properties/items/items/properties/unit_price_cents/minimum",keyword:"minimum",params:{comparison: ">=", limit: 0}});
 errors++;
 }
 }
@@ -291,13 +183,7 @@ var valid3 = _errs15 === errors;
 }
 }
 else {
-const err13 = {instancePath:instancePath+"/items/" + i0,schemaPath:"#/properties/items/items/type",keyword:"type",params:{type: "object"}};
-if(vErrors === null){
-vErrors = [err13];
-}
-else {
-vErrors.push(err13);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/items/" + i0,schemaPath:"#/properties/items/items/type",keyword:"type",params:{type: "object"}});
 errors++;
 }
 var valid1 = _errs8 === errors;
@@ -307,13 +193,7 @@ valid2 = false;
 }
 }
 else {
-const err14 = {instancePath:instancePath+"/items",schemaPath:"#/properties/items/type",keyword:"type",params:{type: "array"}};
-if(vErrors === null){
-vErrors = [err14];
-}
-else {
-vErrors.push(err14);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/items",schemaPath:"#/properties/items/type",keyword:"type",params:{type: "array"}});
 errors++;
 }
 var valid0 = _errs6 === errors;
@@ -332,26 +212,14 @@ const _errs20 = errors;
 if(data8 && typeof data8 == "object" && !Array.isArray(data8)){
 for(const prop2 of schema0.properties.payments.items.required){
 if((data8[prop2] === undefined) || (!(func0.call(data8, prop2)))){
-const err15 = {instancePath:instancePath+"/payments/" + i1,schemaPath:"#/properties/payments/items/required",keyword:"required",params:{missingProperty: prop2}};
-if(vErrors === null){
-vErrors = [err15];
-}
-else {
-vErrors.push(err15);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/payments/" + i1,schemaPath:"#/properties/payments/items/required",keyword:"required",params:{missingProperty: prop2}});
 errors++;
 }
 }
 const _errs21 = errors;
 for(const key2 of Object.keys(data8)){
 if(!(((key2 === "id") || (key2 === "amount_cents")) || (key2 === "refundable_cents"))){
-const err16 = {instancePath:instancePath+"/payments/" + i1,schemaPath:"#/properties/payments/items/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key2}};
-if(vErrors === null){
-vErrors = [err16];
-}
-else {
-vErrors.push(err16);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/payments/" + i1,schemaPath:"#/properties/payments/items/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key2}});
 errors++;
 }
 }
@@ -359,13 +227,7 @@ if(data8.id !== undefined && func0.call(data8, "id")){
 let data9 = data8.id;
 const _errs22 = errors;
 if(typeof data9 !== "string"){
-const err17 = {instancePath:instancePath+"/payments/" + i1+"/id",schemaPath:"#/properties/payments/items/properties/id/type",keyword:"type",params:{type: "string"}};
-if(vErrors === null){
-vErrors = [err17];
-}
-else {
-vErrors.push(err17);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/payments/" + i1+"/id",schemaPath:"#/properties/payments/items/properties/id/type",keyword:"type",params:{type: "string"}});
 errors++;
 }
 const _errs23 = errors;
@@ -375,25 +237,13 @@ if(data8.amount_cents !== undefined && func0.call(data8, "amount_cents")){
 let data10 = data8.amount_cents;
 const _errs24 = errors;
 if(!((typeof data10 == "number") && (!(data10 % 1) && !isNaN(data10)))){
-const err18 = {instancePath:instancePath+"/payments/" + i1+"/amount_cents",schemaPath:"#/properties/payments/items/properties/amount_cents/type",keyword:"type",params:{type: "integer"}};
-if(vErrors === null){
-vErrors = [err18];
-}
-else {
-vErrors.push(err18);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/payments/" + i1+"/amount_cents",schemaPath:"#/properties/payments/items/properties/amount_cents/type",keyword:"type",params:{type: "integer"}});
 errors++;
 }
 const _errs25 = errors;
 if(typeof data10 == "number"){
 if(data10 < 1 || isNaN(data10)){
-const err19 = {instancePath:instancePath+"/payments/" + i1+"/amount_cents",schemaPath:"#/properties/payments/items/properties/amount_cents/minimum",keyword:"minimum",params:{comparison: ">=", limit: 1}};
-if(vErrors === null){
-vErrors = [err19];
-}
-else {
-vErrors.push(err19);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/payments/" + i1+"/amount_cents",schemaPath:"#/properties/payments/items/properties/amount_cents/minimum",keyword:"minimum",params:{comparison: ">=", limit: 1}});
 errors++;
 }
 }
@@ -403,25 +253,13 @@ if(data8.refundable_cents !== undefined && func0.call(data8, "refundable_cents")
 let data11 = data8.refundable_cents;
 const _errs26 = errors;
 if(!((typeof data11 == "number") && (!(data11 % 1) && !isNaN(data11)))){
-const err20 = {instancePath:instancePath+"/payments/" + i1+"/refundable_cents",schemaPath:"#/properties/payments/items/properties/refundable_cents/type",keyword:"type",params:{type: "integer"}};
-if(vErrors === null){
-vErrors = [err20];
-}
-else {
-vErrors.push(err20);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/payments/" + i1+"/refundable_cents",schemaPath:"#/properties/payments/items/properties/refundable_cents/type",keyword:"type",params:{type: "integer"}});
 errors++;
 }
 const _errs27 = errors;
 if(typeof data11 == "number"){
 if(data11 < 0 || isNaN(data11)){
-const err21 = {instancePath:instancePath+"/payments/" + i1+"/refundable_cents",schemaPath:"#/properties/payments/items/properties/refundable_cents/minimum",keyword:"minimum",params:{comparison: ">=", limit: 0}};
-if(vErrors === null){
-vErrors = [err21];
-}
-else {
-vErrors.push(err21);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/payments/" + i1+"/refundable_cents",schemaPath:"#/properties/payments/items/properties/refundable_cents/minimum",keyword:"minimum",params:{comparison: ">=", limit: 0}});
 errors++;
 }
 }
@@ -429,13 +267,7 @@ var valid6 = _errs26 === errors;
 }
 }
 else {
-const err22 = {instancePath:instancePath+"/payments/" + i1,schemaPath:"#/properties/payments/items/type",keyword:"type",params:{type: "object"}};
-if(vErrors === null){
-vErrors = [err22];
-}
-else {
-vErrors.push(err22);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/payments/" + i1,schemaPath:"#/properties/payments/items/type",keyword:"type",params:{type: "object"}});
 errors++;
 }
 var valid4 = _errs19 === errors;
@@ -445,13 +277,7 @@ valid5 = false;
 }
 }
 else {
-const err23 = {instancePath:instancePath+"/payments",schemaPath:"#/properties/payments/type",keyword:"type",params:{type: "array"}};
-if(vErrors === null){
-vErrors = [err23];
-}
-else {
-vErrors.push(err23);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/payments",schemaPath:"#/properties/payments/type",keyword:"type",params:{type: "array"}});
 errors++;
 }
 var valid0 = _errs17 === errors;
@@ -463,26 +289,14 @@ const _errs29 = errors;
 if(data12 && typeof data12 == "object" && !Array.isArray(data12)){
 for(const prop3 of schema0.properties.shipping_address.required){
 if((data12[prop3] === undefined) || (!(func0.call(data12, prop3)))){
-const err24 = {instancePath:instancePath+"/shipping_address",schemaPath:"#/properties/shipping_address/required",keyword:"required",params:{missingProperty: prop3}};
-if(vErrors === null){
-vErrors = [err24];
-}
-else {
-vErrors.push(err24);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address",schemaPath:"#/properties/shipping_address/required",keyword:"required",params:{missingProperty: prop3}});
 errors++;
 }
 }
 const _errs30 = errors;
 for(const key3 of Object.keys(data12)){
 if(!(((((key3 === "recipient") || (key3 === "street")) || (key3 === "city")) || (key3 === "postal_code")) || (key3 === "country"))){
-const err25 = {instancePath:instancePath+"/shipping_address",schemaPath:"#/properties/shipping_address/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key3}};
-if(vErrors === null){
-vErrors = [err25];
-}
-else {
-vErrors.push(err25);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address",schemaPath:"#/properties/shipping_address/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key3}});
 errors++;
 }
 }
@@ -492,34 +306,16 @@ const _errs31 = errors;
 const _errs32 = errors;
 if(typeof data13 === "string"){
 if(data13.length < 2 && helpers.lengthOf(data13) < 1){
-const err26 = {instancePath:instancePath+"/shipping_address/recipient",schemaPath:"#/properties/shipping_address/properties/recipient/minLength",keyword:"minLength",params:{}};
-if(vErrors === null){
-vErrors = [err26];
-}
-else {
-vErrors.push(err26);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address/recipient",schemaPath:"#/properties/shipping_address/properties/recipient/minLength",keyword:"minLength",params:{}});
 errors++;
 }
 if(data13.length > 100 && helpers.lengthOf(data13) > 100){
-const err27 = {instancePath:instancePath+"/shipping_address/recipient",schemaPath:"#/properties/shipping_address/properties/recipient/maxLength",keyword:"maxLength",params:{}};
-if(vErrors === null){
-vErrors = [err27];
-}
-else {
-vErrors.push(err27);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address/recipient",schemaPath:"#/properties/shipping_address/properties/recipient/maxLength",keyword:"maxLength",params:{}});
 errors++;
 }
 }
 else {
-const err28 = {instancePath:instancePath+"/shipping_address/recipient",schemaPath:"#/properties/shipping_address/properties/recipient/type",keyword:"type",params:{type: "string"}};
-if(vErrors === null){
-vErrors = [err28];
-}
-else {
-vErrors.push(err28);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address/recipient",schemaPath:"#/properties/shipping_address/properties/recipient/type",keyword:"type",params:{type: "string"}});
 errors++;
 }
 var valid7 = _errs31 === errors;
@@ -530,34 +326,16 @@ const _errs33 = errors;
 const _errs34 = errors;
 if(typeof data14 === "string"){
 if(data14.length < 2 && helpers.lengthOf(data14) < 1){
-const err29 = {instancePath:instancePath+"/shipping_address/street",schemaPath:"#/properties/shipping_address/properties/street/minLength",keyword:"minLength",params:{}};
-if(vErrors === null){
-vErrors = [err29];
-}
-else {
-vErrors.push(err29);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address/street",schemaPath:"#/properties/shipping_address/properties/street/minLength",keyword:"minLength",params:{}});
 errors++;
 }
 if(data14.length > 200 && helpers.lengthOf(data14) > 200){
-const err30 = {instancePath:instancePath+"/shipping_address/street",schemaPath:"#/properties/shipping_address/properties/street/maxLength",keyword:"maxLength",params:{}};
-if(vErrors === null){
-vErrors = [err30];
-}
-else {
-vErrors.push(err30);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address/street",schemaPath:"#/properties/shipping_address/properties/street/maxLength",keyword:"maxLength",params:{}});
 errors++;
 }
 }
 else {
-const err31 = {instancePath:instancePath+"/shipping_address/street",schemaPath:"#/properties/shipping_address/properties/street/type",keyword:"type",params:{type: "string"}};
-if(vErrors === null){
-vErrors = [err31];
-}
-else {
-vErrors.push(err31);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address/street",schemaPath:"#/properties/shipping_address/properties/street/type",keyword:"type",params:{type: "string"}});
 errors++;
 }
 var valid7 = _errs33 === errors;
@@ -568,34 +346,16 @@ const _errs35 = errors;
 const _errs36 = errors;
 if(typeof data15 === "string"){
 if(data15.length < 2 && helpers.lengthOf(data15) < 1){
-const err32 = {instancePath:instancePath+"/shipping_address/city",schemaPath:"#/properties/shipping_address/properties/city/minLength",keyword:"minLength",params:{}};
-if(vErrors === null){
-vErrors = [err32];
-}
-else {
-vErrors.push(err32);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address/city",schemaPath:"#/properties/shipping_address/properties/city/minLength",keyword:"minLength",params:{}});
 errors++;
 }
 if(data15.length > 100 && helpers.lengthOf(data15) > 100){
-const err33 = {instancePath:instancePath+"/shipping_address/city",schemaPath:"#/properties/shipping_address/properties/city/maxLength",keyword:"maxLength",params:{}};
-if(vErrors === null){
-vErrors = [err33];
-}
-else {
-vErrors.push(err33);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address/city",schemaPath:"#/properties/shipping_address/properties/city/maxLength",keyword:"maxLength",params:{}});
 errors++;
 }
 }
 else {
-const err34 = {instancePath:instancePath+"/shipping_address/city",schemaPath:"#/properties/shipping_address/properties/city/type",keyword:"type",params:{type: "string"}};
-if(vErrors === null){
-vErrors = [err34];
-}
-else {
-vErrors.push(err34);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address/city",schemaPath:"#/properties/shipping_address/properties/city/type",keyword:"type",params:{type: "string"}});
 errors++;
 }
 var valid7 = _errs35 === errors;
@@ -606,34 +366,16 @@ const _errs37 = errors;
 const _errs38 = errors;
 if(typeof data16 === "string"){
 if(data16.length < 2 && helpers.lengthOf(data16) < 1){
-const err35 = {instancePath:instancePath+"/shipping_address/postal_code",schemaPath:"#/properties/shipping_address/properties/postal_code/minLength",keyword:"minLength",params:{}};
-if(vErrors === null){
-vErrors = [err35];
-}
-else {
-vErrors.push(err35);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address/postal_code",schemaPath:"#/properties/shipping_address/properties/postal_code/minLength",keyword:"minLength",params:{}});
 errors++;
 }
 if(data16.length > 12 && helpers.lengthOf(data16) > 12){
-const err36 = {instancePath:instancePath+"/shipping_address/postal_code",schemaPath:"#/properties/shipping_address/properties/postal_code/maxLength",keyword:"maxLength",params:{}};
-if(vErrors === null){
-vErrors = [err36];
-}
-else {
-vErrors.push(err36);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address/postal_code",schemaPath:"#/properties/shipping_address/properties/postal_code/maxLength",keyword:"maxLength",params:{}});
 errors++;
 }
 }
 else {
-const err37 = {instancePath:instancePath+"/shipping_address/postal_code",schemaPath:"#/properties/shipping_address/properties/postal_code/type",keyword:"type",params:{type: "string"}};
-if(vErrors === null){
-vErrors = [err37];
-}
-else {
-vErrors.push(err37);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address/postal_code",schemaPath:"#/properties/shipping_address/properties/postal_code/type",keyword:"type",params:{type: "string"}});
 errors++;
 }
 var valid7 = _errs37 === errors;
@@ -644,50 +386,26 @@ const _errs39 = errors;
 const _errs40 = errors;
 if(typeof data17 === "string"){
 if(!pattern1.test(data17)){
-const err38 = {instancePath:instancePath+"/shipping_address/country",schemaPath:"#/properties/shipping_address/properties/country/pattern",keyword:"pattern",params:{pattern: "^[A-Z]{2}$"}};
-if(vErrors === null){
-vErrors = [err38];
-}
-else {
-vErrors.push(err38);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address/country",schemaPath:"#/properties/shipping_address/properties/country/pattern",keyword:"pattern",params:{pattern: "^[A-Z]{2}$"}});
 errors++;
 }
 }
 else {
-const err39 = {instancePath:instancePath+"/shipping_address/country",schemaPath:"#/properties/shipping_address/properties/country/type",keyword:"type",params:{type: "string"}};
-if(vErrors === null){
-vErrors = [err39];
-}
-else {
-vErrors.push(err39);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address/country",schemaPath:"#/properties/shipping_address/properties/country/type",keyword:"type",params:{type: "string"}});
 errors++;
 }
 var valid7 = _errs39 === errors;
 }
 }
 else {
-const err40 = {instancePath:instancePath+"/shipping_address",schemaPath:"#/properties/shipping_address/type",keyword:"type",params:{type: "object"}};
-if(vErrors === null){
-vErrors = [err40];
-}
-else {
-vErrors.push(err40);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/shipping_address",schemaPath:"#/properties/shipping_address/type",keyword:"type",params:{type: "object"}});
 errors++;
 }
 var valid0 = _errs28 === errors;
 }
 }
 else {
-const err41 = {instancePath,schemaPath:"#/type",keyword:"type",params:{type: "object"}};
-if(vErrors === null){
-vErrors = [err41];
-}
-else {
-vErrors.push(err41);
-}
+(vErrors ??= []).push({instancePath,schemaPath:"#/type",keyword:"type",params:{type: "object"}});
 errors++;
 }
 validate0.errors = vErrors;

@@ -20,13 +20,7 @@ if(data && typeof data == "object" && !Array.isArray(data)){
 const _errs1 = errors;
 for(const key0 of Object.keys(data)){
 if(!(((key0 === "status") || (key0 === "placed_after")) || (key0 === "limit"))){
-const err0 = {instancePath,schemaPath:"#/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key0}};
-if(vErrors === null){
-vErrors = [err0];
-}
-else {
-vErrors.push(err0);
-}
+(vErrors ??= []).push({instancePath,schemaPath:"#/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key0}});
 errors++;
 }
 }
@@ -34,24 +28,12 @@ if(data.status !== undefined && func0.call(data, "status")){
 let data0 = data.status;
 const _errs2 = errors;
 if(typeof data0 !== "string"){
-const err1 = {instancePath:instancePath+"/status",schemaPath:"#/properties/status/type",keyword:"type",params:{type: "string"}};
-if(vErrors === null){
-vErrors = [err1];
-}
-else {
-vErrors.push(err1);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/status",schemaPath:"#/properties/status/type",keyword:"type",params:{type: "string"}});
 errors++;
 }
 const _errs3 = errors;
 if(data0 !== "unpaid" && data0 !== "paid" && data0 !== "shipped" && data0 !== "delivered" && data0 !== "cancelled"){
-const err2 = {instancePath:instancePath+"/status",schemaPath:"#/properties/status/enum",keyword:"enum",params:{}};
-if(vErrors === null){
-vErrors = [err2];
-}
-else {
-vErrors.push(err2);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/status",schemaPath:"#/properties/status/enum",keyword:"enum",params:{}});
 errors++;
 }
 var valid0 = _errs2 === errors;
@@ -60,24 +42,12 @@ if(data.placed_after !== undefined && func0.call(data, "placed_after")){
 let data1 = data.placed_after;
 const _errs4 = errors;
 if(typeof data1 !== "string"){
-const err3 = {instancePath:instancePath+"/placed_after",schemaPath:"#/properties/placed_after/type",keyword:"type",params:{type: "string"}};
-if(vErrors === null){
-vErrors = [err3];
-}
-else {
-vErrors.push(err3);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/placed_after",schemaPath:"#/properties/placed_after/type",keyword:"type",params:{type: "string"}});
 errors++;
 }
 const _errs5 = errors;
 if(typeof data1 === "string" && !helpers.hasFormat("date", data1)){
-const err4 = {instancePath:instancePath+"/placed_after",schemaPath:"#/properties/placed_after/format",keyword:"format",params:{}};
-if(vErrors === null){
-vErrors = [err4];
-}
-else {
-vErrors.push(err4);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/placed_after",schemaPath:"#/properties/placed_after/format",keyword:"format",params:{}});
 errors++;
 }
 var valid0 = _errs4 === errors;
@@ -86,35 +56,17 @@ if(data.limit !== undefined && func0.call(data, "limit")){
 let data2 = data.limit;
 const _errs6 = errors;
 if(!((typeof data2 == "number") && (!(data2 % 1) && !isNaN(data2)))){
-const err5 = {instancePath:instancePath+"/limit",schemaPath:"#/properties/limit/type",keyword:"type",params:{type: "integer"}};
-if(vErrors === null){
-vErrors = [err5];
-}
-else {
-vErrors.push(err5);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/limit",schemaPath:"#/properties/limit/type",keyword:"type",params:{type: "integer"}});
 errors++;
 }
 const _errs7 = errors;
 if(typeof data2 == "number"){
 if(data2 > 50 || isNaN(data2)){
-const err6 = {instancePath:instancePath+"/limit",schemaPath:"#/properties/limit/maximum",keyword:"maximum",params:{comparison: "<=", limit: 50}};
-if(vErrors === null){
-vErrors = [err6];
-}
-else {
-vErrors.push(err6);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/limit",schemaPath:"#/properties/limit/maximum",keyword:"maximum",params:{comparison: "<=", limit: 50}});
 errors++;
 }
 if(data2 < 1 || isNaN(data2)){
-const err7 = {instancePath:instancePath+"/limit",schemaPath:"#/properties/limit/minimum",keyword:"minimum",params:{comparison: ">=", limit: 1}};
-if(vErrors === null){
-vErrors = [err7];
-}
-else {
-vErrors.push(err7);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/limit",schemaPath:"#/properties/limit/minimum",keyword:"minimum",params:{comparison: ">=", limit: 1}});
 errors++;
 }
 }
@@ -122,13 +74,7 @@ var valid0 = _errs6 === errors;
 }
 }
 else {
-const err8 = {instancePath,schemaPath:"#/type",keyword:"type",params:{type: "object"}};
-if(vErrors === null){
-vErrors = [err8];
-}
-else {
-vErrors.push(err8);
-}
+(vErrors ??= []).push({instancePath,schemaPath:"#/type",keyword:"type",params:{type: "object"}});
 errors++;
 }
 validate0.errors = vErrors;
@@ -150,26 +96,14 @@ const _errs0 = errors;
 if(data && typeof data == "object" && !Array.isArray(data)){
 for(const prop0 of schema0.required){
 if((data[prop0] === undefined) || (!(func0.call(data, prop0)))){
-const err0 = {instancePath,schemaPath:"#/required",keyword:"required",params:{missingProperty: prop0}};
-if(vErrors === null){
-vErrors = [err0];
-}
-else {
-vErrors.push(err0);
-}
+(vErrors ??= []).push({instancePath,schemaPath:"#/required",keyword:"required",params:{missingProperty: prop0}});
 errors++;
 }
 }
 const _errs1 = errors;
 for(const key0 of Object.keys(data)){
 if(!(key0 === "orders")){
-const err1 = {instancePath,schemaPath:"#/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key0}};
-if(vErrors === null){
-vErrors = [err1];
-}
-else {
-vErrors.push(err1);
-}
+(vErrors ??= []).push({instancePath,schemaPath:"#/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key0}});
 errors++;
 }
 }
@@ -187,26 +121,14 @@ const _errs5 = errors;
 if(data1 && typeof data1 == "object" && !Array.isArray(data1)){
 for(const prop1 of schema0.properties.orders.items.required){
 if((data1[prop1] === undefined) || (!(func0.call(data1, prop1)))){
-const err2 = {instancePath:instancePath+"/orders/" + i0,schemaPath:"#/properties/orders/items/required",keyword:"required",params:{missingProperty: prop1}};
-if(vErrors === null){
-vErrors = [err2];
-}
-else {
-vErrors.push(err2);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/orders/" + i0,schemaPath:"#/properties/orders/items/required",keyword:"required",params:{missingProperty: prop1}});
 errors++;
 }
 }
 const _errs6 = errors;
 for(const key1 of Object.keys(data1)){
 if(!((((key1 === "id") || (key1 === "status")) || (key1 === "placed_on")) || (key1 === "total_cents"))){
-const err3 = {instancePath:instancePath+"/orders/" + i0,schemaPath:"#/properties/orders/items/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key1}};
-if(vErrors === null){
-vErrors = [err3];
-}
-else {
-vErrors.push(err3);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/orders/" + i0,schemaPath:"#/properties/orders/items/additionalProperties",keyword:"additionalProperties",params:{additionalProperty: key1}});
 errors++;
 }
 }
@@ -216,24 +138,12 @@ const _errs7 = errors;
 const _errs8 = errors;
 if(typeof data2 === "string"){
 if(!pattern0.test(data2)){
-const err4 = {instancePath:instancePath+"/orders/" + i0+"/id",schemaPath:"#/properties/orders/items/properties/id/pattern",keyword:"pattern",params:{pattern: "^ord_[0-9a-z]{1,24}$"}};
-if(vErrors === null){
-vErrors = [err4];
-}
-else {
-vErrors.push(err4);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/orders/" + i0+"/id",schemaPath:"#/properties/orders/items/properties/id/pattern",keyword:"pattern",params:{pattern: "^ord_[0-9a-z]{1,24}$"}});
 errors++;
 }
 }
 else {
-const err5 = {instancePath:instancePath+"/orders/" + i0+"/id",schemaPath:"#/properties/orders/items/properties/id/type",keyword:"type",params:{type: "string"}};
-if(vErrors === null){
-vErrors = [err5];
-}
-else {
-vErrors.push(err5);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/orders/" + i0+"/id",schemaPath:"#/properties/orders/items/properties/id/type",keyword:"type",params:{type: "string"}});
 errors++;
 }
 var valid3 = _errs7 === errors;
@@ -242,24 +152,12 @@ if(data1.status !== undefined && func0.call(data1, "status")){
 let data3 = data1.status;
 const _errs9 = errors;
 if(typeof data3 !== "string"){
-const err6 = {instancePath:instancePath+"/orders/" + i0+"/status",schemaPath:"#/properties/orders/items/properties/status/type",keyword:"type",params:{type: "string"}};
-if(vErrors === null){
-vErrors = [err6];
-}
-else {
-vErrors.push(err6);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/orders/" + i0+"/status",schemaPath:"#/properties/orders/items/properties/status/type",keyword:"type",params:{type: "string"}});
 errors++;
 }
 const _errs10 = errors;
 if(data3 !== "unpaid" && data3 !== "paid" && data3 !== "shipped" && data3 !== "delivered" && data3 !== "cancelled"){
-const err7 = {instancePath:instancePath+"/orders/" + i0+"/status",schemaPath:"#/properties/orders/items/properties/status/enum",keyword:"enum",params:{}};
-if(vErrors === null){
-vErrors = [err7];
-}
-else {
-vErrors.push(err7);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/orders/" + i0+"/status",schemaPath:"#/properties/orders/items/properties/status/enum",keyword:"enum",params:{}});
 errors++;
 }
 var valid3 = _errs9 === errors;
@@ -268,24 +166,12 @@ if(data1.placed_on !== undefined && func0.call(data1, "placed_on")){
 let data4 = data1.placed_on;
 const _errs11 = errors;
 if(typeof data4 !== "string"){
-const err8 = {instancePath:instancePath+"/orders/" + i0+"/placed_on",schemaPath:"#/properties/orders/items/properties/placed_on/type",keyword:"type",params:{type: "string"}};
-if(vErrors === null){
-vErrors = [err8];
-}
-else {
-vErrors.push(err8);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/orders/" + i0+"/placed_on",schemaPath:"#/properties/orders/items/properties/placed_on/type",keyword:"type",params:{type: "string"}});
 errors++;
 }
 const _errs12 = errors;
 if(typeof data4 === "string" && !helpers.hasFormat("date", data4)){
-const err9 = {instancePath:instancePath+"/orders/" + i0+"/placed_on",schemaPath:"#/properties/orders/items/properties/placed_on/format",keyword:"format",params:{}};
-if(vErrors === null){
-vErrors = [err9];
-}
-else {
-vErrors.push(err9);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/orders/" + i0+"/placed_on",schemaPath:"#/properties/orders/items/properties/placed_on/format",keyword:"format",params:{}});
 errors++;
 }
 var valid3 = _errs11 === errors;
@@ -294,25 +180,13 @@ if(data1.total_cents !== undefined && func0.call(data1, "total_cents")){
 let data5 = data1.total_cents;
 const _errs13 = errors;
 if(!((typeof data5 == "number") && (!(data5 % 1) && !isNaN(data5)))){
-const err10 = {instancePath:instancePath+"/orders/" + i0+"/total_cents",schemaPath:"#/properties/orders/items/properties/total_cents/type",keyword:"type",params:{type: "integer"}};
-if(vErrors === null){
-vErrors = [err10];
-}
-else {
-vErrors.push(err10);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/orders/" + i0+"/total_cents",schemaPath:"#/properties/orders/items/properties/total_cents/type",keyword:"type",params:{type: "integer"}});
 errors++;
 }
 const _errs14 = errors;
 if(typeof data5 == "number"){
 if(data5 < 0 || isNaN(data5)){
-const err11 = {instancePath:instancePath+"/orders/" + i0+"/total_cents",schemaPath:"#/properties/orders/items/properties/total_cents/minimum",keyword:"minimum",params:{comparison: ">=", limit: 0}};
-if(vErrors === null){
-vErrors = [err11];
-}
-else {
-vErrors.push(err11);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/orders/" + i0+"/total_cents",schemaPath:"#/properties/orders/items/properties/total_cents/minimum",keyword:"minimum",params:{comparison: ">=", limit: 0}});
 errors++;
 }
 }
@@ -320,13 +194,7 @@ var valid3 = _errs13 === errors;
 }
 }
 else {
-const err12 = {instancePath:instancePath+"/orders/" + i0,schemaPath:"#/properties/orders/items/type",keyword:"type",params:{type: "object"}};
-if(vErrors === null){
-vErrors = [err12];
-}
-else {
-vErrors.push(err12);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/orders/" + i0,schemaPath:"#/properties/orders/items/type",keyword:"type",params:{type: "object"}});
 errors++;
 }
 var valid1 = _errs4 === errors;
@@ -336,26 +204,14 @@ valid2 = false;
 }
 }
 else {
-const err13 = {instancePath:instancePath+"/orders",schemaPath:"#/properties/orders/type",keyword:"type",params:{type: "array"}};
-if(vErrors === null){
-vErrors = [err13];
-}
-else {
-vErrors.push(err13);
-}
+(vErrors ??= []).push({instancePath:instancePath+"/orders",schemaPath:"#/properties/orders/type",keyword:"type",params:{type: "array"}});
 errors++;
 }
 var valid0 = _errs2 === errors;
 }
 }
 else {
-const err14 = {instancePath,schemaPath:"#/type",keyword:"type",params:{type: "object"}};
-if(vErrors === null){
-vErrors = [err14];
-}
-else {
-vErrors.push(err14);
-}
+(vErrors ??= []).push({instancePath,schemaPath:"#/type",keyword:"type",params:{type: "object"}});
 errors++;
 }
 validate0.errors = vErrors;

@@ -35,8 +35,9 @@ export function printDefinition(
   versions: LoweredVersion[],
   validatorsSpecifier: string,
 ): { constants: Constant[]; definition: string } {
-  const constants: Constant[] = [];
-  const byValue = new Map<unknown, Constant>();
+  const constants = new Map<string, Constant>();
+  // Providers with the same rules have the very same parts.
+  const contents = new Map<unknown, string>();
 
   /** Each distinct part is written once, and named after the first provider that uses it. */
   const shareParts = (provider: Provider, version: number, wire: WireTool): object => {
@@ -44,17 +45,14 @@ export function printDefinition(
     for (const { key, label, type } of SHARED_PARTS) {
       const part = wire[key];
       if (part === undefined) continue;
-      let constant = byValue.get(part);
-      if (!constant) {
-        const value = literal(part, "", USUAL_DECLARATION_WIDTH);
-        const name = `${namesOf(provider).variable}${label}V${version}`;
-        constant = constants.find((known) => known.value === value && known.type === type);
-        if (!constant) {
-          constant = { name, type, value };
-          constants.push(constant);
-        }
-        byValue.set(part, constant);
-      }
+      const content = contents.get(part) ?? type + JSON.stringify(part);
+      contents.set(part, content);
+      const constant = constants.get(content) ?? {
+        name: `${namesOf(provider).variable}${label}V${version}`,
+        type,
+        value: literal(part, "", USUAL_DECLARATION_WIDTH),
+      };
+      constants.set(content, constant);
       shared[key] = new Code(constant.name);
     }
     return shared;
@@ -80,7 +78,7 @@ export function printDefinition(
     })),
     loadValidators: new Code(`() => import(${stringLiteral(validatorsSpecifier)})`),
   });
-  return { constants, definition };
+  return { constants: [...constants.values()], definition };
 }
 
 function scopeOf({ policy }: Contract): string {

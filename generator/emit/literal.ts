@@ -1,5 +1,7 @@
 const LINE_WIDTH = 110;
 const INDENT = "  ";
+/** Printable ASCII but for `"` and `\`. */
+const NEEDS_NO_ESCAPE = /^[ !#-[\]-~]*$/;
 
 /** Source text that `literal` writes as it is, such as the name of a constant. */
 export class Code {
@@ -8,6 +10,7 @@ export class Code {
 
 /** Any text as a string literal. Characters that hide, reorder or end a line are escaped. */
 export function stringLiteral(text: string): string {
+  if (NEEDS_NO_ESCAPE.test(text)) return `"${text}"`;
   return JSON.stringify(text).replace(
     /[\u007f-\u009f\u2028-\u202e\u2066-\u2069\ufeff]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,

@@ -16,8 +16,9 @@ export function checkToolSet(tools: readonly ToolContracts[], dialects: readonly
       const name = wireToolName(contract.name, contract.version, dialect);
       const owner = owners.get(name) ?? contract;
       owners.set(name, owner);
+      if (owner.name === contract.name) continue;
       const pair = JSON.stringify([owner.name, contract.name]);
-      if (owner.name === contract.name || findings.has(pair)) continue;
+      if (findings.has(pair)) continue;
       const message = `${contract.name} and ${owner.name} (${owner.file}) would both be called ${name} for ${dialect.provider}.`;
       findings.set(
         pair,

@@ -72,11 +72,13 @@ interface Fitted extends LoweredInput {
 }
 
 const fitted = new WeakMap<SchemaDocument, Map<string, Fitted>>();
+const subsetKeys = new WeakMap<Subset, string>();
 
 /** Providers with the same rules share one result. */
 function fitOnce(input: SchemaDocument, subset: Subset): Fitted {
   const known = fitted.get(input) ?? new Map<string, Fitted>();
-  const key = JSON.stringify(subset);
+  const key = subsetKeys.get(subset) ?? JSON.stringify(subset);
+  subsetKeys.set(subset, key);
   const result = known.get(key) ?? fitLimits(input, subset, UNLIMITED);
   fitted.set(input, known.set(key, result));
   return result;

@@ -34,8 +34,10 @@ export function measure(root: JsonObject): Measures {
       measures.enums.push({ values: schema.enum.length, characters: lengthOf(schema.enum) });
       measures.characters += lengthOf(schema.enum);
     }
-    const parts = [Object.values(properties), Object.values($defs), anyOf, prefixItems].flat();
-    for (const part of [...parts, schema.items, schema.additionalProperties]) visit(part);
+    for (const parts of [Object.values(properties), Object.values($defs), anyOf, prefixItems])
+      parts.forEach(visit);
+    visit(schema.items);
+    visit(schema.additionalProperties);
   };
   visit(root);
   return measures;

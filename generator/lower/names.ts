@@ -5,7 +5,7 @@ const HASH_LENGTH = 8;
 
 /** The name itself where the rule allows it; else one that depends on this name alone. */
 export function legalName(name: string, rule: NameRule | undefined): string {
-  if (!rule) return name;
+  if (!rule || (name.length <= rule.maxLength && /^[A-Za-z_]\w*$/.test(name))) return name;
   const unaccented = name.normalize("NFKD").replace(/\p{M}/gu, "");
   let legal = unaccented.replace(/\W/gu, (sign) => (rule.signs.includes(sign) ? sign : "_"));
   if (rule.startsWithLetter && !/^[A-Za-z_]/.test(legal)) legal = `_${legal}`;

@@ -1,5 +1,12 @@
-import { _, type Code, type CodeKeywordDefinition, type KeywordCxt, Name, type ValidateFunction } from "ajv";
-import { Ajv2020 } from "ajv/dist/2020.js";
+import {
+  _,
+  Ajv2020,
+  type Code,
+  type CodeKeywordDefinition,
+  type KeywordCxt,
+  Name,
+  type ValidateFunction,
+} from "ajv/dist/2020.js";
 import { stringify, ValueScope } from "ajv/dist/compile/codegen/index.js";
 import standalone from "ajv/dist/standalone/index.js";
 import type { Json } from "../../runtime/core/json.js";
@@ -65,6 +72,13 @@ const KEYWORDS = [
   ),
 ];
 
+/** The three lines that make ajv's text a module. */
+const EXPORTS = /^(?:.*\n){3}/;
+
+/** How ajv notes an error, in seven lines where one will do. No literal can match: none holds a line break. */
+const ERROR_PUSH =
+  /\nconst err\d+ = (\{[^\n]*\});\nif\(vErrors === null\)\{\nvErrors = \[err\d+\];\n\}\nelse \{\nvErrors\.push\(err\d+\);\n\}\n/g;
+
 let instance: Ajv2020 | undefined;
 
 function createAjv(): Ajv2020 {
@@ -78,7 +92,8 @@ function createAjv(): Ajv2020 {
     ownProperties: true,
     // The unrolled form is longer, and misses a required key that is the empty string.
     loopRequired: 1,
-    code: { source: true, esm: true, lines: true, optimize: false, regExp },
+    // ajv would have V8 compile each validator too, when only its source is wanted.
+    code: { source: true, esm: true, lines: true, optimize: false, regExp, process: () => "return () => {}" },
   });
   // The normal form has no `unevaluated` or dynamic keywords, so there is nothing to track for them.
   Object.assign(ajv.opts, { unevaluated: false, dynamicRef: false });
@@ -94,6 +109,9 @@ export function compileCheck(schema: JsonSchema): { name: string; code: string }
   Object.assign(instance, { scope: new ValueScope({ scope: {}, prefixes, es5, lines }) });
   const validate: ValidateFunction = instance.compile(schema);
   if (typeof schema === "object") instance.removeSchema(schema);
-  const [, , , ...body] = standalone.default(instance, validate).split("\n");
-  return { name: String(validate.source?.validateName), code: body.filter(Boolean).join("\n") };
+  const code = standalone.default(instance, validate).replace(EXPORTS, "").replace(/\n\n+/g, "\n").trim();
+  return {
+    name: String(validate.source?.validateName),
+    code: code.replace(ERROR_PUSH, "\n(vErrors ??= []).push($1);\n"),
+  };
 }

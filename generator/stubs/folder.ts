@@ -28,7 +28,10 @@ export function executorTypesIn(text: string, generated: string): string[] {
   const folderName = generated.split("/").at(-1) as string;
   return [...text.matchAll(/\bimport\b[^{};]*\{([^{}]*)\}\s*from\s*["']([^"']*)["']/g)]
     .filter(([, , specifier]) => specifier?.split("/").includes(folderName))
-    .flatMap(([, names]) => names?.match(/\p{ID_Continue}+(?=Executor(?!\p{ID_Continue}))/gu) ?? []);
+    .flatMap(
+      ([, names]) =>
+        names?.match(/(?<!\p{ID_Continue})\p{ID_Continue}+(?=Executor(?!\p{ID_Continue}))/gu) ?? [],
+    );
 }
 
 /** Whether a text holds a name whole, not as part of a longer one. Indexed, as it is asked of every tool. */

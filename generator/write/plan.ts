@@ -30,7 +30,7 @@ export function planOutput(
 
 /** Git may check files out with CRLF. */
 export function asEmitted(text: string): string {
-  return text.replaceAll("\r\n", "\n");
+  return text.includes("\r") ? text.replaceAll("\r\n", "\n") : text;
 }
 
 function inTheWay(folder: string, path: string): Diagnostic {

@@ -38,7 +38,7 @@ export function overQuota(tools: readonly QuotaClaim[]): Map<number, QuotaMiss> 
   const candidates = tools.flatMap(({ wire, write }, index): Candidate[] =>
     wire.strict && wire.quota ? [{ ...wire.quota, index, write }] : [],
   );
-  const best = selectAll(candidates) ?? selectBest(candidates);
+  const best = selectAll(candidates) ?? selectBest(withoutSpares(candidates));
   const chosen = new Set<number>();
   for (let link = best.last; link; link = link.before.last) chosen.add(link.index);
   const misses = new Map<number, QuotaMiss>();
@@ -59,6 +59,18 @@ function selectAll(candidates: readonly Candidate[]): Selection | undefined {
     selection = extend(selection, candidate);
   }
   return selection;
+}
+
+/** Most tools of a long list are alike, and only so many of one kind fit a request. */
+function withoutSpares(candidates: readonly Candidate[]): Candidate[] {
+  const ofKind = new Map<string, Selection>();
+  return candidates.filter((candidate) => {
+    const kind = `${candidate.write} ${candidate.uses.optionalFields} ${candidate.uses.unions}`;
+    const alike = ofKind.get(kind) ?? NOTHING;
+    if (limitMet(alike, candidate)) return false;
+    ofKind.set(kind, extend(alike, candidate));
+    return true;
+  });
 }
 
 /** A knapsack: of the selections that spend the same optional fields and unions, only the best matters. */
