@@ -30,9 +30,9 @@ const READ = `
     RETURN QUERY SELECT * FROM toolc_records WHERE key = ANY (keys);
   END $read$;`;
 
-// Applies a batch of commits, and answers the numbers of those that lost. One statement takes every lock, in
-// order of key, so batches cannot deadlock. If a row is not as expected, the statement is undone, which frees
-// its locks, and is run again without that row's commit. `xmax` is 0 in a row that was inserted.
+// Applies a batch of commits, and answers the numbers of those that lost. One statement takes every lock, and
+// the rows come in order of key, so batches cannot deadlock. If a row is not as expected, the statement is
+// undone, which frees its locks, and is run again without that row's commit. `xmax` is 0 in an inserted row.
 const COMMIT = `
   CREATE FUNCTION toolc_commit(
     commits integer[], keys text[], kinds text[], owners text[], labels text[], revisions bigint[],
@@ -42,25 +42,28 @@ const COMMIT = `
   DECLARE
     lost integer[] := '{}';
     stale integer[];
+    written text[];
+    synchronous text := ${BE_SYNCHRONOUS};
   BEGIN
-    PERFORM ${BE_SYNCHRONOUS};
     LOOP
       BEGIN
-        WITH change AS (
-          SELECT * FROM unnest(commits, keys, kinds, owners, labels, revisions, bodies)
-            AS given (number, key, kind, owner, label, revision, body)
-          WHERE number <> ALL (lost)
-        ), written AS (
+        WITH upsert AS (
           INSERT INTO toolc_records AS stored
-          SELECT key, kind, owner, label, revision, written_at, body FROM change ORDER BY key COLLATE "C"
+          SELECT key, kind, owner, label, revision, written_at, body FROM (
+            SELECT unnest(commits), unnest(keys), unnest(kinds), unnest(owners), unnest(labels),
+              unnest(revisions), unnest(bodies)
+          ) AS change (number, key, kind, owner, label, revision, body)
+          WHERE number <> ALL (lost)
           ON CONFLICT (key) DO UPDATE SET
             label = excluded.label, revision = excluded.revision,
             updated_at = excluded.updated_at, body = excluded.body
           WHERE stored.revision = excluded.revision - 1
           RETURNING key, (xmax = 0) = (revision = 1) AS as_expected
         )
-        SELECT array_agg(number) INTO stale FROM change
-        WHERE key NOT IN (SELECT key FROM written WHERE as_expected);
+        SELECT ARRAY(SELECT key FROM upsert WHERE as_expected) INTO written;
+        IF cardinality(written) = cardinality(keys) THEN RETURN lost; END IF;
+        SELECT array_agg(number) INTO stale FROM unnest(commits, keys) AS change (number, key)
+        WHERE number <> ALL (lost) AND key NOT IN (SELECT unnest(written));
         IF stale IS NULL THEN RETURN lost; END IF;
         RAISE SQLSTATE 'TC001';
       EXCEPTION WHEN SQLSTATE 'TC001' THEN

@@ -51,15 +51,17 @@ export async function openStore(
       snapshot(await queryTwice(pool, { name: "toolc_read", text: READ, values: [keys] })),
 
     async commit(commits) {
-      const changes = commits.flat();
+      const changes = commits
+        .flatMap((commit, number) => commit.map((change) => ({ number, change })))
+        .sort((a, b) => (a.change.key < b.change.key ? -1 : 1));
       const values = [
-        commits.flatMap((commit, number) => commit.map(() => number)),
-        changes.map(({ key }) => key),
-        changes.map(({ kind }) => kind),
-        changes.map(({ owner }) => owner),
-        changes.map(({ label }) => label),
-        changes.map(({ revision }) => revision),
-        changes.map(({ body }) => body).join("\n"),
+        `{${changes.map(({ number }) => number)}}`,
+        changes.map(({ change }) => change.key),
+        `{${changes.map(({ change }) => change.kind)}}`,
+        changes.map(({ change }) => change.owner),
+        changes.map(({ change }) => change.label),
+        `{${changes.map(({ change }) => change.revision)}}`,
+        changes.map(({ change }) => change.body).join("\n"),
         testTime(),
       ];
       const [row] = await query<{ lost: string }>(pool, { name: "toolc_commit", text: COMMIT, values });

@@ -79,7 +79,10 @@ export async function startPostgres(settings = {}) {
   let child = null;
   let databases = 0;
   const isRunning = () => child.exitCode === null && child.signalCode === null;
-  const abandon = () => child.kill("SIGQUIT");
+  const discard = () => {
+    child.kill("SIGQUIT");
+    rmSync(cwd, { recursive: true, force: true, maxRetries: 3 });
+  };
 
   async function start() {
     child = spawn(join(postgresPrograms, "postgres"), args, {
@@ -96,11 +99,11 @@ export async function startPostgres(settings = {}) {
   /** Stops at once, with no checkpoint: the next start recovers from the log, as after a crash. */
   async function crash() {
     if (!isRunning()) return;
-    abandon();
+    child.kill("SIGQUIT");
     await once(child, "exit");
   }
 
-  process.on("exit", abandon);
+  process.on("exit", discard);
   await start();
   return {
     port,
@@ -122,8 +125,8 @@ export async function startPostgres(settings = {}) {
     },
     async remove() {
       await crash();
-      process.off("exit", abandon);
-      rmSync(cwd, { recursive: true, force: true });
+      process.off("exit", discard);
+      discard();
     },
   };
 }
