@@ -12,7 +12,7 @@ const WORKERS = 4;
  */
 export async function storm({ root, place, folder, kills, restarts = 0, restart }) {
   mkdirSync(join(folder, "world"));
-  const args = [root, place, folder, String(Date.now())];
+  const args = [root, place, folder];
   const start = () => {
     const child = fork(new URL("worker.js", import.meta.url), args, { execArgv: [] });
     const exit = once(child, "exit");

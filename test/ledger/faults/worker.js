@@ -1,14 +1,15 @@
-// Makes writes until it is killed: `node worker.js <root> <ledger> <folder> <start time>`.
-import { openSync, writeSync } from "node:fs";
+// Makes writes until it is killed: `node worker.js <root> <ledger> <folder>`.
+import { fstatSync, openSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ledgerAt, openDesk } from "../desk/open.js";
 import { act, attemptOf, canLookUp, lookUp } from "./world.js";
 
-const NEW_INVOICE_EVERY_MS = 25;
+/** Invoices come with progress, not with time, so that a slow machine sees as many races on each. */
+const JOURNAL_BYTES_PER_INVOICE = 4000;
 const CALLS_AT_ONCE = 6;
 
-const [root, place, folder, startedAt] = process.argv.slice(2);
+const [root, place, folder] = process.argv.slice(2);
 const world = join(folder, "world");
 const journal = openSync(join(folder, "journal"), "a");
 // A killed write can be cut short, so each entry starts a line of its own, and a tab shows that it is whole.
@@ -47,8 +48,8 @@ const desk = await openDesk(root, ledger, executor, { limits: { leaseMs: 500 } }
 
 /** Every worker goes for the newest invoices, and now and then back to an old one. */
 async function callOnce() {
-  const newest = Math.floor((Date.now() - Number(startedAt)) / NEW_INVOICE_EVERY_MS);
-  const invoice = String(Math.max(0, newest - below(below(3) === 0 ? 200 : 4)));
+  const newest = Math.floor(fstatSync(journal).size / JOURNAL_BYTES_PER_INVOICE);
+  const invoice = String(below(2) === 0 ? newest + below(4) : below(newest));
   const tool = below(2) === 0 ? "pay" : "mail";
   const isRedelivery = below(2) === 0;
   const task = isRedelivery ? "first" : crypto.randomUUID();
