@@ -1,7 +1,7 @@
 import { childOf, type Json, jsonType, type Place } from "../core/json.js";
 import type { Schema, UnionSchema } from "../core/schema.js";
 import { jsonEqual } from "../values/canonical.js";
-import { likelyBranches, spellsAlike } from "../values/likely-branches.js";
+import { likelyBranches, namesAnother, spellsAlike } from "../values/likely-branches.js";
 import { parseJson } from "../values/parse-json.js";
 import { alternatives, enumOf, isDecidedByType, resolve } from "../values/schema-tree.js";
 import type { Validator } from "../values/validator.js";
@@ -41,8 +41,12 @@ export function convert(validator: Validator, value: Json, maxDepth: number): Js
     const readings =
       typeof part === "string"
         ? readingsOf(union, part)
-        : likelyBranches(document, union, part).map((branch) => read(branch, part));
-    const [only, ...others] = readings.filter((reading) => validator.branchOf(union, reading));
+        : likelyBranches(document, union, part)
+            .filter((branch, rank) => rank === 0 || !namesAnother(document, branch, part))
+            .map((branch) => read(branch, part));
+    const [only, ...others] = readings.filter(
+      (reading) => reading !== part && validator.branchOf(union, reading),
+    );
     // With no reading that passes, the likeliest leaves the fewest faults to report.
     if (only === undefined) return readings[0] ?? part;
     return others.every((other) => jsonEqual(other, only)) ? only : part;

@@ -128,7 +128,7 @@ function condition(schema: Schema, nameOf: Namer = (field) => field): string {
   const clauses = schema.properties.flatMap(({ name, required, schema: field }) => {
     if (field.kind === "never") return [`${nameOf(name)} is left out`];
     if (field.kind === "any") return required ? [`${nameOf(name)} is given`] : [];
-    return [`${nameOf(name)}${required ? "" : ", if given,"} is ${wholly(field)}`];
+    return [`${nameOf(name)} is ${required ? "" : "left out or "}${wholly(field)}`];
   });
   for (const { pattern, schema: values } of schema.patterns ?? []) {
     clauses.push(`keys matching /${pattern}/ hold ${wholly(values)}`);

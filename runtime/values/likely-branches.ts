@@ -1,6 +1,6 @@
 import { getOwn, isObject, type Json, type JsonObject, jsonType } from "../core/json.js";
 import type { Schema, SchemaDocument, UnionSchema } from "../core/schema.js";
-import { allowsType, alternatives, enumOf, propertyOf } from "./schema-tree.js";
+import { allowsType, alternatives, enumOf, propertyOf, resolve } from "./schema-tree.js";
 
 /** Outweighs any number of keys in common: a model that names a variant means it. */
 const TAG_WEIGHT = 1000;
@@ -12,6 +12,30 @@ export function likelyBranches(document: SchemaDocument, union: UnionSchema, val
     .map((branch) => ({ branch, score: resemblance(document, branch, value) }))
     .sort((a, b) => b.score - a.score)
     .map(({ branch }) => branch);
+}
+
+const listedFields = new WeakMap<Schema, [name: string, spellings: Set<string>][]>();
+
+/**
+ * Whether an object names another variant than this branch, in any spelling. Asking that first spares a walk
+ * of everything below the object for each branch that it plainly is not.
+ */
+export function namesAnother(document: SchemaDocument, branch: Schema, value: Json): boolean {
+  if (!isObject(value)) return false;
+  let fields = listedFields.get(branch);
+  if (!fields) {
+    const target = resolve(document, branch);
+    fields = (target.kind === "object" ? target.properties : []).flatMap(({ name, schema }) => {
+      const members = enumOf(schema);
+      return members ? [[name, new Set(members.map((member) => String(member).toLowerCase()))]] : [];
+    });
+    listedFields.set(branch, fields);
+  }
+  return fields.some(([name, spellings]) => {
+    const given = getOwn(value, name);
+    if (given === undefined) return false;
+    return (typeof given === "object" && given !== null) || !spellings.has(String(given).toLowerCase());
+  });
 }
 
 function resemblance(document: SchemaDocument, branch: Schema, value: Json): number {

@@ -4,8 +4,9 @@ import type { CheckError, CompiledCheck, ValidatorFactory } from "../core/valida
 import { canonicalJson, jsonEqual } from "./canonical.js";
 import { isMultiple } from "./decimal.js";
 import { hasFormat } from "./formats.js";
+import { namesAnother } from "./likely-branches.js";
 import { compilePattern } from "./pattern.js";
-import { isDecidedByType } from "./schema-tree.js";
+import { forEachSchema, isDecidedByType } from "./schema-tree.js";
 
 /** A schema with its compiled checks. `check` is a node's index; the root's is 0. */
 export interface Validator {
@@ -31,10 +32,18 @@ export function createValidator(document: SchemaDocument, factory: ValidatorFact
     return verdict;
   };
 
+  let branches: Schema[] | undefined;
+  const isRuledOut = (index: number, value: Json): boolean => {
+    branches ??= branchesByCheck(document);
+    const branch = branches[index];
+    return branch !== undefined && namesAnother(document, branch, value);
+  };
+
   const checks = factory({
     countPasses(indexes, value, enough) {
       let count = 0;
-      for (const index of indexes) if (passes(index, value) && ++count === enough) break;
+      for (const index of indexes)
+        if (!isRuledOut(index, value) && passes(index, value) && ++count === enough) break;
       return count;
     },
     hasFormat,
@@ -61,8 +70,19 @@ export function createValidator(document: SchemaDocument, factory: ValidatorFact
     branchOf: (union, value) =>
       isDecidedByType(union)
         ? union.branches.find(({ kind }) => kind === jsonType(value))
-        : union.branches.find(({ check }) => accepts(value, check)),
+        : union.branches.find(
+            (branch) => !namesAnother(document, branch, value) && accepts(value, branch.check),
+          ),
   };
+}
+
+function branchesByCheck(document: SchemaDocument): Schema[] {
+  const branches: Schema[] = [];
+  forEachSchema(document, (schema) => {
+    if (schema.kind !== "union" || isDecidedByType(schema)) return;
+    for (const branch of schema.branches) branches[branch.check as number] = branch;
+  });
+  return branches;
 }
 
 /** In code points, as JSON Schema counts. */

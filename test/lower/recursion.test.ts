@@ -1,7 +1,9 @@
 import { describe, expect, test } from "vitest";
+import { convert } from "../../runtime/arguments/convert.js";
 import { PROVIDERS } from "../../runtime/core/wire.js";
+import { findProblems } from "../../runtime/values/problems.js";
 import { loweringFaults, samplesOf, wireOf } from "../support/lowering.js";
-import { contractOf, object } from "../support/schemas.js";
+import { contractOf, object, validatorOf } from "../support/schemas.js";
 
 const to = (name) => ({ $ref: `#/$defs/${name}` });
 const numbered = (count, make) => Array.from({ length: count }, (_, n) => make(n));
@@ -48,4 +50,25 @@ test("what JSON in strings refers to is said once", () => {
   const { schema } = wireOf(contractOf(input), "anthropic");
   expect(schema.properties.x.properties.left.description).toContain('{"$ref":"#D0"}');
   expect(schema.description).toContain('#D0 is {"type":"object","properties":{"left":{"$ref":"#D0"}');
+});
+
+test("a fault deep in a union of many kinds is found without trying every kind at every level", () => {
+  const validator = validatorOf(expressions(15));
+  let reads = 0;
+  const watched = (op, left) => ({
+    op,
+    get left() {
+      reads++;
+      return left;
+    },
+  });
+  const value = { x: numbered(10, () => "k14").reduce((left, op) => watched(op, left), { op: "wrong" }) };
+  expect(convert(validator, value, 64)).toBe(value);
+  expect(findProblems(validator, value)).toMatchObject([{ keyword: "enum", value: "wrong" }]);
+  expect(reads).toBeLessThan(2000);
+});
+
+test("a variant's name in another letter case is still understood", () => {
+  const value = { x: { op: "K2", left: { op: "K1" } } };
+  expect(convert(validatorOf(expressions(3)), value, 64)).toEqual({ x: { op: "k2", left: { op: "k1" } } });
 });
