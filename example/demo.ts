@@ -1,38 +1,40 @@
 import { join } from "node:path";
-import { createGateway, sqliteLedger } from "toolc/runtime";
-import { executors } from "../executors/index.js";
-import { tools } from "../generated/index.js";
+import { createGateway, type Gateway, sqliteLedger } from "toolc/runtime";
+import type { Context } from "../executors/context.js";
+import type { Tools } from "../generated/index.js";
 import { Desk, type Scene } from "./desk.js";
+import type { Release } from "./releases.js";
 import { approval } from "./scenes/approval.js";
+import { deploy } from "./scenes/deploy.js";
 import { inventedId } from "./scenes/invented-id.js";
 import { lostResponse } from "./scenes/lost-response.js";
 import { repair } from "./scenes/repair.js";
 import { Shop } from "./shop/shop.js";
 import { Transcript } from "./transcript.js";
 
-/** One conversation: each scene goes on from the one before. */
-const SCENES: Scene[] = [repair, inventedId, approval, lostResponse];
+/** Each scene goes on from the one before. */
+const SCENES: Scene[] = [repair, inventedId, approval, lostResponse, deploy];
 
 /** Plays the scenes, leaving `shop.db` and `ledger.db` in an empty folder. */
 export async function playDemo(folder: string, print: (line: string) => void): Promise<void> {
   const shop = await Shop.open(join(folder, "shop.db"));
   const transcript = new Transcript(print);
-  const gateway = createGateway({
-    tools,
-    executors,
-    // Only customers use this desk, and each executor keeps to the principal's own rows.
-    authorize: ({ principal }) =>
-      shop.row("SELECT 1 FROM customers WHERE id = ?", principal.id) ? "allow" : "deny",
-    ledger: sqliteLedger(join(folder, "ledger.db")),
-    onEvent(event) {
-      if (event.type !== "settled") return;
-      transcript.line(
-        "gateway",
-        `Through ${event.through}, it learns that the earlier ${event.tool} ${event.state}.`,
-      );
-    },
-  });
-  const desk = new Desk(gateway, shop, transcript);
+  const start = (release: Release): Gateway<Tools, Context> =>
+    createGateway({
+      ...release,
+      // Only customers use this desk, and each executor keeps to the principal's own rows.
+      authorize: ({ principal }) =>
+        shop.row("SELECT 1 FROM customers WHERE id = ?", principal.id) ? "allow" : "deny",
+      ledger: sqliteLedger(join(folder, "ledger.db")),
+      onEvent(event) {
+        if (event.type !== "settled") return;
+        transcript.line(
+          "gateway",
+          `Through ${event.through}, it learns that the earlier ${event.tool} ${event.state}.`,
+        );
+      },
+    });
+  const desk = new Desk(start, shop, transcript);
   try {
     for (const [index, scene] of SCENES.entries()) {
       transcript.heading(`${index + 1}. ${scene.title}`);
@@ -40,7 +42,7 @@ export async function playDemo(folder: string, print: (line: string) => void): P
     }
     showShop(shop, transcript);
   } finally {
-    await gateway.close();
+    await desk.close();
     shop.close();
   }
 }

@@ -2,6 +2,7 @@ import type { Gateway, Task, Turn } from "toolc/runtime";
 import { encodeCall, type Script, scriptedResponse } from "toolc/testing";
 import type { Context } from "../executors/context.js";
 import type { Tools } from "../generated/index.js";
+import { CURRENT_RELEASE, type Release } from "./releases.js";
 import type { Shop } from "./shop/shop.js";
 import type { Transcript } from "./transcript.js";
 
@@ -16,17 +17,20 @@ export interface Scene {
   play(desk: Desk): Promise<void>;
 }
 
-/** One customer's conversation. It does what an application's loop does, with a script in place of the model. */
+/** One customer's conversations. It does what an application's loop does, with a script in place of the model. */
 export class Desk {
   readonly shop: Shop;
   readonly transcript: Transcript;
-  readonly #gateway: Gateway<Tools, Context>;
+  readonly #start: (release: Release) => Gateway<Tools, Context>;
+  #gateway: Gateway<Tools, Context>;
   #task: Task<Tools, typeof PROVIDER> | undefined;
   #waiting: Turn<Tools, typeof PROVIDER> | undefined;
+  #conversation = 1;
   #messages = 0;
 
-  constructor(gateway: Gateway<Tools, Context>, shop: Shop, transcript: Transcript) {
-    this.#gateway = gateway;
+  constructor(start: (release: Release) => Gateway<Tools, Context>, shop: Shop, transcript: Transcript) {
+    this.#start = start;
+    this.#gateway = start(CURRENT_RELEASE);
     this.shop = shop;
     this.transcript = transcript;
   }
@@ -34,10 +38,31 @@ export class Desk {
   /** Each message of the customer's is one task. */
   async customerSays(text: string): Promise<void> {
     this.transcript.line("customer", text);
+    this.#messages++;
+    await this.#resumeTask();
+  }
+
+  startConversation(): void {
+    this.#conversation++;
+    this.#task = undefined;
+  }
+
+  /** Replaces the gateway, as a new process would. All that it knows of the conversation is in the ledger. */
+  async deploy(release: Release): Promise<void> {
+    await this.close();
+    this.#gateway = this.#start(release);
+    if (this.#task) await this.#resumeTask();
+  }
+
+  close(): Promise<void> {
+    return this.#gateway.close();
+  }
+
+  async #resumeTask(): Promise<void> {
     this.#task = await this.#gateway.task({
       provider: PROVIDER,
-      conversation: "chat_1",
-      id: `message_${++this.#messages}`,
+      conversation: `chat_${this.#conversation}`,
+      id: `message_${this.#messages}`,
       principal: CUSTOMER,
       context: { shop: this.shop },
     });

@@ -22,7 +22,7 @@ export interface State {
 
 const [MATCH, FAIL] = [0, 1];
 /** Making a node costs this much work, so that a long counted repetition ends the search early. */
-const NODE_COST = 40;
+const NODE_COST = 10;
 
 /**
  * A pattern as a finite automaton. Lookaround, word boundaries and backreferences are beyond one: if `lenient`

@@ -18,7 +18,7 @@ import { somewhereAt } from "./rewrite.js";
 import { findValue } from "./search.js";
 import { shrink } from "./shrink.js";
 import { all, not, some, type Term, withTerms } from "./terms.js";
-import { Translator } from "./translate.js";
+import { Translator, type Waiver } from "./translate.js";
 
 /** A valid value of the source that does not arrive, as the real validators and the real shim have confirmed. */
 export type Refusal = { witness: Json } & ({ problem: Problem } | { blocked: PlaceTaken });
@@ -30,6 +30,15 @@ export type Comparison =
   /** `fields`: those at the top of the target that are in doubt, where that can be told. */
   | { verdict: "undecided"; fields: string[] };
 
+/** These say nothing of a value's parts, which may have faults of their own. */
+const ABOUT_THE_WHOLE = new Set([
+  "rule",
+  "minItems",
+  "maxItems",
+  "uniqueItems",
+  "minProperties",
+  "maxProperties",
+]);
 const MAX_REFUSALS = 20;
 /** Random values are the last resort, for what the search can neither build nor rule out. */
 const SAMPLES = 300;
@@ -47,11 +56,14 @@ class Comparer {
   readonly #operations: readonly Operation[];
   readonly #fillsDefaults: boolean;
   readonly #source: Translator;
-  readonly #target: Translator;
-  /** The target, less what has been reported. */
-  #accepted: Term;
-  /** Where a problem is no news: it is meant, left to the user's function, or has been reported. */
+  #target: Translator;
+  /** Each takes out of the target something that is meant or has been reported. */
+  readonly #allowances: ((accepted: Term) => Term)[] = [];
+  readonly #waivers: Waiver[] = [];
+  /** Where a problem is no news: it is meant, or has been reported. */
   readonly #excused: PathStep[][] = [];
+  /** Where the value is left to the user's function. */
+  readonly #converted: PathStep[][] = [];
   readonly #refusals: Refusal[] = [];
 
   constructor(passage: Passage, shim: readonly Operation[] | undefined) {
@@ -60,7 +72,13 @@ class Comparer {
     this.#fillsDefaults = shim !== undefined && passage.side === "input";
     this.#source = new Translator(passage.source);
     this.#target = new Translator(passage.target, passage.side === "output");
-    this.#accepted = this.#target.term(passage.target.root);
+  }
+
+  get #accepted(): Term {
+    return this.#allowances.reduce(
+      (term, allow) => allow(term),
+      this.#target.term(this.#passage.target.root),
+    );
   }
 
   run(): Comparison {
@@ -68,8 +86,9 @@ class Comparer {
       this.#operations.flatMap((one, index) =>
         one.do === kind ? [pathAfter(one.path, this.#operations.slice(index + 1))] : [],
       );
-    const converted = pathsOf("convert");
-    this.#excused.push(...converted, ...pathsOf("narrow"));
+    const converted = this.#converted;
+    converted.push(...pathsOf("convert"));
+    this.#excused.push(...pathsOf("narrow"));
     for (const path of pathsOf("narrow")) {
       if (!converted.some((other) => startsWithPath(path, other) || startsWithPath(other, path)))
         this.#excuseBranches(path);
@@ -155,24 +174,34 @@ class Comparer {
   }
 
   /** In a recursive schema, the same fault shows again at every depth. */
-  #isNews({ place, schema, keyword }: Problem): boolean {
+  #isNews({ place, schema, keyword, rule }: Problem): boolean {
     const isSame = ({ problem }: { problem: Problem }): boolean =>
-      problem.schema === schema && problem.keyword === keyword && problem.place.at(-1) === place.at(-1);
+      problem.schema === schema &&
+      problem.keyword === keyword &&
+      problem.rule === rule &&
+      problem.place.at(-1) === place.at(-1);
+    // A function cannot make its own field appear or go.
+    const valuePlace = ["required", "additionalProperties"].includes(keyword) ? place.slice(0, -1) : place;
     return (
+      !this.#converted.some((path) => isWithin(valuePlace, path)) &&
       !this.#excused.some((path) => isWithin(place, path)) &&
       !this.#refusals.some((refusal) => "problem" in refusal && isSame(refusal))
     );
   }
 
-  #setAside({ place, keyword }: Problem): void {
-    const path = pathOfPlace(this.#passage, place);
-    if (keyword === "additionalProperties" && path.at(-1) === "values") {
-      this.#accepted = excuseUndeclared(this.#accepted, path.slice(0, -1));
-      return;
+  #setAside(problem: Problem): void {
+    const { target, side } = this.#passage;
+    const path = pathOfPlace(this.#passage, problem.place);
+    if (problem.keyword === "additionalProperties" && path.at(-1) === "values") {
+      this.#allowances.push((term) => excuseUndeclared(term, path.slice(0, -1)));
+    } else if (ABOUT_THE_WHOLE.has(problem.keyword)) {
+      this.#waivers.push(problem);
+      this.#target = new Translator(target, side === "output", [...this.#waivers]);
+    } else {
+      this.#allowances.push((term) => excuse(term, path));
+      this.#excused.push(path);
+      this.#excuseBranches(path);
     }
-    this.#accepted = excuse(this.#accepted, path);
-    this.#excused.push(path);
-    this.#excuseBranches(path);
   }
 
   /** A field may be what chooses a branch. If its value fits none, the branch's other fields are no fault. */
@@ -180,7 +209,7 @@ class Comparer {
     const { source, target } = this.#passage;
     if ([source, target].every((document) => objectsAt(document, path.slice(0, -1)).length < 2)) return;
     const allowed = some(schemasAt(target, path).map(this.#target.term));
-    this.#accepted = some([this.#accepted, somewhereAt(path, not(allowed))]);
+    this.#allowances.push((term) => some([term, somewhereAt(path, not(allowed))]));
   }
 }
 

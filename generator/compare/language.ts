@@ -11,9 +11,12 @@ export class Language {
   readonly #alphabet: string[];
   /** By state and character; -1 where no text can go on. */
   readonly #moves: number[][] = [];
-  /** For each length, the states from which a text of that length leads to the end. The list then repeats. */
-  readonly #finishing: Set<number>[] = [];
-  readonly #repeatsFrom: number;
+  /** By state: those that lead to it. */
+  readonly #sources: Set<number>[] = [];
+  /** For each length, the states from which a text of that length leads to the end. In time it repeats. */
+  readonly #finishing: Set<number>[];
+  readonly #lengthOfSet = new Map<string, number>();
+  #repeatsFrom: number | undefined;
   readonly #solver: Solver;
 
   constructor(demands: readonly Demand[], alphabet: string[], solver: Solver) {
@@ -22,12 +25,11 @@ export class Language {
     const meets = (state: State, index: number): boolean => state.matches === demands[index]?.mustMatch;
     const states: State[][] = [];
     const ids = new Map<string, number>();
-    const sources: Set<number>[] = [];
     const idOf = (parts: State[]): number => {
       const key = parts.map(({ id }) => id).join();
       if (!ids.has(key)) {
         ids.set(key, states.push(parts) - 1);
-        sources.push(new Set());
+        this.#sources.push(new Set());
       }
       return ids.get(key) as number;
     };
@@ -39,20 +41,10 @@ export class Language {
         const next = demands.map(({ automaton }, index) => automaton.step(parts[index] as State, character));
         return next.some((state, index) => state.isSettled && !meets(state, index)) ? -1 : idOf(next);
       });
-      for (const target of moves) sources[target]?.add(id);
+      for (const target of moves) this.#sources[target]?.add(id);
       this.#moves.push(moves);
     }
-
-    const seen = new Map<string, number>();
-    let current = [...states.keys()].filter((id) => states[id]?.every(meets));
-    while (!seen.has(current.join())) {
-      solver.spend(current.length >> 2);
-      seen.set(current.join(), this.#finishing.push(new Set(current)) - 1);
-      const earlier = new Set<number>();
-      for (const id of current) for (const source of sources[id] as Set<number>) earlier.add(source);
-      current = [...earlier].sort((a, b) => a - b);
-    }
-    this.#repeatsFrom = seen.get(current.join()) as number;
+    this.#finishing = [new Set([...states.keys()].filter((id) => states[id]?.every(meets)))];
   }
 
   /** The lengths that its texts have, between two bounds, shortest first. */
@@ -88,7 +80,16 @@ export class Language {
   }
 
   #finishes(state: number, length: number): boolean {
-    const start = this.#repeatsFrom;
+    while (this.#repeatsFrom === undefined && this.#finishing.length <= length) {
+      const earlier = new Set<number>();
+      for (const id of this.#finishing.at(-1) as Set<number>)
+        for (const source of this.#sources[id] as Set<number>) earlier.add(source);
+      this.#solver.spend(earlier.size >> 1);
+      const key = Uint32Array.from(earlier).sort().join();
+      this.#repeatsFrom = this.#lengthOfSet.get(key);
+      if (this.#repeatsFrom === undefined) this.#lengthOfSet.set(key, this.#finishing.push(earlier) - 1);
+    }
+    const start = this.#repeatsFrom ?? Number.POSITIVE_INFINITY;
     const index = length < start ? length : start + ((length - start) % (this.#finishing.length - start));
     return (this.#finishing[index] as Set<number>).has(state);
   }

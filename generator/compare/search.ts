@@ -1,16 +1,19 @@
-import type { JsonType } from "../../runtime/core/json.js";
+import type { Json, JsonType } from "../../runtime/core/json.js";
 import { type Answer, Facts, firstOf, type Solver } from "./facts.js";
 import { holds } from "./holds.js";
 import { solveArray } from "./solve-array.js";
 import { solveNumber } from "./solve-number.js";
 import { solveObject } from "./solve-object.js";
 import { solveString } from "./solve-string.js";
-import { not, type Term } from "./terms.js";
+import { all, not, type Term } from "./terms.js";
 
 /** Counted in steps, not time, so that every machine gives the same answer. */
 const MAX_WORK = 4_000_000;
+const MAX_STRING_WORK = 600_000;
 const MAX_DEPTH = 600;
 const TYPES: JsonType[] = ["string", "number", "boolean", "null", "array", "object"];
+
+const strings = new WeakMap<Term, Answer>();
 
 class OutOfWork extends Error {}
 
@@ -129,7 +132,7 @@ class Search implements Solver {
     this.spend(assumptions.length);
     const choices = assumptions.choices();
     if (choices[0]?.length === 0) return "none";
-    const answer = this.#solve(new Facts(assumptions.literals()));
+    const answer = this.#solve(assumptions.literals());
     if (answer === "none") return answer;
     const failed = choices.find(
       (options) => answer === "unknown" || !options.some((option) => holds(option, answer.value)),
@@ -137,8 +140,17 @@ class Search implements Solver {
     return failed ? firstOf(failed, (option) => this.#assuming(assumptions, option)) : answer;
   }
 
-  #solve(facts: Facts): Answer {
-    const pick = (value: Parameters<Facts["allow"]>[0]): Answer => (facts.allow(value) ? { value } : "none");
+  /** One pattern that is too hard must leave room for the other fields, and is not tried twice. */
+  #solveString(literals: Term[], facts: Facts): Answer {
+    const key = all(literals);
+    const answer = strings.get(key) ?? this.within(MAX_STRING_WORK, () => solveString(facts, this));
+    strings.set(key, answer);
+    return answer;
+  }
+
+  #solve(literals: Term[]): Answer {
+    const facts = new Facts(literals);
+    const pick = (value: Json): Answer => (facts.allow(value) ? { value } : "none");
     const [listed] = facts.met("among");
     if (listed) return firstOf(listed.values, pick);
     const demanded = facts.types();
@@ -151,8 +163,7 @@ class Search implements Solver {
       if (type === "null" || type === "boolean")
         return firstOf(type === "null" ? [null] : [true, false], pick);
       if (type === "number") return solveNumber(facts);
-      // One pattern that is too hard must leave room for the other fields.
-      if (type === "string") return this.within(MAX_WORK / 2, () => solveString(facts, this));
+      if (type === "string") return this.#solveString(literals, facts);
       return type === "array" ? solveArray(facts, this) : solveObject(facts, this);
     });
   }

@@ -7,8 +7,11 @@ import type {
   SchemaDocument,
   StringSchema,
 } from "../../runtime/core/schema.js";
+import type { Problem } from "../../runtime/values/problems.js";
 import { type Alternative, enumOf, resolve, rulesOf } from "../../runtime/values/schema-tree.js";
+import { areDisjoint } from "../schema/disjoint.js";
 import { withoutOrigins } from "../schema/origins.js";
+import { patternTerm } from "./pattern-term.js";
 import {
   ALWAYS,
   above,
@@ -41,24 +44,31 @@ const FORMAT_AS_PATTERN = new Map([
   ["binary", ""],
 ]);
 
+/** A node's own limit or rule that is to be left out of its term. */
+export type Waiver = Pick<Problem, "schema" | "keyword" | "rule">;
+
 /** Turns the nodes of one document into terms. */
 export class Translator {
   readonly document: SchemaDocument;
   /** The same for documents whose recursive parts are. */
   readonly label: string;
   readonly #pruned: boolean;
+  readonly #waivers: readonly Waiver[];
   readonly #terms = new Map<Schema, Term>();
 
   /** `pruned`: the values that fit once their undeclared keys are dropped, as an output's are. */
-  constructor(document: SchemaDocument, pruned = false) {
+  constructor(document: SchemaDocument, pruned = false, waivers: readonly Waiver[] = []) {
     this.document = document;
     this.#pruned = pruned;
+    this.#waivers = waivers;
     const definitions = document.definitions && withoutOrigins(document).definitions;
-    this.label = `${pruned} ${labelOf(JSON.stringify(definitions ?? {}))}`;
+    this.label = `${pruned} ${waivers.length} ${labelOf(JSON.stringify(definitions ?? {}))}`;
   }
 
   term = (schema: Schema): Term => {
-    const term = this.#terms.get(schema) ?? this.#translate(schema);
+    const term =
+      this.#terms.get(schema) ??
+      this.#translate(this.#waivers.filter((one) => one.schema === schema).reduce(waive, schema));
     this.#terms.set(schema, term);
     return term;
   };
@@ -67,7 +77,7 @@ export class Translator {
     if (schema.kind === "ref")
       return later(`${this.label} ${schema.name}`, () => this.term(resolve(this.document, schema)));
     if (schema.kind === "union")
-      return (schema.exclusive ? exactlyOne : some)(schema.branches.map(this.term));
+      return schema.exclusive ? this.#exactlyOne(schema.branches) : some(schema.branches.map(this.term));
     if (schema.kind === "any") return ALWAYS;
     if (schema.kind === "never") return NEVER;
     const members = enumOf(schema);
@@ -77,6 +87,16 @@ export class Translator {
       ...this.#limits(schema),
       ...rulesOf(schema).map((rule) => this.#rule(rule)),
     ]);
+  }
+
+  #exactlyOne(branches: Schema[]): Term {
+    const rivalsOf = (branch: Schema, index: number): Schema[] =>
+      branches.filter((other, at) => at !== index && !areDisjoint(this.document, [branch, other]));
+    return some(
+      branches.map((branch, index) =>
+        all([this.term(branch), ...rivalsOf(branch, index).map(this.term).map(not)]),
+      ),
+    );
   }
 
   #limits(schema: Alternative): Term[] {
@@ -123,7 +143,7 @@ export class Translator {
       case "anyOf":
         return some(rule.schemas.map(this.term));
       case "oneOf":
-        return exactlyOne(rule.schemas.map(this.term));
+        return this.#exactlyOne(rule.schemas);
       case "if":
         return when(this.term(rule.condition), this.term(rule.consequent), this.term(rule.alternative));
       case "contains": {
@@ -138,14 +158,13 @@ export class Translator {
   }
 }
 
-export function undeclaredNames({ properties }: ObjectSchema): Term {
-  return not(among(properties.map(({ name }) => name)));
+function waive(schema: Schema, { keyword, rule }: Waiver): Schema {
+  const kept = rule ? { rules: rulesOf(schema).filter((other) => other !== rule) } : { [keyword]: undefined };
+  return { ...schema, ...kept };
 }
 
-function exactlyOne(terms: Term[]): Term {
-  return some(
-    terms.map((_, chosen) => all(terms.map((term, index) => (index === chosen ? term : not(term))))),
-  );
+export function undeclaredNames({ properties }: ObjectSchema): Term {
+  return not(among(properties.map(({ name }) => name)));
 }
 
 function sizeBetween(type: SizedType, least = 0, most?: number): Term {
@@ -170,7 +189,7 @@ function stringLimits({ minLength, maxLength, pattern: source, format: name }: S
   const asPattern = FORMAT_AS_PATTERN.get(name ?? "");
   return [
     sizeBetween("string", minLength, maxLength),
-    ...[source, asPattern].map((text) => (text ? pattern(text) : ALWAYS)),
+    ...[source, asPattern].map((text) => (text ? patternTerm(text) : ALWAYS)),
     name && asPattern === undefined ? format(name) : ALWAYS,
   ];
 }

@@ -5,7 +5,7 @@ import { Shop } from "../../example/shop/shop.js";
 import { run } from "../support/command.js";
 import { repository, tempDirectory } from "../support/project.js";
 
-it("leaves each of the two refunds paid once", async () => {
+it("leaves each of the three refunds paid once", async () => {
   const folder = tempDirectory();
   const lines = [];
   await playDemo(folder, (line) => lines.push(line));
@@ -14,6 +14,7 @@ it("leaves each of the two refunds paid once", async () => {
   expect(shop.rows("SELECT payment_id, amount_cents, note FROM refunds")).toEqual([
     { payment_id: "pay_81", amount_cents: 600, note: null },
     { payment_id: "pay_80", amount_cents: 1000, note: null },
+    { payment_id: "pay_81", amount_cents: 435, note: null },
   ]);
   shop.close();
   expect(lines.join("").match(/(?<="code":")\w+/g)).toEqual([
@@ -22,6 +23,7 @@ it("leaves each of the two refunds paid once", async () => {
     "OUTCOME_UNKNOWN",
   ]);
   expect(lines.join("")).toMatch(/Through reconcile.*"replayed":true/);
+  expect(lines.join("")).toMatch(/Version 3 is deployed.*\{"id":"ref_3"\}.*"reason":"damaged"/);
 });
 
 it("is what the start script plays", () => {

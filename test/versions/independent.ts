@@ -3,7 +3,13 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
 
 export function judgeOf(schema) {
-  const ajv = new Ajv2020({ strict: false, logger: false, ownProperties: true, multipleOfPrecision: 8 });
+  const ajv = new Ajv2020({
+    strict: false,
+    allErrors: true,
+    logger: false,
+    ownProperties: true,
+    multipleOfPrecision: 8,
+  });
   addFormats(ajv);
   const { $schema: _, ...rest } = schema;
   return ajv.compile(rest);

@@ -161,7 +161,6 @@ test.each([
       const result = compare(passage, shim);
       tally[result.verdict]++;
       const story = JSON.stringify({ before, after, changes: withSteps && changes });
-      if (process.env.SHOW && result.verdict === "undecided") console.log(story);
 
       const old = validatorFor(passage.source);
       for (const { witness } of result.refusals ?? []) {
@@ -179,7 +178,6 @@ test.each([
       expect(refused, story).toBeUndefined();
     });
     fc.assert(property, { seed, numRuns: RUNS, endOnFailure: true });
-    if (process.env.SHOW) console.log(tally);
     expect(Math.min(tally.yes, tally.no)).toBeGreaterThan(RUNS / 5);
     expect(tally.undecided).toBeLessThan(RUNS / 25);
   },

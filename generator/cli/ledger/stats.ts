@@ -41,7 +41,9 @@ export const stats = defineCommand({
 });
 
 function oldVersions(rows: readonly PinnedVersion[]): string[] {
-  if (rows.length === 0) return ["No conversation is pinned to an old version."];
+  // A ledger learns of a version only when a conversation is first shown it.
+  if (rows.length === 0)
+    return ["No conversation is pinned to an old version, of those that this ledger has seen."];
   return [
     "Old versions still in use:",
     ...table([
