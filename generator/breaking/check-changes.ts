@@ -72,7 +72,7 @@ function report(older: Contract, newer: Contract, passage: Passage, refusal: Ref
     return warning("output-not-carried", placeIn(newer.file, "output"), message, remedy);
   }
   const message = `A valid call to version ${older.version} of ${newer.name} would be refused: in version ${newer.version}, ${demand}.`;
-  const remedy = `Add to \`changes\` ${stepsFor(refusal.problem.keyword, field)}, or \`narrow: ${field}\` to refuse such calls on purpose.`;
+  const remedy = `Under \`changes\`, add ${stepsFor(refusal.problem.keyword, field)}, or \`narrow: ${field}\` to refuse such calls on purpose.`;
   return { ...error("input-not-carried", at ?? placeIn(newer.file, "input"), message, remedy), witness };
 }
 
