@@ -1,7 +1,8 @@
 import type { Json } from "../../runtime/core/json.js";
 import type { Origin, Schema, SchemaDocument } from "../../runtime/core/schema.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
-import { below, error, hasErrors } from "../diagnostics/finding.js";
+import { below, error, hasErrors, warning } from "../diagnostics/finding.js";
+import { membersOf, typesOf } from "./build-scalar.js";
 import { Builder } from "./builder.js";
 import { checkValue, plainlyFits, type ValueRole } from "./check-values.js";
 import { finish } from "./finish.js";
@@ -38,6 +39,7 @@ export function normalise({ origin, role, read }: SchemaSource): Normalised {
     // Bounds the schema before any part of it is compiled to check a value.
     const document = finish(root, builder.definitions, origin);
     findings.push(...lostSafeguards(builder));
+    if (root.kind !== "never") findings.push(...contradictoryMerges(builder));
     const dropped = checkDefaults(builder, origin);
     checkListedValues(builder, origin);
     return {
@@ -82,6 +84,24 @@ function lostSafeguards({ inRules, shaping, conditional }: Builder): Finding[] {
         ),
       ),
   );
+}
+
+/** An optional field whose parts share no value would otherwise vanish from the tool without a word. */
+function contradictoryMerges({ shaping, reader }: Builder): Finding[] {
+  const fitsNothing = (parts: Raw[]): boolean => typesOf(parts, membersOf(parts)).length === 0;
+  return [...shaping].flatMap((raw) => {
+    const members = [raw.target ?? [], raw.keywords.allOf ?? []].flat();
+    if (members.length === 0 || !fitsNothing(reader.parts([raw]))) return [];
+    // The fault is reported where it first arises.
+    if (fitsNothing([raw]) || members.some((member) => fitsNothing(reader.parts([member])))) return [];
+    const message = "No value fits: the schemas that are merged here share no type or enum member.";
+    return warning(
+      "unsatisfiable-schema",
+      below(raw.origin, raw.target ? "$ref" : "allOf"),
+      message,
+      "A value must fit all of them. For a choice, write anyOf.",
+    );
+  });
 }
 
 type Check = (value: Json, at: Origin, what: ValueRole) => Finding[];

@@ -31,6 +31,7 @@ test.each([
   [{ ...text, else: text }, "ineffective-keyword", "else", "the if"],
   [{ type: "integer", minimum: 5, maximum: 1 }, "unsatisfiable-schema", "maximum", "Correct"],
   [{ ...text, enum: [] }, "unsatisfiable-schema", "enum", "Correct"],
+  [{ allOf: [text, { type: "integer" }] }, "unsatisfiable-schema", "allOf", "anyOf"],
   [{ ...text, const: 3 }, "unsatisfiable-schema", "const", "Correct"],
   [{ ...text, description: "Id", "as returned": null }, "unknown-keyword", "as returned", "comma"],
 ])("%j is reported", (schema, code, keyword, remedy) => {
