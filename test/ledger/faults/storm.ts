@@ -16,6 +16,7 @@ export async function storm({ root, place, folder, kills, restarts = 0, restart 
   const start = () => {
     const child = fork(new URL("worker.js", import.meta.url), args, { execArgv: [] });
     const exit = once(child, "exit");
+    // A process is killed only once it has got as far as a write.
     return { child, exit, ready: Promise.race([once(child, "message"), exit]) };
   };
   const workers = Array.from({ length: WORKERS }, start);

@@ -35,6 +35,7 @@ const ledger = {
 
 const executor = {
   async run({ invoice }, ctx) {
+    process.send("writing");
     note({ is: "started", job: ctx.conversationId, attempt: attemptOf(ctx), invoice });
     await sleep(below(30));
     const output = act(world, ctx);
@@ -76,5 +77,4 @@ async function keepCalling() {
 }
 
 process.on("disconnect", () => process.exit());
-process.send("ready");
 await Promise.all(Array.from({ length: CALLS_AT_ONCE }, keepCalling));
