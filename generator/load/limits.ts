@@ -8,3 +8,6 @@ export const MAX_ALIASED_VALUES = 100_000;
 
 /** Towards that limit, long text counts as one value for each stretch of this length. */
 export const CHARACTERS_PER_VALUE = 100;
+
+/** Lines, commas and brackets in one file. Each may start a value, and a value costs far more memory than its text. */
+export const MAX_SEPARATORS = 1_000_000;

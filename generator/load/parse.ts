@@ -4,7 +4,7 @@ import { parseJson } from "../../runtime/values/parse-json.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { error, placeIn } from "../diagnostics/finding.js";
 import { type NodeEvent, type Outline, offsetOf, Unreadable, ValueBuilder } from "./build-value.js";
-import { MAX_NESTING } from "./limits.js";
+import { MAX_NESTING, MAX_SEPARATORS } from "./limits.js";
 
 export interface Parsed {
   /** Absent if the file could not be read to its end; `findings` says why. */
@@ -47,6 +47,10 @@ export function unparsed(finding: Finding): Parsed {
 export function parse(file: string, text: string, outline?: Outline): Parsed {
   const fault = (code: string, offset: number, message: string, remedy: string): Parsed =>
     unparsed({ ...error(code, placeIn(file), message, remedy), offset });
+  if (hasTooManySeparators(text)) {
+    const message = `This file has more than ${MAX_SEPARATORS} lines, commas and brackets.`;
+    return fault("file-too-large", 0, message, "Split it.");
+  }
   try {
     const jsonFault = /\.json$/i.test(file) ? findJsonFault(text) : undefined;
     if (jsonFault !== undefined) {
@@ -93,6 +97,15 @@ export function parse(file: string, text: string, outline?: Outline): Parsed {
     const remedy = REMEDIES.find(([pattern]) => pattern.test(reason))?.[1] ?? GENERAL_REMEDY;
     return fault("invalid-syntax", offset, `This is not valid YAML: ${reason}.`, remedy);
   }
+}
+
+/** Counted in the text, since the parser holds every value before it gives the first. */
+function hasTooManySeparators(text: string): boolean {
+  if (text.length <= MAX_SEPARATORS) return false;
+  const separator = /[,\r\n[{]\s*|[-?]\s/g;
+  let count = 0;
+  while (count <= MAX_SEPARATORS && separator.test(text)) count++;
+  return count > MAX_SEPARATORS;
 }
 
 /** Read as YAML, a `//` comment in JSON would silently become part of the next key. */

@@ -152,6 +152,7 @@ test.each([
   ["aliases that multiply", `a0: &a0 x\n${bomb}`, "file-too-large", 7],
   ["aliases of long text", `a: &a ${"x".repeat(1e6)}\nb: [${Array(20).fill("*a")}]`, "file-too-large", 2],
   ["aliases that nest", `a0: &a0 x\n${tower}`, "file-too-large", 201],
+  ["a million tiny values", `a: [${"x,".repeat(1e6)}]`, "file-too-large", 1],
   ["deep nesting", "[".repeat(100_000), "file-too-large", 1],
 ])("%s is refused", (_, text, code, line) => {
   const source = new SourceFile("a.yaml", text);
