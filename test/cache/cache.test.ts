@@ -6,6 +6,7 @@ import { beforeEach, expect, it, vi } from "vitest";
 import { emitTool } from "../../generator/emit/tool.js";
 import { generate } from "../../generator/index.js";
 import { readContract } from "../../generator/ir/read-contract.js";
+import { Sources } from "../../generator/load/sources.js";
 import { cli, run, toolc } from "../support/command.js";
 import { contract, readFiles, tempDirectory, tempProject, writeFiles } from "../support/project.js";
 
@@ -46,6 +47,12 @@ it("works only on the tools that an edit reaches", async () => {
   expect((await workOf(root)).emitted).toEqual(["a", "b"]);
   rmSync(join(root, "generated/validators/c.ts"));
   expect(await workOf(root)).toEqual({ parsed: ["c"], emitted: ["c"] });
+});
+
+it("places a finding about a whole file although the file was never parsed", () => {
+  const text = `# Kept.\n\n${JSON.stringify(contract("a"))}`;
+  const sources = new Sources(tempProject({ "contracts/a.yaml": text }));
+  expect(sources.positionOf({ at: { file: "contracts/a.yaml", pointer: "" } }).line).toBe(3);
 });
 
 it.each([

@@ -46,6 +46,12 @@ const STATES = {
     pay({ input: object({ more: { $ref: "_later.yaml#/More" } }) }),
     pay({ version: 2 }),
   ],
+  "contracts/pay-2.yaml": [
+    undefined,
+    pay({ version: 2 }),
+    pay({ version: 2, changes: [{ convert: "why" }] }),
+    pay({ version: 2, input: object({ why: { enum: ["lost", "late"] } }), changes: [{ drop: "id" }] }),
+  ],
   // Near the limit on optional fields in one request, so the warning moves from tool to tool.
   "contracts/wide.yaml": [
     wide(30),
@@ -65,6 +71,7 @@ const STATES = {
   "contracts/_shared.yaml": [
     { Why: { enum: ["lost", "late"] } },
     { Why: { enum: ["cost", "late"] } },
+    { Why: { ...text, minimum: 1 } },
     { Why: { $ref: "_deep.yaml#/Code" } },
     'Why: { description: "\ufffd" }',
     Buffer.from('Why: { description: "\xff" }', "latin1"),
