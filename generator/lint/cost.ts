@@ -31,27 +31,33 @@ export interface CostReport {
   sets: SetCost[];
 }
 
-export interface Shown {
+interface Shown {
   wire: Partial<Record<Provider, WireTool>>;
   findings: Finding[];
 }
 
-const shown = new WeakMap<ToolSet, Map<Tool, Shown>>();
+const showers = new WeakMap<ToolSet, (tool: Tool) => Shown>();
 const counted = new WeakMap<object, number>();
 
-/** Each tool as each of the project's providers is shown it. */
-export function showTools(set: ToolSet): Map<Tool, Shown> {
-  const known = shown.get(set);
-  if (known) return known;
-  const { providers, rules } = set.config;
-  const versions = new Map(set.tools.map(({ name, contract }) => [name, contract.version]));
+/** A tool as each of the project's providers is shown it. */
+export function shownAs(tool: Tool, set: ToolSet): Shown {
+  const show = showers.get(set) ?? showerFor(set);
+  showers.set(set, show);
+  return show(tool);
+}
+
+function showerFor({ config, tools }: ToolSet): (tool: Tool) => Shown {
+  const { providers, rules } = config;
+  const versions = new Map(tools.map(({ name, contract }) => [name, contract.version]));
   const targets = {
     dialects: new Map(providers.map((provider) => [provider, dialectFor(provider, rules[provider])])),
     newestVersionOf: (name: string): number => versions.get(name) ?? 1,
   };
-  const lowered = new Map(set.tools.map((tool) => [tool, lowerVersion(tool.contract, targets)]));
-  shown.set(set, lowered);
-  return lowered;
+  const known = new Map<Tool, Shown>();
+  return (tool) => {
+    if (!known.has(tool)) known.set(tool, lowerVersion(tool.contract, targets));
+    return known.get(tool) as Shown;
+  };
 }
 
 /** Providers with the same rules share a schema, which is then counted once. */
@@ -81,7 +87,7 @@ export function listedTokens({ name, listed }: Tool): number {
 /** MCP's output schema and annotations are for the client, and are not counted. */
 export function providerTokens(tool: Tool, set: ToolSet): Tokens {
   const texts = new Map<string, number>();
-  const entries = Object.entries(showTools(set).get(tool)?.wire ?? {}).map(([provider, wire]) => {
+  const entries = Object.entries(shownAs(tool, set).wire).map(([provider, wire]) => {
     const text = `${wire.name} ${wire.description}`;
     if (!texts.has(text)) texts.set(text, tokensIn(text));
     const parts = (texts.get(text) as number) + tokensIn(wire.schema) + tokensIn(wire.examples);

@@ -97,9 +97,15 @@ function toFinding(rule: Rule, group: Hit[], sources: Sources): Finding {
 function offsetOf({ at, words }: Hit, sources: Sources): number | undefined {
   const written = words ? sources.open(at.file).writtenAt(at.pointer) : undefined;
   if (!written || !words) return undefined;
-  // The file may break lines elsewhere than the value does, and escape its signs.
-  const parts = words.match(/[\p{L}\d_]+/gu)?.slice(0, 8) ?? [];
-  const index = written.text.search(new RegExp(parts.join("(?:\\\\[nrt]|[^\\p{L}\\d_]){1,200}"), "u"));
+  // The file may break lines elsewhere than the value does, and escape its signs: then the first words must do.
+  const parts = words.trim().split(/\s+/);
+  const starts = [
+    words,
+    parts.slice(0, 3).join(" "),
+    parts.slice(0, 2).join(" "),
+    /\w+/.exec(words)?.[0] ?? words,
+  ];
+  const index = starts.map((start) => written.text.indexOf(start)).find((index) => index >= 0) ?? -1;
   return index < 0 ? undefined : written.offset + index;
 }
 

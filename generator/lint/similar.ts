@@ -24,10 +24,10 @@ const WEAK = wordSet(
 /** Verbs that stand for another at the start of a name or purpose. */
 const LOOSE = new Map(
   Object.entries({
-    create: "open file log issue start new",
+    create: "open file log issue start new report",
     grant: "give offer award",
     get: "check",
-    verify: "confirm authenticate validate",
+    verify: "verify confirm authenticate validate",
     cancel: "stop call",
   }).flatMap(([meaning, words]) => words.split(" ").map((word) => [word, meaning] as const)),
 );

@@ -17,17 +17,38 @@ const WEIGHTS = {
   otherLetter: 0.3,
 };
 const SHORT_WORD = 8;
-const PIECE = /([A-Z]?[a-z]+|[A-Z]+)|(\d{1,3})|([!-/:-@[-`{-~]+)|[^\0-\x7f]/g;
+
+type Kind = "lower" | "upper" | "digit" | "sign" | "space" | "other";
+
+function kindOf(code: number): Kind {
+  if (code >= 0x61 && code <= 0x7a) return "lower";
+  if (code >= 0x41 && code <= 0x5a) return "upper";
+  if (code >= 0x30 && code <= 0x39) return "digit";
+  if (code <= 0x20) return "space";
+  return code < 0x80 ? "sign" : "other";
+}
+
+function weightOf(code: number): number {
+  if (code >= 0x2e80) return WEIGHTS.ideograph;
+  return code >= 0x370 && code < 0x1e00 ? WEIGHTS.otherLetter : WEIGHTS.accented;
+}
 
 /** An offline estimate of the tokens in a text, such as the JSON of a tool's definition. */
 export function estimateTokens(text: string): number {
   let tokens = 0;
-  for (const [piece, word, digits, signs] of text.matchAll(PIECE)) {
-    if (word) tokens += WEIGHTS.word + WEIGHTS.letter * Math.max(0, word.length - SHORT_WORD);
-    else if (digits) tokens += WEIGHTS.digits;
-    else if (signs) tokens += WEIGHTS.signs + WEIGHTS.sign * (signs.length - 1);
-    else if (piece >= "\u2e80") tokens += WEIGHTS.ideograph;
-    else tokens += piece >= "\u0370" && piece < "\u1e00" ? WEIGHTS.otherLetter : WEIGHTS.accented;
+  let previous: Kind = "space";
+  let length = 0;
+  for (let index = 0; index < text.length; index++) {
+    const code = text.charCodeAt(index);
+    const kind = kindOf(code);
+    length = kind === previous || (kind === "lower" && previous === "upper") ? length + 1 : 1;
+    previous = kind;
+    if (kind === "other") tokens += weightOf(code);
+    else if (kind === "digit") tokens += length % 3 === 1 ? WEIGHTS.digits : 0;
+    else if (kind === "sign") tokens += length === 1 ? WEIGHTS.signs : WEIGHTS.sign;
+    else if (kind === "space") continue;
+    else if (length === 1) tokens += WEIGHTS.word;
+    else if (length > SHORT_WORD) tokens += WEIGHTS.letter;
   }
   return Math.round(tokens);
 }

@@ -6,7 +6,8 @@ import { NEGATION } from "../text/vocabulary.js";
 import { quote, sentencesOf, wordsOf } from "../text/words.js";
 
 /** The likeness that a pair needs, by how its names relate. */
-const NEEDED = { sameSubject: 0.4, coveredSubject: 0.5, otherWords: 0.35 };
+const NEEDED = { sameSubject: 0.4, coveredSubject: 0.5, otherWords: 0.3, sameRareAct: 0.1 };
+const SPECIFIC = new Set(["refund", "cancel", "pay", "buy", "book", "grant", "verify"]);
 
 function hasSamePurpose(a: Profile, b: Profile): boolean {
   return a.tool.purpose.text !== "" && a.tool.purpose.text === b.tool.purpose.text;
@@ -16,7 +17,12 @@ function hasSamePurpose(a: Profile, b: Profile): boolean {
 function neededFor(a: Profile, b: Profile): number | undefined {
   if (!a.tool.english || !b.tool.english || a.tool.writes !== b.tool.writes) return undefined;
   const sameInput = a.required === b.required;
-  const sameKey = sameInput && a.required !== "";
+  const [few, more] = [a, b]
+    .map(({ required }) => required.split(","))
+    .sort((x, y) => x.length - y.length) as [string[], string[]];
+  const sameKey =
+    a.required !== "" &&
+    (sameInput || (few.some((name) => name.endsWith("id")) && few.every((name) => more.includes(name))));
   const [first, second] = [a.verb ?? a.purposeVerb, b.verb ?? b.purposeVerb];
   const sameVerb = first !== undefined && first === second;
   const sameAct = a.purposeVerb !== undefined && a.purposeVerb === b.purposeVerb;
@@ -30,13 +36,30 @@ function neededFor(a: Profile, b: Profile): number | undefined {
     const areReads = [first, second].every((verb) => verb === "get" || verb === "find");
     const isAlike = sameVerb
       ? first !== "find" || sameInput
-      : sameInput && (sameAct || (areReads && a.tool.verb !== "query" && b.tool.verb !== "query"));
+      : (sameInput || sameKey) &&
+        (sameAct || (areReads && a.tool.verb !== "query" && b.tool.verb !== "query"));
     return isAlike ? NEEDED.sameSubject : undefined;
   }
+  // "Plain text, no HTML" has the other's word only to set itself apart.
+  if (
+    [a, b].some(({ tool }) =>
+      NEGATION.test(sentencesOf(tool.purpose.english)[0]?.split(/ (?:that|which) /)[0] ?? ""),
+    )
+  )
+    return undefined;
+  if (common > 0) {
+    const isWithin = common === Math.min(a.subject.length, b.subject.length);
+    const isSameJob =
+      sameVerb &&
+      covers(a, b) &&
+      covers(b, a) &&
+      (sameInput || (a.tool.writes && isWithin && !/id\b|number/.test(`${a.required},${b.required}`)));
+    return isSameJob && (a.many === b.many || sameKey) ? NEEDED.coveredSubject : undefined;
+  }
   if (!sameKey) return undefined;
-  const isContrast = [a, b].some(({ tool }) => NEGATION.test(sentencesOf(tool.purpose.english)[0] ?? ""));
-  if (common > 0)
-    return sameVerb && covers(a, b) && covers(b, a) && !isContrast ? NEEDED.coveredSubject : undefined;
+  // Two ways to refund or to cancel one record are alike whatever else they say.
+  if (sameVerb && a.tool.writes && SPECIFIC.has(first) && (covers(a, b) || covers(b, a)))
+    return NEEDED.sameRareAct;
   const sameDeed = sameVerb || sameAct || first === b.purposeVerb || second === a.purposeVerb;
   return sameDeed && first && second && (covers(a, b) || covers(b, a)) ? NEEDED.otherWords : undefined;
 }
@@ -59,10 +82,13 @@ function pointsTo({ contract, guidance }: Tool, other: Tool): boolean {
 
 function hitFor(later: Profile, earlier: Profile): Hit {
   const { tool } = later;
+  const isNew = (word: string, index: number, all: string[]): boolean =>
+    all.findIndex((other) => `${wordsOf(other)}` === `${wordsOf(word)}`) === index;
   const shared = [
     ...new Set(`${tool.words.join(" ")} ${tool.purpose.text.slice(0, 300)}`.toLowerCase().match(/\p{L}+/gu)),
   ]
     .filter((word) => termsOf(wordsOf(word)).some((term) => later.terms.has(term) && earlier.terms.has(term)))
+    .filter(isNew)
     .slice(0, 5);
   const why = hasSamePurpose(later, earlier)
     ? `both are described as ${quote(tool.purpose.text)}`

@@ -1,6 +1,7 @@
 import { childOf, isObject, type Json } from "../../../runtime/core/json.js";
 import type { Provider, StrictUsage, WireTool } from "../../../runtime/core/wire.js";
 import { listOf } from "../../../runtime/values/describe.js";
+import { forEachSchema } from "../../../runtime/values/schema-tree.js";
 import { overQuota } from "../../../runtime/values/strict-quota.js";
 import { count } from "../../diagnostics/print.js";
 import {
@@ -8,7 +9,7 @@ import {
   listedTokens,
   providerTokens,
   requestsOf,
-  showTools,
+  shownAs,
   sumTokens,
   type Tokens,
   tokensIn,
@@ -31,7 +32,7 @@ function describeCost([target, tokens]: [string, number], budget: number): strin
 }
 
 function largestParts(tool: Tool, set: ToolSet, target: string): string {
-  const wire = tool.listed ? undefined : showTools(set).get(tool)?.wire[target as Provider];
+  const wire = tool.listed ? undefined : shownAs(tool, set).wire[target as Provider];
   const properties = childOf(wire?.schema ?? tool.listed?.input?.value, "properties");
   const parts: [string, Json | undefined][] = [
     ["the description", wire?.description ?? tool.listed?.description?.value],
@@ -150,10 +151,20 @@ function sharedLoss(listed: { tool: Tool; wire: WireTool; write: boolean }[], pr
   ];
 }
 
+/** No provider's own limits are so low that a schema of this many parts breaks one alone. */
+const SMALL_SCHEMA = 16;
+
+/** Lowering is the dearest step of linting a list, and most of its tools are small. */
+function mayLose({ listed, contract }: Tool, { config }: ToolSet): boolean {
+  let parts = 0;
+  forEachSchema(contract.input, () => parts++);
+  return !listed || parts > SMALL_SCHEMA || Object.keys(config.rules).length > 0;
+}
+
 function lossesIn(set: ToolSet, tools: Tool[], provider: Provider): Loss[] {
   const listed = tools.map((tool) => ({
     tool,
-    wire: showTools(set).get(tool)?.wire[provider] as WireTool,
+    wire: shownAs(tool, set).wire[provider] as WireTool,
     write: tool.writes,
   }));
   const own = listed.flatMap(({ tool, wire }) => ownLoss(tool, provider, wire));
@@ -183,7 +194,8 @@ export const notStrict: Rule = {
     ---
     input: { required: [city], properties: { city: { type: string }, street: { type: string } } }`,
   check(set) {
-    const losses = requestsOf(set).flatMap(({ tools }) =>
+    const requests = requestsOf(set).map(({ tools }) => tools.filter((tool) => mayLose(tool, set)));
+    const losses = requests.flatMap((tools) =>
       set.config.providers.flatMap((provider) => lossesIn(set, tools, provider)),
     );
     const hits = [...groupBy(losses, ({ tool, why }) => `${tool.name} ${why}`).values()].map((group): Hit => {
@@ -196,8 +208,13 @@ export const notStrict: Rule = {
         remedy,
       };
     });
-    const tooLarge = [...showTools(set)].flatMap(([tool, { findings }]) =>
-      findings.map(({ message, remedy }) => ({ tool, at: tool.places.key("input"), message, remedy })),
+    const tooLarge = [...new Set(requests.flat())].flatMap((tool) =>
+      shownAs(tool, set).findings.map(({ message, remedy }) => ({
+        tool,
+        at: tool.places.key("input"),
+        message,
+        remedy,
+      })),
     );
     return [...hits, ...tooLarge];
   },

@@ -5,11 +5,11 @@ import { ALSO_NOUNS, NEGATION, verbOf } from "../text/vocabulary.js";
 import { leadUpTo, phrases, quote, sentencesOf, wordSet, wordsOf } from "../text/words.js";
 
 const KEY_NAME =
-  /\bidempoten|\b(?:dedupe?|deduplication|de dup\w*) (?:key|id|token)|^client (?:request )?token$/;
+  /\bidempoten|\b(?:dedupe?|deduplication|de dup\w*|uniqueness|retry|replay) (?:key|id|token)|^client (?:request )?token$/;
 const KEY_TEXT =
   phrases(`idempoten\\w+ (?:key|token|id), for idempotency, idempotent, (?:generate|make up|invent|choose) an? (?:\\w+ )?(?:unique|random|uuid), de-?dup\\w*,
-  (?:prevent|avoid|detect|stop|ignore|against|recogni[sz]e)\\w* (?:\\w+ ){0,3}?(?:duplicat\\w+|double[- ]\\w+|repeat\\w*|replay\\w*),
-  (?:not|never|n't) (?:\\w+ ){1,3}twice, (?:same|reuse)(?: \\w+){0,3} (?:retry|retries|retrying), safe(?:ly)? (?:to )?retr\\w+, retr\\w+ (?:are|is) safe,
+  (?:prevent|avoid|detect|spot|catch|stop|ignore|drop|against|recogni[sz]e)\\w* (?:\\w+ ){0,3}?(?:duplicat\\w+|double[- ]\\w+|repeat\\w*|replay\\w*),
+  (?:not|never|n't) (?:\\w+ ){1,3}twice, (?:same|reuse)(?: \\w+){0,5} (?:retry|retries|retrying|again), per (?:attempt|try), safe to (?:repeat|resend), safe(?:ly)? (?:to )?retr\\w+, retr\\w+ (?:are|is) safe,
   (?:only|at most|exactly) once, (?:unique|fresh|new|random)(?: \\w+){0,2} (?:for|per|to|on) (?:this|each|every|the) (?:request|call|attempt|operation)`);
 const KEY_HEADS = wordSet("key id token nonce uuid reference ref");
 
@@ -46,9 +46,10 @@ const HARMLESS = wordSet(
   "add make create append merge replace truncate clear insert set correct adjust drop remove discard write raise post submit",
 );
 const CLAUSE_VERB =
-  /(?:^|\b(?:and|then|also|it|this|will|tool|which)\s+)(?:(?:also|then|permanently|automatically|immediately)\s+)?([a-z]+)\b(?= (?:the|a|an|it|its|them|their|all|any|each|this|that|one|part|\w+s)\b)/gi;
+  /(?:^|\b(?:and|then|also|it|this|will|tool|which)\s+)(?:(?:also|then|permanently|automatically|immediately)\s+)?([a-z]+)\b(?= (?:the|a|an|it|its|them|their|all|any|each|this|that|one|part|\w+s)\b|(?<=^\w+) (?!to |of |every |in |are |is ))/gi;
 
 const SURE = wordSet("update delete cancel send refund pay buy book transfer withdraw grant");
+const NOUN_PHRASE = /^(?:(?:the|an?|all)\b|\w+ (?:of|to|about|for|on|in)\b|$)/i;
 const MAKES_A_RESULT = /^(?:generat|render|draw|build|produc)/i;
 
 /** Whether the name says that the tool writes. */
@@ -59,15 +60,20 @@ function nameWrites({ words, verb = "", purpose }: Tool): "surely" | "likely" | 
   const reads = !isCompound && words.some((word) => verbOf(word)?.writes === false);
   if (!verbOf(own)?.writes || (reads && !opening?.writes)) return undefined;
   const purposeReads = opening?.writes === false || MAKES_A_RESULT.test(purpose.english);
-  if (HARMLESS.has(own)) return purposeReads || words.length === 1 || own === "add" ? undefined : "likely";
+  if (HARMLESS.has(own))
+    return purposeReads ||
+      words.length === 1 ||
+      (own === "add" && /\b(?:numbers?|sum)\b/i.test(purpose.english))
+      ? undefined
+      : "likely";
   if (ALSO_NOUNS.has(own) && !opening?.writes)
-    return words[0] === own && !purposeReads ? "likely" : undefined;
+    return words[0] === own && !purposeReads && !NOUN_PHRASE.test(purpose.english) ? "likely" : undefined;
   return purposeReads || !SURE.has(verbOf(own)?.meaning ?? "") ? "likely" : "surely";
 }
 
 /** "..., creating one if there is none" and "It is then marked as read". */
 const IN_PASSING =
-  /(?:, |\bwhile |\bby |\bthereby )([a-z]+)ing (?:the|a|an|it|its|them|one)\b|\b(?:is|are|gets?|will be) (?:then|also|thereby|automatically|immediately) ([a-z]+?)ed\b|\b(?:is|are|gets?) (mark)ed as\b/gi;
+  /(?:, |\bwhile |\bby |\bthereby )([a-z]+)ing (?:the|a|an|it|its|them|one)\b|\b(?:is|are|gets?|will be) (?:then|also|thereby|automatically|immediately) ([a-z]+?)ed\b|\b(?:is|are|gets?) (mark)ed as\b|\b(as a side effect)/gi;
 
 function writesInPassing({ purpose }: Tool): string | undefined {
   const writes = (stem = ""): boolean =>
@@ -78,7 +84,7 @@ function writesInPassing({ purpose }: Tool): string | undefined {
   return [...opening.matchAll(IN_PASSING)]
     .find(
       (match) =>
-        writes(match[1] ?? match[2] ?? match[3]) &&
+        (match[4] || writes(match[1] ?? match[2] ?? match[3])) &&
         !NEGATION.test(leadUpTo(opening, match.index)) &&
         !/\b(?:for|before|that|which)\b/.test(leadUpTo(opening, match.index)),
     )?.[0]
@@ -95,7 +101,7 @@ function purposeWrites({ purpose }: Tool): string | undefined {
       const isAdvice =
         position > 0
           ? !written.endsWith("s") && !/^(?:it|this|will|also)/i.test(phrase)
-          : /\b(?:to|can|before|for)\b/.test(sentence.slice(0, index)) && !/^and|then/.test(phrase);
+          : /\b(?:how to|can|before|whether)\b/.test(sentence.slice(0, index));
       const isNoun =
         ALSO_NOUNS.has(verb) &&
         !isOpening &&
@@ -169,10 +175,11 @@ const MONEY_VERBS = wordSet(
   "refund reimburse repay pay payout charge bill debit buy purchase sell withdraw wire disburse remit",
 );
 const MOVES_MONEY = phrases(
-  `^(?:send|transfer|move|issue|make|create|capture|collect|take|give|return|process|place|submit|settle|top up)s? (?:[\\w'’]+ ){0,4}?(?:money|funds|payments?|payouts?|refunds?|charges?|trade|(?:bank|wire) transfer)(?! (?:method|link|reminder|report|receipt))`,
+  `^(?:send|transfer|move|issue|make|create|capture|collect|take|give|return|process|place|submit|settle|add|top up)s? (?:[\\w'’]+ ){0,4}?(?:money|funds|sum|payments?|payouts?|refunds?|charges?|trade|(?:bank|wire) transfer)(?! (?:method|link|reminder|report|receipt)),
+  (?:charges?|bills?|debits?) (?:the|a|their) (?:[\\w'’]+ )?(?:card|account|customer)`,
 );
 const IRREVERSIBLE =
-  phrases(`irreversibl[ey], irrevocabl[ey], permanently, for good, forever, no (?:undo|way back),
+  phrases(`irreversibl[ey], irrevocabl[ey], permanently, for good, forever, beyond recovery, (?:and|with) all (?:of )?(?:its|their) data, no (?:undo|way back),
   (?:cannot|can't|can not|can never) be (?:undone|reversed|recovered|restored|recalled|taken back)`);
 const REVERSIBLE = phrases(
   "trash, soft[- ]delet\\w+, can be (?:undone|restored|recovered), archiv\\w+, draft",

@@ -13,50 +13,60 @@ const CATEGORIES = wordSet(`
 /** Fields that hold text of the caller's own, in which a list says what to write about. */
 const FREE_TEXT = wordSet(`
   query q text content message body description note comment summary prompt title subject name path url id
-  key keyword search filter selector expression pattern address location term email code input`);
+  key keyword search filter selector expression pattern address location place topic term email code input`);
 const SEVERAL = phrases(
   "comma[- ]?(?:separated|delimited), separated by, json, space[- ]separated, combin\\w+, multiple, one or more",
 );
 
-function isClosedSet(
-  { values, sign, open, text }: Choices,
-  { words, leaf, siblings, description }: Field,
-): boolean {
-  if (open || values.some((value) => /[<>{}*]|yyyy/i.test(value))) return false;
-  const isOfSibling = (value: string): boolean =>
-    siblings.some((other) => other.name === value || membersOf(other).includes(value));
-  if (values.every(isOfSibling)) return false;
-  const areNumbers = values.every((value) => /^-?\d+$/.test(value));
-  // Two numbers are more often the ends of a range, or values with a special meaning.
-  if (leaf?.kind === "number")
-    return (
-      areNumbers &&
-      (values.length > 2
-        ? sign !== "running" || text.includes(" or ")
-        : sign === "announced" && text.includes(" or "))
-    );
+/** A preposition before a list makes it one of places to look, or of things that the value is for. */
+const OF_OTHERS = /\b(?:the|of|in|to|for|with|from|on|an?|their|its) $/i;
+const ASKS = /^(?:how|which|whether|where|why|what|who|use|pass|send|set|choose|should be|must be)\b/i;
+
+/** Two numbers are more often the ends of a range, or values with a special meaning. */
+function listsNumbers({ values, sign, text }: Choices): boolean {
+  if (!values.every((value) => /^-?\d+$/.test(value))) return false;
+  return values.length > 2
+    ? sign !== "running" || text.includes(" or ")
+    : sign === "announced" && text.includes(" or ");
+}
+
+/** The fainter the sign that words are values, the more the field's name and the list itself must show it. */
+function listsWords({ values, sign, text }: Choices, { words, description }: Field): boolean {
   const head = words.at(-1) ?? "";
+  const lead = description.text.split(text)[0] ?? "";
   const isCategory = CATEGORIES.has(head);
-  if (sign === "announced")
-    return isCategory || !FREE_TEXT.has(head) || values.length > 2 || /["'`]/.test(text);
-  // Further on, a list is more likely about some detail.
-  if (FREE_TEXT.has(head) || sentencesOf(description.text.split(text)[0] ?? "").length > 2) return false;
-  if (sign === "quoted") return true;
-  const asks = /^(?:how|which|whether|where|why|what|who)\b/i.test(description.text);
-  if (sign === "scattered")
-    return isCategory || asks || /^(?:use|pass|send|set|choose)\b/i.test(description.text);
-  if (values.some((value) => words.includes(value.toLowerCase()))) return false;
-  const isWhole = description.text.replace(/\.$/, "") === text;
   const areSeveral = values.length > 2 && !values.includes("name");
-  if (sign === "running")
-    return isCategory
-      ? isWhole || areSeveral || (/ or /.test(text) && !text.includes(" to "))
-      : (asks || isWhole) && areSeveral && / or |\|/.test(text);
+  const isChoice = / or |[|/]/.test(text);
+  if (sign === "announced") {
+    const isPlain = /["'`]/.test(text) || areSeveral;
+    return isPlain || (!FREE_TEXT.has(head) && (!/\bbe $/i.test(lead) || (isCategory && isChoice)));
+  }
+  // Further on, a list is more likely about some detail.
+  if (FREE_TEXT.has(head) || sentencesOf(lead).length > 2) return false;
+  if (sign === "quoted") return true;
+  const asks = ASKS.test(description.text);
+  if (sign === "scattered") return isCategory || asks;
+  const isGlossed = / (?:for|if|when) .* (?:for|if|when) /.test(text);
+  const isWhole = description.text.replace(/\.$/, "") === text;
+  const areWords = values.every((value) => !value.includes(" ")) || (isChoice && areSeveral);
+  if (!areWords || values.some((value) => words.includes(value.toLowerCase()))) return false;
+  if (sign === "set-off")
+    return (
+      isCategory || asks || /[|/]/.test(text) || (/: $/.test(lead) && isChoice && !values.includes("name"))
+    );
+  if (isGlossed || (isWhole && (isCategory || /^[a-z]/.test(text)) && !text.includes(" to "))) return true;
+  if (OF_OTHERS.test(lead) || (lead === "" && !isWhole) || text.includes(" to ")) return false;
+  return areSeveral ? isCategory || isChoice : isCategory && isChoice && asks;
+}
+
+function isClosedSet(choices: Choices, field: Field): boolean {
+  const { values, open } = choices;
+  const isOfSibling = (value: string): boolean =>
+    field.siblings.some((other) => other.name === value || membersOf(other).includes(value));
+  if (open || values.some((value) => /[<>{}*]|yyyy/i.test(value))) return false;
   return (
-    isCategory ||
-    asks ||
-    text.includes("|") ||
-    (description.text.includes(`: ${text}`) && / or /.test(text) && !values.includes("name"))
+    (field.leaf?.kind === "number" ? listsNumbers(choices) : listsWords(choices, field)) &&
+    !values.every(isOfSibling)
   );
 }
 
@@ -117,7 +127,7 @@ export const enumCaseDuplicates: Rule = {
 function standsFor(value: string, member: string): boolean {
   const [a, b] = [fold(value), fold(member)];
   return (
-    a === b ||
+    a.startsWith(b) ||
     (Math.min(a.length, b.length) > 2 && (a.includes(b) || b.includes(a))) ||
     wordsOf(value).some((word) => wordsOf(member).includes(word))
   );
@@ -160,10 +170,7 @@ function disagreement(
   );
   // As many strays as members left out are, unless written as values, those members in other words.
   const isParaphrase =
-    !isExact &&
-    sign !== "announced" &&
-    strays.length === unsaid.length &&
-    strays.some((stray) => stray.includes(" "));
+    !isExact && strays.length === unsaid.length && strays.some((stray) => stray.includes(" "));
   if (strays.length > 0 && !isParaphrase) return refused(field, members, strays, text);
   if (
     open ||
@@ -180,8 +187,10 @@ function disagreement(
   };
 }
 
+const OFFERS =
+  /(?:\b(?:use|pass|choose|pick|send|select|be|set(?: it| this)? to|example|instance|such as|like|e\.g\.?),? |^)$/i;
 const ADVISED =
-  /\b(?:use|pass|choose|pick|send|select|set(?: it| this)? to) ([a-z]+(?:_[a-z]+)*)(?= (?:for|if|when)\b)/gi;
+  /\b(?:use|pass|choose|pick|send|select|set(?: it| this)? to) ([a-z]+(?:_[a-z]+)*)(?= (?:for|if|when|while)\b)|(?<=^|[.;,] )([a-z_]+) is also (?:allowed|accepted|valid|possible)/gi;
 
 export const enumDisagrees: Rule = {
   name: "enum-disagrees",
@@ -193,8 +202,8 @@ export const enumDisagrees: Rule = {
     const { description, siblings } = field;
     if (members.length < 2) return undefined;
     const advised = [...description.english.matchAll(ADVISED)]
-      .map(([text, value]) => ({ text, value: value as string }))
-      .concat(literalsIn(description.english))
+      .map(([text, value, also]) => ({ text, value: (value ?? also) as string }))
+      .concat(literalsIn(description.english).filter(({ lead }) => OFFERS.test(lead)))
       .find(
         ({ value }) =>
           !members.some((member) => standsFor(value, member)) &&

@@ -13,7 +13,7 @@ const EMPTY = new Set(
     fix check verify review adjust change make sure ensure provide send use pass do did didn t could couldn unable cannot complete process processing
     work succeed successful unsuccessful better different differently else another other later more once resubmit repeat handle exception general generic
     there was we i up out thing it accordingly appropriate appropriately necessary need mistake good ok okay nope server time while during possible resolve
-    next harder differently whatever anyway just simply maybe rather quite bit seem look like doesn isn wasn don far see log detail malformed acceptable double attempt`),
+    next harder differently whatever anyway just simply maybe rather quite bit seem look like doesn isn wasn don far see log detail supply suitable tool validation malformed acceptable double attempt`),
   ].map(stemOf),
 );
 
@@ -21,29 +21,49 @@ function textOf(tool: Tool, error: DeclaredError, key: "message" | "repair"): Pr
   return proseOf(error[key] ?? "", tool.english, () => tool.places.key("errors", error.code, key));
 }
 
-/** Whether it has no word beyond those that any error has and these. */
-function saysNothing({ english }: Prose, known: string[] = []): boolean {
+const isEmpty = (word: string): boolean => STOP_WORDS.has(word) || EMPTY.has(stemOf(word));
+const FAILURE = phrases(
+  "error, fail\\w*, problem, wrong, invalid, unable, unexpected, bad, not (?:allowed|possible), could not, couldn't, \\w+n't work",
+);
+
+/** The words that tie a text to this tool. */
+function subjectsOf({ words, purpose, fields }: Tool): Set<string> {
+  const all = [
+    ...words,
+    ...wordsOf(purpose.text),
+    ...fields.flatMap((field) => [...field.words, ...wordsOf(field.description.text)]),
+  ];
+  return new Set(all.filter((word) => !isEmpty(word)).map(stemOf));
+}
+
+/** It says that something failed, and at most one word more, which is not of this tool. */
+function namesNoCause({ english }: Prose, tool: Tool): boolean {
+  const words = wordsOf(english).filter((word) => !isEmpty(word) && !/^[45]\d\d$/.test(word));
+  if (english === "" || words.length > 1 || /\b(?:found|such|exists?)\b/i.test(english)) return false;
+  const isOwn = (word: string): boolean => tool.words.includes(word) || !subjectsOf(tool).has(stemOf(word));
   return (
-    english !== "" &&
-    wordsOf(english).every(
-      (word) =>
-        STOP_WORDS.has(word) ||
-        (/^(?:\d|[45]\d\d)$/.test(word) && /error|code|status/i.test(english)) ||
-        EMPTY.has(stemOf(word)) ||
-        known.includes(word),
-    )
+    words.length === 0 ||
+    (FAILURE.test(english) &&
+      words.every(isOwn) &&
+      !/\b(?:is|has|was) (?!encounter|an? |not |invalid)/.test(english))
   );
+}
+
+/** It names no value, tool or person, and nothing of this tool or this error beyond "a valid" field. */
+function namesNoChange({ english }: Prose, tool: Tool, message: string): boolean {
+  if (english === "" || /\d|\w_\w|["`]|\b(?:ask|tell|wait|offer)\b/i.test(english)) return false;
+  const words = wordsOf(english).filter((word) => !isEmpty(word));
+  const subjects = new Set([...subjectsOf(tool), ...wordsOf(message).map(stemOf)]);
+  const isBland = /\b(?:valid|correct|proper|right|check|fix)\b/i.test(english);
+  if (isBland && words.every((word) => tool.fields.some((field) => field.words.includes(word)))) return true;
+  return words.length < 2 && !words.some((word) => subjects.has(stemOf(word)));
 }
 
 function unhelpful(tool: Tool, error: DeclaredError): Fault[] {
   const { code, kind, repair, stop } = error;
   const [message, advice] = [textOf(tool, error, "message"), textOf(tool, error, "repair")];
   const faults: Fault[] = [];
-  if (
-    (saysNothing(message, tool.words) &&
-      !/\b(?:not|no)\b(?! (?:be|work|valid|succe|complete|process|possible))/i.test(message.english)) ||
-    message.text === code
-  ) {
+  if (namesNoCause(message, tool) || message.text === code) {
     const remedy = "Name the value or the state that is at fault.";
     faults.push({
       ...onWords(message, message.text),
@@ -53,10 +73,7 @@ function unhelpful(tool: Tool, error: DeclaredError): Fault[] {
   }
   const remedy = "Say which field to change, and what value would pass or which tool gives it.";
   const isWait = kind === "TEMPORARY_UNAVAILABLE" && /later/i.test(advice.english);
-  const fieldWords = /\b(?:valid|correct|proper|right|check|fix)\b/i.test(advice.english)
-    ? tool.fields.flatMap(({ words }) => words)
-    : [];
-  if (!isWait && (saysNothing(advice, fieldWords) || advice.text === message.text))
+  if (!isWait && (namesNoChange(advice, tool, message.text) || advice.text === message.text))
     faults.push({
       ...onWords(advice, advice.text),
       message: `The repair of ${code}, ${quote(advice.text)}, does not say what to change.`,
@@ -96,7 +113,8 @@ export const unhelpfulError: Rule = {
 const INVITATION =
   phrases(`(?:try|call|attempt|submit|send|ask|run|do)(?: [\\w'’]+){0,3} (?:again|once more|later|a second time|one more time), re-?try(?:ing)?, re-?(?:submit|send|attempt|run|issue),
   (?:try|use|pick|choose)(?: with| using)? (?:another|a different|other|a (?:smaller|lower|larger|higher|new)), another (?:try|go|attempt|shot),
-  (?:second|later|next|further|new) (?:try|attempt) (?:may|might|could|should|will|often|usually), (?:may|might|could|should) (?:work|succeed|go through), keep trying, repeat the (?:call|request)`);
+  (?:second|later|next|further|new) (?:try|attempt) (?:may|might|could|should|will|often|usually), (?:may|might|could|should) (?:work|succeed|go through), keep trying, repeat(?: the \\w+| it)?(?=\\.|$),
+  (?:come|check) back, trying (?:\\w+ )?again, (?:second|another|fresh|new) attempt, worth (?:another |a )?(?:try|shot)`);
 const FINAL = phrases(
   `permanently, for good, no longer, (?:can|will) never, (?:cannot|can't) be (?:\\w+ed|undone), is final, banned, not (?:allowed|permitted|authori[sz]ed), declined`,
 );

@@ -17,8 +17,10 @@ const ID_OR_NAME = phrases(`${ID}${BETWEEN}${NAME}, ${NAME}${BETWEEN}${ID},
 const JUST_NAME = /^(?:the |a )?(?:[\w'’]+ ){0,2}name\b/i;
 /** Things that have both an id and a name that people call them by. */
 const ENTITIES = wordSet(`
-  customer user account project assignee team product ticket invoice payment employee vendor supplier merchant
-  agent contact member client warehouse workspace subscription patient manager reviewer order`);
+  customer account assignee ticket invoice payment employee vendor supplier merchant member warehouse subscription
+  patient manager reviewer order doctor hotel restaurant student teacher course venue guest tenant`);
+/** So have these, but often a name is all that a system knows of them. */
+const OFTEN_NAMED = wordSet("user project team product agent contact client workspace company store channel");
 const SAYS_WHICH =
   /\b(?:ids?|identifier|uuid|\w*names?|login|handle|slug|key|e-?mail|code|number|url|uri|path|address|title|sku|e\.g|such as|example|like|sort\w*|text|json|auth\w*|token)\b|["'`]/i;
 const SEARCHES = wordSet("query search q filter keyword term text");
@@ -27,6 +29,7 @@ function couldBeEither(field: Field, subjects: ReadonlySet<string>): boolean {
   const { words, description, schema, name } = field;
   const subject = words.filter((word) => !["ref", "target", "source", "from", "to"].includes(word)).join(" ");
   if (!ENTITIES.has(subject) && !subjects.has(subject)) return false;
+  if (/search|filter/i.test(description.english)) return false;
   if (
     subject === "order" &&
     !/\b(?:the|which|an) order\b(?! (?:of|in|to (?:sort|return)))/i.test(description.english)
@@ -34,7 +37,10 @@ function couldBeEither(field: Field, subjects: ReadonlySet<string>): boolean {
     return false;
   const isShown = schema.examples !== undefined || schema.default !== undefined;
   // Longer text is a message or the like, named after what it becomes.
-  const names = ENTITIES.has(subject) ? description.text.length < 100 : /^which\b/i.test(description.english);
+  const names =
+    ENTITIES.has(subject) || OFTEN_NAMED.has(subject)
+      ? description.text.length < 100
+      : /^which\b/i.test(description.english);
   return (
     names &&
     !isShown &&
@@ -69,8 +75,9 @@ export const idOrName: Rule = {
       const remedy = "Take only the id, in a field whose name ends in `id`, and say which tool gives it.";
       // Where names are unique, as those of containers are, or each form has an example, taking both is a design.
       const misleads =
-        words.some((word) => ENTITIES.has(word) || subjects.has(word) || word === "id") &&
-        !/e\.g|example/i.test(text);
+        words.some(
+          (word) => ENTITIES.has(word) || OFTEN_NAMED.has(word) || subjects.has(word) || word === "id",
+        ) && !/e\.g|example/i.test(text);
       if (
         match &&
         misleads &&
@@ -101,7 +108,7 @@ export const idOrName: Rule = {
 
 /** Digits that are a label: they may start with 0, and nobody adds them up. */
 const LABEL =
-  /\b(?:zip|postal code|postcode|phone|(?:account|card|tracking|routing|serial) (?:number|no)|sku|isbn|ean|pin|iban)(?: code| number)?$/;
+  /\b(?:zip|postal code|postcode|phone|(?:account|card|tracking|routing|serial|invoice|booking|confirmation|passport|member(?:ship)?) (?:number|no|ref|reference)|sku|isbn|ean|pin|iban)(?: code| number)?$/;
 const DESCRIBED_AS_ID = /^(?:the |a |an )?(?:unique )?(?:id|identifier) (?:of|for)\b/i;
 const ON_PURPOSE = phrases("integer, numeric(?:al)?, index, sequential, position");
 

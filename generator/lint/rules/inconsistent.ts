@@ -1,18 +1,22 @@
 import type { Field } from "../model.js";
 import { type Hit, onName, type Rule } from "../rule.js";
+import { termsOf } from "../similar.js";
 import { statedUnit } from "../text/units.js";
-import { fold, groupBy, named, phrases, wordSet } from "../text/words.js";
+import { fold, groupBy, named, phrases, quote, wordSet, wordsOf } from "../text/words.js";
 
 /** Names that take their meaning from the tool, as everybody expects. */
 const RELATIVE = wordSet(`
   id type kind action method mode operation command sort order by format category field value data content body
-  name key query filter option param config input output target source from to start end state status tag label
+  name key query filter option param config input output target source from to start end tag label
   item property level size text message index result style position path range`);
+/** Each kind of record has its own members for these, though always of one type. */
+const STATES = wordSet("state status");
 
 const SENSES: [string, RegExp][] = [
   ["an id", phrases("^(?:the )?(?:unique )?(?:id|identifier) (?:of|for)")],
   ["a date", phrases("^(?:the )?(?:date|day) (?:of|on|when)")],
   ["an email address", phrases("^(?:the |an )?e-?mail address")],
+  ["an amount of money", phrases("euros?, dollars?, cents, money, spend(?:ing)?, price")],
   ["a count", phrases("^how many, ^(?:the )?(?:max\\w* |greatest )?number of")],
   [
     "free text",
@@ -44,8 +48,9 @@ const prefix: Aspect = ({ leaf }) => {
   return start ? `an id that starts with \`${start}\`` : undefined;
 };
 const sense: Aspect = (field) => {
+  const byCue = SENSES.find(([, cue]) => cue.test(field.description.english))?.[0];
   const stated = unit(field);
-  return stated ? "a measure" : SENSES.find(([, cue]) => cue.test(field.description.english))?.[0];
+  return byCue === "an amount of money" || !stated ? byCue : "a measure";
 };
 
 /** The first field that differs from most others, with what each of the two is. */
@@ -70,6 +75,22 @@ function disjointEnums(fields: Field[]): ReturnType<typeof oddOne> {
   return (
     odd && [odd, `one of ${named(membersOf(odd), "or")}`, model, `one of ${named(membersOf(model), "or")}`]
   );
+}
+
+/** One is a closed set and the other free text, and their descriptions have no word in common. */
+function unrelatedTexts(fields: Field[]): ReturnType<typeof oddOne> {
+  const described = fields.filter(({ leaf, description }) => leaf?.kind === "string" && description.english);
+  const isClosed = ({ leaf }: Field): boolean => leaf !== undefined && "enum" in leaf;
+  const [model, odd] = [described.find(isClosed), described.find((field) => !isClosed(field))];
+  if (!model || !odd || model.tool === odd.tool) return undefined;
+  const termsIn = ({ description }: Field): string[] => termsOf(wordsOf(description.english));
+  if (termsIn(model).some((term) => termsIn(odd).includes(term))) return undefined;
+  return [
+    odd,
+    `free text, ${quote(odd.description.text)},`,
+    model,
+    `an enum, ${quote(model.description.text)},`,
+  ];
 }
 
 export const inconsistentField: Rule = {
@@ -99,7 +120,9 @@ export const inconsistentField: Rule = {
       const aspects = isRelative ? [unit, base] : [unit, base, type, format, prefix, sense];
       const clash =
         aspects.map((aspect) => oddOne(fields, aspect)).find(Boolean) ??
-        (isRelative ? undefined : disjointEnums(fields));
+        (isRelative || STATES.has(fields[0]?.name ?? "")
+          ? undefined
+          : (disjointEnums(fields) ?? unrelatedTexts(fields)));
       if (!clash) return [];
       const [odd, here, model, there] = clash;
       return [

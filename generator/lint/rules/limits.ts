@@ -131,7 +131,8 @@ export const boundInProse: Rule = {
 const NOT_LITERAL = wordSet(`
   none null nil undefined empty blank all current now today yesterday everything nothing unlimited auto automatic
   random latest default value behavior behaviour unset optional required true false disabled enabled used
-  ignored omitted same system generated inferred detected unchanged`);
+  ignored omitted same system generated inferred detected unchanged cwd home filename name title
+  stdout first last any`);
 const BOOLEANS: Record<string, boolean> = {
   true: true,
   yes: true,
@@ -159,7 +160,7 @@ function literalOf(field: Field, { value, quoted, after, text }: StatedDefault):
     const number = readNumber(value);
     return Number.isFinite(number) && !isInOtherUnit(field, after) ? number : undefined;
   }
-  if (form?.kind !== "string") return undefined;
+  if (form?.kind !== "string" || (!quoted && !form.enum && text.split(" ").length > 4)) return undefined;
   const member = form.enum?.find((member) =>
     [value, `${value} ${after}`].some((words) => fold(words) === fold(member)),
   );
@@ -167,7 +168,11 @@ function literalOf(field: Field, { value, quoted, after, text }: StatedDefault):
   // It may stand for another field's value, or be a template.
   if (/[{<$]/.test(value) || field.siblings.some(({ name }) => fold(name) === fold(value))) return undefined;
   if (quoted) return value;
-  const isWord = !NOT_LITERAL.has(value.toLowerCase()) && !STOP_WORDS.has(value.toLowerCase());
+  // A capital starts a name for the value, such as English, and an underscore among capitals is a variable.
+  const isWord =
+    !/^[A-Z](?:[a-z]|[A-Z]*_)/.test(value) &&
+    !NOT_LITERAL.has(value.toLowerCase()) &&
+    !STOP_WORDS.has(value.toLowerCase());
 
   return isWord && after === "" && /^(?:default|fall)/i.test(text) ? value : undefined;
 }

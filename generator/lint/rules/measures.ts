@@ -2,7 +2,7 @@ import type { Field } from "../model.js";
 import { eachField, onDescription, onWords, type Rule } from "../rule.js";
 import { type Dimension, SHORT_UNIT, unitsIn } from "../text/units.js";
 import { ID_WORDS } from "../text/vocabulary.js";
-import { phrases, quote, sentencesOf, wordSet, wordsOf } from "../text/words.js";
+import { phrases, quote, sentencesOf, stemOf, wordSet, wordsOf } from "../text/words.js";
 
 interface Measure {
   noun: string;
@@ -20,21 +20,23 @@ const MEASURES: Measure[] = [
     dimensions: ["time"],
     words:
       wordSet(`timeout duration delay interval ttl wait sleep pause cooldown backoff lifetime lifespan expiry
-      expiration retention validity latency lookback snooze grace period time deadline eta expire window lead ago frequency runtime uptime`),
-    opening: phrases(
-      "how (?:long|soon|often|far (?:back|ahead|in advance)|much time), this long, ^(?:the )?(?:length|amount|period) of time, ^(?:the )?time (?:to|until|before|between|after|allowed)",
-    ),
+      expiration expire retention validity latency lookback snooze grace time deadline eta`),
+    opening: phrases(`how (?:long|soon|often|far (?:back|ahead|in advance)|much time), this long,
+      (?:longer|older|newer) than this, ^(?:the )?(?:length|amount|period) of time,
+      ^(?:the )?time (?:to|until|before|between|after|allowed),
+      length of (?:the |a )?(?:meeting|break|call|session|stay|trial|video|recording|event|slot|appointment|visit)`),
     unit: "seconds",
   },
   {
     noun: "an amount of money",
     dimensions: ["money", "share"],
     words:
-      wordSet(`amount price cost fee budget balance salary wage fare tip deposit subtotal surcharge refund payment
-      charge revenue spend income rent credit discount tax total worth funds premium commission compensation`),
-    opening: phrases(
-      "^how much (?:money|to (?:pay|refund|charge|give back|credit|transfer|spend)), ^(?:the )?(?:sum|money), is worth",
-    ),
+      wordSet(`amount price cost fee salary wage fare tip deposit subtotal surcharge refund revenue spend income
+      rent discount tax worth funds commission compensation payout reimbursement donation`),
+    opening:
+      phrases(`^how much (?:money|to (?:pay|refund|charge|give back|credit|transfer|spend)), ^(?:the )?(?:sum|money),
+      is worth, (?:spending|credit|price|cost) (?:limit|cap|ceiling), to (?:pay|spend|refund)$,
+      be (?:charged|paid|spent|refunded)$`),
     unit: "cents",
   },
   {
@@ -48,18 +50,27 @@ const MEASURES: Measure[] = [
     noun: "a distance",
     dimensions: ["length"],
     words: wordSet("distance radius altitude elevation diameter thickness mileage"),
-    opening: phrases("^how (?:far(?! ahead| in)|wide|tall|high|thick)"),
+    opening: phrases("^how (?:far|wide|tall|high|thick)"),
     unit: "metres",
   },
-  {
-    noun: "a size",
-    dimensions: ["size"],
-    words: wordSet("filesize storage memory bandwidth quota"),
-    unit: "bytes",
-  },
+  { noun: "a size", dimensions: ["size"], words: wordSet("filesize bandwidth"), unit: "bytes" },
 ];
 /** These are measures only of certain things: not the temperature of a model, or the width of a window. */
 const IN_CONTEXT: [RegExp, RegExp, Measure][] = [
+  [
+    /^(?:period|window|lead|notice|frequency)$/,
+    phrases(
+      "time, before, after, between, notice, grace, valid\\w*, poll\\w*, refresh\\w*, remind\\w*, trial, expir\\w+",
+    ),
+    MEASURES[0] as Measure,
+  ],
+  [
+    /^(?:total|budget|balance|credit|charge|payment|premium|bid)$/,
+    phrases(
+      "order, invoice, cart, bill, money, spend\\w*, pa(?:y|id), account, card, customer, trip, campaign, project",
+    ),
+    MEASURES[1] as Measure,
+  ],
   [
     /^age$/,
     phrases("newer, older, cache\\w*, stale, fresh, ticket, order, file, message"),
@@ -67,23 +78,27 @@ const IN_CONTEXT: [RegExp, RegExp, Measure][] = [
   ],
   [
     /^(?:quantity|volume|dose|dosage|capacity)$/,
-    phrases("how much, liquid, fuel, water, tank, medic\\w+, drug, ingredient"),
+    phrases(
+      "how much, dose, dosage, bottle, container, liquid, fuel, water, tank, medic\\w+, drug, ingredient",
+    ),
     { noun: "a quantity", dimensions: ["weight", "other"], words: new Set(), unit: "grams" },
   ],
   [
     /^(?:width|height|length|depth)$/,
-    phrases("parcel, package, box, room, person, patient, shipment, product, item, cable, vehicle"),
+    phrases("parcel, package, box, room, person, patient, shipment, cable, vehicle"),
     MEASURES[3] as Measure,
   ],
   [/^size$/, phrases("file, upload, attachment, disk, download, payload"), MEASURES[4] as Measure],
   [
     /^temp(?:erature)?$/,
-    phrases("room, thermostat, oven, water, air, heat\\w*, cool\\w*, storage, target, outside, fridge, kept"),
+    phrases(
+      "room, thermostat, oven, water, air, heat\\w*, cool\\w*, storage, to set, body, patient, target, outside, fridge, kept",
+    ),
     { noun: "a temperature", dimensions: ["other"], words: new Set(), unit: "celsius" },
   ],
   [
     /^(?:speed|velocity)$/,
-    phrases("vehicle, car, wind, driving, travel\\w*"),
+    phrases("vehicle, car, top speed, speed limit, wind, driving, travel\\w*"),
     { noun: "a speed", dimensions: ["other", "length"], words: new Set(), unit: "kmh" },
   ],
   [
@@ -97,7 +112,7 @@ const QUALIFIERS = wordSet(
 );
 const UNITLESS =
   phrases(`number of, how many, count, index, score, relative, unix, epoch, timestamp, utc, priority, rank\\w*,
-  font, load balanc\\w+, upstream, node, edge, cosine, vector, similarity, edit, importance, factor, currency of, \\w+ currency, units?`);
+  font, load balanc\\w+, upstream, node, edge, cosine, vector, similarity, edit, importance, factor, amount of(?! money| time| funds| the| an?\\b| each| this), page size, batch, corner, border, blur, penalty, currency of, \\w+ currency, units?`);
 
 function headOf(words: string[]): string {
   return (
@@ -177,13 +192,28 @@ export const missingUnit: Rule = {
 };
 
 const DATE_NAMES = wordSet(
-  "date datetime timestamp time deadline birthday birthdate dob expiry expiration at day",
+  "date datetime timestamp time deadline birthday birthdate dob expiry expiration expire at day month",
 );
 /** Dates only if the description says so, or there is none. */
-const MAYBE_DATES = wordSet("since until after before from to on start end when due created updated");
+const MAYBE_DATES = wordSet(
+  "since until after before from to on by in out start end when due created updated departure arrival cutoff",
+);
+const DATED_EVENTS = new Set(
+  [
+    ...wordSet(
+      "create update modify modified place deliver ship due valid expire close open publish schedule start end pay paid sent receive issue",
+    ),
+  ].map(stemOf),
+);
+const ABOUT_TIME = phrases(
+  "date, day, timestamp, night, moment, (?:start|beginning|end) of the (?:\\w+ )?(?:period|stay|meeting|event|trip|booking)",
+);
 const DATE_OPENING =
   phrases(`^(?:the |a |an |optional )*(?:(?!of|by|for|with)[\\w-]+ ){0,2}(?:date|day|timestamp|datetime|deadline)(?= (?:of|on|for|to|from|by|when|at|that|the|and|after|before|until)\\b|[.,;]| \\(|$),
     ^when (?:the|it|to)(?![^.]*(?:,|true|false)), date of birth, point in time, (?:newer|older|later|earlier) than this, (?:after|before|since|until) this(?=\\.), (?:this|that|given|specified) (?:date|day|time|moment|timestamp)`);
+const NO_DATE = phrases(
+  "^(?:the )?(?:name|field|column), of the week, weekday, time (?:filter|range|period|frame), hook, rule, condition, applies, trigger",
+);
 const FORMAT_GIVEN =
   /iso|rfc|yy|hh:|unix|epoch|\d|%[a-z]|natural|relative|cron|today|yesterday|tomorrow|monday|\bformat ?:|e\.g|such as/i;
 const PLAIN_DATE = /(?<![\w-])yyyy-mm-dd(?![\w-]| ?(?:t?hh|\[))/i;
@@ -213,16 +243,16 @@ function isDate({ words, description, name }: Field): boolean {
     )
   )
     return false;
-  if (/^(?:the )?(?:name|field|column)\b/i.test(text)) return false;
+  if (NO_DATE.test(text)) return false;
   if (DATE_OPENING.test(text)) return true;
   if (DATE_NAMES.has(head) || words[0] === "date")
     return (
       name !== "at" && (!["time", "day"].includes(head) || !/durat|how long|week|period|range/i.test(text))
     );
-  return (
-    MAYBE_DATES.has(head) &&
-    (text ? /\b(?:date|day|timestamp)\b/i.test(text) : /^(?:since|until)$/.test(name))
-  );
+  // `placed_after`, `deliver_on` and `due_by` are dates; `depends_on` and `insert_after` are not.
+  if (words.length > 1 && MAYBE_DATES.has(head) && DATED_EVENTS.has(stemOf(words.at(-2) as string)))
+    return !/\b(?:id|user|name)\b/i.test(text) && (head !== "by" || words[0] === "due");
+  return MAYBE_DATES.has(head) && (text ? ABOUT_TIME.test(text) : /^(?:since|until)$/.test(name));
 }
 
 export const missingDateFormat: Rule = {

@@ -3,7 +3,7 @@ import { enumOf, isFreeForm } from "../../../runtime/values/schema-tree.js";
 import type { Field, Prose, Tool, ToolSet } from "../model.js";
 import { eachTool, type Fault, onWords, type Rule } from "../rule.js";
 import { EXAMPLE_CUE, verbOf } from "../text/vocabulary.js";
-import { anyOf, fold, leadUpTo, wordsOf } from "../text/words.js";
+import { anyOf, fold, leadUpTo, phrases, wordsOf } from "../text/words.js";
 import { proseOf } from "../tool.js";
 
 /** A word in the style of a name, or any word in quotes. Not part of a path, a call, an address or an assignment. */
@@ -22,6 +22,7 @@ const FIELD_BEFORE =
   /\b(?:set|pass|provide|specify|supply|omit|give|requires?|with|without|unless|if|when|parameter|argument)(?: the)? [`'"]?$/i;
 /** Comparing with more names than this would cost more than a suggestion is worth. */
 const MOST_COMPARED = 300;
+const CODE = phrases("sql, script, expression, python, javascript, code to");
 
 interface Known {
   /** The tools' names, and their ends: a server's prefix is often left out. */
@@ -91,7 +92,7 @@ function kindOf(
     CALL_BEFORE.test(before) && (hasVerb || (isOfSet && /call|invoke|by|from/i.test(before.slice(-16))));
   const isOption = /^[`'"]?(?: ?[=:]| (?:to|is) (?:true|false))/.test(after);
   if (
-    known.styles.has(style) &&
+    (known.styles.has(style) || before.endsWith("`")) &&
     !isOption &&
     (isCalled || (TOOL_BEFORE.test(before) && verbOf(words[0]) && isOfSet))
   )
@@ -158,7 +159,9 @@ export const unknownMention: Rule = {
       const repairs = tool.contract.policy.errors.map(({ code, repair = "" }) =>
         proseOf(repair, tool.english, () => tool.places.key("errors", code, "repair")),
       );
+      // A field that holds code is described in the names of that language.
       const described = tool.fields
+        .filter(({ name, description }) => !CODE.test(`${name} ${description.text}`))
         .map(({ description }) => description)
         .filter(({ at }) => at !== tool.purpose.at);
       return [...tool.guidance, ...described, ...repairs].flatMap((prose) =>

@@ -79,7 +79,7 @@ const PADDING = wordSet(`
 const LONGEST_PLAIN_NAME = 3;
 
 function meaningOf(word: string): string {
-  return verbOf(word)?.meaning.replace("find", "get") ?? stemOf(word);
+  return word === "open" ? "create" : (verbOf(word)?.meaning.replace("find", "get") ?? stemOf(word));
 }
 
 export const purposeRepeatsName: Rule = {
@@ -107,7 +107,9 @@ export const purposeRepeatsName: Rule = {
     const isPlaceholder = PLACEHOLDER.test(purpose.text);
     const said = wordsOf(purpose.text.replace(/\b(?:allows|lets|enables) (?:the |a )?users?\b/i, ""));
     // A name with no verb gains one from its purpose, and a long name is a sentence already.
-    const needsNoMore = (!verb && said.some((word) => verbOf(word))) || words.length > LONGEST_PLAIN_NAME;
+    const needsNoMore =
+      (!verb && said.some((word) => verbOf(word))) ||
+      (words.length > LONGEST_PLAIN_NAME && said.length > words.length + 1);
     if (!isPlaceholder && (needsNoMore || said.some(adds) || /\b(?:by|current)\b/i.test(purpose.text)))
       return undefined;
     return {

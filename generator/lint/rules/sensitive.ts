@@ -1,22 +1,26 @@
 import type { Field } from "../model.js";
 import { eachTool, type Fault, onName, type Rule } from "../rule.js";
-import { anyOf, quote, sentencesOf, wordsOf } from "../text/words.js";
+import { anyOf, phrases, quote, sentencesOf, wordsOf } from "../text/words.js";
 
 /** Each matches the end of a field's name, or the subject of its description, as `wordsOf` spells them. */
 const SECRET =
   anyOf(`password, passwd, pwd, passphrase, passcode, secret(?: key)?, (?:api|private|access|signing|encryption|license) ?key, credential,
   (?:access|auth|api|bearer|refresh|session|oauth|bot|reset|login) token, jwt, cookie, pin(?: code)?, otp, totp, mnemonic, seed phrase,
-  (?:verification|security|one time|auth|mfa|fa|recovery|sms) code, security answer, cvv, cvc, connection string`);
+  (?:verification|security|one time|auth|mfa|fa|recovery|sms|access|door) code, security answer, cvv, cvc, connection string`);
 const PERSONAL =
   anyOf(`e ?mail(?: address)?, (?:tele)?phone(?: number| no)?, mobile(?: number)?, ssn, social security(?: number)?, passport(?: number| no)?,
   (?:tax|national)(?: insurance| identification)? (?:id|number), (?:driver|driving)(?: s)? licen[cs]e(?: number)?, iban, (?:credit |debit )?card (?:number|no), credit card, pan,
-  (?:bank )?account number, bank account, routing number, date of birth, birth ?(?:date|day), dob, (?:first|last|given|family|maiden|legal|sur) ?name,
-  (?:home|postal|street|billing|shipping|mailing|delivery) address, street, salary, diagnosis, medical (?:history|record|condition)`);
+  (?:bank )?account number, bank (?:account|detail), routing number, date of birth, birth ?(?:date|day), dob, (?:first|last|given|family|maiden|legal|sur) ?name,
+  (?:home|postal|street|billing|shipping|mailing|delivery) address, street, salary, diagnosis, (?:medical|health) (?:history|record|condition|note), allergy`);
 const OWNERS = anyOf("customer, recipient, patient, cardholder, card holder, employee, passenger, guest");
 const KINDS: [string, RegExp][] = [
   ["a secret", new RegExp(`(?:^| )${SECRET}$`)],
-  ["personal data", new RegExp(`(?:^| )(?:${PERSONAL}|${OWNERS}(?: s)?(?: full)? name)$`)],
+  ["personal data", new RegExp(`(?:^| )(?:${PERSONAL}|${OWNERS}(?: s)?(?: full)? (?:name|address))$`)],
 ];
+
+/** Personal only where the description says whose it is. */
+const MAY_BE_PERSONAL = /^(?:address|postal code|postcode|zip(?: code)?|full name)$/;
+const OF_PERSON = phrases(`${OWNERS}, person, billing, shipping, delivery, home, postal address`);
 
 function faultOf(field: Field): Fault | undefined {
   const { tool, name, words, description, leaf, schema } = field;
@@ -28,7 +32,8 @@ function faultOf(field: Field): Fault | undefined {
   const isAbout =
     ["id", "count", "type", "kind", "length", "path", "format"].includes(words.at(-1) ?? "") ||
     /^(?:whether|how|which|what|why)/i.test(opening);
-  const byName = KINDS.find(([, pattern]) => pattern.test(words.join(" ")));
+  const isOfPerson = MAY_BE_PERSONAL.test(words.join(" ")) && OF_PERSON.test(description.english);
+  const byName = isOfPerson ? KINDS[1] : KINDS.find(([, pattern]) => pattern.test(words.join(" ")));
   const byText =
     isAbout || leaf.kind === "object"
       ? undefined

@@ -148,13 +148,13 @@ export const mixedUnion: Rule = {
 
 const JSON_TEXT =
   phrases(`JSON[- ](?:\\w+ )?(?:string|text|encoded|formatted|serialized|serialised|object|array|list|blob|document|payload|dict\\w*|map|body|representation)s?,
-  (?:stringified|stringify)(?: JSON)?, (?:serialized|serialised|encoded|escaped|valid|raw)(?: (?:as|in|to|into))?(?: an?)? JSON, json\\.dumps,
+  (?:stringified|stringify)(?: JSON)?, seriali[sz]ed (?:object|array|list|map), (?:object|array|list)(?: \\w+){0,3} (?:encoded|seriali[sz]ed) (?:as|to|in|into) (?:a )?(?:string|text), (?:pass|send|give|provide|write) JSON, (?:serialized|serialised|encoded|escaped|valid|raw)(?: (?:as|in|to|into))?(?: an?)? JSON, json\\.dumps,
   (?:as|in|of|containing|holding)(?: an?)? JSON, ^JSON (?:with|of|for|containing|holding|that|describing)`);
 const JSON_SAMPLE = /\{\s*\\?["']\w+\\?["']\s*:/;
 /** Text that may happen to be JSON, or that is about JSON. */
 const NOT_JSON =
   phrases(`(?:yaml|xml|csv|html|markdown|text|string)(?:,| or| and|/) ?(?:in )?json, json(?:,| or| and|/) ?(?:an? )?(?:yaml|xml|csv|html|markdown|plain|text),
-  json ?(?:path|pointer), (?:path|url) (?:to|of), (?:return|output|respon|sav)\\w* .{0,30}(?:as|in) json`);
+  json ?(?:path|pointer), (?:path|url) (?:to|of), (?:on|of|into|from|within|against) the json, (?:return|output|respon|sav)\\w* .{0,30}(?:as|in) json`);
 
 export const jsonInString: Rule = {
   name: "json-in-string",

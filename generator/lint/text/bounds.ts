@@ -46,7 +46,8 @@ const ABOVE = "(?:(?:more|greater|larger|longer|higher|bigger) than|above|over|b
 const BELOW = "(?:(?:less|fewer|smaller|shorter|lower) than|below|under)";
 const LINK =
   "(?: (?:allowed|permitted|accepted|possible|value|length|size|count|number|page|amount)){0,3}(?: is| of| ?[:=])? ?";
-const REFUSED = "(?: \\w+)? (?:is|are|gets?|will be) (?:rejected|refused|invalid|not (?:allowed|accepted))";
+const REFUSED =
+  "(?: \\w+)? (?:(?:is|are|gets?|will be) (?:rejected|refused|invalid|not \\w+)|cannot|can't|fails?)";
 
 const form = (side: Bound["side"], pattern: string, exclusive = false): Form => ({
   side,
@@ -62,22 +63,22 @@ interface Form extends Pick<Bound, "side" | "exclusive"> {
 const FORMS = [
   form(
     "max",
-    `${anyOf(`at (?:the )?(?:very )?most , (?:as many as|as much as|only the first) , up to (?:a maximum of )?, ${NOT} ${ABOVE} , ${NOT} (?:to )?exceed(?:ing)? ,
+    `${anyOf(`at (?:the )?(?:very )?most , (?:as many as|as much as|only the first|fits? (?:in|within|into)|stay within|room for) , (?:maximum|largest|longest|highest)(?: [a-z]+){1,3} is , up to (?:a maximum of )?, ${NOT} ${ABOVE} , ${NOT} (?:to )?exceed(?:ing)? ,
       (?:capped|caps?|tops out|maxes out) (?:at|to) , limited to , ${BELOW} or equal to , (?:<=|≤) ?,
       (?:max\\.?|maximum|(?:upper |hard )?limit|cap|ceiling|upper bound|highest|largest)${LINK}`)}${N}`,
   ),
   form(
     "min",
-    `${anyOf(`at (?:the )?least , ${NOT} ${BELOW} , ${ABOVE} or equal to , (?:>=|≥) ?,
+    `${anyOf(`at (?:the )?least , (?:minimum|smallest|shortest|lowest)(?: [a-z]+){1,3} is , ${NOT} ${BELOW} , ${ABOVE} or equal to , (?:>=|≥) ?,
       (?:min\\.?|minimum|lower (?:bound|limit)|floor|lowest|smallest)${LINK}`)}${N}`,
   ),
   form(
     "max",
-    `${N}(?:[ -]\\w+)? (?:or (?:less|fewer|lower|below|under)|at (?:the )?(?:very )?(?:most|longest|latest|highest|outside)|(?:limit|cap)\\b|and (?:no|not) (?:more|longer)|max(?:imum)?(?=[.,;)]|$)|tops|is the (?:max\\w*|limit|most))`,
+    `${N}(?:[ -]\\w+)? (?:or (?:less|fewer|lower|below|under|younger|shorter|smaller)|at (?:the )?(?:very )?(?:most|longest|latest|highest|outside)|(?:limit|cap)\\b|and (?:no|not) (?:more|longer)|max(?:imum)?(?=[.,;)]|$)|tops|is the (?:max\\w*|limit|most|highest|largest|longest|cap|ceiling|upper))`,
   ),
   form(
     "min",
-    `${N}(?: \\w+)? (?:or (?:more|greater|higher|above|over)|at (?:the )?(?:very )?(?:least|shortest|earliest|lowest)|is the min\\w*|min(?:imum)(?=[.,;)]|$)|and up)`,
+    `${N}(?: \\w+)? (?:or (?:more|greater|higher|above|over|older|longer|larger)|at (?:the )?(?:very )?(?:least|shortest|earliest|lowest)|is the (?:min\\w*|lowest|least|smallest|shortest)|min(?:imum)(?=[.,;)]|$)|and up)`,
   ),
   form("max", `${ABOVE} ${N}(?=${REFUSED})`),
   form("min", `${BELOW} ${N}(?=${REFUSED})`),
@@ -88,7 +89,7 @@ const FORMS = [
 ];
 const GLOSS = "(?: ?\\([^()]{1,30}\\)|%)?";
 const RANGE = new RegExp(
-  `(?<![\\w.:/-])(?:between ${N}${GLOSS} and |(?:from )?${N}${GLOSS}(?: ?(?:-|–|\\.{2,3}) ?| (?:up to|to|through) ))${N}(?!-)`,
+  `(?<![\\w.:/-])(?:between ${N}${GLOSS} and |(?:from )?${N}${GLOSS}(?:(?<=\\[-?[\\d.]+), ?(?=[\\d.]+\\])| ?(?:-|–|\\.{2,3}) ?| (?:up to|to|through) ))${N}(?!-)`,
   "gi",
 );
 const EXACT = new RegExp(`\\bexactly ${N}(?= (?:char|letter|digit|item))`, "gi");
@@ -96,7 +97,7 @@ const SIGN =
   /\b(?:(non-?negative|(?:not|cannot|never)(?: be)? negative)|(?:be|an?) positive(?= (?:integer|number|whole|amount|value)|[.,;)]|$))/i;
 /** The limit holds only sometimes, or is advice. */
 const HEDGE = phrases(
-  "if, when, unless, otherwise, ideally, prefer\\w*, try, aim, about, around, roughly, clamped",
+  "if, when, unless, otherwise, ideally, prefer\\w*, try, aim, about, around, roughly, clamped, each \\w* ?(?:has|holds|contains|returns), covers, tries, gives",
 );
 
 const ANY_NUMBER = new RegExp(`${NUMBER}|positive|negative`, "i");

@@ -19,9 +19,9 @@ const ANNOUNCED = anyOf(`(?:one|any|either) of(?: the following| these)?(?: \\w+
   ${anyOf(KINDS)} (?:are|is), (?:values|options|choices|enum)(?= ?:),
   (?:must|can|may|should|could|has to|needs to)(?: only)? (?:be|equal)(?: set to| either| one of)?,
   (?:choose|pick|select)(?: from| between| among| one(?: of| from)?)?, (?:limited|restricted) to,
-  (?:accepts|supports|allows|takes|expects)(?: only)?, set (?:it |this )?to`);
+  (?:accepts|supports|allows|takes|expects|we (?:accept|support|offer|sell|allow))(?: only)?, (?:available|comes) (?:in|as), only the (?:words|values), set (?:it |this )?to`);
 const OPENER = new RegExp(
-  `(\\b${ANNOUNCED}(?!\\w)[ :]*)|([:(\\[]|\\s[-–—]\\s|[.;?]\\s|^)|\\s(?=["'\`“‘])|\\b(?:use|pass|send|only|say|write|enter)\\s`,
+  `(\\b${ANNOUNCED}(?!\\w)[ :]*)|\\b(?:use|pass|send|only|say|write|enter)\\s|([:(\\[]|\\s[-–—]\\s|[.;?]\\s|^)|\\s(?=["'\`“‘])`,
   "gi",
 );
 const QUOTED = /^["'`“‘]([^"'`”’\n]{1,40})["'`”’]/;
@@ -29,9 +29,9 @@ const BARE =
   /^[\p{L}\d][\p{L}\d_.+-]*(?: [\p{L}\d][\p{L}\d_-]*){0,2}?(?=$| *[=:]| [-–—] | (?:for|if|when|means|to)\b)/u;
 const SEPARATOR = /,\s*(?:or|and)\s+|\s+(?:or|and)\s+|\s*[,;|/]\s*|\s*\n\s*(?:[-*•]\s*)?/;
 const MORE =
-  /\b(?:etc|and so on|and more|(?:or|and) (?:any|an?other|others?|similar|custom|a|an|the|your)\b)|\.\.\.|…/i;
+  /\b(?:etc|for (?:instance|example)|and so on|and more|(?:or|and) (?:any|an?other|others?|similar|custom|a|an|the|your)\b)|\.\.\.|…/i;
 const CLOSING =
-  /,? (?:only|(?:are|is) (?:the only |the (?:options|choices)|allowed|accepted|supported|valid|permitted|available|possible).*|(?:and )?nothing else)$/i;
+  /,? (?:only|(?:are|is) (?:the only |the (?:options|choices)|allowed|accepted|supported|valid|permitted|available|possible|understood|recogni[sz]ed).*|(?:and )?nothing else)$/i;
 const REMARK = /^(?:defaults?|optional|required|case[- ](?:in)?sensitive|lower ?case|upper ?case)\b/i;
 /** The values that follow hold only in some case, or are those of another field. */
 const ELSEWHERE = /^(?:if|when|for)\b|\b(?:for|when \w+ is|if \w+ is)(?: the)? $/i;
@@ -149,7 +149,7 @@ function glossedChoices(text: string): Choices | undefined {
 /** `Whether the parcel goes by road, rail or air.` */
 function runningChoices(text: string): Choices | undefined {
   const run =
-    /(?<![\w-])(?:[\w-]{1,30}, ){0,30}[\w-]{1,30}(?:,? or |(?<=, [\w-]+),? and )[\w-]{1,30}(?=[.;]|$| \(|,? (?:as|depending|only))/.exec(
+    /(?<![\w-])(?:[\w-]{1,30}, ){0,30}[\w-]{1,30}(?:,? or |(?<=, [\w-]+),? and )[\w-]{1,30}(?=[.;)]|$| \(|,? (?:as|depending|only|are|where|which|with))/.exec(
       text,
     );
   if (!run) return undefined;

@@ -33,7 +33,8 @@ const WRITING = {
   other: `upsert append replace rename move upload publish deploy merge assign unassign approve reject archive
     restore reset enable disable activate deactivate suspend close reopen mark grant transfer withdraw deposit
     sell subscribe unsubscribe invite ban block lock unlock install uninstall restart kill clear truncate
-    schedule reschedule redeem renew increment decrement rotate escalate acknowledge deduct consume`,
+    schedule reschedule redeem renew increment decrement rotate escalate acknowledge deduct consume allocate
+    invalidate flag record sync synchronize issue enqueue enroll enrol attach detach decline expire`,
 };
 
 export interface Verb {
@@ -61,7 +62,7 @@ export function verbOf(word: string | undefined): Verb | undefined {
 export const ALSO_NOUNS = wordSet(`
   post set change patch drop email dispatch refund charge bill debit purchase book reserve store archive
   transfer deposit block lock schedule grant invite ban mark register raise close clear merge deploy void make
-  correct add move`);
+  correct add move flag record sync issue`);
 
 export const ID_WORDS = wordSet("id identifier uuid guid");
 
