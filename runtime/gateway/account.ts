@@ -17,12 +17,16 @@ export function account(delivery: Delivery, answer: Answer, facts: readonly stri
   }
   for (const key of facts)
     if (!transaction.get("fact", key)) transaction.put("fact", key, session.home.owner, {});
+  const approved = delivery.approvedRead && transaction.getCall(delivery.id);
+  if (approved && (answer.state === "succeeded" || answer.state === "failed"))
+    transaction.putCall({ ...approved, state: answer.state }, session.home.owner);
 }
 
 /** True of most reads, which then need no commit. */
 export function changesNothing(delivery: Delivery, answer: Answer, facts: readonly string[]): boolean {
   const { session, transaction, tool } = delivery;
   if (facts.length > 0 || answer.state !== "succeeded" || tool?.writes !== false) return false;
+  if (delivery.approvedRead) return false;
   const task = taskIn(session, transaction);
   return session.conversation.succeeded.includes(tool.name) && taskAfter(task, delivery, answer) === task;
 }
@@ -70,10 +74,11 @@ function taskAfter(before: TaskRecord, delivery: Delivery, answer: Answer): Task
   }
   if (state === "succeeded" && offer)
     return afterSuccess(task, offer.tool, delivery.tool?.writes === true && !answer.replayed);
+  const lastCall = offer && { id: call.id, tool: offer.tool, state };
+  if (answer.stops && answer.error) return stopped(task, answer.error, lastCall);
   if (!failure || failure.effect === "none" || answer.redelivered) return task;
 
   const { error, faults, subject } = failure;
-  const lastCall = offer && { id: call.id, tool: offer.tool, state };
   if (failure.effect === "stop") return stopped(task, error, lastCall);
   if (failure.effect === "terminal") {
     if (!delivery.checked || task.refused?.some(({ request }) => request === delivery.request)) return task;

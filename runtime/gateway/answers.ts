@@ -19,6 +19,8 @@ export interface Answer extends Omit<CallResult, "id" | "tool" | "version"> {
   redelivered?: true;
   /** The ledger's id of the write whose outcome this answer gives. */
   about?: string;
+  /** A stored answer that ends its task, though its process may have died before it could see to that. */
+  stops?: true;
 }
 
 export function refusal(failure: Failure, state: CallState = "rejected"): Answer {
@@ -92,6 +94,13 @@ export function finalAnswer(delivery: Delivery, record: CallRecord): Answer {
 }
 
 /** The part of an answer that the ledger keeps. It is a copy, since the application gets the original. */
-export function storedRefusal({ state, error, result, unknownWrite }: Answer): CallRecord["refusal"] {
-  return error && { state, error: structuredClone(error), result, unknownWrite };
+export function storedRefusal({
+  state,
+  error,
+  result,
+  unknownWrite,
+  failure,
+}: Answer): CallRecord["refusal"] {
+  const stops = failure?.effect === "stop" || undefined;
+  return error && { state, error: structuredClone(error), result, unknownWrite, stops };
 }

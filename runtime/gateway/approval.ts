@@ -38,7 +38,8 @@ export async function seekApproval(
     // A deploy can change what the same call means, and nobody has approved that.
     const approved = spent ? undefined : storedInput(delivery, record);
     if (approved === undefined || !jsonEqual(approved, input)) return refusal(spent ?? APPROVAL_EXPIRED);
-    if (record.state === "approved") {
+    if (record.approval?.decision === "approved") {
+      delivery.approvedRead = !tool.writes;
       changeTask(session, transaction, (task) => stopWaiting(task, id, now));
       return undefined;
     }
@@ -47,7 +48,7 @@ export async function seekApproval(
     const pending = { state: "pending_approval", input: stored, approval: { expiresAt } } as const;
     transaction.putCall({ ...delivery.newRecord(), ...pending }, session.home.owner);
   }
-  changeTask(session, transaction, (task) => startWaiting(task, id, now));
+  changeTask(session, transaction, (task) => startWaiting(task, id, now, expiresAt));
   const approval = { id, tool: tool.name, input, expiresAt };
   return { state: "pending_approval", result: WAITING, approval, redelivered: record && true };
 }

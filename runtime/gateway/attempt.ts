@@ -2,19 +2,22 @@ import type { Json } from "../core/json.js";
 import { callKey } from "../ledger/keys.js";
 import { type Outcome, recordOutcome } from "../ledger/outcomes.js";
 import { type CallRecord, isUnsettled, type VersionedJson } from "../ledger/records.js";
+import { disabledIn, SWITCHES_KEY } from "../ledger/switches.js";
 import { attemptOf } from "../ledger/table.js";
 import { Transaction } from "../ledger/transaction.js";
 import { type Answer, refusal, storedRefusal, unknownOutcome, written } from "./answers.js";
 import type { LoadedTool } from "./catalogue.js";
 import type { Delivery } from "./delivery.js";
 import { callExecutor, checkOutput, declaredFailure, earnRetry } from "./execute.js";
-import { ABORTED, EXECUTION_FAILED, type Failure, NOT_CARRIED_OUT } from "./failures.js";
+import { ABORTED, EXECUTION_FAILED, type Failure, NOT_CARRIED_OUT, TOOL_DISABLED } from "./failures.js";
 import { announceSettled } from "./inquiry.js";
 import type { Ending } from "./invoke.js";
-import { conversationIn } from "./session.js";
+import { changeConversation, conversationIn } from "./session.js";
 
 /** An executor that has not come back this long after its timeout is taken to be stuck for good. */
 const LONGEST_OVERRUN_MS = 60 * 60_000;
+/** The kill switch takes hold within this time. */
+const SWITCH_STALE_AFTER_MS = 1000;
 
 /** A write that this process has claimed, from its start until its outcome is in the ledger. */
 export class WriteAttempt {
@@ -38,10 +41,9 @@ export class WriteAttempt {
     const { session, transaction } = delivery;
     const { leaseMs } = session.services.limits;
     const renew = (): boolean => this.#extend(transaction, this.#tool.policy.timeoutMs + leaseMs);
-    if (claimMs > leaseMs / 2) {
-      transaction.reset();
-      const stillMine = await transaction.run([this.#key], renew).catch(() => false);
-      if (!stillMine) return this.withdraw(NOT_CARRIED_OUT);
+    if (claimMs > Math.min(leaseMs / 2, SWITCH_STALE_AFTER_MS)) {
+      const obstacle = await this.#confirm(claimMs);
+      if (obstacle) return this.withdraw(obstacle);
     }
     if (session.signal?.aborted) return this.withdraw(ABORTED);
 
@@ -67,6 +69,19 @@ export class WriteAttempt {
     const outcome = { state: "failed", refusal: storedRefusal(answer) } as const;
     await this.#record(outcome, new Transaction(this.#delivery.session.services.ledger), true);
     return answer;
+  }
+
+  /** Renews a claim that was slow to come back, allowing `delayMs` for the renewal to come back in turn. */
+  async #confirm(delayMs: number): Promise<Failure | undefined> {
+    const { session, transaction } = this.#delivery;
+    const { leaseMs } = session.services.limits;
+    const since = performance.now();
+    transaction.reset();
+    const renew = (): boolean => this.#extend(transaction, delayMs + this.#tool.policy.timeoutMs + leaseMs);
+    if (!(await transaction.run([this.#key, SWITCHES_KEY], renew).catch(() => false))) return NOT_CARRIED_OUT;
+    if (disabledIn(transaction).includes(this.#tool.name)) return TOOL_DISABLED;
+    const tookMs = performance.now() - since;
+    return tookMs > delayMs + leaseMs / 2 ? this.#confirm(2 * tookMs) : undefined;
   }
 
   async #conclude(ending: Ending, transaction: Transaction, late: boolean): Promise<Answer> {
@@ -152,6 +167,13 @@ export class WriteAttempt {
       unused = undefined;
       const resolved = await transaction.run([this.#key, ...session.keys], async () => {
         const call = this.#mine(transaction);
+        if (call?.resolved?.through === "rerun" && outcome.state === "succeeded") {
+          // It has landed after its rerun, and so may have undone a later write.
+          changeConversation(session, transaction, (conversation) => ({
+            ...conversation,
+            lastWrite: undefined,
+          }));
+        }
         if (!call || call.state === "succeeded" || call.state === outcome.state) return false;
         if (call.state === "failed") {
           // A success overrules a finding of failure, and takes the action back from any rerun.

@@ -36,7 +36,11 @@ export function remember<T>(list: readonly T[] | undefined, ...items: T[]): read
 }
 
 export function isOverdue(task: TaskRecord, now: number, budget: Budget): boolean {
-  return (task.waiting?.since ?? now) - task.startedAt - (task.waitedMs ?? 0) > budget.durationMs;
+  return now - task.startedAt - waitedBy(task, now) > budget.durationMs;
+}
+
+function waitedBy({ waiting, waitedMs = 0 }: TaskRecord, now: number): number {
+  return waiting ? waitedMs + Math.min(now, waiting.until) - waiting.since : waitedMs;
 }
 
 /** Undefined if nothing is left. */
@@ -85,19 +89,20 @@ export function afterSuccess(task: TaskRecord, tool: string, wrote: boolean): Ta
   return wrote && task.refused ? { ...after, refused: undefined } : after;
 }
 
-/** The task's clock stands still from its first request for approval until the last is answered. */
-export function startWaiting(task: TaskRecord, call: string, now: number): TaskRecord {
+/** The task's clock stands still from its first request for approval until the last is answered or lapses. */
+export function startWaiting(task: TaskRecord, call: string, now: number, until: number): TaskRecord {
   if (task.waiting?.calls.includes(call)) return task;
+  const others = task.waiting && task.waiting.until > now ? task.waiting.calls : [];
   return {
     ...task,
-    waiting: { since: task.waiting?.since ?? now, calls: remember(task.waiting?.calls, call) },
+    waitedMs: waitedBy(task, now),
+    waiting: { since: now, until, calls: remember(others, call) },
   };
 }
 
 export function stopWaiting(task: TaskRecord, call: string, now: number): TaskRecord {
   if (!task.waiting?.calls.includes(call)) return task;
-  const { since } = task.waiting;
   const calls = task.waiting.calls.filter((other) => other !== call);
-  if (calls.length > 0) return { ...task, waiting: { since, calls } };
-  return { ...task, waiting: undefined, waitedMs: (task.waitedMs ?? 0) + now - since };
+  if (calls.length > 0) return { ...task, waiting: { ...task.waiting, calls } };
+  return { ...task, waiting: undefined, waitedMs: waitedBy(task, now) };
 }

@@ -1,11 +1,17 @@
+import { callKey } from "../ledger/keys.js";
 import { LedgerUnavailable, yieldAfter } from "../ledger/transaction.js";
 import { account, accountForRefusal, changesNothing, withoutHope } from "./account.js";
-import { type Answer, refusal } from "./answers.js";
+import { type Answer, refusal, unknownOutcome } from "./answers.js";
 import { WriteAttempt } from "./attempt.js";
 import { checkCall } from "./check-call.js";
 import type { Checked, Delivery } from "./delivery.js";
 import { runRead } from "./execute.js";
-import { CHECK_FAILED, LEDGER_UNAVAILABLE } from "./failures.js";
+import {
+  CHECK_FAILED,
+  LEDGER_UNAVAILABLE,
+  LEDGER_UNAVAILABLE_AFTER_SUCCESS,
+  NOT_CARRIED_OUT,
+} from "./failures.js";
 import { Judge, type Ruling } from "./judge.js";
 import { describeArguments } from "./observe.js";
 import type { Scheduler } from "./scheduler.js";
@@ -16,12 +22,13 @@ import { factsOf } from "./sources.js";
 export async function deliver(delivery: Delivery, scheduler: Scheduler): Promise<Answer> {
   const { session, transaction } = delivery;
   let ruling: Ruling | undefined;
+  let judge: Judge | undefined;
   let readAt = 0;
   try {
     const subject = checkCall(delivery);
     if ("input" in subject) delivery.checked = subject;
     if (delivery.observed) delivery.described = describeArguments(delivery);
-    const judge = new Judge(delivery, subject);
+    judge = new Judge(delivery, subject);
     for (let conflicts = 0; ; ) {
       ruling = undefined;
       if (delivery.tool?.writes) readAt = performance.now();
@@ -47,7 +54,7 @@ export async function deliver(delivery: Delivery, scheduler: Scheduler): Promise
       await yieldAfter(++conflicts);
     }
   } catch (error) {
-    return afterBreakdown(delivery, error, ruling);
+    return afterBreakdown(delivery, error, ruling, judge?.claimedBefore === true);
   }
   refresh(session, transaction);
   if (ruling.do === "answer" && ruling.answer.state === "rejected") return ruling.answer;
@@ -63,7 +70,8 @@ export async function deliver(delivery: Delivery, scheduler: Scheduler): Promise
   try {
     const facts = factsOf(delivery, answer);
     if (!changesNothing(delivery, answer, facts)) {
-      await transaction.run([...session.keys, ...facts], () => account(delivery, answer, facts));
+      const own = delivery.approvedRead ? [callKey(delivery.id)] : [];
+      await transaction.run([...session.keys, ...facts, ...own], () => account(delivery, answer, facts));
       refresh(session, transaction);
     }
   } catch (error) {
@@ -72,23 +80,20 @@ export async function deliver(delivery: Delivery, scheduler: Scheduler): Promise
   return session.task.stop && ruling.do === "read" ? withoutHope(answer) : answer;
 }
 
-/** Nothing has run. `ruling` is the one whose commit failed, and which may have been applied all the same. */
+/** Nothing was started now. `ruling` is the one whose commit failed, and which may have been applied all the same. */
 async function afterBreakdown(
   delivery: Delivery,
   error: unknown,
   ruling: Ruling | undefined,
+  claimedBefore: boolean,
 ): Promise<Answer> {
-  if (!(error instanceof LedgerUnavailable)) {
-    delivery.report(error, "check");
-    return refusal(CHECK_FAILED);
-  }
-  delivery.report(error, "ledger");
-  if (ruling?.do === "write") return new WriteAttempt(delivery, ruling).withdraw(LEDGER_UNAVAILABLE);
-  if (
-    ruling?.do === "repeat" ||
-    (ruling?.do === "answer" && delivery.tool?.writes === false && !ruling.answer.approval)
-  ) {
-    return ruling.answer;
-  }
-  return refusal(LEDGER_UNAVAILABLE);
+  const outage = error instanceof LedgerUnavailable;
+  delivery.report(error, outage ? "ledger" : "check");
+  if (claimedBefore) return unknownOutcome(delivery, delivery.id, true);
+  if (!outage) return refusal(CHECK_FAILED);
+  // What is stored is what a redelivery gets, by when the ledger is back.
+  if (ruling?.do === "write") await new WriteAttempt(delivery, ruling).withdraw(NOT_CARRIED_OUT);
+  if (ruling?.do !== "answer") return refusal(LEDGER_UNAVAILABLE);
+  if (delivery.tool?.writes === false && !ruling.answer.approval) return ruling.answer;
+  return refusal(ruling.answer.about ? LEDGER_UNAVAILABLE_AFTER_SUCCESS : LEDGER_UNAVAILABLE);
 }

@@ -21,6 +21,10 @@ export class TurnState {
   held = false;
   /** A write's outcome is unknown. */
   uncertain = false;
+  /** A write could not be judged. One that ran after it would be out of order once the turn is redelivered. */
+  interrupted = false;
+  /** The lanes of whose earlier success this turn brings the news, which the model has yet to read. */
+  alreadyDone: readonly string[] | undefined;
   /** For each tool called so far, whether all its calls succeeded. */
   readonly outcomes = new Map<string, boolean>();
   readonly responseId: string | undefined;
@@ -64,6 +68,10 @@ export class Delivery {
   checked: Checked | undefined;
   span: ToolSpan | undefined;
   described: Pick<CallEvent, "arguments" | "converted" | "fingerprint"> | undefined;
+  /** Of a write that waits for others in its conversation. */
+  lane: string | undefined;
+  /** A read that has a record, since a person approved it. */
+  approvedRead = false;
   retries = 0;
   timeoutStage: CallEvent["timeoutStage"];
   #id: string | undefined;

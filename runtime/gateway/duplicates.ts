@@ -66,11 +66,19 @@ export async function consultTable(delivery: Delivery, write: Write, inquiry: In
   const { session, transaction } = delivery;
   const conversation = conversationIn(session, transaction);
   const priorId = transaction.get("action", write.action)?.call;
-  const openIds = conversation.open.filter(({ lane }) => lane === write.lane).map(({ call }) => call);
+  // A write from a version without a key may be any action of the tool.
+  const lanes = [write.lane, delivery.tool?.name];
+  const openIds = conversation.open.filter(({ lane }) => lanes.includes(lane)).map(({ call }) => call);
   await transaction.load([...new Set(priorId ? [priorId, ...openIds] : openIds)].map(callKey));
+  let prior = priorId ? transaction.getCall(priorId) : undefined;
+  // If it leads back here, another process has claimed this delivery meanwhile, as the commit will find.
+  while (prior?.state === "failed" && prior.rerunBy && prior.rerunBy !== delivery.id) {
+    await transaction.load([callKey(prior.rerunBy)]);
+    prior = transaction.getCall(prior.rerunBy);
+  }
   return decide(write, {
     now: transaction.now,
-    prior: priorId ? transaction.getCall(priorId) : undefined,
+    prior,
     open: openIds.flatMap((id) => transaction.getCall(id) ?? []),
     lastWrite: conversation.lastWrite,
     waited: inquiry.waited,
@@ -122,7 +130,7 @@ export function claim(
 ): CallRecord {
   const { session, transaction, id } = delivery;
   const { identity, digests, lane } = write;
-  const { idempotencyKey, repeats } = verdict;
+  const { idempotencyKey, repeats, predecessor } = verdict;
   const leaseUntil = transaction.now + tool.policy.timeoutMs + session.services.limits.leaseMs;
   const record: CallRecord = {
     ...(transaction.getCall(id) ?? delivery.newRecord()),
@@ -140,6 +148,8 @@ export function claim(
   };
   transaction.putCall(record, session.home.owner);
   transaction.put("action", write.action, session.home.owner, { call: id });
+  if (lane !== undefined && predecessor?.state === "failed" && predecessor.resolved)
+    transaction.putCall({ ...predecessor, rerunBy: id }, session.home.owner);
   changeConversation(session, transaction, (conversation) => {
     const lastWrite = write.idempotent ? id : undefined;
     if (lane === undefined)

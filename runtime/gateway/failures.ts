@@ -82,6 +82,13 @@ export const LEDGER_UNAVAILABLE = advised(
   TELL_THE_USER,
   PROVISIONAL,
 );
+/** The ledger may have noted that this news was given, so it must be. */
+export const LEDGER_UNAVAILABLE_AFTER_SUCCESS = advised(
+  "LEDGER_UNAVAILABLE",
+  "The record of actions cannot be reached, so nothing was started now. An earlier call to this tool has succeeded.",
+  "If this call was another try at it, the work is done. Do not call it again now; tell the user.",
+  PROVISIONAL,
+);
 export const CHECK_FAILED = advised(
   "CHECK_FAILED",
   "The checks for this call could not be completed, so nothing was run.",

@@ -5,7 +5,7 @@ import { type Answer, finalAnswer, refusal } from "./answers.js";
 import { seekApproval, spentApproval } from "./approval.js";
 import type { Checked, Delivery } from "./delivery.js";
 import { answerFromEarlier, claim, consultTable, describeWrite, type Write } from "./duplicates.js";
-import { type Failure, HELD } from "./failures.js";
+import { alreadyDone, type Failure, HELD, LEDGER_UNAVAILABLE } from "./failures.js";
 import { Inquiry } from "./inquiry.js";
 import { authorize, checkBusinessRules, checkDependencies, checkGates, type Permission } from "./rules.js";
 import { checkSources } from "./sources.js";
@@ -31,6 +31,8 @@ const refuse = (failure: Failure): Ruling => ({ do: "answer", answer: refusal(fa
 export class Judge {
   /** The records that must be loaded before `rule`. */
   readonly keys: readonly string[];
+  /** Whether the delivery has been seen to be claimed, after which it must never be called unrun. */
+  claimedBefore = false;
   readonly #delivery: Delivery;
   readonly #subject: Checked | Failure;
   readonly #write: Write | undefined;
@@ -44,6 +46,7 @@ export class Judge {
     this.#delivery = delivery;
     this.#subject = subject;
     this.#write = "input" in subject && subject.tool.writes ? describeWrite(delivery, subject) : undefined;
+    delivery.lane = this.#write?.lane;
     // A call to a tool that has gone since may be the redelivery of a write.
     this.#mayBeRecorded = delivery.tool?.writes !== false;
     const { keys } = delivery.session;
@@ -70,6 +73,7 @@ export class Judge {
     if (!("input" in checked)) return refuse(checked);
 
     const write = this.#write;
+    if (write && turn.interrupted) return refuse(LEDGER_UNAVAILABLE);
     const permission = this.#permission ?? authorize(delivery, checked);
     const mayBeSlow = !this.#permission && (permission instanceof Promise || checked.tool.executor.check);
     const slowSince = mayBeSlow ? performance.now() : undefined;
@@ -86,6 +90,8 @@ export class Judge {
       if (verdict.do === "refuse") return { do: "answer", answer: this.#inquiry.giveUp(verdict.call) };
       if (verdict.do !== "run")
         return { do: "answer", answer: await answerFromEarlier(delivery, write, verdict) };
+      // This call, and not the one that was told, may have been meant as the retry.
+      if (write.lane && turn.alreadyDone?.includes(write.lane)) return refuse(alreadyDone(undefined));
       run = verdict;
     }
 
@@ -116,6 +122,7 @@ export class Judge {
 
   /** A delivery runs at most once, so its redelivery can only find out how that went. */
   async #followUp(record: CallRecord): Promise<Ruling> {
+    this.claimedBefore = true;
     this.#inquiry ??= new Inquiry(this.#delivery);
     const { waited, asked } = this.#inquiry;
     if (!waited.has(record.id) && isLive(record, this.#delivery.transaction.now))

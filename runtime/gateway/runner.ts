@@ -83,11 +83,14 @@ export class Runner {
     const startedAt = delivery.observed ? performance.now() : 0;
     const answer = await deliver(delivery, this.#scheduler);
 
-    const { state } = answer;
+    const { state, error } = answer;
+    const { lane } = delivery;
     if (offer)
       turn.outcomes.set(offer.tool, state === "succeeded" && turn.outcomes.get(offer.tool) !== false);
     if (state === "pending_approval") turn.held = true;
     if (answer.unknownWrite) turn.uncertain = true;
+    if (lane && error?.code === "ALREADY_DONE") turn.alreadyDone = [...(turn.alreadyDone ?? []), lane];
+    if (error?.code === "LEDGER_UNAVAILABLE" && delivery.tool?.writes) turn.interrupted = true;
     this.#scheduler.leave(delivery);
     count(delivery, answer);
     const event = delivery.observed ? callEvent(delivery, answer, performance.now() - startedAt) : undefined;

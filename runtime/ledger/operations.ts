@@ -194,7 +194,7 @@ export async function forgetPrincipal(ledger: Ledger, principal: string): Promis
 }
 
 function viewOf(record: StoredRecord, now: number): CallView {
-  const { attempt, input, output, refusal, untold: _, ...call } = record.body as CallRecord;
+  const { attempt, input, output, refusal, untold: _, rerunBy: __, ...call } = record.body as CallRecord;
   const live = isLive(record.body as CallRecord, now);
   let state: ViewState = call.state;
   if (state === "executing" && !live) state = "outcome_unknown";

@@ -49,7 +49,8 @@ export interface TaskRecord extends Pinned {
   startedAt: number;
   /** Time spent on approvals that have been decided. */
   waitedMs?: number;
-  waiting?: { since: number; calls: readonly string[] };
+  /** The approvals that it has asked for, the last of which lapses at `until`. */
+  waiting?: { since: number; until: number; calls: readonly string[] };
   turns?: number;
   /** The latest turns, so that handling one again is free. */
   recentTurns?: readonly string[];
@@ -91,7 +92,7 @@ export interface VersionedJson {
   text: string;
 }
 
-/** One delivery of a write, or of a call that needs approval. It runs at most once. */
+/** One delivery of a write, which runs at most once, or of a read that needs approval. */
 export interface CallRecord {
   id: string;
   principal: string;
@@ -103,7 +104,7 @@ export interface CallRecord {
   version: number;
   createdAt: number;
   state: RecordedState;
-  /** As the executor gets it. Kept until the call is settled. */
+  /** As the executor gets it. Kept until a write is settled, or a read's record is pruned. */
   input?: VersionedJson;
   approval?: { expiresAt: number; decision?: "approved" | "denied"; by?: string; at?: number };
   attempt?: Attempt;
@@ -113,8 +114,10 @@ export interface CallRecord {
   };
   /** The earlier call whose result this one was given. */
   replayOf?: string;
-  /** The answer of a call that was rejected or failed. */
-  refusal?: { state: CallState; error: CallError; result: string; unknownWrite?: string };
+  /** The call that took over its key after it had failed, perhaps in another task. */
+  rerunBy?: string;
+  /** The answer of a call that was rejected or failed. `stops`: it ends the task. */
+  refusal?: { state: CallState; error: CallError; result: string; unknownWrite?: string; stops?: true };
   /** How an unknown outcome became known. */
   resolved?: { through: "late_result" | "reconcile" | "settle" | "rerun"; by?: string };
   /** It succeeded after its outcome had been called unknown, and no later call has been told. */

@@ -12,7 +12,7 @@ export interface Proposal {
 
 export interface Situation {
   now: number;
-  /** The latest call that carried out the same action. */
+  /** The latest call that carried out the same action, or reran it from another task. */
   prior: CallRecord | undefined;
   /** The open writes of this conversation in the proposal's lane. */
   open: readonly CallRecord[];
@@ -24,7 +24,7 @@ export interface Situation {
 }
 
 export type Verdict =
-  | { do: "run"; idempotencyKey: string; repeats: string[] }
+  | { do: "run"; idempotencyKey: string; repeats: string[]; predecessor: CallRecord | undefined }
   /** `replay` gives the call's result, `conflict` and `tell` say what it did, `refuse` says that nobody knows. */
   | { do: "replay" | "conflict" | "tell" | "wait" | "reconcile" | "refuse"; call: CallRecord };
 
@@ -34,13 +34,16 @@ export function decide(proposal: Proposal, situation: Situation): Verdict {
   const isSame = (call: CallRecord): boolean =>
     attemptOf(call).digests.some((candidate) => proposal.digests.includes(candidate));
 
-  if (prior?.state === "succeeded") {
-    if (!proposal.idempotent) return { do: isSame(prior) ? "replay" : "conflict", call: prior };
-    if (situation.lastWrite === prior.id && isSame(prior)) return { do: "replay", call: prior };
+  // Another write may have undone an idempotent one.
+  const stands = (call: CallRecord): boolean => !proposal.idempotent || situation.lastWrite === call.id;
+
+  if (prior?.state === "succeeded" && stands(prior)) {
+    if (isSame(prior)) return { do: "replay", call: prior };
+    if (!proposal.idempotent) return { do: "conflict", call: prior };
   }
 
   const earlier = prior && !open.some((call) => call.id === prior.id) ? [...open, prior] : open;
-  const untold = earlier.find((call) => call.untold);
+  const untold = earlier.find((call) => call.untold && (stands(call) || !isSame(call)));
   if (untold) return { do: isSame(untold) ? "replay" : "tell", call: untold };
 
   const unsettled = earlier.filter(isUnsettled);
@@ -51,13 +54,12 @@ export function decide(proposal: Proposal, situation: Situation): Verdict {
   }
 
   const predecessor =
-    unsettled[0] ??
-    open.findLast((call) => call.state === "failed" && attemptOf(call).identity === proposal.identity) ??
-    prior;
+    unsettled[0] ?? open.findLast((call) => attemptOf(call).identity === proposal.identity) ?? prior;
   return {
     do: "run",
     idempotencyKey: keyAfter(predecessor, proposal),
     repeats: unsettled.map(({ id }) => id),
+    predecessor,
   };
 }
 
@@ -69,7 +71,7 @@ function keyAfter(predecessor: CallRecord | undefined, proposal: Proposal): stri
   if (!predecessor) return digest("key", proposal.action);
   const { idempotencyKey } = attemptOf(predecessor);
   return predecessor.state === "failed" && !predecessor.resolved
-    ? digest("key", idempotencyKey)
+    ? digest("key", proposal.action, idempotencyKey)
     : idempotencyKey;
 }
 

@@ -40,6 +40,7 @@ export const compileShared = () =>
     }),
     tool("pay_together", { idempotency: { class: once, key: ["invoice"] }, input: payment, parallel: true }),
     tool("set_lamp", { idempotency: "idempotent_write", input: lamp }),
+    tool("hasty_lamp", { idempotency: "idempotent_write", input: lamp, timeout: "30ms" }),
     tool("refund", { idempotency: once, input: object({ cents: integer }, ["cents"]), approval: "required" }),
     tool("verify"),
     tool("verify_by_phone"),

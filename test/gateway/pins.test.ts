@@ -151,3 +151,13 @@ test("what is shown is stored once, and a conversation's record does not grow wi
   await open("t0", { ...OPENAI, conversation: "c2" });
   expect((await ledger.scan({ kind: "shared" })).records).toHaveLength(2);
 });
+
+test("a write that is unknown still blocks when its version gives way to one with a key", async () => {
+  const ledger = memoryLedger();
+  const keyed = await compileTools([{ ...v2, idempotency: { class: idempotency, key: ["seat"] } }]);
+  const before = testGateway(first, { hold: () => Promise.reject(new Error("lost")) }, { ledger });
+  await send(await before.open(), "hold", { seat: "a" });
+  const { open, runs } = testGateway(keyed, {}, { ledger });
+  const retry = await send(await open("t2"), "hold", { seat: "a" });
+  expect([retry.version, brief(retry), runs]).toEqual([2, "rejected OUTCOME_UNKNOWN", []]);
+});

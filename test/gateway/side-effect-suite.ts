@@ -5,6 +5,7 @@ import { approvalCases } from "./side-effects/approvals.js";
 import { duplicateCases } from "./side-effects/duplicates.js";
 import { operationCases } from "./side-effects/operations.js";
 import { outageCases } from "./side-effects/outages.js";
+import { retryCases } from "./side-effects/retries.js";
 import { unknownOutcomeCases } from "./side-effects/unknown-outcomes.js";
 
 let compiled = null;
@@ -58,6 +59,7 @@ export function sideEffectSuite(name, open) {
 
     describe("duplicates", () => duplicateCases(world));
     describe("unknown outcomes", () => unknownOutcomeCases(world));
+    describe("retries after an unknown outcome", () => retryCases(world));
     describe("approvals", () => approvalCases(world));
     describe("outages", () => outageCases(world));
     describe("operations", () => operationCases(world));

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { showCall } from "../../../runtime/ledger/operations.js";
 import { setDisabled } from "../../../runtime/ledger/switches.js";
 import { brief, responseOf, send } from "../../support/gateway.js";
 
@@ -128,6 +129,28 @@ export function approvalCases(world) {
       "rejected TASK_STOPPED",
       "DEADLINE_EXCEEDED",
     ]);
+  });
+
+  test("an approval that is abandoned stops the task's clock only until it lapses", async () => {
+    const process = world.start();
+    await refund(process);
+    const task = await process.open();
+    world.advance(24 * HOUR);
+    expect(brief(await send(task, "look"))).toBe("succeeded");
+    world.advance(HOUR);
+    expect(brief(await send(task, "look"))).toBe("rejected TASK_STOPPED");
+  });
+
+  test("an approved read is listed with its outcome, and runs again when it is redelivered", async () => {
+    const { gateway, open, ran } = world.start({}, { authorize: () => "ask" });
+    const task = await open();
+    const { id } = (await send(task, "look", {}, "l")).approval;
+    await gateway.approve(id, KIM);
+    await send(task, "look", {}, "l");
+    await send(task, "look", {}, "l");
+    world.advance(25 * HOUR);
+    expect(brief(await send(task, "look", {}, "l"))).toBe("rejected TASK_STOPPED");
+    expect([(await showCall(world.ledger, id)).state, ran()]).toEqual(["succeeded", ["look", "look"]]);
   });
 
   test("authorize can ask for approval of a read, and a later allow does not undo a request", async () => {

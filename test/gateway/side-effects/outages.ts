@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { listCalls } from "../../../runtime/ledger/operations.js";
 import { setDisabled } from "../../../runtime/ledger/switches.js";
-import { brief, responseOf, send } from "../../support/gateway.js";
+import { brief, latch, responseOf, send } from "../../support/gateway.js";
 
 const RENT = { invoice: "I7", cents: 900 };
 
@@ -45,8 +45,9 @@ export function outageCases(world) {
     const { open, link, mend, runs } = world.start();
     const task = await open();
     link.after = (method, changes) => isClaim(method, changes) && Promise.reject(new Error("lost"));
-    expect([brief(await send(task, "pay", RENT)), runs]).toEqual(["rejected LEDGER_UNAVAILABLE", []]);
+    expect([brief(await send(task, "pay", RENT, "p")), runs]).toEqual(["rejected LEDGER_UNAVAILABLE", []]);
     mend();
+    expect(brief(await send(task, "pay", RENT, "p"))).toBe("rejected NOT_CARRIED_OUT");
     expect(brief(await send(task, "pay", RENT))).toBe("succeeded");
   });
 
@@ -62,6 +63,55 @@ export function outageCases(world) {
     };
     expect(brief(await send(await open(), "pay", RENT))).toBe("rejected NOT_CARRIED_OUT");
     expect([runs.length, rival.runs.length]).toEqual([0, 1]);
+  });
+
+  test("a slow claim is confirmed until its lease is fresh, and heeds the kill switch", async () => {
+    const { open, link, runs } = world.start({}, { limits: { leaseMs: 1 } });
+    const delays = [5, 250];
+    link.after = async (method, changes) => {
+      if (!isClaim(method, changes) || delays.length === 0) return;
+      await new Promise((resolve) => setTimeout(resolve, delays.shift()));
+      if (delays.length === 0) await setDisabled(world.ledger, "pay", true);
+    };
+    expect([brief(await send(await open(), "pay", RENT)), runs]).toEqual(["rejected TOOL_DISABLED", []]);
+  });
+
+  test("a write that the ledger could not judge is not overtaken by the next in its turn", async () => {
+    const { open, link, mend, runs } = world.start();
+    const task = await open("t1", { provider: "openai" });
+    const response = responseOf([
+      ["set_lamp", { on: true }],
+      ["set_lamp", { on: false }],
+    ]);
+    link.before = (method, changes) =>
+      isClaim(method, changes) && mend() && Promise.reject(new Error("lost"));
+    expect((await task.handle(response)).calls.map(brief)).toEqual(
+      Array(2).fill("rejected LEDGER_UNAVAILABLE"),
+    );
+    await task.handle(response);
+    expect(runs.map(({ input }) => input.on)).toEqual([true, false]);
+  });
+
+  test("a redelivery that has seen its write running is unknown, not unrun, if the ledger then fails", async () => {
+    const [started, finish] = [latch(), latch()];
+    const first = world.start({ pay: () => started.resolve() ?? finish.promise });
+    const paying = send(await first.open(), "pay", RENT, "p");
+    await started.promise;
+    const second = world.start();
+    const task = await second.open();
+    second.link.after = () => second.cut();
+    const answer = await send(task, "pay", RENT, "p");
+    finish.resolve({});
+    expect([brief(answer), brief(await paying)]).toEqual(["outcome_unknown OUTCOME_UNKNOWN", "succeeded"]);
+  });
+
+  test("an error that ends the task does so on redelivery, if its process died before it could", async () => {
+    const dying = world.start({ pay: (_, ctx) => ctx.fail("FROZEN") });
+    dying.link.after = (method, changes) =>
+      method === "commit" && changes.some(({ label }) => label === "failed") && dying.cut();
+    await send(await dying.open(), "pay", RENT, "p");
+    const task = await world.start().open();
+    expect([brief(await send(task, "pay", RENT, "p")), task.stop?.code]).toEqual(["failed FROZEN", "FROZEN"]);
   });
 
   test("a success during an outage is reported, and recorded when the ledger is back", async () => {
