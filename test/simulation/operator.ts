@@ -1,0 +1,64 @@
+import { LedgerRefusal } from "toolc/runtime";
+import { listCalls, pruneLedger, settleCall } from "../../runtime/ledger/operations.js";
+import { setDisabled } from "../../runtime/ledger/switches.js";
+import { lookUp } from "./downstream.js";
+import { someHost } from "./users.js";
+import { sleep } from "./virtual-time.js";
+import { NEVER } from "./world.js";
+
+/** What people and machines do around the conversations. The commands reach the ledger at once. */
+const EVENTS = {
+  settling: (world) => settleAll(world),
+  pruning: async (world) => {
+    if ((await pruneLedger(world.ledger, 0)) > 0) world.reach("pruned results");
+  },
+  "a crash": (world) => someHost(world).crash(),
+  "an outage": (world) => cutOff(world, world.hosts),
+  "a partition": (world) => cutOff(world, [someHost(world)]),
+  "a change of permission": async (world) => {
+    const subject = `ann ${world.pick(world.settings.tools)}`;
+    world.permissions.set(subject, world.pick(["deny", "ask"]));
+    await sleep(world.between(50, 2000));
+    world.permissions.delete(subject);
+  },
+  "the kill switch": async (world) => {
+    const tool = world.pick(world.settings.tools);
+    if (world.switchedOff.some(({ until }) => until === NEVER)) return;
+    const period = { tool, from: performance.now(), until: NEVER };
+    world.switchedOff.push(period);
+    await setDisabled(world.ledger, tool, true);
+    await sleep(world.between(50, 3000));
+    await setDisabled(world.ledger, tool, false);
+    period.until = performance.now();
+  },
+};
+
+export function disturb(world) {
+  const name = world.pick(["settling", "settling", ...Object.keys(EVENTS)]);
+  world.note(name);
+  return EVENTS[name](world);
+}
+
+function cutOff(world, hosts) {
+  const until = performance.now() + world.between(10, 1200);
+  for (const host of hosts) if (host) host.cutOffUntil = until;
+}
+
+export const unsettled = (world) => listCalls(world.ledger, { states: ["executing", "outcome_unknown"] });
+
+/** Records what the downstream system shows, without a thought for whether the write is still running. */
+export async function settleAll(world) {
+  for (const { id, callId, idempotencyKey } of await unsettled(world)) {
+    const call = world.calls.find((candidate) => candidate.id === callId);
+    const found = lookUp(world, call, idempotencyKey);
+    if (found.state === "outcome_unknown") continue;
+    try {
+      await settleCall(world.ledger, id, { ...found, by: "kim" });
+      call.settledByHand = true;
+      world.reach(`${found.state} through settle`, callId);
+    } catch (error) {
+      if (!(error instanceof LedgerRefusal)) throw error;
+      world.reach("settle is refused", callId);
+    }
+  }
+}
