@@ -24,6 +24,7 @@ export function planFixes(fixes: readonly Fix[], sources: Sources): { changes: F
   for (const [file, own] of groupBy(fixes, (fix) => placeOf(fix).file)) {
     const source = sources.open(file);
     const document = loadYaml().parseDocument(source.text, { stringKeys: true });
+    if (document.errors.length > 0) continue;
     const distinct = new Map(
       own.flatMap((fix) => editFor(fix, document, source) ?? []).map((edit) => [JSON.stringify(edit), edit]),
     );

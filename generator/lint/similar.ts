@@ -43,7 +43,7 @@ export interface Profile {
   words: Set<string>;
   /** Whether its name is of many things. */
   many: boolean;
-  required: string;
+  required: string[];
   /** Weighted by rarity, and scaled to length 1. */
   terms: Map<string, number>;
 }
@@ -88,10 +88,7 @@ function profileOf(tool: Tool, sentences: string[]): Profile {
     subject,
     words: new Set([...subject, ...termsOf([...opening, ...required.flatMap((field) => field.words)])]),
     many: /(?:[^su]s|all)(?:$|[_A-Z-])/.test(tool.name.replace(/details/i, "")),
-    required: required
-      .map((field) => fold(field.name))
-      .sort()
-      .join(),
+    required: required.map((field) => fold(field.name)),
     terms,
   };
 }

@@ -85,7 +85,7 @@ function commentsOf(text: string): { text: string; offset: number }[] {
   const comments: { text: string; offset: number }[] = [];
   let offset = 0;
   let previous = "";
-  for (const token of new Lexer().lex(text)) {
+  for (const token of new Lexer().lex(text.replace(/\r(?!\n)/g, "\n"))) {
     if (previous !== CST.SCALAR && token.startsWith("#")) comments.push({ text: token, offset });
     if (![CST.SCALAR, CST.DOCUMENT, CST.FLOW_END].includes(token)) offset += token.length;
     previous = token;

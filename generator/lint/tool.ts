@@ -78,7 +78,7 @@ function readTool({ contract, places, listed, assumedWrite }: ToolSource, englis
 }
 
 export function proseOf(whole: string, amongEnglish: boolean, at: () => Origin): Prose {
-  const text = whole.trim().slice(0, LONGEST_TEXT);
+  const text = whole.trim().slice(0, LONGEST_TEXT).replaceAll("\u00a0", " ");
   return { text, english: isEnglish(englishness(text), amongEnglish) ? text : "", at };
 }
 

@@ -60,7 +60,7 @@ export const command = defineCommand({
 function summarise({ diagnostics, tools, fixed, fixable }: LintResult): string[] {
   const lines = [`Linted ${count(tools, "tool")}${diagnostics.length === 0 ? ": no findings" : ""}.`];
   if (fixed > 0) lines.push(`Fixed ${count(fixed, "place")}.`);
-  if (fixable > 0) lines.push(`\`toolc lint --fix\` mends ${count(fixable, "finding")}.`);
+  if (fixable > 0) lines.push(`With --fix, toolc mends ${count(fixable, "finding")}.`);
   if (tools > 0 && diagnostics.length > 0)
     lines.push("`toolc lint --explain <rule>` gives a rule's reason and examples.");
   return lines;

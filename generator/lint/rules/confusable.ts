@@ -13,55 +13,71 @@ function hasSamePurpose(a: Profile, b: Profile): boolean {
   return a.tool.purpose.text !== "" && a.tool.purpose.text === b.tool.purpose.text;
 }
 
+/** What two tools have in common. */
+interface Pair {
+  /** The verb that both names, or both purposes, have. */
+  deed?: string;
+  sameVerb: boolean;
+  sameInput: boolean;
+  /** One requires all that the other does, which includes the id of a record. */
+  sameKey: boolean;
+  /** How many of the two have every word of the other's subject. */
+  covering: number;
+  /** Neither requires the id of a record. */
+  keyless: boolean;
+}
+
+function pairOf(a: Profile, b: Profile): Pair {
+  const [few = [], more = []] = [a.required, b.required].sort((x, y) => x.length - y.length);
+  const isWithin = few.every((name) => more.includes(name));
+  const sameInput = isWithin && few.length === more.length;
+  const isKey = (name: string): boolean => /(?:id|number)$/.test(name);
+  const verb = a.verb ?? a.purposeVerb;
+  const sameVerb = verb !== undefined && verb === (b.verb ?? b.purposeVerb);
+  const covers = (one: Profile, other: Profile): number =>
+    Number(other.subject.every((word) => one.words.has(word)));
+  return {
+    deed: sameVerb ? verb : a.purposeVerb === b.purposeVerb ? a.purposeVerb : undefined,
+    sameVerb,
+    sameInput,
+    sameKey: few.length > 0 && (sameInput || (isWithin && few.some(isKey))),
+    covering: covers(a, b) + covers(b, a),
+    keyless: ![...few, ...more].some(isKey),
+  };
+}
+
+/** A list and a search differ in what they take; a `find` of one thing by its id is a `get`. */
+function doTheSame(a: Profile, b: Profile, { deed, sameVerb, sameInput, sameKey }: Pair): boolean {
+  if (a.many !== b.many) return sameKey && sameVerb;
+  if (sameVerb) return deed !== "find" || sameInput;
+  const isLookup = ({ verb, purposeVerb, tool }: Profile): boolean =>
+    ["get", "find"].includes(verb ?? purposeVerb ?? "") && tool.verb !== "query";
+  return (sameInput || sameKey) && (deed !== undefined || (isLookup(a) && isLookup(b)));
+}
+
+/** "Plain text, no HTML" has the other's word only to set itself apart. */
+function denies({ tool }: Profile): boolean {
+  return NEGATION.test(sentencesOf(tool.purpose.english)[0]?.split(/ (?:that|which) /)[0] ?? "");
+}
+
 /** How alike two tools must be for a model to confuse them, or undefined if something tells them apart. */
 function neededFor(a: Profile, b: Profile): number | undefined {
   if (!a.tool.english || !b.tool.english || a.tool.writes !== b.tool.writes) return undefined;
-  const sameInput = a.required === b.required;
-  const [few, more] = [a, b]
-    .map(({ required }) => required.split(","))
-    .sort((x, y) => x.length - y.length) as [string[], string[]];
-  const sameKey =
-    a.required !== "" &&
-    (sameInput || (few.some((name) => name.endsWith("id")) && few.every((name) => more.includes(name))));
-  const [first, second] = [a.verb ?? a.purposeVerb, b.verb ?? b.purposeVerb];
-  const sameVerb = first !== undefined && first === second;
-  const sameAct = a.purposeVerb !== undefined && a.purposeVerb === b.purposeVerb;
+  const pair = pairOf(a, b);
+  const { deed = "", sameVerb, sameInput, sameKey, covering, keyless } = pair;
   const common = a.subject.filter((word) => b.subject.includes(word)).length;
-  const covers = (one: Profile, other: Profile): boolean =>
-    other.subject.every((word) => one.words.has(word));
-
-  if (common > 0 && common === a.subject.length && common === b.subject.length) {
-    if (a.many !== b.many) return sameKey && sameVerb ? NEEDED.sameSubject : undefined;
-    // A list and a search differ in what they take; a `find` of one thing by its id is a `get`.
-    const areReads = [first, second].every((verb) => verb === "get" || verb === "find");
-    const isAlike = sameVerb
-      ? first !== "find" || sameInput
-      : (sameInput || sameKey) &&
-        (sameAct || (areReads && a.tool.verb !== "query" && b.tool.verb !== "query"));
-    return isAlike ? NEEDED.sameSubject : undefined;
-  }
-  // "Plain text, no HTML" has the other's word only to set itself apart.
-  if (
-    [a, b].some(({ tool }) =>
-      NEGATION.test(sentencesOf(tool.purpose.english)[0]?.split(/ (?:that|which) /)[0] ?? ""),
-    )
-  )
-    return undefined;
+  if (common > 0 && common === a.subject.length && common === b.subject.length)
+    return doTheSame(a, b, pair) ? NEEDED.sameSubject : undefined;
+  if (!deed || covering === 0 || denies(a) || denies(b)) return undefined;
+  const createsAnew = deed === "create" && keyless;
   if (common > 0) {
-    const isWithin = common === Math.min(a.subject.length, b.subject.length);
     const isSameJob =
-      sameVerb &&
-      covers(a, b) &&
-      covers(b, a) &&
-      (sameInput || (a.tool.writes && isWithin && !/id\b|number/.test(`${a.required},${b.required}`)));
-    return isSameJob && (a.many === b.many || sameKey) ? NEEDED.coveredSubject : undefined;
+      sameVerb && covering === 2 && (sameInput || createsAnew) && (a.many === b.many || sameKey);
+    return isSameJob ? NEEDED.coveredSubject : undefined;
   }
-  if (!sameKey) return undefined;
   // Two ways to refund or to cancel one record are alike whatever else they say.
-  if (sameVerb && a.tool.writes && SPECIFIC.has(first) && (covers(a, b) || covers(b, a)))
-    return NEEDED.sameRareAct;
-  const sameDeed = sameVerb || sameAct || first === b.purposeVerb || second === a.purposeVerb;
-  return sameDeed && first && second && (covers(a, b) || covers(b, a)) ? NEEDED.otherWords : undefined;
+  if (sameKey && a.tool.writes && SPECIFIC.has(deed)) return NEEDED.sameRareAct;
+  return sameKey && sameInput && (covering === 2 || createsAnew) ? NEEDED.otherWords : undefined;
 }
 
 function score(a: Profile, b: Profile): number {
@@ -92,7 +108,7 @@ function hitFor(later: Profile, earlier: Profile): Hit {
     .slice(0, 5);
   const why = hasSamePurpose(later, earlier)
     ? `both are described as ${quote(tool.purpose.text)}`
-    : `they share ${listOf([...shared.map(quote), ...(later.required && later.required === earlier.required ? ["their required fields"] : [])], "and")}`;
+    : `they share ${listOf([...shared.map(quote), ...(later.required.length > 0 && pairOf(later, earlier).sameInput ? ["their required fields"] : [])], "and")}`;
   const other = earlier.tool.name;
   return {
     tool,

@@ -60,6 +60,7 @@ export function fold(text: string): string {
 export function quote(text: string): string {
   const line = text
     .replace(/\s+/g, " ")
+    .replaceAll('"', "'")
     .trim()
     .replace(/(?<=\w)\.$/, "");
   return `"${line.length > LONGEST_QUOTE ? `${line.slice(0, LONGEST_QUOTE - 3)}...` : line}"`;
