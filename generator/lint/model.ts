@@ -77,6 +77,8 @@ export interface Field {
   holder: ObjectSchema;
   /** The fields of `holder`, itself among them. */
   siblings: Field[];
+  /** The same, by their names as `fold` writes them. */
+  byName: ReadonlyMap<string, Field>;
   parent?: Field;
 }
 

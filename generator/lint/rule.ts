@@ -36,6 +36,8 @@ export interface Fault extends Spot {
   /** A warning, even from a rule whose findings are errors. */
   unsure?: true;
   fix?: Fix;
+  /** The name of the field, which may differ between the uses of one shared schema. */
+  field?: string;
 }
 
 export interface Hit extends Fault {
@@ -52,7 +54,11 @@ export function eachTool(check: (tool: Tool, set: ToolSet) => Faults): Rule["che
 }
 
 export function eachField(check: (field: Field, set: ToolSet) => Faults): Rule["check"] {
-  return eachTool((tool, set) => tool.fields.flatMap((field) => check(field, set) ?? []));
+  return eachTool((tool, set) =>
+    tool.fields.flatMap((field) =>
+      [check(field, set) ?? []].flat().map((fault) => ({ ...fault, field: field.name })),
+    ),
+  );
 }
 
 /** For a fault in a field's name, or in how it is used. */

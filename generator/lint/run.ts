@@ -1,5 +1,6 @@
 import { listOf } from "../../runtime/values/describe.js";
 import type { Diagnostic, Finding } from "../diagnostics/diagnostic.js";
+import { hasErrors } from "../diagnostics/finding.js";
 import { count } from "../diagnostics/print.js";
 import type { Sources } from "../load/sources.js";
 import type { Fix, Tool } from "./model.js";
@@ -26,12 +27,19 @@ export function runRules({ set, findings: loading, selects }: Target): Outcome[]
   const outcomes = new Map<string, Outcome>();
   const summed = new Map<Rule, Hit[]>();
 
-  const add = (finding: Finding, tools: Tool[] = [], fixes: Fix[] = []): void => {
+  const add = (finding: Finding, hits: Hit[] = []): void => {
+    const tools = toolsOf(hits);
     const { at, code, message, remedy } = finding;
     const position = sources.positionOf(finding);
     const isRule = RULES.has(code);
     // A fault in a shared schema is met once for each use, perhaps under another name.
-    const key = [at.file, position.line, position.column, code, isRule ? remedy : message].join("\n");
+    const key = [
+      at.file,
+      position.line,
+      position.column,
+      code,
+      isRule ? remedy.replaceAll(`\`${hits[0]?.field}`, "") : message,
+    ].join("\n");
     const level = isRule ? settings.levelOf(code, at.file, finding.severity) : finding.severity;
     if (isRule && suppressions.covers(code, at.file, position.line)) return;
     if (level === "off" || (tools.length > 0 && !isSelected(at.file, tools))) return;
@@ -39,7 +47,7 @@ export function runRules({ set, findings: loading, selects }: Target): Outcome[]
     if (known) known.tools.push(...tools);
     else {
       const diagnostic = { code, severity: level, message, remedy, file: at.file, ...position };
-      outcomes.set(key, { diagnostic, tools, fixes });
+      outcomes.set(key, { diagnostic, tools, fixes: hits.flatMap(({ fix }) => fix ?? []) });
     }
   };
   const isSelected = (file: string, tools: Tool[]): boolean =>
@@ -49,18 +57,20 @@ export function runRules({ set, findings: loading, selects }: Target): Outcome[]
     const hits = rule.check(set).filter(({ at }) => settings.levelOf(rule.name, at.file) !== "off");
     if (rule.summed && hits[0]?.tool.listed && !settings.asksFor(rule.name, hits[0].at.file))
       summed.set(rule, hits);
-    else
-      for (const group of repeats(hits)) add(toFinding(rule, group, sources), toolsOf(group), fixesOf(group));
+    else for (const group of repeats(hits)) add(toFinding(rule, group, sources), group);
   }
   const summary = sumUp(summed);
-  if (summary) add(toFinding(needsContract, [summary], sources), [summary.tool]);
+  if (summary) add(toFinding(needsContract, [summary], sources), [summary]);
 
   const cut = new Set([...outcomes.values()].map(({ diagnostic }) => lineOf(diagnostic)));
   for (const finding of [...loading, ...settings.findings]) {
     const { code, at } = finding;
     if (!cut.has(lineOf({ code, file: at.file, ...sources.positionOf(finding) }))) add(finding);
   }
-  for (const finding of suppressions.faults(selects, (rule, file) => settings.levelOf(rule, file) !== "off"))
+  for (const finding of suppressions.faults(
+    selects,
+    (rule, file) => !hasErrors(loading) && settings.levelOf(rule, file) !== "off",
+  ))
     add(finding);
   return [...outcomes.values()];
 }
@@ -76,10 +86,6 @@ function repeats(hits: Hit[]): Hit[][] {
 
 function toolsOf(group: Hit[]): Tool[] {
   return [...new Set(group.flatMap(({ tool, other }) => (other ? [tool, other] : [tool])))];
-}
-
-function fixesOf(group: Hit[]): Fix[] {
-  return group.flatMap(({ fix }) => fix ?? []);
 }
 
 function toFinding(rule: Rule, group: Hit[], sources: Sources): Finding {

@@ -28,6 +28,8 @@ interface Loaded {
   tools: ToolSource[];
   names: string[];
   findings: Finding[];
+  /** The files of versions that are not linted. */
+  passedOver?: Set<string>;
 }
 
 /** What a path stands for: part of the project in `root`, contracts that are in no project, or a tool list. */
@@ -63,7 +65,7 @@ export async function openTargets(cwd: string, paths: readonly string[]): Promis
 
 /** `paths` are from the root of `sources`. */
 export async function openTarget(sources: Sources, kind: Request["kind"], paths: string[]): Promise<Target> {
-  const selects = (file: string): boolean =>
+  const isNamed = (file: string): boolean =>
     paths.some((path) => path === "" || `${file}/`.startsWith(`${path}/`));
   const { config, findings } = loadConfig(sources);
   let loaded: Loaded = { tools: [], names: [], findings: [] };
@@ -71,8 +73,9 @@ export async function openTarget(sources: Sources, kind: Request["kind"], paths:
     loaded =
       kind === "list"
         ? readList(sources, paths[0] as string)
-        : chooseVersions(await load(sources, config, kind, paths), sources, selects);
+        : chooseVersions(await load(sources, config, kind, paths), sources, isNamed);
   }
+  const selects = (file: string): boolean => isNamed(file) && !loaded.passedOver?.has(file);
   const set = { sources, config, tools: readTools(loaded.tools), names: new Set(loaded.names) };
   // An error anywhere may be why a tool that was asked about is missing.
   const own = loaded.findings.filter(({ severity, at }) => severity === "error" || selects(at.file));
@@ -98,7 +101,9 @@ function chooseVersions(project: Project, sources: Sources, selects: Target["sel
     const contract = tool.versions.findLast(({ file }) => selects(file)) ?? newestOf(tool);
     return { contract, places: new Places(sources, sources.open(contract.file)) };
   });
-  return { tools, names: project.files.map(({ name }) => name), findings: project.findings };
+  const passedOver = new Set(project.tools.flatMap(({ versions }) => versions.map(({ file }) => file)));
+  for (const { contract } of tools) passedOver.delete(contract.file);
+  return { tools, names: project.files.map(({ name }) => name), findings: project.findings, passedOver };
 }
 
 function requestsFor(cwd: string, given: string): Request[] {

@@ -13,7 +13,7 @@ import type { Field, Listed, Prose, Tool } from "./model.js";
 import type { Places } from "./places.js";
 import { englishness, isEnglish } from "./text/language.js";
 import { verbOf } from "./text/vocabulary.js";
-import { wordsOf } from "./text/words.js";
+import { fold, wordsOf } from "./text/words.js";
 
 /** Rules read no further into one text, which bounds their time. */
 const LONGEST_TEXT = 8000;
@@ -110,6 +110,7 @@ function fieldsOf(tool: Tool, document: SchemaDocument): Field[] {
       visit(resolve(document, schema), steps, sensitive, parent);
     } else if (schema.kind === "object") {
       const siblings: Field[] = [];
+      const byName = new Map<string, Field>();
       for (const { name, required = false, schema: own } of schema.properties) {
         const forms = formsOf(own);
         const form = only(forms);
@@ -131,9 +132,11 @@ function fieldsOf(tool: Tool, document: SchemaDocument): Field[] {
           readable: description.text ? description.english !== "" : tool.english,
           holder: schema,
           siblings,
+          byName,
           parent,
         };
         siblings.push(field);
+        byName.set(fold(name), field);
         fields.push(field);
         visit(own, [...steps, { key: name }], sensitive, field);
       }

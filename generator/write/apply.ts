@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { FileChange } from "./change.js";
@@ -29,7 +29,10 @@ export async function applyChanges(root: string, changes: FileChange[]): Promise
         made.push(staging);
       }
       for (const [index, change] of changes.entries()) {
-        if (change.after !== undefined) writeFileSync(stagedPath(change, index), change.after);
+        if (change.after === undefined) continue;
+        // A user's own file keeps its permissions.
+        const mode = change.before === undefined ? undefined : statSync(targetOf(change)).mode;
+        writeFileSync(stagedPath(change, index), change.after, { mode });
       }
       for (const [index, change] of changes.entries()) {
         const target = targetOf(change);

@@ -127,14 +127,16 @@ describe("paths", () => {
   });
 
   test("a fault in a shared schema is reported once, where it is written", async () => {
-    const use = { $ref: "_shared.yaml#/Speed" };
+    const [use, wait] = ["Speed", "Wait"].map((name) => ({ $ref: `_shared.yaml#/${name}` }));
     const root = folder({
-      "contracts/_shared.yaml": "Speed:\n  type: string\n  description: One of slow or fast.\n",
+      "contracts/_shared.yaml":
+        "Speed:\n  type: string\n  description: One of slow or fast.\nWait: { type: integer, description: How long to wait. }\n",
       "contracts/a.yaml": withFields("ping_a", { speed: use }),
-      "contracts/b.yaml": withFields("ping_bb", { pace: use, speed: use }),
+      "contracts/b.yaml": withFields("ping_bb", { pace: use, speed: use, delay: wait, pause: wait }),
     });
     expect((await lint({ root })).diagnostics).toMatchObject([
       { code: "enum-in-prose", file: "contracts/_shared.yaml", line: 3, tools: ["ping_a", "ping_bb"] },
+      { code: "missing-unit", file: "contracts/_shared.yaml", line: 4 },
     ]);
   });
 });

@@ -1,3 +1,5 @@
+import { chmodSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { lint } from "../../generator/index.js";
 import { readFiles, tempDirectory, writeFiles } from "../support/project.js";
@@ -38,6 +40,20 @@ describe("a toolc-ignore comment", () => {
     });
   });
 
+  test("is not reported in a version that is no longer linted", async () => {
+    const first = withFields(`# toolc-ignore missing-unit: Set by the vendor.\n${WAIT}`);
+    const files = {
+      "contracts/v1.yaml": first,
+      "contracts/v2.yaml": first.replace("version: 1", "version: 2"),
+    };
+    expect(await lintFiles(files)).toEqual([]);
+  });
+
+  test.each(["\r\n", "\r"])("is read between the line ends %j", async (end) => {
+    const text = withFields(`# toolc-ignore missing-unit: Set by the vendor.\n${WAIT}`).replaceAll("\n", end);
+    expect(await lintFiles({ "contracts/a.yaml": text })).toEqual([]);
+  });
+
   test("is not read inside text", async () => {
     const fields = "extra:\n  description: |\n    # toolc-ignore-file missing-type: No.";
     expect(codesOf(await found(fields))).toEqual(["missing-type"]);
@@ -69,6 +85,14 @@ speed: { type: string, description: One of slow or fast. }`);
 
   test("keeps comments and layout, and adds nothing that refuses a value", async () => {
     expect(await fixed("contracts/a.yaml", before)).toBe(after);
+  });
+
+  test.runIf(process.platform !== "win32")("keeps a file's permissions", async () => {
+    const root = tempDirectory();
+    writeFiles(root, { "contracts/a.yaml": before });
+    chmodSync(join(root, "contracts/a.yaml"), 0o600);
+    expect(await lint({ root, fix: true })).toMatchObject({ fixed: 3 });
+    expect(statSync(join(root, "contracts/a.yaml")).mode & 0o777).toBe(0o600);
   });
 
   test("keeps a byte order mark and CRLF", async () => {

@@ -37,7 +37,67 @@ const CASES = {
     - city | string | City or town.
     - summary | string | What happened and what has been tried.
     - value | string | If the field is a checkbox, the value should be 'true' or 'false'.
-    - icon | string | An [emoji](https://example.com/reference/emoji).`,
+    - icon | string | An [emoji](https://example.com/reference/emoji).
+    cabin | string | Economy, premium economy, business or first.
+    cabin | string | The class of travel. We sell economy, business and first.
+    meal | string | Options are: vegan, halal, kosher, standard
+    seat | string | Pick window or aisle.
+    seat | string | Should be "window" if they want a view, otherwise "aisle".
+    recurrence | string | Repeats daily, weekly or monthly.
+    visibility | string | Who can see it: private (only you), team, or public (anyone).
+    severity | string | P1, P2, P3 or P4, with P1 the most serious.
+    room_type | string | single/double/suite
+    colour | string | Available in red, green and blue.
+    payment_method | string | The customer can pay by card, invoice or paypal.
+    status | string | New status; valid statuses are todo, doing and done.
+    level | string | Only the words debug, info, warn and error are understood.
+    delivery | string | Write pickup for collection in store, or courier for home delivery.
+    unit | string | Celsius or Fahrenheit.
+    resolution | string | Outcome of the claim — approved, denied or withdrawn — as the handler decided.
+    role | string | The role to give. Admin, editor and viewer are recognised.
+    direction | string | 'in' = received, 'out' = sent
+    format | string | Export as csv, xlsx or pdf.
+    department | string | Which team gets it (billing, tech, sales).
+    category | string | Must be exactly one of the following: hardware; software; network.
+    shift | string | Any of morning, afternoon, night.
+    - path | string | Path to the file or directory.
+    - target | string | Branch, tag or commit to compare with.
+    - source | string | URL, file path or base64 data.
+    - symbol | string | Stock ticker (AAPL, MSFT, GOOG)
+    - language | string | Language code (en, fr, de, ...)
+    - language | string | Search language ('en', 'de') or a full locale.
+    - color | string | Color name or hex code.
+    - sort | string | Field name to sort by, ascending or descending.
+    - type | string | MIME type of the image or document.
+    - size | string | Size in pixels or percent.
+    - timezone | string | IANA timezone, 'UTC' or 'Europe/London' for instance.
+    - service | string | Name of the service, container or pod.
+    - package | string | Package name, with or without version.
+    - format | string | Date format, e.g. YYYY-MM-DD or DD/MM/YYYY.
+    - mode | string | File mode (read, write and execute bits) in octal.
+    - category | string | Category name or slug.
+    - image | string | Docker image to pull, build or run.
+    - title | string | Must be short and descriptive.
+    - label | string | Must be unique and lowercase.
+    - branch | string | Can be local or remote.
+    - folder | string | Should be absolute or relative to the root.
+    - period | string | Start and end of the period.
+    - location | string | City, state or country.
+    - place | string | Where to look: city, region or landmark.
+    - topic | string | What to write about: a person, place or thing.
+    - freshness | string | Supported values: pd, pw, pm, or a date range like 2020-01-01to2020-02-01.
+    - limit | integer | Number of results (default 10, max 100).
+    - version | string | Version to install, or 'latest'.
+    - level | string | Log level, with or without colours.
+    plan | string | The plan to move to, which is basic, plus or premium.
+    tone | string | Tone of the reply (formal/friendly/neutral).
+    channel | string | How to reach them. Expected values: "sms", "email".
+    fuel | string | petrol, diesel, electric
+    decision | string | approve or reject
+    reason | string | The reason needs to be damaged, late, wrong_item or changed_mind.
+    destination | string | Send "store_credit" to keep the money in the shop and "original_method" to pay it back.
+    priority | string | Rate it as low, normal or urgent.
+    status | string | Filter by status – unpaid, paid, shipped, delivered or cancelled.`,
   "enum-disagrees": `
     priority | string, enum: [low, normal] | Can be low, normal or high.
     priority | string, enum: [low, normal, urgent] | How soon staff should act (low, medium, high).
@@ -48,7 +108,22 @@ const CASES = {
     status | string, enum: [paid, shipped] | Whether the order is paid, shipped or returned.
     - order | string, enum: [asc, desc] | Ascending or descending.
     - priority | string, enum: [low, normal, urgent] | Use urgent for outages.
-    - type | string, enum: [MAINTENANCE, DISRUPTION, OTHER] | Type to return (e.g., MAINTENANCE, DISRUPTION)`,
+    - type | string, enum: [MAINTENANCE, DISRUPTION, OTHER] | Type to return (e.g., MAINTENANCE, DISRUPTION)
+    cabin | string, enum: [economy, business] | Economy, business or first.
+    cabin | string, enum: [economy, business] | The class of travel. Choose first for the best seats.
+    status | string, enum: [open, closed] | New status; archived is also allowed.
+    status | string, enum: [open, closed, pending] | Only open and closed are accepted.
+    status | string, enum: [open, closed] | Set this to pending while waiting for the customer.
+    reason | string, enum: [damaged, late, lost] | Why the money goes back, e.g. damaged or stolen.
+    - sort | string, enum: [relevance, date] | Sort by relevance or by publication date.
+    - mode | string, enum: [fast, deep] | Search mode (speed, quality).
+    - format | string, enum: [md, html, txt] | Output format: Markdown, HTML or plain text.
+    - range | string, enum: [d, w, m] | Time range (day, week, month).
+    - safe | string, enum: ["0", "1", "2"] | Safe search level (0: None, 1: Moderate, 2: Strict)
+    - region | string, enum: [us, eu] | Either United States or Europe.
+    - type | string, enum: [top, new, ask, show] | Type of stories to fetch (top, new, ask, show)
+    - theme | string, enum: [default, dark] | Theme of the chart, optional, default is 'default'.
+    - unit | string, enum: [c, f] | Must be Celsius or Fahrenheit.`,
   "missing-unit": `
     timeout | integer | Give up after this long.
     valid_for | integer | How long the voucher stays valid.
@@ -70,7 +145,40 @@ const CASES = {
     - temperature | number | Sampling temperature.
     - weight | number | Relative weight of the node.
     - quantity | integer | Number of pieces.
-    - max_periods | integer | Most to return.`,
+    - max_periods | integer | Most to return.
+    retry_after | integer | Pause between attempts.
+    nap | integer | Length of the break.
+    meeting_length | integer | Length of the meeting.
+    limit | number | Spending limit of the card.
+    height | number | Height of the patient.
+    temperature | number | Temperature to set.
+    max_size | integer | Largest attachment to accept.
+    notice | integer | Notice period before cancellation.
+    bid | number | What the customer offers to pay.
+    offset | integer | Time from the start of the recording.
+    range | number | Maximum distance from the store.
+    dose | number | Dose to give.
+    volume | number | Volume of the container.
+    valid | integer | Validity of the voucher.
+    refund | integer | The sum to give back.
+    speed_limit | integer | Top speed allowed.
+    older_than | integer | Only tickets idle for longer than this.
+    - limit | integer | Maximum number of results.
+    - total | integer | Total results so far.
+    - window | integer | Window to focus.
+    - frequency | number | Frequency penalty.
+    - time | integer | Unix time.
+    - depth | integer | Crawl depth of the product pages.
+    - amount | number | Scroll amount in pixels.
+    - amount | integer | Amount of results to return.
+    - radius | number | Corner radius of the box.
+    - max_length | integer | Maximum length of the product text.
+    - budget | integer | Token budget.
+    - period | integer | RSI period.
+    - lead | integer | Lead to update.
+    - weight | number | Weight of the edge.
+    - size | integer | Page size for the file list.
+    - memory | integer | Memory to fetch.`,
   "missing-date-format": `
     delivery_date | string | When the parcel should arrive.
     placed_after | string | Only orders newer than this.
@@ -83,7 +191,27 @@ const CASES = {
     - since | string | Relative time, such as 5m.
     - date_format | string | How to print dates.
     - after | string | Cursor of the previous page.
-    - start_date | string | An ISO 8601 date.`,
+    - start_date | string | An ISO 8601 date.
+    departure | string | Day of departure.
+    arrival | string | When the guest arrives.
+    expires | string | The card's expiry.
+    from | string | Start of the period to report on.
+    cutoff | string | Ignore anything created earlier than this moment.
+    appointment | string | Date and time of the visit.
+    due_by | string | Latest acceptable completion.
+    check_in | string | The first night of the stay.
+    scheduled_for | string | When to send it.
+    month | string | The month to report on.
+    deliver_on | string | Preferred delivery.
+    - time | string | Time filter.
+    - day | string | Day of the week.
+    - update_time | string, format: date-time | When.
+    - message | string | The message of the day.
+    - timeframe | string | Period.
+    - end | string | End of the text to replace.
+    - trigger | string | When to run the hook.
+    - condition | string | When the rule applies.
+    - created_by | string | Who made it.`,
   "bound-in-prose": `
     limit | integer | Between 1 and 50.
     limit | integer | Orders to list; no more than fifty.
@@ -109,7 +237,33 @@ const CASES = {
     - timeout_seconds | integer, maximum: 300 | At most 5 minutes.
     - amount_cents | integer, maximum: 2000 | Up to 20 euros.
     - limit | integer | Maximum number of results, e.g. 10-20.
-    - period | string | A range such as 2020-2024.`,
+    - period | string | A range such as 2020-2024.
+    guests | integer | A table seats 8 people at most.
+    guests | integer | Parties larger than 8 cannot be booked.
+    guests | integer | Anywhere from two to twelve.
+    percent | integer | Discount in percent; 20 is the highest allowed.
+    percent | integer, maximum: 50 | Discount in percent, not to exceed 20.
+    nights | integer | Minimum stay is 2 nights.
+    title | string | Limited to 80 characters.
+    title | string | Titles longer than 80 characters are refused.
+    title | string | A headline that fits in 80 characters.
+    ids | array, items: {type: string} | Send between 1 and 20 ids.
+    score | number | Range: 0.0–1.0
+    limit | integer | Maximum of 100 per page.
+    limit | integer | Don't go over 25.
+    age | integer | Must be 18 or older.
+    limit | integer | Results to return [1, 100].
+    count | integer | At most a hundred.
+    - offset | integer | Offset, 0 to start from the top.
+    - count | integer, minimum: 1, maximum: 20 | Number of results (1-20, default 10)
+    - quality | integer | Higher is better; above 90 gives large files.
+    - zoom | integer | Zoom, where 1-5 is a country and 10-15 a city.
+    - name | string | Pick 2-3 words.
+    - year | integer | Data covers 1990-2020.
+    - ids | array, items: {type: string} | Ids from the last 30 days at most.
+    - port | integer | Port; the server tries up to 3 times.
+    - limit | integer | Results. Each has up to 500 words.
+    - page | integer | Page number; each page has at most 50 items.`,
   "default-in-prose": `
     limit | integer | Orders to list (default: 10).
     limit | integer | If you leave this out, 10 are listed.
@@ -126,7 +280,24 @@ const CASES = {
     - branch | string | Defaults to the current branch.
     - file | string | Defaults to 'page-{timestamp}.png'.
     - timeout_ms | integer, default: 30000 | Defaults to 30 seconds.
-    - state | string, enum: [open, closed] | By default both open and closed issues are returned when not provided.`,
+    - state | string, enum: [open, closed] | By default both open and closed issues are returned when not provided.
+    limit | integer | Optional; 20 when left blank.
+    limit | integer | Assumes 20 if missing.
+    limit | integer | Omit it and 20 are returned.
+    limit | integer, default: 10 | Normally 25, unless set.
+    lang | string | English ("en") is the default.
+    notify | boolean | Defaults to yes.
+    priority | string, enum: [low, normal] | Tickets are normal unless stated otherwise.
+    priority | string, enum: [low, normal], default: low | If no priority is given, normal applies.
+    days | integer | Left out, it is 30.
+    - region | string | Defaults to AWS_REGION.
+    - dir | string | Default: cwd
+    - model | string | The default is used when empty.
+    - end | integer | If omitted, reads 10 lines past the start.
+    - lang | string | Defaults to English.
+    - name | string | Defaults to filename.
+    - limit | integer | Use 0 for the default.
+    - branch | string | Default branch.`,
   "id-or-name": `
     customer | string | Who the refund is for.
     order | string | Which order to cancel.
@@ -137,13 +308,30 @@ const CASES = {
     - customer_id | string | The id, not the name.
     - container | string | Container ID or name.
     - order | string | Sort order.
-    - customer | string | Email address of the customer.`,
+    - customer | string | Email address of the customer.
+    warehouse | string | The warehouse to ship from.
+    doctor | string | Which doctor to book.
+    hotel | string | Identifies the hotel.
+    user | string | The user, by id or by name.
+    assignee | string | Person who should take the ticket.
+    customer_ref | string | Customer number or full name.
+    account | string | Account to debit.
+    - project | string | Optional project to search in. If not provided, uses the active one.
+    - user | string | Database user.
+    - device | string | Device to emulate.
+    - company | string | Company to research.
+    - product | string | Product to search for.
+    - agent | string | User agent.
+    - store | string | Where to store it.`,
   "numeric-id": `
     order_id | integer | Id of the order.
     ticket | integer | Identifier of the ticket.
     postal_code | integer | Where the customer lives.
     - chapter_id | integer, maximum: 114 | Which chapter.
-    - width | integer | In pixels.`,
+    - width | integer | In pixels.
+    booking_ref | integer | Reference of the booking.
+    invoice_number | integer | Number printed on the invoice.
+    customerID | number | The customer.`,
   "json-in-string": `
     labels | string | Serialized JSON with the labels.
     labels | string | The labels, JSON-encoded.
@@ -153,7 +341,18 @@ const CASES = {
     options_json | string | The options.
     - path | string | Path to a JSON file.
     - format | string | Whether to answer in JSON.
-    - note | string | Plain text, not JSON.`,
+    - note | string | Plain text, not JSON.
+    filters | string | Key-value pairs in JSON.
+    payload | string | The request body, as a JSON-formatted string.
+    config | string | A serialised object holding the settings.
+    rows | string | A list of rows, e.g. [{"a": 1}]
+    tags | string | Array of tags encoded as a string, like ["a","b"].
+    meta | string | Pass JSON here.
+    - content | string | File content, which may be JSON.
+    - text | string | Text to insert. Do not wrap in JSON.
+    - query | string | A jq filter to run on the JSON document.
+    - expression | string | JSONPath into the JSON object.
+    - schema_name | string | Name of the JSON array to read.`,
   "unmarked-sensitive": `
     api_key | string | For the carrier.
     contact | string | The customer's phone number.
@@ -164,7 +363,16 @@ const CASES = {
     - page_token | string | From the previous page.
     - max_tokens | integer | Most to produce.
     - send_email | boolean | Whether to email a receipt.
-    - ip_address | string | Of the server.`,
+    - ip_address | string | Of the server.
+    access_code | string | Door code of the building.
+    national_id | string | Government id.
+    mobile | string | Where to text.
+    auth | string | Bearer token for the API.
+    bank_details | string | Where to pay the money.
+    full_name | string | Name of the person.
+    contact_email | string | Where to write.
+    medical_notes | string | Allergies and conditions.
+    address | string | Where the customer lives.`,
 };
 
 const rowsOf = (lines) =>

@@ -166,7 +166,7 @@ function literalOf(field: Field, { value, quoted, after, text }: StatedDefault):
   );
   if (member !== undefined) return member;
   // It may stand for another field's value, or be a template.
-  if (/[{<$]/.test(value) || field.siblings.some(({ name }) => fold(name) === fold(value))) return undefined;
+  if (/[{<$]/.test(value) || field.byName.has(fold(value))) return undefined;
   if (quoted) return value;
   // A capital starts a name for the value, such as English, and an underscore among capitals is a variable.
   const isWord =

@@ -34,6 +34,16 @@ interface Known {
   styles: Set<string>;
 }
 
+/** The same of one tool. */
+interface Own {
+  tool: Tool;
+  names: Set<string>;
+  fields: Set<string>;
+  folded: Set<string>;
+  styles: Set<string>;
+  closed: boolean;
+}
+
 const styleOf = (name: string): string =>
   /[_-]/.exec(name)?.[0] ?? (/[a-z][A-Z]/.test(name) ? "camel" : "plain");
 
@@ -68,11 +78,23 @@ function isClosed({ outputs }: Tool): boolean {
   return outputs.length > 0 && !outputs.some(isOpaque);
 }
 
+function ownOf(tool: Tool): Own {
+  const fields = tool.fields.map(({ name }) => name);
+  return {
+    tool,
+    names: new Set(namesIn(tool)),
+    fields: new Set(fields),
+    folded: new Set(fields.map(fold)),
+    styles: new Set(fields.map(styleOf)),
+    closed: isClosed(tool),
+  };
+}
+
 function kindOf(
   name: string,
   before: string,
   after: string,
-  tool: Tool,
+  own: Own,
   known: Known,
 ): "tool" | "field" | undefined {
   const style = styleOf(name);
@@ -81,7 +103,7 @@ function kindOf(
   if (style === "-" && !isQuoted && !known.styles.has("-")) return undefined;
   if (FIELD_AFTER.test(after)) {
     // A field of the result, or of some record, is not for the schema to declare.
-    const isArgument = !/^\W* field/.test(after) || (tool.outputs.length > 0 && FIELD_BEFORE.test(before));
+    const isArgument = !/^\W* field/.test(after) || (own.closed && FIELD_BEFORE.test(before));
     return isArgument && style !== "-" ? "field" : undefined;
   }
   if (TOOL_AFTER.test(after) && (style !== "-" || isQuoted || verbOf(words[0]))) return "tool";
@@ -97,8 +119,8 @@ function kindOf(
     (isCalled || (TOOL_BEFORE.test(before) && verbOf(words[0]) && isOfSet))
   )
     return style === "-" && !isQuoted && !isOfSet ? undefined : "tool";
-  if (tool.fields.some((field) => fold(field.name) === fold(name)) && style !== "-") return "field";
-  const isStyled = style === "_" || tool.fields.some((field) => styleOf(field.name) === style);
+  if (own.folded.has(fold(name)) && style !== "-") return "field";
+  const isStyled = style === "_" || own.styles.has(style);
   if (style === "-" || !isStyled || /['"]$/.test(before)) return undefined;
   if (
     FIELD_BEFORE.test(before) &&
@@ -106,33 +128,33 @@ function kindOf(
   )
     return "field";
 
-  if (/^\W* (?:from|returned|in|of)\b/.test(after) && !isClosed(tool)) return undefined;
+  if (/^\W* (?:from|returned|in|of)\b/.test(after) && !own.closed) return undefined;
   if (
     FIELD_BEFORE.test(before) &&
     /(?:set|pass|provide|specify|supply|omit|requires?)\W*(?:the\W*)?$/i.test(before)
   )
     return "field";
   const isListed = /[,(:] ?$/.test(before) && /^[,)]/.test(after);
-  if (!isClosed(tool) || style !== "_" || isListed || name.endsWith("_case")) return undefined;
+  if (!own.closed || style !== "_" || isListed || name.endsWith("_case")) return undefined;
   return verbOf(words[0]) && isOfSet && !FIELD_BEFORE.test(before) ? "tool" : "field";
 }
 
-function mentionsIn(prose: Prose, tool: Tool, set: ToolSet, known: Known): Fault[] {
+function mentionsIn(prose: Prose, own: Own, set: ToolSet, known: Known): Fault[] {
+  const { tool } = own;
   const text = prose.english.replace(/```[^`]*```/g, (code) => " ".repeat(code.length));
   const faults = new Map<string, Fault>();
   for (const { 0: name, index } of text.matchAll(NAME)) {
-    if (known.tools.has(name) || faults.has(name) || tool.fields.some((field) => field.name === name))
-      continue;
+    if (known.tools.has(name) || faults.has(name) || own.names.has(name)) continue;
     const before = leadUpTo(text, index);
-    const kind = kindOf(name, before, text.slice(index + name.length, index + name.length + 40), tool, known);
-    if (!kind || namesIn(tool).includes(name)) continue;
+    const kind = kindOf(name, before, text.slice(index + name.length, index + name.length + 40), own, known);
+    if (!kind) continue;
     // It may be the field of another tool that the text speaks of.
     if (
       known.others.has(name) &&
       (kind === "tool" || text.match(NAME)?.some((other) => other !== tool.name && known.tools.has(other)))
     )
       continue;
-    const candidates = kind === "tool" ? set.names : new Set(tool.fields.map((field) => field.name));
+    const candidates = kind === "tool" ? set.names : own.fields;
     const meant = candidates.size > MOST_COMPARED ? undefined : nearest(name, candidates);
     faults.set(name, {
       ...onWords(prose, name),
@@ -156,6 +178,7 @@ export const unknownMention: Rule = {
   check(set) {
     const known = knownIn(set);
     return eachTool((tool) => {
+      const own = ownOf(tool);
       const repairs = tool.contract.policy.errors.map(({ code, repair = "" }) =>
         proseOf(repair, tool.english, () => tool.places.key("errors", code, "repair")),
       );
@@ -165,7 +188,7 @@ export const unknownMention: Rule = {
         .map(({ description }) => description)
         .filter(({ at }) => at !== tool.purpose.at);
       return [...tool.guidance, ...described, ...repairs].flatMap((prose) =>
-        mentionsIn(prose, tool, set, known),
+        mentionsIn(prose, own, set, known),
       );
     })(set);
   },

@@ -28,7 +28,7 @@ function looseGroups({ fields }: Tool): Field[][] {
   });
 }
 
-function fieldsNamed(sentence: string, byName: Map<string, Field>, isBare: boolean): Field[] {
+function fieldsNamed(sentence: string, byName: Field["byName"], isBare: boolean): Field[] {
   const tokens = [...sentence.matchAll(/[\w-]+/g)];
   return tokens.flatMap(({ 0: token, index }, position) => {
     const field = byName.get(fold(token + (tokens[position + 1]?.[0] ?? "\0"))) ?? byName.get(fold(token));
@@ -53,11 +53,7 @@ function ruleFor(cue: string, fields: Field[]): string {
     : `not: { required: [${names.join(", ")}] }`;
 }
 
-function exclusions(
-  prose: Prose,
-  byName: Map<string, Field>,
-  own?: Field,
-): { fields: Field[]; fault: Fault }[] {
+function exclusions(prose: Prose, byName: Field["byName"], own?: Field): { fields: Field[]; fault: Fault }[] {
   if (!EXCLUDES.test(prose.english) && !EITHER.test(prose.english)) return [];
   return sentencesOf(prose.english).flatMap((sentence) => {
     const cue = EXCLUDES.exec(sentence) ?? (/ or /.test(sentence) ? EITHER.exec(sentence) : null);
@@ -93,8 +89,7 @@ export const exclusiveFields: Rule = {
       oneOf: [{ required: [order_id] }, { required: [invoice_id] }]`,
   check: eachTool((tool) =>
     looseGroups(tool).flatMap((group) => {
-      const byName = new Map(group.map((field) => [fold(field.name), field]));
-      const { parent } = group[0] as Field;
+      const { parent, byName } = group[0] as Field;
       const found = [
         ...group.flatMap((field) => exclusions(field.description, byName, field)),
         ...(parent ? [parent.description] : tool.guidance).flatMap((prose) => exclusions(prose, byName)),
