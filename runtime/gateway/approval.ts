@@ -1,13 +1,14 @@
 import type { Json } from "../core/json.js";
 import { callKey } from "../ledger/keys.js";
+import { decideApproval, LedgerRefusal } from "../ledger/operations.js";
 import type { CallRecord } from "../ledger/records.js";
 import { jsonEqual } from "../values/canonical.js";
 import { type Answer, refusal } from "./answers.js";
 import { startWaiting, stopWaiting } from "./budget.js";
 import type { Checked, Delivery } from "./delivery.js";
-import { APPROVAL_DENIED, APPROVAL_EXPIRED, type Failure } from "./failures.js";
+import { APPROVAL_DENIED, APPROVAL_EXPIRED, APPROVAL_UNAVAILABLE, type Failure } from "./failures.js";
 import { storedInput } from "./inquiry.js";
-import { changeTask } from "./session.js";
+import { changeTask, type Session } from "./session.js";
 
 const WAITING = JSON.stringify({
   pendingApproval: true,
@@ -21,6 +22,21 @@ export function spentApproval({ approval }: CallRecord, now: number): Failure | 
   return approval && approval.expiresAt <= now ? APPROVAL_EXPIRED : undefined;
 }
 
+/** Passes on an answer that a client has relayed. False if the approval is decided already, has expired or never was. */
+export async function relayDecision(
+  { services }: Session,
+  id: string,
+  decision: "approved" | "denied",
+  by: string,
+): Promise<boolean> {
+  try {
+    return await services.during(() => decideApproval(services.ledger, id, decision, by));
+  } catch (error) {
+    if (error instanceof LedgerRefusal) return false;
+    throw error;
+  }
+}
+
 /** Undefined if a person has approved exactly this input, and the call may run. */
 export async function seekApproval(
   delivery: Delivery,
@@ -28,6 +44,7 @@ export async function seekApproval(
   inputText: string,
 ): Promise<Answer | undefined> {
   const { session, transaction, id } = delivery;
+  if (session.standalone?.canAsk === false) return refusal(APPROVAL_UNAVAILABLE);
   await transaction.load([callKey(id)]);
   const { now } = transaction;
   const input = JSON.parse(inputText) as Json;

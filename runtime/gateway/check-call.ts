@@ -11,6 +11,7 @@ import {
   unknownTool,
   VERSION_NOT_DEPLOYED,
 } from "./failures.js";
+import { shownName } from "./session.js";
 import { upgradeInput } from "./shims.js";
 
 /** The checks that need nothing but the call: protocol, tool, version, parse and schema. */
@@ -19,7 +20,7 @@ export function checkCall(delivery: Delivery): Checked | Failure {
   if (session.policy === "none") return TOOLS_NOT_ALLOWED;
   if (fault) return fault;
   if (!offer) {
-    const names = [...session.offers.byName.keys()];
+    const names = [...session.offers.byTool.keys()].map((name) => shownName(session, name));
     // Some models put a namespace, such as `functions.`, before the name.
     const suggestion =
       nearest(call.name, names) ?? nearest(call.name.slice(call.name.lastIndexOf(".") + 1), names);

@@ -101,13 +101,8 @@ export class Delivery {
 
   /** The same for a redelivery, in any process and after any deploy. */
   get id(): string {
-    const { session, call, turn } = this;
-    this.#id ??= this.salted(
-      session.taskId,
-      turn.responseId ? [turn.responseId, this.#position] : call.id,
-      call.name,
-      argumentText(call.arguments, session.services.limits),
-    );
+    const { responseId } = this.turn;
+    this.#id ??= deliveryId(this.session, this.call, responseId ? [responseId, this.#position] : undefined);
     return this.#id;
   }
 
@@ -141,6 +136,16 @@ export class Delivery {
     const { services, conversationId, taskId } = this.session;
     services.report(error, { stage, tool: this.offer?.tool, conversationId, taskId, callId: this.call.id });
   }
+}
+
+/** Only the holder of the ledger can work it out. `place` stands in for the call's own id. */
+export function deliveryId(
+  session: Session,
+  call: ToolCall,
+  place?: [response: string, position: number],
+): string {
+  const text = argumentText(call.arguments, session.services.limits);
+  return digest(session.conversation.salt, session.taskId, place ?? call.id, call.name, text);
 }
 
 /** Unchecked arguments as text to hash. Spacing and key order do not count: storing a response may change them. */

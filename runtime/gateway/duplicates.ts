@@ -38,6 +38,7 @@ export function describeWrite(delivery: Delivery, { tool, offer, read, input }: 
     action,
     identity,
     digests,
+    windowMs: windowOf(delivery, scope, key !== undefined),
     lane,
     inputText: JSON.stringify(input),
   };
@@ -49,7 +50,16 @@ function calledVersion({ tool, offer }: Delivery): LoadedVersion | undefined {
 }
 
 function scopeOf(delivery: Delivery): Scope | undefined {
-  return calledVersion(delivery)?.contract.scope ?? delivery.tool?.policy.idempotency.scope;
+  const scope = calledVersion(delivery)?.contract.scope ?? delivery.tool?.policy.idempotency.scope;
+  // A standalone call is retried under a new id, so it cannot be told from a second call.
+  return scope === "call" && delivery.session.standalone ? "task" : scope;
+}
+
+/** Where a key says what happens once in a conversation, no length of time makes a repeat safe. */
+function windowOf({ session }: Delivery, scope: Scope | undefined, keyed: boolean): number | undefined {
+  const { standalone } = session;
+  if (!scope || !standalone?.unbounded.includes(scope)) return undefined;
+  return keyed && scope === "conversation" ? undefined : standalone.windowMs;
 }
 
 function actionKey(delivery: Delivery, tool: string, identity: string): string {
@@ -95,7 +105,7 @@ export async function answerFromEarlier(
   const { session, transaction } = delivery;
   const earlier = verdict.call;
   if (earlier.untold) {
-    transaction.putCall({ ...earlier, untold: undefined }, session.home.owner);
+    transaction.putCall({ ...earlier, untold: undefined, settledAt: transaction.now }, session.home.owner);
     changeConversation(session, transaction, (conversation) => ({
       ...conversation,
       open: conversation.open.filter(({ call }) => call !== earlier.id),

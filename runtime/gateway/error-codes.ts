@@ -47,6 +47,7 @@ export const ERRORS = {
   CHECK_FAILED: traits("TEMPORARY_UNAVAILABLE", "execution", false, "none"),
   APPROVAL_DENIED: traits("NOT_AUTHORIZED", "semantic", false, "terminal"),
   APPROVAL_EXPIRED: traits("CONFLICT", "orchestration", false, "none"),
+  APPROVAL_UNAVAILABLE: traits("NOT_AUTHORIZED", "orchestration", false, "none"),
   TIMEOUT: traits("TEMPORARY_UNAVAILABLE", "execution", true, "repair"),
   EXECUTION_FAILED: traits("TEMPORARY_UNAVAILABLE", "execution", false, "terminal"),
   INVALID_OUTPUT: traits("TEMPORARY_UNAVAILABLE", "execution", false, "terminal"),

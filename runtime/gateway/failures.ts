@@ -50,6 +50,11 @@ export const APPROVAL_EXPIRED = advised(
   "The approval for this action lapsed, so it was not done.",
   "Ask the user whether it is still wanted.",
 );
+export const APPROVAL_UNAVAILABLE = advised(
+  "APPROVAL_UNAVAILABLE",
+  "This action needs a person's approval, which this client cannot ask for, so it was not done.",
+  TELL_THE_USER,
+);
 export const TOOLS_NOT_ALLOWED = advised(
   "TOOLS_NOT_ALLOWED",
   "No tool may be used in this task.",

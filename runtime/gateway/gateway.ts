@@ -12,6 +12,8 @@ import { Services } from "./services.js";
 import { openTask } from "./task.js";
 import type { Authorization, Gateway, GatewayOptions, TaskOptions, ToolName } from "./types.js";
 
+const SERVICES = new WeakMap<object, Services>();
+
 /** Stands between a model and the executors: no call runs unchecked, and no write twice. */
 export function createGateway<
   T extends Tools,
@@ -23,17 +25,26 @@ export function createGateway<
   // The types tie inputs to tools for the application. Inside, the validators do.
   const services = new Services(options as unknown as GatewayOptions);
   const { ledger } = services;
+  const decide = async (id: string, decision: "approved" | "denied", by: string): Promise<void> => {
+    await services.during(() => decideApproval(ledger, id, decision, by));
+  };
   const gateway = {
     task: (taskOptions: TaskOptions) => services.during(() => openTask(services, taskOptions)),
-    approve: (id: string, { by }: { by: string }) =>
-      services.during(() => decideApproval(ledger, id, "approved", by)),
-    deny: (id: string, { by }: { by: string }) =>
-      services.during(() => decideApproval(ledger, id, "denied", by)),
+    approve: (id: string, { by }: { by: string }) => decide(id, "approved", by),
+    deny: (id: string, { by }: { by: string }) => decide(id, "denied", by),
     settle: (id: string, settlement: Settlement) =>
       services.during(async () => settleCall(ledger, id, await withCheckedOutput(services, id, settlement))),
     close: () => services.close(),
   };
+  SERVICES.set(gateway, services);
   return gateway as unknown as Gateway<T, Context, Who>;
+}
+
+/** For toolc's own adapters. */
+export function servicesOf(gateway: object): Services {
+  const services = SERVICES.get(gateway);
+  if (!services) throw new TypeError("This is not a gateway. Pass what createGateway answered.");
+  return services;
 }
 
 async function withCheckedOutput(

@@ -34,11 +34,11 @@ export async function handleResponse(
   session: Session,
   runner: Runner,
   protocol: Protocol,
-  reading: Reading,
+  reading: Omit<Reading, "reason" | "text">,
   { onCall }: HandleOptions,
+  turn: TurnState = new TurnState(turnIdOf(session, reading), reading.id, reading.model),
 ): Promise<Turn> {
   const { services } = session;
-  const turn = new TurnState(turnIdOf(session, reading), reading.id, reading.model);
   let calls: CallResult[] = [];
   const events: CallEvent[] = [];
   let conclusion: Conclusion;
@@ -92,7 +92,10 @@ export async function handleResponse(
 }
 
 /** The response's id alone will not do: some providers have none, and some servers always give the same. */
-function turnIdOf({ conversation, services }: Session, reading: Reading): string {
+function turnIdOf(
+  { conversation, services }: Session,
+  reading: Pick<Reading, "id" | "calls" | "ending" | "response">,
+): string {
   const { id, calls, ending, response } = reading;
   const textOf = (raw: unknown): string =>
     typeof raw === "string" ? raw : argumentText(raw, services.limits);

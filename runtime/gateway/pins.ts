@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { ArgumentForm } from "../arguments/form.js";
+import type { ToolDefinition, ToolVersion } from "../core/tool.js";
 import type { Provider, WireTool } from "../core/wire.js";
-import { digest } from "../ledger/keys.js";
+import { conversationKey, digest, ownerOf, taskKey } from "../ledger/keys.js";
 import type { Ledger } from "../ledger/ledger.js";
 import type {
   Bodies,
@@ -64,6 +65,18 @@ interface Resolution {
   offers: Offers;
 }
 
+export function homeFor(principal: string, conversation: string, task: string): Home {
+  return {
+    owner: ownerOf(principal),
+    conversation: conversationKey(principal, conversation),
+    task: taskKey(principal, conversation, task),
+  };
+}
+
+export function newConversation(now: number): ConversationRecord {
+  return { pins: "", shown: [], salt: randomUUID(), usedAt: now, succeeded: [], open: [] };
+}
+
 /** Opens tasks, pinning each conversation and task to what it is first shown. */
 export class Pins {
   readonly #ledger: Ledger;
@@ -89,7 +102,11 @@ export class Pins {
       const { now } = transaction;
       const oldConversation = transaction.get("conversation", home.conversation);
       const oldTask = transaction.get("task", home.task);
-      const basis = { pins: [oldConversation?.pins], shown: shownIn(oldConversation), move: !oldTask };
+      const basis = {
+        pins: [oldConversation?.pins || undefined],
+        shown: shownIn(oldConversation),
+        move: !oldTask,
+      };
       const common = await this.#resolve(name, choice, basis);
       const own = oldTask
         ? await this.#resolve(name, choice, {
@@ -99,14 +116,7 @@ export class Pins {
           })
         : common;
 
-      let conversation = oldConversation ?? {
-        pins: "",
-        shown: [],
-        salt: randomUUID(),
-        usedAt: now,
-        succeeded: [],
-        open: [],
-      };
+      let conversation = oldConversation ?? newConversation(now);
       if (now - conversation.usedAt > DAY_MS) conversation = { ...conversation, usedAt: now };
       conversation = withPins(conversation, common.pins, name, common.lasting);
       const task = withPins(oldTask ?? { pins: "", shown: [], startedAt: now }, own.pins, name, own.shown);
@@ -196,13 +206,20 @@ export class Pins {
     const loaded = await this.#catalogue.tools.get(tool)?.load();
     const contract = loaded?.definition.versions.find((candidate) => candidate.version === version);
     if (!loaded || !contract) return undefined;
-    const wire = contract.wire[provider];
-    if (wire)
-      return { tool, version, wire, write: loaded.definition.policy.idempotency.class !== "read_only" };
-    throw new TypeError(
-      `${tool} was not compiled for ${provider}. Add it to \`providers\` in toolc.yaml and run \`toolc generate\`.`,
-    );
+    return shownAs(provider, loaded.definition, contract);
   }
+}
+
+export function shownAs(
+  provider: Provider,
+  { name: tool, policy }: ToolDefinition,
+  { version, wire: wires }: ToolVersion,
+): ShownRecord["tools"][number] {
+  const wire = wires[provider];
+  if (wire) return { tool, version, wire, write: policy.idempotency.class !== "read_only" };
+  throw new TypeError(
+    `${tool} was not compiled for ${provider}. Add it to \`providers\` in toolc.yaml and run \`toolc generate\`.`,
+  );
 }
 
 /** `encodeCall` answers at once, so the few tools whose unions it cannot encode by type are loaded up front. */

@@ -25,13 +25,13 @@ export class Runner {
     this.#scheduler = new Scheduler(session.services.limits.parallelCalls);
   }
 
-  /** Calls that overlap are one turn, and those made in one tick are put in order together. */
-  call(call: ToolCall, resolve: (result: CallResult) => void): void {
+  /** Calls that overlap are one turn, and those made in one tick are put in order together. `turn` overrides. */
+  call(call: ToolCall, resolve: (result: CallResult) => void, turn?: TurnState): void {
     const { services } = this.#session;
     services.enter();
     if (this.#open++ === 0 || !this.#turn)
       this.#turn = new TurnState(() => delivery.salted("turn", delivery.id));
-    const delivery: Delivery = new Delivery(this.#session, this.#turn, call, 0, (result, event) => {
+    const delivery: Delivery = new Delivery(this.#session, turn ?? this.#turn, call, 0, (result, event) => {
       this.#open--;
       resolve(result);
       if (event) services.emit(event);

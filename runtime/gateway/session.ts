@@ -1,12 +1,23 @@
+import type { Scope } from "../core/contract.js";
 import type { Principal } from "../core/executor.js";
 import type { Provider } from "../core/wire.js";
 import type { ConversationRecord, TaskRecord } from "../ledger/records.js";
 import { disabledIn, SWITCHES_KEY } from "../ledger/switches.js";
 import { Transaction } from "../ledger/transaction.js";
+import type { ToolChoice } from "../providers/protocol.js";
 import type { EventBase } from "./events.js";
 import type { Home, Offers } from "./pins.js";
 import type { Services } from "./services.js";
 import type { Policy, TaskOptions } from "./types.js";
+
+/** A call that belongs to no task which the ledger keeps, so that nothing is pinned and no stop lasts. */
+export interface Standalone {
+  /** The scopes whose bounds the caller has not given. For those, an action lasts for `windowMs`. */
+  unbounded: readonly Scope[];
+  windowMs: number;
+  /** Whether there is anybody to ask for an approval. */
+  canAsk: boolean;
+}
 
 /** One opened task, as this process knows it. */
 export interface Session {
@@ -16,7 +27,9 @@ export interface Session {
   readonly principal: Principal;
   readonly context: unknown;
   readonly provider: Provider | undefined;
-  readonly signal: AbortSignal | undefined;
+  /** An adapter may join its framework's signal to it while calls run. */
+  signal: AbortSignal | undefined;
+  readonly standalone?: Standalone;
   readonly policy: Policy;
   readonly known: TaskOptions["known"];
   readonly eventBase: EventBase;
@@ -40,6 +53,11 @@ export function missingTools(policy: Policy, task: TaskRecord): readonly string[
   return typeof policy === "object" ? policy.require.filter((tool) => !task.satisfied?.includes(tool)) : [];
 }
 
+export function toolChoiceOf({ policy, task }: Session): ToolChoice {
+  if (policy === "none" || task.stop) return "none";
+  return missingTools(policy, task).length > 0 ? "required" : "auto";
+}
+
 /** The record as the transaction has it, or else as last read. */
 export function taskIn(session: Session, transaction: Transaction): TaskRecord {
   return transaction.get("task", session.home.task) ?? session.task;
@@ -61,6 +79,7 @@ export function changeTask(
   transaction: Transaction,
   change: (task: TaskRecord) => TaskRecord,
 ): void {
+  if (session.standalone) return;
   const before = taskIn(session, transaction);
   const after = change(before);
   if (after !== before) transaction.put("task", session.home.task, session.home.owner, after);

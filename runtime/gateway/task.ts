@@ -2,7 +2,6 @@ import { isObject } from "../core/json.js";
 import type { Stop } from "../core/outcome.js";
 import type { Tools } from "../core/tool.js";
 import { PROVIDERS } from "../core/wire.js";
-import { conversationKey, ownerOf, taskKey } from "../ledger/keys.js";
 import { SWITCHES_KEY } from "../ledger/switches.js";
 import { assemble, isStream } from "../providers/assemble.js";
 import { protocolFor } from "../providers/protocols.js";
@@ -10,9 +9,10 @@ import type { ModelProvider, ProviderRequest, ProviderStream } from "../provider
 import { nearest } from "../values/nearest.js";
 import { spend, stopFor, stopped } from "./budget.js";
 import { handleResponse } from "./handle.js";
+import { homeFor } from "./pins.js";
 import { Runner } from "./runner.js";
 import type { Services } from "./services.js";
-import { missingTools, type Session, updateTask } from "./session.js";
+import { type Session, toolChoiceOf, updateTask } from "./session.js";
 import type { CallResult, HandleOptions, ModelTask, TaskBase, TaskOptions, ToolCall, Turn } from "./types.js";
 
 export async function openTask(services: Services, options: TaskOptions): Promise<OpenTask> {
@@ -27,11 +27,7 @@ export async function openTask(services: Services, options: TaskOptions): Promis
     known,
     policy = "auto",
   } = options;
-  const home = {
-    owner: ownerOf(principal.id),
-    conversation: conversationKey(principal.id, conversationId),
-    task: taskKey(principal.id, conversationId, taskId),
-  };
+  const home = homeFor(principal.id, conversationId, taskId);
   const tools = options.tools && [...new Set(options.tools)].sort();
   const { conversation, task, offers } = await services.pins.open(home, { provider, tools });
   const trace = typeof options.trace === "string" ? { id: options.trace } : options.trace;
@@ -111,16 +107,22 @@ export class OpenTask implements ModelTask<Tools, ModelProvider, unknown> {
     return (task as OpenTask).#session;
   }
 
+  static runnerOf(task: Pick<TaskBase, "spend">): Runner {
+    return (task as OpenTask).#runner;
+  }
+
   get stop(): Stop | undefined {
     const { task, signal } = this.#session;
     return structuredClone(task.stop ?? (signal?.aborted ? stopFor(task, "ABORTED") : undefined));
   }
 
   get request(): ProviderRequest<ModelProvider, unknown> {
-    const { offers, policy, task } = this.#session;
-    const choice =
-      policy === "none" || task.stop ? "none" : missingTools(policy, task).length > 0 ? "required" : "auto";
-    return protocolFor(this.#provider("request")).request(offers.listed, choice, this.#extraTools);
+    const session = this.#session;
+    return protocolFor(this.#provider("request")).request(
+      session.offers.listed,
+      toolChoiceOf(session),
+      this.#extraTools,
+    );
   }
 
   call(call: ToolCall): Promise<CallResult> {

@@ -42,6 +42,7 @@ export type AuthorizeRequest<T extends Tools, Context = unknown, Who extends Pri
 /** Where an exception came from. */
 export interface ErrorOrigin {
   stage:
+    | "request"
     | "authorize"
     | "check"
     | "run"

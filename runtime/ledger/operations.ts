@@ -73,19 +73,19 @@ export async function showCall(ledger: Ledger, id: string): Promise<CallView> {
   return viewOf(records[0] ?? refuseMissing(id), now);
 }
 
-/** The first decision wins: the same one again changes nothing, and the opposite one is refused. */
+/** The first decision wins, and answers true. The same one again changes nothing, and the opposite one is refused. */
 export async function decideApproval(
   ledger: Ledger,
   id: string,
   decision: "approved" | "denied",
   by: string,
-): Promise<void> {
+): Promise<boolean> {
   requireName(by);
   const transaction = new Transaction(ledger);
-  await transaction.run([checkedKey(id)], () => {
+  return transaction.run([checkedKey(id)], () => {
     const call = transaction.getCall(id) ?? refuseMissing(id);
     const { approval } = call;
-    if (approval?.decision === decision) return;
+    if (approval?.decision === decision) return false;
     if (approval?.decision)
       throw new LedgerRefusal(`Call ${id} was already ${approval.decision} by ${approval.by}.`);
     if (approval && approval.expiresAt <= transaction.now) {
@@ -100,6 +100,7 @@ export async function decideApproval(
       input: decision === "approved" ? call.input : undefined,
       approval: { ...approval, decision, by, at: transaction.now },
     });
+    return true;
   });
 }
 
@@ -194,7 +195,16 @@ export async function forgetPrincipal(ledger: Ledger, principal: string): Promis
 }
 
 function viewOf(record: StoredRecord, now: number): CallView {
-  const { attempt, input, output, refusal, untold: _, rerunBy: __, ...call } = record.body as CallRecord;
+  const {
+    attempt,
+    input,
+    output,
+    refusal,
+    untold: _,
+    rerunBy: __,
+    settledAt: ___,
+    ...call
+  } = record.body as CallRecord;
   const live = isLive(record.body as CallRecord, now);
   let state: ViewState = call.state;
   if (state === "executing" && !live) state = "outcome_unknown";

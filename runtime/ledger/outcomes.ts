@@ -23,7 +23,7 @@ export async function recordOutcome(
   await transaction.load([home.conversation, ...repeats.map(callKey)]);
   const untold = (succeeded && resolved !== undefined) || undefined;
   const settled = { input: undefined, refusal: undefined, pruned: undefined, ...outcome };
-  transaction.putCall({ ...call, ...settled, resolved, untold }, home.owner);
+  transaction.putCall({ ...call, ...settled, resolved, untold, settledAt: transaction.now }, home.owner);
   for (const id of repeats) {
     const first = transaction.getCall(id);
     if (!first || !isUnsettled(first)) continue;

@@ -27,7 +27,7 @@ export interface ShownRecord {
 }
 
 export interface Pinned {
-  /** The key of a `PinsRecord`. */
+  /** The key of a `PinsRecord`. Empty while only standalone calls have used it. */
   pins: string;
   /** The key of a `ShownRecord` for each provider and choice of tools, oldest first. */
   shown: readonly (readonly [choice: string, key: string])[];
@@ -120,6 +120,8 @@ export interface CallRecord {
   refusal?: { state: CallState; error: CallError; result: string; unknownWrite?: string; stops?: true };
   /** How an unknown outcome became known. */
   resolved?: { through: "late_result" | "reconcile" | "settle" | "rerun"; by?: string };
+  /** When its attempt's outcome was recorded or, if that came late, first told. */
+  settledAt?: number;
   /** It succeeded after its outcome had been called unknown, and no later call has been told. */
   untold?: true;
   pruned?: true;

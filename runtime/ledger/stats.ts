@@ -99,7 +99,7 @@ export async function readCounts(ledger: Ledger): Promise<ToolStats[]> {
 }
 
 export async function readPinned(ledger: Ledger): Promise<PinnedVersion[]> {
-  const groups = await ledger.tally("conversation");
+  const groups = (await ledger.tally("conversation")).filter(({ label }) => label !== "");
   if (groups.length === 0) return [];
   const { records } = await ledger.read(groups.map(({ label }) => label));
   const rows = new Map<string, PinnedVersion>();

@@ -8,6 +8,8 @@ export interface Proposal {
   action: string;
   identity: string;
   digests: readonly string[];
+  /** If set, a success that is this old no longer makes the action a duplicate. */
+  windowMs?: number;
 }
 
 export interface Situation {
@@ -37,7 +39,9 @@ export function decide(proposal: Proposal, situation: Situation): Verdict {
   // Another write may have undone an idempotent one.
   const stands = (call: CallRecord): boolean => !proposal.idempotent || situation.lastWrite === call.id;
 
-  if (prior?.state === "succeeded" && stands(prior)) {
+  const lapsed =
+    prior?.state === "succeeded" && now - (prior.settledAt ?? now) >= (proposal.windowMs ?? Infinity);
+  if (prior?.state === "succeeded" && !lapsed && stands(prior)) {
     if (isSame(prior)) return { do: "replay", call: prior };
     if (!proposal.idempotent) return { do: "conflict", call: prior };
   }
@@ -57,7 +61,7 @@ export function decide(proposal: Proposal, situation: Situation): Verdict {
     unsettled[0] ?? open.findLast((call) => attemptOf(call).identity === proposal.identity) ?? prior;
   return {
     do: "run",
-    idempotencyKey: keyAfter(predecessor, proposal),
+    idempotencyKey: keyAfter(predecessor, proposal, lapsed && predecessor === prior),
     repeats: unsettled.map(({ id }) => id),
     predecessor,
   };
@@ -65,12 +69,13 @@ export function decide(proposal: Proposal, situation: Situation): Verdict {
 
 /**
  * A downstream system remembers a refusal under its key, so a write that its executor refused needs a new
- * one. In every other case the old key is what lets that system see a repeat.
+ * one, as does an action that is meant anew because its window has `lapsed`. In every other case the old key
+ * is what lets that system see a repeat.
  */
-function keyAfter(predecessor: CallRecord | undefined, proposal: Proposal): string {
+function keyAfter(predecessor: CallRecord | undefined, proposal: Proposal, lapsed: boolean): string {
   if (!predecessor) return digest("key", proposal.action);
   const { idempotencyKey } = attemptOf(predecessor);
-  return predecessor.state === "failed" && !predecessor.resolved
+  return lapsed || (predecessor.state === "failed" && !predecessor.resolved)
     ? digest("key", proposal.action, idempotencyKey)
     : idempotencyKey;
 }
