@@ -21,7 +21,8 @@ function response({ id, model, reasoning, signature, text, calls, reason = "in_p
   const end = STATUSES.includes(reason)
     ? { status: reason }
     : { status: "incomplete", incomplete_details: { reason } };
-  return { id, object: "response", model, ...end, output };
+  const usage = { input_tokens: 0, output_tokens: 0, total_tokens: 0 };
+  return { id, object: "response", created_at: 0, model, ...end, output, usage };
 }
 
 function itemEvents(item: Fields, index: number, split: (text: string) => string[]): Fields[] {
@@ -65,7 +66,14 @@ export const openai: Scripter = {
   stream(turn, split) {
     const whole = response(turn);
     const last = whole.status === "completed" || whole.status === "incomplete" ? whole.status : "failed";
-    const opening = { id: turn.id, object: "response", model: turn.model, status: "in_progress", output: [] };
+    const opening = {
+      id: turn.id,
+      object: "response",
+      created_at: 0,
+      model: turn.model,
+      status: "in_progress",
+      output: [],
+    };
     return [
       { type: "response.created", response: opening },
       ...listOf(whole.output).flatMap((item, index) => [
