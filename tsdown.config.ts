@@ -12,6 +12,8 @@ export default defineConfig({
     runtime: "runtime/index.ts",
     testing: "runtime/testing/index.ts",
     postgres: "runtime/postgres/index.ts",
+    mcp: "runtime/mcp/index.ts",
+    ai: "runtime/ai/index.ts",
   },
   platform: "node",
   target: "node20.19",

@@ -40,3 +40,4 @@ export type {
   ProviderResponse,
   ProviderStream,
 } from "./providers/types.js";
+export { type InputSchema, inputSchema } from "./standard-schema.js";

@@ -39,6 +39,13 @@ export function formatPlace(place: Place): string {
   return text || ".";
 }
 
+/** Reads what `formatPlace` wrote. */
+export function parsePlace(text: string): Place {
+  return Array.from(text.matchAll(/\[(\d+)\]|"((?:[^"\\]|\\.)*)"|[^.[\]"]+/g), ([plain, index, quoted]) =>
+    index === undefined ? (quoted?.replace(/\\(.)/g, "$1") ?? plain) : Number(index),
+  );
+}
+
 function formatKey(key: string): string {
   return PLAIN_KEY.test(key) && key !== "*" ? key : `"${key.replace(/["\\]/g, "\\$&")}"`;
 }

@@ -8,6 +8,8 @@ export type JsonSchema = JsonObject | boolean;
 export interface JsonSchemaOptions {
   /** Whether to write titles, descriptions, defaults and examples. Default: true. */
   annotations?: boolean;
+  /** Writes draft 7, which cannot count what a list contains, in place of 2020-12. */
+  draft7?: boolean;
   /** Writes a node in another way; answering undefined leaves it to the standard one. */
   node?(schema: Schema): JsonSchema | undefined;
   /** Rewrites each rule. Rule number n is always `allOf[n]`. */
@@ -22,15 +24,17 @@ export function toJsonSchema(document: SchemaDocument, options: JsonSchemaOption
   for (const name of writer.used)
     setOwn(definitions, name, writer.write(document.definitions?.[name] as Schema));
   const whole = root === true ? {} : root || { not: {} };
-  return writer.used.size > 0 ? { ...whole, $defs: definitions } : whole;
+  return writer.used.size > 0 ? { ...whole, [writer.shelf]: definitions } : whole;
 }
 
 class Writer {
   readonly used = new Set<string>();
+  readonly shelf: string;
   readonly #options: JsonSchemaOptions;
 
   constructor(options: JsonSchemaOptions) {
     this.#options = options;
+    this.shelf = options.draft7 ? "definitions" : "$defs";
   }
 
   write = (schema: Schema): JsonSchema => {
@@ -50,7 +54,7 @@ class Writer {
     if (schema.kind === "union") return this.#union(schema);
     if (schema.kind === "ref") {
       this.used.add(schema.name);
-      return { $ref: pointerTo("#/$defs", schema.name) };
+      return { $ref: pointerTo(`#/${this.shelf}`, schema.name) };
     }
     const written: JsonObject = {
       type: schema.kind === "number" && schema.integer ? "integer" : schema.kind,
@@ -98,8 +102,10 @@ class Writer {
   }
 
   #addItems(schema: ArraySchema, written: JsonObject): void {
-    if (schema.prefixItems) written.prefixItems = schema.prefixItems.map(this.write);
-    written.items = this.write(schema.items);
+    const isOldTuple = this.#options.draft7 && schema.prefixItems;
+    if (schema.prefixItems)
+      written[isOldTuple ? "items" : "prefixItems"] = schema.prefixItems.map(this.write);
+    written[isOldTuple ? "additionalItems" : "items"] = this.write(schema.items);
   }
 
   #rule(rule: Rule): JsonObject {
@@ -119,6 +125,7 @@ class Writer {
           else: this.write(rule.alternative),
         };
       case "contains": {
+        if (this.#options.draft7) return rule.min > 0 ? { contains: this.write(rule.schema) } : {};
         const most: JsonObject = rule.max === undefined ? {} : { maxContains: rule.max };
         return { contains: this.write(rule.schema), minContains: rule.min, ...most };
       }

@@ -19,7 +19,7 @@ function reachedFrom(file, texts = new Map()) {
   return texts;
 }
 
-it.each(["runtime", "testing", "postgres"])("keeps the compiler out of toolc/%s", (entry) => {
+it.each(["runtime", "testing", "postgres", "mcp", "ai"])("keeps the compiler out of toolc/%s", (entry) => {
   const modules = [...reachedFrom(join(dist, `${entry}.js`)).values()].flatMap(modulesIn);
   expect(modules.some((path) => path.startsWith("runtime/"))).toBe(true);
   expect(modules.filter((path) => /^(generator|templates)\//.test(path))).toEqual([]);

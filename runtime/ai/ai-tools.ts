@@ -1,0 +1,158 @@
+import { jsonSchema, type Tool as SdkTool, type ToolApprovalStatus } from "ai";
+import { getOwn, isObject } from "../core/json.js";
+import type { Tools } from "../core/tool.js";
+import { OpenTask } from "../gateway/task.js";
+import type { CallResult, ModelTask } from "../gateway/types.js";
+import type { ModelProvider } from "../providers/types.js";
+import { overQuota } from "../values/strict-quota.js";
+import { admit, recordDenials, respondedTo } from "./history.js";
+import { watched } from "./model.js";
+import { outputOf } from "./results.js";
+import { deliverAlone, type Link, type Step } from "./step.js";
+import type { AiTools, AiToolsOptions, ApprovalQuestion, CallPart } from "./types.js";
+
+/** Options for `generateText` and `streamText` that put the task between the model and its tools. */
+export function aiTools<T extends Tools, P extends ModelProvider, Extra>(
+  task: ModelTask<T, P, Extra>,
+  options: AiToolsOptions<T> = {},
+): AiTools<T> {
+  if (!(task instanceof OpenTask) || (OpenTask.sessionOf(task).provider ?? "mcp") === "mcp")
+    throw new TypeError("aiTools needs a task that was opened with a model's `provider`, and awaited.");
+  const loop = new Loop(task, options as unknown as AiToolsOptions);
+  return {
+    tools: loop.tools() as AiTools<T>["tools"],
+    prepareStep: (step) => loop.prepareStep(step),
+    toolApproval: (question) => loop.toolApproval(question),
+    repairToolCall: ({ toolCall, error }) => loop.reword(toolCall, error),
+    stopWhen: ({ steps }) => loop.isOver(steps.length),
+  };
+}
+
+/**
+ * The SDK asks about approval before it executes anything, and the gateway knows what needs one only once the calls
+ * before it have run. So the turn runs at that question, and `execute` hands over its answers. Where the
+ * application has replaced a hook, `execute` delivers each call by itself.
+ */
+class Loop {
+  readonly #link: Link;
+  readonly #options: AiToolsOptions;
+  #step: Step | undefined;
+  /** By call id: arguments that the SDK could not parse, and results that the model has yet to be given. */
+  readonly #unparsed = new Map<string, string>();
+  readonly #results = new Map<string, string>();
+
+  constructor(task: OpenTask, options: AiToolsOptions) {
+    const session = OpenTask.sessionOf(task);
+    const { signal } = session;
+    this.#link = {
+      session,
+      runner: OpenTask.runnerOf(task),
+      signal,
+      joined: 0,
+      usedIds: new Set(),
+      onCall: options.onCall,
+    };
+    this.#options = options;
+  }
+
+  tools(): Record<string, SdkTool> {
+    const { listed } = this.#link.session.offers;
+    const misses = overQuota(listed);
+    const entries = listed.map(({ wire }, index): [string, SdkTool] => [
+      wire.name,
+      {
+        description: wire.description,
+        // With no `validate`, the SDK passes every value on.
+        inputSchema: jsonSchema(() => JSON.parse(JSON.stringify(wire.schema))),
+        strict: misses.has(index) ? false : wire.strict,
+        inputExamples: wire.examples?.map((input) => ({ input: structuredClone(input) })),
+        execute: async (input, { toolCallId, abortSignal }) =>
+          outputOf(await this.#execute(toolCallId, wire.name, input, abortSignal)),
+        toModelOutput: ({ toolCallId, output }) => ({
+          type: "text",
+          value: this.#results.get(toolCallId) ?? JSON.stringify(output),
+        }),
+      },
+    ]);
+    return Object.fromEntries(entries);
+  }
+
+  async prepareStep(step: Parameters<AiTools["prepareStep"]>[0]): ReturnType<AiTools["prepareStep"]> {
+    const { approver, prepareStep } = this.#options;
+    if (step.stepNumber === 0) await recordDenials(this.#link, step.initialMessages, approver);
+    const own = prepareStep && (await prepareStep(step as Parameters<typeof prepareStep>[0]));
+    const model = watched(own?.model ?? step.model, this.#link, (next) => {
+      this.#step = next;
+    });
+    return { ...own, model };
+  }
+
+  async toolApproval(question: ApprovalQuestion): Promise<ToolApprovalStatus> {
+    const { toolCallId: id, toolName: name, input } = question.toolCall;
+    if (!this.#link.session.offers.byName.has(name)) return ownApproval(question);
+    const step = this.#step;
+    if (respondedTo(question.messages).some(({ call }) => call.id === id)) {
+      this.#step = undefined;
+      return admit(this.#link, { id, name, arguments: input }, this.#options.approver);
+    }
+    if (!step?.calls.has(id)) return undefined;
+    const { approval, result } = await step.answer(id);
+    // The SDK does not execute the calls of a response that ended badly, and would leave them without results.
+    if (step.ending !== "calls") return { type: "denied", reason: result };
+    return approval && "user-approval";
+  }
+
+  /** Repairs nothing: it only puts the gateway's feedback in place of the SDK's, which quotes the arguments. */
+  async reword(toolCall: CallPart, error: Error): Promise<CallPart | null> {
+    const { toolCallId: id, toolName: name, input } = toolCall;
+    const call = this.#step?.calls.get(id);
+    if (this.#link.session.offers.byName.has(name)) {
+      this.#unparsed.set(id, input);
+      return { ...toolCall, input: "{}" };
+    }
+    if (call && this.#step) {
+      const { result } = await this.#step.answerAlone(call);
+      Object.assign(error, { message: result, toString: () => result });
+    }
+    return null;
+  }
+
+  /** A task that has stopped gets one more step, without tools, for the model's last word. */
+  isOver(steps: number): boolean {
+    const { session, signal } = this.#link;
+    if (signal?.aborted || steps > session.services.budget.turns + 1) return true;
+    return this.#step ? this.#step.isLast : session.task.stop !== undefined;
+  }
+
+  async #execute(
+    id: string,
+    name: string,
+    input: unknown,
+    signal: AbortSignal | undefined,
+  ): Promise<CallResult> {
+    const step = this.#step;
+    const taken = step?.calls.get(id);
+    const sent = this.#unparsed.get(id) ?? (typeof input === "string" ? JSON.stringify(input) : input);
+    this.#unparsed.delete(id);
+    const answer = await (step && taken
+      ? step.answerAlone(taken)
+      : deliverAlone(this.#link, { id, name, arguments: sent }, signal));
+    this.#results.set(id, answer.result);
+    return answer;
+  }
+}
+
+/** A `toolApproval` function overrides every tool's `needsApproval`, which must hold for the application's own. */
+async function ownApproval({
+  toolCall,
+  tools,
+  toolsContext,
+  messages,
+}: ApprovalQuestion): Promise<ToolApprovalStatus> {
+  const { toolCallId, toolName, input } = toolCall;
+  const rule = tools && getOwn(tools, toolName)?.needsApproval;
+  const context = isObject(toolsContext) ? getOwn(toolsContext, toolName) : undefined;
+  const needed =
+    typeof rule === "function" ? await rule(input as never, { toolCallId, messages, context }) : rule;
+  return needed ? "user-approval" : undefined;
+}

@@ -1,0 +1,3 @@
+export { aiTools } from "./ai-tools.js";
+export { ToolCallError } from "./results.js";
+export type { AiTools, AiToolsOptions } from "./types.js";

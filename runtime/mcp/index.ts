@@ -1,0 +1,2 @@
+export type { McpServerOptions } from "./options.js";
+export { mcpServer } from "./server.js";

@@ -1,0 +1,64 @@
+import { INVALID_PARAMS, ProtocolError, type ServerContext } from "@modelcontextprotocol/server";
+import type { Awaitable, Principal } from "../core/executor.js";
+import type { Caller } from "../gateway/standalone.js";
+
+const TASK_META_KEY = "toolc/task";
+
+type FromRequest<Value, Who> = (request: ServerContext, principal: Who) => Awaitable<Value>;
+
+export type McpServerOptions<Context = unknown, Who extends Principal = Principal> = {
+  /** Who is calling. If it answers undefined or throws, nothing runs. */
+  principal: (request: ServerContext) => Awaitable<Who | undefined>;
+  /** Left out, or answering undefined: all of a principal's calls are one conversation. */
+  conversation?: FromRequest<string | undefined, Who>;
+  /** How long an identical write is a duplicate, where the client names no task. Default: ten minutes. */
+  duplicateWindowMs?: number;
+  /** What clients are told about the server. */
+  name?: string;
+  version?: string;
+  instructions?: string;
+} & (undefined extends Context
+  ? { context?: FromRequest<Context, Who> }
+  : { context: FromRequest<Context, Who> });
+
+export function checkOptions(options: McpServerOptions | undefined): void {
+  if (typeof options?.principal !== "function") {
+    throw new TypeError("mcpServer needs `principal`: a function from the request to { id }.");
+  }
+  for (const name of ["context", "conversation"] as const) {
+    if (options[name] !== undefined && typeof options[name] !== "function")
+      throw new TypeError(`mcpServer's \`${name}\` must be a function of the request.`);
+  }
+  const { duplicateWindowMs = 1 } = options;
+  if (typeof duplicateWindowMs !== "number" || !(duplicateWindowMs >= 1))
+    throw new TypeError("mcpServer's `duplicateWindowMs` must be a number, at least 1.");
+}
+
+/** Undefined if the request has no principal. Throws whatever the application's functions do. */
+export async function identify(
+  options: McpServerOptions,
+  request: ServerContext,
+): Promise<Pick<Caller, "principal" | "context" | "conversation"> | undefined> {
+  const principal = await options.principal(request);
+  if (!principal) return undefined;
+  if (!isId(principal.id))
+    throw new TypeError("`principal` must answer { id }, with a string that is not empty.");
+  const conversation = options.conversation && (await options.conversation(request, principal));
+  if (conversation !== undefined && !isId(conversation))
+    throw new TypeError("`conversation` must answer undefined, or a string that is not empty.");
+  const context = options.context && (await options.context(request, principal));
+  return { principal, context, conversation };
+}
+
+export function namedTask({ mcpReq }: ServerContext): string | undefined {
+  const task = mcpReq._meta?.[TASK_META_KEY];
+  if (task === undefined || (isId(task) && task.length <= 256)) return task;
+  throw new ProtocolError(
+    INVALID_PARAMS,
+    `_meta["${TASK_META_KEY}"] must be a string of 1 to 256 characters.`,
+  );
+}
+
+function isId(value: unknown): value is string {
+  return typeof value === "string" && value !== "";
+}

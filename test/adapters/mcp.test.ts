@@ -1,0 +1,263 @@
+import { join } from "node:path";
+import { mcpServer } from "toolc/mcp";
+import { memoryLedger, sqliteLedger } from "toolc/runtime";
+import { manualClock } from "toolc/testing";
+import { describe, expect, test, vi } from "vitest";
+import { listCalls } from "../../runtime/ledger/operations.js";
+import { readPinned } from "../../runtime/ledger/stats.js";
+import { compileShared } from "../gateway/contracts.js";
+import { latch, send, testGateway } from "../support/gateway.js";
+import { tempDirectory } from "../support/project.js";
+import { CLIENTS, connect, gist, rawCall, said, serveGateway } from "./mcp-support.js";
+
+const tools = await compileShared();
+const MINUTE = 60_000;
+const MODERN = "v2 of 2026";
+const MAIL = { to: "ann" };
+
+async function setUp(executors = {}, { kind = MODERN, server = {}, ...options } = {}) {
+  const clock = manualClock();
+  const parts = testGateway(tools, executors, { ledger: memoryLedger(clock), ...options });
+  const place = await serveGateway(parts.gateway, server);
+  const { call } = await connect(kind, place);
+  return { ...parts, clock, place, call, ask: async (...args) => gist(await call(...args)) };
+}
+
+describe.each(CLIENTS)("with the client %s", (kind) => {
+  test("a call sent again after a dropped connection has one effect", async () => {
+    const [started, finish] = [latch(), latch()];
+    const note = (_, ctx) => {
+      started.resolve(ctx.signal);
+      return finish.promise;
+    };
+    const { call, place, runs } = await setUp({ note }, { kind });
+    call("note", { q: "a" }).catch(() => {});
+    const signal = await started.promise;
+    await place.drop();
+    const retry = (await connect(kind, place)).call("note", { q: "a" });
+    setTimeout(() => finish.resolve({ id: "n1" }), 50);
+    expect(await retry).toMatchObject({ structuredContent: { id: "n1" }, _meta: { "toolc/replayed": true } });
+    expect([runs.length, signal.aborted]).toEqual([1, false]);
+  });
+
+  test("two principals see nothing of each other", async () => {
+    const executors = {
+      list_orders: (_, { principal }) => ({ orders: [{ id: `of_${principal.id}` }] }),
+      note: (_, { principal }) => ({ id: principal.id }),
+    };
+    const { ask, place, runs } = await setUp(executors, { kind });
+    const other = await connect(kind, place, { as: "u2" });
+    for (const name of ["list_orders", "verify", "note"]) await ask(name);
+    expect(await ask("get_orders", { id: "of_u1" })).toBe("ok");
+    expect(gist(await other.call("get_orders", { id: "of_u1" }))).toBe("UNKNOWN_REFERENCE");
+    expect(gist(await other.call("close_account"))).toBe("PREREQUISITE_MISSING");
+    expect(said(await other.call("note"))).toEqual({ id: "u2" });
+    expect(new Set(runs.filter(({ tool }) => tool === "note").map(({ key }) => key)).size).toBe(2);
+  });
+
+  test("a success with no output for its schema reaches the model, first and replayed", async () => {
+    const { call, runs } = await setUp({ note: () => ({ id: 7 }), look: () => [1] }, { kind });
+    for (const replayed of [undefined, true]) {
+      const result = await call("note");
+      expect([said(result).succeeded, said(result).replayed, result.structuredContent]).toEqual([
+        true,
+        replayed,
+        undefined,
+      ]);
+    }
+    expect(runs).toHaveLength(1);
+    const list = await call("look");
+    expect([said(list), list.isError, list.structuredContent]).toEqual([[1], undefined, undefined]);
+  });
+
+  test("a client without elicitation is refused, and leaves nothing to approve", async () => {
+    const { ask, runs, ledger } = await setUp({}, { kind });
+    expect(await ask("refund", { cents: 5 })).toBe("APPROVAL_UNAVAILABLE");
+    expect([runs, (await listCalls(ledger)).map(({ state }) => state)]).toEqual([[], ["rejected"]]);
+  });
+});
+
+describe("duplicates", () => {
+  test.each([
+    ["send", MAIL],
+    ["ping", {}],
+    ["set_lamp", { on: true }],
+    ["pay_per_task", { invoice: "i", cents: 1 }],
+  ])("%s is a duplicate for ten minutes from its success, then runs under a new key", async (name, input) => {
+    const { ask, clock, runs } = await setUp();
+    const seen = [];
+    for (const minutes of [7, 9.99, 0.01, 9.99, 0.01]) {
+      clock.advance(minutes * MINUTE);
+      seen.push(await ask(name, input));
+    }
+    expect(seen).toEqual(["ok", "replayed", "ok", "replayed", "ok"]);
+    expect(new Set(runs.map(({ key }) => key)).size).toBe(3);
+  });
+
+  test("the window can be set, and holds across gateways on one ledger", async () => {
+    const [path, clock] = [join(tempDirectory(), "ledger.db"), manualClock()];
+    const start = () => setUp({}, { ledger: sqliteLedger(path, clock), server: { duplicateWindowMs: 1000 } });
+    const [a, b] = [await start(), await start()];
+    const race = await Promise.all([a, b, a, b].map(({ ask }) => ask("send", MAIL)));
+    expect(race.sort()).toEqual(["ok", "replayed", "replayed", "replayed"]);
+    clock.advance(1000);
+    expect([await b.ask("send", MAIL), await a.ask("send", MAIL)]).toEqual(["ok", "replayed"]);
+  });
+
+  test("a named task takes the window's place", async () => {
+    const { ask, call, clock } = await setUp();
+    const within = (task) => ask("send", MAIL, { "toolc/task": task });
+    expect([await within("a"), await within("b")]).toEqual(["ok", "ok"]);
+    clock.advance(1000 * MINUTE);
+    expect(await within("a")).toBe("replayed");
+    await expect(call("send", MAIL, { "toolc/task": 1 })).rejects.toMatchObject({ code: -32602 });
+  });
+
+  test("on, off, on", async () => {
+    const { ask, runs } = await setUp();
+    for (const on of [true, false, true, true]) await ask("set_lamp", { on });
+    expect(runs.map(({ input }) => input.on)).toEqual([true, false, true]);
+  });
+
+  test("a keyed action has no window, and belongs to its conversation", async () => {
+    const conversation = ({ mcpReq }) => mcpReq._meta?.chat;
+    const { ask, clock } = await setUp({}, { server: { conversation } });
+    const pay = (cents, meta) => ask("pay", { invoice: "i", cents }, meta);
+    await pay(1);
+    clock.advance(1e6 * MINUTE);
+    expect([await pay(1), await pay(2, { "toolc/task": "t" }), await pay(1, { chat: "c" })]).toEqual([
+      "replayed",
+      "CONFLICT",
+      "ok",
+    ]);
+  });
+
+  test("an unknown outcome has no window, and its success is told however late", async () => {
+    let attempts = 0;
+    const { ask, clock, gateway, ledger } = await setUp({
+      send: () => attempts++ || Promise.reject(new Error("reset")),
+    });
+    expect(await ask("send", MAIL)).toBe("OUTCOME_UNKNOWN");
+    clock.advance(60 * MINUTE);
+    expect(await ask("send", { to: "Ann" }, { "toolc/task": "t" })).toBe("OUTCOME_UNKNOWN");
+    await gateway.settle((await listCalls(ledger))[0].id, { state: "succeeded", by: "kim" });
+    clock.advance(60 * MINUTE);
+    expect([await ask("send", MAIL), await ask("send", MAIL), attempts]).toEqual(["replayed", "replayed", 1]);
+  });
+});
+
+describe("a long-lived server", () => {
+  test("is stopped by nothing, and reads and mistakes add no record", async () => {
+    const executors = { solo_look: (_, ctx) => ctx.fail("FROZEN") };
+    const authorize = ({ input }) => (input.q === "no" ? "deny" : "allow");
+    const { ask, clock, ledger } = await setUp(executors, { authorize });
+    await ask("look");
+    const commit = vi.spyOn(ledger, "commit");
+    for (let round = 0; round < 8; round++) {
+      clock.advance(60 * MINUTE);
+      const seen = [
+        await ask("book"),
+        await ask("look", { q: "no" }),
+        await ask("solo_look"),
+        await ask("look"),
+      ];
+      expect(seen).toEqual(["INVALID_ARGUMENTS", "NOT_AUTHORIZED", "FROZEN", "ok"]);
+    }
+    expect(commit.mock.calls.flat(2).filter(({ kind }) => kind !== "counts")).toEqual([]);
+    expect([await ledger.tally("task"), await readPinned(ledger)]).toEqual([[], []]);
+  });
+
+  test("shares a conversation with the application's own tasks", async () => {
+    const { ask, open } = await setUp({}, { server: { conversation: () => "c1" } });
+    await ask("verify");
+    expect((await send(await open("t1", { provider: "openai" }), "close_account")).state).toBe("succeeded");
+  });
+});
+
+describe("who is calling", () => {
+  const explode = () => Promise.reject(new Error("SECRET"));
+  test.each([
+    [{ principal: () => undefined }, "NOT_AUTHORIZED"],
+    [{ principal: () => ({ id: undefined }) }, "CHECK_FAILED"],
+    [{ principal: explode }, "CHECK_FAILED"],
+    [{ context: explode }, "CHECK_FAILED"],
+    [{ conversation: () => "" }, "CHECK_FAILED"],
+  ])("nothing runs if that cannot be told (%#)", async (server, code) => {
+    const { call, runs, errors } = await setUp({}, { server });
+    const result = await call("look");
+    expect([gist(result), runs]).toEqual([code, []]);
+    expect(JSON.stringify(result)).not.toContain("SECRET");
+    expect(errors.map(({ stage }) => stage)).toEqual(code === "CHECK_FAILED" ? ["request"] : []);
+  });
+
+  test("there is no default", () => {
+    const { gateway } = testGateway(tools);
+    expect(() => mcpServer(gateway, {})).toThrow(/needs `principal`/);
+    expect(() => mcpServer(gateway, { principal: { id: "u1" } })).toThrow(/a function/);
+  });
+
+  test("an outage is named, and its exception is not", async () => {
+    const { ask, ledger } = await setUp();
+    vi.spyOn(ledger, "read").mockImplementation(explode);
+    expect(await ask("send", MAIL)).toBe("LEDGER_UNAVAILABLE");
+  });
+});
+
+describe("the state of an approval", () => {
+  const REFUND = { name: "refund", arguments: { cents: 5 } };
+  const answered = (call, requestState, action = "accept") => ({
+    ...call,
+    requestState,
+    inputResponses: { approval: { action, content: {} } },
+  });
+  const stateOf = async (place, call) => (await rawCall(place, "u1", call)).result.requestState;
+
+  test("fits one call by one principal, and any gateway on the ledger", async () => {
+    const { place, runs, ledger } = await setUp();
+    const state = await stateOf(place, REFUND);
+    for (const [as, params] of [
+      ["u2", answered(REFUND, state)],
+      ["u1", answered({ name: "refund", arguments: { cents: 500 } }, state)],
+      ["u1", answered(REFUND, `${state.slice(0, 37)}${"0".repeat(32)}`)],
+      ["u1", answered(REFUND, "approved")],
+    ])
+      expect((await rawCall(place, as, params)).error.code).toBe(-32602);
+    expect((await rawCall(place, "u1", answered(REFUND))).result.resultType).toBe("input_required");
+    expect(runs).toEqual([]);
+
+    const other = await setUp({}, { ledger });
+    expect(gist((await rawCall(other.place, "u1", answered(REFUND, state))).result)).toBe("ok");
+    expect(await listCalls(ledger, { states: ["succeeded"] })).toMatchObject([{ approval: { by: "u1" } }]);
+  });
+
+  test("takes one decision, and runs its write once, even after the window", async () => {
+    const { place, runs, clock } = await setUp();
+    const reply = async (...args) => gist((await rawCall(place, "u1", answered(REFUND, ...args))).result);
+    const [declined, stale] = [await stateOf(place, REFUND), await stateOf(place, REFUND)];
+    expect([await reply(declined, "cancel"), await reply(declined)]).toEqual([
+      "APPROVAL_DENIED",
+      "APPROVAL_DENIED",
+    ]);
+    clock.advance(25 * 60 * MINUTE);
+    expect(await reply(stale)).toBe("APPROVAL_EXPIRED");
+
+    const state = await stateOf(place, REFUND);
+    clock.advance(60 * MINUTE);
+    expect([await reply(state), gist((await rawCall(place, "u1", REFUND)).result)]).toEqual([
+      "ok",
+      "replayed",
+    ]);
+    clock.advance(60 * MINUTE);
+    await reply(state);
+    expect(runs).toHaveLength(1);
+  });
+
+  test("lets a read run once, and shows characters that would hide", async () => {
+    const { place, runs } = await setUp({}, { authorize: () => "ask" });
+    const look = { name: "look", arguments: { q: "a\u202eb" } };
+    const { requestState, inputRequests } = (await rawCall(place, "u1", look)).result;
+    expect(inputRequests.approval.params.message).toContain('"a\\u202eb"');
+    const use = async () => (await rawCall(place, "u1", answered(look, requestState))).result.resultType;
+    expect([await use(), await use(), runs.length]).toEqual(["complete", "input_required", 1]);
+  });
+});
