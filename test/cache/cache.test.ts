@@ -49,6 +49,13 @@ it("works only on the tools that an edit reaches", async () => {
   expect(await workOf(root)).toEqual({ parsed: ["c"], emitted: ["c"] });
 });
 
+it("tells a file that is not UTF-8 from one that decodes to the same text", async () => {
+  const root = tempProject({ ...FILES, "contracts/_shared.yaml": 'N: { description: "\ufffd" }' });
+  expect((await generate({ root })).ok).toBe(true);
+  writeFiles(root, { "contracts/_shared.yaml": Buffer.from('N: { description: "\xff" }', "latin1") });
+  expect((await generate({ root })).diagnostics).toMatchObject([{ code: "not-utf-8" }]);
+});
+
 it("places a finding about a whole file although the file was never parsed", () => {
   const text = `# Kept.\n\n${JSON.stringify(contract("a"))}`;
   const sources = new Sources(tempProject({ "contracts/a.yaml": text }));
