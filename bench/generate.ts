@@ -1,5 +1,6 @@
 // Whole processes, from no output and no cache. The peers write types and zod validators from the same
 // schemas as one OpenAPI document; toolc also writes seven providers' schemas and the executor stubs.
+// Node's cache of toolc's own compiled code is warm, as it is after any first command.
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { HEY_API, ORVAL, preparePeers, sharedTools } from "./support/peers.js";

@@ -1,7 +1,10 @@
 #!/usr/bin/env node
+import module from "node:module";
 import { EXIT } from "./command.js";
 import { describeFailure } from "./failure.js";
-import { runCommand } from "./parser.js";
+
+// From Node 22 on, what V8 compiles of toolc is kept in the temporary folder, and `--check` is to write nothing.
+if (!process.argv.includes("--check")) module.enableCompileCache?.();
 
 // A reader such as `head` may close the pipe early, which is no failure.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
@@ -9,6 +12,7 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 });
 
 try {
+  const { runCommand } = await import("./parser.js");
   process.exitCode = await runCommand(process.argv.slice(2));
 } catch (error) {
   console.error(describeFailure(error));

@@ -37,13 +37,16 @@ export function checkValue(document: SchemaDocument, value: Json, at: Origin, wh
   });
 }
 
-/** Most defaults are bare scalars of the right type, and compiling a validator for each would cost more than all else. */
+/** Most defaults are scalars of the right type and range, and compiling a validator for each would cost more than all else. */
 export function plainlyFits(schema: Schema, value: Json): boolean {
   if (schema.kind === "any") return true;
   if (schema.kind === "union")
     return !schema.exclusive && schema.branches.some((branch) => plainlyFits(branch, value));
   if (schema.kind !== jsonType(value) || (typeof value === "object" && value !== null)) return false;
-  if (limitsOf(schema).length > 0 || rulesOf(schema).length > 0) return false;
+  const isInRange = ([keyword, bound]: [string, Json]): boolean =>
+    (keyword === "minimum" && Number(value) >= Number(bound)) ||
+    (keyword === "maximum" && Number(value) <= Number(bound));
+  if (!limitsOf(schema).every(isInRange) || rulesOf(schema).length > 0) return false;
   return (enumOf(schema)?.includes(value) ?? true) && (!("integer" in schema) || Number.isInteger(value));
 }
 
