@@ -1,5 +1,5 @@
 import { childOf, isObject, type Json, type Place } from "../../runtime/core/json.js";
-import type { Codec } from "../../runtime/core/plan.js";
+import type { Codec, Plan } from "../../runtime/core/plan.js";
 import type { SchemaDocument } from "../../runtime/core/schema.js";
 import { jsonEqual } from "../../runtime/values/canonical.js";
 import { decode } from "../../runtime/values/decode.js";
@@ -9,6 +9,7 @@ import { formatPath } from "../../runtime/values/path.js";
 import { seededRandom } from "../../runtime/values/random.js";
 import { samplePart } from "../../runtime/values/sample.js";
 import { schemasAt } from "../../runtime/values/schema-path.js";
+import { forEachSchema } from "../../runtime/values/schema-tree.js";
 import { passageOf } from "../../runtime/values/shim-plan.js";
 import { pathOfPlace } from "../compare/compare.js";
 import type { Config } from "../config/config.js";
@@ -28,6 +29,10 @@ const MAX_DEPTH = 256;
 /** Whether old values still travel as they did, for each provider that both sides compile for. */
 export function checkWire(before: Contract, after: Contract, was: Config, is: Config): Finding[] {
   const changes = new Map<string, { at: Finding["at"]; providers: string[] }>();
+  const oldNames = new Set<string>();
+  forEachSchema(before.input, (schema) => {
+    if (schema.kind === "object") for (const { name } of schema.properties) oldNames.add(name);
+  });
   const known = new Map<string, Place | undefined>();
   const note = (what: string, at: Finding["at"], provider: string): void => {
     if (!changes.get(what)?.providers.push(provider)) changes.set(what, { at, providers: [provider] });
@@ -44,8 +49,9 @@ export function checkWire(before: Contract, after: Contract, was: Config, is: Co
     )
       note("the tool's name", placeIn(after.file, "name"), provider);
     const [oldCodec, codec] = [codecOf(before.input, oldDialect), codecOf(after.input, dialect)];
-    if (JSON.stringify(oldCodec) === JSON.stringify(codec)) continue;
-    const pair = JSON.stringify([oldCodec, codec]);
+    const plans = [oldCodec, codec].map((one) => plansOf(one, oldNames));
+    if (plans[0] === plans[1]) continue;
+    const pair = plans.join("\n");
     if (!known.has(pair)) known.set(pair, changedPlace(before.input, oldCodec, after.input, codec));
     const place = known.get(pair);
     if (!place) continue;
@@ -58,6 +64,15 @@ export function checkWire(before: Contract, after: Contract, was: Config, is: Co
       `In version ${after.version} of ${after.name}, ${what} now travels in another form for ${listOf(providers, "and")}, ` +
       "so calls written for the released schema would be misread.";
     return error("wire-form-changed", at, message, bumpRemedy(after));
+  });
+}
+
+/** A codec as text, without what it says of fields that no old value can have. */
+function plansOf(codec: Codec | undefined, oldNames: ReadonlySet<string>): string {
+  return JSON.stringify(codec ?? {}, (key, part: Plan) => {
+    if (key !== "plan" || part?.as !== "object" || part.extra || part.others) return part;
+    const fields = part.fields.filter(({ name }) => oldNames.has(name));
+    return fields.length > 0 ? { ...part, fields } : undefined;
   });
 }
 
