@@ -5,6 +5,7 @@ import { formatPath, keySteps, type PathStep, startsWithPath } from "../../runti
 import { objectsAt, schemasAt } from "../../runtime/values/schema-path.js";
 import { propertyOf } from "../../runtime/values/schema-tree.js";
 import { type Operation, type Passage, pathAfter } from "../../runtime/values/shim-plan.js";
+import { unlessGivenUp } from "../compare/give-up.js";
 import { holds } from "../compare/holds.js";
 import { isAlwaysThere, type Stage, shapeAt, stagesOf } from "../compare/shapes.js";
 import { withTerms } from "../compare/terms.js";
@@ -117,7 +118,7 @@ function checkMap(
   const schema = shapeAt(before, operation.path);
   const stray = withTerms(() => {
     const term = new Translator(before).term(schema);
-    return pairs.find(({ from }) => !holds(term, from));
+    return pairs.find(({ from }) => !unlessGivenUp(() => holds(term, from), true));
   });
   if (!stray) return undefined;
   const field = formatPath(operation.path);

@@ -3,7 +3,7 @@ import { join, posix } from "node:path";
 import type { Change } from "../../runtime/core/contract.js";
 import type { Json } from "../../runtime/core/json.js";
 import { checkChanges } from "../breaking/check-changes.js";
-import { isSameSchema } from "../compare/same.js";
+import { haveSameSchemas } from "../compare/same.js";
 import { withBaseline } from "../compile/baseline.js";
 import { openProject, type Project, type ProjectOptions } from "../compile/project.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
@@ -14,7 +14,7 @@ import { Sources } from "../load/sources.js";
 import { applyChanges } from "../write/apply.js";
 import type { FileChange } from "../write/change.js";
 import { proposeChanges } from "./propose.js";
-import { contractWith, referenceFrom, restore, targetOf } from "./restore.js";
+import { contractWith, referenceFrom, restore, restoreOlder, targetOf } from "./restore.js";
 import { ContractText } from "./yaml-text.js";
 
 export interface BumpOptions extends ProjectOptions {
@@ -27,7 +27,7 @@ export interface BumpResult {
   /** Why nothing was written or, beside `created`, what the new version's steps still lack. */
   diagnostics: Diagnostic[];
   created?: { file: string; version: number };
-  /** The released contract that was put back, and any copies of the shared schemas that it used. */
+  /** The released contracts that were put back, and any copies of the shared schemas that they used. */
   restored: string[];
   /** The steps that were guessed, and written into the new version. */
   proposed: Change[];
@@ -59,7 +59,7 @@ export async function bump(options: BumpOptions): Promise<BumpResult> {
     against === undefined
       ? copyOf(newestOf(tool))
       : await withBaseline(project, against, (baseline) => planMove(tool, project, baseline, against));
-  return carryOut(plan, newestOf(tool), project);
+  return carryOut(plan, tool, project);
 }
 
 function copyOf({ version }: Contract): Plan {
@@ -84,24 +84,26 @@ function planMove(tool: ToolContracts, project: Project, baseline: Project, agai
     );
   }
   const wording = ({ file, input, output, ...rest }: Contract): string => JSON.stringify(rest);
-  const isSame = isSameSchema(released.input, edited.input) && isSameSchema(released.output, edited.output);
-  if (isSame && wording(released) === wording(edited)) return copyOf(edited);
+  const older = restoreOlder(found, tool, baseline, project);
+  if (haveSameSchemas(released, edited) && wording(released) === wording(edited))
+    return { ...copyOf(edited), restored: new Map(older) };
 
   const releasedSteps = new Set(released.changes.map((change) => JSON.stringify(change)));
   return {
     version: released.version + 1,
     keep: (index) => !releasedSteps.has(JSON.stringify(edited.changes[index])),
-    restored: restore(released, baseline, project, edited.file),
+    restored: new Map([...restore(released, baseline, project, edited.file), ...older]),
     released,
   };
 }
 
 async function carryOut(
   { version, keep, restored, released }: Plan,
-  edited: Contract,
+  tool: ToolContracts,
   project: Project,
 ): Promise<BumpResult> {
   const { root } = project.sources;
+  const edited = newestOf(tool);
   const file = nextFile(edited.file, version);
   const draft = (steps: Change[]): Map<string, string> => {
     const text = new ContractText(project.sources.open(edited.file).text)
@@ -118,12 +120,7 @@ async function carryOut(
   };
   const read = (texts: Map<string, string>): Contract => {
     const contract = contractWith(project, texts, file);
-    if (
-      contract?.version === version &&
-      isSameSchema(contract.input, edited.input) &&
-      isSameSchema(contract.output, edited.output)
-    )
-      return contract;
+    if (contract?.version === version && haveSameSchemas(contract, edited)) return contract;
     throw new UsageError(
       `A copy of ${edited.file} would not mean the same, so nothing was written. Make ${file} by hand.`,
     );
@@ -132,17 +129,14 @@ async function carryOut(
   const proposed = released ? proposeChanges(released, read(draft([]))) : [];
   const texts = draft(proposed);
   const findings = checkChanges({ name: edited.name, versions: [released ?? edited, read(texts)] });
-  const original = readFileSync(join(root, edited.file), "utf8");
+  const own = new Map(tool.versions.map((one) => [one.file, readFileSync(join(root, one.file), "utf8")]));
   const changes = [...texts].map(([path, text]): FileChange => {
-    if (path !== edited.file && lstatSync(join(root, path), { throwIfNoEntry: false }))
+    const before = own.get(path);
+    const isOwn = before !== undefined && path !== file;
+    if (!isOwn && lstatSync(join(root, path), { throwIfNoEntry: false }))
       throw new UsageError(`${path} is in the way, so nothing was written. Move or delete it.`);
-    const after = original.startsWith(BOM) ? BOM + text : text;
-    return {
-      folder: posix.dirname(path),
-      path: posix.basename(path),
-      after,
-      ...(path === edited.file && { before: original }),
-    };
+    const after = (before ?? own.get(edited.file))?.startsWith(BOM) ? BOM + text : text;
+    return { folder: posix.dirname(path), path: posix.basename(path), before, after };
   });
   await applyChanges(root, changes);
   return {

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import { unescape as percentDecode } from "node:querystring";
-import { isSameSchema } from "../compare/same.js";
+import { haveSameSchemas } from "../compare/same.js";
 import type { Project } from "../compile/project.js";
 import { UsageError } from "../diagnostics/usage-error.js";
-import type { Contract } from "../ir/contract.js";
+import type { Contract, ToolContracts } from "../ir/contract.js";
 import { readContract } from "../ir/read-contract.js";
 import { ReferencedFiles } from "../load/references.js";
 import { Sources } from "../load/sources.js";
@@ -56,14 +56,26 @@ export function restore(
   ];
   const faithful = attempts.find((texts) => {
     const contract = contractWith(project, texts, file);
-    return (
-      contract &&
-      isSameSchema(contract.input, released.input) &&
-      isSameSchema(contract.output, released.output)
-    );
+    return contract && haveSameSchemas(contract, released);
   });
   if (faithful) return faithful;
   throw new UsageError(
     `${file} cannot be made to mean what it did when it was released, so nothing was written.`,
   );
+}
+
+/** The same for older versions whose own files are untouched, but that share a schema which was edited. */
+export function restoreOlder(
+  released: ToolContracts,
+  tool: ToolContracts,
+  baseline: Project,
+  project: Project,
+): [string, string][] {
+  return released.versions.slice(0, -1).flatMap((before) => {
+    const after = tool.versions.find(({ version }) => version === before.version);
+    if (!after || haveSameSchemas(before, after)) return [];
+    const { text } = project.sources.open(after.file);
+    const isUntouched = text === withLineEndsOf(text, baseline.sources.open(before.file).text);
+    return isUntouched ? [...restore(before, baseline, project, after.file)] : [];
+  });
 }

@@ -10,8 +10,9 @@ import { objectsAt, schemasAt } from "../../runtime/values/schema-path.js";
 import { propertyOf } from "../../runtime/values/schema-tree.js";
 import { applyShim, PlaceTaken } from "../../runtime/values/shim.js";
 import { type Operation, type Passage, pathAfter } from "../../runtime/values/shim-plan.js";
-import { validatorFor } from "../schema/compile-validator.js";
+import type { Validator } from "../../runtime/values/validator.js";
 import { beforeDefaults } from "./before-defaults.js";
+import { unlessGivenUp, validating } from "./give-up.js";
 import { holds } from "./holds.js";
 import { excuse, excuseUndeclared, pullBack } from "./pull-back.js";
 import { somewhereAt } from "./rewrite.js";
@@ -48,7 +49,9 @@ const SAMPLES = 300;
  * defaults, and then the operations are run. An output loses the keys that the target does not declare.
  */
 export function compare(passage: Passage, shim?: readonly Operation[]): Comparison {
-  return withTerms(() => new Comparer(passage, shim).run());
+  return withTerms(() =>
+    unlessGivenUp(() => new Comparer(passage, shim).run(), { verdict: "undecided", fields: [] }),
+  );
 }
 
 class Comparer {
@@ -139,7 +142,9 @@ class Comparer {
     const random = seededRandom(1);
     const missing = this.#missing(this.#accepted);
     for (let count = 0; count < SAMPLES && this.#refusals.length === 0; count++) {
-      const value = sampleValue(validatorFor(source), random, count % 2 === 0 ? "full" : "random");
+      const draw = (validator: Validator): Json | undefined =>
+        sampleValue(validator, random, count % 2 === 0 ? "full" : "random");
+      const value = unlessGivenUp(() => validating(source, undefined, draw), undefined);
       if (value === undefined) break;
       this.#report(value, missing);
     }
@@ -148,7 +153,8 @@ class Comparer {
 
   /** Answers whether the value is a witness to anything new. */
   #report(candidate: Json, missing: Term): boolean {
-    const shows = (value: Json): boolean => holds(missing, value) && this.#refusalsOf(value).length > 0;
+    const shows = (value: Json): boolean =>
+      unlessGivenUp(() => holds(missing, value) && this.#refusalsOf(value).length > 0, false);
     if (!shows(candidate)) return false;
     for (const refusal of this.#refusalsOf(shrink(candidate, shows))) {
       if ("problem" in refusal && !this.#isNews(refusal.problem)) continue;
@@ -159,14 +165,18 @@ class Comparer {
   }
 
   #refusalsOf(witness: Json): Refusal[] {
-    const [source, target] = [validatorFor(this.#passage.source), validatorFor(this.#passage.target)];
-    if (!source.accepts(witness)) return [];
+    const { source, target, side } = this.#passage;
+    const start = validating(source, witness, (validator) => {
+      if (!validator.accepts(witness)) return undefined;
+      return this.#fillsDefaults ? applyDefaults(validator, witness) : witness;
+    });
+    if (start === undefined) return [];
     try {
-      const start = this.#fillsDefaults ? applyDefaults(source, witness) : witness;
       const shimmed = applyShim(this.#operations, start, (_, value) => value);
-      const arrived = this.#passage.side === "output" ? dropUndeclared(target, shimmed) : shimmed;
-      const problems = findProblems(target, arrived).filter((problem) => this.#isNews(problem));
-      return problems.map((problem) => ({ witness, problem }));
+      const problems = validating(target, shimmed, (validator) =>
+        findProblems(validator, side === "output" ? dropUndeclared(validator, shimmed) : shimmed),
+      );
+      return problems.filter((problem) => this.#isNews(problem)).map((problem) => ({ witness, problem }));
     } catch (error) {
       if (!(error instanceof PlaceTaken)) throw error;
       return this.#refusals.some((refusal) => "blocked" in refusal) ? [] : [{ witness, blocked: error }];

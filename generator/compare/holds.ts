@@ -4,6 +4,7 @@ import { isMultiple } from "../../runtime/values/decimal.js";
 import { hasFormat } from "../../runtime/values/formats.js";
 import { compilePattern } from "../../runtime/values/pattern.js";
 import { lengthOf } from "../../runtime/values/validator.js";
+import { matchingText } from "./give-up.js";
 import { ALWAYS, NEVER, type Scalar, type Term } from "./terms.js";
 
 /** Whether a value is in a term. The value must not be changed afterwards. */
@@ -36,9 +37,15 @@ function test(term: Term, value: Json): boolean {
     case "multiple":
       return typeof value === "number" && isMultiple(term.divisor, value);
     case "pattern":
-      return typeof value === "string" && compilePattern(term.source).test(value);
+      return (
+        typeof value === "string" &&
+        matchingText({ pattern: term.source }, value, () => compilePattern(term.source).test(value))
+      );
     case "format":
-      return typeof value === "string" && hasFormat(term.name, value);
+      return (
+        typeof value === "string" &&
+        matchingText({ format: term.name }, value, () => hasFormat(term.name, value))
+      );
     case "size":
       if (jsonType(value) !== term.type) return false;
       return (

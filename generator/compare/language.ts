@@ -84,7 +84,7 @@ export class Language {
       const earlier = new Set<number>();
       for (const id of this.#finishing.at(-1) as Set<number>)
         for (const source of this.#sources[id] as Set<number>) earlier.add(source);
-      this.#solver.spend(earlier.size >> 1);
+      this.#solver.spend(earlier.size >> 2);
       const key = Uint32Array.from(earlier).sort().join();
       this.#repeatsFrom = this.#lengthOfSet.get(key);
       if (this.#repeatsFrom === undefined) this.#lengthOfSet.set(key, this.#finishing.push(earlier) - 1);

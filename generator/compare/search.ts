@@ -1,5 +1,6 @@
 import type { Json, JsonType } from "../../runtime/core/json.js";
 import { type Answer, Facts, firstOf, type Solver } from "./facts.js";
+import { GivenUp, unlessGivenUp } from "./give-up.js";
 import { holds } from "./holds.js";
 import { solveArray } from "./solve-array.js";
 import { solveNumber } from "./solve-number.js";
@@ -14,8 +15,6 @@ const MAX_DEPTH = 600;
 const TYPES: JsonType[] = ["string", "number", "boolean", "null", "array", "object"];
 
 const strings = new WeakMap<Term, Answer>();
-
-class OutOfWork extends Error {}
 
 /** A small value in the term, or proof that it is empty. */
 export function findValue(term: Term): Answer {
@@ -81,20 +80,15 @@ class Search implements Solver {
 
   spend(amount: number): void {
     this.#work += amount;
-    if (this.#work > this.#limit) throw new OutOfWork();
+    if (this.#work > this.#limit) throw new GivenUp();
   }
 
   within(allowance: number, attempt: () => Answer): Answer {
     const outer = this.#limit;
     this.#limit = Math.min(outer, this.#work + allowance);
-    try {
-      return attempt();
-    } catch (error) {
-      if (error instanceof OutOfWork) return "unknown";
-      throw error;
-    } finally {
-      this.#limit = outer;
-    }
+    const answer = unlessGivenUp(attempt, "unknown");
+    this.#limit = outer;
+    return answer;
   }
 
   find(term: Term): Answer {
@@ -119,7 +113,7 @@ class Search implements Solver {
   }
 
   #assuming(assumptions: Assumptions, term: Term): Answer {
-    if (++this.#depth > MAX_DEPTH) throw new OutOfWork();
+    if (++this.#depth > MAX_DEPTH) throw new GivenUp();
     const { length } = assumptions;
     const answer = assumptions.add(term) ? this.#choose(assumptions) : "none";
     assumptions.backTo(length);

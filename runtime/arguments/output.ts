@@ -1,7 +1,7 @@
 import { childOf, type Json } from "../core/json.js";
-import type { SchemaDocument } from "../core/schema.js";
 import { findProblems } from "../values/problems.js";
 import { dropUndeclared } from "../values/prune.js";
+import { ANY_JSON } from "../values/shim-plan.js";
 import { withinTimeLimit } from "../values/time-limit.js";
 import type { Validator } from "../values/validator.js";
 import { generalPath } from "./places.js";
@@ -11,7 +11,6 @@ const MAX_DEPTH = 256;
 const MAX_FAULTS = 32;
 /** The size limit applies once undeclared keys are gone, so this many more bytes are read before giving up. */
 const UNDECLARED_BYTES = 2 ** 21;
-const ANY_JSON: SchemaDocument = { root: { kind: "any" } };
 
 interface OutputFailure {
   code: "INVALID_OUTPUT" | "RESULT_TOO_LARGE";

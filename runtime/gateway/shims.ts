@@ -6,6 +6,8 @@ import { applyDefaults } from "../values/defaults.js";
 import { dropUndeclared } from "../values/prune.js";
 import { applyShim } from "../values/shim.js";
 import { type Operation, passageOf, planShim } from "../values/shim-plan.js";
+import { withinTimeLimit } from "../values/time-limit.js";
+import type { Validator } from "../values/validator.js";
 import type { AnyExecutor, LoadedTool, LoadedVersion } from "./catalogue.js";
 
 /** Far above any limit on arguments or results: it only ends the copying of something endless. */
@@ -25,8 +27,11 @@ export function upgradeInput(
   let value = input;
   for (const [older, newer] of neighbours(tool, from, tool.newest.contract.version)) {
     value = cross(tool, older, newer, "input", value);
-    if (!newer.input.accepts(value)) return { input: value, refusedBy: newer };
-    value = applyDefaults(newer.input, value);
+    const accepted = inTime(newer.input, value, (validator) =>
+      validator.accepts(value) ? applyDefaults(validator, value) : undefined,
+    );
+    if (accepted === undefined) return { input: value, refusedBy: newer };
+    value = accepted;
   }
   return { input: value };
 }
@@ -42,17 +47,26 @@ export function downgradeOutput(tool: LoadedTool, from: number, to: number, outp
       (change) => change.in === "output" && change.step === "convert",
     );
     const check = ({ output: validator, contract }: LoadedVersion): void => {
-      if (converts && validator && !validator.accepts(value))
+      if (converts && validator && !inTime(validator, value, () => validator.accepts(value)))
         throw new Error(
           `A result of ${tool.name} that is converted does not fit version ${contract.version}.`,
         );
     };
     check(newer);
     value = cross(tool, older, newer, "output", value);
-    if (older.output) value = dropUndeclared(older.output, value);
+    if (older.output) value = inTime(older.output, value, (validator) => dropUndeclared(validator, value));
     check(older);
   }
   return value;
+}
+
+/** A value that one version took quickly may make another version's pattern backtrack. */
+function inTime<T>(validator: Validator, value: Json, work: (validator: Validator) => T): T {
+  const { document } = validator;
+  const size = document.quickLength === undefined ? 0 : JSON.stringify(value).length;
+  const done = withinTimeLimit(document, size, () => ({ result: work(validator) }));
+  if (!done) throw new Error("A pattern of another version took too long to match.");
+  return done.result;
 }
 
 function neighbours(

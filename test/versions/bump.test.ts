@@ -98,6 +98,17 @@ test("gives the released version a copy of a shared schema that was edited", asy
   ]);
 });
 
+test("does so for every older version that shares the schema", async () => {
+  const v1 = (HEAD + INPUT).replace("2 # Counted", "1").replace("v2.yaml", "v1.yaml");
+  const released = { ...RELEASED, "contracts/pay/v1.yaml": v1, "contracts/pay/v2.yaml": HEAD + INPUT };
+  const [against, root] = [
+    released,
+    { ...released, "contracts/_shared.yaml": SHARED.replace(", lost", "") },
+  ].map(folderOf);
+  expect((await bump({ root, tool: "pay", against })).restored).toContain("contracts/pay/v1.yaml");
+  expect((await breaking({ root, against })).diagnostics).toEqual([]);
+});
+
 test("keeps references right in a file that has moved, and takes a version that was renumbered in place", async () => {
   const moved = asV3(HEAD + INPUT)
     .replace("../_shared", "_shared")

@@ -101,6 +101,7 @@ describe("finds a small witness, which stock ajv confirms", () => {
     ["the empty string", text, string({ minLength: 1 }), ""],
     ["one character of a pattern", matching("^v[0-9]{3}$"), matching("^v[0-9][0-8][0-9]$"), "v191"],
     ["a length within a pattern", matching("^(ab)+$"), matching("^(ab){1,3}$"), "abababab"],
+    ["a long repetition", matching("^.{1,2000}$"), matching("^.{1,1000}$"), "a".repeat(1001)],
     ["a line break", text, matching("^.*$"), "\n"],
     ["a lookahead", matching("^[a-z]+$"), matching("^(?!admin$)[a-z]+$"), "admin"],
     ["a new format", text, string({ format: "email" }), "a"],
@@ -192,6 +193,11 @@ test.each([
   const [source, target] = [before, after].map((hard) => object({ easy: text, hard }));
   expect(comparing(source, target)).toEqual({ verdict: "undecided", fields: ["hard"] });
   expect(comparing(source, object({ hard: after })).refusals).toMatchObject([{ witness: { easy: "a" } }]);
+});
+
+test("gives up on a witness that a pattern would take for ever to match", () => {
+  const [before, after] = [string({ minLength: 60 }), matching("^(a+)+b$")];
+  expect(comparing(field(before), field(after)).verdict).not.toBe("yes");
 });
 
 test("decides wide objects and large unions", () => {

@@ -196,6 +196,14 @@ test("a narrowed value is refused in the old version's words, and as the newest 
   expect([told(call).issues[0].path, call.result.includes("hunter"), runs]).toEqual(["note", false, []]);
 });
 
+test("a newer pattern that backtracks does not hang an old call", async () => {
+  const { task } = await pinned([
+    { input: object({ a: text }) },
+    { input: object({ a: { ...text, pattern: "^(a+)+b$" } }), changes: [{ narrow: "a" }] },
+  ]);
+  expect(brief(await send(task, "act", { a: "a".repeat(60) }))).toBe("rejected UPGRADE_FAILED");
+});
+
 test("the newest x-from guards an old call", async () => {
   const others = [contract("find", { output: object({ id: text }) })];
   const { task } = await pinned(

@@ -24,17 +24,13 @@ export const command = defineCommand({
   },
 });
 
-function summarise({ created, restored: [released, ...copies], proposed }: BumpResult): string[] {
+function summarise({ created, restored, proposed }: BumpResult): string[] {
   if (!created) return ["Nothing was written."];
-  if (!released) {
-    return [
-      `Started version ${created.version} in ${created.file}.`,
-      "Next: edit it, list the steps under `changes`, and run `npx toolc generate`.",
-    ];
-  }
   return [
-    `Moved your edit to version ${created.version} in ${created.file}, and restored ${released}.`,
-    ...copies.map((file) => `  ${file} keeps a shared schema as it was released`),
-    `Proposed ${count(proposed.length, "step")}. Next: check \`changes\`, and run \`npx toolc generate\`.`,
+    `Started version ${created.version} in ${created.file}.`,
+    ...restored.map((file) => `  wrote ${file} as it was released`),
+    proposed.length > 0
+      ? `Next: check the ${count(proposed.length, "step")} proposed under \`changes\`, and run \`npx toolc generate\`.`
+      : "Next: finish it, list any steps under `changes`, and run `npx toolc generate`.",
   ];
 }
