@@ -6,7 +6,7 @@ import type { Passage } from "../../runtime/values/shim-plan.js";
 import { pathOfPlace } from "../compare/compare.js";
 import { below } from "../diagnostics/finding.js";
 
-export interface Explanation {
+interface Explanation {
   /** The path of the field at fault. */
   field: string;
   /** What the target says of it, with no capital or full stop. */

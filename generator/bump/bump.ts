@@ -158,7 +158,7 @@ function nextFile(file: string, version: number): string {
 }
 
 /** A step as a contract writes it. */
-export function writtenForm(change: Change): Json {
+function writtenForm(change: Change): Json {
   const side: Record<string, Json> = change.in === "output" ? { in: "output" } : {};
   if (change.step === "rename") return { rename: { from: change.from, to: change.to }, ...side };
   const { field } = change;

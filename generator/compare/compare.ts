@@ -24,7 +24,7 @@ import { Translator, type Waiver } from "./translate.js";
 /** A valid value of the source that does not arrive, as the real validators and the real shim have confirmed. */
 export type Refusal = { witness: Json } & ({ problem: Problem } | { blocked: PlaceTaken });
 
-export type Comparison =
+type Comparison =
   | { verdict: "yes" }
   /** One for each field that refuses something. */
   | { verdict: "no"; refusals: Refusal[] }

@@ -56,7 +56,7 @@ export function singleOut(term: Term, keys: readonly string[]): Term {
 }
 
 /** Changes to a value's parts. No part is in two of the groups. */
-export interface PartChanges {
+interface PartChanges {
   keys?: ReadonlyMap<string, Rewrite>;
   otherKeys?: { names: Term; rewrite: Rewrite }[];
   prefix?: Rewrite[];

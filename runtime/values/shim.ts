@@ -4,7 +4,7 @@ import { formatPath, keySteps, type PathStep } from "./path.js";
 import type { Marks, Operation } from "./shim-plan.js";
 
 /** Answers what the user's function for a `convert` step makes of one value. */
-export type Convert = (field: string, value: Json) => Json;
+type Convert = (field: string, value: Json) => Json;
 
 /** A `rename` that cannot be done without losing a value. The message names no value. */
 export class PlaceTaken extends Error {

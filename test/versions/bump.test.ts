@@ -99,7 +99,7 @@ test("gives the released version a copy of a shared schema that was edited", asy
 });
 
 test("does so for every older version that shares the schema", async () => {
-  const v1 = (HEAD + INPUT).replace("2 # Counted", "1").replace("v2.yaml", "v1.yaml");
+  const v1 = (HEAD + INPUT).replace("2 # Counted.", "1").replace("v2.yaml", "v1.yaml");
   const released = { ...RELEASED, "contracts/pay/v1.yaml": v1, "contracts/pay/v2.yaml": HEAD + INPUT };
   const [against, root] = [
     released,

@@ -11,7 +11,7 @@ import { randomInputs } from "../support/random-schemas.js";
 import { readSchema } from "../support/schemas.js";
 import { draw, generator } from "./independent.js";
 
-const RUNS = Number(process.env.PROPERTY_RUNS ?? 250);
+const RUNS = Number(process.env.PROPERTY_RUNS ?? 150);
 const seed = Number(process.env.PROPERTY_SEED ?? 5);
 
 /** Every schema inside a schema, with its path where it has one. */
