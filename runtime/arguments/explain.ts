@@ -18,7 +18,8 @@ export function explain(view: ModelView, undecoded: DecodeFault[], rounded: Plac
   const document = form.version.input;
   const texts = undecoded.flatMap((fault) => (fault.reason === "json-text" ? [fault.field] : []));
   const unread = new Set([...texts, ...rounded].map((place) => JSON.stringify(place)));
-  const problems = findProblems(form.validator, view.valueAt([]) as Json).filter(
+  let repeats = 0;
+  const problems = findProblems(form.validator, view.valueAt([]) as Json, () => repeats++).filter(
     ({ place }) => unread.size === 0 || !unread.has(JSON.stringify(place)),
   );
   const faults: Fault[] = [
@@ -35,7 +36,8 @@ export function explain(view: ModelView, undecoded: DecodeFault[], rounded: Plac
       issue: () => wordProblem(view, problem),
     })),
   ];
-  return failureOf(faults, unread.size > 0 ? "syntax" : "schema");
+  const failure = failureOf(faults, unread.size > 0 ? "syntax" : "schema");
+  return { ...failure, omitted: failure.omitted + repeats };
 }
 
 /** Why an old version's call, valid as it was sent, is refused by a later version. It speaks the old one's names. */

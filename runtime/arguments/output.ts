@@ -43,7 +43,7 @@ function write(validator: Validator | undefined, copy: JsonCopy, maxBytes: numbe
     const kept = copy.faults.filter(
       ({ place }) => place.reduce<Json | undefined>(childOf, output) !== undefined,
     );
-    const faults = kept.length > 0 || !validator ? kept : findProblems(validator, output);
+    const faults = kept.length > 0 || !validator ? kept : findProblems(validator, output, () => {});
     if (faults.length > 0) {
       const kinds = faults.slice(0, MAX_FAULTS).map((fault) => {
         const path = generalPath(validator?.document ?? ANY_JSON, fault.place);

@@ -38,9 +38,15 @@ export interface Problem {
 
 type Position = Omit<Problem, "keyword" | "rule" | "value"> & { value: Json };
 
-/** Every wrong field, once each. Where a union fails, only the faults of the branch that was meant. */
-export function findProblems(validator: Validator, value: Json): Problem[] {
-  const search = new Search(validator);
+/** How many breaches of one rule of a schema are looked into, where the rest need only be counted. */
+const MAX_ALIKE = 1000;
+
+/**
+ * Every wrong field, once each. Where a union fails, only the faults of the branch that was meant. With
+ * `onRepeat`, a rule that is broken very many times is reported there from then on.
+ */
+export function findProblems(validator: Validator, value: Json, onRepeat?: () => void): Problem[] {
+  const search = new Search(validator, onRepeat);
   search.inCheck({ schema: validator.document.root, value, place: [], sensitive: false });
   return search.problems;
 }
@@ -50,8 +56,11 @@ class Search {
   readonly #validator: Validator;
   readonly #document: SchemaDocument;
   readonly #holdsSensitive = new Map<Schema, boolean>();
+  readonly #breaches = new Map<string, number>();
+  readonly #onRepeat: (() => void) | undefined;
 
-  constructor(validator: Validator) {
+  constructor(validator: Validator, onRepeat: (() => void) | undefined) {
+    this.#onRepeat = onRepeat;
     this.#validator = validator;
     this.#document = validator.document;
   }
@@ -65,9 +74,19 @@ class Search {
         : error.instancePath;
       if (id !== null && reported.has(id)) continue;
       if (id !== null) reported.add(id);
+      if (this.#isRepeat(start.schema, error)) continue;
       const position = pointerKeys(error.instancePath).reduce((at, key) => this.#enter(at, key), start);
       this.#explain(position, error);
     }
+  }
+
+  #isRepeat({ check }: Schema, { schemaPath, params }: CheckError): boolean {
+    if (!this.#onRepeat) return false;
+    const rule = `${check} ${schemaPath} ${params.missingProperty}`;
+    const count = this.#breaches.get(rule) ?? 0;
+    if (count < MAX_ALIKE) this.#breaches.set(rule, count + 1);
+    else this.#onRepeat();
+    return count >= MAX_ALIKE;
   }
 
   #branchByType({ schema, value }: Position): Schema {

@@ -225,3 +225,10 @@ describe("the signature of a failure", () => {
     expect(signature('{"day":5,"ids":[true],"a":1}')).not.toBe(first);
   });
 });
+
+it("counts a mistake that a long list repeats, and still finds another at its end", () => {
+  const form = one({ type: "array", items: object({ lat: number, lon: number }, ["lat", "lon"]) });
+  const { failure } = read(form, { x: [...Array(5000).fill({ lon: 1 }), { lat: 1 }] });
+  expect(failure.faults).toEqual(["x[].lat required", "x[].lon required"]);
+  expect(failure.issues.length + failure.omitted).toBe(5001);
+});
