@@ -69,10 +69,14 @@ function each<Entry>(envelope: (tool: ShownTool) => Entry): (tools: ShownTool[])
   return (tools) => tools.map(envelope);
 }
 
+/** A task asks for the same list before each request, and sharing out the quota is slow for a long one. */
+const quotas = new WeakMap<readonly ListedTool[], ReturnType<typeof overQuota>>();
+
 /** The provider's `tools` field, in the order given. It is a fresh copy, since SDKs change what they get. */
 export function toolList<P extends Provider>(provider: P, tools: readonly ListedTool[]): ToolEntries[P][] {
   if (tools.length === 0) return [];
-  const misses = overQuota(tools);
+  const misses = quotas.get(tools) ?? overQuota(tools);
+  quotas.set(tools, misses);
   const shown = tools.map(({ wire }, index) => (misses.has(index) ? { ...wire, strict: false } : wire));
   return JSON.parse(JSON.stringify(ENVELOPES[provider](shown as ShownTool[])));
 }
