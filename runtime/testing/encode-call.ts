@@ -5,6 +5,13 @@ import type { TaskBase, ToolName } from "../gateway/types.js";
 import { encode } from "../values/encode.js";
 import { nearest } from "../values/nearest.js";
 
+/** An executor's input has its defaults, which a model may leave out at any depth. */
+type Sent<Input> = Input extends readonly unknown[]
+  ? { [Index in keyof Input]: Sent<Input[Index]> }
+  : Input extends object
+    ? { [Key in keyof Input]?: Sent<Input[Key]> }
+    : Input;
+
 /**
  * The name and arguments that a model would send for this input, in the form that the task's provider was
  * shown. The input is not validated, so that a test can send a wrong one.
@@ -12,7 +19,7 @@ import { nearest } from "../values/nearest.js";
 export function encodeCall<T extends Tools, Name extends ToolName<T>>(
   task: TaskBase<T>,
   tool: Name,
-  input: NonNullable<T[Name]["types"]>["input"],
+  input: Sent<NonNullable<T[Name]["types"]>["input"]>,
 ): { name: string; arguments: Json } {
   const { offers, services } = OpenTask.sessionOf(task);
   const offer = offers.byTool.get(tool);

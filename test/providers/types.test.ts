@@ -64,6 +64,7 @@ await d.handle(google.models.generateContent({ model, contents: "Hi" }));
 await claude.messages.create({ model, max_tokens: 9, messages: [], ...b.request });
 // @ts-expect-error: another provider's messages
 await openai.chat.completions.create({ model, messages: beta.messages });
+encodeCall(a, "refund_payment", { payment_id: "pay_1" });
 // @ts-expect-error: no such tool
 encodeCall(a, "get_ordre", { order_id: "ord_1" });
 // @ts-expect-error: not the tool's input
