@@ -1,4 +1,4 @@
-import { parsedOrText } from "./arguments.js";
+import { parsedOrText, pieceOf } from "./arguments.js";
 import { Blocks } from "./blocks.js";
 import { append, type Fields, fieldsOf, listOf, textOf, update } from "./fields.js";
 import type { Assembler, OnText } from "./protocol.js";
@@ -78,7 +78,7 @@ export class MessagesAssembler implements Assembler {
       if (!draft || !textOf(draft.block.type).endsWith("tool_use")) {
         draft = this.#open(index, { type: "tool_use", id: "", name: "", input: {} });
       }
-      draft.json += textOf(delta.partial_json);
+      draft.json += pieceOf(delta.partial_json);
     } else if (delta.type === "text_delta") {
       append((draft ?? this.#open(index, { type: "text" })).block, "text", delta.text);
       this.#onText(textOf(delta.text));

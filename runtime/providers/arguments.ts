@@ -29,6 +29,17 @@ export function asText(sent: unknown): string {
   return JSON.stringify(asObject(sent));
 }
 
+/** A streamed piece of arguments. Some servers send a value where text belongs, and it must not be lost. */
+export function pieceOf(sent: unknown): string {
+  if (sent === undefined || sent === null) return "";
+  return typeof sent === "string" ? sent : JSON.stringify(sent);
+}
+
+export function isEmpty(sent: unknown): boolean {
+  if (typeof sent === "string") return isBlank(sent);
+  return sent === undefined || (isObject(sent) && Object.keys(sent).length === 0);
+}
+
 function fitsDepth(value: unknown, depth: number): boolean {
   if (typeof value !== "object" || value === null) return true;
   if (depth === 0) return false;

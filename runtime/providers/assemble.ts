@@ -11,32 +11,50 @@ export function isStream(value: unknown): boolean {
 }
 
 /**
- * Reads a stream to its end and gives the whole response as plain JSON. If the stream ends early, the response
- * has no end reason and its calls never run. If the stream throws, so does this.
+ * Reads a stream to its end and gives the whole response as plain JSON. If the stream ends early, or the signal
+ * fires first, the response has no end reason and its calls never run. If the stream throws, so does this.
  */
 export async function assemble<P extends ModelProvider>(
   provider: P,
   stream: ProviderStream<P>,
-  options: { onText?: OnText | undefined } = {},
+  { onText, signal }: { onText?: OnText | undefined; signal?: AbortSignal | undefined } = {},
 ): Promise<ProviderResponse<P>> {
   const assembler = protocolFor(provider).assembler((text) => {
-    if (text !== "") options.onText?.(text);
+    if (text !== "") onText?.(text);
   });
   const events = eventsOf(stream);
   if (!events) throw wrongStream(provider, "This cannot be iterated");
-  let count = 0;
-  let characters = 0;
-  let recognised = false;
-  for await (const event of events) {
-    if (!isObject(event) || event instanceof Uint8Array)
-      throw wrongStream(provider, "An event is not decoded");
-    characters += sizeOf(event, MEASURED_DEPTH);
-    checkStreamLimit("events", ++count);
-    checkStreamLimit("characters", characters);
-    if (assembler.add(event)) recognised = true;
-  }
-  if (count > 0 && !recognised) throw wrongStream(provider, "None of its events is of a known type");
+  let isOver = false;
+  const consume = async (): Promise<void> => {
+    let count = 0;
+    let characters = 0;
+    let recognised = false;
+    for await (const event of events) {
+      if (isOver) return;
+      if (!isObject(event) || event instanceof Uint8Array)
+        throw wrongStream(provider, "An event is not decoded");
+      characters += sizeOf(event, MEASURED_DEPTH);
+      checkStreamLimit("events", ++count);
+      checkStreamLimit("characters", characters);
+      if (assembler.add(event)) recognised = true;
+    }
+    if (count > 0 && !recognised) throw wrongStream(provider, "None of its events is of a known type");
+  };
+  await (signal ? untilAborted(consume(), signal) : consume());
+  isOver = true;
   return assembler.finish() as ProviderResponse<P>;
+}
+
+/** Events that have arrived already are still read. A stream that shares the signal throws, which is no fault. */
+function untilAborted(work: Promise<void>, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void => void setImmediate(resolve);
+    if (signal.aborted) giveUp();
+    else signal.addEventListener("abort", giveUp);
+    work
+      .then(resolve, (error) => (signal.aborted ? resolve() : reject(error)))
+      .finally(() => signal.removeEventListener("abort", giveUp));
+  });
 }
 
 function eventsOf(value: unknown): AsyncIterable<unknown> | Iterable<unknown> | undefined {

@@ -1,5 +1,5 @@
 import { isObject } from "../core/json.js";
-import { parsedOrText } from "./arguments.js";
+import { parsedOrText, pieceOf } from "./arguments.js";
 import { toBuffer } from "./bedrock-bytes.js";
 import { Blocks } from "./blocks.js";
 import { append, type Fields, fieldsOf, listOf, textOf, update } from "./fields.js";
@@ -77,7 +77,7 @@ export class ConverseAssembler implements Assembler {
     } else if (kind === "toolResult") {
       for (const item of listOf(delta.toolResult)) draft.items.push(item);
     } else {
-      draft.text += textOf(piece.input ?? piece.text);
+      draft.text += pieceOf(piece.input ?? piece.text);
       if (piece.signature) append(draft.fields, "signature", piece.signature);
       const { bytes = piece.redactedContent } = fieldsOf(piece.source);
       if (bytes) draft.bytes.push(toBuffer(bytes));
@@ -90,7 +90,7 @@ function toBlock({ kind, fields, text, items, bytes }: Draft): Fields {
   const base64 = Buffer.concat(bytes).toString("base64");
   switch (kind) {
     case "toolUse":
-      return { toolUse: { ...fields, input: parsedOrText(text) } };
+      return { toolUse: { ...fields, input: text === "" ? (fields.input ?? {}) : parsedOrText(text) } };
     case "reasoningContent":
       return {
         reasoningContent: base64 ? { redactedContent: base64 } : { reasoningText: { text, ...fields } },

@@ -1,4 +1,4 @@
-import { parsedOrText } from "./arguments.js";
+import { parsedOrText, pieceOf } from "./arguments.js";
 import { Blocks } from "./blocks.js";
 import { append, type Fields, fieldsOf, joinText, listOf, textOf, update } from "./fields.js";
 import type { Assembler, OnText } from "./protocol.js";
@@ -74,7 +74,7 @@ export class InteractionAssembler implements Assembler {
       if (!draft || !textOf(draft.step.type).endsWith("_call")) {
         draft = this.#open(index, { type: "function_call", id: "", name: "", arguments: {} });
       }
-      draft.json += textOf(delta.arguments);
+      draft.json += pieceOf(delta.arguments);
     } else if (CONTENT_TYPES.includes(delta.type)) {
       draft ??= this.#open(index, { type: "model_output" });
       addPart(draft.parts, delta);

@@ -1,4 +1,4 @@
-import { asText } from "./arguments.js";
+import { isEmpty, parsedOrText, pieceOf } from "./arguments.js";
 import { checkStreamLimit } from "./blocks.js";
 import { type Fields, fieldsOf, isBlank, textOf, update, wordOf } from "./fields.js";
 
@@ -11,8 +11,7 @@ export class ChatCalls {
 
   add(fragment: Fields): void {
     const body = fieldsOf(fragment.function ?? fragment.custom);
-    const sent = body.arguments ?? body.input ?? "";
-    const text = typeof sent === "string" ? sent : asText(sent);
+    const text = pieceOf(body.arguments ?? body.input);
     const index = fragment.index ?? undefined;
     const id = wordOf(fragment.id);
     const name = textOf(body.name);
@@ -28,7 +27,14 @@ export class ChatCalls {
       draft.namedAgain ||= name !== "";
       if (draft.namedAgain && !isBlank(text)) draft = this.#open(draft.name);
     }
-    draft ??= this.#open(name);
+    // Without indexes, a server that sends each call whole may give them all one id.
+    if (draft?.pieces === 1 && index === undefined && name && isWhole(draft.text) && isWhole(text)) {
+      draft = undefined;
+    }
+    if (!draft) {
+      draft = this.#open(name);
+      if (index !== undefined) draft.follows = this.#byIndex.get(index);
+    }
     draft.name ||= name;
     draft.id ??= id;
     draft.append(text);
@@ -40,7 +46,7 @@ export class ChatCalls {
   }
 
   finish(): Fields[] {
-    return this.#drafts.map(({ fields, body, id = "", name, text }) =>
+    return joinStrays(this.#drafts).map(({ fields, body, id = "", name, text }) =>
       fields.type === "custom"
         ? { id, ...fields, custom: { ...body, name, input: text } }
         : { id, ...fields, function: { ...body, name, arguments: text } },
@@ -63,6 +69,27 @@ export class ChatCalls {
   }
 }
 
+/**
+ * Some servers change the id in the middle of a call, so what never got a name is the rest of the open call at
+ * its index. That shows only at the end, since a name may come late.
+ */
+function joinStrays(drafts: readonly Draft[]): Draft[] {
+  const joinedTo = new Map<Draft | undefined, Draft>();
+  for (const draft of drafts) {
+    const earlier = joinedTo.get(draft.follows) ?? draft.follows;
+    if (draft.name || !earlier?.name || (earlier.isClosed && !isBlank(draft.text))) continue;
+    earlier.append(draft.text);
+    joinedTo.set(draft, earlier);
+  }
+  return drafts.filter((draft) => !joinedTo.has(draft));
+}
+
+/** `{}` does not count: some servers send it as a placeholder before the real arguments. */
+function isWhole(text: string): boolean {
+  const parsed = parsedOrText(text);
+  return typeof parsed !== "string" && !isEmpty(parsed);
+}
+
 class Draft {
   readonly fields: Fields = { type: "function" };
   readonly body: Fields = {};
@@ -70,7 +97,10 @@ class Draft {
   name: string;
   text = "";
   namedAgain = false;
-  /** Whether the text has closed its outermost bracket. Followed only while there is no id to go by. */
+  pieces = 0;
+  /** The call that had this one's index before it. */
+  follows: Draft | undefined;
+  /** Whether the text has closed its outermost bracket. */
   isClosed = false;
   #depth = 0;
   #inString = false;
@@ -82,7 +112,7 @@ class Draft {
 
   append(piece: string): void {
     this.text += piece;
-    if (this.id) return;
+    this.pieces++;
     for (const character of piece) {
       if (this.#escaped) this.#escaped = false;
       else if (character === '"') this.#inString = !this.#inString;

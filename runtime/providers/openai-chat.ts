@@ -10,6 +10,11 @@ const RULES: ReadingRules = {
   endings: {
     tool_calls: "calls",
     stop: "calls",
+    // Compatible servers' own words for the end of an answer.
+    eos: "finished",
+    eos_token: "finished",
+    end_turn: "finished",
+    stop_sequence: "finished",
     length: "cut-off",
     content_filter: "refused",
     function_call: "malformed",

@@ -13,6 +13,7 @@ interface Draft {
 export class ResponsesAssembler implements Assembler {
   readonly #response: Fields = {};
   readonly #drafts = new Blocks<Draft>();
+  readonly #indexById = new Map<unknown, unknown>();
   readonly #onText: OnText;
   #status: unknown = "in_progress";
   #finalItems: Fields[] = [];
@@ -22,7 +23,7 @@ export class ResponsesAssembler implements Assembler {
   }
 
   add(event: Fields): boolean {
-    const index = event.output_index ?? event.item_id ?? fieldsOf(event.item).id;
+    const index = this.#indexOf(event);
     switch (event.type) {
       case "response.created":
       case "response.queued":
@@ -74,6 +75,14 @@ export class ResponsesAssembler implements Assembler {
     const output =
       this.#finalItems.length > 0 ? [...this.#finalItems, ...lost.map(toItem)] : drafts.map(toItem);
     return { ...this.#response, status: this.#status, output };
+  }
+
+  /** Proxies leave `output_index` out of some events, and give only the item's id. */
+  #indexOf({ output_index: index, item_id: itemId, item }: Fields): unknown {
+    const id = itemId ?? fieldsOf(item).id;
+    if (index === undefined || index === null) return this.#indexById.get(id) ?? id;
+    if (item && id) this.#indexById.set(id, index);
+    return index;
   }
 
   #end(status: string, response: Fields): void {

@@ -12,6 +12,8 @@ export interface Protocol<P extends ModelProvider = ModelProvider> {
   assembler(onText: OnText): Assembler;
   /** For feedback that answers no call. */
   userMessage(text: string): ProviderMessage<P>;
+  /** Stands for a turn with nothing in it, before such feedback, where the roles must alternate. */
+  emptyTurn?(): ProviderMessage<P>;
   /** Never changes the response. Throws a TypeError if it is not a whole response of this provider. */
   read(response: unknown): Reading<P>;
 }
@@ -74,7 +76,7 @@ export interface WireCall {
 }
 
 export type CallFault =
-  /** Arguments without a name. */
+  /** Arguments without a name, or a name without arguments beside them. */
   | "orphan"
   /** The provider did not finish this call. */
   | "unfinished"

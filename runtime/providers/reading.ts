@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { getOwn, isObject } from "../core/json.js";
-import { asText } from "./arguments.js";
+import { asText, isEmpty } from "./arguments.js";
 import { type Fields, isBlank, textOf, wordOf } from "./fields.js";
 import type { CallFault, Ending, Reading, WireCall, WireResult } from "./protocol.js";
 import type { ModelProvider, ProviderMessage, ProviderResponse } from "./types.js";
@@ -76,7 +76,7 @@ export function toReading<P extends ModelProvider>(rules: ReadingRules, found: F
 function identify(found: Found): WireCall[] {
   const seen = new Set<unknown>();
   let seed: string | undefined;
-  return found.calls.map((call, position) => {
+  const calls = found.calls.map((call, position): WireCall => {
     let id = call.id as string;
     if (isBlank(id) || seen.has(id)) {
       seed ??= seedOf(found);
@@ -87,6 +87,11 @@ function identify(found: Found): WireCall[] {
     const fault = call.fault ?? (isBlank(name) ? "orphan" : undefined);
     return { id, name, arguments: call.arguments ?? undefined, fault };
   });
+  // Stray arguments may be those of a call that has none, which must not run as if none were meant.
+  if (calls.some((call) => call.fault === "orphan" && !isEmpty(call.arguments))) {
+    for (const call of calls) if (isEmpty(call.arguments)) call.fault ??= "orphan";
+  }
+  return calls;
 }
 
 function seedOf({ id, stamp, calls }: Found): string {

@@ -77,6 +77,28 @@ describe("the habits of servers compatible with Chat", () => {
       ],
       [`ping ${X}`],
     ],
+    ["one id for whole calls, and no index", [head({ id: "0", text: X }), head({ id: "0", text: Y })], two],
+    [
+      "one id and index on every piece of glued arguments",
+      [head({ index: 0, id: "a", text: X }), head({ index: 0, id: "a", text: Y })],
+      [`ping ${X}${Y}`],
+    ],
+    [
+      "a new id on every fragment",
+      [
+        head({ index: 0, id: "a" }),
+        head({ index: 1, id: "b" }),
+        ...[...X, ""].map((text, at) => ({ index: 0, id: `x${at}`, text })),
+        ...[...Y].map((text) => ({ index: 1, id: "y", text })),
+      ],
+      two,
+    ],
+    [
+      "a late name under a reused index",
+      [head({ index: 0, id: "a" }), { index: 0, id: "b", text: Y }, head({ index: 0 })],
+      ["ping ", `ping ${Y}`],
+    ],
+    ["arguments as a list", [head({ index: 0, id: "a", text: [1] })], ["ping [1]"]],
     ["arguments as an object", [head({ index: 0, id: "a", text: { h: "y" } })], [`ping ${Y}`]],
     ["an empty last fragment", [head({ index: 0, id: "a", text: X }), { index: 1, text: "" }], [`ping ${X}`]],
   ])("%s", async (_, fragments, expected) => {
@@ -277,4 +299,83 @@ describe.each(MODEL_PROVIDERS)("a stream of %s", (provider) => {
     expect(() => read(provider, undefined)).toThrow("Not a whole response");
     await expect(assemble(provider, [Buffer.from("data: {}")])).rejects.toThrow("not decoded");
   });
+});
+
+describe("arguments are never lost on the way to their call", () => {
+  const sent = { host: "x" };
+  const toolUse = { toolUseId: "a", name: "ping" };
+  const item = {
+    type: "function_call",
+    id: "i",
+    call_id: "a",
+    name: "ping",
+    arguments: JSON.stringify(sent),
+  };
+  const bedrockEnd = { messageStop: { stopReason: "tool_use" } };
+
+  test.each([
+    [
+      "anthropic",
+      "as a value",
+      [
+        { type: "content_block_start", index: 0, content_block: { type: "tool_use", id: "a", name: "ping" } },
+        { type: "content_block_delta", index: 0, delta: { type: "input_json_delta", partial_json: sent } },
+        { type: "message_delta", delta: { stop_reason: "tool_use" } },
+        { type: "message_stop" },
+      ],
+    ],
+    [
+      "gemini-interactions",
+      "as a value",
+      [
+        { event_type: "step.start", index: 0, step: { type: "function_call", id: "a", name: "ping" } },
+        { event_type: "step.delta", index: 0, delta: { type: "arguments_delta", arguments: sent } },
+        { event_type: "interaction.completed", interaction: { status: "requires_action" } },
+      ],
+    ],
+    [
+      "bedrock",
+      "as a value",
+      [
+        { contentBlockStart: { start: { toolUse } } },
+        { contentBlockDelta: { delta: { toolUse: { input: sent } } } },
+        bedrockEnd,
+      ],
+    ],
+    [
+      "bedrock",
+      "in the opening event",
+      [{ contentBlockStart: { start: { toolUse: { ...toolUse, input: sent } } } }, bedrockEnd],
+    ],
+    [
+      "openai",
+      "under the item's id alone",
+      [
+        { type: "response.output_item.added", output_index: 0, item: { ...item, arguments: "" } },
+        { type: "response.function_call_arguments.delta", item_id: "i", delta: item.arguments },
+        { type: "response.completed", response: { output: [item] } },
+      ],
+    ],
+  ])("%s, %s", async (provider, _, events) => {
+    const { calls } = await readStream(provider, events);
+    expect(calls).toMatchObject([{ name: "ping", arguments: provider === "openai" ? item.arguments : sent }]);
+  });
+
+  test("a call without arguments does not run beside arguments without a call", async () => {
+    const fragments = [
+      { index: 0, id: "a", name: "purge" },
+      { index: 1, text: '{"older_than":30}' },
+      { index: 2, id: "b", name: "ping", text: item.arguments },
+    ];
+    expect(runnable(await readStream("openai-chat", chatStream(fragments))).map(({ id }) => id)).toEqual([
+      "b",
+    ]);
+  });
+});
+
+test("a compatible server's own word for the end finishes an answer, and runs no call", async () => {
+  expect((await readStream("openai-chat", chatStream([], "eos"))).ending).toBe("finished");
+  expect(runnable(await readStream("openai-chat", chatStream([{ id: "a", name: "ping" }], "eos")))).toEqual(
+    [],
+  );
 });
