@@ -21,9 +21,8 @@ export function checkCall(delivery: Delivery): Checked | Failure {
   if (fault) return fault;
   if (!offer) {
     const names = [...session.offers.byTool.keys()].map((name) => shownName(session, name));
-    // Some models put a namespace, such as `functions.`, before the name.
-    const suggestion =
-      nearest(call.name, names) ?? nearest(call.name.slice(call.name.lastIndexOf(".") + 1), names);
+    // Some models put a namespace, such as `functions.` or `default_api:`, before the name.
+    const suggestion = nearest(call.name, names) ?? nearest(call.name.split(/[.:/]/).at(-1) as string, names);
     return unknownTool(call.name, suggestion, names);
   }
   if (!tool) return TOOL_RETIRED;

@@ -204,6 +204,12 @@ export function prerequisiteFailed(tools: readonly string[]): Failure {
   );
 }
 
+/** The first failure, with the advice of the second as well, so that one turn can put both right. */
+export function together(first: Failure | undefined, second: Failure | undefined): Failure | undefined {
+  if (!first || !second) return first ?? second;
+  return { ...first, say: { ...first.say, repair: second.say?.message } };
+}
+
 /** Detail about a terminal error would only give the model something to argue with. */
 export function declared(
   error: DeclaredError,

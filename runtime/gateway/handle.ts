@@ -72,6 +72,7 @@ export async function handleResponse(
   const { next, stop, prompt } = conclusion;
   const results = calls.map(({ result, state }) => ({ text: result, isError: state !== "succeeded" }));
   const messages = next === "approval" ? [] : reading.messages(results);
+  if (prompt && messages.length === 0 && protocol.emptyTurn) messages.push(protocol.emptyTurn());
   if (prompt) messages.push(protocol.userMessage(prompt));
   if (services.wantsEvents) {
     for (const event of events) services.emit({ ...event, delivered: messages.length > 0 });

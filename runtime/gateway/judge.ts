@@ -5,7 +5,7 @@ import { type Answer, finalAnswer, refusal } from "./answers.js";
 import { seekApproval, spentApproval } from "./approval.js";
 import type { Checked, Delivery } from "./delivery.js";
 import { answerFromEarlier, claim, consultTable, describeWrite, type Write } from "./duplicates.js";
-import { alreadyDone, type Failure, HELD, LEDGER_UNAVAILABLE } from "./failures.js";
+import { alreadyDone, type Failure, HELD, LEDGER_UNAVAILABLE, together } from "./failures.js";
 import { Inquiry } from "./inquiry.js";
 import { authorize, checkBusinessRules, checkDependencies, checkGates, type Permission } from "./rules.js";
 import { checkSources } from "./sources.js";
@@ -96,9 +96,12 @@ export class Judge {
     }
 
     const { tool } = checked;
-    let failure = checkGates(delivery, checked);
-    if (!failure && tool.needsSources) failure = await checkSources(delivery, checked);
-    failure ??= checkDependencies(delivery, checked);
+    const failure =
+      checkGates(delivery, checked) ??
+      together(
+        tool.needsSources ? await checkSources(delivery, checked) : undefined,
+        checkDependencies(delivery, checked),
+      );
     if (failure) return refuse(failure);
     if (tool.executor.check && this.#objection === undefined) {
       const idempotencyKey = run?.idempotencyKey;

@@ -2,6 +2,7 @@ import type { Ledger } from "../ledger/ledger.js";
 import { Counters } from "../ledger/stats.js";
 import { type AnyExecutor, Catalogue } from "./catalogue.js";
 import type { GatewayEvent } from "./events.js";
+import { checkGatewayOptions } from "./options.js";
 import { Pins } from "./pins.js";
 import { type Budget, DEFAULT_BUDGET, DEFAULT_LIMITS, type Limits, withDefaults } from "./settings.js";
 import type { ErrorOrigin, GatewayOptions } from "./types.js";
@@ -30,16 +31,7 @@ export class Services {
   #closing: Promise<void> | undefined;
 
   constructor(options: GatewayOptions) {
-    if (typeof options.authorize !== "function") {
-      throw new TypeError(
-        'createGateway needs `authorize`: a function that answers "allow", "deny" or "ask".',
-      );
-    }
-    if (typeof options.ledger?.commit !== "function") {
-      throw new TypeError(
-        "createGateway needs `ledger`: sqliteLedger(path), postgresLedger(url) or memoryLedger().",
-      );
-    }
+    checkGatewayOptions(options);
     this.#options = options;
     this.ledger = options.ledger;
     this.catalogue = new Catalogue(options.tools, options.executors as Record<string, AnyExecutor>);
@@ -63,7 +55,7 @@ export class Services {
   }
 
   /** Calls a listener, which can neither hold up nor change a call. */
-  notify(stage: "onEvent" | "onCall", listener: () => unknown): void {
+  notify(stage: "onEvent" | "onText" | "onCall", listener: () => unknown): void {
     shielded(listener, (error) => this.report(error, { stage }));
   }
 

@@ -44,6 +44,9 @@ export function withDefaults<Settings extends object>(
   defaults: Settings,
   given: Partial<Settings> = {},
 ): Settings {
+  if (typeof given !== "object" || given === null) {
+    throw new TypeError(`${group} must be an object, with any of: ${Object.keys(defaults).join(", ")}.`);
+  }
   const entries = Object.entries(given).filter(([, value]) => value !== undefined);
   for (const [name, value] of entries) {
     if (!Object.hasOwn(defaults, name)) {

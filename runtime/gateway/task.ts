@@ -1,14 +1,12 @@
-import { isObject } from "../core/json.js";
 import type { Stop } from "../core/outcome.js";
 import type { Tools } from "../core/tool.js";
-import { PROVIDERS } from "../core/wire.js";
 import { SWITCHES_KEY } from "../ledger/switches.js";
 import { assemble, isStream } from "../providers/assemble.js";
 import { protocolFor } from "../providers/protocols.js";
 import type { ModelProvider, ProviderRequest, ProviderStream } from "../providers/types.js";
-import { nearest } from "../values/nearest.js";
 import { spend, stopFor, stopped } from "./budget.js";
 import { handleResponse } from "./handle.js";
+import { checkTaskOptions, checkToolCall } from "./options.js";
 import { homeFor } from "./pins.js";
 import { Runner } from "./runner.js";
 import type { Services } from "./services.js";
@@ -16,7 +14,7 @@ import { type Session, toolChoiceOf, updateTask } from "./session.js";
 import type { CallResult, HandleOptions, ModelTask, TaskBase, TaskOptions, ToolCall, Turn } from "./types.js";
 
 export async function openTask(services: Services, options: TaskOptions): Promise<OpenTask> {
-  checkOptions(services, options);
+  checkTaskOptions(services.catalogue, options);
   const {
     conversation: conversationId,
     id: taskId,
@@ -61,36 +59,6 @@ export async function openTask(services: Services, options: TaskOptions): Promis
   return new OpenTask(session, options.extraTools ?? []);
 }
 
-function checkOptions({ catalogue }: Services, options: TaskOptions): void {
-  const { conversation, id, principal, provider, tools, policy = "auto" } = options;
-  for (const [name, value] of [
-    ["conversation", conversation],
-    ["id", id],
-    ["principal.id", principal?.id],
-  ]) {
-    if (typeof value !== "string" || value === "")
-      throw new TypeError(`A task's ${name} must be a string that is not empty.`);
-  }
-  if (provider !== undefined && !PROVIDERS.includes(provider)) {
-    throw new TypeError(`There is no provider "${provider}". There are: ${PROVIDERS.join(", ")}.`);
-  }
-  if (policy !== "auto" && policy !== "none" && !Array.isArray(policy?.require)) {
-    throw new TypeError('A task\'s policy must be "auto", "none" or { require: [names] }.');
-  }
-  const { known = [] } = options;
-  if (!Array.isArray(known) && !(isObject(known) && Object.values(known).every(Array.isArray))) {
-    throw new TypeError("A task's `known` must be a list of values, or an object of such lists by source.");
-  }
-  const required = typeof policy === "object" ? policy.require : [];
-  for (const name of [...(tools ?? []), ...required]) {
-    if (catalogue.tools.has(name)) continue;
-    const meant = nearest(name, catalogue.tools.keys());
-    throw new TypeError(`There is no tool "${name}".${meant ? ` Did you mean "${meant}"?` : ""}`);
-  }
-  const left = required.find((name) => tools && !tools.includes(name));
-  if (left) throw new TypeError(`The policy requires ${left}, which is not among the task's tools.`);
-}
-
 export class OpenTask implements ModelTask<Tools, ModelProvider, unknown> {
   readonly #session: Session;
   readonly #runner: Runner;
@@ -127,27 +95,26 @@ export class OpenTask implements ModelTask<Tools, ModelProvider, unknown> {
 
   call(call: ToolCall): Promise<CallResult> {
     return new Promise((resolve) => {
-      const { id, name } = call;
-      if (typeof id !== "string" || id === "" || typeof name !== "string") {
-        throw new TypeError("task.call needs a `name`, and an `id` that is unique in the task.");
-      }
-      this.#runner.call({ id, name, arguments: call.arguments }, resolve);
+      checkToolCall(call);
+      this.#runner.call({ id: call.id, name: call.name, arguments: call.arguments }, resolve);
     });
   }
 
   async handle(response: unknown, options: HandleOptions = {}): Promise<Turn> {
     const provider = this.#provider("handle");
     const protocol = protocolFor(provider);
-    const { onText } = options;
+    const { services, signal } = this.#session;
+    const onText =
+      options.onText && ((text: string): void => services.notify("onText", () => options.onText?.(text)));
     const streamed = isStream(response);
     const reading = protocol.read(
-      streamed ? await assemble(provider, response as ProviderStream<ModelProvider>, { onText }) : response,
+      streamed
+        ? await assemble(provider, response as ProviderStream<ModelProvider>, { onText, signal })
+        : response,
     );
     const text = onText && !streamed ? reading.text() : "";
     if (text) onText?.(text);
-    return this.#session.services.during(() =>
-      handleResponse(this.#session, this.#runner, protocol, reading, options),
-    );
+    return services.during(() => handleResponse(this.#session, this.#runner, protocol, reading, options));
   }
 
   spend(reason: string): Promise<boolean> {

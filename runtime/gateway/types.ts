@@ -52,6 +52,7 @@ export interface ErrorOrigin {
     | "load"
     | "ledger"
     | "onEvent"
+    | "onText"
     | "onCall";
   tool?: string;
   conversationId?: string;

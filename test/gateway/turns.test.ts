@@ -92,3 +92,44 @@ test("arguments of any depth, as text or as a value, get a result", async () => 
     [],
   ]);
 });
+
+test.each([scriptedResponse, scriptedStream])(
+  "an onText that throws or rejects changes nothing",
+  async (script) => {
+    const { open, errors } = testGateway(tools);
+    const task = await open("t1", OPENAI);
+    const fail = () => {
+      throw new Error("The client has gone.");
+    };
+    for (const onText of [fail, async () => fail()]) {
+      expect((await task.handle(script("openai", { text: "H" }), { onText })).next).toBe("done");
+    }
+    expect(errors.map(({ stage }) => stage)).toEqual(["onText", "onText"]);
+  },
+);
+
+test.each([
+  ["stalls", () => new Promise(() => {})],
+  ["throws", () => Promise.reject(new Error("Aborted."))],
+])("an abort ends the wait for a stream that then %s", async (_, next) => {
+  const { open, runs } = testGateway(tools);
+  const controller = new AbortController();
+  const task = await open("t1", { provider: "openai-chat", signal: controller.signal });
+  async function* stream() {
+    yield { choices: [{ delta: { tool_calls: [{ id: "a", function: { name: "ping" } }] } }] };
+    controller.abort();
+    await next();
+  }
+  const turn = await task.handle(stream());
+  expect([turn.next, turn.stop.code, turn.messages.length, runs]).toEqual(["stop", "ABORTED", 2, []]);
+});
+
+test("Bedrock's roles alternate after an empty turn, and no result has a status", async () => {
+  const task = await testGateway(tools).open("t1", { provider: "bedrock" });
+  const empty = await task.handle({ stopReason: "malformed_tool_use", output: { message: { content: [] } } });
+  expect(empty.messages.map(({ role }) => role)).toEqual(["assistant", "user"]);
+  const { messages, calls } = await task.handle(responseOf([["nothing"]], {}, "bedrock"));
+  expect(messages[1].content).toEqual([
+    { toolResult: { toolUseId: calls[0].id, content: [{ text: expect.stringMatching(/^{"error":/) }] } },
+  ]);
+});
