@@ -78,8 +78,8 @@ test("the documented code and other uses compile against the official SDKs witho
   expect(Object.keys(loops)).toEqual(MODEL_PROVIDERS.map((provider) => `${provider}.ts`));
   expect(Object.values(loops).join("")).not.toMatch(/\b(as|any)\b/);
   const root = tempProject({ ...loops, "uses.ts": USES }, SDKS);
-  for (const folder of ["generated", "executors", "example/shop"]) {
-    cpSync(join(repository, folder), join(root, folder), { recursive: true });
+  for (const path of ["generated", "executors", "example/shop", "runtime/ledger/open-sqlite.ts"]) {
+    cpSync(join(repository, path), join(root, path), { recursive: true });
   }
   expect(tsc(root)).toBe("");
 });
