@@ -276,6 +276,9 @@ const CASES = {
     speed | string, enum: [slow, fast], default: fast | slow (default) or fast.
     speed | string, enum: [slow, fast] | Without it, slow is used.
     notify | boolean | On by default.
+    sort | string, enum: [asc, desc] | When omitted the results are sorted desc.
+    currency | string | Currency code; EUR if not specified.
+    - type | string, enum: [png, jpeg] | If unset, inferred from the file's name, otherwise png.
     - limit | integer, default: 10 | Defaults to 10.
     - branch | string | Defaults to the current branch.
     - file | string | Defaults to 'page-{timestamp}.png'.

@@ -7,7 +7,7 @@ import { leadUpTo, phrases, quote, sentencesOf, wordSet, wordsOf } from "../text
 const KEY_NAME =
   /\bidempoten|\b(?:dedupe?|deduplication|de dup\w*|uniqueness|retry|replay) (?:key|id|token)|^client (?:request )?token$/;
 const KEY_TEXT =
-  phrases(`idempoten\\w+ (?:key|token|id), for idempotency, idempotent, (?:generate|make up|invent|choose) an? (?:\\w+ )?(?:unique|random|uuid), de-?dup\\w*,
+  phrases(`idempoten\\w+ (?:key|token|id), for idempotency, identif\\w+ this (?:attempt|request|call), (?:client|caller)[- ](?:generated|chosen), idempotent, (?:generate|make up|invent|choose) an? (?:\\w+ )?(?:unique|random|uuid), de-?dup\\w*,
   (?:prevent|avoid|detect|spot|catch|stop|ignore|drop|against|recogni[sz]e)\\w* (?:\\w+ ){0,3}?(?:duplicat\\w+|double[- ]\\w+|repeat\\w*|replay\\w*),
   (?:not|never|n't) (?:\\w+ ){1,3}twice, (?:same|reuse)(?: \\w+){0,5} (?:retry|retries|retrying|again), per (?:attempt|try), safe to (?:repeat|resend), safe(?:ly)? (?:to )?retr\\w+, retr\\w+ (?:are|is) safe,
   (?:only|at most|exactly) once, (?:unique|fresh|new|random)(?: \\w+){0,2} (?:for|per|to|on) (?:this|each|every|the) (?:request|call|attempt|operation)`);
@@ -105,7 +105,7 @@ function purposeWrites({ purpose }: Tool): string | undefined {
       const isNoun =
         ALSO_NOUNS.has(verb) &&
         !isOpening &&
-        !/^ (?:the|a|an|it|its|them|their)\b/.test(sentence.slice(index + phrase.length));
+        !/^ (?:the|a|an|it|its|them|their|that (?:it|the))\b/.test(sentence.slice(index + phrase.length));
       if (
         !verbOf(verb)?.writes ||
         (HARMLESS.has(verb) && !(isOpening && verb !== "add") && !/^(?:create|remove)$/.test(verb)) ||

@@ -13,7 +13,7 @@ const EMPTY = new Set(
     fix check verify review adjust change make sure ensure provide send use pass do did didn t could couldn unable cannot complete process processing
     work succeed successful unsuccessful better different differently else another other later more once resubmit repeat handle exception general generic
     there was we i up out thing it accordingly appropriate appropriately necessary need mistake good ok okay nope server time while during possible resolve
-    next harder differently whatever anyway just simply maybe rather quite bit seem look like doesn isn wasn don far see log detail supply suitable tool validation malformed acceptable double attempt`),
+    next harder differently whatever anyway just simply maybe rather quite bit seem look like doesn isn wasn don far see log detail reject refuse plan correction proceed continue supply suitable tool validation malformed acceptable double attempt`),
   ].map(stemOf),
 );
 
@@ -112,7 +112,7 @@ export const unhelpfulError: Rule = {
 
 const INVITATION =
   phrases(`(?:try|call|attempt|submit|send|ask|run|do)(?: [\\w'’]+){0,3} (?:again|once more|later|a second time|one more time), re-?try(?:ing)?, re-?(?:submit|send|attempt|run|issue),
-  (?:try|use|pick|choose)(?: with| using)? (?:another|a different|other|a (?:smaller|lower|larger|higher|new)), another (?:try|go|attempt|shot),
+  (?:try|use|pick|choose)(?: with| using)? (?:another|a different|other|a (?:smaller|lower|larger|higher|new)), (?:another|one more) (?:try|go|attempt|shot),
   (?:second|later|next|further|new) (?:try|attempt) (?:may|might|could|should|will|often|usually), (?:may|might|could|should) (?:work|succeed|go through), keep trying, repeat(?: the \\w+| it)?(?=\\.|$),
   (?:come|check) back, trying (?:\\w+ )?again, (?:second|another|fresh|new) attempt, worth (?:another |a )?(?:try|shot)`);
 const FINAL = phrases(

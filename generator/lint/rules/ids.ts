@@ -21,6 +21,7 @@ const ENTITIES = wordSet(`
   patient manager reviewer order doctor hotel restaurant student teacher course venue guest tenant`);
 /** So have these, but often a name is all that a system knows of them. */
 const OFTEN_NAMED = wordSet("user project team product agent contact client workspace company store channel");
+const ASSIGNED = wordSet("team product agent contact");
 const SAYS_WHICH =
   /\b(?:ids?|identifier|uuid|\w*names?|login|handle|slug|key|e-?mail|code|number|url|uri|path|address|title|sku|e\.g|such as|example|like|sort\w*|text|json|auth\w*|token)\b|["'`]/i;
 const SEARCHES = wordSet("query search q filter keyword term text");
@@ -28,7 +29,10 @@ const SEARCHES = wordSet("query search q filter keyword term text");
 function couldBeEither(field: Field, subjects: ReadonlySet<string>): boolean {
   const { words, description, schema, name } = field;
   const subject = words.filter((word) => !["ref", "target", "source", "from", "to"].includes(word)).join(" ");
-  if (!ENTITIES.has(subject) && !subjects.has(subject)) return false;
+  // What a write assigns or adds has to be one record, whatever a search may take.
+  const isRecord =
+    ENTITIES.has(subject) || subjects.has(subject) || (field.tool.writes && ASSIGNED.has(subject));
+  if (!isRecord) return false;
   if (/search|filter/i.test(description.english)) return false;
   if (
     subject === "order" &&

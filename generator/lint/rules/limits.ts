@@ -174,7 +174,9 @@ function literalOf(field: Field, { value, quoted, after, text }: StatedDefault):
     !NOT_LITERAL.has(value.toLowerCase()) &&
     !STOP_WORDS.has(value.toLowerCase());
 
-  return isWord && after === "" && /^(?:default|fall)/i.test(text) ? value : undefined;
+  return isWord && after === "" && (/^(?:default|fall)/i.test(text) || /^[A-Z]{2,3}$/.test(value))
+    ? value
+    : undefined;
 }
 
 /** Only where the value surely fits, and filling it in can break no rule and change no action's key. */
@@ -205,10 +207,12 @@ export const defaultInProse: Rule = {
   fix: "adds a missing `default` that fits the schema, except in the contract of a write.",
   check: eachField((field) => {
     const { description, schema, tool, name, form } = field;
-    const stated = defaultsIn(description.english).flatMap((said) => {
-      const value = literalOf(field, said);
-      return value === undefined ? [] : [{ value, text: said.text }];
-    });
+    const stated = defaultsIn(description.english, form?.kind === "string" ? form.enum : []).flatMap(
+      (said) => {
+        const value = literalOf(field, said);
+        return value === undefined ? [] : [{ value, text: said.text }];
+      },
+    );
     const [first] = stated;
     if (!first || stated.some(({ value }) => value !== first.value)) return undefined;
     const written = tool.listed && tool.places.written(tool.places.use(schema), "default");
@@ -224,6 +228,12 @@ export const defaultInProse: Rule = {
         ...spot,
         message: `${says}, but its default is ${JSON.stringify(actual)}.`,
         remedy: `Write ${keyword}, or correct the description.`,
+      };
+    if (form?.kind === "string" && form.enum && !form.enum.includes(String(first.value)))
+      return {
+        ...spot,
+        message: `${says}, which its enum refuses.`,
+        remedy: "Name a member, and give it as `default`.",
       };
     if (field.required)
       return {

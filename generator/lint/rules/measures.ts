@@ -35,7 +35,7 @@ const MEASURES: Measure[] = [
       rent discount tax worth funds commission compensation payout reimbursement donation`),
     opening:
       phrases(`^how much (?:money|to (?:pay|refund|charge|give back|credit|transfer|spend)), ^(?:the )?(?:sum|money),
-      is worth, (?:spending|credit|price|cost) (?:limit|cap|ceiling), to (?:pay|spend|refund)$,
+      is worth, (?:total|price|cost|amount|balance) (?:is |of )?(?:above|below|over|under|at least|at most) this, (?:spending|credit|price|cost) (?:limit|cap|ceiling), to (?:pay|spend|refund)$,
       be (?:charged|paid|spent|refunded)$`),
     unit: "cents",
   },
@@ -132,7 +132,7 @@ function measureOf({ words, description }: Field): Measure | undefined {
   return (
     MEASURES.find((measure) => measure.opening?.test(opening)) ??
     heads.map((head) => MEASURES.find((measure) => measure.words.has(head))).find(Boolean) ??
-    IN_CONTEXT.find(([head, cue]) => head.test(heads[0] as string) && cue.test(context))?.[2]
+    IN_CONTEXT.find(([head, cue]) => heads.some((word) => head.test(word)) && cue.test(context))?.[2]
   );
 }
 
@@ -206,7 +206,7 @@ const DATED_EVENTS = new Set(
   ].map(stemOf),
 );
 const ABOUT_TIME = phrases(
-  "date, day, timestamp, night, moment, (?:start|beginning|end) of the (?:\\w+ )?(?:period|stay|meeting|event|trip|booking)",
+  "date, day, timestamp, night, moment, (?:start|beginning|end) of the (?:\\w+ )?(?:period|window|stay|meeting|event|trip|booking)",
 );
 const DATE_OPENING =
   phrases(`^(?:the |a |an |optional )*(?:(?!of|by|for|with)[\\w-]+ ){0,2}(?:date|day|timestamp|datetime|deadline)(?= (?:of|on|for|to|from|by|when|at|that|the|and|after|before|until)\\b|[.,;]| \\(|$),

@@ -121,10 +121,11 @@ export const purposeRepeatsName: Rule = {
 };
 
 const SWITCHES = wordSet("action operation op command cmd subcommand verb method intent task function do");
-const SWITCH_TEXT = phrases(`what (?:to do|should (?:happen|be done)), which (?:action|operation),
+const SWITCH_TEXT = phrases(`(?:what|thing) (?:to do|should (?:happen|be done)), which (?:action|operation),
   (?:action|operation)s? to (?:perform|take|run|execute|carry out|apply)`);
 /** Ways to make one and the same edit. */
 const EDIT_MODES = wordSet("append prepend replace insert overwrite merge");
+const CONTROLS = wordSet("pause resume stop hold release open");
 const HTTP_METHODS = wordSet("get post put patch delete head options");
 
 function actionsOf(fields: Field[]): string[] {
@@ -149,7 +150,7 @@ export const severalToolsInOne: Rule = {
       if (!isSwitch && !(field.required && /^(?:mode|type|kind|request_?type)$/i.test(field.name))) continue;
       const actions = [...new Set(actionsOf(fields))];
       const verbs = actions.map((action) => wordsOf(action)[0] ?? "");
-      const known = verbs.filter((verb) => verbOf(verb) || BARE_VERBS.has(verb));
+      const known = verbs.filter((verb) => verbOf(verb) || BARE_VERBS.has(verb) || CONTROLS.has(verb));
       // Under such a name, the members are actions even if few of them are verbs that toolc knows.
       const isNamedSo = /^(?:action|operation|op)$/i.test(field.name) && field.required;
       const isEnough = isNamedSo

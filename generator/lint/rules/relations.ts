@@ -13,7 +13,7 @@ const EXCLUDES =
   phrases(`mutually exclusive, exclusive with, xor, not both, never both, but not (?:with|together), (?:only|exactly|just|at most|at least) one of,
   one or the other, (?:cannot|can't|can not|must not|may not|should not|do not|don't|never|not)(?: to)? (?:be )?(?:(?:use|combine|send|pass|give|set|provide|specify|supply|mix|sent|compatible|valid|allow|specifie|accept)(?:e?d|n)? (?:this |it )?(?:along |together )?)(?:together|with|alongside|at the same time|both),
   not together, (?:if|when) both(?=.*(?:ignored|wins|error|rejected|refused|used|prefer)), ^excludes, skip (?:this|it) (?:if|when), (?:if|when) (?:true|set|given|provided|present|this is \\w+)(?=.{1,60}(?:ignored|left out|omitted|be empty|no effect|not be ${GIVEN})), must (?:match|agree with|be consistent with|correspond to),
-  incompatible with, conflicts with, alternative to, instead of, in place of, (?:takes|has) (?:precedence|priority) over, overrides, overridden by, wins over,
+  incompatible with, conflicts with, alternative to, alternatively, instead of, in place of, (?:takes|has) (?:precedence|priority) over, overrides, overridden by, wins over,
   (?:ignored|no effect|not allowed|omit(?: this| it)?|leave (?:this |it )?(?:out|empty|blank)) (?:if|when) .{1,50}?${anyOf(`${GIVEN}, \\bgive, \\bpass, \\bset, \\buse, \\bprovide`)},
   (?:required|needed|only|use(?: this| it)?) (?:if|when) .{1,50}?${ABSENT}, (?:required|needed) (?:unless|if no|when no|without)`);
 const EITHER = phrases(
@@ -36,7 +36,9 @@ function fieldsNamed(sentence: string, byName: Field["byName"], isBare: boolean)
     // A plain word may just be a word, unless it ends its clause or stands in quotes.
     const isMarked =
       /[`'"]/.test(sentence[index - 1] ?? "") ||
-      /^(?:$|[,;)]| (?:or|and|is|are|parameter|field|if|but)\b)/.test(sentence.slice(index + token.length));
+      /^(?:$|[,;)]| (?:or|and|is|are|may|can|must|should|parameter|field|if|but)\b)/.test(
+        sentence.slice(index + token.length),
+      );
     return field.words.length > 1 ||
       (isMarked && (isBare || !/\b(?:of|default|current|this)\s$/i.test(sentence.slice(0, index))))
       ? [field]

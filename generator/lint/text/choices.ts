@@ -18,7 +18,7 @@ const ANNOUNCED = anyOf(`(?:one|any|either) of(?: the following| these)?(?: \\w+
   (?:valid|allowed|possible|supported|accepted|acceptable|permitted|available|legal|recogni[sz]ed)(?: \\w+){0,2}?(?: (?:are|is)|(?= ?:)),
   ${anyOf(KINDS)} (?:are|is), (?:values|options|choices|enum)(?= ?:),
   (?:must|can|may|should|could|has to|needs to)(?: only)? (?:be|equal)(?: set to| either| one of)?,
-  (?:choose|pick|select)(?: from| between| among| one(?: of| from)?)?, (?:limited|restricted) to,
+  (?:choose|pick|select)(?: from| between| among| one(?: of| from)?)?, (?:limited|restricted) to, nothing (?:but|other than),
   (?:accepts|supports|allows|takes|expects|we (?:accept|support|offer|sell|allow))(?: only)?, (?:available|comes) (?:in|as), only the (?:words|values), set (?:it |this )?to`);
 const OPENER = new RegExp(
   `(\\b${ANNOUNCED}(?!\\w)[ :]*)|\\b(?:use|pass|send|only|say|write|enter)\\s|([:(\\[]|\\s[-–—]\\s|[.;?]\\s|^)|\\s(?=["'\`“‘])`,
@@ -60,7 +60,12 @@ export function choicesIn(whole: string): Choices[] {
         announced,
       );
     const lead = leadUpTo(text, start);
-    if (!items || NEGATION.test(lead.slice(-30)) || ELSEWHERE.test(lead)) continue;
+    if (
+      !items ||
+      NEGATION.test(lead.slice(-30).replace(/nothing (?:but|other)/i, "")) ||
+      ELSEWHERE.test(lead)
+    )
+      continue;
     const setOff = /[:([–—-]/.test(opener[2] ?? "") ? "set-off" : "running";
     found.push({
       values: items.map(({ value }) => value),

@@ -37,15 +37,17 @@ const ABOUT_ABSENCE = phrases(
 const LITERAL = new RegExp(`(?<![\\w.-])(?:"([^"\\n]{1,60})"|(${NUMBER}))`, "g");
 
 /** However it is worded, a clause about leaving the field out that holds one value, and no other case, gives it. */
-function looseDefaults(text: string): StatedDefault[] {
+function looseDefaults(text: string, members: readonly string[]): StatedDefault[] {
   return sentencesOf(text)
     .flatMap((sentence) => sentence.split(";"))
     .filter(
       (clause) =>
         ABOUT_ABSENCE.test(clause) &&
-        !/\b(?:or|e\.g|max\w*|min\w*|to \d|last|past|first|next|than)\b|\d-\d/i.test(clause),
+        !/\b(?:or|e\.g|max\w*|min\w*|to \d|last|past|next|than|all|both|for|inferred|depend\w*|detected)\b|\d-\d/i.test(clause),
     )
     .flatMap((clause) => {
+      const [member, other] = members.filter((member) => clause.split(/[^\w-]+/).includes(member));
+      if (member) return other ? [] : [{ value: member, quoted: true, text: clause.trim(), after: "" }];
       const [literal, second] = [...clause.matchAll(LITERAL)].filter(([text]) => text !== "one");
       if (!literal || second) return [];
       const unit = /^ \w+/.exec(clause.slice(literal.index + literal[0].length))?.[0].trim() ?? "";
@@ -64,7 +66,7 @@ const HINT =
   /default|\b(?:if|when|unless|without|absent|omit\w*|leav\w+|left|back|assumed|implied|preselected)\b/i;
 
 /** Whatever stands where a default would. Only the field's type can say whether it is a value. */
-export function defaultsIn(text: string): StatedDefault[] {
+export function defaultsIn(text: string, members: readonly string[] = []): StatedDefault[] {
   if (!HINT.test(text)) return [];
   const stated = FORMS.flatMap((form) =>
     [...text.matchAll(form)].map((match) => {
@@ -75,5 +77,5 @@ export function defaultsIn(text: string): StatedDefault[] {
       return { value: quoted ? written.slice(1, -1) : written, quoted, text: whole, after };
     }),
   );
-  return [...stated, ...looseDefaults(text)];
+  return [...stated, ...looseDefaults(text, members)];
 }

@@ -4,7 +4,7 @@ import { phrases, wordSet } from "./words.js";
 export const STOP_WORDS = wordSet(`
   a an the this that these those its it their your you our my of to for from with by in into on at as and or
   if is are be been was will can may should must which what who whose when where whether how all any each
-  every one some only also not no so than then there has have does do s about within using via`);
+  every one some only also not no so than then there has have does do s about within using via through`);
 
 /** Words that pad a name or a purpose without telling tools apart. */
 export const FILLER = wordSet(`
