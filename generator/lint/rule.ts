@@ -23,7 +23,7 @@ export interface Rule {
   check(set: ToolSet): Hit[];
 }
 
-export interface Spot {
+interface Spot {
   at: Origin;
   onKey?: true;
   /** The words in the text at `at` that the finding is about. */

@@ -43,7 +43,9 @@ function looseDefaults(text: string, members: readonly string[]): StatedDefault[
     .filter(
       (clause) =>
         ABOUT_ABSENCE.test(clause) &&
-        !/\b(?:or|e\.g|max\w*|min\w*|to \d|last|past|next|than|all|both|for|inferred|depend\w*|detected)\b|\d-\d/i.test(clause),
+        !/\b(?:or|e\.g|max\w*|min\w*|to \d|last|past|next|than|all|both|for|inferred|depend\w*|detected)\b|\d-\d/i.test(
+          clause,
+        ),
     )
     .flatMap((clause) => {
       const [member, other] = members.filter((member) => clause.split(/[^\w-]+/).includes(member));

@@ -37,7 +37,7 @@ const WRITING = {
     invalidate flag record sync synchronize issue enqueue enroll enrol attach detach decline expire`,
 };
 
-export interface Verb {
+interface Verb {
   /** The same for verbs that mean the same. */
   meaning: string;
   writes: boolean;
