@@ -77,8 +77,11 @@ test("the documented code and other uses compile against the official SDKs witho
   const loops = codeOf("gateway-loops.md");
   expect(Object.keys(loops)).toEqual(MODEL_PROVIDERS.map((provider) => `${provider}.ts`));
   expect(Object.values(loops).join("")).not.toMatch(/\b(as|any)\b/);
-  const root = tempProject({ ...loops, "uses.ts": USES }, SDKS);
-  for (const path of ["generated", "executors", "example/shop", "runtime/ledger/open-sqlite.ts"]) {
+  // The example's shop opens its database with this; only its type matters here.
+  const opener =
+    'export declare function openSqlite(path: string): Promise<import("node:sqlite").DatabaseSync>;';
+  const root = tempProject({ ...loops, "uses.ts": USES, "runtime/ledger/open-sqlite.d.ts": opener }, SDKS);
+  for (const path of ["generated", "executors", "example/shop"]) {
     cpSync(join(repository, path), join(root, path), { recursive: true });
   }
   expect(tsc(root)).toBe("");
