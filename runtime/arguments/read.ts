@@ -17,6 +17,8 @@ export type Reading = ReadArguments | { failure: ArgumentFailure };
 
 /** The most UTF-8 bytes that one unit of a string's length takes. */
 const BYTES_PER_UNIT = 3;
+/** How fast even a busy machine reads. A call that is only large must not be taken for a slow pattern. */
+const CHARACTERS_PER_MS = 1000;
 
 /** Turns a call's arguments, JSON text or a value of any kind, into a checked input or the reasons why not. */
 export function readArguments(form: ArgumentForm, raw: unknown, limits: ArgumentLimits): Reading {
@@ -81,8 +83,11 @@ function check(
   { characters, hasLargeNumber }: Pick<JsonCopy, "characters" | "hasLargeNumber">,
   limits: ArgumentLimits,
 ): Reading {
-  const reading = withinTimeLimit(form.validator.document, characters, () =>
-    validate(form, sent, hasLargeNumber, limits),
+  const reading = withinTimeLimit(
+    form.validator.document,
+    characters,
+    () => validate(form, sent, hasLargeNumber, limits),
+    Math.floor(characters / CHARACTERS_PER_MS),
   );
   return reading ?? { failure: tooSlow() };
 }

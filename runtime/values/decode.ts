@@ -45,11 +45,15 @@ export function wireSites(
   maxDepth: number,
 ): (place: Place) => WireSite {
   if (!codec) return (place) => ({ place });
-  const trace = new Map<string, WireSite>();
+  const trace: Trace = { sites: new Map(), lists: new Map() };
   new Decoder(codec, maxDepth, trace).read(codec.plan, wire);
   return (place) => {
+    for (const [depth, key] of place.entries()) {
+      if (typeof key === "number" && !trace.sites.has(JSON.stringify(place.slice(0, depth + 1))))
+        trace.lists.get(JSON.stringify(place.slice(0, depth)))?.(key);
+    }
     for (let length = place.length; length >= 0; length--) {
-      const known = trace.get(JSON.stringify(place.slice(0, length)));
+      const known = trace.sites.get(JSON.stringify(place.slice(0, length)));
       if (!known) continue;
       if (length === place.length) return known;
       const below = [...known.place, ...place.slice(length)];
@@ -61,6 +65,12 @@ export function wireSites(
 
 type Key = string | number;
 
+/** By place. A list may be very long, so an item is traced only when it is asked about. */
+interface Trace {
+  sites: Map<string, WireSite>;
+  lists: Map<string, (index: number) => void>;
+}
+
 class Decoder {
   readonly faults: DecodeFault[] = [];
   readonly unquoted: Place[] = [];
@@ -68,9 +78,9 @@ class Decoder {
   readonly #wirePlace: Key[] = [];
   readonly #codec: Codec;
   readonly #maxDepth: number;
-  readonly #trace: Map<string, WireSite> | undefined;
+  readonly #trace: Trace | undefined;
 
-  constructor(codec: Codec, maxDepth: number, trace?: Map<string, WireSite>) {
+  constructor(codec: Codec, maxDepth: number, trace?: Trace) {
     this.#codec = codec;
     this.#maxDepth = maxDepth;
     this.#trace = trace;
@@ -89,11 +99,8 @@ class Decoder {
         const isWrapped = isObject(wire) && Object.hasOwn(wire, plan.key) && Object.keys(wire).length === 1;
         return isWrapped ? this.#part(plan.value, wire[plan.key] as Json, undefined, plan.key) : wire;
       }
-      case "list": {
-        const prefix = plan.prefix ?? [];
-        if (!Array.isArray(wire)) return wire;
-        return wire.map((item, at) => this.#part(at < prefix.length ? prefix[at] : plan.items, item, at, at));
-      }
+      case "list":
+        return Array.isArray(wire) ? this.#list(plan, wire) : wire;
       case "pairs":
         return Array.isArray(wire) ? this.#pairs(plan.values, wire, {}) : wire;
       case "object":
@@ -116,9 +123,9 @@ class Decoder {
   /** A later note on the same wire place narrows the plan, as a union's case does, but never erases it. */
   #note(place: Place, site: WireSite): void {
     const key = JSON.stringify(place);
-    const known = this.#trace?.get(key);
+    const known = this.#trace?.sites.get(key);
     const isSame = known?.place.length === site.place.length && known.place.at(-1) === site.place.at(-1);
-    this.#trace?.set(key, isSame ? { ...known, plan: site.plan ?? known.plan } : site);
+    this.#trace?.sites.set(key, isSame ? { ...known, plan: site.plan ?? known.plan } : site);
   }
 
   #at(...wireKeys: Key[]): Place {
@@ -142,6 +149,17 @@ class Decoder {
     if (parsed.fault || typeof parsed.value !== "object" || parsed.value === null) return text;
     this.unquoted.push(this.#at());
     return parsed.value;
+  }
+
+  #list({ prefix = [], items }: Extract<Plan, { as: "list" }>, wire: Json[]): Json {
+    const readItem = (decoder: Decoder, at: number): Json =>
+      decoder.#part(at < prefix.length ? prefix[at] : items, wire[at] as Json, at, at);
+    if (!this.#trace) return wire.map((_, at) => readItem(this, at));
+    const later = new Decoder(this.#codec, this.#maxDepth, this.#trace);
+    later.#place.push(...this.#place);
+    later.#wirePlace.push(...this.#wirePlace);
+    this.#trace.lists.set(JSON.stringify(this.#place), (at) => at < wire.length && readItem(later, at));
+    return wire;
   }
 
   #object(plan: ObjectPlan, wire: JsonObject): Json {

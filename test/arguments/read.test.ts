@@ -232,3 +232,11 @@ it("counts a mistake that a long list repeats, and still finds another at its en
   expect(failure.faults).toEqual(["x[].lat required", "x[].lon required"]);
   expect(failure.issues.length + failure.omitted).toBe(5001);
 });
+
+it("names a fault deep in long lists by its place on the wire", () => {
+  const row = object({ tags: { type: "object", additionalProperties: integer }, note: string }, ["tags"]);
+  const form = one({ type: "array", items: { type: "array", items: row } }, "openai");
+  const rowOf = (value) => ({ tags: [{ key: "k", value }], note: null });
+  const { failure } = read(form, { x: [[], [...Array(3000).fill(rowOf(1)), rowOf(true)]] });
+  expect(failure.issues.map(({ path }) => path)).toEqual(["x[1][3000].tags[0].value"]);
+});
