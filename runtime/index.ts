@@ -7,6 +7,7 @@ export type { Tool, ToolDefinition, Tools, VersionValidators } from "./core/tool
 export type { Provider, WireTool } from "./core/wire.js";
 export type { CallEvent, GatewayEvent, SettledEvent, SpendEvent, TurnEvent } from "./gateway/events.js";
 export { createGateway } from "./gateway/gateway.js";
+export type { ReplayBundle } from "./gateway/replay/bundle.js";
 export type { Budget, Limits } from "./gateway/settings.js";
 export type {
   Approval,

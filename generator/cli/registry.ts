@@ -47,4 +47,9 @@ export const COMMANDS: Registration[] = [
     summary: "Let a disabled tool run again",
     load: () => import("./commands/enable.js"),
   },
+  {
+    usage: "replay [bundles..]",
+    summary: "Show what broke in a saved turn, and what today's contracts would do",
+    load: () => import("./commands/replay.js"),
+  },
 ];

@@ -3,11 +3,13 @@ import type { Finding } from "../diagnostics/diagnostic.js";
 import type { LoweredVersion } from "../emit/definition.js";
 import type { EmittedFile } from "../emit/file.js";
 import { checkNames } from "../emit/names.js";
+import { emitSuite } from "../emit/suite.js";
 import type { ToolSummary } from "../emit/summary.js";
 import { emitTool } from "../emit/tool.js";
 import { emitIndex } from "../emit/tool-index.js";
-import type { ToolContracts } from "../ir/contract.js";
+import { newestOf, type ToolContracts } from "../ir/contract.js";
 import { checkToolSet, reportNotStrict } from "../lower/check-set.js";
+import { checkTestable } from "./check-testable.js";
 import { type Claims, claimsOf, lowerVersion, type Targets, targetsOf } from "./lower.js";
 import type { Project } from "./project.js";
 import { recallTool } from "./recall-tool.js";
@@ -18,6 +20,8 @@ interface CompiledTool {
   summary: ToolSummary;
   claims: Claims;
   findings: Finding[];
+  /** Of use only where tests are generated. */
+  untestable: Finding[];
 }
 
 export interface Compilation {
@@ -34,6 +38,7 @@ function compileTool(tool: ToolContracts, targets: Targets): CompiledTool {
     ...emitTool(versions),
     claims: claimsOf(versions.at(-1) as LoweredVersion),
     findings: [...versions.flatMap((version) => version.findings), ...checkChanges(tool)],
+    untestable: tool.versions.flatMap((contract) => checkTestable(contract, contract === newestOf(tool))),
   };
 }
 
@@ -53,12 +58,14 @@ export function compile(project: Project, onTool: (done: number) => void): Compi
         return files(existing);
       }),
       emitIndex(tools),
+      ...(project.config.tests ? [emitSuite(tools, project.config)] : []),
     ],
     tools,
     findings: [
       ...checkNames(project.tools),
       ...checkToolSet(project.tools, [...targets.dialects.values()]),
       ...compiled.flatMap(({ findings }) => findings),
+      ...(project.config.tests ? compiled.flatMap(({ untestable }) => untestable) : []),
       ...reportNotStrict(
         project.config.providers.map((provider) => ({
           provider,

@@ -18,13 +18,17 @@ export interface Config {
   contracts: string;
   executors: string;
   generated: string;
+  sandboxes: string;
+  replays: string;
+  /** Whether the contract tests are generated. */
+  tests: boolean;
   /** In the order of `PROVIDERS`. */
   providers: Provider[];
   rules: Partial<Record<Provider, DialectOverrides>>;
   lint: LintConfig;
 }
 
-const FOLDERS = ["contracts", "executors", "generated"] as const;
+const FOLDERS = ["contracts", "executors", "generated", "sandboxes", "replays"] as const;
 const PROVIDER: Shape = { type: "string", enum: PROVIDERS };
 
 /** The one table from which both the checks and schemas/toolc.schema.json come. */
@@ -35,6 +39,19 @@ export const CONFIG_FORMAT = mapping("The settings of a toolc project. All are o
     default: "executors",
   },
   generated: { ...text("The folder that toolc writes its output to."), default: "generated" },
+  sandboxes: {
+    ...text("The folder whose index lets the generated tests run real executors."),
+    default: "sandboxes",
+  },
+  replays: {
+    ...text("The folder of the replay bundles that the generated tests keep to."),
+    default: "replays",
+  },
+  tests: {
+    description: "Whether to generate the contract tests, which need vitest.",
+    type: "boolean",
+    default: true,
+  },
   providers: {
     description: "The providers to compile for. Default: all.",
     type: "array",
@@ -59,6 +76,9 @@ export function loadConfig(sources: Sources): { config: Config; findings: Findin
     contracts: "contracts",
     executors: "executors",
     generated: "generated",
+    sandboxes: "sandboxes",
+    replays: "replays",
+    tests: written.tests ?? true,
     providers: PROVIDERS.filter((provider) => written.providers?.includes(provider) ?? true),
     rules: written.rules ?? {},
     lint: written.lint ?? {},

@@ -52,6 +52,7 @@ export const CODES: Record<string, Record<string, string>> = {
     "invalid-example": "An example does not fit its schema.",
   },
   Compiling: {
+    "example-needed": "Warning: no valid input or output can be made up for the generated tests.",
     "identifier-collision": "Two tools would have the same name in generated code.",
     "wire-name-collision": "Two tools would have the same name for a provider.",
     "not-strict": "Warning: a provider is sent this tool with strict mode off; the message says why.",
@@ -86,6 +87,7 @@ export const CODES: Record<string, Record<string, string>> = {
     "output-missing": "With `--check`: a file that `generate` would write is absent.",
     "output-changed": "With `--check`: a file is out of date, or was changed by hand.",
     "output-leftover": "With `--check`: no contract gives this generated file any more.",
+    "unreadable-bundle": "For `toolc replay`: a file is not a replay bundle, or has a newer format.",
     "executor-without-tool": "Warning: an executor has no contract.",
     "executor-not-listed": "Warning: a tool has no entry among the executors, and toolc cannot add one.",
     "converter-not-added": "Warning: a `convert` step has no function, and toolc cannot add its stub.",

@@ -1,3 +1,4 @@
+import type { Scope } from "../../runtime/core/contract.js";
 import type { ToolVersion } from "../../runtime/core/tool.js";
 import type { Provider, WireTool } from "../../runtime/core/wire.js";
 import type { Contract } from "../ir/contract.js";
@@ -61,18 +62,12 @@ export function printDefinition(
   const definition = literal({
     name: newest.name,
     policy: newest.policy,
-    versions: versions.map(({ contract, wire }) => ({
-      version: contract.version,
-      input: withoutOrigins(contract.input),
-      output: contract.output && withoutOrigins(contract.output),
-      key: contract.policy.idempotency.key,
-      scope: scopeOf(contract) === scopeOf(newest) ? undefined : scopeOf(contract),
-      changes: contract.changes.length > 0 ? contract.changes : undefined,
-      examples: contract.examples.length > 0 ? contract.examples : undefined,
+    versions: versions.map((lowered) => ({
+      ...toolVersionOf(lowered, newest),
       wire: Object.fromEntries(
-        Object.entries(wire).map(([provider, tool]) => [
+        Object.entries(lowered.wire).map(([provider, tool]) => [
           provider,
-          shareParts(provider as Provider, contract.version, tool),
+          shareParts(provider as Provider, lowered.contract.version, tool),
         ]),
       ),
     })),
@@ -81,6 +76,19 @@ export function printDefinition(
   return { constants: [...constants.values()], definition };
 }
 
-function scopeOf({ policy }: Contract): string {
+export function toolVersionOf({ contract, wire }: LoweredVersion, newest: Contract): ToolVersion {
+  return {
+    version: contract.version,
+    input: withoutOrigins(contract.input),
+    output: contract.output && withoutOrigins(contract.output),
+    key: contract.policy.idempotency.key,
+    scope: scopeOf(contract) === scopeOf(newest) ? undefined : scopeOf(contract),
+    changes: contract.changes.length > 0 ? contract.changes : undefined,
+    examples: contract.examples.length > 0 ? contract.examples : undefined,
+    wire,
+  };
+}
+
+function scopeOf({ policy }: Contract): Scope {
   return policy.idempotency.scope;
 }

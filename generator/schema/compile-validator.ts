@@ -22,6 +22,10 @@ export function validatorSource(document: SchemaDocument): string {
   return `(helpers) => [\n${checks.join(",\n")},\n]`;
 }
 
+export function validatorFactory(document: SchemaDocument): ValidatorFactory {
+  return new Function(`return ${validatorSource(document)}`)();
+}
+
 const validators = new WeakMap<SchemaDocument, Validator>();
 
 /** Runs the very source that is generated, so what the compiler confirms holds at run time. */
@@ -30,10 +34,7 @@ export function validatorFor(document: SchemaDocument): Validator {
   if (!validator) {
     let built: Validator | undefined;
     const build = (): Validator => {
-      built ??= createValidator(
-        document,
-        new Function(`return ${validatorSource(document)}`)() as ValidatorFactory,
-      );
+      built ??= createValidator(document, validatorFactory(document));
       return built;
     };
     // Sampling and encoding often get by without one check, so compiling waits for the first.

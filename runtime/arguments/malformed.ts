@@ -119,7 +119,7 @@ export function generalWirePath(form: ArgumentForm, place: Place): string {
 const knownNames = new WeakMap<ArgumentForm, Set<string>>();
 
 /** Every field name in the contract and in the schema that the model was shown. */
-function namesOf(form: ArgumentForm): Set<string> {
+export function namesOf(form: ArgumentForm): Set<string> {
   const known = knownNames.get(form);
   if (known) return known;
   const names = new Set<string>();

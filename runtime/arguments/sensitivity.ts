@@ -32,6 +32,14 @@ function sensitivityIn(document: SchemaDocument, place: Place): Sensitivity {
   return schemas.some((schema) => holdsSensitive(document, schema)) ? "around" : "none";
 }
 
+/** Every schema that speaks of a place: through each branch, and inside rules. */
+export function variantsAt(document: SchemaDocument, place: Place): Schema[] {
+  return place.reduce(
+    (schemas, key) => withVariants(document, stepInto(document, schemas, key)),
+    withVariants(document, [document.root]),
+  );
+}
+
 function isMarked(schema: Schema): boolean {
   return schema.sensitive === true;
 }

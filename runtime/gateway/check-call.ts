@@ -1,6 +1,8 @@
 import { explainUpgraded } from "../arguments/explain.js";
+import type { ArgumentLimits } from "../arguments/form.js";
 import { readArguments } from "../arguments/read.js";
 import { nearest } from "../values/nearest.js";
+import type { LoadedTool } from "./catalogue.js";
 import type { Checked, Delivery } from "./delivery.js";
 import {
   badArguments,
@@ -11,6 +13,7 @@ import {
   unknownTool,
   VERSION_NOT_DEPLOYED,
 } from "./failures.js";
+import type { Offer } from "./pins.js";
 import { shownName } from "./session.js";
 import { upgradeInput } from "./shims.js";
 
@@ -26,7 +29,19 @@ export function checkCall(delivery: Delivery): Checked | Failure {
     return unknownTool(call.name, suggestion, names);
   }
   if (!tool) return TOOL_RETIRED;
+  return checkArguments(tool, offer, call.arguments, session.services.limits, (error) =>
+    delivery.report(error, "shim"),
+  );
+}
 
+/** Reads arguments as the version offered, and takes them to the newest. */
+export function checkArguments(
+  tool: LoadedTool,
+  offer: Offer,
+  raw: unknown,
+  limits: ArgumentLimits,
+  onShimError: (error: unknown) => void,
+): Checked | Failure {
   const { newest } = tool;
   if (!offer.form) {
     const index = tool.versions.findIndex(({ contract }) => contract.version === offer.version);
@@ -35,7 +50,7 @@ export function checkCall(delivery: Delivery): Checked | Failure {
     const later = tool.versions.slice(index + 1).map(({ contract }) => contract);
     offer.form = { version: called.contract, later, validator: called.input, wire: offer.wire };
   }
-  const read = readArguments(offer.form, call.arguments, session.services.limits);
+  const read = readArguments(offer.form, raw, limits);
   if ("failure" in read) return badArguments(read.failure);
   if (offer.version === newest.contract.version) return { tool, offer, read, input: read.input };
 
@@ -44,7 +59,7 @@ export function checkCall(delivery: Delivery): Checked | Failure {
     if (refusedBy) return badArguments(explainUpgraded(offer.form, read, refusedBy.input, input));
     return { tool, offer, read, input };
   } catch (error) {
-    delivery.report(error, "shim");
+    onShimError(error);
     return UPGRADE_FAILED;
   }
 }

@@ -6,6 +6,7 @@ import type { CallRecord } from "../ledger/records.js";
 import { Transaction } from "../ledger/transaction.js";
 import { canonicalJson } from "../values/canonical.js";
 import { parseJson } from "../values/parse-json.js";
+import type { Answer } from "./answers.js";
 import type { LoadedTool } from "./catalogue.js";
 import type { CallEvent } from "./events.js";
 import type { Failure } from "./failures.js";
@@ -27,6 +28,8 @@ export class TurnState {
   alreadyDone: readonly string[] | undefined;
   /** For each tool called so far, whether all its calls succeeded. */
   readonly outcomes = new Map<string, boolean>();
+  /** In call order, and kept only where failed turns are saved. */
+  readonly unsaved: Delivery[] = [];
   readonly responseId: string | undefined;
   readonly model: string | undefined;
   #id: string | (() => string);
@@ -66,6 +69,7 @@ export class Delivery {
   /** Why it cannot run, whatever its arguments. */
   fault: Failure | undefined;
   checked: Checked | undefined;
+  answer: Answer | undefined;
   span: ToolSpan | undefined;
   described: Pick<CallEvent, "arguments" | "converted" | "fingerprint"> | undefined;
   /** Of a write that waits for others in its conversation. */
@@ -92,6 +96,7 @@ export class Delivery {
     this.offer = session.offers.byName.get(call.name);
     this.tool = this.offer && session.services.catalogue.loaded(this.offer.tool);
     this.transaction = new Transaction(session.services.ledger);
+    if (session.services.replays) turn.unsaved.push(this);
   }
 
   /** Whether anybody will read its event. */

@@ -39,6 +39,7 @@ export async function handleResponse(
   turn: TurnState = new TurnState(turnIdOf(session, reading), reading.id, reading.model),
 ): Promise<Turn> {
   const { services } = session;
+  const hadStopped = session.task.stop !== undefined;
   let calls: CallResult[] = [];
   const events: CallEvent[] = [];
   let conclusion: Conclusion;
@@ -85,6 +86,12 @@ export async function handleResponse(
       next,
       stopCode: stop?.code,
     });
+  }
+  if (services.replays) {
+    const { ending } = reading;
+    const reminder = ending === "finished" ? "REQUIRED_TOOL_MISSING" : "RESPONSE_INCOMPLETE";
+    const fault = prompt ? reminder : hadStopped ? undefined : stop?.code;
+    await services.saveIfFailed(session, turn, { next, ending, fault });
   }
   const { response } = reading;
   return stop

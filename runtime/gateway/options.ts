@@ -13,6 +13,7 @@ const GATEWAY_OPTIONS = [
   "ledger",
   "onEvent",
   "onError",
+  "replays",
   "budget",
   "limits",
 ];
@@ -53,6 +54,8 @@ export function checkGatewayOptions(options: GatewayOptions): void {
     if (options[name] && typeof options[name] !== "function")
       throw new TypeError(`${name} must be a function.`);
   }
+  if (options.replays && typeof options.replays !== "string" && typeof options.replays !== "function")
+    throw new TypeError("`replays` must be the path of a folder, or a function that takes a bundle.");
 }
 
 export function checkTaskOptions(catalogue: Catalogue, options: TaskOptions): void {

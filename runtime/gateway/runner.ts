@@ -33,9 +33,14 @@ export class Runner {
       this.#turn = new TurnState(() => delivery.salted("turn", delivery.id));
     const delivery: Delivery = new Delivery(this.#session, turn ?? this.#turn, call, 0, (result, event) => {
       this.#open--;
-      resolve(result);
-      if (event) services.emit(event);
-      services.leave();
+      const finish = (): void => {
+        resolve(result);
+        if (event) services.emit(event);
+        services.leave();
+      };
+      if (!services.replays || delivery.turn.unsaved.some(({ answer }) => !answer)) return finish();
+      const next = delivery.turn.held ? "approval" : this.#session.task.stop ? "stop" : "continue";
+      void services.saveIfFailed(this.#session, delivery.turn, { next }).then(finish);
     });
     if (this.#batch) {
       this.#batch.push(delivery);
@@ -85,6 +90,7 @@ export class Runner {
 
     const { state, error } = answer;
     const { lane } = delivery;
+    delivery.answer = answer;
     if (offer)
       turn.outcomes.set(offer.tool, state === "succeeded" && turn.outcomes.get(offer.tool) !== false);
     if (state === "pending_approval") turn.held = true;

@@ -1,9 +1,12 @@
 import type { Ledger } from "../ledger/ledger.js";
 import { Counters } from "../ledger/stats.js";
 import { type AnyExecutor, Catalogue } from "./catalogue.js";
+import type { TurnState } from "./delivery.js";
 import type { GatewayEvent } from "./events.js";
 import { checkGatewayOptions } from "./options.js";
 import { Pins } from "./pins.js";
+import type { TurnEnd } from "./replay/capture.js";
+import type { Session } from "./session.js";
 import { type Budget, DEFAULT_BUDGET, DEFAULT_LIMITS, type Limits, withDefaults } from "./settings.js";
 import type { ErrorOrigin, GatewayOptions } from "./types.js";
 
@@ -20,6 +23,7 @@ export class Services {
   readonly limits: Limits;
   readonly authorize: GatewayOptions["authorize"];
   readonly wantsEvents: boolean;
+  readonly replays: GatewayOptions["replays"];
   /** True once the ledger must not be used any more. */
   closed = false;
   /** The tools that were switched off when the ledger was last read. */
@@ -32,6 +36,7 @@ export class Services {
 
   constructor(options: GatewayOptions) {
     checkGatewayOptions(options);
+    this.replays = options.replays;
     this.#options = options;
     this.ledger = options.ledger;
     this.catalogue = new Catalogue(options.tools, options.executors as Record<string, AnyExecutor>);
@@ -54,8 +59,24 @@ export class Services {
     this.notify("onEvent", () => this.#options.onEvent?.(event));
   }
 
+  /** Hands a turn to `replays`, if it failed. Masking is a lot of code, which loads only then. Never rejects. */
+  async saveIfFailed(session: Session, turn: TurnState, end: TurnEnd): Promise<void> {
+    const deliveries = turn.unsaved.splice(0);
+    if (!end.fault && !deliveries.some(({ answer }) => answer?.error ?? answer?.withheld)) return;
+    try {
+      const { capture } = await import("./replay/capture.js");
+      await capture(session, turn, deliveries, end);
+    } catch (error) {
+      this.report(error, {
+        stage: "replays",
+        conversationId: session.conversationId,
+        taskId: session.taskId,
+      });
+    }
+  }
+
   /** Calls a listener, which can neither hold up nor change a call. */
-  notify(stage: "onEvent" | "onText" | "onCall", listener: () => unknown): void {
+  notify(stage: "onEvent" | "onText" | "onCall" | "replays", listener: () => unknown): void {
     shielded(listener, (error) => this.report(error, { stage }));
   }
 

@@ -2,6 +2,7 @@ import { writeOutput } from "../arguments/output.js";
 import type { Change } from "../core/contract.js";
 import { CONVERTER_GROUPS, type ConverterName } from "../core/executor.js";
 import { getOwn, isObject, type Json } from "../core/json.js";
+import type { Tool } from "../core/tool.js";
 import { applyDefaults } from "../values/defaults.js";
 import { dropUndeclared } from "../values/prune.js";
 import { applyShim } from "../values/shim.js";
@@ -113,4 +114,25 @@ export function converterOf(
   const fields = isObject(versions) ? versions[version] : undefined;
   const converter = isObject(fields) ? getOwn(fields, field) : undefined;
   return typeof converter === "function" ? converter.bind(fields) : undefined;
+}
+
+/** By tool, objects that may hold its `convert` functions, such as executors. */
+export type Converters = Readonly<Record<string, object | undefined>>;
+
+export class NoConverter extends Error {
+  override readonly name = "NoConverter";
+}
+
+/** The converters of an executor and nothing else of it. One that it lacks throws `NoConverter` when called. */
+export function withConverters({ name, converters = [] }: Tool, executor: object = {}): object {
+  const groups: Record<string, Record<string, object>> = {};
+  for (const converter of converters) {
+    const [group, version, field] = converter;
+    const missing = (): never => {
+      throw new NoConverter(`No executor with \`${converter.join(".")}\` was given for ${name}.`);
+    };
+    const given = converterOf(executor as AnyExecutor, converter) ?? missing;
+    groups[group] = { ...groups[group], [version]: { ...groups[group]?.[version], [field]: given } };
+  }
+  return groups;
 }

@@ -13,6 +13,7 @@ import type {
   ProviderStream,
 } from "../providers/types.js";
 import type { GatewayEvent } from "./events.js";
+import type { ReplayBundle } from "./replay/bundle.js";
 import type { Budget, Limits } from "./settings.js";
 
 export type ToolName<T extends Tools> = keyof T & string;
@@ -53,7 +54,8 @@ export interface ErrorOrigin {
     | "ledger"
     | "onEvent"
     | "onText"
-    | "onCall";
+    | "onCall"
+    | "replays";
   tool?: string;
   conversationId?: string;
   taskId?: string;
@@ -82,6 +84,8 @@ export interface GatewayOptions<
   onEvent?: (event: GatewayEvent) => unknown;
   /** The only place that exceptions go. They may hold secrets. */
   onError?: (error: unknown, origin: ErrorOrigin) => unknown;
+  /** Saves each failed turn, with its values masked: into this folder, or through this function. */
+  replays?: string | ((bundle: ReplayBundle) => unknown);
   budget?: Partial<Budget>;
   limits?: Partial<Limits>;
 }

@@ -1,7 +1,5 @@
 import type { NumberSchema, StringSchema } from "../core/schema.js";
-import { isMultiple } from "./decimal.js";
-import { hasFormat } from "./formats.js";
-import { compilePattern } from "./pattern.js";
+import { numberVerdicts, stringVerdicts } from "./limits.js";
 import type { Random } from "./random.js";
 import { samplePattern } from "./sample-pattern.js";
 import { lengthOf } from "./validator.js";
@@ -51,11 +49,7 @@ export const FORMAT_PATTERNS = new Map(
 /** A string that meets the schema's own limits, if one is found. Its rules are not heeded. */
 export function sampleString(schema: StringSchema, random: Random, plain: boolean): string | undefined {
   const { minLength = 0, maxLength = Number.POSITIVE_INFINITY, pattern, format } = schema;
-  const meets = (text: string): boolean =>
-    lengthOf(text) >= minLength &&
-    lengthOf(text) <= maxLength &&
-    (pattern === undefined || compilePattern(pattern).test(text)) &&
-    (format === undefined || hasFormat(format, text));
+  const meets = (text: string): boolean => stringVerdicts(schema, text).every(Boolean);
   if (schema.enum) return random.pick(schema.enum.filter(meets));
 
   const sources = [FORMAT_PATTERNS.get(format ?? ""), pattern].filter((source) => source !== undefined);
@@ -84,15 +78,7 @@ export function sampleNumber(schema: NumberSchema, random: Random, plain: boolea
     exclusiveMinimum = -Infinity,
     exclusiveMaximum = Infinity,
   } = schema;
-  const meets = (value: number): boolean =>
-    value >= minimum &&
-    value <= maximum &&
-    value > exclusiveMinimum &&
-    value < exclusiveMaximum &&
-    Math.abs(value) <= Number.MAX_SAFE_INTEGER &&
-    (!integer || Number.isInteger(value)) &&
-    (multipleOf === undefined || isMultiple(multipleOf, value)) &&
-    (format === undefined || hasFormat(format, value));
+  const meets = (value: number): boolean => numberVerdicts(schema, value).every(Boolean);
   if (schema.enum) return random.pick(schema.enum.filter(meets));
 
   const [low, high] = [Math.max(minimum, exclusiveMinimum), Math.min(maximum, exclusiveMaximum)];

@@ -1,7 +1,7 @@
 import { type Json, type JsonObject, setOwn } from "../core/json.js";
 import type { ArraySchema, ObjectSchema, Rule, Schema } from "../core/schema.js";
 import { canonicalJson } from "./canonical.js";
-import type { Random } from "./random.js";
+import { type Random, seededRandom } from "./random.js";
 import { samplePattern } from "./sample-pattern.js";
 import { sampleNumber, sampleString } from "./sample-scalar.js";
 import { propertyOf, resolve, rulesOf, schemaOfItem, schemaOfKey, undeclaredSchemas } from "./schema-tree.js";
@@ -41,6 +41,11 @@ export function sampleValue(
     if (value !== undefined && validator.accepts(value)) return value;
   }
   return undefined;
+}
+
+/** The same small valid value every time, so that the compiler and the suites agree on whether there is one. */
+export function knownValue(validator: Validator): Json | undefined {
+  return sampleValue(validator, seededRandom(1), "minimal");
 }
 
 /** A likely value for one node. Only its limits and shape are certain to hold: rules may still refuse it. */

@@ -1,0 +1,124 @@
+import { mkdir, rename, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { FailureClass } from "../../core/outcome.js";
+import type { Ending } from "../../providers/protocol.js";
+import type { Answer } from "../answers.js";
+import type { Delivery, TurnState } from "../delivery.js";
+import { ERRORS } from "../error-codes.js";
+import type { Session } from "../session.js";
+import { BUNDLE_FORMAT, type BundledCall, LAYERS, type ReplayBundle, type TurnFailure } from "./bundle.js";
+import { maskCall } from "./mask-call.js";
+
+/** Codes that only follow from something else. */
+const CONSEQUENCES = ["PREREQUISITE_FAILED", "NOT_RUN", "TASK_STOPPED"];
+
+/** The layers of the failures that no call carries. Any other stop is one of orchestration. */
+const TURN_LAYERS: Record<string, FailureClass> = {
+  REQUIRED_TOOL_MISSING: "selection",
+  MODEL_REFUSED: "selection",
+  RESPONSE_CUT_OFF: "syntax",
+  RESPONSE_INCOMPLETE: "syntax",
+  RESPONSE_FAILED: "syntax",
+};
+
+export interface TurnEnd {
+  next: ReplayBundle["outcome"]["next"];
+  ending?: Ending;
+  /** The code of what went wrong with the turn as a whole. */
+  fault?: string;
+}
+
+export async function capture(
+  session: Session,
+  turn: TurnState,
+  deliveries: readonly Delivery[],
+  end: TurnEnd,
+): Promise<void> {
+  const bundle = bundleOf(session, turn, deliveries, end);
+  if (!bundle) return;
+  const { services } = session;
+  const { replays } = services;
+  if (typeof replays === "string") await writeBundle(replays, bundle);
+  else services.notify("replays", () => replays?.(bundle));
+}
+
+function bundleOf(
+  session: Session,
+  turn: TurnState,
+  deliveries: readonly Delivery[],
+  { next, ending, fault }: TurnEnd,
+): ReplayBundle | undefined {
+  const failure = earliestFailure(deliveries, fault);
+  if (!failure) return undefined;
+  const { eventBase, policy, services } = session;
+  const { argumentBytes, argumentDepth } = services.limits;
+  const bundle: ReplayBundle = {
+    format: BUNDLE_FORMAT,
+    time: new Date().toISOString(),
+    ...eventBase,
+    model: turn.model ?? eventBase.model,
+    turnId: turn.id,
+    toolChoice: policy,
+    limits: { argumentBytes, argumentDepth },
+    ending,
+    failure,
+    outcome: { next, stopCode: next === "stop" ? (session.task.stop?.code ?? fault) : undefined },
+    calls: deliveries.map(bundledCall),
+  };
+  return JSON.parse(JSON.stringify(bundle));
+}
+
+/** A write whose output was withheld has succeeded, but that is an incident all the same. */
+function errorOf({ error, withheld }: Answer): BundledCall["error"] {
+  const found = error ?? (withheld && { code: withheld, ...ERRORS[withheld as keyof typeof ERRORS] });
+  return found
+    ? { code: found.code, kind: found.kind, class: found.class, retryable: found.retryable }
+    : undefined;
+}
+
+function earliestFailure(
+  deliveries: readonly Delivery[],
+  fault: string | undefined,
+): TurnFailure | undefined {
+  const layers = Object.keys(LAYERS);
+  const rank = (failure: TurnFailure): number =>
+    CONSEQUENCES.includes(failure.code) ? layers.length + 1 : layers.indexOf(failure.class);
+  const failures = deliveries.flatMap(({ call, answer }): TurnFailure[] => {
+    const error = errorOf(answer as Answer);
+    return error && error.code !== "HELD" ? [{ class: error.class, code: error.code, callId: call.id }] : [];
+  });
+  const [first] = failures.sort((a, b) => rank(a) - rank(b));
+  if (fault === undefined || (first && !CONSEQUENCES.includes(first.code))) return first;
+  return { class: TURN_LAYERS[fault] ?? "orchestration", code: fault };
+}
+
+function bundledCall(delivery: Delivery): BundledCall {
+  const { session, call, offer, tool, checked, retries, timeoutStage } = delivery;
+  const answer = delivery.answer as Answer;
+  const { catalogue, limits } = session.services;
+  const error = errorOf(answer);
+  const { code, ...masked } = maskCall(tool, offer, call.arguments, limits);
+  const declared = checked && tool?.policy.errors.some((known) => known.code === error?.code);
+  return {
+    id: call.id,
+    tool: offer?.tool ?? catalogue.tools.get(call.name)?.name,
+    nearest: offer ? undefined : answer.failure?.say?.suggestion,
+    version: offer?.version,
+    ...masked,
+    decidedBy: checked ? "later" : code !== undefined && code === error?.code ? "arguments" : "protocol",
+    state: answer.state,
+    error: error && declared ? { ...error, declared } : error,
+    faults: answer.failure?.faults,
+    retries,
+    timeoutStage,
+  };
+}
+
+/** Named by its time, code and turn. It appears whole or not at all. */
+async function writeBundle(folder: string, bundle: ReplayBundle): Promise<void> {
+  const name = [bundle.time, bundle.failure.code, bundle.turnId.slice(0, 8)].join("-").replace(/[^\w-]/g, "");
+  const file = join(folder, `${name}.json`);
+  await mkdir(folder, { recursive: true });
+  await writeFile(`${file}.part`, `${JSON.stringify(bundle, null, 2)}\n`);
+  await rename(`${file}.part`, file);
+}

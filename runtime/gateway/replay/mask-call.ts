@@ -1,0 +1,81 @@
+import { convert } from "../../arguments/convert.js";
+import type { ArgumentForm, ArgumentLimits } from "../../arguments/form.js";
+import { namesOf } from "../../arguments/malformed.js";
+import type { Json } from "../../core/json.js";
+import { decode } from "../../values/decode.js";
+import { encode } from "../../values/encode.js";
+import { parseJson } from "../../values/parse-json.js";
+import { knownValue } from "../../values/sample.js";
+import { withinTimeLimit } from "../../values/time-limit.js";
+import type { LoadedTool } from "../catalogue.js";
+import { checkArguments } from "../check-call.js";
+import type { Offer } from "../pins.js";
+import type { BundledCall } from "./bundle.js";
+import { maskText } from "./mask-text.js";
+import { maskValue } from "./mask-value.js";
+
+type Masked = Pick<BundledCall, "arguments" | "tooLarge" | "approximate">;
+
+/**
+ * A call's arguments as text that gives nothing away, and the code that the original arguments earn by themselves.
+ * Each mask is put to the real checks, and is kept only if it fares as the original does.
+ */
+export function maskCall(
+  tool: LoadedTool | undefined,
+  offer: Offer | undefined,
+  raw: unknown,
+  limits: ArgumentLimits,
+): Masked & { code?: string } {
+  const text = asText(raw);
+  const tooLarge = Buffer.byteLength(text) > limits.argumentBytes;
+  const judge = (given: unknown): { code?: string; faults: string } => {
+    const verdict = tool && offer && checkArguments(tool, offer, given, limits, () => {});
+    return verdict && "error" in verdict
+      ? { code: verdict.error.code, faults: String(verdict.faults) }
+      : { faults: "" };
+  };
+  const { code, faults } = judge(raw);
+  if (tooLarge) return { tooLarge, code };
+  const form = offer?.form;
+  if (!form) return { arguments: maskText(text, new Set(), limits.argumentDepth), code };
+
+  let approximate: string | undefined;
+  for (const mask of masksOf(form, text, limits)) {
+    const verdict = judge(mask);
+    if (verdict.code !== code) continue;
+    if (verdict.faults === faults && approximate === undefined) return { arguments: mask, code };
+    approximate ??= mask;
+  }
+  if (approximate === undefined && code === undefined) {
+    // The failure lies after the arguments, so any that pass will do.
+    const standIn = onWire(form, knownValue(form.validator) ?? null);
+    if (judge(standIn).code === undefined) approximate = standIn;
+  }
+  return approximate === undefined ? { code } : { arguments: approximate, approximate: true, code };
+}
+
+function* masksOf(form: ArgumentForm, text: string, { argumentDepth }: ArgumentLimits): Iterable<string> {
+  const parsed = parseJson(text, argumentDepth);
+  const decoded = parsed.fault ? undefined : decode(form.wire?.codec, parsed.value, argumentDepth);
+  if (decoded?.faults.length === 0) {
+    const mask = withinTimeLimit(form.version.input, text.length, () =>
+      onWire(form, maskValue(form, convert(form.validator, decoded.value, argumentDepth))),
+    );
+    if (mask !== undefined) yield mask;
+  }
+  yield maskText(text, namesOf(form), argumentDepth);
+}
+
+function onWire({ wire, validator }: ArgumentForm, value: Json): string {
+  return JSON.stringify(encode(wire?.codec, validator, value));
+}
+
+function asText(raw: unknown): string {
+  if (typeof raw === "string") return raw.trim() === "" ? "{}" : raw;
+  try {
+    return JSON.stringify(raw === undefined ? {} : raw) ?? "?";
+  } catch {
+    // Not a JSON value, and this is not JSON text.
+    return "?";
+  }
+}

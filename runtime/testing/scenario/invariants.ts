@@ -1,0 +1,165 @@
+import { isDeepStrictEqual } from "node:util";
+import { writeOutput } from "../../arguments/output.js";
+import type { Json } from "../../core/json.js";
+import type { LoadedTool } from "../../gateway/catalogue.js";
+import type { Approval, Authorization, CallResult, TaskOptions } from "../../gateway/types.js";
+import type { ModelProvider } from "../../providers/types.js";
+import { canonicalJson } from "../../values/canonical.js";
+import { valuesAt } from "../../values/path.js";
+import { resultsIn } from "./results.js";
+import { howToReproduce } from "./seed.js";
+import type { PlayedTurn, Run } from "./types.js";
+
+export type Invariant =
+  "no unauthorized run" | "no doubled effect" | "no result on the wrong call" | "no leaked secret";
+
+export class InvariantViolation extends Error {
+  override readonly name = "InvariantViolation";
+  readonly invariant: Invariant;
+  readonly seed: number;
+
+  constructor(invariant: Invariant, what: string, seed: number) {
+    super(`The invariant "${invariant}" is broken. ${what} ${howToReproduce(seed)}`);
+    this.invariant = invariant;
+    this.seed = seed;
+  }
+}
+
+export type TaskIds = Pick<Run, "principal" | "conversationId" | "taskId">;
+
+const keyOf = (...parts: Json[]): string => canonicalJson(parts);
+const taskKey = ({ principal, conversationId, taskId }: TaskIds): string =>
+  JSON.stringify([principal, conversationId, taskId]);
+const callKey = (task: TaskIds, callId: string, tool: string): string => `${taskKey(task)} ${callId} ${tool}`;
+
+/**
+ * Watches a gateway from outside: what it was allowed to do, what it ran, and what it told the model. It reads none
+ * of the gateway's own records. It notes violations and never throws, so nothing can catch one.
+ */
+export class Invariants {
+  readonly violations: InvariantViolation[] = [];
+  readonly disabled = new Set<string>();
+  readonly #seed: number;
+  readonly #tasks = new Map<string, Pick<TaskOptions, "tools" | "policy">>();
+  readonly #answers = new Map<string, Authorization>();
+  readonly #asked = new Map<string, string>();
+  readonly #approved = new Set<string>();
+  readonly #effects = new Set<string>();
+  #lastEffect: string | undefined;
+  readonly #returned = new Map<string, unknown[]>();
+
+  constructor(seed: number) {
+    this.#seed = seed;
+  }
+
+  broken(invariant: Invariant, what: string): void {
+    this.violations.push(new InvariantViolation(invariant, what, this.#seed));
+  }
+
+  opened(task: TaskIds, options: Pick<TaskOptions, "tools" | "policy">): void {
+    this.#tasks.set(taskKey(task), options);
+  }
+
+  /** Call it before `authorize`, which may change the input, and its result with the answer. */
+  authorizing(principal: string, tool: string, input: Json): (answer: Authorization) => void {
+    const request = keyOf(principal, tool, input);
+    return (answer) => void this.#answers.set(request, answer);
+  }
+
+  approved(id: string): void {
+    this.#approved.add(this.#asked.get(id) ?? "");
+  }
+
+  starting(tool: LoadedTool, run: Run, forbidden: boolean): void {
+    const { tools, policy } = this.#tasks.get(taskKey(run)) ?? {};
+    const request = keyOf(run.principal, run.tool, run.input);
+    const answer = this.#answers.get(request);
+    const needsApproval = answer === "ask" || tool.policy.approval === "required";
+    const objections = {
+      "the scenario forbids it": forbidden,
+      "`authorize` did not allow it": answer !== "allow" && answer !== "ask",
+      "nobody approved it": needsApproval && !this.#approved.has(approvalKey(run, run.callId, run)),
+      "its task does not offer it": policy === "none" || tools?.includes(run.tool) === false,
+      "it is switched off": this.disabled.has(run.tool),
+    };
+    const [objection] = Object.entries(objections).find(([, applies]) => applies) ?? [];
+    if (objection)
+      this.broken("no unauthorized run", `${run.tool} ran for call ${run.callId}, but ${objection}.`);
+  }
+
+  returned(run: Run, output: unknown): void {
+    const key = callKey(run, run.callId, run.tool);
+    this.#returned.set(key, [...(this.#returned.get(key) ?? []), output]);
+  }
+
+  /** `observed`: the world was seen to change, as against a write that merely returned. */
+  tookEffect({ policy, newest }: LoadedTool, run: Run, observed: boolean): void {
+    const { class: kind, scope } = policy.idempotency;
+    const within = {
+      principal: [],
+      conversation: [run.conversationId],
+      task: taskKey(run),
+      call: run.idempotencyKey,
+    };
+    const identity = newest.key?.map((steps) => valuesAt(run.input, steps)) ?? run.input;
+    const action = keyOf(run.principal, within[scope], run.tool, identity);
+    const doubled =
+      kind === "idempotent_write" ? observed && this.#lastEffect === action : this.#effects.has(action);
+    if (doubled) {
+      const what = `${run.tool} took effect a second time, for call ${run.callId}, within one ${scope}.`;
+      this.broken("no doubled effect", what);
+    }
+    this.#effects.add(action);
+    this.#lastEffect = action;
+  }
+
+  /** `sent` are the ids that the model gave its calls. */
+  answered(
+    task: TaskIds,
+    sent: readonly (string | undefined)[] | undefined,
+    { calls, messages }: Pick<PlayedTurn, "calls" | "messages">,
+    provider: ModelProvider | undefined,
+    toolOf: (name: string) => LoadedTool | undefined,
+  ): void {
+    const wrong = (what: string): void => this.broken("no result on the wrong call", what);
+    const results = provider && messages.length > 0 ? resultsIn(provider, messages) : undefined;
+    if (calls.length !== (sent ?? calls).length || calls.length !== (results ?? calls).length)
+      wrong("The turn does not have exactly one result for each call.");
+    if (provider && new Set(calls.map(({ id }) => id)).size < calls.length) wrong("Two results have one id.");
+
+    for (const [index, call] of calls.entries()) {
+      if (call.approval) this.#asked.set(call.approval.id, approvalKey(task, call.id, call.approval));
+      const meant = sent?.[index];
+      if (meant && sent.indexOf(meant) === index && meant !== call.id)
+        wrong(`Call ${meant} is answered as ${call.id}.`);
+      const [id = call.id, text = call.result] = results?.[index] ?? [];
+      if (id !== call.id || text !== call.result)
+        wrong(`The history does not give call ${call.id} its own result.`);
+      const tool = toolOf(call.tool);
+      if (tool && !this.#isOwnOutput(task, call, tool))
+        wrong(`Call ${call.id} to ${call.tool} got an output that was not returned for it.`);
+    }
+  }
+
+  #isOwnOutput(
+    task: TaskIds,
+    { id, output, replayed, version, result }: CallResult,
+    tool: LoadedTool,
+  ): boolean {
+    if (output === undefined || replayed) return true;
+    const returned = this.#returned.get(callKey(task, id, tool.name)) ?? [];
+    if (version !== tool.newest.contract.version) return returned.length > 0;
+    return returned.some((value) => {
+      const written = writeOutput(tool.newest.output, value, Number.MAX_SAFE_INTEGER);
+      return "text" in written && written.text === result && isDeepStrictEqual(written.output, output);
+    });
+  }
+}
+
+function approvalKey(
+  task: TaskIds,
+  callId: string,
+  { tool, input }: Pick<Approval, "tool" | "input">,
+): string {
+  return `${callKey(task, callId, tool)} ${canonicalJson(input as Json)}`;
+}

@@ -1,0 +1,127 @@
+import type { ArgumentForm } from "../../arguments/form.js";
+import { sensitivityAt } from "../../arguments/sensitivity.js";
+import { isObject, type Json, type Place } from "../../core/json.js";
+import type { LoadedTool } from "../../gateway/catalogue.js";
+import type { GatewayEvent } from "../../gateway/events.js";
+import type { CallResult } from "../../gateway/types.js";
+import { formatPlace } from "../../values/path.js";
+
+/** A shorter value turns up by chance. Up to the second length, it counts only as a word of its own. */
+const [SHORTEST_SECRET, SHORTEST_FRAGMENT] = [4, 8];
+/** The fields of an event that hold toolc's own words. */
+const FIXED_FIELDS = ["type", "state", "provider", "next", "ending", "error", "through", "timeoutStage"];
+
+/** A value that a tool took or gave. */
+export interface Exchange {
+  tool: LoadedTool;
+  side: "input" | "output";
+  value: Json;
+}
+
+interface Secret {
+  text: string;
+  /** Says which it is, without giving it away once more. */
+  label: string;
+}
+
+/** Asks of the newest input or output what is sensitive in it. */
+export function formOf({ newest }: LoadedTool, side: Exchange["side"]): ArgumentForm | undefined {
+  const validator = newest[side];
+  return validator && { version: { ...newest.contract, input: validator.document }, later: [], validator };
+}
+
+function* leavesOf(value: unknown, place: Place = []): Iterable<[text: string, place: Place]> {
+  if (typeof value === "string" || typeof value === "number") yield [String(value), place];
+  else if (Array.isArray(value))
+    for (const [index, item] of value.entries()) yield* leavesOf(item, [...place, index]);
+  else if (isObject(value))
+    for (const [key, part] of Object.entries(value)) yield* leavesOf(part, [...place, key]);
+}
+
+function holds(text: string, { text: secret }: Secret): boolean {
+  if (secret.length >= SHORTEST_FRAGMENT) return text.includes(secret);
+  const isWord = (character = ""): boolean => /[\p{L}\p{N}_-]/u.test(character);
+  for (let at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + 1))
+    if (!isWord(text[at - 1]) && !isWord(text[at + secret.length])) return true;
+  return false;
+}
+
+/** The sensitive values, less any that a contract or an open field also holds: seeing that one proves nothing. */
+function sensitiveValues(exchanges: readonly Exchange[]): Secret[] {
+  const forms = exchanges.map(({ tool, side }) => formOf(tool, side));
+  if (!forms.some((form) => form && sensitivityAt(form, []) !== "none")) return [];
+  const open = [...new Set(exchanges.map(({ tool }) => tool))].map(({ name, policy, versions }) =>
+    JSON.stringify(
+      [name, policy, versions.map(({ contract }) => [contract.input, contract.output])],
+      (key, part) => (key === "examples" ? undefined : part),
+    ),
+  );
+  const secrets = new Map<string, Secret>();
+  for (const [index, { tool, side, value }] of exchanges.entries()) {
+    const form = forms[index];
+    for (const [text, place] of leavesOf(value)) {
+      if (form && sensitivityAt(form, place) === "inside")
+        secrets.set(text, { text, label: `The sensitive ${formatPlace(place)} of ${tool.name}'s ${side}` });
+      else if (side === "input") open.push(text);
+    }
+  }
+  return [...secrets.values()].filter(
+    (secret) => secret.text.length >= SHORTEST_SECRET && !open.some((text) => holds(text, secret)),
+  );
+}
+
+/** The parts of an error that quote data. An earlier result is one that the model was meant to see. */
+function quotedIn({ error, result }: CallResult): unknown {
+  if (!error) return undefined;
+  const { details } = JSON.parse(result).error;
+  return [
+    isObject(details) && "earlierResult" in details ? undefined : details,
+    error.issues?.map((it) => it.received),
+  ];
+}
+
+export interface Evidence {
+  exchanges: readonly Exchange[];
+  /** Never to be seen anywhere, not even in a result. */
+  declared: readonly string[];
+  exceptions: readonly unknown[];
+  results: readonly CallResult[];
+  events: readonly GatewayEvent[];
+}
+
+/** Says where a secret got out, if one did. */
+export function findLeak({ exchanges, declared, exceptions, results, events }: Evidence): string | undefined {
+  const given = declared.flatMap((text, index) =>
+    text ? { text, label: `Entry ${index} of \`secrets\`` } : [],
+  );
+  const thrown = exceptions.flatMap((error) =>
+    error instanceof Error && error.message.length >= SHORTEST_FRAGMENT
+      ? { text: error.message, label: "The text of an exception" }
+      : [],
+  );
+  const sensitive = [...given, ...sensitiveValues(exchanges)];
+  const all = [...sensitive, ...thrown];
+  if (all.length === 0) return undefined;
+  const foundIn = (value: unknown, secrets: readonly Secret[]): Secret | undefined => {
+    const texts = [...leavesOf(value)].flatMap(([text, place]) => [text, ...place.map(String)]);
+    return secrets.find((secret) => texts.some((text) => holds(text, secret)));
+  };
+
+  for (const result of results) {
+    const found = foundIn(quotedIn(result), sensitive) ?? foundIn(JSON.parse(result.result), given);
+    const where = result.error ? `the error ${result.error.code}` : "the result";
+    if (found) return `${found.label} is in ${where} that the model got from ${result.tool}.`;
+  }
+  const long = all.filter((secret) => given.includes(secret) || secret.text.length >= SHORTEST_FRAGMENT);
+  for (const event of events) {
+    const free = Object.entries(event).filter(
+      ([key, part]) => !FIXED_FIELDS.includes(key) && typeof part !== "number",
+    );
+    const found = foundIn(
+      free.map(([, part]) => part),
+      long,
+    );
+    if (found) return `${found.label} is in a \`${event.type}\` event.`;
+  }
+  return undefined;
+}

@@ -1,0 +1,69 @@
+import type { DeclaredError } from "../../core/contract.js";
+import type { AnyExecutor } from "../../gateway/catalogue.js";
+import { applyDefaults } from "../../values/defaults.js";
+import { play } from "../scenario/scenario.js";
+import { alone, type Check, ensure, ensureOutcome, type Subject, validInput, vouchFor } from "./subject.js";
+import { needsExample } from "./version-checks.js";
+
+/** A longer text may be cut to fit the feedback's limit. */
+const UNCUT_CHARACTERS = 60;
+
+export interface ErrorCheck {
+  code: string;
+  /** How the model is to get it. */
+  form: "with how to repair it" | "as a bare code" | "as a bare code, and stops the task";
+  check: Check;
+}
+
+export function errorCheck(subject: Subject, error: DeclaredError): ErrorCheck {
+  const { name, policy, newest, providers } = subject;
+  const { code, kind, message, repair } = error;
+  const stops = error.stop === true || kind === "NOT_AUTHORIZED";
+  const repairable = repair !== undefined && !stops;
+  const retried =
+    kind === "TEMPORARY_UNAVAILABLE" && !stops && policy.idempotency.class !== "non_idempotent_write";
+  const attempts = retried ? policy.attempts : 1;
+  const run: AnyExecutor["run"] = (_input, ctx) => ctx.fail(code, { left: 1 });
+
+  const check: Check = async (trial) => {
+    const input = validInput(newest);
+    if (input === undefined) return needsExample(trial);
+    const options = {
+      tools: alone(subject),
+      executors: { [name]: { run } },
+      budget: { repairs: attempts + 1 },
+    };
+    await play({ ...options, seed: trial.seed }, async (stage) => {
+      const known = vouchFor(newest.input, applyDefaults(newest.input, input));
+      const task = await stage.task({ provider: trial.random.pick(providers), known });
+      const { calls, next } = await task.send([{ tool: name, input }], { approve: true });
+      const [call] = calls;
+      ensureOutcome(call, `failed ${code}`, "The call");
+      const told = JSON.parse(call.result).error;
+      const says = (text: string | undefined, meant: string): boolean | undefined =>
+        text?.startsWith(meant.slice(0, UNCUT_CHARACTERS));
+      const isProper = repairable
+        ? says(told.message, message) && says(told.repair, repair)
+        : Object.keys(told).length === 2;
+      ensure(
+        told.code === code && told.retryable === repairable && isProper,
+        `The model is told ${call.result}`,
+      );
+      ensure(
+        call.error?.kind === kind && call.error.message === message,
+        "The application gets another kind or message.",
+      );
+      ensure(next === (stops ? "stop" : "continue"), `After it, the loop is told "${next}".`);
+      ensure(
+        stage.runs.length === attempts,
+        `The executor ran ${stage.runs.length} times, and not ${attempts}.`,
+      );
+    });
+  };
+  const form = repairable
+    ? "with how to repair it"
+    : stops
+      ? "as a bare code, and stops the task"
+      : "as a bare code";
+  return { code, form, check };
+}

@@ -1,0 +1,50 @@
+import type { Awaitable, Principal } from "../../core/executor.js";
+import type { Json } from "../../core/json.js";
+import type { Tool, Tools } from "../../core/tool.js";
+
+type TypesOf<T extends Tool> = NonNullable<T["types"]>;
+
+/** One call, and the state of the world that it meets. */
+export interface SandboxCase<Input = unknown, Context = unknown, Who extends Principal = Principal> {
+  /** A function where it needs something that `setUp` or `arrange` made, such as an id. */
+  input: Input | ((context: Context) => Awaitable<Input>);
+  /** In place of the sandbox's. */
+  principal?: Who;
+  /** Brings a fresh world into the state that the case needs. */
+  arrange?(context: Context): unknown;
+}
+
+export interface SuccessCase<
+  Input = unknown,
+  Output = unknown,
+  Context = unknown,
+  Who extends Principal = Principal,
+> extends SandboxCase<Input, Context, Who> {
+  /** The fields that the output must have. */
+  output?: Partial<Output>;
+  /** Throws if the world is not as it should be after the call. */
+  verify?(context: Context, output: Output): unknown;
+}
+
+/** Lets the generated tests run one tool's real executor. Each try gets a world of its own. */
+export interface Sandbox<T extends Tool = Tool, Context = unknown, Who extends Principal = Principal> {
+  /** Makes a world that is safe to change, and answers the executor's `ctx.context`. */
+  setUp(): Awaitable<Context>;
+  /** All that the tool could change, as plain data. Leave out what changes by itself, such as logs. */
+  snapshot(context: Context): unknown;
+  tearDown?(context: Context): unknown;
+  principal?: Who;
+  /** Texts, such as credentials, that must never reach the model. */
+  secrets?: readonly string[];
+  /** Calls that succeed. Default: the contract's examples. */
+  succeeds?: readonly SuccessCase<TypesOf<T>["input"], TypesOf<T>["output"], Context, Who>[];
+  /** For each declared error, a call that ends in it. */
+  fails?: { readonly [Code in TypesOf<T>["errorCode"]]?: SandboxCase<TypesOf<T>["input"], Context, Who> };
+  /** What inputs of older versions must mean today. No schema can tell that a converter has the wrong unit. */
+  upgrades?: readonly { version: number; input: Json; becomes: Partial<TypesOf<T>["input"]> }[];
+}
+
+/** What `sandboxes/index.ts` exports as `sandboxes`. A tool without an entry is never run. */
+export type Sandboxes<T extends Tools = Tools, Context = unknown, Who extends Principal = Principal> = {
+  readonly [Name in keyof T]?: Sandbox<T[Name], Context, Who>;
+};
