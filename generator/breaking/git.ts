@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { spawnSync } from "node:child_process";
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -39,10 +40,15 @@ export function resolveRevision(root: string, revision: string): { id: string } 
 }
 
 /**
- * Writes the files that contracts can be made of into an empty folder, as they were in `root` at a commit or,
- * with `isProjectTree`, as they are in that very tree. It reads the repository and changes nothing there.
+ * The files that contracts can be made of, as they were in `root` at a commit or, with `isProjectTree`, as they
+ * are in that very tree. It answers their texts, and writes into an empty `folder` what only a disk can hold.
  */
-export function exportContracts(root: string, id: string, isProjectTree: boolean, folder: string): void {
+export function exportContracts(
+  root: string,
+  id: string,
+  isProjectTree: boolean,
+  folder: string,
+): Map<string, string> {
   const listing = read(root, ["ls-tree", "-r", "-z", ...(isProjectTree ? ["--full-tree"] : []), id]);
   const entries = String(listing)
     .split("\0")
@@ -63,11 +69,19 @@ export function exportContracts(root: string, id: string, isProjectTree: boolean
       ),
     );
 
-  for (const directory of new Set(files.map(({ path }) => dirname(path))))
-    mkdirSync(join(folder, directory), { recursive: true });
+  // A link may lead to any of the others. Bytes that are no text get their error from the loader.
+  const hasLinks = files.some(({ isLink }) => isLink);
+  const texts = new Map<string, string>();
+  const onDisk: typeof files = [];
+  for (const file of files) {
+    if (hasLinks || !isUtf8(file.bytes)) onDisk.push(file);
+    else texts.set(file.path, new TextDecoder().decode(file.bytes));
+  }
+  for (const { path } of onDisk) mkdirSync(join(folder, dirname(path)), { recursive: true });
   // Links come last, so that nothing is written through one.
-  for (const { path, bytes, isLink } of files) if (!isLink) writeFileSync(join(folder, path), bytes);
-  for (const { path, bytes, isLink } of files) if (isLink) symlinkSync(bytes, join(folder, path));
+  for (const { path, bytes, isLink } of onDisk) if (!isLink) writeFileSync(join(folder, path), bytes);
+  for (const { path, bytes, isLink } of onDisk) if (isLink) symlinkSync(bytes, join(folder, path));
+  return texts;
 }
 
 function readBlobs(root: string, entries: Entry[]): (Entry & { bytes: Buffer })[] {

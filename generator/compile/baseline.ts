@@ -45,8 +45,8 @@ export async function withBaseline<T>(
   const copy = mkdtempSync(join(tmpdir(), "toolc-baseline-"));
   try {
     // `main:services/shop` names the project's own tree, wherever it was then.
-    exportContracts(root, revision.id, /^[^:{]+(\{.*\})?[^:{]*:/.test(against), copy);
-    return await work(await openProject({ root: copy }, known));
+    const texts = exportContracts(root, revision.id, /^[^:{]+(\{.*\})?[^:{]*:/.test(against), copy);
+    return await work(await openProject({ root: copy }, known, texts));
   } finally {
     rmSync(copy, { recursive: true, force: true });
   }

@@ -29,8 +29,9 @@ export interface Project {
 export async function openProject(
   { root = "." }: ProjectOptions,
   cache = readCache(resolve(root)),
+  overlay?: ReadonlyMap<string, string>,
 ): Promise<Project> {
-  const sources = new Sources(resolve(root));
+  const sources = new Sources(resolve(root), overlay);
   const { config, findings } = loadConfig(sources);
   if (hasErrors(findings)) return { sources, config, cache, tools: [], files: [], findings };
   const loaded = await loadProject(sources, config, cache);

@@ -263,6 +263,13 @@ describe("the command", () => {
     ]);
   });
 
+  test("reads a released file with a BOM and CRLF as a clean one", () => {
+    const root = folderOf({ ...RELEASED, "contracts/pay/v1.yaml": `\ufeff${PAY.replaceAll("\n", "\r\n")}` });
+    commit(root);
+    writeFiles(root, RELEASED);
+    expect(json(root, "HEAD")).toEqual([0, []]);
+  });
+
   test("reports a removed tool where it was, but not one that merely has a mistake", () => {
     const root = folderOf(filesWith({}));
     commit(root);
