@@ -2,11 +2,11 @@
 // contender parses and validates the same five fields. toolc also authorizes the call, reads the ledger,
 // and checks the output. No model and no network take part.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
-import { z } from "zod";
+import { fileURLToPath } from "node:url";
+import { compileSearch, description, input, loadSearch, name, schema } from "./support/search-tool.js";
 import { median, printTable } from "./support/table.js";
 
 const CALLS = Number(process.env.BENCH_CALLS ?? 10_000);
@@ -14,22 +14,7 @@ const ROUNDS = Number(process.env.BENCH_RUNS ?? 7);
 const FIRST_CALLS = 1000;
 const CALLS_PER_TURN = 50;
 
-const name = "search_orders";
-const description = "Find a customer's orders.";
-const schema = z.strictObject({
-  customer_id: z.string().min(1).max(64),
-  status: z.enum(["open", "paid", "shipped"]),
-  limit: z.int().min(1).max(100),
-  tags: z.array(z.string()).max(10),
-  placed: z.strictObject({ after: z.string(), before: z.string() }),
-});
-const text = JSON.stringify({
-  customer_id: "cus_7",
-  status: "paid",
-  limit: 20,
-  tags: ["gift", "express"],
-  placed: { after: "2026-01-01", before: "2026-12-31" },
-});
+const text = JSON.stringify(input);
 
 let executed = 0;
 const execute = async (_input: unknown): Promise<{ count: number }> => ({ count: ++executed });
@@ -53,7 +38,7 @@ const inTurns =
 
 async function toolc(root: string, onEvent?: () => void) {
   const { createGateway, memoryLedger } = await import("../dist/runtime.js");
-  const { tools } = await import(pathToFileURL(join(root, "generated", "index.ts")).href);
+  const tools = await loadSearch(root);
   const executors = { [name]: { run: execute } };
   const gateway = createGateway({
     tools,
@@ -148,13 +133,7 @@ async function measure(label: string, root: string): Promise<number[]> {
 }
 
 async function compare(root: string): Promise<void> {
-  const { $schema: _, ...input } = z.toJSONSchema(schema);
-  const output = { type: "object", required: ["count"], properties: { count: { type: "integer" } } };
-  const contract = { name, version: 1, purpose: description, idempotency: "read_only", input, output };
-  mkdirSync(join(root, "contracts"));
-  writeFileSync(join(root, "package.json"), '{ "type": "module" }');
-  writeFileSync(join(root, "contracts", "tool.yaml"), JSON.stringify(contract));
-  await (await import("../dist/index.js")).generate({ root });
+  await compileSearch(root, "read_only");
 
   // A process for each, since some switch on async hooks, which slow down every promise.
   const results = Object.keys(CONTENDERS).map((label) => {

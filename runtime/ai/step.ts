@@ -67,8 +67,8 @@ export async function deliverAlone(
 export class Step {
   /** The calls that are the gateway's to answer, by id. */
   readonly calls = new Map<string, WireCall>();
-  /** The task had stopped before the request, so this is the model's last word. */
-  readonly isLast: boolean;
+  /** The task had stopped before the request, or the model has declined to go on. */
+  isLast: boolean;
   ending: Ending = "incomplete";
   readonly #link: Link;
   readonly #request: ModelRequest;
@@ -107,6 +107,7 @@ export class Step {
   /** Calls wait until the SDK asks about them. A response without any is concluded at once. */
   async end(ending: Ending, id: string | undefined, model: string | undefined): Promise<void> {
     const { session } = this.#link;
+    this.isLast ||= ending === "refused";
     // A history has no response ids, so for an approval's sake deliveries go by the calls' own.
     const parts = [session.conversation.salt, id, this.#request.prompt.length, [...this.calls.keys()]];
     this.#turn = new TurnState(digest(...parts), undefined, model);

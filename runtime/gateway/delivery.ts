@@ -95,8 +95,9 @@ export class Delivery {
     this.#position = position;
     this.offer = session.offers.byName.get(call.name);
     this.tool = this.offer && session.services.catalogue.loaded(this.offer.tool);
-    this.transaction = new Transaction(session.services.ledger);
     if (session.services.replays) turn.unsaved.push(this);
+    const opening = this.tool?.writes === false ? session.standalone?.opening : undefined;
+    this.transaction = opening ?? new Transaction(session.services.ledger);
   }
 
   /** Whether anybody will read its event. */

@@ -17,6 +17,8 @@ export interface Standalone {
   windowMs: number;
   /** Whether there is anybody to ask for an approval. */
   canAsk: boolean;
+  /** Holds the records as the session opened, which are all that most reads need. */
+  opening: Transaction;
 }
 
 /** One opened task, as this process knows it. */

@@ -1,16 +1,17 @@
 import type { Scope } from "../core/contract.js";
 import type { Provider } from "../core/wire.js";
+import type { ConversationRecord } from "../ledger/records.js";
 import { SWITCHES_KEY } from "../ledger/switches.js";
 import { Transaction } from "../ledger/transaction.js";
 import type { Catalogue } from "./catalogue.js";
-import { homeFor, newConversation, type Offer, type Offers, shownAs } from "./pins.js";
+import { type Home, homeFor, newConversation, type Offer, type Offers, shownAs } from "./pins.js";
 import type { Services } from "./services.js";
 import type { Session, Standalone } from "./session.js";
 
 /** Who makes a standalone call, and whichever of its bounds they have given. */
 export interface Caller
   extends Pick<Session, "principal" | "context" | "signal" | "offers">,
-    Omit<Standalone, "unbounded"> {
+    Omit<Standalone, "unbounded" | "opening"> {
   provider: Provider;
   conversation: string | undefined;
   task: string | undefined;
@@ -39,15 +40,11 @@ export async function openStandalone(services: Services, caller: Caller): Promis
   if (caller.conversation === undefined) unbounded.push("conversation");
   if (caller.task === undefined) unbounded.push("task");
 
-  const home = homeFor(principal.id, conversationId, taskId);
-  const transaction = new Transaction(services.ledger);
-  const conversation = await transaction.run([home.conversation], () => {
-    const found = transaction.get("conversation", home.conversation);
-    if (found) return found;
-    const created = newConversation(transaction.now);
-    transaction.putConversation(home.conversation, home.owner, created);
-    return created;
-  });
+  const home = homeOf(principal.id, conversationId);
+  const keys = [home.conversation, SWITCHES_KEY];
+  const opening = new Transaction(services.ledger);
+  await opening.load(keys);
+  const conversation = opening.get("conversation", home.conversation) ?? (await create(opening, home));
   return {
     services,
     conversationId,
@@ -56,15 +53,34 @@ export async function openStandalone(services: Services, caller: Caller): Promis
     context: caller.context,
     provider,
     signal: caller.signal,
-    standalone: { unbounded, windowMs, canAsk },
+    standalone: { unbounded, windowMs, canAsk, opening },
     policy: "auto",
     known: undefined,
     eventBase: { conversationId, taskId, provider },
     home,
-    keys: [home.conversation, SWITCHES_KEY],
+    keys,
     offers: caller.offers,
     conversation,
-    task: { pins: "", shown: [], startedAt: transaction.now },
+    task: { pins: "", shown: [], startedAt: opening.now },
     repeatedTurns: 0,
   };
+}
+
+async function create(transaction: Transaction, home: Home): Promise<ConversationRecord> {
+  return transaction.run([home.conversation], () => {
+    const found = transaction.get("conversation", home.conversation);
+    if (found) return found;
+    const created = newConversation(transaction.now);
+    transaction.putConversation(home.conversation, home.owner, created);
+    return created;
+  });
+}
+
+let latest: { principal: string; conversation: string; home: Home } | undefined;
+
+/** Calls come in runs from one caller. Their task has no record, so its key does not matter. */
+function homeOf(principal: string, conversation: string): Home {
+  if (latest?.principal !== principal || latest.conversation !== conversation)
+    latest = { principal, conversation, home: homeFor(principal, conversation, "") };
+  return latest.home;
 }

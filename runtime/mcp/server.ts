@@ -7,6 +7,7 @@ import {
   McpServer,
   ProtocolError,
   type ServerContext,
+  type StandardSchemaV1,
 } from "@modelcontextprotocol/server";
 import type { Principal } from "../core/executor.js";
 import type { Tools } from "../core/tool.js";
@@ -25,6 +26,13 @@ import { checkOptions, identify, type McpServerOptions, namedTask } from "./opti
 import { errorResult, toolResult } from "./result.js";
 
 const DEFAULT_WINDOW_MS = 10 * 60_000;
+
+type CallParams = { name: string; arguments?: unknown };
+
+/** The SDK checks the request's shape in any case. Given no schema, it does so twice and passes on its own copy. */
+const AS_SENT: StandardSchemaV1<CallParams> = {
+  "~standard": { version: 1, vendor: "toolc", validate: (params) => ({ value: params as CallParams }) },
+};
 
 /** Over HTTP the SDK makes a server for each request, so what is worth keeping is kept with the gateway. */
 const offersByGateway = new WeakMap<Services, Promise<Offers>>();
@@ -47,7 +55,7 @@ export function mcpServer<T extends Tools, Context, Who extends Principal>(
     const { listed } = await offersOf(services);
     return { tools: toolList("mcp", listed) };
   });
-  server.setRequestHandler("tools/call", async ({ params }, request) => {
+  server.setRequestHandler("tools/call", { params: AS_SENT }, async (params, request) => {
     try {
       return await callTool(services, options, params, request, canElicit(mcp, request));
     } catch (error) {
@@ -77,7 +85,7 @@ function offersOf(services: Services): Promise<Offers> {
 async function callTool(
   services: Services,
   options: McpServerOptions,
-  { name, arguments: sent }: { name: string; arguments?: unknown },
+  { name, arguments: sent }: CallParams,
   request: ServerContext,
   canAsk: boolean,
 ): Promise<CallToolResult | InputRequiredResult> {

@@ -100,6 +100,12 @@ describe.each([false, true])("streamed: %s", (streamed) => {
     expect([(await run()).text, runs, codesIn(requests[1])]).toEqual(["Done.", [], [code]]);
   });
 
+  test("a response that a filter ended runs nothing, and ends the loop", async () => {
+    const { run, runs, requests } = await setUp([{ calls: [MAIL], end: "refused" }, DONE]);
+    await run();
+    expect([runs, requests.length]).toEqual([[], 1]);
+  });
+
   test.runIf(streamed)("nothing runs from a stream that breaks off after a whole call", async () => {
     const { run, runs, turns } = await setUp([[MAIL], DONE]);
     turns[0].raw = scriptedStream("openai", turns[0]).slice(0, -1);

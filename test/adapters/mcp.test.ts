@@ -5,6 +5,7 @@ import { manualClock } from "toolc/testing";
 import { describe, expect, test, vi } from "vitest";
 import { listCalls } from "../../runtime/ledger/operations.js";
 import { readPinned } from "../../runtime/ledger/stats.js";
+import { setDisabled } from "../../runtime/ledger/switches.js";
 import { compileShared } from "../gateway/contracts.js";
 import { latch, send, testGateway } from "../support/gateway.js";
 import { tempDirectory } from "../support/project.js";
@@ -75,6 +76,35 @@ describe.each(CLIENTS)("with the client %s", (kind) => {
     expect(await ask("refund", { cents: 5 })).toBe("APPROVAL_UNAVAILABLE");
     expect([runs, (await listCalls(ledger)).map(({ state }) => state)]).toEqual([[], ["rejected"]]);
   });
+});
+
+test("arguments reach the gateway as they were sent", async () => {
+  const { place, ask, runs } = await setUp();
+  const { result } = await rawCall(place, "u1", { name: "look", arguments: JSON.parse('{"__proto__":{}}') });
+  expect(said(result).error.issues).toMatchObject([{ path: "__proto__" }]);
+  expect((await rawCall(place, "u1", { name: "look", arguments: "{}" })).error.code).toBe(-32602);
+  expect([await ask("pay", { invoice: "i", cents: "12" }), runs[0].input.cents]).toEqual(["ok", 12]);
+});
+
+test("a dropped connection aborts a read", async () => {
+  const started = latch();
+  const { call, place } = await setUp({
+    look: (_, { signal }) => new Promise(() => started.resolve(signal)),
+  });
+  call("look").catch(() => {});
+  const signal = await started.promise;
+  await place.drop();
+  await vi.waitFor(() => expect(signal.aborted).toBe(true));
+});
+
+test("a read takes one trip to the ledger, and obeys the kill switch", async () => {
+  const { ask, ledger } = await setUp();
+  await ask("look");
+  const read = vi.spyOn(ledger, "read");
+  await ask("look");
+  expect(read.mock.calls.filter(([keys]) => !keys[0].startsWith("counts"))).toHaveLength(1);
+  await setDisabled(ledger, "look", true);
+  expect(await ask("look")).toBe("TOOL_DISABLED");
 });
 
 describe("duplicates", () => {
