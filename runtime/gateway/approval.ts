@@ -6,7 +6,13 @@ import { jsonEqual } from "../values/canonical.js";
 import { type Answer, refusal } from "./answers.js";
 import { startWaiting, stopWaiting } from "./budget.js";
 import type { Checked, Delivery } from "./delivery.js";
-import { APPROVAL_DENIED, APPROVAL_EXPIRED, APPROVAL_UNAVAILABLE, type Failure } from "./failures.js";
+import {
+  APPROVAL_DENIED,
+  APPROVAL_EXPIRED,
+  APPROVAL_UNAVAILABLE,
+  type Failure,
+  VERSION_NOT_DEPLOYED,
+} from "./failures.js";
 import { storedInput } from "./inquiry.js";
 import { changeTask, type Session } from "./session.js";
 
@@ -52,6 +58,8 @@ export async function seekApproval(
   const expiresAt = record?.approval?.expiresAt ?? now + session.services.limits.approvalMs;
   if (record) {
     const spent = spentApproval(record, now);
+    if (!spent && (record.input?.version ?? 0) > tool.newest.contract.version)
+      return refusal(VERSION_NOT_DEPLOYED);
     // A deploy can change what the same call means, and nobody has approved that.
     const approved = spent ? undefined : storedInput(delivery, record);
     if (approved === undefined || !jsonEqual(approved, input)) return refusal(spent ?? APPROVAL_EXPIRED);

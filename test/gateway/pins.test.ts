@@ -161,3 +161,15 @@ test("a write that is unknown still blocks when its version gives way to one wit
   const retry = await send(await open("t2"), "hold", { seat: "a" });
   expect([retry.version, brief(retry), runs]).toEqual([2, "rejected OUTCOME_UNKNOWN", []]);
 });
+
+test("a process that is behind leaves an approval of a newer input to one that is not", async () => {
+  const deploy = deploys();
+  const [behind, ahead] = [deploy(first), deploy(guarded)];
+  await behind.open();
+  const hold = async (process) => send(await process.open(), "hold", { seat: "a" }, "h");
+  await ahead.gateway.approve((await hold(ahead)).approval.id, { by: "kim" });
+  expect([brief(await hold(behind)), brief(await hold(ahead))]).toEqual([
+    "rejected TEMPORARY_UNAVAILABLE",
+    "succeeded",
+  ]);
+});
