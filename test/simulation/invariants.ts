@@ -84,14 +84,26 @@ function checkPair(world, first, second) {
     world.violate("doubled", `${both} are of one action, and the first took effect`);
   if (!blocks(a, b)) return;
 
-  const repeated = world.runs.some(
-    (run) => run.started > first.started && run.started <= second.started && sameMeaning(run.call, a),
+  const repeated = world.calls.some(
+    (call) =>
+      call !== a &&
+      sameMeaning(call, a) &&
+      (call.runs.some(({ started }) => started > first.started && started <= second.started) ||
+        wasInterrupted(world, call, first.started, second.started)),
   );
   if (isIdempotent(a) && repeated) return;
   if (first.closed > second.started) world.violate("doubled", `${both}: the first could still commit`);
   else if (tookEffect(first) && wasUnknown(first) && !wasTold(world, first, second))
     world.violate("doubled", `${both}: nobody was told that the first had succeeded`);
   if (tookEffect(first) && sameMeaning(a, b)) world.reach("a repeat that is meant");
+}
+
+/** Between two steps, the call may have been claimed and then never started. */
+function wasInterrupted(world, call, from, until) {
+  return world.handlings.some(
+    ({ turn, died, troubled, started, ended }) =>
+      turn === call.turn && (died || troubled) && ended > from && started < until,
+  );
 }
 
 /** Whether a call was answered with the news, in time for the model to know better than to send `second`. */
@@ -135,7 +147,9 @@ function checkTruth(world, answer) {
     const sources = world.runs.filter(
       (run) =>
         run.committed < heard &&
-        (call.runs.length > 0 && !isIdempotent(call) ? run.call === call : blocks(run.call, call)) &&
+        (state === "succeeded" && call.runs.length > 0 && !isIdempotent(call)
+          ? run.call === call
+          : blocks(run.call, call)) &&
         (state !== "succeeded" || sameInput(run.input, call.input)) &&
         (output === undefined || output.receipt === run.receipt),
     );
@@ -166,6 +180,7 @@ function mayStandIn(world, source, { call, state }) {
         run.committed < asked,
     );
     if (undone) return false;
+    if (wasInterrupted(world, call, 0, source.started)) return true;
   }
   if (sameAction(source.call, call) || !wasClear(source)) return true;
   // A rerun is the action of the attempt whose key it kept.
@@ -179,7 +194,10 @@ function checkRefusal(world, { call, state, code, handling, at }) {
     NOT_AUTHORIZED: () =>
       tries.some(({ permissions }) => permissions.some(({ answer }) => answer === "deny")),
     TOOL_DISABLED: () => world.switchedOff.some(({ tool, from }) => tool === call.tool && from <= at),
-    APPROVAL_EXPIRED: () => !call.approval || call.approval.expiresAt <= at,
+    APPROVAL_EXPIRED: () =>
+      !call.approval ||
+      call.approval.expiresAt <= at ||
+      (isRead(call) && world.reached.has("pruned results")),
     LEDGER_UNAVAILABLE: () => handling.troubled,
     CHECK_FAILED: () => false,
   }[code];

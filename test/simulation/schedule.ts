@@ -7,7 +7,7 @@ import { onVirtualTime, sleep } from "./virtual-time.js";
 import { World } from "./world.js";
 
 const LONGEST_SCHEDULE_MS = 120_000;
-/** Longer than any request is under way, and than any lease. */
+/** Longer than any request is under way. */
 const QUIET_MS = 2000;
 
 /** Plays the schedule of one seed, and answers its world, with the violations that it shows. */
@@ -50,6 +50,7 @@ async function recover(world) {
   world.note("the troubles end");
   for (const host of world.hosts) host?.crash();
   await sleep(QUIET_MS);
+  while ((await unsettled(world)).some(({ live }) => live)) await sleep(QUIET_MS);
   await settleAll(world);
   for (const { callId } of await unsettled(world)) world.violate("stuck", `${callId} cannot be settled`);
 
