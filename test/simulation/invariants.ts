@@ -184,7 +184,11 @@ function mayStandIn(world, source, { call, state }) {
   }
   if (sameAction(source.call, call) || !wasClear(source)) return true;
   // A rerun is the action of the attempt whose key it kept.
-  return world.runs.some((run) => run !== source && run.key === source.key);
+  return world.calls.some(
+    (other) =>
+      sameAction(other, call) &&
+      (other.runs.some(({ key }) => key === source.key) || wasInterrupted(world, other, 0, source.started)),
+  );
 }
 
 /** A refusal needs a cause in the world. */
