@@ -1,4 +1,5 @@
 import { defineConfig } from "tsdown";
+import { cataloguePage } from "./scripts/catalogue-plugin.js";
 import { handlebars } from "./scripts/handlebars-plugin.js";
 import { notices } from "./scripts/notices-plugin.js";
 import { sourceHash } from "./scripts/source-hash.js";
@@ -22,7 +23,7 @@ export default defineConfig({
   define: { TOOLC_SOURCE_HASH: JSON.stringify(sourceHash()) },
   // Libraries among the devDependencies are bundled: loading them file by file took longer than a small build.
   deps: { onlyBundle: false },
-  plugins: [handlebars, trim, notices],
+  plugins: [handlebars, cataloguePage, trim, notices],
   outputOptions: { chunkFileNames: "chunks/[name]-[hash].js" },
   checks: { pluginTimings: false },
 });

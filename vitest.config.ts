@@ -1,11 +1,12 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import { cataloguePage } from "./scripts/catalogue-plugin.js";
 import { handlebars } from "./scripts/handlebars-plugin.js";
 
 const source = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
 export default defineConfig({
-  plugins: [handlebars],
+  plugins: [handlebars, cataloguePage],
   resolve: {
     alias: [
       { find: /^toolc$/, replacement: source("generator/index.ts") },

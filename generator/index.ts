@@ -1,5 +1,6 @@
 export type { Provider } from "../runtime/core/wire.js";
 export { type BumpOptions, type BumpResult, bump } from "./bump/bump.js";
+export { type DocsOptions, type DocsResult, docs } from "./catalogue/docs.js";
 export { type BreakingOptions, type BreakingResult, breaking } from "./compile/breaking.js";
 export { type GenerateOptions, type GenerateResult, generate } from "./compile/generate.js";
 export {

@@ -6,7 +6,9 @@ export const handlebars = {
   transform: {
     filter: { id: /\.hbs$/ },
     handler(source, id) {
-      const options = { noEscape: !id.endsWith(".html.hbs"), strict: true, knownHelpersOnly: true };
+      const isHtml = id.endsWith(".html.hbs");
+      // Indenting a partial would indent the lines of the users' text in it too.
+      const options = { noEscape: !isHtml, preventIndent: isHtml, strict: true, knownHelpersOnly: true };
       const code = [
         'import Handlebars from "handlebars/runtime.js";',
         `export default Handlebars.template(${Handlebars.precompile(source, options)});`,

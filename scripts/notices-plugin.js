@@ -10,13 +10,18 @@ function noticeOf(folder) {
   return `${name} ${version} (${license})\n\n${readFileSync(join(folder, file), "utf8").trim()}\n`;
 }
 
+/** The licence of each library that these modules belong to. */
+export function noticesOf(modules) {
+  const folders = new Set(modules.flatMap((id) => PACKAGE_FOLDER.exec(id) ?? []));
+  return [...new Set([...folders].map(noticeOf).sort())];
+}
+
 /** Ships the licence of each library that has code in the bundle. */
 export const notices = {
   name: "notices",
   generateBundle(_options, bundle) {
     const modules = Object.values(bundle).flatMap((output) => output.moduleIds ?? []);
-    const folders = new Set(modules.flatMap((id) => PACKAGE_FOLDER.exec(id) ?? []));
-    const sections = ["toolc includes these libraries.\n", ...new Set([...folders].map(noticeOf).sort())];
+    const sections = ["toolc includes these libraries.\n", ...noticesOf(modules)];
     const source = sections.join(`\n${"-".repeat(80)}\n\n`);
     this.emitFile({ type: "asset", fileName: "THIRD-PARTY-NOTICES.txt", source });
   },

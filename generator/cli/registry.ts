@@ -33,6 +33,11 @@ export const COMMANDS: Registration[] = [
   },
   { usage: "bump <tool>", summary: "Start a tool's next version", load: () => import("./commands/bump.js") },
   {
+    usage: "docs",
+    summary: "Write a catalogue of the tools, as one HTML page",
+    load: () => import("./commands/docs.js"),
+  },
+  {
     usage: "ledger",
     summary: "Inspect calls, decide approvals, settle unknown outcomes",
     load: () => import("./commands/ledger.js"),

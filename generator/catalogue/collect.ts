@@ -1,0 +1,80 @@
+import type { Project } from "../compile/project.js";
+import { CODES } from "../diagnostics/codes.js";
+import type { Finding } from "../diagnostics/diagnostic.js";
+import { compareText, toDiagnostics } from "../diagnostics/locate.js";
+import { type Contract, newestOf, type ToolContracts } from "../ir/contract.js";
+import { Places } from "../lint/places.js";
+import { RULES } from "../lint/rules/index.js";
+import { runRules } from "../lint/run.js";
+import type { Target } from "../lint/targets.js";
+import { readTools } from "../lint/tool.js";
+import { fieldTree } from "./fields.js";
+import { linksOf } from "./links.js";
+import type { Catalogue, FindingEntry, ToolEntry, VersionEntry } from "./model.js";
+import { showSet } from "./shown.js";
+
+/** All that the page shows of a project without errors. `warnings` are those that lint does not give. */
+export function collect(project: Project, warnings: Finding[], title: string): Catalogue {
+  const target = lintTarget(project);
+  const { tools, requests } = showSet(target.set);
+  const findings = findingsOf(project, target, warnings);
+  const meanings = new Map<string, string>(Object.values(CODES).flatMap(Object.entries));
+  return {
+    title,
+    providers: target.set.config.providers,
+    tools: project.tools.map((tool, index) => ({
+      ...entryOf(tool),
+      ...(tools[index] as (typeof tools)[0]),
+    })),
+    requests,
+    findings,
+    codes: [...new Set(findings.map(({ code }) => code))]
+      .sort(compareText)
+      .map((code) => ({ code, meaning: RULES.get(code)?.reason ?? meanings.get(code) ?? "" })),
+  };
+}
+
+/** The newest versions, as lint reads them, without loading the project a second time. */
+function lintTarget({ sources, config, tools, findings }: Project): Target {
+  const newest = tools
+    .map(newestOf)
+    .map((contract) => ({ contract, places: new Places(sources, sources.open(contract.file)) }));
+  const older = new Set(tools.flatMap(({ versions }) => versions.slice(0, -1).map(({ file }) => file)));
+  const selects = (file: string): boolean => !older.has(file);
+  const set = { sources, config, tools: readTools(newest), names: new Set(tools.map(({ name }) => name)) };
+  return { set, findings: findings.filter(({ at }) => selects(at.file)), selects };
+}
+
+function entryOf(tool: ToolContracts): Omit<ToolEntry, "shown" | "parts"> {
+  const contract = newestOf(tool);
+  const { name, useWhen, notFor, doesNotReturn, examples } = contract;
+  const newest = versionOf(contract);
+  const earlier = tool.versions.slice(0, -1).map(versionOf);
+  const links = linksOf(contract, newest.input);
+  return { name, ...newest, useWhen, notFor, doesNotReturn, examples, earlier, links };
+}
+
+function versionOf({ version, file, purpose, policy, input, output, changes }: Contract): VersionEntry {
+  return {
+    version,
+    file,
+    purpose,
+    policy,
+    input: fieldTree(input),
+    output: output && fieldTree(output),
+    changes,
+  };
+}
+
+function findingsOf(project: Project, target: Target, warnings: Finding[]): FindingEntry[] {
+  const owners = new Map(
+    project.tools.flatMap(({ name, versions }) => versions.map(({ file }) => [file, name] as const)),
+  );
+  const outcomes = runRules(target);
+  const named = new Map(outcomes.map(({ diagnostic, tools }) => [diagnostic, tools.map(({ name }) => name)]));
+  return toDiagnostics([...named.keys(), ...warnings], target.set.sources).map((diagnostic) => {
+    const { code, severity, message, remedy, file, line } = diagnostic;
+    const about = new Set([owners.get(file) ?? [], named.get(diagnostic) ?? []].flat());
+    return { code, severity, message, remedy, file, line, tools: RULES.get(code)?.ofSet ? [] : [...about] };
+  });
+}

@@ -1,0 +1,20 @@
+import type { Catalogue, FindingEntry, Link, ToolEntry } from "../model.js";
+import { byId } from "./dom.js";
+
+export const catalogue: Catalogue = JSON.parse(byId("data").textContent as string);
+
+export const toolsByName = new Map(catalogue.tools.map((tool) => [tool.name, tool]));
+
+export type Edge = Link & { from: string };
+
+export const edges: Edge[] = catalogue.tools.flatMap(({ name, links }) =>
+  links.map((link) => ({ ...link, from: name })),
+);
+
+const findingsByTool = new Map(catalogue.tools.map(({ name }): [string, FindingEntry[]] => [name, []]));
+for (const finding of catalogue.findings)
+  for (const name of finding.tools) findingsByTool.get(name)?.push(finding);
+
+export function findingsOf({ name }: ToolEntry): FindingEntry[] {
+  return findingsByTool.get(name) ?? [];
+}

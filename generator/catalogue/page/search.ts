@@ -1,0 +1,122 @@
+import type { Field, ToolEntry } from "../model.js";
+import { catalogue, findingsOf } from "./data.js";
+import { membersOf, type Route, toggled } from "./route.js";
+
+interface Filter {
+  id: string;
+  label: string;
+  /** A filter that no tool passes together with this one. */
+  excludes?: string;
+  holds(tool: ToolEntry): boolean;
+}
+
+export const FILTERS: Filter[] = [
+  {
+    id: "reads",
+    label: "Reads",
+    excludes: "writes",
+    holds: ({ policy }) => policy.idempotency.class === "read_only",
+  },
+  {
+    id: "writes",
+    label: "Writes",
+    excludes: "reads",
+    holds: ({ policy }) => policy.idempotency.class !== "read_only",
+  },
+  { id: "approval", label: "Approval", holds: ({ policy }) => policy.approval === "required" },
+  { id: "sensitive", label: "Sensitive", holds: hasSensitive },
+  { id: "findings", label: "Findings", holds: (tool) => findingsOf(tool).length > 0 },
+  {
+    id: "not-strict",
+    label: "Not strict",
+    holds: ({ shown }) => shown.some(({ strict }) => strict === false),
+  },
+  { id: "versions", label: "Versioned", holds: ({ version }) => version > 1 },
+];
+
+export function toggleFilter(only: string | undefined, id: string): string {
+  const excluded = FILTERS.find((filter) => filter.id === id)?.excludes;
+  return toggled(
+    membersOf(only)
+      .filter((other) => other !== excluded)
+      .join(","),
+    id,
+  );
+}
+
+interface Match {
+  tool: ToolEntry;
+  /** A field that matched, where the name does not show why the tool is listed. */
+  field?: string;
+}
+
+interface Haystack {
+  name: string;
+  fields: { written: string; folded: string }[];
+  purpose: string;
+  all: string;
+}
+
+const haystacks = new Map<ToolEntry, Haystack>();
+
+/** The tools that pass every filter and hold every word: first by name, then by field, purpose or other text. */
+export function search({ q = "", only, code }: Route): Match[] {
+  const filters = FILTERS.filter(({ id }) => membersOf(only).includes(id));
+  const tools = catalogue.tools.filter(
+    (tool) =>
+      filters.every(({ holds }) => holds(tool)) &&
+      (!code || findingsOf(tool).some((finding) => finding.code === code)),
+  );
+  const words = fold(q).split(/\s+/).filter(Boolean);
+  if (words.length === 0) return tools.map((tool) => ({ tool }));
+  const hasAll = (text: string): boolean => words.every((word) => text.includes(word));
+  return tools
+    .flatMap((tool) => {
+      const { name, fields, purpose, all } = haystackOf(tool);
+      if (!hasAll(all)) return [];
+      const field = hasAll(name) ? undefined : fields.find(({ folded }) => hasAll(folded))?.written;
+      const ranks = [name === words.join(""), hasAll(name), field !== undefined, hasAll(purpose), true];
+      return { tool, field, rank: ranks.indexOf(true) };
+    })
+    .sort((a, b) => a.rank - b.rank);
+}
+
+export function hasSensitive(tool: ToolEntry): boolean {
+  return allFields(tool).some(({ sensitive }) => sensitive);
+}
+
+function haystackOf(tool: ToolEntry): Haystack {
+  const known = haystacks.get(tool);
+  if (known) return known;
+  const fields = allFields(tool);
+  const texts = [
+    tool.name,
+    tool.purpose,
+    ...tool.useWhen,
+    ...tool.policy.errors.map(({ code }) => code),
+    ...fields.flatMap(({ name = "", description = "" }) => [name, description]),
+  ];
+  const haystack = {
+    name: fold(tool.name),
+    fields: fields.flatMap(({ name }) => (name ? { written: name, folded: fold(name) } : [])),
+    purpose: fold(tool.purpose),
+    all: fold(texts.join("\n")),
+  };
+  haystacks.set(tool, haystack);
+  return haystack;
+}
+
+function allFields({ input, output }: ToolEntry): Field[] {
+  const found = output ? [input, output] : [input];
+  // The loop goes on to the fields that it adds.
+  for (const { fields = [] } of found) found.push(...fields);
+  return found;
+}
+
+/** `orderId` finds `order_id`, and `cafe` finds `café`. */
+function fold(text: string): string {
+  return text
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(/[_\-\u0300-\u036f]/g, "");
+}

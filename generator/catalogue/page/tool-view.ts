@@ -1,0 +1,95 @@
+import fieldsTemplate from "../../../templates/catalogue/fields.html.hbs";
+import toolTemplate from "../../../templates/catalogue/tool.html.hbs";
+import type { Field, ToolEntry, VersionEntry } from "../model.js";
+import { edges, findingsOf } from "./data.js";
+import { findingsHtml } from "./findings-view.js";
+import { neighbourhoodHtml } from "./graph-view.js";
+import { jsonHtml } from "./json.js";
+import { providerHtml } from "./provider-view.js";
+import { hrefOf, type Route } from "./route.js";
+import { hasSensitive } from "./search.js";
+import { CLASSES, describeChange, describePolicy, linkTo } from "./wording.js";
+
+export function toolHtml(tool: ToolEntry, route: Route): string {
+  const { name, policy, examples } = tool;
+  const findings = findingsOf(tool);
+  const mentions = edges.filter(({ from, to }) => to === name && from !== name);
+  const hasLinks = tool.links.length + mentions.length > 0;
+  const sections: [id: string, label: string, count?: number][] = [
+    ["input", "Input"],
+    ["output", "Output"],
+    ["errors", "Errors", policy.errors.length],
+    ["examples", "Examples", examples.length],
+    ["model", "Model's view"],
+    ["links", "Links", tool.links.length + mentions.length],
+    ["versions", "Versions", tool.earlier.length + 1],
+    ["findings", "Findings", findings.length],
+  ];
+  return toolTemplate({
+    ...tool,
+    ...schemasOf(tool),
+    class: policy.idempotency.class,
+    className: CLASSES[policy.idempotency.class],
+    approval: policy.approval === "required",
+    sensitive: hasSensitive(tool),
+    sections: sections.map(([at, label, count]) => ({ href: hrefOf({ tool: name, at }), label, count })),
+    hasUse: tool.useWhen.length + tool.notFor.length > 0 || tool.doesNotReturn,
+    notFor: tool.notFor.map(({ case: text, use }) => ({ text, use: use && linkTo(use) })),
+    policy: describePolicy(policy),
+    errors: policy.errors,
+    examples: examples.map(({ input, output }) => ({
+      input: jsonHtml(input),
+      output: output !== undefined && jsonHtml(output),
+    })),
+    model: providerHtml(tool, route),
+    drawing: hasLinks && neighbourhoodHtml(name, edges),
+    links: tool.links.map((link) => ({ ...link, tool: linkTo(link.to, "links") })),
+    mentions: mentions.map((edge) => ({ ...edge, tool: linkTo(edge.from, "links") })),
+    versions: historyOf(tool),
+    findings: findingsHtml(findings),
+  });
+}
+
+/** Newest first. */
+function historyOf(tool: ToolEntry): object[] {
+  const versions: VersionEntry[] = [...tool.earlier, tool];
+  const history = versions.map((entry, index) => {
+    const before = versions[index - 1];
+    const oldPolicy = before && describePolicy(before.policy);
+    const policy = describePolicy(entry.policy);
+    return {
+      version: entry.version,
+      file: entry.file,
+      first: !before,
+      changes: entry.changes.map(describeChange),
+      added: oldPolicy && without(policy, oldPolicy),
+      removed: oldPolicy && without(oldPolicy, policy),
+      old: entry !== tool && { purpose: entry.purpose, ...schemasOf(entry) },
+    };
+  });
+  return history.reverse();
+}
+
+function without(lines: object[], others: object[]): object[] {
+  const known = new Set(others.map((line) => JSON.stringify(line)));
+  return lines.filter((line) => !known.has(JSON.stringify(line)));
+}
+
+function schemasOf({ input, output }: VersionEntry): { input: string; output: string } {
+  const treeHtml = (root: Field, whenEmpty: string): string => {
+    const summary = root.accepts ? `It is ${root.accepts}.` : !root.fields && whenEmpty;
+    return fieldsTemplate({ summary, root: linked(root) });
+  };
+  return {
+    input: treeHtml(input, "It takes no arguments."),
+    output: treeHtml(output ?? { accepts: "any JSON" }, "It is an empty object."),
+  };
+}
+
+function linked(field: Field): object {
+  return {
+    ...field,
+    from: field.from?.map(({ tool, path }) => ({ ...linkTo(tool), path })),
+    fields: field.fields?.map(linked),
+  };
+}

@@ -1,0 +1,78 @@
+import type { Change, IdempotencyClass, Scope, ToolPolicy } from "../../../runtime/core/contract.js";
+import { listOf } from "../../../runtime/values/describe.js";
+import { hrefOf } from "./route.js";
+
+export const CLASSES: Record<IdempotencyClass, string> = {
+  read_only: "Read only",
+  idempotent_write: "Idempotent write",
+  non_idempotent_write: "Non-idempotent write",
+};
+
+const SCOPES: Record<Scope, string> = {
+  call: "within one call",
+  task: "within a task",
+  conversation: "within a conversation",
+  principal: "for one principal, in any conversation",
+};
+
+export function figure(amount: number): string {
+  return amount.toLocaleString("en");
+}
+
+export function counted(amount: number, noun: string): string {
+  return `${figure(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+export interface ToolLink {
+  name: string;
+  href: string;
+}
+
+export function linkTo(name: string, at?: string): ToolLink {
+  return { name, href: hrefOf({ tool: name, at }) };
+}
+
+export function describePolicy(policy: ToolPolicy): { term: string; text: string; tools?: ToolLink[] }[] {
+  const { idempotency, approval, parallel, timeoutMs, attempts, dependsOn } = policy;
+  const { key, scope, statusTool } = idempotency;
+  const sameness = key?.length ? listOf(key, "and") : "arguments";
+  return [
+    { term: "Class", text: CLASSES[idempotency.class] },
+    ...(idempotency.class === "read_only"
+      ? []
+      : [{ term: "Duplicate", text: `A call with the same ${sameness}, ${SCOPES[scope]}` }]),
+    ...(statusTool ? [{ term: "Unknown outcome", text: "The model asks", tools: [linkTo(statusTool)] }] : []),
+    { term: "Approval", text: approval === "required" ? "Required for each call" : "Not required" },
+    ...dependsOn.map(({ tools, required }) => ({
+      term: required ? "Needs first" : "Runs after",
+      text: "",
+      tools: tools.map((name) => linkTo(name)),
+    })),
+    { term: "In a turn", text: parallel ? "May overlap other calls" : "Runs alone" },
+    { term: "Limits", text: `${timeoutMs / 1000} s, ${counted(attempts, "attempt")}` },
+  ];
+}
+
+export function describeChange(change: Change): { step: string; side: string; field: string; text: string } {
+  const field = change.step === "rename" ? change.from : change.field;
+  return { step: change.step, side: change.in, field, text: effectOf(change) };
+}
+
+function effectOf(change: Change): string {
+  const json = JSON.stringify;
+  const isInput = change.in === "input";
+  switch (change.step) {
+    case "rename":
+      return `is now ${change.to}`;
+    case "set":
+      return isInput ? `is new; old calls get ${json(change.value)}` : "is new; old callers do not get it";
+    case "map":
+      return `has new spellings: ${change.values.map(({ from, to }) => `${json(from)} → ${json(to)}`).join(", ")}`;
+    case "drop":
+      return "is dropped";
+    case "convert":
+      return "goes through the executor's converter";
+    case "narrow":
+      return isInput ? "refuses some old values, on purpose" : "may hold new values, on purpose";
+  }
+}
