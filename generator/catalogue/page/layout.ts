@@ -25,10 +25,10 @@ export interface Layout {
 
 type Point = [x: number, y: number];
 
-const BOX_HEIGHT = 34;
+const BOX_HEIGHT = 40;
 /** Between connections that run side by side. */
 const LANE = 8;
-const SPACING = { nodesep: 22, edgesep: 20, ranksep: 76, marginx: 8, marginy: 12 };
+const SPACING = { nodesep: 16, edgesep: 20, ranksep: 76, marginx: 8, marginy: 12 };
 
 /** Boxes of at least these widths, in columns, with curves that pass between them. */
 export function layOut(widths: readonly number[], connections: readonly Connection[]): Layout {

@@ -1,7 +1,7 @@
 /** The page's whole state, which is the address's fragment: `#tool=get_order&provider=anthropic`. */
 export interface Route {
   tool?: string;
-  /** `overview` or `graph`. With neither this nor a tool, a phone shows the list and a desk the overview. */
+  /** `overview` or `graph`. With neither this nor a tool, a phone shows the list and a wide screen the overview. */
   view?: string;
   /** The id of a section to scroll to. */
   at?: string;

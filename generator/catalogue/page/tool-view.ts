@@ -77,7 +77,7 @@ function without(lines: object[], others: object[]): object[] {
 
 function schemasOf({ input, output }: VersionEntry): { input: string; output: string } {
   const treeHtml = (root: Field, whenEmpty: string): string => {
-    const summary = root.accepts ? `It is ${root.accepts}.` : !root.fields && whenEmpty;
+    const summary = root.accepts ? `It may be ${root.accepts}.` : !root.fields && whenEmpty;
     return fieldsTemplate({ summary, root: linked(root) });
   };
   return {
