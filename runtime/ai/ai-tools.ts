@@ -1,6 +1,7 @@
 import { jsonSchema, type Tool as SdkTool, type ToolApprovalStatus } from "ai";
 import { getOwn, isObject } from "../core/json.js";
 import type { Tools } from "../core/tool.js";
+import { checkSpelling } from "../gateway/options.js";
 import { OpenTask } from "../gateway/task.js";
 import type { CallResult, ModelTask } from "../gateway/types.js";
 import type { ModelProvider } from "../providers/types.js";
@@ -18,6 +19,7 @@ export function aiTools<T extends Tools, P extends ModelProvider, Extra>(
 ): AiTools<T> {
   if (!(task instanceof OpenTask) || (OpenTask.sessionOf(task).provider ?? "mcp") === "mcp")
     throw new TypeError("aiTools needs a task that was opened with a model's `provider`, and awaited.");
+  checkSpelling("aiTools", options, ["onCall", "approver", "prepareStep"]);
   const loop = new Loop(task, options as unknown as AiToolsOptions);
   return {
     tools: loop.tools() as AiTools<T>["tools"],

@@ -106,7 +106,7 @@ export function checkToolCall(call: ToolCall): void {
 }
 
 /** Other keys are let through, since the options are often spread from a larger object. */
-function checkSpelling(taker: string, options: unknown, names: readonly string[]): void {
+export function checkSpelling(taker: string, options: unknown, names: readonly string[]): void {
   if (!isObject(options)) throw new TypeError(`${taker} needs an object of options: ${names.join(", ")}.`);
   for (const key of Object.keys(options)) {
     const meant = names.includes(key) ? undefined : nearest(key, names);

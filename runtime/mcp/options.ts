@@ -1,8 +1,18 @@
 import { INVALID_PARAMS, ProtocolError, type ServerContext } from "@modelcontextprotocol/server";
 import type { Awaitable, Principal } from "../core/executor.js";
+import { checkSpelling } from "../gateway/options.js";
 import type { Caller } from "../gateway/standalone.js";
 
 const TASK_META_KEY = "toolc/task";
+const OPTIONS = [
+  "principal",
+  "context",
+  "conversation",
+  "duplicateWindowMs",
+  "name",
+  "version",
+  "instructions",
+];
 
 type FromRequest<Value, Who> = (request: ServerContext, principal: Who) => Awaitable<Value>;
 
@@ -21,8 +31,9 @@ export type McpServerOptions<Context = unknown, Who extends Principal = Principa
   ? { context?: FromRequest<Context, Who> }
   : { context: FromRequest<Context, Who> });
 
-export function checkOptions(options: McpServerOptions | undefined): void {
-  if (typeof options?.principal !== "function") {
+export function checkOptions(options: McpServerOptions): void {
+  checkSpelling("mcpServer", options, OPTIONS);
+  if (typeof options.principal !== "function") {
     throw new TypeError("mcpServer needs `principal`: a function from the request to { id }.");
   }
   for (const name of ["context", "conversation"] as const) {

@@ -130,6 +130,15 @@ describe.each([false, true])("streamed: %s", (streamed) => {
     expect(JSON.parse(resultsIn(requests[1])[0]).succeeded).toBe(true);
   });
 
+  test("a turn that fails leaves a replay bundle", async () => {
+    const bundles = [];
+    const { run, errors } = await setUp([[["book"], ["look"]], DONE], {
+      gateway: { replays: (bundle) => bundles.push(bundle) },
+    });
+    await run();
+    expect([errors, bundles.length]).toEqual([[], 1]);
+  });
+
   test("on, off, on works where a server gives every call the same id", async () => {
     const script = [true, false, true].map((on) => [["set_lamp", { on }, "call_0"]]);
     const { run, runs } = await setUp([...script, DONE], { provider: "openai-chat" });

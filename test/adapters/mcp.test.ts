@@ -86,6 +86,14 @@ test("arguments reach the gateway as they were sent", async () => {
   expect([await ask("pay", { invoice: "i", cents: "12" }), runs[0].input.cents]).toEqual(["ok", 12]);
 });
 
+test("a call that fails leaves a replay bundle", async () => {
+  const bundles = [];
+  const { ask, errors } = await setUp({}, { replays: (bundle) => bundles.push(bundle) });
+  await ask("book");
+  await ask("nope").catch(() => {});
+  expect([errors, bundles.length]).toEqual([[], 2]);
+});
+
 test("a dropped connection aborts a read", async () => {
   const started = latch();
   const { call, place } = await setUp({
@@ -224,6 +232,7 @@ describe("who is calling", () => {
     const { gateway } = testGateway(tools);
     expect(() => mcpServer(gateway, {})).toThrow(/needs `principal`/);
     expect(() => mcpServer(gateway, { principal: { id: "u1" } })).toThrow(/a function/);
+    expect(() => mcpServer(gateway, { principal() {}, converstaion() {} })).toThrow(/mean `conversation`/);
   });
 
   test("an outage is named, and its exception is not", async () => {
