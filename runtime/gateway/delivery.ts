@@ -1,7 +1,7 @@
 import type { ReadArguments } from "../arguments/form.js";
 import { writeOutput } from "../arguments/output.js";
 import type { Json } from "../core/json.js";
-import { digest } from "../ledger/keys.js";
+import { callIdIn, digest } from "../ledger/keys.js";
 import type { CallRecord } from "../ledger/records.js";
 import { Transaction } from "../ledger/transaction.js";
 import { canonicalJson } from "../values/canonical.js";
@@ -151,7 +151,8 @@ export function deliveryId(
   place?: [response: string, position: number],
 ): string {
   const text = argumentText(call.arguments, session.services.limits);
-  return digest(session.conversation.salt, session.taskId, place ?? call.id, call.name, text);
+  const digested = digest(session.conversation.salt, session.taskId, place ?? call.id, call.name, text);
+  return callIdIn(session.home.conversation, digested);
 }
 
 /** Unchecked arguments as text to hash. Spacing and key order do not count: storing a response may change them. */

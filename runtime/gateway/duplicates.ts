@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Scope } from "../core/contract.js";
 import type { Json } from "../core/json.js";
-import { callKey, digest } from "../ledger/keys.js";
+import { callKey, digest, keyBeside } from "../ledger/keys.js";
 import type { CallRecord } from "../ledger/records.js";
 import { attemptOf, decide, type Proposal, type Verdict } from "../ledger/table.js";
 import { canonicalJson } from "../values/canonical.js";
@@ -63,12 +63,13 @@ function windowOf({ session }: Delivery, scope: Scope | undefined, keyed: boolea
 }
 
 function actionKey(delivery: Delivery, tool: string, identity: string): string {
-  const { principal, conversationId, taskId } = delivery.session;
+  const { principal, conversationId, taskId, home } = delivery.session;
   const scope = scopeOf(delivery);
   const within: Json[] = scope === "principal" ? [] : [conversationId];
   if (scope === "task") within.push(taskId);
   if (scope === "call") within.push(taskId, delivery.id);
-  return `action:${digest(principal.id, within, tool, identity)}`;
+  const neighbour = scope === "principal" ? home.owner : home.conversation;
+  return keyBeside(neighbour, "action", digest(principal.id, within, tool, identity));
 }
 
 /** Gathers the writes that bear on this one, and asks the table. */

@@ -66,11 +66,8 @@ interface Resolution {
 }
 
 export function homeFor(principal: string, conversation: string, task: string): Home {
-  return {
-    owner: ownerOf(principal),
-    conversation: conversationKey(principal, conversation),
-    task: taskKey(principal, conversation, task),
-  };
+  const key = conversationKey(principal, conversation);
+  return { owner: ownerOf(principal), conversation: key, task: taskKey(key, task) };
 }
 
 export function newConversation(now: number): ConversationRecord {

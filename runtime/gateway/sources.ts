@@ -2,6 +2,7 @@ import { issueAt } from "../arguments/explain.js";
 import type { ArgumentForm } from "../arguments/form.js";
 import { getOwn, type Json, type Place } from "../core/json.js";
 import type { Source } from "../core/schema.js";
+import { keyBeside } from "../ledger/keys.js";
 import { canonicalJson, jsonEqual } from "../values/canonical.js";
 import { formatPath, parsePath, valuesAt } from "../values/path.js";
 import { walkValue } from "../values/walk.js";
@@ -62,7 +63,7 @@ export async function checkSources(delivery: Delivery, checked: Checked): Promis
 }
 
 function factKey(delivery: Delivery, { tool, path }: Source, value: Json): string {
-  return `fact:${delivery.salted(tool, path, textOf(value))}`;
+  return keyBeside(delivery.session.home.conversation, "fact", delivery.salted(tool, path, textOf(value)));
 }
 
 /** An id is the same id whether it travels as a number or as its digits. */

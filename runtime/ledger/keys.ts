@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import type { Json } from "../core/json.js";
+import type { RecordKind } from "./ledger.js";
 
 /** 128 bits of SHA-256 in hex, which is safe in a key, a URL and a command line. */
 export function digest(...parts: readonly (Json | readonly string[] | undefined)[]): string {
@@ -8,10 +9,23 @@ export function digest(...parts: readonly (Json | readonly string[] | undefined)
 
 export const ownerOf = (principal: string): string => digest("principal", principal);
 
-export const conversationKey = (principal: string, conversation: string): string =>
-  `conversation:${digest(principal, conversation)}`;
+/** The keys of one conversation start alike, so that a commit touches one page of a large index, not four. */
+const CLUSTER_LENGTH = 8;
 
-export const taskKey = (principal: string, conversation: string, task: string): string =>
-  `task:${digest(principal, conversation, task)}`;
+/** A key that sorts beside `neighbour`, which is another key, a call's id or an owner. */
+export const keyBeside = (neighbour: string, kind: RecordKind, id: string): string =>
+  `${neighbour.slice(0, CLUSTER_LENGTH)}:${kind}:${id}`;
 
-export const callKey = (id: string): string => `call:${id}`;
+export function conversationKey(principal: string, conversation: string): string {
+  const id = digest(principal, conversation);
+  return keyBeside(id, "conversation", id);
+}
+
+export const taskKey = (conversationKey: string, task: string): string =>
+  keyBeside(conversationKey, "task", digest(conversationKey, task));
+
+/** A call is found by its id alone, so the id carries the start of its conversation's key. */
+export const callIdIn = (conversationKey: string, digested: string): string =>
+  conversationKey.slice(0, CLUSTER_LENGTH) + digested.slice(CLUSTER_LENGTH);
+
+export const callKey = (id: string): string => keyBeside(id, "call", id);
