@@ -71,7 +71,11 @@ export async function handleResponse(
   }
 
   const { next, stop, prompt } = conclusion;
-  const results = calls.map(({ result, state }) => ({ text: result, isError: state !== "succeeded" }));
+  const flagged = protocol.takesErrorFlag?.(session.offers.listed) ?? true;
+  const results = calls.map(({ result, state }) => ({
+    text: result,
+    isError: flagged && state !== "succeeded",
+  }));
   const messages = next === "approval" ? [] : reading.messages(results);
   if (prompt && messages.length === 0 && protocol.emptyTurn) messages.push(protocol.emptyTurn());
   if (prompt) messages.push(protocol.userMessage(prompt));

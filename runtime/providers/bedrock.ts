@@ -39,6 +39,8 @@ export const bedrock: Protocol<"bedrock"> = {
   },
   assembler: (onText) => new ConverseAssembler(onText),
   userMessage: (text) => ({ role: "user", content: [{ text }] }),
+  // Both fields depend on the model. A project whose model refuses them has turned the first off.
+  takesErrorFlag: (tools) => tools.some(({ wire }) => wire.strict !== undefined),
   emptyTurn: () => ({ role: "assistant", content: [{ text: "(no answer)" }] }),
   read(value) {
     const given = fieldsOf(value);
@@ -95,10 +97,8 @@ function echo(blocks: Fields[], answers: ReadonlyMap<Fields, Answer>, ending: En
   return dropTrailing(kept, (block) => "reasoningContent" in block);
 }
 
-/**
- * Always text: `json` takes objects only, and a `__type` key in one breaks every later request. The text says
- * whether it is an error, since some models refuse a request that has a `status`.
- */
-function result({ id, text }: Answer): Fields {
-  return { toolResult: { toolUseId: id, content: [{ text }] } };
+/** Always text: `json` takes objects only, and a `__type` key in one breaks every later request. */
+function result({ id, text, isError }: Answer): Fields {
+  const toolResult = { toolUseId: id, content: [{ text }] };
+  return { toolResult: isError ? { ...toolResult, status: "error" } : toolResult };
 }

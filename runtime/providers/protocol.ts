@@ -14,6 +14,8 @@ export interface Protocol<P extends ModelProvider = ModelProvider> {
   userMessage(text: string): ProviderMessage<P>;
   /** Stands for a turn with nothing in it, before such feedback, where the roles must alternate. */
   emptyTurn?(): ProviderMessage<P>;
+  /** Whether a model that is shown these tools accepts a result marked as an error. Default: true. */
+  takesErrorFlag?(tools: readonly ListedTool[]): boolean;
   /** Never changes the response. Throws a TypeError if it is not a whole response of this provider. */
   read(response: unknown): Reading<P>;
 }

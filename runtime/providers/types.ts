@@ -127,7 +127,7 @@ interface Messages {
             | { redactedContent: Uint8Array };
         }
       | { toolUse: { toolUseId: string; name: string; input: JsonObject } }
-      | { toolResult: { toolUseId: string; content: { text: string }[] } }
+      | { toolResult: { toolUseId: string; content: { text: string }[]; status?: "error" } }
     )[];
   };
 }

@@ -124,12 +124,8 @@ test.each([
   expect([turn.next, turn.stop.code, turn.messages.length, runs]).toEqual(["stop", "ABORTED", 2, []]);
 });
 
-test("Bedrock's roles alternate after an empty turn, and no result has a status", async () => {
+test("Bedrock's roles alternate after an empty turn", async () => {
   const task = await testGateway(tools).open("t1", { provider: "bedrock" });
   const empty = await task.handle({ stopReason: "malformed_tool_use", output: { message: { content: [] } } });
   expect(empty.messages.map(({ role }) => role)).toEqual(["assistant", "user"]);
-  const { messages, calls } = await task.handle(responseOf([["nothing"]], {}, "bedrock"));
-  expect(messages[1].content).toEqual([
-    { toolResult: { toolUseId: calls[0].id, content: [{ text: expect.stringMatching(/^{"error":/) }] } },
-  ]);
 });
