@@ -72,15 +72,15 @@ function checkDefaults(before: Contract, after: Contract): Finding[] {
     });
 
   const { class: kind, key } = before.policy.idempotency;
-  if (kind !== "non_idempotent_write") return changed;
+  if (kind !== "non_idempotent_write" || !key) return changed;
   const isInKey = ({ name }: Field): boolean =>
-    key?.some((path) => path === "." || name.startsWith(`${path}.`) || name.startsWith(`${path}[`)) ?? true;
+    key.some((path) => path === "." || name.startsWith(`${path}.`) || name.startsWith(`${path}[`));
   const added = fieldsOf(after.input)
     .filter((field) => fallsBack(field) && field.schema.default !== undefined && isInKey(field))
     .filter((field) => inBefore(field).length === 0 && inBefore(field, field.path.slice(0, -1)).length > 0)
     .map((field) => {
       const message =
-        `An action of ${subjectOf(after)} is known by its arguments after defaults, and the new \`${field.name}\` ` +
+        `An action of ${subjectOf(after)} is known by its key fields after defaults, and the new \`${field.name}\` ` +
         "has one. A write that is repeated across the deploy would get a new key, and be done twice.";
       return error(
         "action-key-changed",

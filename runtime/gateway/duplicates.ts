@@ -5,6 +5,7 @@ import { callKey, digest, keyBeside } from "../ledger/keys.js";
 import type { CallRecord } from "../ledger/records.js";
 import { attemptOf, decide, type Proposal, type Verdict } from "../ledger/table.js";
 import { canonicalJson } from "../values/canonical.js";
+import { withoutDefaults } from "../values/defaults.js";
 import { valuesAt } from "../values/path.js";
 import { type Answer, refusal, written } from "./answers.js";
 import type { LoadedVersion } from "./catalogue.js";
@@ -23,12 +24,16 @@ export interface Write extends Proposal {
 
 export function describeWrite(delivery: Delivery, { tool, offer, read, input }: Checked): Write {
   const { class: kind } = tool.policy.idempotency;
-  const key = calledVersion(delivery)?.key;
+  const called = calledVersion(delivery) as LoadedVersion;
+  const { key } = called;
   const scope = scopeOf(delivery);
-  const calledText = canonicalJson(read.input);
+  // Leaving defaults out keeps an action the same across a deploy that adds a field with one.
+  const calledText = canonicalJson(withoutDefaults(called.input, read.input));
   const digests = [digest(offer.version, calledText)];
   if (offer.version !== tool.newest.contract.version)
-    digests.push(digest(tool.newest.contract.version, canonicalJson(input)));
+    digests.push(
+      digest(tool.newest.contract.version, canonicalJson(withoutDefaults(tool.newest.input, input))),
+    );
   const identity = digest(key ? canonicalJson(key.map((steps) => valuesAt(read.input, steps))) : calledText);
   let lane: string | undefined = tool.name;
   if (key) lane = scope === "conversation" || scope === "principal" ? undefined : `${tool.name} ${identity}`;

@@ -173,3 +173,14 @@ test("a process that is behind leaves an approval of a newer input to one that i
     "succeeded",
   ]);
 });
+
+test("a field with a default, added in place, changes no action", async () => {
+  const withDefault = { seat: text, note: text, deck: { ...text, default: "upper" } };
+  const grown = await compileTools([contract("hold", { idempotency, input: object(withDefault, ["seat"]) })]);
+  const deploy = deploys();
+  await send(await deploy(first).open(), "hold", { seat: "a" });
+  const task = await deploy(grown).open();
+  expect(brief(await send(task, "hold", { seat: "a" }))).toBe("succeeded replayed");
+  expect(brief(await send(task, "hold", { seat: "a", deck: "upper" }))).toBe("succeeded replayed");
+  expect(brief(await send(task, "hold", { seat: "a", deck: "lower" }))).toBe("succeeded");
+});

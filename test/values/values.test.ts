@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { canonicalJson } from "../../runtime/values/canonical.js";
-import { applyDefaults } from "../../runtime/values/defaults.js";
+import { applyDefaults, withoutDefaults } from "../../runtime/values/defaults.js";
 import { nearest } from "../../runtime/values/nearest.js";
 import { parseJson } from "../../runtime/values/parse-json.js";
 import { formatPath, formatPlace, parsePath, valuesAt } from "../../runtime/values/path.js";
@@ -102,6 +102,18 @@ test("defaults follow the branch, create no parent, and are never shared", () =>
   expect(applyDefaults(validator, { pay: { kind: "cash" } })).toEqual({
     pay: { kind: "cash" },
     page: { size: 10 },
+  });
+});
+
+test("taking defaults out never makes two values alike", () => {
+  const sized = object({ size: { ...integer, default: 10 } });
+  const validator = validatorOf(
+    object({ page: { ...sized, default: {} }, either: { anyOf: [object({ q: text }), sized] } }),
+  );
+  expect(withoutDefaults(validator, { page: { size: 10 } })).toEqual({});
+  expect(withoutDefaults(validator, { page: { size: 9 } })).toEqual({ page: { size: 9 } });
+  expect(withoutDefaults(validator, { page: { size: 10 }, either: { size: 10 } }).either).toEqual({
+    size: 10,
   });
 });
 

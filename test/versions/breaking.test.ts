@@ -26,6 +26,11 @@ describe("an edit in place", () => {
     ["wording", guarded({ description: "A." }), { ...guarded({ description: "B." }), purpose: "Other." }],
     ["a new optional field", write(), write({}, { a: text, b: text, c: list(text) })],
     [
+      "a new default with no key",
+      write({}, { a: text }),
+      write({}, { a: text, b: { ...text, default: "x" } }),
+    ],
+    [
       "a new default outside the key",
       write({ key: ["a"] }),
       write({ key: ["a"] }, { a: text, b: text, c: { ...text, default: "x" } }),
@@ -110,11 +115,11 @@ describe("an edit in place", () => {
       "within the conversation",
     ],
     [
-      "a new default among all arguments",
-      write({}, { a: text }),
-      write({}, { a: text, b: { ...text, default: "x" } }),
+      "a new default inside a key field",
+      write({ key: ["a"] }, { a: { type: "object", properties: { x: text } } }),
+      write({ key: ["a"] }, { a: { type: "object", properties: { x: text, b: { ...text, default: "x" } } } }),
       "error action-key-changed",
-      "`b`",
+      "`a.b`",
     ],
     ["a removed newest version", [{}, {}], {}, "error newest-version-removed", "Version 2"],
     ["a removed old version", [{}, {}], { version: 2 }, "warning old-version-removed", "TOOL_RETIRED"],
