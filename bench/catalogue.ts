@@ -1,26 +1,22 @@
 // `toolc docs` as a whole process, then its page in Chromium: from each action until the page is laid out.
-import { mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { chromiumPath, launchChromium } from "../test/catalogue/chromium.js";
 import { largeProject } from "../test/catalogue/large-project.js";
 import { realTools } from "./support/corpus.js";
-import { CLI, measureProcess, medianUsage } from "./support/process.js";
+import { CLI, measureProcess, medianUsage, usageColumns } from "./support/process.js";
+import { importTools, inProject, write } from "./support/project.js";
 import { median, printTable } from "./support/table.js";
 
 const SIZES = (process.env.BENCH_SIZES ?? "10,100,1000").split(",").map(Number);
 const RUNS = Number(process.env.BENCH_RUNS ?? 5);
 
 const PROJECTS: Record<string, (root: string, size: number) => void> = {
-  real(root, size) {
-    writeFileSync(join(root, "tools.json"), JSON.stringify({ tools: realTools(size) }));
-    measureProcess(root, [CLI, "import", "tools.json"]);
-  },
+  real: (root, size) => importTools(root, realTools(size)),
   linked(root, size) {
-    mkdirSync(join(root, "contracts"));
     for (const [path, contract] of Object.entries(largeProject(size)))
-      writeFileSync(join(root, path), JSON.stringify(contract, null, 2));
+      write(root, path, JSON.stringify(contract, null, 2));
   },
 };
 
@@ -56,8 +52,7 @@ async function timePage(file: string): Promise<number[]> {
 const rows: Record<string, string | number>[] = [];
 for (const [kind, prepare] of Object.entries(PROJECTS)) {
   for (const size of SIZES) {
-    const root = mkdtempSync(join(tmpdir(), "toolc-bench-"));
-    try {
+    await inProject(async (root) => {
       prepare(root, size);
       const file = join(root, "catalogue.html");
       const usage = medianUsage(Array.from({ length: RUNS }, () => measureProcess(root, [CLI, "docs"])));
@@ -69,14 +64,11 @@ for (const [kind, prepare] of Object.entries(PROJECTS)) {
       ]);
       rows.push({
         Tools: `${size} ${kind}`,
-        Seconds: usage.seconds.toFixed(2),
-        "CPU seconds": usage.cpuSeconds.toFixed(2),
+        ...usageColumns(usage),
         "Page MB": (statSync(file).size / 2 ** 20).toFixed(2),
         ...Object.fromEntries(times),
       });
-    } finally {
-      rmSync(root, { recursive: true, force: true });
-    }
+    });
   }
 }
 await browser.close();

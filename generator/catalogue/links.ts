@@ -23,7 +23,7 @@ function sourcesIn(field: Field, outer: string): Link[] {
   const { name = outer, from = [], fields = [] } = field;
   return [
     ...from.map(({ tool, path }): Link => {
-      const place = path === "." ? "the whole result" : path;
+      const place = path === "." ? `the whole result of ${tool}` : `${path} in a result of ${tool}`;
       return { kind: "x-from", to: tool, detail: `${name} comes from ${place}.` };
     }),
     ...fields.flatMap((inner) => sourcesIn(inner, name)),

@@ -32,7 +32,7 @@ describeInChromium("the catalogue in a browser", (open) => {
       output: "refund_id a string required",
       errors: "FRAUD_REVIEW CONFLICT stops the task",
       examples: '"amount_cents": 500',
-      links: "x-from get_order payment_id comes from payments[].id.",
+      links: "x-from get_order payment_id comes from payments[].id in a result of get_order.",
       versions: 'map input reason has new spellings: "broken" → "damaged"',
       findings: "Lint found nothing.",
     };
@@ -109,7 +109,7 @@ describeInChromium("the catalogue in a browser", (open) => {
     for (const name of ["notFor", "dependsOn"]) await page.getByRole("button", { name }).click();
     expect(await page.locator(".arrow:not(.x-from)").count()).toBe(0);
     expect(await page.locator(".arrow title").allTextContents()).toContain(
-      "refund_payment x-from get_order: payment_id comes from payments[].id.",
+      "refund_payment x-from get_order: payment_id comes from payments[].id in a result of get_order.",
     );
   });
 

@@ -52,7 +52,9 @@ describe("fields", () => {
       },
     ]);
     expect(JSON.stringify(input.fields[4])).toContain('"sensitive":true');
-    expect(links).toEqual([{ kind: "x-from", to: "b", detail: "ids comes from rows[].id." }]);
+    expect(links).toEqual([
+      { kind: "x-from", to: "b", detail: "ids comes from rows[].id in a result of b." },
+    ]);
   });
 
   test("open a recursive definition once, and say a rule across fields", async () => {
