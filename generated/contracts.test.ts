@@ -27,21 +27,23 @@ function promise(name, check) {
   });
 }
 
-function promisesOf(name) {
-  const { versions, errors, executor } = suite.tool(name);
+function promisesOf(name, errors) {
+  const { versions, tellsOf, executor } = suite.tool(name, errors);
 
-  for (const input of versions) {
-    describe(`version ${input.version}`, () => {
-      promise("accepts its examples, and values at its bounds", input.accepts);
-      for (const { mistake, check } of input.refuses) promise(`refuses each ${mistake} before the executor`, check);
-      promise("gets the same input through every provider", input.roundTrips);
-      promise("gets any Unicode text as it was sent", input.keepsUnicode);
-      promise("takes its calls to the newest version", input.upgrades);
-      promise("gets newer results in its own form", input.downgrades);
+  for (const version of versions) {
+    describe(`version ${version.number}`, () => {
+      promise("accepts its examples, and values at its bounds", version.accepts);
+      promise(
+        "refuses each missing or extra field, wrong type or enum member, broken bound and oversized string",
+        version.refuses,
+      );
+      promise("gets the same input through every provider, in any Unicode", version.roundTrips);
+      promise("takes its calls to the newest version", version.upgrades);
+      promise("gets newer results in its own form", version.downgrades);
     });
   }
 
-  for (const { code, form, check } of errors) promise(`gives the model ${code} ${form}`, check);
+  for (const code of errors) promise(`gives the model ${code} in its proper form`, tellsOf(code));
 
   // Only a sandbox lets these run the real executor.
   if (!executor) return;
@@ -58,15 +60,15 @@ function promisesOf(name) {
   });
 }
 
-describe("cancel_order", () => promisesOf("cancel_order"));
-describe("change_shipping_address", () => promisesOf("change_shipping_address"));
-describe("create_ticket", () => promisesOf("create_ticket"));
-describe("get_order", () => promisesOf("get_order"));
-describe("get_ticket", () => promisesOf("get_ticket"));
-describe("grant_voucher", () => promisesOf("grant_voucher"));
-describe("refund_payment", () => promisesOf("refund_payment"));
-describe("search_orders", () => promisesOf("search_orders"));
-describe("verify_customer", () => promisesOf("verify_customer"));
+describe("cancel_order", () => promisesOf("cancel_order", ["ALREADY_SHIPPED"]));
+describe("change_shipping_address", () => promisesOf("change_shipping_address", ["ALREADY_SHIPPED"]));
+describe("create_ticket", () => promisesOf("create_ticket", []));
+describe("get_order", () => promisesOf("get_order", ["ORDER_NOT_FOUND", "SHOP_UNAVAILABLE"]));
+describe("get_ticket", () => promisesOf("get_ticket", ["TICKET_NOT_FOUND"]));
+describe("grant_voucher", () => promisesOf("grant_voucher", []));
+describe("refund_payment", () => promisesOf("refund_payment", ["AMOUNT_TOO_HIGH", "PAYMENT_DISPUTED", "FRAUD_REVIEW"]));
+describe("search_orders", () => promisesOf("search_orders", []));
+describe("verify_customer", () => promisesOf("verify_customer", ["DETAILS_DO_NOT_MATCH", "ACCOUNT_LOCKED"]));
 
 describe("the protocol", () => {
   const { protocol } = suite;

@@ -11,7 +11,10 @@ export function emitSuite(tools: ToolSummary[], folders: Folders): EmittedFile {
   const pathTo = (folder: string): string =>
     stringLiteral(posix.relative(`/${folders.generated}`, `/${folder}`));
   const body = renderSuite({
-    tools: tools.map(({ name }) => stringLiteral(name)),
+    tools: tools.map(({ name, errorCodes }) => ({
+      name: stringLiteral(name),
+      errors: errorCodes.map(stringLiteral).join(", "),
+    })),
     executors: pathTo(folders.executors),
     sandboxes: pathTo(folders.sandboxes),
     replays: pathTo(folders.replays),

@@ -1,17 +1,16 @@
 import type { Awaitable, Principal } from "../../core/executor.js";
 import type { Tools } from "../../core/tool.js";
 import { InvariantViolation } from "./invariants.js";
-import type { Exchange } from "./leaks.js";
-import { WatchedStage } from "./stage.js";
+import { type Watch, WatchedStage } from "./stage.js";
 import type { ScenarioOptions, Stage } from "./types.js";
 
 /** Rejects with the first broken invariant, whatever `script` did or threw. */
 export async function play<Result>(
   options: ScenarioOptions,
   script: (stage: Stage) => Awaitable<Result>,
-  known?: readonly Exchange[],
+  watch?: Watch,
 ): Promise<Result> {
-  const stage = new WatchedStage(options, known);
+  const stage = new WatchedStage(options, watch);
   const [ending] = await Promise.allSettled([(async () => script(stage))()]);
   const violation = await stage.close();
   if (violation) throw violation;

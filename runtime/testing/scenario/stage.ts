@@ -29,6 +29,13 @@ import type {
 
 const BY = { by: "scenario" };
 
+export interface Watch {
+  /** Values from elsewhere, whose sensitive parts must not leak here either. */
+  known?: readonly Exchange[];
+  /** False where they are not what is being tested: they take a good part of a call's time. */
+  events?: boolean;
+}
+
 /** A real gateway on a ledger in memory, with every way in and out of it watched. */
 export class WatchedStage implements Stage {
   readonly seed: number;
@@ -47,8 +54,7 @@ export class WatchedStage implements Stage {
   readonly #losing = new Set<string>();
   #serial = 0;
 
-  /** `known` are values from elsewhere, whose sensitive parts must not leak here either. */
-  constructor(options: ScenarioOptions, known: readonly Exchange[] = []) {
+  constructor(options: ScenarioOptions, { known = [], events = true }: Watch = {}) {
     const { tools, budget, limits, replays, authorize = (): "allow" => "allow" } = options;
     this.#options = options;
     this.#exchanges = [...known];
@@ -67,7 +73,7 @@ export class WatchedStage implements Stage {
         return answer;
       },
       ledger: memoryLedger(this.clock),
-      onEvent: (event) => this.events.push(event),
+      onEvent: events ? (event) => this.events.push(event) : undefined,
       onError: (error, origin) => this.errors.push({ ...origin, error }),
       budget,
       limits: { backoffMs: 0, ...limits },

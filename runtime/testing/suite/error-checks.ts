@@ -8,16 +8,10 @@ import { needsExample } from "./version-checks.js";
 /** A longer text may be cut to fit the feedback's limit. */
 const UNCUT_CHARACTERS = 60;
 
-export interface ErrorCheck {
-  code: string;
-  /** How the model is to get it. */
-  form: "with how to repair it" | "as a bare code" | "as a bare code, and stops the task";
-  check: Check;
-}
-
-export function errorCheck(subject: Subject, error: DeclaredError): ErrorCheck {
+export function errorCheck(subject: Subject, code: string): Check {
   const { name, policy, newest, providers } = subject;
-  const { code, kind, message, repair } = error;
+  const error = policy.errors.find((declared) => declared.code === code) as DeclaredError;
+  const { kind, message, repair } = error;
   const stops = error.stop === true || kind === "NOT_AUTHORIZED";
   const repairable = repair !== undefined && !stops;
   const retried =
@@ -25,7 +19,7 @@ export function errorCheck(subject: Subject, error: DeclaredError): ErrorCheck {
   const attempts = retried ? policy.attempts : 1;
   const run: AnyExecutor["run"] = (_input, ctx) => ctx.fail(code, { left: 1 });
 
-  const check: Check = async (trial) => {
+  return async (trial) => {
     const input = validInput(newest);
     if (input === undefined) return needsExample(trial);
     const options = {
@@ -60,10 +54,4 @@ export function errorCheck(subject: Subject, error: DeclaredError): ErrorCheck {
       );
     });
   };
-  const form = repairable
-    ? "with how to repair it"
-    : stops
-      ? "as a bare code, and stops the task"
-      : "as a bare code";
-  return { code, form, check };
 }

@@ -10,15 +10,8 @@ import { lengthOf, type Validator } from "../../values/validator.js";
 import { type Case, type Slot, withPart } from "./slots.js";
 import { itemsOf, MAX_LENGTH, type Part } from "./valid-cases.js";
 
-export const MISTAKES = [
-  "missing field",
-  "extra field",
-  "wrong type",
-  "wrong enum member",
-  "broken bound",
-  "oversized string",
-] as const;
-export type Mistake = (typeof MISTAKES)[number];
+type Mistake =
+  "missing field" | "extra field" | "wrong type" | "wrong enum member" | "broken bound" | "oversized string";
 
 export interface InvalidCase extends Case {
   mistake: Mistake;

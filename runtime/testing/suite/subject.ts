@@ -7,7 +7,7 @@ import { PROVIDERS, type Provider } from "../../core/wire.js";
 import { Catalogue, type LoadedTool, type LoadedVersion } from "../../gateway/catalogue.js";
 import { withConverters } from "../../gateway/shims.js";
 import type { CallResult } from "../../gateway/types.js";
-import type { Random } from "../../values/random.js";
+import { type Random, seededRandom } from "../../values/random.js";
 import { knownValue } from "../../values/sample.js";
 import type { Validator } from "../../values/validator.js";
 import { walkValue } from "../../values/walk.js";
@@ -18,6 +18,12 @@ export interface Trial {
   random: Random;
   /** Says what a check that goes on could not try. */
   note(untried: string): void;
+}
+
+export function randomFor(seed: number, name: string): Random {
+  let mixed = seed;
+  for (const character of name) mixed = Math.imul(mixed ^ (character.codePointAt(0) ?? 0), 0x01000193);
+  return seededRandom(mixed);
 }
 
 /** One promise, put to the test. It throws if the promise is broken, and `Untried` if it cannot tell. */

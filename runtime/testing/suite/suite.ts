@@ -1,11 +1,10 @@
 import { relative } from "node:path";
 import { getOwn, type Json } from "../../core/json.js";
-import { seededRandom } from "../../values/random.js";
+import type { Tool } from "../../core/tool.js";
 import { InvariantViolation } from "../scenario/invariants.js";
 import type { Exchange } from "../scenario/leaks.js";
 import { howToReproduce, seedOfRun } from "../scenario/seed.js";
 import { Cast } from "./cast.js";
-import { type ErrorCheck, errorCheck } from "./error-checks.js";
 import { ProjectFiles, type SuiteOptions } from "./project.js";
 import * as access from "./protocol-access.js";
 import * as effects from "./protocol-effects.js";
@@ -14,34 +13,22 @@ import * as turns from "./protocol-turns.js";
 import { regressionCheck } from "./regression.js";
 import type { Sandboxes } from "./sandbox.js";
 import { type SandboxChecks, sandboxChecks } from "./sandbox-checks.js";
-import { type Check, examplesOf, loadSubject, type Subject, Untried } from "./subject.js";
-import { downgradeCheck, upgradeCheck } from "./upgrade-checks.js";
-import { type InputChecks, inputChecks } from "./version-checks.js";
+import { Shelf } from "./shelf.js";
+import { type Check, examplesOf, randomFor, type Subject, type Trial, Untried } from "./subject.js";
+import { type ToolChecks, toolChecks } from "./tool-checks.js";
 
 const PROTOCOL = { ...turns, ...sources, ...effects, ...access };
 
-interface ToolChecks {
-  versions: (InputChecks & { version: number; upgrades?: Check; downgrades?: Check })[];
-  errors: ErrorCheck[];
-  /** Absent unless the tool has a sandbox. */
-  executor?: SandboxChecks;
-}
-
 /** What a generated test file runs. It knows no test runner. */
 export interface ContractSuite {
-  tool(name: string): ToolChecks;
+  /** `errors` are its declared codes. `executor` is absent unless it has a sandbox. */
+  tool(name: string, errors: readonly string[]): ToolChecks & { executor?: SandboxChecks };
   protocol: Record<keyof typeof PROTOCOL, Check>;
   incidents: { file: string; check: Check }[];
   /** Rejects if the promise is broken. Answers a reason if it could not be tried. */
   attempt(name: string, check: Check): Promise<string | undefined>;
   /** Prints what the run has left out. */
   report(): Promise<void>;
-}
-
-function seedFor(seed: number, name: string): number {
-  let mixed = seed;
-  for (const character of name) mixed = Math.imul(mixed ^ (character.codePointAt(0) ?? 0), 0x01000193);
-  return mixed;
 }
 
 /** Some reporters print an error's message, and others its stack. */
@@ -71,46 +58,44 @@ function knownValues(subjects: readonly Subject[], sandboxes: Sandboxes): Exchan
 export async function contractSuite(options: SuiteOptions): Promise<ContractSuite> {
   const seed = seedOfRun();
   const files = new ProjectFiles(options);
-  const [sandboxes, subjects] = await Promise.all([
-    files.sandboxes(),
-    Promise.all(Object.values(options.tools).map(loadSubject)),
-  ]);
-  const byName = new Map(subjects.map((subject) => [subject.name, subject]));
-  const known = knownValues(subjects, sandboxes);
+  const { tools } = options;
+  const shelf = new Shelf(tools);
+  const sandboxes = await files.sandboxes();
+  const sandboxed = await Promise.all(Object.keys(sandboxes).map((name) => shelf.get(name)));
+  const known = knownValues(sandboxed, sandboxes);
   const executorChecks = new Map<string, SandboxChecks>();
-  for (const subject of subjects) {
-    const sandbox = getOwn(sandboxes, subject.name);
+  for (const subject of sandboxed) {
+    const { name } = subject;
+    const sandbox = sandboxes[name];
     if (sandbox)
       executorChecks.set(
-        subject.name,
-        sandboxChecks({ subject, sandbox, known, executor: await files.executor(subject.name) }),
+        name,
+        sandboxChecks({ subject, sandbox, known, executor: await files.executor(name) }),
       );
   }
 
-  const cast = new Cast(subjects);
+  let cast: Promise<Cast> | undefined;
+  const onCast =
+    (check: (cast: Cast, trial: Trial) => Promise<void>): Check =>
+    async (trial) => {
+      cast ??= shelf.all().then((subjects) => new Cast(subjects));
+      return check(await cast, trial);
+    };
+  const declared = new Map<string, readonly string[]>();
   const passed = new Set<Check>();
   const untried: string[] = [];
-  const tools = Object.fromEntries(subjects.map(({ name, entry }) => [name, entry]));
   return {
-    tool(name) {
-      const subject = byName.get(name) as Subject;
-      const executorOf = (): Promise<object> => files.executor(name);
-      return {
-        versions: subject.versions.map((loaded) => {
-          const { version } = loaded.contract;
-          return {
-            version,
-            ...inputChecks(subject, loaded, seededRandom(seedFor(seed, `${name} ${version}`))),
-            upgrades: loaded === subject.newest ? undefined : upgradeCheck(subject, loaded, executorOf),
-            downgrades: downgradeCheck(subject, loaded, executorOf),
-          };
-        }),
-        errors: subject.policy.errors.map((error) => errorCheck(subject, error)),
-        executor: executorChecks.get(name),
-      };
+    tool(name, errors) {
+      declared.set(name, errors);
+      const checks = toolChecks(
+        tools[name] as Tool,
+        () => shelf.get(name),
+        () => files.executor(name),
+      );
+      return { ...checks, executor: executorChecks.get(name) };
     },
     protocol: Object.fromEntries(
-      Object.entries(PROTOCOL).map(([name, check]): [string, Check] => [name, (trial) => check(cast, trial)]),
+      Object.entries(PROTOCOL).map(([name, check]): [string, Check] => [name, onCast(check)]),
     ) as ContractSuite["protocol"],
     incidents: files.bundles().map((file) => ({
       file: relative(files.path("replays"), file),
@@ -120,7 +105,7 @@ export async function contractSuite(options: SuiteOptions): Promise<ContractSuit
     async attempt(name, check) {
       const note = (what: string): void => void untried.push(`${name}: ${what}`);
       try {
-        await check({ seed, random: seededRandom(seedFor(seed, name)), note });
+        await check({ seed, random: randomFor(seed, name), note });
         passed.add(check);
         return undefined;
       } catch (error) {
@@ -133,14 +118,12 @@ export async function contractSuite(options: SuiteOptions): Promise<ContractSuit
     },
 
     report() {
-      const unreached = subjects.flatMap(({ name, policy }) => {
+      const unreached = [...declared].flatMap(([name, errors]) => {
         const reached = executorChecks.get(name)?.fails.filter(({ check }) => passed.has(check)) ?? [];
-        const codes = policy.errors
-          .map(({ code }) => code)
-          .filter((code) => !reached.some((one) => one.code === code));
+        const codes = errors.filter((code) => !reached.some((one) => one.code === code));
         return codes.length > 0 ? `${name} (${codes.join(", ")})` : [];
       });
-      const bare = subjects.map(({ name }) => name).filter((name) => !executorChecks.has(name));
+      const bare = [...declared.keys()].filter((name) => !executorChecks.has(name));
       const lines = [
         `Contract tests, seed ${seed}`,
         `  Tools with no sandbox, whose executors were not run: ${bare.join(", ") || "none"}`,

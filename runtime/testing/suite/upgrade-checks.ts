@@ -128,16 +128,10 @@ export function upgradeCheck(subject: Subject, version: LoadedVersion, executorO
   };
 }
 
-/** Absent unless a `convert` step lies between the newest output and this version's. */
-export function downgradeCheck(
-  subject: Subject,
-  version: LoadedVersion,
-  executorOf: ExecutorOf,
-): Check | undefined {
+/** Takes the next version's outputs through its `convert` steps. */
+export function downgradeCheck(subject: Subject, version: LoadedVersion, executorOf: ExecutorOf): Check {
   const { versions } = subject;
-  const next = versions[versions.indexOf(version) + 1];
-  if (!next?.contract.changes?.some((change) => change.in === "output" && change.step === "convert"))
-    return undefined;
+  const next = versions[versions.indexOf(version) + 1] as LoadedVersion;
   return async (trial) => {
     const tool = converting(subject, await executorOf());
     const examples =

@@ -1,14 +1,19 @@
 import type { Json } from "../../core/json.js";
 import type { Provider } from "../../core/wire.js";
 import type { LoadedVersion } from "../../gateway/catalogue.js";
+import { checkArguments } from "../../gateway/check-call.js";
 import { DEFAULT_LIMITS } from "../../gateway/settings.js";
+import type { CallResult } from "../../gateway/types.js";
+import { assemble } from "../../providers/assemble.js";
+import { protocolFor } from "../../providers/protocols.js";
 import { jsonEqual } from "../../values/canonical.js";
 import { applyDefaults } from "../../values/defaults.js";
-import type { Random } from "../../values/random.js";
+import { encode } from "../../values/encode.js";
 import { play } from "../scenario/scenario.js";
-import type { SendOptions, Stage } from "../scenario/types.js";
-import { invalidCases, MISTAKES, type Mistake } from "./invalid-cases.js";
-import { type Case, slotsOf, validInputs } from "./slots.js";
+import type { Run } from "../scenario/types.js";
+import { scriptedResponse, scriptedStream } from "../scripted.js";
+import { invalidCases } from "./invalid-cases.js";
+import { type Case, type Slot, slotsOf, validInputs } from "./slots.js";
 import {
   type Check,
   ensure,
@@ -22,98 +27,121 @@ import {
 } from "./subject.js";
 import { boundaryCases, unicodeCases } from "./valid-cases.js";
 
-/** The checks of one version's input. One that the contract gives no cause for is absent. */
-export interface InputChecks {
-  accepts: Check;
-  refuses: { mistake: Mistake; check: Check }[];
-  roundTrips?: Check;
-  keepsUnicode?: Check;
-}
+/** Pieces of odd lengths cut surrogate pairs and escapes in two. */
+const CHUNK = [1, 3, 255];
 
 export const needsExample: Check = async () => {
   throw new Untried("no valid value can be made up; add an example to the contract");
 };
 
-export function inputChecks(subject: Subject, version: LoadedVersion, random: Random): InputChecks {
-  const { name, providers } = subject;
-  const validator = version.input;
-  const inputs = validInputs(version, random);
-  if (inputs.length === 0) return { accepts: needsExample, refuses: [] };
-  const samples = inputs.map((input): Case => ({ what: "a valid input", input }));
-  const slots = slotsOf(validator, inputs);
-  const invalid = invalidCases(validator, slots, random);
-  const unicode = unicodeCases(validator, slots);
-  const bounds = boundaryCases(validator, slots, random);
+/** The checks of one version's input, which share its samples. */
+export class InputChecks {
+  readonly #subject: Subject;
+  readonly #version: LoadedVersion;
+  readonly #samples: Case[];
+  readonly #slots: Slot[];
 
-  const tools = inputOnly(subject, version);
-  const staged = ({ seed }: Trial, script: (stage: Stage) => Promise<void>): Promise<void> => {
-    const limits = { callsPerTurn: Number.POSITIVE_INFINITY, parallelCalls: DEFAULT_LIMITS.callsPerTurn };
-    return play({ tools, executors: { [name]: { run: () => null } }, seed, limits }, script);
-  };
+  constructor(subject: Subject, version: LoadedVersion, random: Trial["random"]) {
+    const inputs = validInputs(version, random);
+    this.#subject = subject;
+    this.#version = version;
+    this.#samples = inputs.map((input) => ({ what: "a valid input", input }));
+    this.#slots = slotsOf(version.input, inputs);
+  }
 
-  const arrive = async (
-    stage: Stage,
-    cases: Case[],
-    provider?: Provider,
-    options?: SendOptions,
-  ): Promise<void> => {
-    const expected = cases.map(({ input }) => applyDefaults(validator, input));
-    const task = await stage.task({ provider, known: vouchFor(validator, ...expected) });
-    const { calls } = await task.send(
-      cases.map(({ input }) => ({ tool: name, input })),
-      options,
-    );
-    const got = new Map(stage.runs.map(({ callId, input }) => [callId, input]));
-    for (const [index, { what, input }] of cases.entries()) {
-      const call = calls[index];
-      const sent = (): string => `${what}${provider ? `, sent through ${provider}` : ""}: ${show(input)}`;
-      const arrived = got.get(call?.id ?? "");
-      ensure(arrived !== undefined, () => `This was refused with ${call?.result}, but is ${sent()}`);
+  async accepts(trial: Trial): Promise<void> {
+    if (this.#samples.length === 0) return needsExample(trial);
+    const validator = this.#version.input;
+    const cases = [...this.#samples, ...boundaryCases(validator, this.#slots, trial.random)];
+    const known = cases.flatMap(({ input }) => vouchFor(validator, applyDefaults(validator, input)));
+    const { calls, runs } = await this.#send(trial, cases, known);
+    const got = new Map(runs.map(({ callId, input }) => [callId, input]));
+    for (const [index, call] of calls.entries())
+      this.#ensureArrived(cases[index] as Case, got.get(call.id), call.result);
+  }
+
+  async refuses(trial: Trial): Promise<void> {
+    if (this.#samples.length === 0) return needsExample(trial);
+    const cases = invalidCases(this.#version.input, this.#slots, trial.random);
+    const { calls, runs } = await this.#send(trial, cases);
+    for (const [index, { mistake, what, input }] of cases.entries()) {
+      const outcome = outcomeOf(calls[index]);
+      // A long text may take its pattern too long to refuse.
+      const isRefused =
+        outcome === "rejected INVALID_ARGUMENTS" || outcome === "rejected ARGUMENTS_TOO_LARGE";
       ensure(
-        jsonEqual(arrived, expected[index] as Json),
-        () => `The executor got ${show(arrived)} for ${sent()}`,
+        isRefused,
+        () => `This ${mistake} should be refused, but is "${outcome}": ${what}, in ${show(input)}`,
       );
     }
-  };
+    ensure(runs.length === 0, "The executor ran for a call that was refused.");
+  }
 
-  const refuses = MISTAKES.flatMap((mistake) => {
-    const cases = invalid.filter((one) => one.mistake === mistake);
-    const check: Check = (trial) =>
-      staged(trial, async (stage) => {
-        const { calls } = await (await stage.task()).send(cases.map(({ input }) => ({ tool: name, input })));
-        for (const [index, { what, input }] of cases.entries()) {
-          const call = calls[index];
-          const isRefused =
-            call?.state === "rejected" &&
-            /^(INVALID_ARGUMENTS|ARGUMENTS_TOO_LARGE)$/.test(call.error?.code ?? "");
-          ensure(
-            isRefused,
-            () => `A call in which ${what} is "${outcomeOf(call)}", and should be refused: ${show(input)}`,
-          );
-        }
-        ensure(stage.runs.length === 0, "The executor ran for a call that was refused.");
-      });
-    return cases.length > 0 ? { mistake, check } : [];
-  });
+  /** Each provider gets the samples in a whole response, and one of them gets the Unicode in a stream. */
+  async roundTrips(trial: Trial): Promise<void> {
+    if (this.#samples.length === 0) return needsExample(trial);
+    const { providers } = this.#subject;
+    for (const provider of providers) await this.#through(provider, this.#samples, false);
+    const unicode = unicodeCases(this.#version.input, this.#slots);
+    await this.#through(trial.random.pick(providers), unicode, true);
+  }
 
-  const models = providers.filter((provider) => provider !== "mcp");
-  const keepsUnicode: Check = (trial) =>
-    // Pieces of odd lengths cut surrogate pairs and escapes in two.
-    staged(trial, (stage) =>
-      arrive(
-        stage,
-        unicode,
-        trial.random.pick(models),
-        models.length > 0 ? { stream: { chunk: [1, 3, 255] } } : {},
-      ),
+  /** From the model's response to the executor's input, by the gateway's own steps, but with no task to keep. */
+  async #through(provider: Provider, cases: readonly Case[], streamed: boolean): Promise<void> {
+    const version = this.#version;
+    const wire = version.contract.wire[provider];
+    const tool = { ...this.#subject, versions: [version], newest: version };
+    const offer = { tool: tool.name, version: version.contract.version, wire };
+    let calls: { name: string; arguments: unknown }[] = cases.map(({ input }) => ({
+      name: wire?.name ?? tool.name,
+      arguments: encode(wire?.codec, version.input, input),
+    }));
+    if (provider !== "mcp") {
+      const response = streamed
+        ? await assemble(provider, scriptedStream(provider, { calls }, { chunk: CHUNK }))
+        : scriptedResponse(provider, { calls });
+      calls = protocolFor(provider).read(response).calls;
+    }
+    for (const [index, { what, input }] of cases.entries()) {
+      const read = checkArguments(tool, offer, calls[index]?.arguments, DEFAULT_LIMITS, () => {});
+      const sent = { what: `${what}, sent through ${provider}`, input };
+      this.#ensureArrived(
+        sent,
+        "input" in read ? read.input : undefined,
+        "error" in read ? show(read.error) : "",
+      );
+    }
+  }
+
+  #ensureArrived({ what, input }: Case, arrived: Json | undefined, answer: string): void {
+    ensure(arrived !== undefined, () => `This was refused with ${answer}, but is ${what}: ${show(input)}`);
+    const expected = applyDefaults(this.#version.input, input);
+    ensure(
+      jsonEqual(arrived, expected),
+      () => `The executor got ${show(arrived)} for ${what}: ${show(input)}`,
     );
-  return {
-    accepts: (trial) => staged(trial, (stage) => arrive(stage, [...samples, ...bounds])),
-    refuses,
-    roundTrips: (trial) =>
-      staged(trial, async (stage) => {
-        for (const provider of providers) await arrive(stage, samples, provider);
-      }),
-    keepsUnicode: unicode.length > 0 ? keepsUnicode : undefined,
-  };
+  }
+
+  #send(
+    { seed }: Trial,
+    cases: readonly Case[],
+    known?: string[],
+  ): Promise<{ calls: CallResult[]; runs: readonly Run[] }> {
+    const { name } = this.#subject;
+    const options = {
+      tools: inputOnly(this.#subject, this.#version),
+      executors: { [name]: { run: () => null } },
+      seed,
+    };
+    return play(
+      options,
+      async (stage) => {
+        const { calls } = await (await stage.task({ known })).send(
+          cases.map(({ input }) => ({ tool: name, input })),
+        );
+        return { calls, runs: stage.runs };
+      },
+      { events: false },
+    );
+  }
 }

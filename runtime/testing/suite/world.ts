@@ -109,6 +109,6 @@ export class World {
       seed,
     };
     const vouched = vouchFor(subject.newest.input, this.input);
-    return play(options, async (stage) => script(await stage.task({ known: vouched }), stage), known);
+    return play(options, async (stage) => script(await stage.task({ known: vouched }), stage), { known });
   }
 }
