@@ -176,8 +176,12 @@ describe("toolc.yaml", () => {
       contracts: "contracts",
       executors: "executors",
       generated: "generated",
+      sandboxes: "sandboxes",
+      replays: "replays",
+      tests: true,
       providers: PROVIDERS,
       rules: {},
+      lint: {},
     });
   });
 

@@ -23,7 +23,9 @@ it.each(["runtime", "testing", "postgres", "mcp", "ai"])("keeps the compiler out
   const modules = [...reachedFrom(join(dist, `${entry}.js`)).values()].flatMap(modulesIn);
   expect(modules.some((path) => path.startsWith("runtime/"))).toBe(true);
   expect(modules.filter((path) => /^(generator|templates)\//.test(path))).toEqual([]);
-  expect([...librariesAmong(modules)].filter((name) => name !== "ajv-formats")).toEqual([]);
+  // The second makes up texts for a pattern, in tests and in masks.
+  const allowed = ["ajv-formats", "@eslint-community/regexpp"];
+  expect([...librariesAmong(modules)].filter((name) => !allowed.includes(name))).toEqual([]);
 });
 
 it("ships the licence of each library that it bundles", () => {

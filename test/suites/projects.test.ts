@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
+import { codeOf } from "../providers/doc-code.js";
 import { toolc, tsc } from "../support/command.js";
 import { contract, readFiles, tempProject, writeFiles } from "../support/project.js";
 import { ODD_CONTRACTS, ODD_EXECUTOR, UNGUESSABLE } from "./odd-contracts.js";
@@ -134,4 +135,13 @@ it("writes no tests, and asks for no example, with `tests: false`", () => {
   });
   expect(generated).not.toContain("example-needed");
   expect(existsSync(join(root, "generated/contracts.test.ts"))).toBe(false);
+});
+
+it("runs the documented sandbox and scenario", () => {
+  const { root } = generatedProject({ ...codeOf("testing.md"), ...codeOf("contract-tests.md") });
+  expect(tsc(root)).toBe("");
+  const { failed, passed } = vitest(root, ["contracts", "scenario"]);
+  expect(failed).toEqual([]);
+  expect(passed).toContain("reserve > in its sandbox > fails with SOLD_OUT, and leaves no change");
+  expect(passed).toContain("a lost response reserves nothing twice");
 });

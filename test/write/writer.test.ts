@@ -31,6 +31,7 @@ it("names changed, missing and leftover files, and writes nothing, under check",
   expect(
     diagnostics.filter(({ severity }) => severity === "error").map(({ file, code }) => [file, code]),
   ).toEqual([
+    ["generated/contracts.test.ts", "output-changed"],
     ["generated/index.ts", "output-changed"],
     ["generated/tools/a.ts", "output-changed"],
     ["generated/tools/c.ts", "output-leftover"],
@@ -132,7 +133,12 @@ it.runIf(process.platform !== "win32").each(["SIGINT", "SIGKILL"])(
     for (const path of Object.keys(before))
       expect([before[path], after[path]]).toContain(readText(root, `generated/${path}`));
     await generate({ root });
-    expect(readdirSync(join(root, "generated")).sort()).toEqual(["index.ts", "tools", "validators"]);
+    expect(readdirSync(join(root, "generated")).sort()).toEqual([
+      "contracts.test.ts",
+      "index.ts",
+      "tools",
+      "validators",
+    ]);
     expect(output(root)).toEqual(after);
   },
 );

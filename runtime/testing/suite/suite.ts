@@ -49,9 +49,12 @@ function knownValues(subjects: readonly Subject[], sandboxes: Sandboxes): Exchan
       ...examplesOf(tool.newest),
       ...[...succeeds, ...Object.values(fails)].map((given) => given?.input),
     ];
-    return inputs
-      .filter((input) => typeof input === "object")
-      .map((value): Exchange => ({ tool, side: "input", value: value as Json }));
+    const outputs = tool.newest.contract.examples?.map(({ output }) => output) ?? [];
+    const exchanges = (side: Exchange["side"], values: unknown[]): Exchange[] =>
+      values
+        .filter((value) => typeof value === "object")
+        .map((value) => ({ tool, side, value: value as Json }));
+    return [...exchanges("input", inputs), ...exchanges("output", outputs)];
   });
 }
 
