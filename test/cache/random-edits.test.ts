@@ -29,6 +29,12 @@ const STATES = {
     find({ output: object({ id: text, total: { $ref: "_deep.yaml#/Code" } }) }),
     find({ output: object({ key: text }) }),
     find({ idempotency: "idempotent_write" }),
+    find({
+      input: {
+        ...object({ word: { ...text, pattern: "^(?=.*open)(?=.*sesame).{10}$" } }),
+        required: ["word"],
+      },
+    }),
     undefined,
   ],
   "contracts/find-2.yaml": [

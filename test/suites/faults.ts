@@ -81,6 +81,12 @@ export const FAULTS = [
     "truth in reconcile",
   ],
   [
+    "a reconcile that ignores the key",
+    "create_ticket",
+    ["() => findTicket(ctx)", '() => ctx.context.shop.row("SELECT id AS ticket_id FROM tickets")'],
+    "truth in reconcile",
+  ],
+  [
     "a reconcile that writes",
     "create_ticket",
     ["() => findTicket(ctx)", `() => { ${WRITE} return findTicket(ctx); }`],

@@ -8,6 +8,7 @@ import { invalidCases } from "../../runtime/testing/suite/invalid-cases.js";
 import { slotsOf, validInputs } from "../../runtime/testing/suite/slots.js";
 import { loadSubject } from "../../runtime/testing/suite/subject.js";
 import { seededRandom } from "../../runtime/values/random.js";
+import { connect, serveGateway } from "../adapters/mcp-support.js";
 import { toolc } from "../support/command.js";
 import { compileTools, send, testGateway } from "../support/gateway.js";
 import { contract, readFiles, repository, tempDirectory, writeFiles } from "../support/project.js";
@@ -242,4 +243,16 @@ it("keeps the failure of each kind of mistake, in any schema and provider", asyn
   }
   expect(calls.length).toBeGreaterThan(80);
   expect(calls.filter(({ approximate }) => approximate).length).toBeLessThan(calls.length / 10);
+});
+
+it("saves a call that came through MCP", async () => {
+  const bundles = [];
+  const { gateway } = testGateway(tools, {}, { replays: (bundle) => bundles.push(bundle) });
+  const client = await connect("v1", await serveGateway(gateway));
+  await client.callTool({ name: "charge", arguments: { ...input, cents: 250 } });
+  expect(bundles).toMatchObject([
+    { provider: "mcp", calls: [{ tool: "charge", faults: ["cents maximum"] }] },
+  ]);
+  expectNoFragment(JSON.stringify(bundles));
+  expect((await replay(bundles[0], tools)).failure.faults).toEqual(["cents maximum"]);
 });

@@ -57,6 +57,19 @@ function outputOf(ending: Ending, { input }: World): unknown {
 }
 
 async function judgeReconcile(tool: Sandboxed, world: World): Promise<void> {
+  await judgeAction(tool, world, () => world.direct("run"));
+  const { class: kind, scope } = tool.subject.policy.idempotency;
+  if (kind === "idempotent_write" || scope === "principal") return;
+  // A lookup that ignores the key finds the first action's record. A second one need not be possible.
+  world.startAnotherAction();
+  await judgeAction(tool, world, () => world.direct("run").catch(() => undefined));
+}
+
+async function judgeAction(
+  tool: Sandboxed,
+  world: World,
+  run: () => Promise<Ending | undefined>,
+): Promise<void> {
   const ask = async (): Promise<Record<string, unknown>> => {
     const ending = await world.unchangedBy(() => world.direct("reconcile"), "`reconcile` changed the world.");
     const answer = "returned" in ending && ending.returned;
@@ -67,9 +80,10 @@ async function judgeReconcile(tool: Sandboxed, world: World): Promise<void> {
   };
   const early = await ask();
   const before = await world.snapshot();
-  const output = outputOf(await world.direct("run"), world);
-  // Where there was nothing to do, no answer is a lie.
-  if (isDeepStrictEqual(await world.snapshot(), before)) return;
+  const ending = await run();
+  // Where nothing was done, no answer is a proven lie.
+  if (!ending || "failed" in ending || isDeepStrictEqual(await world.snapshot(), before)) return;
+  const output = ending.returned;
   ensure(
     early.state !== "succeeded",
     `\`reconcile\` says that ${show(world.input)} succeeded before it has run.`,

@@ -34,7 +34,7 @@ export class World {
   readonly input: Json;
   readonly #tool: Sandboxed;
   readonly #principal: Principal | undefined;
-  readonly #ctx: ExecutorContext;
+  #ctx: ExecutorContext;
 
   /** Tears the world down whatever happens in it. */
   static async with<Result>(
@@ -83,7 +83,18 @@ export class World {
     return result;
   }
 
-  /** Calls the executor with no gateway in between, always under the same idempotency key. */
+  /** From now on, direct calls are another action: the same request, made in another conversation. */
+  startAnotherAction(): void {
+    const { context } = this;
+    this.#ctx = testContext({
+      context,
+      principal: this.#principal,
+      conversationId: "another",
+      taskId: "another",
+    });
+  }
+
+  /** Calls the executor with no gateway in between, under the action's idempotency key. */
   async direct(member: "run" | "check" | "reconcile", input: Json = this.input): Promise<Ending> {
     try {
       return { returned: await this.#tool.executor[member]?.(structuredClone(input), this.#ctx) };
