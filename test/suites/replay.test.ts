@@ -248,7 +248,7 @@ it("keeps the failure of each kind of mistake, in any schema and provider", asyn
 it("saves a call that came through MCP", async () => {
   const bundles = [];
   const { gateway } = testGateway(tools, {}, { replays: (bundle) => bundles.push(bundle) });
-  const client = await connect("v1", await serveGateway(gateway));
+  const { client } = await connect("v1", await serveGateway(gateway));
   await client.callTool({ name: "charge", arguments: { ...input, cents: 250 } });
   expect(bundles).toMatchObject([
     { provider: "mcp", calls: [{ tool: "charge", faults: ["cents maximum"] }] },
