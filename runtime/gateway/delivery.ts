@@ -22,8 +22,8 @@ export class TurnState {
   held = false;
   /** A write's outcome is unknown. */
   uncertain = false;
-  /** A write could not be judged. One that ran after it would be out of order once the turn is redelivered. */
-  interrupted = false;
+  /** What later writes get once one could not be judged: they would be out of order when the turn is redelivered. */
+  interrupted: Failure | undefined;
   /** The lanes of whose earlier success this turn brings the news, which the model has yet to read. */
   alreadyDone: readonly string[] | undefined;
   /** For each tool called so far, whether all its calls succeeded. */

@@ -71,6 +71,12 @@ export const VERSION_NOT_DEPLOYED = advised(
   TELL_THE_USER,
   PROVISIONAL,
 );
+export const EARLIER_NOT_DEPLOYED = advised(
+  "TEMPORARY_UNAVAILABLE",
+  "An action that comes before this one is not available at the moment, so nothing was run.",
+  TELL_THE_USER,
+  PROVISIONAL,
+);
 export const UPGRADE_FAILED = advised(
   "UPGRADE_FAILED",
   "The tool has changed and cannot take these arguments, so nothing was run.",

@@ -5,7 +5,7 @@ import { type Answer, finalAnswer, refusal } from "./answers.js";
 import { seekApproval, spentApproval } from "./approval.js";
 import type { Checked, Delivery } from "./delivery.js";
 import { answerFromEarlier, claim, consultTable, describeWrite, type Write } from "./duplicates.js";
-import { alreadyDone, type Failure, HELD, LEDGER_UNAVAILABLE, together } from "./failures.js";
+import { alreadyDone, type Failure, HELD, together } from "./failures.js";
 import { Inquiry } from "./inquiry.js";
 import { authorize, checkBusinessRules, checkDependencies, checkGates, type Permission } from "./rules.js";
 import { checkSources } from "./sources.js";
@@ -73,7 +73,7 @@ export class Judge {
     if (!("input" in checked)) return refuse(checked);
 
     const write = this.#write;
-    if (write && turn.interrupted) return refuse(LEDGER_UNAVAILABLE);
+    if (write && turn.interrupted) return refuse(turn.interrupted);
     const permission = this.#permission ?? authorize(delivery, checked);
     const mayBeSlow = !this.#permission && (permission instanceof Promise || checked.tool.executor.check);
     const slowSince = mayBeSlow ? performance.now() : undefined;

@@ -1,6 +1,6 @@
 import { deliver } from "./deliver.js";
 import { Delivery, TurnState } from "./delivery.js";
-import { CHECK_FAILED } from "./failures.js";
+import { CHECK_FAILED, EARLIER_NOT_DEPLOYED, LEDGER_UNAVAILABLE, VERSION_NOT_DEPLOYED } from "./failures.js";
 import { callEvent, count, resultOf } from "./observe.js";
 import { inRunningOrder, Scheduler } from "./scheduler.js";
 import type { Session } from "./session.js";
@@ -96,7 +96,10 @@ export class Runner {
     if (state === "pending_approval") turn.held = true;
     if (answer.unknownWrite) turn.uncertain = true;
     if (lane && error?.code === "ALREADY_DONE") turn.alreadyDone = [...(turn.alreadyDone ?? []), lane];
-    if (error?.code === "LEDGER_UNAVAILABLE" && delivery.tool?.writes) turn.interrupted = true;
+    if (delivery.tool?.writes) {
+      if (error?.code === "LEDGER_UNAVAILABLE") turn.interrupted = LEDGER_UNAVAILABLE;
+      else if (answer.failure === VERSION_NOT_DEPLOYED) turn.interrupted ??= EARLIER_NOT_DEPLOYED;
+    }
     this.#scheduler.leave(delivery);
     count(delivery, answer);
     const event = delivery.observed ? callEvent(delivery, answer, performance.now() - startedAt) : undefined;

@@ -125,6 +125,28 @@ test("after a rollback a newer version is unavailable, and nothing moves", async
   expect(bytes(await forward.open("t4", { provider: "anthropic" }))).toContain("minutes");
 });
 
+test("a write whose version a process lacks is not overtaken by the next of its turn", async () => {
+  const pay = contract("pay", { idempotency });
+  const [older, newer] = await Promise.all(
+    [
+      [v1, pay, look],
+      [v1, v2, pay, look],
+    ].map(compileTools),
+  );
+  const deploy = deploys();
+  const [ahead, behind] = [deploy(newer), deploy(older)];
+  const task = await ahead.open("t1", { provider: "anthropic" });
+  const response = responseOf([["hold", { seat: "a" }], ["pay"], ["look"]], {}, "anthropic");
+  const { calls } = await (await behind.open("t1", { provider: "anthropic" })).handle(response);
+  expect(calls.map(brief)).toEqual([
+    "rejected TEMPORARY_UNAVAILABLE",
+    "rejected TEMPORARY_UNAVAILABLE",
+    "succeeded",
+  ]);
+  await task.handle(response);
+  expect([behind.ran(), ahead.ran()]).toEqual([["look"], ["hold", "pay", "look"]]);
+});
+
 test("a tool that a process lacks is left out of its new tasks, and is back where it exists", async () => {
   const deploy = deploys();
   const before = bytes(await deploy(first).open("t1", OPENAI));
