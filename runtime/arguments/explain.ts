@@ -10,7 +10,7 @@ import { decodeFault } from "./malformed.js";
 import { formsAt, generalPath } from "./places.js";
 import { placeBefore } from "./renames.js";
 import { ModelView } from "./view.js";
-import { wordProblem } from "./wording.js";
+import { noLongerAccepted, wordProblem } from "./wording.js";
 
 /** Every wrong field of refused arguments. A field that could not be read is not also judged by its schema. */
 export function explain(view: ModelView, undecoded: DecodeFault[], rounded: Place[]): ArgumentFailure {
@@ -55,7 +55,7 @@ export function explainUpgraded(
     // The newest bounds and members say nothing true about a value in other units or spellings.
     const issue = (): Issue =>
       rewritten
-        ? { path: view.pathOf(place), problem: "this value is no longer accepted", ...view.quote(place) }
+        ? { path: view.pathOf(place), problem: noLongerAccepted(problem), ...view.quote(place) }
         : wordProblem(view, { ...plain, place }, newest.document);
     return { kind: `${generalPath(newest.document, problem.place)} ${problem.keyword}`, issue };
   });

@@ -85,6 +85,12 @@ function whatIsWrong({ keyword, value = null, sensitive }: Problem): string {
   return keyword === "maxItems" ? `${words}: got ${(value as Json[]).length}` : words;
 }
 
+/** For a value that a step has rewritten. Its bounds are in other terms, but which one it broke still helps. */
+export function noLongerAccepted({ keyword }: Problem): string {
+  const words = WORDS[keyword];
+  return `this value is no longer accepted${words ? ` (converted for the current version: ${words})` : ""}`;
+}
+
 function typeName(value: Json): string {
   if (typeof value === "number" && !Number.isInteger(value)) return "a fraction";
   return `${typeof value === "object" ? "an" : "a"} ${jsonType(value)}`;

@@ -254,7 +254,11 @@ describe("a call to an old version", () => {
         expected: "a string, at most 3 characters",
         received: "long",
       },
-      { path: "euros", problem: "this value is no longer accepted", received: 2 },
+      {
+        path: "euros",
+        problem: "this value is no longer accepted (converted for the current version: too large)",
+        received: 2,
+      },
     ]);
   });
 
