@@ -75,6 +75,7 @@ function world() {
   const ledger = (...args) => toolc(state, ["ledger", ...args, "--ledger", "ledger.db"]).stdout;
   return {
     ledger,
+    statsIn: (root) => toolc(root, ["ledger", "stats", "--ledger", join(state, "ledger.db")]).stdout,
     approve: ({ approval }) => ledger("approve", approval.id, "--by", "kim"),
     runs: () =>
       readFileSync(join(state, "runs"), "utf8")
@@ -117,6 +118,12 @@ test("F31 a conversation with a finished write and a pending approval goes from 
 
   expect(serve(THIRD, "c2", "t1").shown).toContain("payment_id");
   expect(ledger("stats")).toMatch(/Old versions still in use:\n.*\nact v1 +1 /);
+});
+
+test("an old version is known to be in use before any conversation has been shown the new one", () => {
+  const { serve, statsIn } = world();
+  serve(FIRST, "c1", "t1");
+  expect(statsIn(THIRD)).toMatch(/Old versions still in use:\n.*\nact v1 +1 /);
 });
 
 test("a rollback runs nothing twice, and what waited goes on when version 3 is back", () => {

@@ -1,5 +1,6 @@
 import { type PinnedVersion, readStats, type ToolStats } from "../../../runtime/ledger/stats.js";
 import { disabledTools } from "../../../runtime/ledger/switches.js";
+import { newestOf } from "../../ir/contract.js";
 import { defineCommand } from "../command.js";
 import { ledgerOptions, withLedger } from "./connect.js";
 import { disabledLines, sections, table, timeOf } from "./text.js";
@@ -24,8 +25,16 @@ export const stats = defineCommand({
   run: (args) =>
     withLedger(args, async (ledger) => {
       const [{ tools, pinned }, disabled] = await Promise.all([readStats(ledger), disabledTools(ledger)]);
-      // Both lists are in order of version, so the last entry for a tool is its newest.
-      const newest = [tools, pinned].map((rows) => new Map(rows.map((row) => [row.tool, row.version])));
+      // A ledger learns of a version only when a conversation is first shown it, so the contracts count too.
+      const { openProject } = await import("../../compile/project.js");
+      const written = (await openProject({})).tools.map((tool) => ({
+        tool: tool.name,
+        version: newestOf(tool).version,
+      }));
+      // Each list is in order of version, so the last entry for a tool is its newest.
+      const newest = [tools, pinned, written].map(
+        (rows) => new Map(rows.map((row) => [row.tool, row.version])),
+      );
       const versions = pinned.map((row) => ({
         ...row,
         old: newest.some((known) => row.version < (known.get(row.tool) ?? 0)),
@@ -41,9 +50,10 @@ export const stats = defineCommand({
 });
 
 function oldVersions(rows: readonly PinnedVersion[]): string[] {
-  // A ledger learns of a version only when a conversation is first shown it.
   if (rows.length === 0)
-    return ["No conversation is pinned to an old version, of those that this ledger has seen."];
+    return [
+      "No conversation is pinned to a version older than the newest in this ledger or this folder's contracts.",
+    ];
   return [
     "Old versions still in use:",
     ...table([
