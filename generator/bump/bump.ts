@@ -1,7 +1,6 @@
 import { lstatSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { Change } from "../../runtime/core/contract.js";
-import type { Json } from "../../runtime/core/json.js";
 import { checkChanges } from "../breaking/check-changes.js";
 import { haveSameSchemas } from "../compare/same.js";
 import { withBaseline } from "../compile/baseline.js";
@@ -13,8 +12,9 @@ import { type Contract, newestOf, type ToolContracts } from "../ir/contract.js";
 import { Sources } from "../load/sources.js";
 import { applyChanges } from "../write/apply.js";
 import type { FileChange } from "../write/change.js";
+import { addedSteps } from "./added-steps.js";
 import { proposeChanges } from "./propose.js";
-import { contractWith, referenceFrom, restore, restoreOlder, targetOf } from "./restore.js";
+import { contractWith, referenceFrom, restore, restoreShared, targetOf } from "./restore.js";
 import { ContractText } from "./yaml-text.js";
 
 export interface BumpOptions extends ProjectOptions {
@@ -55,18 +55,24 @@ export async function bump(options: BumpOptions): Promise<BumpResult> {
     if (errors.length === 0) throw unknownName("tool", name, names);
     return { diagnostics: toDiagnostics(errors, project.sources), restored: [], proposed: [] };
   }
-  const plan =
-    against === undefined
-      ? copyOf(newestOf(tool))
-      : await withBaseline(project, against, (baseline) => planMove(tool, project, baseline, against));
-  return carryOut(plan, tool, project);
+  if (against === undefined) return carryOut(copyOf(newestOf(tool)), tool, project);
+  const plan = await withBaseline(project, against, (baseline) => planMove(tool, project, baseline, against));
+  if ("version" in plan) return carryOut(plan, tool, project);
+  await write(plan.restored, tool, project);
+  return { diagnostics: [], restored: [...plan.restored.keys()], proposed: [] };
 }
 
 function copyOf({ version }: Contract): Plan {
   return { version: version + 1, keep: () => false, restored: new Map() };
 }
 
-function planMove(tool: ToolContracts, project: Project, baseline: Project, against: string): Plan {
+/** Where the next version has been started already, the released ones are only freed of a shared schema's edit. */
+function planMove(
+  tool: ToolContracts,
+  project: Project,
+  baseline: Project,
+  against: string,
+): Plan | Pick<Plan, "restored"> {
   const edited = newestOf(tool);
   const found = baseline.tools.find(({ name }) => name === tool.name);
   if (!found) {
@@ -78,20 +84,23 @@ function planMove(tool: ToolContracts, project: Project, baseline: Project, agai
   const isKept = tool.versions.some(({ version }) => version === released.version);
   const wasRenumbered = !isKept && edited.version === released.version + 1;
   if (edited.version !== released.version && !wasRenumbered) {
+    const restored = new Map(
+      edited.version > released.version ? restoreShared(found.versions, tool, baseline, project) : [],
+    );
+    if (restored.size > 0) return { restored };
     throw new UsageError(
       `The newest version of ${tool.name} is ${edited.version} here, and ${released.version} in "${against}". ` +
-        "A version that was never released can be edited in place.",
+        "A version that was never released can be edited in place: make the edit there, and undo it in those released.",
     );
   }
   const wording = ({ file, input, output, ...rest }: Contract): string => JSON.stringify(rest);
-  const older = restoreOlder(found, tool, baseline, project);
+  const older = restoreShared(found.versions.slice(0, -1), tool, baseline, project);
   if (haveSameSchemas(released, edited) && wording(released) === wording(edited))
     return { ...copyOf(edited), restored: new Map(older) };
 
-  const releasedSteps = new Set(released.changes.map((change) => JSON.stringify(change)));
   return {
     version: released.version + 1,
-    keep: (index) => !releasedSteps.has(JSON.stringify(edited.changes[index])),
+    keep: addedSteps(released.changes, edited.changes),
     restored: new Map([...restore(released, baseline, project, edited.file), ...older]),
     released,
   };
@@ -129,22 +138,32 @@ async function carryOut(
   const proposed = released ? proposeChanges(released, read(draft([]))) : [];
   const texts = draft(proposed);
   const findings = checkChanges({ name: edited.name, versions: [released ?? edited, read(texts)] });
-  const own = new Map(tool.versions.map((one) => [one.file, readFileSync(join(root, one.file), "utf8")]));
-  const changes = [...texts].map(([path, text]): FileChange => {
-    const before = own.get(path);
-    const isOwn = before !== undefined && path !== file;
-    if (!isOwn && lstatSync(join(root, path), { throwIfNoEntry: false }))
-      throw new UsageError(`${path} is in the way, so nothing was written. Move or delete it.`);
-    const after = (before ?? own.get(edited.file))?.startsWith(BOM) ? BOM + text : text;
-    return { folder: posix.dirname(path), path: posix.basename(path), before, after };
-  });
-  await applyChanges(root, changes);
+  await write(texts, tool, project, file);
   return {
     diagnostics: toDiagnostics(findings, new Sources(root)),
     created: { file, version },
     restored: [...restored.keys()],
     proposed,
   };
+}
+
+/** Replaces no file but the tool's own, and none of those with the one that is `created`. */
+async function write(
+  texts: Map<string, string>,
+  tool: ToolContracts,
+  { sources: { root } }: Project,
+  created?: string,
+): Promise<void> {
+  const own = new Map(tool.versions.map((one) => [one.file, readFileSync(join(root, one.file), "utf8")]));
+  const changes = [...texts].map(([path, text]): FileChange => {
+    const before = own.get(path);
+    const isOwn = before !== undefined && path !== created;
+    if (!isOwn && lstatSync(join(root, path), { throwIfNoEntry: false }))
+      throw new UsageError(`${path} is in the way, so nothing was written. Move or delete it.`);
+    const after = (before ?? own.get(newestOf(tool).file))?.startsWith(BOM) ? BOM + text : text;
+    return { folder: posix.dirname(path), path: posix.basename(path), before, after };
+  });
+  await applyChanges(root, changes);
 }
 
 /** Beside the old file, so that its relative references stay right. */
@@ -158,14 +177,14 @@ function nextFile(file: string, version: number): string {
 }
 
 /** A step as a contract writes it. */
-function writtenForm(change: Change): Json {
-  const side: Record<string, Json> = change.in === "output" ? { in: "output" } : {};
+function writtenForm(change: Change): object {
+  const side = change.in === "output" ? { in: "output" } : {};
   if (change.step === "rename") return { rename: { from: change.from, to: change.to }, ...side };
   const { field } = change;
   if (change.step === "set") return { set: { field, value: change.value }, ...side };
   if (change.step !== "map") return { [change.step]: field, ...side };
   return {
-    map: { field, values: Object.fromEntries(change.values.map(({ from, to }) => [from, to])) },
+    map: { field, values: new Map(change.values.map(({ from, to }) => [from, to])) },
     ...side,
   };
 }

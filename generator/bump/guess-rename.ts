@@ -21,7 +21,9 @@ export function guessRename(removed: Field[], added: Field[]): [from: Field, to:
   const areSiblings = (a: Field, b: Field): boolean =>
     a.path.length === b.path.length && sharedLength(a.path, b.path) >= a.path.length - 1;
   const likelihood = (from: Field, to: Field): number => {
-    if (holderOf(from) !== holderOf(to) || from.isLeaf !== to.isLeaf) return 0;
+    // `tag` may become `tags`, but a value that becomes an object has more likely moved into it.
+    const mayMatch = from.isLeaf === to.isLeaf || [from, to].some(({ schema }) => schema.kind === "array");
+    if (holderOf(from) !== holderOf(to) || !mayMatch) return 0;
     const [a, b] = [wordsOf(from), wordsOf(to)];
     const { description, kind } = from.schema;
     const isAlike =
@@ -37,7 +39,7 @@ export function guessRename(removed: Field[], added: Field[]): [from: Field, to:
       Number(Boolean(isAlike) && areSiblings(from, to)) * 2 +
       Number(isAlone && areSiblings(from, to) && kind === to.schema.kind && from.required === to.required);
     // Parents first: their fields then need no steps of their own.
-    return signs && signs + (areSiblings(from, to) && !from.isLeaf ? 10 : 0);
+    return signs && signs + (areSiblings(from, to) && !from.isLeaf && !to.isLeaf ? 10 : 0);
   };
   const pairs = removed.flatMap((from) => added.map((to) => ({ from, to, score: likelihood(from, to) })));
   const [best] = pairs.sort((a, b) => b.score - a.score);

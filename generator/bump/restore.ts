@@ -64,14 +64,14 @@ export function restore(
   );
 }
 
-/** The same for older versions whose own files are untouched, but that share a schema which was edited. */
-export function restoreOlder(
-  released: ToolContracts,
+/** The same for versions whose own files are untouched, but that share a schema which was edited. */
+export function restoreShared(
+  released: readonly Contract[],
   tool: ToolContracts,
   baseline: Project,
   project: Project,
 ): [string, string][] {
-  return released.versions.slice(0, -1).flatMap((before) => {
+  return released.flatMap((before) => {
     const after = tool.versions.find(({ version }) => version === before.version);
     if (!after || haveSameSchemas(before, after)) return [];
     const { text } = project.sources.open(after.file);

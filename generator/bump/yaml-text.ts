@@ -9,7 +9,6 @@ import {
   stringify,
   visit,
 } from "yaml";
-import type { Json } from "../../runtime/core/json.js";
 
 type Range = [start: number, end: number];
 
@@ -46,16 +45,16 @@ export class ContractText {
   }
 
   /** Removes the steps that `keep` refuses, with their comments, and adds others at the end. */
-  setChanges(keep: (index: number) => boolean, added: { step: Json; comment: string }[]): this {
+  setChanges(keep: (index: number) => boolean, added: { step: object; comment: string }[]): this {
     const pair = this.#pair("changes");
     const items = isSeq(pair?.value) ? (pair.value.items as Node[]) : [];
     const kept = items.filter((_, index) => keep(index));
     const root = this.#document.contents;
     if (isMap(root) && root.flow) {
-      const steps = JSON.stringify([
-        ...kept.map((item) => item.toJS(this.#document)),
-        ...added.map(({ step }) => step),
-      ]);
+      const steps = flow(
+        [...kept.map((item) => this.#stepOf(item)), ...added.map(({ step }) => step)],
+        "QUOTE_DOUBLE",
+      );
       const end = rangeOf(root.items.at(-1)?.value)[1];
       if (pair) this.#edits.push({ range: rangeOf(pair.value), text: steps });
       else if (added.length > 0) this.#edits.push({ range: [end, end], text: `,\n  "changes": ${steps}` });
@@ -67,7 +66,7 @@ export class ContractText {
     const indent = isBlock ? this.#indentAt(rangeOf(pair?.value)[0]) : `${margin}  `;
     const head = pair && this.#lines([rangeOf(pair.key)[0], rangeOf(pair.key)[1]]);
     const blocks = items.map((item, index) => {
-      if (!isBlock) return linesOf(item.toJS(this.#document), "", indent);
+      if (!isBlock) return linesOf(this.#stepOf(item), "", indent);
       const start = index === 0 ? (head as Range)[1] : this.#lines(rangeOf(items[index - 1]))[1];
       return this.#text.slice(start, this.#lines(rangeOf(item))[1]).replace(/\n?$/, "\n");
     });
@@ -100,6 +99,11 @@ export class ContractText {
     return text;
   }
 
+  /** The keys of a `map` step are enum members, and an object would make `1` into `"1"`. */
+  #stepOf(item: Node): object {
+    return Object.fromEntries(item.toJS(this.#document, { mapAsMap: true }));
+  }
+
   #pair(name: string): Pair | undefined {
     const root = this.#document.contents;
     return isMap(root) ? root.items.find(({ key }) => isScalar(key) && key.value === name) : undefined;
@@ -121,11 +125,17 @@ function rangeOf(node: unknown): Range {
   return [start, end];
 }
 
-function linesOf(step: Json, comment: string, indent: string): string {
-  const entries = Object.entries(step as object).map(
-    ([key, value]) =>
-      `${key}: ${stringify(value, { collectionStyle: "flow", lineWidth: 0, blockQuote: false }).trim()}`,
-  );
+function flow(value: unknown, defaultStringType: "PLAIN" | "QUOTE_DOUBLE"): string {
+  return stringify(value, {
+    collectionStyle: "flow",
+    lineWidth: 0,
+    blockQuote: false,
+    defaultStringType,
+  }).trim();
+}
+
+function linesOf(step: object, comment: string, indent: string): string {
+  const entries = Object.entries(step).map(([key, value]) => `${key}: ${flow(value, "PLAIN")}`);
   return `${indent}- ${[entries[0] + comment, ...entries.slice(1)].join(`\n${indent}  `)}\n`;
 }
 

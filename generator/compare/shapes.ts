@@ -97,7 +97,10 @@ function reshape(document: SchemaDocument, operation: Operation, forwards: boole
       return moved(document, form, forwards ? { from, to } : { from: to, to: from });
     }
     if (operation.do === "remove") {
-      if (forwards) return without(form, operation.key);
+      if (forwards) {
+        const stays = operation.onlyIfEmpty && hasFields(document, propertyOf(form, operation.key)?.schema);
+        return stays ? form : without(form, operation.key);
+      }
       return operation.onlyIfEmpty ? form : withField(form, { name: operation.key, schema: ANY });
     }
     if (operation.do !== "fill") return form;
@@ -108,6 +111,10 @@ function reshape(document: SchemaDocument, operation: Operation, forwards: boole
     return withField(form, branches ? { name, schema } : { name, schema, required: true });
   };
   return { ...document, root: editAt(document, document.root, operation.path, edit) };
+}
+
+function hasFields(document: SchemaDocument, schema: Schema = ANY): boolean {
+  return alternatives(document, schema).some((form) => form.kind === "object" && form.properties.length > 0);
 }
 
 function without(object: ObjectSchema, key: string): ObjectSchema {

@@ -109,6 +109,27 @@ test("does so for every older version that shares the schema", async () => {
   expect((await breaking({ root, against })).diagnostics).toEqual([]);
 });
 
+test("does so too where the next version has been started", async () => {
+  const [against, root] = [RELEASED, RELEASED].map(folderOf);
+  await bump({ root, tool: "pay" });
+  writeFiles(root, { "contracts/_shared.yaml": SHARED.replace(", lost", "") });
+  expect(toolc(root, ["bump", "pay", "--against", against]).status).toBe(0);
+  expect((await breaking({ root, against })).diagnostics).toMatchObject([
+    { code: "input-not-carried", witness: { reason: "lost" } },
+  ]);
+});
+
+test("leaves behind the released steps that were adjusted to the edit", async () => {
+  const edited = V2.replaceAll("cents", "amount_in_cents");
+  const [against, root] = [RELEASED, { ...RELEASED, "contracts/pay/v2.yaml": edited }].map(folderOf);
+  const { proposed, diagnostics } = await bump({ root, tool: "pay", against });
+  expect([proposed, diagnostics]).toEqual([
+    [{ in: "input", step: "rename", from: "cents", to: "amount_in_cents" }],
+    [],
+  ]);
+  expect(contractsIn(root)["pay/v3.yaml"]).not.toContain("convert");
+});
+
 test("keeps references right in a file that has moved, and takes a version that was renumbered in place", async () => {
   const moved = asV3(HEAD + INPUT)
     .replace("../_shared", "_shared")
@@ -141,6 +162,25 @@ test.each([
     ["rename to to_place", "rename to_place.zip to_place.zip_code"],
   ],
   ["a move", all({ limit: integer }), all({ page: all({ limit: integer }) }), ["rename limit page.limit"]],
+  [
+    "fields that leave their object",
+    all({ to: all({ city: text, zip: text }) }),
+    all({ city: text, zip: text }),
+    ["rename to.city city", "rename to.zip zip"],
+  ],
+  [
+    "one that leaves, and one that goes",
+    all({ to: all({ city: text, zip: text }) }),
+    all({ city: text }),
+    ["rename to.city city", "drop to"],
+  ],
+  [
+    "a value that becomes a list",
+    object({ tag: text }),
+    object({ tags: list(text) }),
+    ["rename tag tags", "convert tags"],
+  ],
+  ["a member that is a number", all({ a: { enum: [1, 2] } }), all({ a: { enum: [1, 3] } }), ["map a"]],
   [
     "a new unit",
     all({ amount: described("Euros.") }),

@@ -25,10 +25,17 @@ export const command = defineCommand({
 });
 
 function summarise({ created, restored, proposed }: BumpResult): string[] {
-  if (!created) return ["Nothing was written."];
+  const written = restored.map((file) => `  wrote ${file} as it was released`);
+  if (!created && written.length === 0) return ["Nothing was written."];
+  if (!created)
+    return [
+      "The next version has been started already.",
+      ...written,
+      "Next: list its steps under `changes`, and run `npx toolc generate`.",
+    ];
   return [
     `Started version ${created.version} in ${created.file}.`,
-    ...restored.map((file) => `  wrote ${file} as it was released`),
+    ...written,
     proposed.length > 0
       ? `Next: check the ${count(proposed.length, "step")} proposed under \`changes\`, and run \`npx toolc generate\`.`
       : "Next: finish it, list any steps under `changes`, and run `npx toolc generate`.",
