@@ -1,5 +1,4 @@
-import type { Json } from "../../runtime/core/json.js";
-import { canonicalJson } from "../../runtime/values/canonical.js";
+import type { Schema } from "../../runtime/core/schema.js";
 import { formatPath } from "../../runtime/values/path.js";
 import { schemasAt } from "../../runtime/values/schema-path.js";
 import { passageOf } from "../../runtime/values/shim-plan.js";
@@ -10,7 +9,8 @@ import type { Finding } from "../diagnostics/diagnostic.js";
 import { below, error, placeIn, warning } from "../diagnostics/finding.js";
 import { showValue } from "../diagnostics/print.js";
 import type { Contract } from "../ir/contract.js";
-import { describeKey, haveSameKey } from "./check-key.js";
+import { changedDefaults } from "./changed-defaults.js";
+import { describeKey, haveSameKey, involvesRead, newDefaultsInKey } from "./check-key.js";
 import { explainProblem, inDoubt } from "./refusals.js";
 
 /** One version as it was released, and as it is now. `hasOlder`: calls are upgraded to it. */
@@ -18,7 +18,7 @@ export function checkEdit(before: Contract, after: Contract, hasOlder: boolean):
   return [
     ...(isSameSchema(before.input, after.input)
       ? []
-      : [...checkInput(before, after), ...checkDefaults(before, after)]),
+      : [...checkInput(before, after), ...checkDefaults(before, after), ...checkKeyDefaults(before, after)]),
     ...(isSameSchema(before.output, after.output) ? [] : checkOutput(before, after)),
     ...checkKey(before, after),
     ...(hasOlder ? checkSteps(before, after) : []),
@@ -52,48 +52,35 @@ function checkInput(before: Contract, after: Contract): Finding[] {
   });
 }
 
-function checkDefaults(before: Contract, after: Contract): Finding[] {
-  const [inBefore, inAfter] = [counterpartsIn(before.input), counterpartsIn(after.input)];
-  const fallsBack = ({ path, required }: Field): boolean => !required && typeof path.at(-1) === "object";
-  const said = (value: Json | undefined): string => (value === undefined ? "none" : canonicalJson(value));
-  const at = ({ schema }: Field): Finding["at"] =>
-    below(schema.origin ?? placeIn(after.file, "input"), "default");
-
-  const changed = fieldsOf(before.input)
-    .filter(fallsBack)
-    .flatMap((old) => {
-      const fields = inAfter(old).filter(fallsBack);
-      const [field] = fields;
-      if (!field || fields.some(({ schema }) => said(schema.default) === said(old.schema.default))) return [];
+function checkKeyDefaults(before: Contract, after: Contract): Finding[] {
+  const inBefore = counterpartsIn(before.input);
+  // A field that was there before has been reported for its default.
+  return newDefaultsInKey(before, after)
+    .filter((field) => inBefore(field).length === 0)
+    .map(({ name, schema }) => {
       const message =
-        `In ${subjectOf(after)}, the default of \`${old.name}\` was ${said(old.schema.default)} and is now ` +
-        `${said(field.schema.default)}, so a call that leaves it out means something else.`;
-      return error("default-changed", at(field), message, bumpRemedy(after));
-    });
-
-  const { class: kind, key } = before.policy.idempotency;
-  if (kind !== "non_idempotent_write" || !key) return changed;
-  const isInKey = ({ name }: Field): boolean =>
-    key.some((path) => path === "." || name.startsWith(`${path}.`) || name.startsWith(`${path}[`));
-  const added = fieldsOf(after.input)
-    .filter((field) => fallsBack(field) && field.schema.default !== undefined && isInKey(field))
-    .filter((field) => inBefore(field).length === 0 && inBefore(field, field.path.slice(0, -1)).length > 0)
-    .map((field) => {
-      const message =
-        `An action of ${subjectOf(after)} is known by its key fields after defaults, and the new \`${field.name}\` ` +
+        `An action of ${subjectOf(after)} is known by its key fields after defaults, and the new \`${name}\` ` +
         "has one. A write that is repeated across the deploy would get a new key, and be done twice.";
-      return error(
-        "action-key-changed",
-        at(field),
-        message,
-        `Leave this default to the executor. ${bumpRemedy(after).replace("Undo the edit, or", "Or")}`,
-      );
+      const remedy = `Leave this default to the executor. ${bumpRemedy(after).replace("Undo the edit, or", "Or")}`;
+      return error("action-key-changed", placeOfDefault(after, schema), message, remedy);
     });
-  return [...changed, ...added];
+}
+
+function checkDefaults(before: Contract, after: Contract): Finding[] {
+  return changedDefaults(before.input, after.input).map(({ name, was, is, schema }) => {
+    const message =
+      `In ${subjectOf(after)}, the default of \`${name}\` was ${was} and is now ${is}, ` +
+      "so a call that leaves it out means something else.";
+    return error("default-changed", placeOfDefault(after, schema), message, bumpRemedy(after));
+  });
+}
+
+function placeOfDefault({ file }: Contract, { origin }: Schema): Finding["at"] {
+  return below(origin ?? placeIn(file, "input"), "default");
 }
 
 function checkKey(before: Contract, after: Contract): Finding[] {
-  if (before.policy.idempotency.class === "read_only" || haveSameKey(before, after)) return [];
+  if (involvesRead(before, after) || haveSameKey(before, after)) return [];
   const message =
     `An action of ${subjectOf(after)} was known by ${describeKey(before)}, and is now known by ${describeKey(after)}. ` +
     "A write that is repeated across the deploy would get a new key, and be done twice.";

@@ -1,5 +1,6 @@
 import { formatPath, keySteps, type PathStep, parsePath } from "../../runtime/values/path.js";
 import { type Operation, pathAfter, pathBefore } from "../../runtime/values/shim-plan.js";
+import { counterpartsIn, type Field, fieldsOf, isOptional } from "../compare/fields.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { error, placeIn, warning } from "../diagnostics/finding.js";
 import type { Contract } from "../ir/contract.js";
@@ -51,6 +52,34 @@ export function haveSameKey(
   );
 }
 
+/** A read has no action, and so no key to keep. */
+export function involvesRead(...contracts: Contract[]): boolean {
+  return contracts.some(({ policy }) => policy.idempotency.class === "read_only");
+}
+
+/** The key fields and their parts that get a default in `newer`, where an old call's key has nothing. */
+export function newDefaultsInKey(
+  older: Contract,
+  newer: Contract,
+  operations: readonly Operation[] = [],
+): Field[] {
+  const keys = keyPaths(older).map((path) => pathAfter(path, operations));
+  if (keys.length === 0) return [];
+  const inOlder = counterpartsIn(older.input);
+  return fieldsOf(newer.input).filter((field) => {
+    const { path, schema } = field;
+    const isInKey = keys.some((key) => isBelow(path, key) || isBelow(key, path));
+    if (!isInKey || !isOptional(field) || schema.default === undefined) return false;
+    const oldPath = pathBefore(path, operations);
+    const old = inOlder(field, oldPath);
+    if (old.length > 0) return old.some((one) => isOptional(one) && one.schema.default === undefined);
+    return (
+      keys.some((key) => path.length > key.length && isBelow(path, key)) &&
+      inOlder(field, oldPath.slice(0, -1)).length > 0
+    );
+  });
+}
+
 /** The `key` field that an operation would change, if any. */
 export function touchedKey(
   older: Contract,
@@ -76,11 +105,15 @@ export function checkKey(older: Contract, newer: Contract, operations: Operation
       "Keep this field's values as they are and convert them in the executor, or make this a new tool.";
     return error("step-touches-key", stepOrigin(newer, operation), message, remedy);
   });
-  const wasRead = [older, newer].some(({ policy }) => policy.idempotency.class === "read_only");
-  if (touching.length > 0 || wasRead || haveSameKey(older, newer, operations)) return touching;
+  if (touching.length > 0 || involvesRead(older, newer)) return touching;
+  const [filled] = newDefaultsInKey(older, newer, operations);
+  if (!filled && haveSameKey(older, newer, operations)) return [];
 
   const at = placeIn(newer.file, "idempotency", "key");
-  const change = `Version ${older.version} of ${newer.name} tells actions apart by ${describeKey(older)}, and version ${newer.version} by other values: ${describeKey(newer)}.`;
+  const [was, is] = [describeKey(older), describeKey(newer)];
+  let difference = was === is ? "these fields with their parts moved or renamed" : `other values: ${is}`;
+  if (filled) difference = `a key in which \`${filled.name}\` has a default`;
+  const change = `Version ${older.version} of ${newer.name} tells actions apart by ${was}, and version ${newer.version} by ${difference}.`;
   if (older.policy.idempotency.scope === "principal") {
     const message = `${change} What a principal did through the old version could be done again through the new.`;
     return [
@@ -88,7 +121,7 @@ export function checkKey(older: Contract, newer: Contract, operations: Operation
         "action-key-changed",
         at,
         message,
-        "Keep the key's fields, their order and the scope, or make this a new tool.",
+        "Keep the key's fields, their order, their parts, their defaults and the scope, or make this a new tool.",
       ),
     ];
   }

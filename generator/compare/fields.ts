@@ -86,3 +86,8 @@ export function counterpartsIn(document: SchemaDocument): (field: Field, path?: 
       ),
     );
 }
+
+/** Whether a default would apply to it. */
+export function isOptional({ path, required }: Field): boolean {
+  return !required && typeof path.at(-1) === "object";
+}

@@ -135,6 +135,7 @@ function notCompared({ findings, files, tools }: Project, against: string): Find
     const names = passedOver.filter((name) => users.some((file) => file.name === name));
     const message = `In "${against}", this file does not compile, so ${names.join(", ") || "what it holds"} was not compared. ${fault.message}`;
     const remedy = "Compare with a revision that `toolc generate` accepts.";
-    return { ...fault, ...warning("not-compared", fault.at, message, remedy) };
+    // Any break may hide behind it, and CI reads only the exit code.
+    return { ...fault, ...error("not-compared", fault.at, message, remedy) };
   });
 }

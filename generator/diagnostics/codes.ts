@@ -80,7 +80,7 @@ export const CODES: Record<string, Record<string, string>> = {
     "error-code-removed": "Warning: a declared error is gone.",
     "output-schema-changed": "Warning: a released version may return what it did not, or lacks a field.",
     "steps-changed": "Warning: a released version's `changes` are different.",
-    "not-compared": "Warning: the baseline has no contracts, or one that does not compile.",
+    "not-compared": "A file of the baseline does not compile; or, as a warning, it has no contracts.",
   },
   "Output and executors": {
     "output-in-the-way": "A file that toolc did not write is where generated code belongs.",

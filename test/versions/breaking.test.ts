@@ -19,6 +19,7 @@ const write = (more = {}, properties = { a: text, b: text }) => ({
 });
 const guarded = (more) => input({ a: { ...text, ...more } });
 const branch = (kind, n) => object({ kind: { const: kind }, n: { ...integer, default: n } }, ["kind"]);
+const untagged = (n, more, required) => object({ n: { ...integer, default: n }, ...more }, required);
 const LATE = { errors: { LATE: { kind: "CONFLICT", message: "Too late." } } };
 
 describe("an edit in place", () => {
@@ -84,6 +85,31 @@ describe("an edit in place", () => {
       input({ a: { oneOf: [branch("x", 2), branch("y", 2)] } }),
       "error default-changed",
       "`a.n`",
+    ],
+    [
+      "overlapping branches in another order",
+      input({ a: { anyOf: [untagged(1), untagged(2, { b: text })] } }),
+      input({ a: { anyOf: [untagged(2, { b: text }), untagged(1)] } }),
+      "error default-changed",
+      "`a.n` was 1 and is now 2",
+    ],
+    [
+      "an untagged branch that takes its neighbour's default",
+      input({
+        a: { anyOf: [untagged(1, { b: text }, ["b"]), untagged(1, { c: text }, ["c"]), untagged(2)] },
+      }),
+      input({
+        a: { anyOf: [untagged(1, { b: text }, ["b"]), untagged(2, { c: text }, ["c"]), untagged(2)] },
+      }),
+      "error default-changed",
+      "`a.n` was 1 and is now 2",
+    ],
+    [
+      "a keyed write that becomes a read",
+      write({ key: ["a"] }),
+      input({ a: text, b: text }),
+      "warning safety-weakened",
+      "every repeat",
     ],
     [
       "null, which meant absent",
@@ -291,7 +317,7 @@ describe("the command", () => {
     expect(json(folderOf({ ...RELEASED, ...NARROWER }), baseline)).toMatchObject([
       1,
       [
-        { code: "not-compared", message: expect.stringContaining("bad was not compared") },
+        { code: "not-compared", severity: "error", message: expect.stringContaining("bad was not compared") },
         { code: "input-refused" },
       ],
     ]);

@@ -215,6 +215,24 @@ describe("the action's key", () => {
     expect(labels(await reordered("principal"))).toEqual(["error action-key-changed"]);
     expect(labels(await reordered("conversation"))).toEqual(["warning action-key-changed"]);
   });
+
+  const fallback = { ...text, default: "x" };
+  test.each([
+    ["a key field", text, fallback, ["error action-key-changed"]],
+    [
+      "a new part of one",
+      object({ a: text }),
+      object({ a: text, b: fallback }),
+      ["error action-key-changed"],
+    ],
+    ["a key field that had another", { ...text, default: "y" }, fallback, []],
+  ])("spanning versions is checked for a default on %s", async (_, before, after, expected) => {
+    const diagnostics = await diagnose(
+      { input: object({ id: before }), ...keyed(["id"], "principal") },
+      { input: object({ ref: after }), ...keyed(["ref"], "principal"), changes: [rename("id", "ref")] },
+    );
+    expect(labels(diagnostics)).toEqual(expected);
+  });
 });
 
 test("an undecided comparison is a warning, which `narrow` settles", async () => {
