@@ -61,6 +61,15 @@ export function eachField(check: (field: Field, set: ToolSet) => Faults): Rule["
   );
 }
 
+/** Works something out once for all the fields of an object, so that asking for each of them stays linear. */
+export function amongSiblings<Fact>(work: (siblings: Field[]) => Fact): (field: Field) => Fact {
+  const known = new WeakMap<Field[], Fact>();
+  return ({ siblings }) => {
+    if (!known.has(siblings)) known.set(siblings, work(siblings));
+    return known.get(siblings) as Fact;
+  };
+}
+
 /** For a fault in a field's name, or in how it is used. */
 export function onName({ tool, schema }: Field): Spot {
   return { at: tool.places.use(schema), onKey: true };

@@ -127,6 +127,6 @@ function sumUp(summed: Map<Rule, Hit[]>): Hit | undefined {
     at: tool.places.key("name"),
     message: `This list has ${listOf(parts, "and")}.`,
     remedy:
-      "Contracts have keys for these: `toolc import` writes them, and `toolc lint` then shows each place.",
+      "Give one of these rules a severity in toolc.yaml to see each place, or run `toolc import`: contracts have keys for them.",
   };
 }

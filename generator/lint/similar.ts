@@ -13,7 +13,7 @@ const BOILERPLATE = 3;
 const SYNONYMS = new Map(
   `order purchase, ticket case, customer client buyer shopper, document doc, directory folder dir, voucher coupon,
   shipping delivery, repository repo, image picture photo, message msg, status state, payment transaction,
-  user member, event meeting appointment, task todo, note memo, email mail`
+  user member, event meeting appointment, task todo, note memo, email mail, log history`
     .split(/,\s+/)
     .flatMap((group) => group.split(" ").map((word) => [word, group.split(" ")[0] as string] as const)),
 );
@@ -24,7 +24,7 @@ const WEAK = wordSet(
 /** Verbs that stand for another at the start of a name or purpose. */
 const LOOSE = new Map(
   Object.entries({
-    create: "open file log issue start new report",
+    create: "open file log issue start new report trigger launch queue kick",
     grant: "give offer award",
     get: "check",
     verify: "verify confirm authenticate validate",
@@ -41,6 +41,8 @@ export interface Profile {
   subject: string[];
   /** Of its name, the opening of its purpose and its required fields. */
   words: Set<string>;
+  /** Of the first sentence of its purpose, apart from the verb. */
+  gist: string[];
   /** Whether its name is of many things. */
   many: boolean;
   required: string[];
@@ -87,6 +89,7 @@ function profileOf(tool: Tool, sentences: string[]): Profile {
     purposeVerb: actOf(opening.slice(0, 3)).meaning,
     subject,
     words: new Set([...subject, ...termsOf([...opening, ...required.flatMap((field) => field.words)])]),
+    gist: [...new Set(termsOf(wordsOf(sentences[0] ?? "").slice(1)))],
     many: /(?:[^su]s|all)(?:$|[_A-Z-])/.test(tool.name.replace(/details/i, "")),
     required: required.map((field) => fold(field.name)),
     terms,

@@ -57,14 +57,14 @@ describe("a tool list", () => {
     expect(unit).toMatchObject({
       code: "missing-unit",
       file: "tools.json",
-      message: expect.stringMatching(/^ping_host: .*"How long to wait".*timeout_seconds/),
+      message: expect.stringMatching(/^ping_host: .*"How long to wait".*which unit/),
     });
     expect(lines[unit.line - 1].slice(unit.column - 1)).toMatch(/^How long/);
     expect(Object.keys(readFiles(root))).toEqual(["tools.json"]);
   });
 
   test("says a repeated fault once, and sums up what only contracts can say", async () => {
-    const tools = ["delete_tag", "delete_note", "delete_label"].map((name) => ({
+    const tools = ["delete_tag", "delete_note", "delete_label", "delete_folder"].map((name) => ({
       ...listed(name, timeout),
       description: `Erase thing ${name.length}.`,
     }));
@@ -72,9 +72,9 @@ describe("a tool list", () => {
     expect(diagnostics).toMatchObject([
       {
         code: "needs-contract",
-        message: expect.stringMatching(/3 tools with no word on when.*3 tools moving money or acting/),
+        message: expect.stringMatching(/4 tools with no word on when.*4 tools moving money or acting/),
       },
-      { code: "missing-unit", tools: ["delete_tag", "delete_note", "delete_label"] },
+      { code: "missing-unit", tools: tools.map(({ name }) => name) },
     ]);
   });
 

@@ -97,7 +97,30 @@ const CASES = {
     reason | string | The reason needs to be damaged, late, wrong_item or changed_mind.
     destination | string | Send "store_credit" to keep the money in the shop and "original_method" to pay it back.
     priority | string | Rate it as low, normal or urgent.
-    status | string | Filter by status – unpaid, paid, shipped, delivered or cancelled.`,
+    status | string | Filter by status – unpaid, paid, shipped, delivered or cancelled.
+    fuel | string | Fuel type (diesel, petrol or electric).
+    visit | string | Kind of visit: checkup, follow_up or urgent.
+    trailer | string | Trailer to attach (flatbed, reefer or tanker).
+    os | string | Operating system, either linux or windows.
+    shift | string | The shift: morning, afternoon, night.
+    cargo | string | What is carried. Accepts dry, chilled or frozen.
+    cargo | string | Accepted: dry, chilled, frozen.
+    lang | string | Language of the letter: en, fr or de.
+    status | string | Should be 'queued', 'running' or 'done'.
+    contact | string | Use sms for a text, email for a letter or phone for a call.
+    tags | array, items: {type: string} | Any of fragile, chilled, bulky.
+    sex | string | M, F or X.
+    log | string | Verbosity of the log: quiet / normal / debug.
+    specialty | string | We only have cardiology, dermatology and pediatrics.
+    - username | string | Allows letters, numbers and periods.
+    - slug | string | Must be lowercase, a-z, 0-9.
+    - image | string | Supports png, jpg and webp.
+    - fields | string | Options: id, title, status.
+    - include | string | Comma list; one of labels, notes, owners.
+    - size | string | Must be 'WxH' or 'auto'. You can also pass a custom size.
+    - language | string | Language (en, fr, de).
+    - ref | string | The ref (branch or tag) to read.
+    - period | string | Either 'YYYY-MM' or 'YYYY'.`,
   "enum-disagrees": `
     priority | string, enum: [low, normal] | Can be low, normal or high.
     priority | string, enum: [low, normal, urgent] | How soon staff should act (low, medium, high).
@@ -123,7 +146,16 @@ const CASES = {
     - region | string, enum: [us, eu] | Either United States or Europe.
     - type | string, enum: [top, new, ask, show] | Type of stories to fetch (top, new, ask, show)
     - theme | string, enum: [default, dark] | Theme of the chart, optional, default is 'default'.
-    - unit | string, enum: [c, f] | Must be Celsius or Fahrenheit.`,
+    - unit | string, enum: [c, f] | Must be Celsius or Fahrenheit.
+    machine | string, enum: [small, large] | Class of machine. Use \`xlarge\` for heavy builds.
+    machine | string, enum: [small, large] | Small, medium or large.
+    machine | string, enum: [small, medium, large] | Class of machine: small or large.
+    channel | string, enum: [sms, email] | Send by sms, email or post.
+    channel | string, enum: [sms, email] | How to remind. Pass none to turn reminders off.
+    state | string, enum: [idle, on_trip, broken] | One of idle, on_trip or repair.
+    - mode | string, enum: [fast, deep] | Pick one. Accepts: fast, deep.
+    - format | string, enum: [md, html] | Output (markdown or html).
+    - kind | string, enum: [Internship at home, Education abroad] | Such as an internship, job, or education.`,
   "missing-unit": `
     timeout | integer | Give up after this long.
     valid_for | integer | How long the voucher stays valid.
@@ -178,7 +210,19 @@ const CASES = {
     - lead | integer | Lead to update.
     - weight | number | Weight of the edge.
     - size | integer | Page size for the file list.
-    - memory | integer | Memory to fetch.`,
+    - memory | integer | Memory to fetch.
+    max_load | number | Most that the truck may carry.
+    payload | number | Weight of the load.
+    odometer | integer | Odometer reading.
+    fuel | number | Amount of fuel bought.
+    slot_length | integer | Length of the slot.
+    keep_for | integer | How long to keep the artifact.
+    memory | integer | Memory limit of the runner.
+    disk | integer | Disk space to reserve.
+    copay | number | Copay that the patient owes.
+    buffer | integer | Gap to leave between appointments.
+    max_speed | integer | Highest speed allowed.
+    remind_before | integer | How early to send the reminder.`,
   "missing-date-format": `
     delivery_date | string | When the parcel should arrive.
     placed_after | string | Only orders newer than this.
@@ -211,7 +255,12 @@ const CASES = {
     - end | string | End of the text to replace.
     - trigger | string | When to run the hook.
     - condition | string | When the rule applies.
-    - created_by | string | Who made it.`,
+    - created_by | string | Who made it.
+    since | string | Only builds from this point on.
+    pickup | string | Pickup time.
+    last_service | string | When the truck was last serviced.
+    born_on | string | Birth of the patient.
+    slot | string | The day and hour of the visit.`,
   "bound-in-prose": `
     limit | integer | Between 1 and 50.
     limit | integer | Orders to list; no more than fifty.
@@ -263,7 +312,15 @@ const CASES = {
     - ids | array, items: {type: string} | Ids from the last 30 days at most.
     - port | integer | Port; the server tries up to 3 times.
     - limit | integer | Results. Each has up to 500 words.
-    - page | integer | Page number; each page has at most 50 items.`,
+    - page | integer | Page number; each page has at most 50 items.
+    seats | integer | No fewer than 2.
+    retries | integer | Three at most.
+    stops | array, items: {type: string} | A trip can have up to ten stops.
+    note | string | 140 characters max.
+    lines | integer | Values over 500 are not accepted.
+    - rating | number, default: 0, maximum: 5 | From 1 to 5, where 0 is any.
+    - urls | array, items: {type: string} | Pages to read; returns up to 10 results.
+    - tags | array, items: {type: string} | One or more tags.`,
   "default-in-prose": `
     limit | integer | Orders to list (default: 10).
     limit | integer | If you leave this out, 10 are listed.
@@ -300,7 +357,10 @@ const CASES = {
     - lang | string | Defaults to English.
     - name | string | Defaults to filename.
     - limit | integer | Use 0 for the default.
-    - branch | string | Default branch.`,
+    - branch | string | Default branch.
+    notify | boolean | True unless you turn it off.
+    branch | string | Uses main when not given.
+    - limit | integer, default: -1 | Defaults to 100.`,
   "id-or-name": `
     customer | string | Who the refund is for.
     order | string | Which order to cancel.
@@ -309,6 +369,7 @@ const CASES = {
     product | string | The product's id; its name also works.
     project_id | string | Name of the project.
     - customer_id | string | The id, not the name.
+    - owner | string | Repository owner
     - container | string | Container ID or name.
     - order | string | Sort order.
     - customer | string | Email address of the customer.
@@ -325,7 +386,16 @@ const CASES = {
     - company | string | Company to research.
     - product | string | Product to search for.
     - agent | string | User agent.
-    - store | string | Where to store it.`,
+    - store | string | Where to store it.
+    driver | string | Name or ID of the driver.
+    organization | string | Organization to search in.
+    depot | string | The depot.
+    depot | string | Which depot the truck leaves from.
+    pharmacy | string | The pharmacy that gets the prescription.
+    owner | string | Who owns the project.
+    runner | string | Identifies the runner.
+    nurse | string | Nurse to assign.
+    team | string | The team to notify.`,
   "numeric-id": `
     order_id | integer | Id of the order.
     ticket | integer | Identifier of the ticket.
@@ -334,7 +404,10 @@ const CASES = {
     - width | integer | In pixels.
     booking_ref | integer | Reference of the booking.
     invoice_number | integer | Number printed on the invoice.
-    customerID | number | The customer.`,
+    customerID | number | The customer.
+    vehicle_no | integer | Identifies the vehicle.
+    build | integer | The build's id.
+    patient_number | integer | Number of the patient's record.`,
   "json-in-string": `
     labels | string | Serialized JSON with the labels.
     labels | string | The labels, JSON-encoded.
@@ -355,7 +428,12 @@ const CASES = {
     - text | string | Text to insert. Do not wrap in JSON.
     - query | string | A jq filter to run on the JSON document.
     - expression | string | JSONPath into the JSON object.
-    - schema_name | string | Name of the JSON array to read.`,
+    - schema_name | string | Name of the JSON array to read.
+    env | string | Variables as a JSON map.
+    stops | string | The stops, in JSON.
+    stops | string | Stringified array of stops.
+    matrix | string | Build matrix; must parse as JSON.
+    matrix | string | Settings (JSON).`,
   "unmarked-sensitive": `
     api_key | string | For the carrier.
     contact | string | The customer's phone number.
@@ -375,7 +453,20 @@ const CASES = {
     full_name | string | Name of the person.
     contact_email | string | Where to write.
     medical_notes | string | Allergies and conditions.
-    address | string | Where the customer lives.`,
+    address | string | Where the customer lives.
+    deploy_token | string | Token that lets the run push to the registry.
+    ssh_key | string | Key for cloning.
+    webhook_secret | string | For signing.
+    insurance_number | string | Number on the insurance card.
+    licence_no | string | Number of the driver's licence.
+    driver_phone | string | Where to call.
+    symptoms | string | What the patient complains of.
+    fuel_card_pin | string | Four digits.
+    medications | string | Drugs that the patient takes.
+    github_token | string | For the clone.
+    home | string | Where the patient lives.
+    - next_token | string | Lets you get the next page.
+    - sort_key | string | Allows sorting by a column.`,
 };
 
 const rowsOf = (lines) =>

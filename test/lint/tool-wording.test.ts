@@ -59,6 +59,10 @@ const CASES = {
       [getOrder, byId("find_purchase", "Find a purchase with its items and payments.")],
       [getOrder, byId("get_order_payments", "Read the payments of an order.")],
       [getOrder, byId("order_details", "Show an order's items and address.")],
+      [
+        byId("get_order_timeline", "Read the past scans and delays of a parcel."),
+        byId("get_order_activity", "Show scans and delays for a parcel."),
+      ],
       [getOrder, byId("get_order_v2", "Read an order.")],
       [refund, byId("issue_refund", "Give the customer money back for a captured payment.", write)],
       [refund, byId("return_money", "Refund a captured payment, in part or in full.", write)],
@@ -137,6 +141,7 @@ const CASES = {
     found: [
       input({ amount_cents: { type: "integer" }, amount_euros: { type: "number" } }),
       input({ start_date: text("First."), end_date: text("Last."), duration_days: { type: "integer" } }),
+      input({ only_read: { type: "boolean" }, only_unread: { type: "boolean" } }),
       input({ is_public: { type: "boolean" }, is_private: { type: "boolean" } }),
       input({ country: text("Name of the country."), country_code: text("Its code.") }),
     ],
@@ -146,6 +151,33 @@ const CASES = {
         ...write,
         ...input({ project_id: text("Id."), project_name: text("New name.") }),
       },
+    ],
+  },
+  "inconsistent-field": {
+    found: [
+      [
+        { name: "get_order", ...input({ target: text("Language of the answer.") }) },
+        {
+          name: "get_parcel",
+          ...input({ target: { type: "boolean", description: "Whether it counts towards the goal." } }),
+        },
+      ],
+    ],
+    passed: [
+      [
+        {
+          name: "get_order",
+          ...input({ status: { ...text("State of the order."), enum: ["paid", "unpaid"] } }),
+        },
+        {
+          name: "get_parcel",
+          ...input({ status: { ...text("State of the parcel."), enum: ["lost", "sent"] } }),
+        },
+      ],
+      [
+        { name: "get_order", ...input({ amount: { type: "number", description: "The sum, in USD." } }) },
+        { name: "get_parcel", ...input({ amount: { type: "number", description: "Money owed." } }) },
+      ],
     ],
   },
   "model-supplied-key": {
@@ -188,6 +220,10 @@ const CASES = {
       },
       { name: "delete_ticket", idempotency: "idempotent_write" },
       { name: "refund_payment", approval: "required", ...write },
+      byId("pay_order", "Pay for an order.", {
+        approval: "required",
+        idempotency: { class: "non_idempotent_write", key: ["order_id"] },
+      }),
     ],
     passed: [
       { name: "delete_ticket", approval: "required", ...write },

@@ -6,7 +6,7 @@ import { NEGATION } from "../text/vocabulary.js";
 import { quote, sentencesOf, wordsOf } from "../text/words.js";
 
 /** The likeness that a pair needs, by how its names relate. */
-const NEEDED = { sameSubject: 0.4, coveredSubject: 0.5, otherWords: 0.3, sameRareAct: 0.1 };
+const NEEDED = { sameSubject: 0.4, coveredSubject: 0.5, otherWords: 0.3, sameRareAct: 0.1, sameGist: 0.2 };
 const SPECIFIC = new Set(["refund", "cancel", "pay", "buy", "book", "grant", "verify"]);
 
 function hasSamePurpose(a: Profile, b: Profile): boolean {
@@ -60,6 +60,23 @@ function denies({ tool }: Profile): boolean {
   return NEGATION.test(sentencesOf(tool.purpose.english)[0]?.split(/ (?:that|which) /)[0] ?? "");
 }
 
+/** The purposes say much the same, and neither dwells on a word that sets its name apart. */
+function haveSameGist(a: Profile, b: Profile): boolean {
+  const shared = a.gist.filter((term) => b.gist.includes(term));
+  const beyondNames = shared.filter((term) => !a.subject.includes(term) || !b.subject.includes(term));
+  const standsApart = (one: Profile, other: Profile): boolean =>
+    one.subject.some((term) => one.gist.includes(term) && !other.words.has(term));
+  // Purposes that open with the same words come from one template, and the names then tell the tools apart.
+  const opening = ({ tool }: Profile): string => wordsOf(tool.purpose.text).slice(0, 3).join(" ");
+  return (
+    opening(a) !== opening(b) &&
+    beyondNames.length > 1 &&
+    shared.length * 2 >= Math.max(a.gist.length, b.gist.length) &&
+    !standsApart(a, b) &&
+    !standsApart(b, a)
+  );
+}
+
 /** How alike two tools must be for a model to confuse them, or undefined if something tells them apart. */
 function neededFor(a: Profile, b: Profile): number | undefined {
   if (!a.tool.english || !b.tool.english || a.tool.writes !== b.tool.writes) return undefined;
@@ -68,6 +85,9 @@ function neededFor(a: Profile, b: Profile): number | undefined {
   const common = a.subject.filter((word) => b.subject.includes(word)).length;
   if (common > 0 && common === a.subject.length && common === b.subject.length)
     return doTheSame(a, b, pair) ? NEEDED.sameSubject : undefined;
+  const isRefinement = common === Math.min(a.subject.length, b.subject.length);
+  const mayBeSynonyms = sameVerb && sameInput && a.required.length > 0 && !isRefinement;
+  if (mayBeSynonyms && !denies(a) && !denies(b) && haveSameGist(a, b)) return NEEDED.sameGist;
   if (!deed || covering === 0 || denies(a) || denies(b)) return undefined;
   const createsAnew = deed === "create" && keyless;
   if (common > 0) {

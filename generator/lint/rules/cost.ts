@@ -1,7 +1,6 @@
 import { childOf, isObject, type Json } from "../../../runtime/core/json.js";
 import type { Provider, StrictUsage, WireTool } from "../../../runtime/core/wire.js";
 import { listOf } from "../../../runtime/values/describe.js";
-import { forEachSchema } from "../../../runtime/values/schema-tree.js";
 import { overQuota } from "../../../runtime/values/strict-quota.js";
 import { count } from "../../diagnostics/print.js";
 import {
@@ -25,6 +24,13 @@ function tokensOf(tool: Tool, set: ToolSet): Tokens {
 
 function dearest(tokens: Tokens): [target: string, tokens: number] {
   return Object.entries(tokens).reduce((most, entry) => (entry[1] > most[1] ? entry : most), ["", 0]);
+}
+
+/** The default budgets are round figures, so a tool is worth changing only when it is well over one. */
+const LEEWAY = 1.25;
+
+function isWithin(tokens: number, set: ToolSet, key: "tool" | "set"): boolean {
+  return tokens <= (set.config.lint.budget?.[key] ?? budgetOf(set)[key] * LEEWAY);
 }
 
 function describeCost([target, tokens]: [string, number], budget: number): string {
@@ -63,7 +69,7 @@ export const toolOverBudget: Rule = {
   check: eachTool((tool, set) => {
     const cost = dearest(tokensOf(tool, set));
     const budget = budgetOf(set).tool;
-    if (cost[1] <= budget) return undefined;
+    if (isWithin(cost[1], set, "tool")) return undefined;
     return {
       at: tool.places.key("name"),
       message: `\`${tool.name}\` takes ${describeCost(cost, budget)}.`,
@@ -87,7 +93,7 @@ export const setOverBudget: Rule = {
       const costs = tools.map((tool) => ({ tool, tokens: tokensOf(tool, set) }));
       const cost = dearest(sumTokens(costs.map(({ tokens }) => tokens)));
       const budget = budgetOf(set).set;
-      if (cost[1] <= budget) return [];
+      if (isWithin(cost[1], set, "set")) return [];
       const size = ({ tokens }: (typeof costs)[0]): number => tokens[cost[0] as Provider] ?? 0;
       const largest = costs.sort((a, b) => size(b) - size(a)).slice(0, 3);
       const { tool } = largest[0] as (typeof costs)[0];
@@ -104,7 +110,11 @@ export const setOverBudget: Rule = {
 
 const QUOTAS: Record<keyof StrictUsage, [what: string, change: (amount: number) => string]> = {
   tools: ["strict tools", (amount) => `Leave ${count(amount, "tool")} out of the request.`],
-  optionalFields: ["optional fields", (amount) => `Require or remove ${count(amount, "optional field")}.`],
+  optionalFields: [
+    "optional fields",
+    (amount) =>
+      `Take out ${count(amount, "optional field")}: drop those that a model never needs, or move them to a tool of their own.`,
+  ],
   unions: ["unions and nullable fields", (amount) => `Give ${count(amount, "such field")} a single type.`],
 };
 
@@ -151,14 +161,11 @@ function sharedLoss(listed: { tool: Tool; wire: WireTool; write: boolean }[], pr
   ];
 }
 
-/** No provider's own limits are so low that a schema of this many parts breaks one alone. */
-const SMALL_SCHEMA = 16;
-
-/** Lowering is the dearest step of linting a list, and most of its tools are small. */
-function mayLose({ listed, contract }: Tool, { config }: ToolSet): boolean {
-  let parts = 0;
-  forEachSchema(contract.input, () => parts++);
-  return !listed || parts > SMALL_SCHEMA || Object.keys(config.rules).length > 0;
+/** A tool of a list has strict mode to lose only if it asks for it, or if toolc.yaml asks about it. */
+function mayLose({ listed, places }: Tool, { config }: ToolSet): boolean {
+  if (!listed || config.lint.rules?.["not-strict"] || Object.keys(config.rules).length > 0) return true;
+  const { file, pointer } = listed.name.at;
+  return places.written({ file, pointer: pointer.replace(/\/name$/, "") }, "strict") === true;
 }
 
 function lossesIn(set: ToolSet, tools: Tool[], provider: Provider): Loss[] {
@@ -183,8 +190,8 @@ function lossesIn(set: ToolSet, tools: Tool[], provider: Provider): Loss[] {
 
 export const notStrict: Rule = {
   name: "not-strict",
-  reason:
-    "In strict mode a provider cannot produce arguments that break the schema. Some limit it for each request.",
+  reason: `In strict mode a provider cannot produce arguments that break the schema. Some limit it for each request.
+    In a tool list, only tools with \`strict: true\` are checked, unless \`lint.rules\` gives this rule a severity.`,
   wrong: `
     rules: { anthropic: { perRequest: { optionalFields: 1 } } }
     ---
@@ -192,7 +199,7 @@ export const notStrict: Rule = {
   right: `
     rules: { anthropic: { perRequest: { optionalFields: 1 } } }
     ---
-    input: { required: [city], properties: { city: { type: string }, street: { type: string } } }`,
+    input: { properties: { address: { type: string } } }`,
   check(set) {
     const requests = requestsOf(set).map(({ tools }) => tools.filter((tool) => mayLose(tool, set)));
     const losses = requests.flatMap((tools) =>

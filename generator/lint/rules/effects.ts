@@ -210,36 +210,50 @@ function effectOf({
   return found ? { words: found, grave: false } : undefined;
 }
 
+/** A list's ways to have a person asked: the hint that clients go by, a field, or a word to the model. */
+function isConfirmed({ listed, places, fields, purpose }: Tool): boolean {
+  const isHinted = listed?.annotations && places.written(listed.annotations.at, "destructiveHint") === true;
+  return isHinted || /confirm|approv/i.test(`${purpose.text} ${fields.map(({ name }) => name)}`);
+}
+
 export const unguardedEffect: Rule = {
   name: "unguarded-effect",
   reason: `Money that has moved and data that is gone do not come back. \`approval\` asks a person, \`key\` says what
     counts as the same act, and \`statusTool\` gives the model a way to check instead of acting again. Moving money,
-    or an act that is called irreversible, needs a decision on \`approval\`; other final acts need one of the three.`,
+    or an act that is called irreversible, needs a decision on \`approval\` and, unless it is safe to repeat, both of
+    the others. Other final acts need one of the three.`,
   wrong: "name: refund_payment\nidempotency: non_idempotent_write",
   right:
-    "name: refund_payment\nidempotency: { class: non_idempotent_write, statusTool: get_order }\napproval: required\n---\nname: get_order",
+    "name: refund_payment\nidempotency: { class: non_idempotent_write, key: [payment_id], statusTool: get_order }\napproval: required\ninput: { required: [payment_id], properties: { payment_id: { type: string } } }\n---\nname: get_order",
   summed: "moving money or acting irreversibly with no approval",
   check: eachTool((tool) => {
     const effect = tool.writes && tool.english ? effectOf(tool) : undefined;
     if (!effect) return undefined;
+    if (tool.listed && (isConfirmed(tool) || !(effect.grave || verbOf(effect.words)?.meaning === "delete")))
+      return undefined;
     const { approval, idempotency } = tool.contract.policy;
     const isTracked = Boolean(idempotency.key ?? idempotency.statusTool);
     const isOnce = idempotency.class === "non_idempotent_write";
     const isDecided =
       approval === "required" ||
       (isTracked && (!effect.grave || tool.places.written(tool.places.key("approval")) === "none"));
-    if (isDecided && (isTracked || !effect.grave || !isOnce)) return undefined;
-    const missing = [
-      ...(isDecided ? [] : ["`approval`"]),
-      ...(isTracked ? [] : [...(isOnce ? ["`key`"] : []), "`statusTool`"]),
+    // A grave act that is not safe to repeat needs each: the key stops a repeat, and the status tool settles a doubt.
+    const lacking = Object.entries({ key: !isOnce || idempotency.key, statusTool: idempotency.statusTool })
+      .filter(([, given]) => !given && ((effect.grave && isOnce) || (!isTracked && !isDecided)))
+      .map(([key]) => `\`${key}\``);
+    const missing = [...(isDecided ? [] : ["`approval`"]), ...lacking];
+    if (missing.length === 0) return undefined;
+    const remedies = [
+      ...(isDecided
+        ? []
+        : [`Add \`approval: required\`${isTracked ? ", or `approval: none` if that is decided" : ""}.`]),
+      ...(lacking.length > 0 ? [`Add ${listOf(lacking, "and")} under \`idempotency\`.`] : []),
     ];
     return {
       at: tool.places.key("idempotency"),
       onKey: true,
       message: `${quote(effect.words)} is an act that cannot be taken back, but the tool has no ${listOf(missing, "or")}.`,
-      remedy: isTracked
-        ? "Add `approval: required`, or `approval: none` if that is decided."
-        : `Add ${isDecided ? "" : "`approval: required`, and "}${isOnce ? "a `key` or " : ""}a \`statusTool\` under \`idempotency\`.`,
+      remedy: remedies.join(" "),
     };
   }),
 };

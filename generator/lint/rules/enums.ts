@@ -1,7 +1,6 @@
-import { suggest } from "../../diagnostics/finding.js";
 import type { Field } from "../model.js";
-import { eachField, type Fault, onWords, type Rule } from "../rule.js";
-import { type Choices, choicesIn, literalsIn } from "../text/choices.js";
+import { amongSiblings, eachField, onWords, type Rule } from "../rule.js";
+import { type Choices, choicesIn, literalsIn, TEMPLATE } from "../text/choices.js";
 import { fold, groupBy, named, phrases, quote, sentencesOf, wordSet, wordsOf } from "../text/words.js";
 
 /** Fields whose value is one of a few kinds. */
@@ -10,12 +9,30 @@ const CATEGORIES = wordSet(`
   role unit method channel style size speed theme visibility scope period interval frequency granularity
   resolution quality reason side strategy policy currency language locale gender stage phase destination carrier
   class variant outcome option preference environment protocol encoding orientation alignment align action by`);
+/** There are more of these than a description lists, so a bare list gives samples. */
+const ENDLESS = wordSet("currency language locale category encoding country region model");
 /** Fields that hold text of the caller's own, in which a list says what to write about. */
 const FREE_TEXT = wordSet(`
   query q text content message body description note comment summary prompt title subject name path url id
-  key keyword search filter selector expression pattern address location place topic term email code input`);
+  key keyword search filter selector expression pattern address location place topic term email code input
+  file filename image uri source data value command password username prefix`);
 const SEVERAL = phrases(
-  "comma[- ]?(?:separated|delimited), separated by, json, space[- ]separated, combin\\w+, multiple, one or more",
+  "commas?, \\w*[- ]?(?:separated|delimited), json, combin\\w+, multiple, one or more, any number, list of, (?:pre|suf)fix\\w*",
+);
+const ROOM_FOR_MORE = phrases(
+  "custom, arbitrary, any (?:other|valid), (?:many|and|or) (?:more|others?), others, also (?:accepts?|supports?|takes?|be), (?:full|complete) list, etc",
+);
+/** These announce what a text may contain, or what it stands for, as often as they announce values. */
+export const WEAK_LEAD =
+  /\b(?:supports|accepts|allows|takes|expects|(?:supported|accepted|allowed|valid) (?!values|options|choices)\w+(?: are)?)[ :]*$/i;
+
+export function membersOf({ leaf }: Field): string[] {
+  return leaf?.kind === "string" ? (leaf.enum ?? []) : [];
+}
+
+/** The names and members of the fields of one object. */
+export const wordsAround = amongSiblings(
+  (siblings) => new Set(siblings.flatMap((field) => [field.name, ...membersOf(field)])),
 );
 
 /** A preposition before a list makes it one of places to look, or of things that the value is for. */
@@ -31,20 +48,39 @@ function listsNumbers({ values, sign, text }: Choices): boolean {
 }
 
 /** The fainter the sign that words are values, the more the field's name and the list itself must show it. */
-function listsWords({ values, sign, text }: Choices, { words, description }: Field): boolean {
+function listsWords({ values, sign, text }: Choices, { words, description, tool }: Field): boolean {
   const head = words.at(-1) ?? "";
   const lead = description.text.split(text)[0] ?? "";
-  const isCategory = CATEGORIES.has(head);
+  // "Fuel type (...)" and "Kind of fuel: ..." say what the name does not.
+  const subject = wordsOf(lead.split(/ of /)[0] ?? "");
+  // "Trailer to attach (a, b or c)" opens with the field itself, so the list is of what it may be.
+  const isOfItself =
+    !tool.listed &&
+    subject.slice(0, 2).includes(head) &&
+    /[(:;,] ?$/.test(lead) &&
+    values.length > 2;
+  const isCategory =
+    CATEGORIES.has(head) ||
+    isOfItself ||
+    (sign === "set-off" && subject.length < 4 && CATEGORIES.has(subject.at(-1) ?? ""));
   const areSeveral = values.length > 2 && !values.includes("name");
   const isChoice = / or |[|/]/.test(text);
   if (sign === "announced") {
+    if (WEAK_LEAD.test(lead) && (FREE_TEXT.has(head) || !(isCategory || isChoice))) return false;
     const isPlain = /["'`]/.test(text) || areSeveral;
     return isPlain || (!FREE_TEXT.has(head) && (!/\bbe $/i.test(lead) || (isCategory && isChoice)));
   }
   // Further on, a list is more likely about some detail.
   if (FREE_TEXT.has(head) || sentencesOf(lead).length > 2) return false;
-  if (sign === "quoted") return true;
+  if (ENDLESS.has(head) && !isChoice && !/^(?:which|how)\b/i.test(lead)) return false;
+  if (sign === "quoted") return isCategory || isChoice || !tool.listed;
   const asks = ASKS.test(description.text);
+  // The values of a list's tool are fixed by code that may take more, so a passing mention is not enough.
+  if (
+    tool.listed &&
+    (sign === "scattered" || !(isCategory || (asks && sign === "set-off") || text.includes("|")))
+  )
+    return false;
   if (sign === "scattered") return isCategory || asks;
   const isGlossed = / (?:for|if|when) .* (?:for|if|when) /.test(text);
   const isWhole = description.text.replace(/\.$/, "") === text;
@@ -59,15 +95,51 @@ function listsWords({ values, sign, text }: Choices, { words, description }: Fie
   return areSeveral ? isCategory || isChoice : isCategory && isChoice && asks;
 }
 
+/** Whether anything else about the field shows a value that the list lacks. */
+function hasOtherValues({ values, text }: Choices, field: Field): boolean {
+  const { description, schema } = field;
+  const rest = description.english.replace(text, "");
+  const listed = new Set(values.map(fold));
+  const shown = [
+    schema.default ?? [],
+    schema.examples ?? [],
+    literalsIn(rest).map(({ value }) => value),
+  ].flat(2);
+  return (
+    ROOM_FOR_MORE.test(rest) ||
+    shown.some(
+      (value) => value !== "" && !listed.has(fold(String(value))) && !wordsAround(field).has(String(value)),
+    )
+  );
+}
+
+/** A string that holds several of the values, which an enum would refuse. */
+function holdsSeveral({ text }: Choices, { form, name, words, description }: Field): boolean {
+  const isPlural = /[^su]s$/.test(name) && !name.toLowerCase().endsWith(words.at(-1) ?? "");
+  return (
+    form?.kind === "string" &&
+    (isPlural || SEVERAL.test(description.english.replace(text, "")) || /^\w+,\w+,/.test(text))
+  );
+}
+
 function isClosedSet(choices: Choices, field: Field): boolean {
   const { values, open } = choices;
-  const isOfSibling = (value: string): boolean =>
-    field.siblings.some((other) => other.name === value || membersOf(other).includes(value));
-  if (open || values.some((value) => /[<>{}*]|yyyy/i.test(value))) return false;
+  if (open || values.some((value) => TEMPLATE.test(value) && !/^\d+:\d+$/.test(value))) return false;
   return (
     (field.leaf?.kind === "number" ? listsNumbers(choices) : listsWords(choices, field)) &&
-    !values.every(isOfSibling)
+    !values.every((value) => wordsAround(field).has(value)) &&
+    !holdsSeveral(choices, field) &&
+    !hasOtherValues(choices, field)
   );
+}
+
+function enumFor({ values, text }: Choices, { form, leaf }: Field): string {
+  const where = form === leaf ? "" : " to its `items`";
+  // Plain prose does not show how a value of several words is spelled.
+  if (!/["'`]/.test(text) && values.some((value) => value.includes(" ")))
+    return `Add an \`enum\`${where}, with the values as the tool spells them.`;
+  const members = values.map((value) => (leaf?.kind === "number" ? value : JSON.stringify(value)));
+  return `Add \`enum: [${members.join(", ")}]\`${where}.`;
 }
 
 export const enumInProse: Rule = {
@@ -81,29 +153,17 @@ export const enumInProse: Rule = {
     if (leaf.enum || leaf.format || schema.from || (leaf.kind === "string" && leaf.pattern)) return undefined;
     const all = choicesIn(description.english);
     const choices = all.find((choices) => isClosedSet(choices, field));
-    if (!choices || (field.form === leaf && SEVERAL.test(description.english.replace(choices.text, ""))))
-      return undefined;
+    if (!choices) return undefined;
     const { values, text } = choices;
     if (leaf.kind === "number" && (leaf.maximum ?? Number.NaN) - (leaf.minimum ?? Number.NaN) < values.length)
-      return undefined;
-    // A default outside the list shows that the list is not all.
-    if (
-      typeof schema.default === "string" &&
-      schema.default &&
-      !values.map(fold).includes(fold(schema.default))
-    )
       return undefined;
     return {
       ...onWords(description, text),
       message: `\`${name}\` lists its values only in prose: ${quote(text)}.`,
-      remedy: `Add \`enum: [${values.map((value) => (leaf.kind === "number" ? value : JSON.stringify(value))).join(", ")}]\`.`,
+      remedy: enumFor(choices, field),
     };
   }),
 };
-
-function membersOf({ leaf }: Field): string[] {
-  return leaf?.kind === "string" ? (leaf.enum ?? []) : [];
-}
 
 export const enumCaseDuplicates: Rule = {
   name: "enum-case-duplicates",
@@ -123,98 +183,3 @@ export const enumCaseDuplicates: Rule = {
   }),
 };
 
-/** Whether words in prose stand for a member, as "ascending" does for `asc`. */
-function standsFor(value: string, member: string): boolean {
-  const [a, b] = [fold(value), fold(member)];
-  return (
-    a.startsWith(b) ||
-    (Math.min(a.length, b.length) > 2 && (a.includes(b) || b.includes(a))) ||
-    wordsOf(value).some((word) => wordsOf(member).includes(word))
-  );
-}
-
-function refused({ name, description }: Field, members: string[], strays: string[], text: string): Fault {
-  return {
-    ...onWords(description, text),
-    message: `The description of \`${name}\` offers ${named(strays)}, which its enum refuses.`,
-    remedy: suggest(strays[0] as string, members, `Add it to the enum, or name only ${named(members)}.`),
-  };
-}
-
-function disagreement(
-  field: Field,
-  members: string[],
-  { values, sign, open, text }: Choices,
-): Fault | undefined {
-  const { name, description, siblings } = field;
-  const isExact = /["'`]/.test(text);
-  const isMember = (value: string): boolean =>
-    members.some((member) => (isExact ? fold(member) === fold(value) : standsFor(value, member)));
-  const strays = values.filter(
-    (value) => !isMember(value) && !siblings.some((sibling) => sibling.name === value),
-  );
-  const matched = values.filter(isMember).length;
-  // With few members among them, the words are about something else, or explain the members in other words.
-  if (
-    matched === 0
-      ? !(sign === "announced" && !open && /^\S+$/.test(values.join("")))
-      : matched < strays.length && sign !== "announced" && values.some((value) => value.includes(" "))
-  )
-    return undefined;
-  const spot = onWords(description, text);
-  const unsaid = members.filter(
-    (member) =>
-      member &&
-      !values.some((value) => standsFor(value, member)) &&
-      !fold(description.text).includes(fold(member)),
-  );
-  // As many strays as members left out are, unless written as values, those members in other words.
-  const isParaphrase =
-    !isExact && strays.length === unsaid.length && strays.some((stray) => stray.includes(" "));
-  if (strays.length > 0 && !isParaphrase) return refused(field, members, strays, text);
-  if (
-    open ||
-    strays.length > 0 ||
-    unsaid.length === 0 ||
-    matched < 2 ||
-    (sign !== "announced" && matched < unsaid.length * 2)
-  )
-    return undefined;
-  return {
-    ...spot,
-    message: `The description of \`${name}\` lists ${quote(text)}, but its enum also has ${named(unsaid)}.`,
-    remedy: "Make the two agree, or leave the list to the enum.",
-  };
-}
-
-const OFFERS =
-  /(?:\b(?:use|pass|choose|pick|send|select|be|set(?: it| this)? to|example|instance|such as|like|e\.g\.?),? |^)$/i;
-const ADVISED =
-  /\b(?:use|pass|choose|pick|send|select|set(?: it| this)? to) ([a-z]+(?:_[a-z]+)*)(?= (?:for|if|when|while)\b)|(?<=^|[.;,] )([a-z_]+) is also (?:allowed|accepted|valid|possible)/gi;
-
-export const enumDisagrees: Rule = {
-  name: "enum-disagrees",
-  reason: "Where a description and an enum differ, a model follows the description and is refused.",
-  wrong: 'priority: { type: string, enum: [low, normal], description: "One of low, normal or urgent." }',
-  right: "priority: { type: string, enum: [low, normal, urgent], description: How soon staff should act. }",
-  check: eachField((field, { names }) => {
-    const members = membersOf(field);
-    const { description, siblings } = field;
-    if (members.length < 2) return undefined;
-    const advised = [...description.english.matchAll(ADVISED)]
-      .map(([text, value, also]) => ({ text, value: (value ?? also) as string }))
-      .concat(literalsIn(description.english).filter(({ lead }) => OFFERS.test(lead)))
-      .find(
-        ({ value }) =>
-          !members.some((member) => standsFor(value, member)) &&
-          !/^(?:it|this|only|one|them|null|none)$/i.test(value) &&
-          !names.has(value) &&
-          !siblings.some((other) => other.name === value || membersOf(other).includes(value)),
-      );
-    const lists = choicesIn(description.english).filter(
-      ({ sign, values }) => sign !== "scattered" || values.every((value) => members.includes(value)),
-    );
-    const [fault] = lists.flatMap((choices) => disagreement(field, members, choices) ?? []);
-    return fault ?? (advised && refused(field, members, [advised.value], advised.text));
-  }),
-};

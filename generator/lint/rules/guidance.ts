@@ -4,13 +4,27 @@ import type { Sources } from "../../load/sources.js";
 import type { Tool } from "../model.js";
 import { eachTool, type Fault, type Rule } from "../rule.js";
 import { STOP_WORDS } from "../text/vocabulary.js";
-import { phrases, quote } from "../text/words.js";
+import { phrases, quote, sentencesOf } from "../text/words.js";
 
 const SAYS_WHEN =
   phrases(`use (?:this|it|when|for|to|if|after|before), used (?:for|when|to), useful, when (?:the )?(?:user|customer|you),
   call (?:this|it), (?:best|ideal|good|great|perfect|suitable) for, when to use, use cases?, should be (?:used|called)`);
+/** A list has only its description for this, so any word of occasion, order or aim there counts. */
+const HINTS_WHEN =
+  phrases(`when(?:ever)?, if, unless, before, after, first, once, instead, prefer\\w*, us(?:e|ed|age), call(?:ed)?,
+  help\\w*, ideal, best, recommended, designed, intended, need(?:s|ed)?, must, should, always, only, so (?:that|you),
+  for \\w+ing, to (?:answer|find|see|learn|check|understand|discover|get|verify), scenarios?, triggers?, examples?, questions?`);
 const SAYS_NOT_FOR = phrases("not for, (?:do not|don't|never) (?:use|call), instead");
 const SAYS_NOT_RETURNED = phrases("(?:does not|doesn't|never|will not|won't) (?:return|include|show|list)s?");
+
+/** Among fewer tools, their purposes are enough to choose by. */
+const FEWEST_TO_CHOOSE = 4;
+/** A description of more sentences has room for advice in any wording. */
+const BRIEF = 2;
+
+function isAdvised(description: string): boolean {
+  return HINTS_WHEN.test(description) || sentencesOf(description).length > BRIEF;
+}
 
 function lacking({ places }: Tool, key: string, message: string, remedy: string): Fault {
   return { at: places.key("purpose"), onKey: true, message: `There is no \`${key}\`: ${message}`, remedy };
@@ -23,9 +37,10 @@ export const missingUseWhen: Rule = {
   right:
     "purpose: Read the state of a support ticket.\nuseWhen:\n  - The customer asks what became of a problem.",
   summed: "with no word on when to use it",
-  check: eachTool((tool) => {
+  check: eachTool((tool, { names }) => {
     const { contract, purpose, listed } = tool;
-    if (contract.useWhen.length > 0 || SAYS_WHEN.test(purpose.english) || (listed && !purpose.english))
+    if (contract.useWhen.length > 0 || SAYS_WHEN.test(purpose.english)) return undefined;
+    if (listed && (names.size < FEWEST_TO_CHOOSE || !purpose.english || isAdvised(purpose.english)))
       return undefined;
     return lacking(
       tool,

@@ -18,12 +18,23 @@ const JUST_NAME = /^(?:the |a )?(?:[\w'’]+ ){0,2}name\b/i;
 /** Things that have both an id and a name that people call them by. */
 const ENTITIES = wordSet(`
   customer account assignee ticket invoice payment employee vendor supplier merchant member warehouse subscription
-  patient manager reviewer order doctor hotel restaurant student teacher course venue guest tenant`);
+  patient manager reviewer order doctor hotel restaurant student teacher course venue guest tenant
+  driver vehicle technician courier clinic department approver candidate applicant passenger buyer seller`);
+/** Records too, though an existing API often knows them by a unique name. */
+const PARTIES = wordSet(`
+  organization organisation team author provider carrier insurer nurse physician depot pharmacy hospital office
+  site facility group runner pipeline campaign calendar board playlist`);
+const OF_A_PERSON = /^(?:who(?:m|se)?\b|(?:the )?\w+ who\b|identifies\b)/i;
+/** A system keeps the names of these unique. */
+const UNIQUELY_NAMED = wordSet(
+  "container image volume network branch repo repository host package bucket table file",
+);
 /** So have these, but often a name is all that a system knows of them. */
 const OFTEN_NAMED = wordSet("user project team product agent contact client workspace company store channel");
 const ASSIGNED = wordSet("team product agent contact");
 const SAYS_WHICH =
   /\b(?:ids?|identifier|uuid|\w*names?|login|handle|slug|key|e-?mail|code|number|url|uri|path|address|title|sku|e\.g|such as|example|like|sort\w*|text|json|auth\w*|token)\b|["'`]/i;
+const WRITTEN = wordSet("message comment note reply post review answer reason");
 const SEARCHES = wordSet("query search q filter keyword term text");
 
 function couldBeEither(field: Field, subjects: ReadonlySet<string>): boolean {
@@ -32,8 +43,17 @@ function couldBeEither(field: Field, subjects: ReadonlySet<string>): boolean {
   // What a write assigns or adds has to be one record, whatever a search may take.
   const isRecord =
     ENTITIES.has(subject) || subjects.has(subject) || (field.tool.writes && ASSIGNED.has(subject));
-  if (!isRecord) return false;
-  if (/search|filter/i.test(description.english)) return false;
+  const isNamedRecord =
+    subjects.has(subject) && !UNIQUELY_NAMED.has(subject) && wordsOf(description.english).slice(0, 3).includes(subject);
+  const isParty =
+    !field.tool.listed &&
+    (PARTIES.has(subject) ||
+      isNamedRecord ||
+      (words.length === 1 && OF_A_PERSON.test(description.english)));
+  if (!isRecord && !isParty) return false;
+  const isSought =
+    field.tool.listed || !(isParty || ENTITIES.has(subject)) ? /search|filter/i : /search for/i;
+  if (isSought.test(description.english)) return false;
   if (
     subject === "order" &&
     !/\b(?:the|which|an) order\b(?! (?:of|in|to (?:sort|return)))/i.test(description.english)
@@ -42,7 +62,7 @@ function couldBeEither(field: Field, subjects: ReadonlySet<string>): boolean {
   const isShown = schema.examples !== undefined || schema.default !== undefined;
   // Longer text is a message or the like, named after what it becomes.
   const names =
-    ENTITIES.has(subject) || OFTEN_NAMED.has(subject)
+    (isParty && !WRITTEN.has(subject)) || ENTITIES.has(subject) || OFTEN_NAMED.has(subject)
       ? description.text.length < 100
       : /^which\b/i.test(description.english);
   return (
@@ -78,10 +98,11 @@ export const idOrName: Rule = {
       const match = ID_OR_NAME.exec(text);
       const remedy = "Take only the id, in a field whose name ends in `id`, and say which tool gives it.";
       // Where names are unique, as those of containers are, or each form has an example, taking both is a design.
+      // So it is in a list, unless the names are those of people and the like.
       const misleads =
-        words.some(
-          (word) => ENTITIES.has(word) || OFTEN_NAMED.has(word) || subjects.has(word) || word === "id",
-        ) && !/e\.g|example/i.test(text);
+        (field.tool.listed
+          ? words.some((word) => ENTITIES.has(word)) && !/slug|login|e-?mail|user ?name|key/i.test(text)
+          : !words.some((word) => UNIQUELY_NAMED.has(word))) && !/e\.g|example/i.test(text);
       if (
         match &&
         misleads &&
@@ -112,8 +133,9 @@ export const idOrName: Rule = {
 
 /** Digits that are a label: they may start with 0, and nobody adds them up. */
 const LABEL =
-  /\b(?:zip|postal code|postcode|phone|(?:account|card|tracking|routing|serial|invoice|booking|confirmation|passport|member(?:ship)?) (?:number|no|ref|reference)|sku|isbn|ean|pin|iban)(?: code| number)?$/;
-const DESCRIBED_AS_ID = /^(?:the |a |an )?(?:unique )?(?:id|identifier) (?:of|for)\b/i;
+  /\b(?:zip|postal code|postcode|phone|(?:account|card|tracking|routing|serial|invoice|booking|confirmation|passport|patient|customer|policy|licen[cs]e|member(?:ship)?) (?:number|no|ref|reference)|sku|isbn|ean|pin|iban)(?: code| number)?$/;
+const DESCRIBED_AS_ID =
+  /^(?:the |a |an )?(?:unique )?(?:id|identifier) (?:of|for)\b|^identifies\b|^(?:the )?[\w'’]+ (?:id|identifier)(?:[.,]|$)/i;
 const ON_PURPOSE = phrases("integer, numeric(?:al)?, index, sequential, position");
 
 export const numericId: Rule = {
@@ -133,9 +155,10 @@ export const numericId: Rule = {
       const isLabel = LABEL.test(words.join(" "));
       if (!isLabel && subjectOfId(field) === undefined && !DESCRIBED_AS_ID.test(description.english))
         return undefined;
-      // A small range, or a system whose ids are mostly integers, shows that the author chose so.
+      // A small range, or a system that has integers for ids, shows that the author chose so.
       const isSmall = (leaf.maximum ?? Number.POSITIVE_INFINITY) < 100_000;
-      const isChosen = ON_PURPOSE.test(description.english) || (leaf.integer && isConvention);
+      const isChosen =
+        ON_PURPOSE.test(description.english) || (leaf.integer && (isConvention || tool.listed !== undefined));
       if (!isLabel && (isSmall || isChosen)) return undefined;
       const harm = isLabel
         ? "loses leading zeros"
@@ -145,7 +168,7 @@ export const numericId: Rule = {
       return {
         at: tool.places.keyword(leaf, "type"),
         message: `\`${name}\` is an identifier typed as ${leaf.integer ? "an integer" : "a number"}, which ${harm}.`,
-        remedy: `Write \`type: string\`${isLabel ? "" : ", or `type: integer` with a description that says that it is numeric"}.`,
+        remedy: `Write \`type: string\`${isLabel ? "" : ` or, if the system's ids are numbers, \`type: integer\`${tool.listed ? "" : " with a description that says so"}`}.`,
       };
     })(set);
   },

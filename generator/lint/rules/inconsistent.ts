@@ -49,8 +49,9 @@ const prefix: Aspect = ({ leaf }) => {
 };
 const sense: Aspect = (field) => {
   const byCue = SENSES.find(([, cue]) => cue.test(field.description.english))?.[0];
-  const stated = unit(field);
-  return byCue === "an amount of money" || !stated ? byCue : "a measure";
+  if (!unit(field)) return byCue;
+  const isMoney = statedUnit(field.words, field.description.english)?.dimension === "money";
+  return isMoney ? "an amount of money" : "a measure";
 };
 
 /** The first field that differs from most others, with what each of the two is. */
@@ -77,14 +78,35 @@ function disjointEnums(fields: Field[]): ReturnType<typeof oddOne> {
   );
 }
 
+/** Whether their descriptions have no word in common, apart from their name. */
+function areUnrelated(one: Field, other: Field): boolean {
+  const termsIn = ({ description }: Field): string[] => termsOf(wordsOf(description.english));
+  const own = termsOf(one.words);
+  const [a, b] = [termsIn(one), termsIn(other)];
+  return a.length > 0 && b.length > 0 && !a.some((term) => b.includes(term) && !own.includes(term));
+}
+
+/** Signs of two meanings that are too faint for a list, whose names follow the API behind it. */
+function faintClash(fields: Field[], isRelative: boolean): ReturnType<typeof oddOne> {
+  const isState = STATES.has(fields[0]?.name ?? "");
+  if (!isRelative && !isState) return disjointEnums(fields) ?? unrelatedTexts(fields);
+  const isFlag: Aspect = (field) => (field.leaf?.kind === "boolean" ? "a boolean" : type(field) && "a value");
+  const clash = oddOne(fields, isFlag) ?? disjointEnums(fields);
+  // Each kind of record has its own states and types, and the description then says that it is one.
+  const isOwnKind = ({ description, words }: Field): boolean =>
+    termsOf(wordsOf(description.english)).some((term) => termsOf(words).includes(term));
+  return clash && areUnrelated(clash[0], clash[2]) && !(isOwnKind(clash[0]) && isOwnKind(clash[2]))
+    ? clash
+    : undefined;
+}
+
 /** One is a closed set and the other free text, and their descriptions have no word in common. */
 function unrelatedTexts(fields: Field[]): ReturnType<typeof oddOne> {
   const described = fields.filter(({ leaf, description }) => leaf?.kind === "string" && description.english);
   const isClosed = ({ leaf }: Field): boolean => leaf !== undefined && "enum" in leaf;
   const [model, odd] = [described.find(isClosed), described.find((field) => !isClosed(field))];
   if (!model || !odd || model.tool === odd.tool) return undefined;
-  const termsIn = ({ description }: Field): string[] => termsOf(wordsOf(description.english));
-  if (termsIn(model).some((term) => termsIn(odd).includes(term))) return undefined;
+  if (!areUnrelated(model, odd)) return undefined;
   return [
     odd,
     `free text, ${quote(odd.description.text)},`,
@@ -120,9 +142,7 @@ export const inconsistentField: Rule = {
       const aspects = isRelative ? [unit, base] : [unit, base, type, format, prefix, sense];
       const clash =
         aspects.map((aspect) => oddOne(fields, aspect)).find(Boolean) ??
-        (isRelative || STATES.has(fields[0]?.name ?? "")
-          ? undefined
-          : (disjointEnums(fields) ?? unrelatedTexts(fields)));
+        (fields[0]?.tool.listed ? undefined : faintClash(fields, isRelative));
       if (!clash) return [];
       const [odd, here, model, there] = clash;
       return [

@@ -1,28 +1,24 @@
 import type { Rule } from "../rule.js";
 import { confusableTools } from "./confusable.js";
 import { notStrict, setOverBudget, toolOverBudget } from "./cost.js";
+import { missingFieldDescription } from "./descriptions.js";
 import { modelSuppliedKey, parallelWrite, unguardedEffect, writeMarkedReadOnly } from "./effects.js";
-import { enumCaseDuplicates, enumDisagrees, enumInProse } from "./enums.js";
+import { enumCaseDuplicates, enumInProse } from "./enums.js";
+import { enumDisagrees } from "./enum-disagrees.js";
 import { terminalInvitesRetry, unhelpfulError } from "./errors.js";
 import { missingDoesNotReturn, missingNotFor, missingUseWhen, textCutByComment } from "./guidance.js";
 import { idOrName, numericId } from "./ids.js";
 import { inconsistentField } from "./inconsistent.js";
+import { jsonInString } from "./json-text.js";
 import { boundInProse, defaultInProse } from "./limits.js";
 import { brokenSchema, needsContract } from "./lists.js";
-import { missingDateFormat, missingUnit } from "./measures.js";
+import { missingDateFormat } from "./dates.js";
+import { missingUnit } from "./measures.js";
 import { unknownMention } from "./mentions.js";
 import { purposeRepeatsName, severalToolsInOne, vagueName } from "./names.js";
 import { exclusiveFields, redundantFields } from "./relations.js";
 import { unmarkedSensitive } from "./sensitive.js";
-import {
-  deepNesting,
-  freeFormObject,
-  jsonInString,
-  missingFieldDescription,
-  missingType,
-  mixedUnion,
-  unboundedString,
-} from "./shapes.js";
+import { deepNesting, freeFormObject, missingType, mixedUnion, unboundedString } from "./shapes.js";
 import { missingXFrom, xFromNoEntry } from "./sources.js";
 
 export const SUBJECTS: Record<string, Rule[]> = {

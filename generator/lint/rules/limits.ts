@@ -8,7 +8,7 @@ import { type Bound, boundsIn, readNumber } from "../text/bounds.js";
 import { defaultsIn, type StatedDefault } from "../text/defaults.js";
 import { statedUnit, unitOf } from "../text/units.js";
 import { STOP_WORDS } from "../text/vocabulary.js";
-import { fold, groupBy, phrases, quote, wordSet, wordsOf } from "../text/words.js";
+import { fold, groupBy, leadUpTo, phrases, quote, wordSet, wordsOf } from "../text/words.js";
 
 /** A keyword that a bound in prose stands for, and what the schema has in its place. */
 interface Limit {
@@ -20,7 +20,10 @@ interface Limit {
 const CHARACTERS = /^(?:char|letter|digit)/i;
 /** A value outside the range has a meaning of its own. */
 const SENTINEL =
-  /(?:^|[\s(])(?:-1|0) ?(?:for|to (?:disable|get|use|return)|means|=|disables|uses|returns|if)|\bunlimited|no limit|negative/i;
+  /(?:^|[\s(])(?:-1|0) ?(?:for|to [a-z]+|means|=|disables|uses|returns|if)|\bunlimited|no limit|negative/i;
+
+/** The limit is on what comes back, or longer input is cut rather than refused. */
+const OF_RESULT = phrases("returns?, returned, results, shows?, shown, displayed, truncated, trimmed");
 
 /** Whether the number is in another unit than the field, as in "up to 5 minutes" for seconds. */
 function isInOtherUnit(field: Field, after: string, text = ""): boolean {
@@ -55,13 +58,19 @@ function limitOf(field: Field, form: Alternative, bound: Bound): Limit | undefin
     const isOfOthers =
       /^(?:digit|decimal|char)/i.test(after) ||
       (side === "min" && SENTINEL.test(field.description.english.replace(text, "")));
-    return form.enum || isOfOthers || isInOtherUnit(field, after, text)
+    // A default outside the range is a value with a meaning of its own, which the bound would refuse.
+    const usual = field.schema.default;
+    const isSentinel = typeof usual === "number" && side === "min" && usual <= 0 && usual < value;
+    return form.enum || isSentinel || isOfOthers || isInOtherUnit(field, after, text)
       ? undefined
       : numberLimit(form, bound);
   }
   const inCharacters = CHARACTERS.test(after) || /length/i.test(text);
   const holder = inCharacters ? field.leaf : form;
-  if (isSign || (side === "min" && stated <= 0)) return undefined;
+  // "One or more" only says that there may be several.
+  if (isSign || (side === "min" && stated <= 0) || /^one(?: \w+)? or more/i.test(text)) return undefined;
+  if (OF_RESULT.test(leadUpTo(field.description.english, field.description.english.indexOf(text)) + after))
+    return undefined;
   if (inCharacters && holder?.kind === "string" && !holder.pattern && !holder.enum)
     return { keyword: `${side}Length`, stated, actual: holder[`${side}Length`] };
   const counted = wordsOf(after).slice(0, 2);
@@ -115,7 +124,10 @@ export const boundInProse: Rule = {
     const certain = stated.filter(({ limit }) =>
       stated.every((other) => other.limit.keyword !== limit.keyword || other.limit.stated === limit.stated),
     );
-    const phrases = [...groupBy(certain, ({ bound }) => bound.text).values()];
+    const once = certain.filter(
+      ({ limit }, index) => certain.findIndex((other) => other.limit.keyword === limit.keyword) === index,
+    );
+    const phrases = [...groupBy(once, ({ bound }) => bound.text).values()];
     return phrases.flatMap(
       (group) =>
         boundFault(
@@ -160,7 +172,11 @@ function literalOf(field: Field, { value, quoted, after, text }: StatedDefault):
     const number = readNumber(value);
     return Number.isFinite(number) && !isInOtherUnit(field, after) ? number : undefined;
   }
-  if (form?.kind !== "string" || (!quoted && !form.enum && text.split(" ").length > 4)) return undefined;
+  if (
+    form?.kind !== "string" ||
+    (!quoted && !form.enum && !/^uses/i.test(text) && text.split(" ").length > 4)
+  )
+    return undefined;
   const member = form.enum?.find((member) =>
     [value, `${value} ${after}`].some((words) => fold(words) === fold(member)),
   );
@@ -174,7 +190,7 @@ function literalOf(field: Field, { value, quoted, after, text }: StatedDefault):
     !NOT_LITERAL.has(value.toLowerCase()) &&
     !STOP_WORDS.has(value.toLowerCase());
 
-  return isWord && after === "" && (/^(?:default|fall)/i.test(text) || /^[A-Z]{2,3}$/.test(value))
+  return isWord && after === "" && (/^(?:default|fall|uses)/i.test(text) || /^[A-Z]{2,3}$/.test(value))
     ? value
     : undefined;
 }
@@ -219,6 +235,14 @@ export const defaultInProse: Rule = {
     const actual = [schema.default, form?.default, written].find((value) => value !== undefined);
     // Null is how many libraries write that a field is optional.
     if (actual === null || (actual !== undefined && fold(String(actual)) === fold(String(first.value))))
+      return undefined;
+    // These stand for "not given", and the description says what the tool does then.
+    if (
+      actual === "" ||
+      actual === -1 ||
+      (actual === 0 && tool.listed) ||
+      /^(?:auto|default|none)$/i.test(String(actual))
+    )
       return undefined;
     const spot = onWords(description, first.text);
     const says = `The description of \`${name}\` says ${quote(first.text)}`;

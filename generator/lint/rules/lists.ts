@@ -41,9 +41,10 @@ export const needsContract: Rule = {
   reason: `A tool list has no keys for when to use a tool, approval, sensitivity or the source of an id, and seldom
     bounds its text. What those rules find in a list is summed up in this one finding. Give such a rule a severity in
     \`toolc.yaml\` to see each of its places.`,
-  wrong: "tools:\n  - name: list_orders\n    description: List the customer's orders.",
+  wrong:
+    "tools:\n  - name: sign_in\n    inputSchema: { type: object, properties: { password: { type: string } } }",
   right:
-    "tools:\n  - name: list_orders\n    description: List the customer's orders. Use this when the id is not known.",
+    "tools:\n  - name: sign_in\n    inputSchema: { type: object, properties: { account_id: { type: string } } }",
   ofSet: true,
   // Its finding is made from those of the other rules.
   check: () => [],

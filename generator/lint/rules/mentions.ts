@@ -136,7 +136,14 @@ function kindOf(
     return "field";
   const isListed = /[,(:] ?$/.test(before) && /^[,)]/.test(after);
   if (!own.closed || style !== "_" || isListed || name.endsWith("_case")) return undefined;
-  return verbOf(words[0]) && isOfSet && !FIELD_BEFORE.test(before) ? "tool" : "field";
+  return verbOf(words[0]) && (isOfSet || TOOL_BEFORE.test(before)) && !FIELD_BEFORE.test(before)
+    ? "tool"
+    : "field";
+}
+
+/** A field's description may give the name that the system behind it has for that field. */
+function isAlias(name: string, prose: Prose, { fields }: Tool): boolean {
+  return fields.some((field) => field.description === prose && fold(field.name) === fold(name));
 }
 
 function mentionsIn(prose: Prose, own: Own, set: ToolSet, known: Known): Fault[] {
@@ -148,10 +155,14 @@ function mentionsIn(prose: Prose, own: Own, set: ToolSet, known: Known): Fault[]
     const before = leadUpTo(text, index);
     const kind = kindOf(name, before, text.slice(index + name.length, index + name.length + 40), own, known);
     if (!kind) continue;
-    // It may be the field of another tool that the text speaks of.
+    // It may be a field of another tool, or of the API behind a list, that the text speaks of.
+    const namesTool = (words: string): boolean =>
+      words.match(NAME)?.some((other) => other !== tool.name && known.tools.has(other)) === true;
+    if (known.others.has(name) && (kind === "tool" || tool.listed || namesTool(text))) continue;
     if (
-      known.others.has(name) &&
-      (kind === "tool" || text.match(NAME)?.some((other) => other !== tool.name && known.tools.has(other)))
+      kind === "field" &&
+      tool.listed &&
+      (namesTool(before) || /\b(?:API|tools?)\b/.test(before) || isAlias(name, prose, tool))
     )
       continue;
     const candidates = kind === "tool" ? set.names : own.fields;

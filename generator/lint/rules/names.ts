@@ -2,7 +2,7 @@ import type { Field, Tool, ToolSet } from "../model.js";
 import { eachTool, onName, onWords, type Rule } from "../rule.js";
 import { choicesIn } from "../text/choices.js";
 import { FILLER, PLACEHOLDER, STOP_WORDS, verbOf } from "../text/vocabulary.js";
-import { groupBy, named, phrases, quote, stemOf, wordSet, wordsOf } from "../text/words.js";
+import { groupBy, named, phrases, quote, sentencesOf, stemOf, wordSet, wordsOf } from "../text/words.js";
 
 const VAGUE_VERBS = wordSet("manage handle do process perform deal work operate administer maintain");
 /** They name no subject in any domain. */
@@ -55,6 +55,26 @@ function vagueWords({ words, purpose, fields }: Tool, { tools }: ToolSet): strin
     : [first, ...rest];
 }
 
+/** A client shows a list's names under that of their server, so a short name that its purpose bears out is a convention. */
+function isConventional({ words, purpose }: Tool, [vague = ""]: string[]): boolean {
+  const opening = sentencesOf(purpose.english)[0] ?? "";
+  const said = wordsOf(opening);
+  const isSpecific = (word: string): boolean =>
+    ![VAGUE_VERBS, EMPTY_NOUNS, BROAD_NOUNS, FILLER, STOP_WORDS].some((set) => set.has(word));
+  if (words.length === 1)
+    return (
+      ["search", "fetch", "query"].includes(vague) ||
+      (isSpecific(vague) && said.some((word) => word.startsWith(stemOf(vague))))
+    );
+  // `manage_tabs` is a fair name for a tool that does several things to them.
+  const doesOneThing = verbOf(said[0]) !== undefined && !/,| or | and /.test(opening);
+  if (VAGUE_VERBS.has(vague)) return words.some(isSpecific) && !doesOneThing;
+  return (
+    ["tool", "action", "operation", "generic"].includes(vague) ||
+    words.some((word) => BROAD_NOUNS.has(word) && said.includes(word))
+  );
+}
+
 export const vagueName: Rule = {
   name: "vague-name",
   reason: "A model picks a tool by its name first. A name should say what is done, and to what.",
@@ -62,7 +82,7 @@ export const vagueName: Rule = {
   right: "name: create_ticket\npurpose: Open a support ticket for a customer's problem.",
   check: eachTool((tool, set) => {
     const words = tool.english ? vagueWords(tool, set) : [];
-    if (words.length === 0) return undefined;
+    if (words.length === 0 || (tool.listed && isConventional(tool, words))) return undefined;
     const isVerb = VAGUE_VERBS.has(words[0] as string) || words.length < tool.words.length;
     return {
       at: tool.places.key("name"),
@@ -88,7 +108,7 @@ export const purposeRepeatsName: Rule = {
     "A purpose that is absent, or only repeats the name, leaves the model to guess what the tool covers.",
   wrong: "name: get_order\npurpose: Gets the order.",
   right: "name: get_order\npurpose: Read one order with its items, payments and shipping address.",
-  check: eachTool(({ name, words, verb, purpose, places }) => {
+  check: eachTool(({ name, words, verb, purpose, places, listed, fields }) => {
     const remedy = "Say what it acts on, what it changes or returns, and when it is the right tool.";
     if (purpose.text === "")
       return { at: places.key("name"), message: "The tool has no description.", remedy };
@@ -108,6 +128,10 @@ export const purposeRepeatsName: Rule = {
     const said = wordsOf(purpose.text.replace(/\b(?:allows|lets|enables) (?:the |a )?users?\b/i, ""));
     // A name with no verb gains one from its purpose, and a long name is a sentence already.
     const needsNoMore =
+      (listed &&
+        (fields.length === 0 ||
+          words.length > LONGEST_PLAIN_NAME ||
+          said.length >= LONGEST_PLAIN_NAME * 2)) ||
       (!verb && said.some((word) => verbOf(word))) ||
       (words.length > LONGEST_PLAIN_NAME && said.length > words.length + 1);
     if (!isPlaceholder && (needsNoMore || said.some(adds) || /\b(?:by|current)\b/i.test(purpose.text)))
@@ -165,6 +189,11 @@ export const severalToolsInOne: Rule = {
         continue;
       if (actions.every((action) => HTTP_METHODS.has(action.toLowerCase())) && field.words.includes("method"))
         continue;
+      // A pair of actions, or some with the same fields, hide little if all of them read or all write.
+      const isUniform = (): boolean =>
+        (actions.length === 2 || roots.every(({ required }) => required)) &&
+        new Set(verbs.map((verb) => verbOf(verb)?.writes === false)).size === 1;
+      if (tool.listed && isUniform()) continue;
       // In a search, it is more likely a filter on what was done.
       if (verbOf(tool.verb)?.meaning === "find" && !field.required) continue;
       return {

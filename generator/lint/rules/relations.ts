@@ -46,13 +46,30 @@ function fieldsNamed(sentence: string, byName: Field["byName"], isBare: boolean)
   });
 }
 
-function ruleFor(cue: string, fields: Field[]): string {
-  const names = fields.slice(0, 2).map(({ name }) => name);
-  const each = `[${names.map((name) => `{ required: [${name}] }`).join(", ")}]`;
-  if (/at least|required|needed/i.test(cue)) return `anyOf: ${each}`;
-  return /either|one of|other|this/i.test(cue)
-    ? `oneOf: ${each}`
-    : `not: { required: [${names.join(", ")}] }`;
+/** The cue says which field counts if both are given, so a call with both is valid. */
+const RANKS =
+  /ignored|no effect|precedence|priority|overrid|wins|instead of|in place of|alternative|(?:if|when) both|must (?:match|agree|be consistent|correspond)|^(?:only|use)\b.* (?:if|when) |^(?:if|when|skip) /i;
+const ACCEPTS_BOTH = phrases("or both, and/or, precedence, (?:is|are|be) ignored, overrides, wins");
+const NEEDS_ONE = /at least|required|needed/i;
+const FORBIDS_BOTH =
+  /exclusive|xor|(?:not|never) both|(?:only|at most|just) one|cannot|can't|must not|incompatible|conflicts/i;
+/** The sentence ties groups of fields, or holds only in some case. */
+const INTRICATE = /\+|\b(?:for|when|if|with) ['"`]|\bor\b.*\band\b|\band\b.*\bor\b/i;
+
+/** Gives the keyword only where it surely refuses no call that the prose allows. */
+function remedyFor(cue: string, sentence: string, fields: Field[], prose: Prose): string {
+  if (RANKS.test(cue)) return "Keep one of the fields, so that a call cannot say two things.";
+  // A flag that is false, or a default that is filled in, is present without being meant.
+  const isPlain =
+    fields.length === 2 &&
+    !INTRICATE.test(sentence) &&
+    fields.every(({ form, schema }) => form?.kind !== "boolean" && schema.default === undefined);
+  const names = fields.map(({ name }) => name);
+  if (isPlain && FORBIDS_BOTH.test(sentence))
+    return `Add \`not: { required: [${names.join(", ")}] }\` to their object.`;
+  if (isPlain && NEEDS_ONE.test(cue) && !INTRICATE.test(prose.english))
+    return `Add \`anyOf: [${names.map((name) => `{ required: [${name}] }`).join(", ")}]\` to their object.`;
+  return "State in the schema which of them may be given together, with `oneOf`, `anyOf` or `not`.";
 }
 
 function exclusions(prose: Prose, byName: Field["byName"], own?: Field): { fields: Field[]; fault: Fault }[] {
@@ -65,11 +82,18 @@ function exclusions(prose: Prose, byName: Field["byName"], own?: Field): { field
     const mentioned = fieldsNamed(looksBack ? sentence : sentence.slice(cue.index), byName, looksBack);
     const speaksOfOwn = own && (EXCLUDES.test(sentence) || /\bthis\b/i.test(sentence));
     const fields = [...new Set([...(speaksOfOwn ? [own] : []), ...mentioned])];
-    if (fields.length < 2 || (fields.some(({ required }) => required) && !looksBack)) return [];
-    const message = `${named(fields.map(({ name }) => name))} depend on each other only in prose: ${quote(sentence.slice(looksBack ? 0 : cue.index))}.`;
+    const isRequired = fields.some(({ required }) => required);
+    if (fields.length < 2 || (isRequired && !looksBack)) return [];
     // It is plain what happens to something that is both included and excluded.
     if (fields.some(({ words }) => words.includes("exclude"))) return [];
-    const remedy = `Say it in the schema, as with \`${ruleFor(cue[0], fields)}\`, or keep one field.`;
+    // A server that says which field wins accepts both, and its callers may count on that.
+    if (
+      fields[0]?.tool.listed &&
+      (isRequired || RANKS.test(cue[0]) || INTRICATE.test(sentence) || ACCEPTS_BOTH.test(prose.english))
+    )
+      return [];
+    const message = `${named(fields.map(({ name }) => name))} depend on each other only in prose: ${quote(sentence.slice(looksBack ? 0 : cue.index))}.`;
+    const remedy = remedyFor(cue[0], sentence, fields, prose);
     return [{ fields, fault: { ...onWords(prose, cue[0]), message, remedy } }];
   });
 }
@@ -116,6 +140,19 @@ const OPPOSITES = [
   ["show", "hide"],
   ["ascending", "descending"],
   ["visible", "hidden"],
+  ["open", "closed"],
+  ["idle", "busy"],
+  ["free", "busy"],
+  ["online", "offline"],
+  ["allow", "deny"],
+  ["with", "without"],
+  ["newest", "oldest"],
+  ["past", "upcoming"],
+  ["passed", "failed"],
+  ["successful", "failed"],
+  ["keep", "delete"],
+  ["verbose", "quiet"],
+  ["draft", "published"],
 ];
 /** Any one of each set follows from the others. */
 const DERIVED: RegExp[][] = [
@@ -128,6 +165,16 @@ const DERIVED: RegExp[][] = [
   [/birth|^dob$/, /^age$/],
   [/^first name$/, /^last name$/, /^full name$/],
 ];
+
+function oppositesOf({ form, words }: Field): string[][] {
+  if (form?.kind !== "boolean") return [];
+  // Open and closed ones may well both be included.
+  if (words[0] === "include" || words[0] === "show") return OPPOSITES.filter(([yes]) => yes === words[0]);
+  const negated = words.flatMap((word) =>
+    ["un", "non", "no ", "not ", "skip "].map((not) => [word, not + word]),
+  );
+  return [...OPPOSITES, ...negated];
+}
 
 function overlaps(group: Field[]): [Field[], string][] {
   const { tool } = group[0] as Field;
@@ -144,16 +191,20 @@ function overlaps(group: Field[]): [Field[], string][] {
       subject &&
       !mayRename(subject) &&
       ["name", "email", "number", "slug"].map((word) => byWords.get(`${subject} ${word}`)).find(Boolean);
-    if (twin) found.push([[field, twin], `both say which ${subject} is meant`]);
+    // A server that offers an id or else a name does so on purpose.
+    const isOffer = (other: Field): boolean =>
+      tool.listed !== undefined && !(field.required && other.required);
+    if (twin && !isOffer(twin)) found.push([[field, twin], `both say which ${subject} is meant`]);
     const plain = /^(.+) (?:code|id)$/.exec(field.words.join(" "))?.[1] ?? "";
     const spelled = byWords.get(plain) ?? (subject ? undefined : byWords.get(`${plain} name`));
     if (
       spelled?.form?.kind === "string" &&
       /^(?:the )?(?:\w+ )?name\b/i.test(spelled.description.english) &&
-      !mayRename(plain)
+      !mayRename(plain) &&
+      !isOffer(spelled)
     )
       found.push([[field, spelled], `both say which ${plain} is meant`]);
-    for (const [yes = "", no = ""] of field.form?.kind === "boolean" ? OPPOSITES : []) {
+    for (const [yes = "", no = ""] of oppositesOf(field)) {
       const opposite =
         field.words.includes(yes) &&
         byWords.get(field.words.map((word) => (word === yes ? no : word)).join(" "));
@@ -184,10 +235,19 @@ export const redundantFields: Rule = {
       .filter(([fields]) =>
         fields.every(({ description, readable }) => readable && !EXCLUDES.test(description.english)),
       )
+      .filter(
+        ([fields]) =>
+          !tool.listed ||
+          !fields.some(({ description }) =>
+            fields.some(
+              (other) => other.description !== description && description.text.includes(other.name),
+            ),
+          ),
+      )
       .map(([fields, why]) => ({
         ...onName(fields.at(-1) as Field),
         message: `${named(fields.map(({ name }) => name))} ${why}, so they can disagree.`,
-        remedy: `Remove \`${fields.at(-1)?.name}\`, or make the fields alternatives with \`oneOf\`.`,
+        remedy: "Remove one of them, or state in the schema which may be given together.",
       })),
   ),
 };

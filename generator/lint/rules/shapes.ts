@@ -1,10 +1,16 @@
 import type { ObjectSchema, Schema } from "../../../runtime/core/schema.js";
 import { listOf } from "../../../runtime/values/describe.js";
-import { type Alternative, alternatives, isFreeForm, tagsOf } from "../../../runtime/values/schema-tree.js";
+import {
+  type Alternative,
+  alternatives,
+  isFreeForm,
+  tagsOf,
+  undeclaredSchemas,
+} from "../../../runtime/values/schema-tree.js";
 import type { Field } from "../model.js";
-import { eachField, eachTool, onDefinition, onName, onWords, type Rule } from "../rule.js";
-import { NEGATION, PLACEHOLDER } from "../text/vocabulary.js";
-import { leadUpTo, named, phrases, quote, wordSet } from "../text/words.js";
+import { eachField, eachTool, onDefinition, onName, type Rule } from "../rule.js";
+import { named, phrases, sentencesOf, wordSet } from "../text/words.js";
+import { JSON_SAMPLE } from "./json-text.js";
 
 const JSON_TYPES = 6;
 /** Objects within objects, the input itself included. */
@@ -17,8 +23,15 @@ function isUntyped({ tool }: Field, schema: Schema): boolean {
 }
 
 /** False for a field that the importer made up, because `required` named it. */
-function isWritten({ tool, schema }: Field): boolean {
+export function isWritten({ tool, schema }: Field): boolean {
   return !tool.listed || tool.places.written(tool.places.use(schema)) !== undefined;
+}
+
+/** A field that carries somebody else's data may be of any shape on purpose. */
+const CARRIERS = wordSet("value default data body payload");
+
+function isCarrier({ words }: Field): boolean {
+  return CARRIERS.has(words.at(-1) ?? "");
 }
 
 export const missingType: Rule = {
@@ -32,6 +45,7 @@ export const missingType: Rule = {
     if (
       (!isUntyped(field, schema) && !hasUntypedItems) ||
       ANY_VALUE.test(description.english) ||
+      (field.tool.listed && isCarrier(field)) ||
       !isWritten(field)
     )
       return undefined;
@@ -39,59 +53,15 @@ export const missingType: Rule = {
       ? {
           ...onDefinition(field),
           message: `The items of \`${name}\` have no type.`,
-          remedy: "Add `items`, such as `items: { type: string }`.",
+          remedy: "Add `items`, with the type of each.",
         }
       : {
           ...onDefinition(field),
           message: `\`${name}\` has no type, so any JSON value passes.`,
-          remedy: "Add a `type`, such as `type: string`.",
+          remedy: "Add the `type` that the tool expects.",
         };
   }),
 };
-
-function isUndescribed(field: Field): boolean {
-  const { description, schema, form, parent, name, tool } = field;
-  if (PLACEHOLDER.test(description.text)) return true;
-  if (description.text || schema.title || (form && "enum" in form && form.enum?.length === 1)) return false;
-  // An object speaks through its fields.
-  if (
-    field.leaf?.kind === "object" &&
-    field.leaf.properties.length > 0 &&
-    field.leaf.properties.every(({ schema }) => schema.description) &&
-    tool.listed
-  )
-    return false;
-  const told = parent ? parent.description.text : tool.purpose.text;
-  const isTold = parent ? told.includes(name) : told.includes(`\`${name}\``) || told.includes(`${name}:`);
-  return !isTold && isWritten(field);
-}
-
-export const missingFieldDescription: Rule = {
-  name: "missing-field-description",
-  reason: "A field's name alone seldom says what belongs in it, or where the value comes from.",
-  wrong: "reference: { type: string }",
-  right: "reference: { type: string, description: The code on the customer's receipt. }",
-  check: eachTool((tool) => {
-    const fields = tool.fields.filter(isUndescribed);
-    const remedy = "Add a `description` that says what the value means and where it comes from.";
-    const [first] = fields;
-    if (!first || !tool.listed)
-      return fields.map((field) => ({
-        ...onDefinition(field),
-        message: `\`${field.name}\` has no description.`,
-        remedy,
-      }));
-    const paths = [...new Set(fields.map(({ path }) => path))];
-    return {
-      ...onName(first),
-      message: `${named(paths)} ${paths.length > 1 ? "have" : "has"} no description.`,
-      remedy,
-    };
-  }),
-};
-
-/** A field that carries somebody else's data may be of several types on purpose. */
-const CARRIERS = wordSet("value default data");
 
 function unrelatedForms(field: Field): string[] {
   const { forms, tool } = field;
@@ -126,6 +96,19 @@ function isUntagged({ forms }: Field): boolean {
   return objects.length > 1 && !objects.every(isMarked) && new Set(names).size === names.length;
 }
 
+/** Alternatives that are spellings of one thing, or that come with samples. */
+const ONE_THING =
+  /\b(?:ids?|identifier|slug|string|integer|numeric|boolean|object|array|list|e\.g|example|such as|like)\b|["'`]/i;
+
+function isDeliberate({ forms, tool, schema, description }: Field): boolean {
+  if (!tool.listed) return false;
+  const isExplained = forms.every((form) => form.description && form.description !== schema.description);
+  // Servers take a string beside the real type because clients send values as text.
+  const isLenient = forms.some(({ kind }) => kind === "string");
+  const hasTwoMeanings = / or /.test(sentencesOf(schema.description ?? "")[0] ?? "");
+  return isExplained || ONE_THING.test(description.text) || (isLenient && !hasTwoMeanings);
+}
+
 export const mixedUnion: Rule = {
   name: "mixed-union",
   reason: "A field that takes unrelated forms makes the model choose one, with nothing to say which.",
@@ -133,7 +116,7 @@ export const mixedUnion: Rule = {
   right:
     "coupon_code: { type: string, description: A coupon's code. }\ndiscount_cents: { type: integer, description: Amount off. }",
   check: eachField((field) => {
-    if (field.forms.length < 2 || isUntyped(field, field.schema) || CARRIERS.has(field.words.at(-1) ?? ""))
+    if (field.forms.length < 2 || isUntyped(field, field.schema) || isCarrier(field) || isDeliberate(field))
       return undefined;
     const forms = unrelatedForms(field);
     if (forms.length < 2 && !isUntagged(field)) return undefined;
@@ -141,53 +124,10 @@ export const mixedUnion: Rule = {
       ...onDefinition(field),
       message: `\`${field.name}\` may be ${forms.length > 1 ? listOf(forms, "or") : "any of several unrelated objects, with no tag that tells them apart"}.`,
       remedy:
-        "Keep one form, give each form a field of its own, or make them objects with a required `kind`.",
+        forms.length > 1
+          ? "Keep one form, or give each form a field of its own."
+          : "Give each object a required field, such as `kind`, with a `const` of its own.",
     };
-  }),
-};
-
-const JSON_TEXT =
-  phrases(`JSON[- ](?:\\w+ )?(?:string|text|encoded|formatted|serialized|serialised|object|array|list|blob|document|payload|dict\\w*|map|body|representation)s?,
-  (?:stringified|stringify)(?: JSON)?, seriali[sz]ed (?:object|array|list|map), (?:object|array|list)(?: \\w+){0,3} (?:encoded|seriali[sz]ed) (?:as|to|in|into) (?:a )?(?:string|text), (?:pass|send|give|provide|write) JSON, (?:serialized|serialised|encoded|escaped|valid|raw)(?: (?:as|in|to|into))?(?: an?)? JSON, json\\.dumps,
-  (?:as|in|of|containing|holding)(?: an?)? JSON, ^JSON (?:with|of|for|containing|holding|that|describing)`);
-const JSON_SAMPLE = /\{\s*\\?["']\w+\\?["']\s*:/;
-/** Text that may happen to be JSON, or that is about JSON. */
-const NOT_JSON =
-  phrases(`(?:yaml|xml|csv|html|markdown|text|string)(?:,| or| and|/) ?(?:in )?json, json(?:,| or| and|/) ?(?:an? )?(?:yaml|xml|csv|html|markdown|plain|text),
-  json ?(?:path|pointer), (?:path|url) (?:to|of), (?:on|of|into|from|within|against) the json, (?:return|output|respon|sav)\\w* .{0,30}(?:as|in) json`);
-
-export const jsonInString: Rule = {
-  name: "json-in-string",
-  reason: "JSON inside a string must be escaped twice, and no schema checks it.",
-  wrong: "filter: { type: string, description: A JSON object with the status to look for. }",
-  right: `
-    filter:
-      type: object
-      description: What to look for.
-      properties:
-        status: { type: string, enum: [open, closed], description: State of the ticket. }`,
-  check: eachField((field) => {
-    const { leaf, description, name, words, tool } = field;
-    if (
-      leaf?.kind !== "string" ||
-      leaf.enum ||
-      ["path", "file", "url", "format", "filename"].includes(words.at(-1) ?? "")
-    )
-      return undefined;
-    const remedy = "Declare it as an object or an array, with its fields in the schema.";
-    const text = description.english;
-    const match = JSON_TEXT.exec(text) ?? JSON_SAMPLE.exec(text);
-    if (match && !NOT_JSON.test(text) && !NEGATION.test(leadUpTo(text, match.index)))
-      return {
-        ...onWords(description, match[0]),
-        message: `\`${name}\` is a string that holds JSON: ${quote(match[0])}.`,
-        remedy,
-      };
-    const isDeclared = (): boolean =>
-      tool.places.written(tool.places.use(field.schema), "contentMediaType") === "application/json";
-    return words.includes("json") || isDeclared()
-      ? { ...onName(field), message: `\`${name}\` is a string that holds JSON.`, remedy }
-      : undefined;
   }),
 };
 
@@ -195,6 +135,26 @@ export const jsonInString: Rule = {
 const OPEN_BY_NATURE = phrases(
   "depend(?:s|ing|ent), var(?:y|ies), DSL, schema, specific, user-defined, syntax, patch, overrid\\w+, pass(?:ed)? (?:on |through )?to, forwarded, accepts",
 );
+
+/** Names for a map whose keys are the caller's to choose. */
+const MAPS = wordSet(`
+  metadata meta header env environment variable var label tag annotation property attribute field param parameter
+  argument arg kwarg context flag map mapping filter query where document record row schema spec input json`);
+const OPEN_KEYS = phrases(
+  "key[- /]value, arbitrary, custom, any, additional, extra, map(?:ping)?, keyed, keys are, raw, same \\w+ as, returned, e\\.g",
+);
+const FIXED_KEYS = phrases(
+  "(?:must|should) (?:have|include|contain), with (?:the )?(?:keys|fields|properties), (?:keys|fields|properties)(?=:)",
+);
+
+/** In a list an open object is taken as meant, unless prose names its keys or a call cannot do without guessing them. */
+function hasKnownKeys(field: Field): boolean {
+  const { description, words, required, depth, readable, tool, name } = field;
+  if (!readable || OPEN_KEYS.test(description.english)) return false;
+  if (FIXED_KEYS.test(description.english)) return true;
+  const isOpen = MAPS.has(words.at(-1) ?? "") || isCarrier(field);
+  return required && depth === 1 && !isOpen && !tool.purpose.text.includes(`"${name}"`);
+}
 
 export const freeFormObject: Rule = {
   name: "free-form-object",
@@ -212,17 +172,31 @@ export const freeFormObject: Rule = {
       !leaf ||
       !isFreeForm(leaf) ||
       OPEN_BY_NATURE.test(description.english) ||
-      JSON_SAMPLE.test(description.text)
+      JSON_SAMPLE.test(description.text) ||
+      (field.tool.listed && !hasKnownKeys(field))
     )
       return undefined;
     return {
       ...onDefinition(field),
       message: `\`${name}\` is ${form === leaf ? "an object" : "a list of objects"} with no declared keys or value type.`,
-      remedy:
-        "List its `properties` or, for a map, type its values: `additionalProperties: { type: string }`.",
+      remedy: `List the \`properties\`${form === leaf ? "" : " of its items"} or, for a map, give \`additionalProperties\` the type of its values.`,
     };
   }),
 };
+
+/** The objects around a field that hold one thing only, and so group nothing. */
+function wrappersOf({ parent, siblings }: Field): Field[] {
+  if (!parent) return [];
+  const isWrapper =
+    siblings.length === 1 && parent.form?.kind === "object" && undeclaredSchemas(parent.form).length === 0;
+  return [...wrappersOf(parent), ...(isWrapper ? [parent] : [])];
+}
+
+/** A list's nesting mirrors the data behind it, unless wrappers alone take it past the limit. */
+function isTooDeep(field: Field): boolean {
+  if (field.depth <= MAX_DEPTH) return false;
+  return !field.tool.listed || field.depth - wrappersOf(field).length < MAX_DEPTH;
+}
 
 export const deepNesting: Rule = {
   name: "deep-nesting",
@@ -240,21 +214,31 @@ export const deepNesting: Rule = {
                 city: { type: string }`,
   right: "target_city: { type: string }",
   check: eachTool(({ fields }) => {
-    const deepest = fields.reduce<Field | undefined>(
-      (most, field) => (field.depth > (most?.depth ?? MAX_DEPTH) ? field : most),
-      undefined,
-    );
+    const deepest = fields
+      .filter(isTooDeep)
+      .reduce<Field | undefined>(
+        (most, field) => (field.depth > (most?.depth ?? MAX_DEPTH) ? field : most),
+        undefined,
+      );
     if (!deepest) return undefined;
+    const wrappers = wrappersOf(deepest).map(({ name }) => name);
+    const hint =
+      wrappers.length > 0
+        ? `: ${named(wrappers)} ${wrappers.length > 1 ? "hold" : "holds"} only one field`
+        : ", or split the tool";
     return {
       ...onName(deepest),
       message: `\`${deepest.path}\` lies ${deepest.depth} objects deep.`,
-      remedy: `Flatten the input to at most ${MAX_DEPTH} levels, or split the tool.`,
+      remedy: `Flatten the input to at most ${MAX_DEPTH} levels${hint}.`,
     };
   }),
 };
 
 /** Formats whose values can be of any length. */
 const OPEN_FORMATS = new Set(["byte", "binary", "password", "regex"]);
+
+/** Text that a model composes, unlike an id or a path that it copies. */
+const COMPOSED = wordSet("body content text message description comment note summary title subject reason");
 
 export const unboundedString: Rule = {
   name: "unbounded-string",
@@ -266,6 +250,7 @@ export const unboundedString: Rule = {
     const { leaf, tool, schema, name } = field;
     if (!tool.writes || leaf?.kind !== "string" || leaf.maxLength !== undefined || schema.from || leaf.from)
       return undefined;
+    if (tool.listed && !COMPOSED.has(field.words.at(-1) ?? "")) return undefined;
     if (leaf.enum || leaf.pattern || (leaf.format && !OPEN_FORMATS.has(leaf.format))) return undefined;
     return {
       ...onDefinition(field),

@@ -19,7 +19,7 @@ const ANNOUNCED = anyOf(`(?:one|any|either) of(?: the following| these)?(?: \\w+
   ${anyOf(KINDS)} (?:are|is), (?:values|options|choices|enum)(?= ?:),
   (?:must|can|may|should|could|has to|needs to)(?: only)? (?:be|equal)(?: set to| either| one of)?,
   (?:choose|pick|select)(?: from| between| among| one(?: of| from)?)?, (?:limited|restricted) to, nothing (?:but|other than),
-  (?:accepts|supports|allows|takes|expects|we (?:accept|support|offer|sell|allow))(?: only)?, (?:available|comes) (?:in|as), only the (?:words|values), set (?:it |this )?to`);
+  (?:accepts|supports|allows|takes|expects|we(?: only)? (?:accept|support|offer|sell|allow|have))(?: only)?, (?:available|comes) (?:in|as), only the (?:words|values), set (?:it |this )?to`);
 const OPENER = new RegExp(
   `(\\b${ANNOUNCED}(?!\\w)[ :]*)|\\b(?:use|pass|send|only|say|write|enter)\\s|([:(\\[]|\\s[-–—]\\s|[.;?]\\s|^)|\\s(?=["'\`“‘])`,
   "gi",
@@ -40,7 +40,11 @@ const LONGEST_LIST = 800;
 /** Words for what a value is or how it is written: "name or id" lists no values. */
 const NOT_VALUES = wordSet(`
   id ids identifier uuid slug login username path url uri string integer array object optional required
-  null empty blank omitted omit both sha hash`);
+  null empty blank omitted omit both sha hash letter digit character alphanumeric hyphen underscore dash
+  wildcard regex glob`);
+/** Written as a pattern to fill in: a placeholder, a date, a range of characters, an address or a query. */
+export const TEMPLATE = /[<>{}*=@:[\]]|yyyy|\bhh\b|^(?:a-z|0-9)|\d-\d|^#/i;
+const INTRODUCES = new RegExp(`^${ANNOUNCED}(?!\\w)`, "i");
 
 /** Every run of two or more values in a text. */
 export function choicesIn(whole: string): Choices[] {
@@ -94,6 +98,10 @@ function itemsOf(clause: string, announced: boolean): { value: string; quoted: b
   );
   const remark = all.findIndex((piece, index) => index > 1 && REMARK.test(piece));
   const pieces = all.slice(0, remark < 0 ? undefined : remark).filter((piece) => piece && !MORE.test(piece));
+  // In "Formats: a, b" the first word is a label; in "a: fast, b: slow" each value has a gloss.
+  const [first = "", ...others] = pieces;
+  const isLabelled = /^[^"'`]*:/.test(first) && !others.some((piece) => piece.includes(":"));
+  if (isLabelled || (!isBullets && INTRODUCES.test(first) && /^\S+ /.test(first))) return undefined;
   const items: { value: string; quoted: boolean }[] = [];
   for (const piece of pieces) {
     const quoted = QUOTED.exec(piece)?.[1];

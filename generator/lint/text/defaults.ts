@@ -28,6 +28,8 @@ const FORMS = [
   `(?<![\\w.])${VALUE} is (?:the default|assumed|implied|preselected)\\b`,
   `\\b${ABSENT}(?:,? ${THEN}|[,:]) ${VALUE}`,
   `(?<![\\w.]|\\b(?:and|or|for) )(?=(?<whole>${VALUE}${USED} ${ABSENT})(?:[.,;)]|$))`,
+  `\\buses ${VALUE} ${ABSENT}`,
+  `(?<![\\w.])(?<value>true|false|on|off) unless you (?:turn|switch|set) [^.,;]*`,
   `(?<=^|\\. )default ${VALUE}(?=[.,;]|$)`,
 ].map((pattern) => new RegExp(pattern, "gi"));
 
@@ -43,7 +45,7 @@ function looseDefaults(text: string, members: readonly string[]): StatedDefault[
     .filter(
       (clause) =>
         ABOUT_ABSENCE.test(clause) &&
-        !/\b(?:or|e\.g|max\w*|min\w*|to \d|last|past|next|than|all|both|for|inferred|depend\w*|detected)\b|\d-\d/i.test(
+        !/\b(?:or|e\.g|max\w*|min\w*|to \d|use (?:the )?default|last|past|next|than|all|both|for|inferred|depend\w*|detected)\b|\d-\d/i.test(
           clause,
         ),
     )

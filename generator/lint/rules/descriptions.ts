@@ -1,0 +1,79 @@
+import type { Field } from "../model.js";
+import { amongSiblings, eachTool, onDefinition, onName, type Rule } from "../rule.js";
+import { unitOf } from "../text/units.js";
+import { PLACEHOLDER, STOP_WORDS } from "../text/vocabulary.js";
+import { fold, named, stemOf, wordSet, wordsOf } from "../text/words.js";
+import { isWritten } from "./shapes.js";
+
+/** A name that ends in one of these means the same in every API. */
+const CONVENTIONAL = wordSet(`
+  id uuid name title description summary body content text message comment note reason query q keyword term prompt
+  url uri path file filename directory dir limit offset page size cursor count result email username password token
+  key owner repo branch tag label assignee latitude longitude lat lon lng x y width height city country address host
+  port domain slug symbol code number index data value metadata header min max namespace command pattern ticker emoji
+  position model temperature sha source target color version`);
+/** However it is qualified, such a name leaves its values to be guessed. */
+const CODED = wordSet("type kind status state mode format level sort order");
+
+/** The words of what is said around an object's fields: of the tool, or of the field that holds them. */
+const toldAround = amongSiblings(([first]) => {
+  const { tool, parent } = first as Field;
+  const text = `${tool.name} ${tool.purpose.text} ${parent?.name ?? ""} ${parent?.description.text ?? ""}`;
+  return new Set([...wordsOf(text).map(stemOf), ...text.split(/[^\w-]+/).map(fold)]);
+});
+
+/** Whether the name, the schema and the text around a field leave nothing for a description to add. */
+function isEvident(field: Field): boolean {
+  const { name, words, forms, leaf, schema, parent, tool } = field;
+  const head = words.at(-1) ?? "";
+  const isShown = leaf && (["boolean", "object"].includes(leaf.kind) || "enum" in leaf || "format" in leaf);
+  if (
+    isShown ||
+    forms.length > 1 ||
+    schema.examples ||
+    schema.default ||
+    field.depth > 2 ||
+    parent?.description.text
+  )
+    return true;
+  if (CONVENTIONAL.has(head) || unitOf(head)) return true;
+  if (words.length > 1 && !CODED.has(head)) return true;
+  // Text in another language may explain it in words that cannot be matched with its name.
+  if (tool.purpose.text !== tool.purpose.english) return true;
+  const told = toldAround(field);
+  return told.has(fold(name)) || words.every((word) => STOP_WORDS.has(word) || told.has(stemOf(word)));
+}
+
+function isUndescribed(field: Field): boolean {
+  const { description, schema, form, parent, name, tool } = field;
+  if (PLACEHOLDER.test(description.text)) return true;
+  if (description.text || schema.title || (form && "enum" in form && form.enum?.length === 1)) return false;
+  if (tool.listed && isEvident(field)) return false;
+  const told = parent ? parent.description.text : tool.purpose.text;
+  const isTold = parent ? told.includes(name) : told.includes(`\`${name}\``) || told.includes(`${name}:`);
+  return !isTold && isWritten(field);
+}
+
+export const missingFieldDescription: Rule = {
+  name: "missing-field-description",
+  reason: "A field's name alone seldom says what belongs in it, or where the value comes from.",
+  wrong: "reference: { type: string }",
+  right: "reference: { type: string, description: The code on the customer's receipt. }",
+  check: eachTool((tool) => {
+    const fields = tool.fields.filter(isUndescribed);
+    const remedy = "Add a `description` that says what the value means and where it comes from.";
+    const [first] = fields;
+    if (!first || !tool.listed)
+      return fields.map((field) => ({
+        ...onDefinition(field),
+        message: `\`${field.name}\` has no description.`,
+        remedy,
+      }));
+    const paths = [...new Set(fields.map(({ path }) => path))];
+    return {
+      ...onName(first),
+      message: `${named(paths)} ${paths.length > 1 ? "have" : "has"} no description.`,
+      remedy,
+    };
+  }),
+};

@@ -1,0 +1,128 @@
+import { suggest } from "../../diagnostics/finding.js";
+import type { Field } from "../model.js";
+import { eachField, type Fault, onWords, type Rule } from "../rule.js";
+import { type Choices, choicesIn, literalsIn, TEMPLATE } from "../text/choices.js";
+import { fold, named, quote, wordsOf } from "../text/words.js";
+import { membersOf, WEAK_LEAD, wordsAround } from "./enums.js";
+
+/** Whether words in prose stand for a member, as "ascending" does for `asc`. */
+function standsFor(value: string, member: string): boolean {
+  const [a, b] = [fold(value), fold(member)];
+  return (
+    a.startsWith(b) ||
+    (Math.min(a.length, b.length) > 2 && (a.includes(b) || b.includes(a))) ||
+    wordsOf(value).some((word) => wordsOf(member).includes(word))
+  );
+}
+
+/** As `md` does "Markdown". */
+function abbreviates(member: string, word: string): boolean {
+  const letters = [...fold(member).replace(/\W/g, "")];
+  return letters.length < 5 && new RegExp(`^${letters.join(".*?")}`).test(fold(word));
+}
+
+function refused({ name, description }: Field, members: string[], strays: string[], text: string): Fault {
+  return {
+    ...onWords(description, text),
+    message: `The description of \`${name}\` offers ${named(strays)}, which its enum refuses.`,
+    remedy: suggest(strays[0] as string, members, `Add it to the enum, or name only ${named(members)}.`),
+  };
+}
+
+function disagreement(
+  field: Field,
+  members: string[],
+  { values, sign, open, text }: Choices,
+): Fault | undefined {
+  const { name, description, byName } = field;
+  const isExact = /["'`]/.test(text);
+  const isMember = (value: string): boolean =>
+    members.some((member) => (isExact ? fold(member) === fold(value) : standsFor(value, member)));
+  const strays = values.filter(
+    (value) => !isMember(value) && !byName.has(fold(value)) && !TEMPLATE.test(value),
+  );
+  const matched = values.filter(isMember).length;
+  // Unless it spells members as the enum does, prose explains them in other words, or is about something else.
+  const spelled = values.filter((value) => members.some((member) => fold(member) === fold(value))).length;
+  // "One of a, b" with no member at all is a list that the enum has left behind.
+  const isUnlike =
+    sign === "announced" &&
+    !open &&
+    !field.tool.listed &&
+    !WEAK_LEAD.test(description.text.split(text)[0] ?? "") &&
+    /^[a-z_]+$/.test(values.join(""));
+  const isOfValues = isExact
+    ? matched > 0 || (sign === "announced" && !open)
+    : (matched === 0 && isUnlike) ||
+      (spelled > 0 &&
+        spelled === matched &&
+        (sign === "announced" || !strays.some((stray) => stray.includes(" "))));
+  if (!isOfValues) return undefined;
+  const spot = onWords(description, text);
+  const unsaid = members.filter(
+    (member) =>
+      member &&
+      !values.some((value) => standsFor(value, member)) &&
+      !fold(description.text).includes(fold(member)),
+  );
+  // As many strays as members left out are, unless written as values, those members in other words.
+  const isParaphrase =
+    !isExact &&
+    strays.length === unsaid.length &&
+    strays.some((stray) => stray.includes(" ") || unsaid.some((member) => abbreviates(member, stray)));
+  if (strays.length > 0 && !isParaphrase) return refused(field, members, strays, text);
+  if (
+    open ||
+    strays.length > 0 ||
+    unsaid.length === 0 ||
+    matched < 2 ||
+    (sign !== "announced" && (field.tool.listed || matched < unsaid.length * 2))
+  )
+    return undefined;
+  return {
+    ...spot,
+    message: `The description of \`${name}\` lists ${quote(text)}, but its enum also has ${named(unsaid)}.`,
+    remedy: "Make the two agree, or leave the list to the enum.",
+  };
+}
+
+const OFFERS =
+  /(?:\b(?:use|pass|choose|pick|send|select|be|set(?: it| this)? to|example|instance|such as|like|e\.g\.?),? |^)$/i;
+const ADVISED =
+  /\b(?:use|pass|choose|pick|send|select|set(?: it| this)? to) ([a-z]+(?:_[a-z]+)*)(?= (?:for|if|when|while)\b)|\b(?:pass|send) ([a-z_]+)(?= to [a-z]+ )|(?<=^|[.;,] )([a-z_]+) is also (?:allowed|accepted|valid|possible)/gi;
+
+export const enumDisagrees: Rule = {
+  name: "enum-disagrees",
+  reason: "Where a description and an enum differ, a model follows the description and is refused.",
+  wrong: 'priority: { type: string, enum: [low, normal], description: "One of low, normal or urgent." }',
+  right: "priority: { type: string, enum: [low, normal, urgent], description: How soon staff should act. }",
+  check: eachField((field, { names }) => {
+    const members = membersOf(field);
+    const { description, byName } = field;
+    if (members.length < 2) return undefined;
+    const advised = [...description.english.matchAll(ADVISED)]
+      .map(([text, ...values]) => ({ text, value: values.find(Boolean) as string }))
+      .filter(({ value }) => !members.some((member) => standsFor(value, member)))
+      // After a member, a word in quotes is a sample of what that member means.
+      .concat(
+        literalsIn(description.english).filter(
+          ({ lead }) =>
+            OFFERS.test(lead) &&
+            !(/[(:]/.test(lead) && members.some((member) => lead.includes(member))),
+        ),
+      )
+      .find(
+        ({ value }) =>
+          !members.some((member) => fold(value) === fold(member)) &&
+          !/^(?:it|this|only|one|them|null|true|false|default)$/i.test(value) &&
+          !names.has(value) &&
+          !byName.has(fold(value)) &&
+          !wordsAround(field).has(value),
+      );
+    const lists = choicesIn(description.english).filter(
+      ({ sign, values }) => sign !== "scattered" || values.every((value) => members.includes(value)),
+    );
+    const [fault] = lists.flatMap((choices) => disagreement(field, members, choices) ?? []);
+    return fault ?? (advised && refused(field, members, [advised.value], advised.text));
+  }),
+};
