@@ -86,7 +86,8 @@ function neededFor(a: Profile, b: Profile): number | undefined {
   if (common > 0 && common === a.subject.length && common === b.subject.length)
     return doTheSame(a, b, pair) ? NEEDED.sameSubject : undefined;
   const isRefinement = common === Math.min(a.subject.length, b.subject.length);
-  const mayBeSynonyms = sameVerb && sameInput && a.required.length > 0 && !isRefinement;
+  // A list's families of tools are described alike on purpose, and differ by a word of their names.
+  const mayBeSynonyms = sameVerb && sameInput && a.required.length > 0 && !isRefinement && !a.tool.listed;
   if (mayBeSynonyms && !denies(a) && !denies(b) && haveSameGist(a, b)) return NEEDED.sameGist;
   if (!deed || covering === 0 || denies(a) || denies(b)) return undefined;
   const createsAnew = deed === "create" && keyless;

@@ -107,8 +107,7 @@ export const enumDisagrees: Rule = {
       .concat(
         literalsIn(description.english).filter(
           ({ lead }) =>
-            OFFERS.test(lead) &&
-            !(/[(:]/.test(lead) && members.some((member) => lead.includes(member))),
+            OFFERS.test(lead) && !(/[(:]/.test(lead) && members.some((member) => lead.includes(member))),
         ),
       )
       .find(

@@ -55,10 +55,7 @@ function listsWords({ values, sign, text }: Choices, { words, description, tool 
   const subject = wordsOf(lead.split(/ of /)[0] ?? "");
   // "Trailer to attach (a, b or c)" opens with the field itself, so the list is of what it may be.
   const isOfItself =
-    !tool.listed &&
-    subject.slice(0, 2).includes(head) &&
-    /[(:;,] ?$/.test(lead) &&
-    values.length > 2;
+    !tool.listed && subject.slice(0, 2).includes(head) && /[(:;,] ?$/.test(lead) && values.length > 2;
   const isCategory =
     CATEGORIES.has(head) ||
     isOfItself ||
@@ -182,4 +179,3 @@ export const enumCaseDuplicates: Rule = {
     };
   }),
 };
-

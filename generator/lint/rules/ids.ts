@@ -27,7 +27,7 @@ const PARTIES = wordSet(`
 const OF_A_PERSON = /^(?:who(?:m|se)?\b|(?:the )?\w+ who\b|identifies\b)/i;
 /** A system keeps the names of these unique. */
 const UNIQUELY_NAMED = wordSet(
-  "container image volume network branch repo repository host package bucket table file",
+  "container image volume network branch repo repository host package bucket database table column field file",
 );
 /** So have these, but often a name is all that a system knows of them. */
 const OFTEN_NAMED = wordSet("user project team product agent contact client workspace company store channel");
@@ -44,12 +44,12 @@ function couldBeEither(field: Field, subjects: ReadonlySet<string>): boolean {
   const isRecord =
     ENTITIES.has(subject) || subjects.has(subject) || (field.tool.writes && ASSIGNED.has(subject));
   const isNamedRecord =
-    subjects.has(subject) && !UNIQUELY_NAMED.has(subject) && wordsOf(description.english).slice(0, 3).includes(subject);
+    subjects.has(subject) &&
+    !UNIQUELY_NAMED.has(subject) &&
+    wordsOf(description.english).slice(0, 3).includes(subject);
   const isParty =
     !field.tool.listed &&
-    (PARTIES.has(subject) ||
-      isNamedRecord ||
-      (words.length === 1 && OF_A_PERSON.test(description.english)));
+    (PARTIES.has(subject) || isNamedRecord || (words.length === 1 && OF_A_PERSON.test(description.english)));
   if (!isRecord && !isParty) return false;
   const isSought =
     field.tool.listed || !(isParty || ENTITIES.has(subject)) ? /search|filter/i : /search for/i;
