@@ -131,6 +131,8 @@ export class InputChecks {
     const options = {
       tools: inputOnly(this.#subject, this.#version),
       executors: { [name]: { run: () => null } },
+      // Refusals that overlap would contend for their task's record.
+      limits: { parallelCalls: 1 },
       seed,
     };
     return play(
