@@ -15,7 +15,8 @@ export function withBytes(block: Fields): Fields {
 export function toBuffer(bytes: unknown): Buffer {
   if (typeof bytes === "string") return Buffer.from(bytes, "base64");
   if (bytes instanceof Uint8Array) return Buffer.from(bytes);
-  return Buffer.from(isObject(bytes) ? (Object.values(bytes.data ?? bytes) as number[]) : []);
+  const parts: unknown[] = isObject(bytes) ? Object.values(bytes.data ?? bytes) : [];
+  return Buffer.from(parts.filter((part) => typeof part === "number"));
 }
 
 function convert(block: Fields, change: (bytes: unknown) => unknown): Fields {

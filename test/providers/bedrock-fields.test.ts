@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { generate } from "toolc";
+import { assemble } from "toolc/runtime";
 import { scriptedResponse } from "toolc/testing";
 import { expect, test } from "vitest";
 import { testGateway } from "../support/gateway.js";
@@ -19,4 +20,10 @@ test.each([
   const turn = await task.handle(scriptedResponse("bedrock", { calls: [{ name: "lok", arguments: {} }] }));
   const { strict } = task.request.toolConfig.tools[0].toolSpec;
   expect({ strict, status: turn.messages[1].content[0].toolResult.status }).toEqual(expected);
+});
+
+test("bytes that are not numbers do not break a stream", async () => {
+  const reasoningContent = { redactedContent: { data: [104, { toString: "x" }, 105] } };
+  const { output } = await assemble("bedrock", [{ contentBlockDelta: { delta: { reasoningContent } } }]);
+  expect(output.message.content).toEqual([{ reasoningContent: { redactedContent: btoa("hi") } }]);
 });
