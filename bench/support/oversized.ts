@@ -41,8 +41,8 @@ export const OVERSIZED: Oversized[] = [
     }),
   },
   {
-    title: "A chain of 50,000 `$ref`s",
-    files: () => shared(50_000, (next) => `{ type: array, items: ${next} }`),
+    title: "A chain of 19,000 `$ref`s",
+    files: () => shared(19_000, (next) => `{ type: array, items: ${next} }`),
   },
   {
     title: "40 unions multiplied by `allOf`",

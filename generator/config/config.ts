@@ -6,12 +6,13 @@ import { error, placeIn, warning } from "../diagnostics/finding.js";
 import { foldCase } from "../ir/check-versions.js";
 import { checkShape, type Shape } from "../load/check-shape.js";
 import { mapping, text } from "../load/contract-format.js";
+import { CONFIG_FILES } from "../load/discover.js";
 import type { Sources } from "../load/sources.js";
 import type { DialectOverrides } from "../lower/dialects.js";
 import { DIALECT_OVERRIDES_SCHEMA } from "../lower/overrides-schema.js";
 import { LINT_FORMAT, type LintConfig } from "./lint-format.js";
 
-export const CONFIG_FILE = "toolc.yaml";
+export const [CONFIG_FILE] = CONFIG_FILES;
 
 /** Folders are relative to the project's root, with `/` separators. */
 export interface Config {
@@ -125,7 +126,7 @@ function clash(config: Config, inner: (typeof FOLDERS)[number], outer: (typeof F
 
 /** The settings file's name in this project: it may end in `.yml`. */
 export function configFile(sources: Sources): string {
-  return [CONFIG_FILE, "toolc.yml"].find((file) => sources.exists(file)) ?? CONFIG_FILE;
+  return CONFIG_FILES.find((file) => sources.exists(file)) ?? CONFIG_FILE;
 }
 
 const LIKE_SETTINGS = /^\.?toolc(rc(\..+)?|[.-]config(\..+)?|(\.(ya?ml|jsonc?|toml))+(\.txt)?)$/i;

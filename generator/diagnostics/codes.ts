@@ -3,7 +3,7 @@ export const CODES: Record<string, Record<string, string>> = {
   Files: {
     "unreadable-file": "A file or folder cannot be opened.",
     "not-utf-8": "A file is in another encoding than UTF-8.",
-    "file-too-large": "A file is past the limit on size, nesting or aliases.",
+    "file-too-large": "A file is past the limit on size, keys, nesting or aliases.",
     "outside-project": "A link among the contracts leads out of the project.",
     "empty-file": "A file holds nothing, or only comments.",
     "invalid-syntax": "A file is not valid YAML or JSON, or uses a YAML tag or a key that is not text.",

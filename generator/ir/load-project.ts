@@ -2,7 +2,7 @@ import { Cache } from "../cache/cache.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { error, placeIn } from "../diagnostics/finding.js";
 import { compareText } from "../diagnostics/locate.js";
-import { discoverContracts } from "../load/discover.js";
+import { discoverContracts, projectAbove } from "../load/discover.js";
 import type { Sources } from "../load/sources.js";
 import { checkCycles, checkMentions } from "./check-mentions.js";
 import { checkNames, checkVersions } from "./check-versions.js";
@@ -25,8 +25,10 @@ export async function loadProject(
 ): Promise<Project> {
   const { files, findings } = discoverContracts(sources, contracts);
   if (files.length === 0 && findings.length === 0) {
-    const remedy =
-      "Run `toolc init` to start a project here, or `toolc import <file>` to convert a list of tools.";
+    const above = projectAbove(sources);
+    const remedy = above
+      ? `Run toolc in the project's root, ${above}.`
+      : "Run `toolc init` to start a project here, or `toolc import <file>` to convert a list of tools.";
     findings.push(
       error("no-contracts", placeIn(contracts), `There are no contracts in ${contracts}/.`, remedy),
     );

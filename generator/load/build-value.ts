@@ -12,7 +12,7 @@ import {
 import { isObject, type Json, type JsonObject, pointerTo, setOwn } from "../../runtime/core/json.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { error } from "../diagnostics/finding.js";
-import { CHARACTERS_PER_VALUE, MAX_ALIASED_VALUES, MAX_NESTING } from "./limits.js";
+import { CHARACTERS_PER_VALUE, MAX_ALIASED_VALUES, MAX_KEYS, MAX_NESTING } from "./limits.js";
 
 export type NodeEvent = ScalarEvent | SequenceEvent | MappingEvent;
 
@@ -137,8 +137,12 @@ export class ValueBuilder {
   private mapping(event: MappingEvent): JsonObject {
     const object: JsonObject = {};
     const own = new Set<string>();
-    while (!this.ended()) {
+    for (let keys = 1; !this.ended(); keys++) {
       const keyEvent = this.keyEvent(event);
+      if (keys > MAX_KEYS) {
+        const message = `This mapping has more than ${MAX_KEYS} keys.`;
+        throw new Unreadable(this.fault("file-too-large", offsetOf(keyEvent), message, "Split it."));
+      }
       const key = getScalarValue(this.text, keyEvent);
       this.size += Math.floor(key.length / CHARACTERS_PER_VALUE);
       if (key === "<<" && keyEvent.style === SCALAR_STYLE.PLAIN) {

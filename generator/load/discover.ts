@@ -1,9 +1,12 @@
-import { type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { error, placeIn, warning } from "../diagnostics/finding.js";
 import { compareText } from "../diagnostics/locate.js";
-import { type Sources, unreadable } from "./sources.js";
+import { Sources, unreadable } from "./sources.js";
+
+/** The names of the settings file. The first is the one that toolc writes. */
+export const CONFIG_FILES = ["toolc.yaml", "toolc.yml"] as const;
 
 const YAML_FILE = /\.ya?ml$/i;
 const LIKE_A_CONTRACT = /(\/v\d+(\.json|\.txt)?|\.ya?ml\.txt)$/i;
@@ -67,6 +70,22 @@ export function discoverContracts(
     if (steps && YAML_FILE.test(file) && !steps.some((step) => PASSED_OVER.test(step))) files.add(file);
   }
   return { files: [...files].sort(), findings };
+}
+
+/** The nearest folder above that is a project's root, unless this one has settings of its own. */
+export function projectAbove({ root }: Sources): string | undefined {
+  const hasSettings = (folder: string): boolean =>
+    CONFIG_FILES.some((file) => existsSync(join(folder, file)));
+  if (hasSettings(root)) return undefined;
+  for (
+    let [below, folder] = [root, dirname(root)];
+    folder !== below;
+    [below, folder] = [folder, dirname(folder)]
+  ) {
+    if (hasSettings(folder) || discoverContracts(new Sources(folder), "contracts").files.length > 0)
+      return folder;
+  }
+  return undefined;
 }
 
 /** A link back up the tree is a loop, and would take in every other YAML file of the project. */

@@ -3,6 +3,9 @@ export const MAX_FILE_MEGABYTES = 16;
 /** Levels of mappings and lists in one file, with its aliases written out. */
 export const MAX_NESTING = 200;
 
+/** Keys in one mapping. No schema can use more, and each wrong one would earn a diagnostic of its own. */
+export const MAX_KEYS = 20_000;
+
 /** Values that the aliases of one file may stand for, in all. */
 export const MAX_ALIASED_VALUES = 100_000;
 

@@ -69,8 +69,18 @@ describe("finding contracts", () => {
     ]);
   });
 
+  test.each([{ "contracts/a.yaml": TEXT }, { "toolc.yml": "contracts: specs" }])(
+    "a folder inside a project is told of its root: %j",
+    async (files) => {
+      const root = project({ ...files, "src/deep/a.ts": "", "other/toolc.yaml": "" });
+      const remedyIn = async (folder) => (await loadFolder(join(root, folder))).diagnostics[0].remedy;
+      expect(await remedyIn("src/deep")).toBe(`Run toolc in the project's root, ${root}.`);
+      expect(await remedyIn("other")).toContain("toolc init");
+    },
+  );
+
   test("a project without any is told how to start", async () => {
-    expect((await loadFiles({})).diagnostics).toMatchObject([
+    expect((await loadFolder(project({ "notes.txt": "" }))).diagnostics).toMatchObject([
       { code: "no-contracts", remedy: expect.stringContaining("toolc init") },
     ]);
   });

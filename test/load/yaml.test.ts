@@ -153,6 +153,12 @@ test.each([
   ["aliases of long text", `a: &a ${"x".repeat(1e6)}\nb: [${Array(20).fill("*a")}]`, "file-too-large", 2],
   ["aliases that nest", `a0: &a0 x\n${tower}`, "file-too-large", 201],
   ["a million tiny values", `a: [${"x,".repeat(1e6)}]`, "file-too-large", 1],
+  [
+    "too many keys",
+    Array.from({ length: 20_001 }, (_, n) => `k${n}: 1\n`).join(""),
+    "file-too-large",
+    20_001,
+  ],
   ["deep nesting", "[".repeat(100_000), "file-too-large", 1],
 ])("%s is refused", (_, text, code, line) => {
   const source = new SourceFile("a.yaml", text);
