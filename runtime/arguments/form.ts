@@ -16,6 +16,8 @@ export interface ArgumentForm {
 export interface ArgumentLimits {
   argumentBytes: number;
   argumentDepth: number;
+  /** How long the patterns may take, besides the time that the size calls for. */
+  patternMs?: number;
 }
 
 export interface ReadArguments {

@@ -2,7 +2,7 @@ import type { Json } from "../core/json.js";
 import { type Decoded, decode } from "../values/decode.js";
 import { applyDefaults } from "../values/defaults.js";
 import { type JsonFault, parseJson } from "../values/parse-json.js";
-import { withinTimeLimit } from "../values/time-limit.js";
+import { PATTERN_MS, withinTimeLimit } from "../values/time-limit.js";
 import { convert, convertedPlaces } from "./convert.js";
 import { explain } from "./explain.js";
 import type { ArgumentFailure } from "./failure.js";
@@ -10,7 +10,7 @@ import type { ArgumentForm, ArgumentLimits, ReadArguments } from "./form.js";
 import { roundedPlaces } from "./large-numbers.js";
 import { badText, badValue, generalWirePath, tooDeep, tooLarge, tooSlow } from "./malformed.js";
 import { generalPath } from "./places.js";
-import { type JsonCopy, toJson, WEIGHT_PER_BYTE } from "./to-json.js";
+import { CHARACTER_WEIGHT, type JsonCopy, toJson, WEIGHT_PER_BYTE } from "./to-json.js";
 import { ModelView } from "./view.js";
 
 export type Reading = ReadArguments | { failure: ArgumentFailure };
@@ -32,8 +32,14 @@ function readText(form: ArgumentForm, text: string, limits: ArgumentLimits): Rea
     return { failure: tooLarge(limits) };
   }
   const parsed = parseJson(text, argumentDepth);
-  if (!parsed.fault)
-    return check(form, parsed.value, { characters: text.length, hasLargeNumber: false }, limits);
+  if (!parsed.fault) {
+    const measures = {
+      characters: text.length,
+      weight: text.length * CHARACTER_WEIGHT,
+      hasLargeNumber: false,
+    };
+    return check(form, parsed.value, measures, limits);
+  }
   if (text.trim() === "") return readValue(form, {}, limits);
   return { failure: adviseOnNumber(form, text, parsed.fault, limits) ?? badText(form, parsed.fault, limits) };
 }
@@ -80,14 +86,14 @@ function copyOf(value: unknown, { argumentBytes, argumentDepth }: ArgumentLimits
 function check(
   form: ArgumentForm,
   sent: Json,
-  { characters, hasLargeNumber }: Pick<JsonCopy, "characters" | "hasLargeNumber">,
+  { characters, weight, hasLargeNumber }: Omit<JsonCopy, "value" | "faults">,
   limits: ArgumentLimits,
 ): Reading {
   const reading = withinTimeLimit(
     form.validator.document,
     characters,
     () => validate(form, sent, hasLargeNumber, limits),
-    Math.floor(characters / CHARACTERS_PER_MS),
+    (limits.patternMs ?? PATTERN_MS) + Math.floor(weight / CHARACTER_WEIGHT / CHARACTERS_PER_MS),
   );
   return reading ?? { failure: tooSlow() };
 }

@@ -3,7 +3,9 @@ import { type Json, type JsonObject, type Place, setOwn } from "../core/json.js"
 /** No value's JSON is shorter than its weight divided by this, and none is longer than its weight. */
 export const WEIGHT_PER_BYTE = 26;
 /** An escape such as `\u0000`. */
-const CHARACTER_WEIGHT = 6;
+export const CHARACTER_WEIGHT = 6;
+/** A list that grows from nothing reserves this many places, which is most of the memory of many short ones. */
+const SHORT_LIST = 16;
 
 export interface CopyFault {
   reason: "not-json" | "cycle" | "too-deep";
@@ -16,9 +18,9 @@ export interface JsonCopy {
   faults: CopyFault[];
   /** An upper bound on the bytes of its JSON. Past `maxWeight`, the copy is unfinished. */
   weight: number;
-  /** Whether it holds a number beyond the safe integers, which an earlier parser may have rounded. */
   /** In its strings and keys. */
   characters: number;
+  /** Whether it holds a number beyond the safe integers, which an earlier parser may have rounded. */
   hasLargeNumber: boolean;
 }
 
@@ -109,9 +111,9 @@ class Copier implements JsonCopy {
   }
 
   #copyItems(items: readonly unknown[]): Json {
-    const copy: Json[] = [];
+    const copy = new Array<Json>(Math.min(items.length, SHORT_LIST));
     for (let index = 0; index < items.length && this.weight <= this.#rules.maxWeight; index++) {
-      copy.push(this.#copyChild(index, items[index]));
+      copy[index] = this.#copyChild(index, items[index]);
     }
     return copy;
   }

@@ -2,8 +2,9 @@ import { explainUpgraded } from "../arguments/explain.js";
 import type { ArgumentLimits } from "../arguments/form.js";
 import { readArguments } from "../arguments/read.js";
 import { nearest } from "../values/nearest.js";
+import { HURRIED_PATTERN_MS, PATTERN_MS } from "../values/time-limit.js";
 import type { LoadedTool } from "./catalogue.js";
-import type { Checked, Delivery } from "./delivery.js";
+import type { Checked, Delivery, TurnState } from "./delivery.js";
 import {
   badArguments,
   type Failure,
@@ -19,7 +20,7 @@ import { upgradeInput } from "./shims.js";
 
 /** The checks that need nothing but the call: protocol, tool, version, parse and schema. */
 export function checkCall(delivery: Delivery): Checked | Failure {
-  const { session, call, offer, tool, fault } = delivery;
+  const { session, call, offer, tool, turn, fault } = delivery;
   if (session.policy === "none") return TOOLS_NOT_ALLOWED;
   if (fault) return fault;
   if (!offer) {
@@ -29,9 +30,20 @@ export function checkCall(delivery: Delivery): Checked | Failure {
     return unknownTool(call.name, suggestion, names);
   }
   if (!tool) return TOOL_RETIRED;
-  return checkArguments(tool, offer, call.arguments, session.services.limits, (error) =>
-    delivery.report(error, "shim"),
+  const start = performance.now();
+  const checked = checkArguments(
+    tool,
+    offer,
+    call.arguments,
+    limitsIn(turn, session.services.limits),
+    (error) => delivery.report(error, "shim"),
   );
+  turn.checkingMs += performance.now() - start;
+  return checked;
+}
+
+function limitsIn(turn: TurnState, limits: ArgumentLimits): ArgumentLimits {
+  return turn.checkingMs < PATTERN_MS ? limits : { ...limits, patternMs: HURRIED_PATTERN_MS };
 }
 
 /** Reads arguments as the version offered, and takes them to the newest. */

@@ -26,6 +26,8 @@ export class TurnState {
   interrupted: Failure | undefined;
   /** The lanes of whose earlier success this turn brings the news, which the model has yet to read. */
   alreadyDone: readonly string[] | undefined;
+  /** The time spent on checking its arguments, during which the process does nothing else. */
+  checkingMs = 0;
   /** For each tool called so far, whether all its calls succeeded. */
   readonly outcomes = new Map<string, boolean>();
   /** In call order, and kept only where failed turns are saved. */
