@@ -256,3 +256,20 @@ it("saves a call that came through MCP", async () => {
   expectNoFragment(JSON.stringify(bundles));
   expect((await replay(bundles[0], tools)).failure.faults).toEqual(["cents maximum"]);
 });
+
+it("leaves out arguments that would take too long to mask", async () => {
+  const slow = await compileTools([
+    contract("match", {
+      input: { type: "object", properties: { text: { type: "string", pattern: "^(a+)+$" } } },
+    }),
+  ]);
+  const stalling = await bundleOf(slow, { name: "match", arguments: { text: `${"a".repeat(60)}!` } });
+  expect(stalling.calls).toMatchObject([{ decidedBy: "arguments", faults: ["too-slow"] }]);
+  expect(stalling.calls[0].arguments).toBeUndefined();
+  expect((await replay(stalling, slow)).changed).toBe(false);
+
+  // Small in memory, and endless as text.
+  let shared = [];
+  for (let level = 0; level < 50; level++) shared = [shared, shared];
+  expect((await bundleOf(slow, { name: "match", arguments: { shared } })).calls[0].tooLarge).toBe(true);
+});

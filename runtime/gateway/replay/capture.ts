@@ -21,6 +21,9 @@ const TURN_LAYERS: Record<string, FailureClass> = {
   RESPONSE_FAILED: "syntax",
 };
 
+/** Masking holds up the whole process, so a turn's later calls are saved without arguments once this has passed. */
+const MASKING_MS = 1000;
+
 export interface TurnEnd {
   next: ReplayBundle["outcome"]["next"];
   ending?: Ending;
@@ -52,6 +55,7 @@ function bundleOf(
   if (!failure) return undefined;
   const { eventBase, policy, services } = session;
   const { argumentBytes, argumentDepth } = services.limits;
+  const deadline = performance.now() + MASKING_MS;
   const bundle: ReplayBundle = {
     format: BUNDLE_FORMAT,
     time: new Date().toISOString(),
@@ -63,7 +67,7 @@ function bundleOf(
     ending,
     failure,
     outcome: { next, stopCode: next === "stop" ? (session.task.stop?.code ?? fault) : undefined },
-    calls: deliveries.map(bundledCall),
+    calls: deliveries.map((delivery) => bundledCall(delivery, deadline)),
   };
   return JSON.parse(JSON.stringify(bundle));
 }
@@ -92,12 +96,16 @@ function earliestFailure(
   return { class: TURN_LAYERS[fault] ?? "orchestration", code: fault };
 }
 
-function bundledCall(delivery: Delivery): BundledCall {
+function bundledCall(delivery: Delivery, deadline: number): BundledCall {
   const { session, call, offer, tool, checked, retries, timeoutStage } = delivery;
   const answer = delivery.answer as Answer;
   const { catalogue, limits } = session.services;
   const error = errorOf(answer);
-  const { code, ...masked } = maskCall(tool, offer, call.arguments, limits);
+  // Masking runs the checks again, several times.
+  const tooSlow = answer.failure?.faults?.includes("too-slow") || performance.now() > deadline;
+  const { code, ...masked } = tooSlow
+    ? { code: delivery.fault ? undefined : answer.failure?.faults && error?.code }
+    : maskCall(tool, offer, call.arguments, limits);
   const declared = checked && tool?.policy.errors.some((known) => known.code === error?.code);
   return {
     id: call.id,

@@ -1,6 +1,7 @@
 import { convert } from "../../arguments/convert.js";
 import type { ArgumentForm, ArgumentLimits } from "../../arguments/form.js";
 import { namesOf } from "../../arguments/malformed.js";
+import { toJson, WEIGHT_PER_BYTE } from "../../arguments/to-json.js";
 import type { Json } from "../../core/json.js";
 import { decode } from "../../values/decode.js";
 import { encode } from "../../values/encode.js";
@@ -26,8 +27,7 @@ export function maskCall(
   raw: unknown,
   limits: ArgumentLimits,
 ): Masked & { code?: string } {
-  const text = asText(raw);
-  const tooLarge = Buffer.byteLength(text) > limits.argumentBytes;
+  const text = asText(raw, limits);
   const judge = (given: unknown): { code?: string; faults: string } => {
     const verdict = tool && offer && checkArguments(tool, offer, given, limits, () => {});
     return verdict && "error" in verdict
@@ -35,7 +35,7 @@ export function maskCall(
       : { faults: "" };
   };
   const { code, faults } = judge(raw);
-  if (tooLarge) return { tooLarge, code };
+  if (text === undefined || Buffer.byteLength(text) > limits.argumentBytes) return { tooLarge: true, code };
   const form = offer?.form;
   if (!form) return { arguments: maskText(text, new Set(), limits.argumentDepth), code };
 
@@ -70,12 +70,16 @@ function onWire({ wire, validator }: ArgumentForm, value: Json): string {
   return JSON.stringify(encode(wire?.codec, validator, value));
 }
 
-function asText(raw: unknown): string {
+/** Undefined if they are too large. What is no JSON value becomes a text that is refused for the same reason. */
+function asText(raw: unknown, { argumentBytes, argumentDepth }: ArgumentLimits): string | undefined {
   if (typeof raw === "string") return raw.trim() === "" ? "{}" : raw;
-  try {
-    return JSON.stringify(raw === undefined ? {} : raw) ?? "?";
-  } catch {
-    // Not a JSON value, and this is not JSON text.
-    return "?";
-  }
+  const maxWeight = argumentBytes * WEIGHT_PER_BYTE;
+  const { value, faults, weight } = toJson(raw === undefined ? {} : raw, {
+    maxWeight,
+    maxDepth: argumentDepth,
+    serialise: false,
+  });
+  if (weight > maxWeight) return undefined;
+  if (faults.some(({ reason }) => reason === "too-deep")) return "[".repeat(argumentDepth + 1);
+  return faults.length > 0 ? "?" : JSON.stringify(value);
 }
