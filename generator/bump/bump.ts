@@ -95,8 +95,17 @@ function planMove(
   }
   const wording = ({ file, input, output, ...rest }: Contract): string => JSON.stringify(rest);
   const older = restoreShared(found.versions.slice(0, -1), tool, baseline, project);
-  if (haveSameSchemas(released, edited) && wording(released) === wording(edited))
-    return { ...copyOf(edited), restored: new Map(older) };
+  if (haveSameSchemas(released, edited) && wording(released) === wording(edited)) {
+    const stray = tool.versions.find((one) => {
+      const before = found.versions.find(({ version }) => version === one.version);
+      return before && !haveSameSchemas(before, one) && !older.some(([file]) => file === one.file);
+    });
+    if (!stray) return { ...copyOf(edited), restored: new Map(older) };
+    throw new UsageError(
+      `The edit is in ${stray.file}, and only one to the newest version can be moved. ` +
+        `Undo it, and make it in ${edited.file}.`,
+    );
+  }
 
   return {
     version: released.version + 1,

@@ -119,6 +119,12 @@ test("does so too where the next version has been started", async () => {
   ]);
 });
 
+test("starts no version for an edit that is only in an older one", async () => {
+  const [wide, narrow] = [{ input: object({ a: text }) }, { input: object({}) }];
+  const [against, root] = [wide, narrow].map((first) => folderOf(filesOf(versionsOf(first, wide))));
+  await expect(bump({ root, tool: "act", against })).rejects.toThrow("The edit is in contracts/act/v1.yaml");
+});
+
 test("leaves behind the released steps that were adjusted to the edit", async () => {
   const edited = V2.replaceAll("cents", "amount_in_cents");
   const [against, root] = [RELEASED, { ...RELEASED, "contracts/pay/v2.yaml": edited }].map(folderOf);
