@@ -10,7 +10,7 @@ import { below, error, placeIn, warning } from "../diagnostics/finding.js";
 import { showValue } from "../diagnostics/print.js";
 import type { Contract } from "../ir/contract.js";
 import { changedDefaults } from "./changed-defaults.js";
-import { describeKey, haveSameKey, involvesRead, newDefaultsInKey } from "./check-key.js";
+import { describeKey, hasLastingKey, haveSameKey, involvesRead, newDefaultsInKey } from "./check-key.js";
 import { explainProblem, inDoubt } from "./refusals.js";
 
 /** One version as it was released, and as it is now. `hasOlder`: calls are upgraded to it. */
@@ -61,7 +61,7 @@ function checkKeyDefaults(before: Contract, after: Contract): Finding[] {
       const message =
         `An action of ${subjectOf(after)} is known by its key fields after defaults, and the new \`${name}\` ` +
         "has one. A write that is repeated across the deploy would get a new key, and be done twice.";
-      const remedy = `Leave this default to the executor. ${bumpRemedy(after).replace("Undo the edit, or", "Or")}`;
+      const remedy = `Leave this default to the executor. ${keyRemedy(before, after).replace("Undo the edit, or", "Or")}`;
       return error("action-key-changed", placeOfDefault(after, schema), message, remedy);
     });
 }
@@ -84,7 +84,12 @@ function checkKey(before: Contract, after: Contract): Finding[] {
   const message =
     `An action of ${subjectOf(after)} was known by ${describeKey(before)}, and is now known by ${describeKey(after)}. ` +
     "A write that is repeated across the deploy would get a new key, and be done twice.";
-  return [error("action-key-changed", placeIn(after.file, "idempotency", "key"), message, bumpRemedy(after))];
+  const remedy = keyRemedy(before, after);
+  return [error("action-key-changed", placeIn(after.file, "idempotency", "key"), message, remedy)];
+}
+
+function keyRemedy(before: Contract, after: Contract): string {
+  return hasLastingKey(before) ? "Undo the edit, or make this a new tool." : bumpRemedy(after);
 }
 
 function checkOutput(before: Contract, after: Contract): Finding[] {

@@ -10,6 +10,12 @@ function keyPaths({ policy }: Contract): PathStep[][] {
   return (policy.idempotency.key ?? []).map((path) => parsePath(path) as PathStep[]);
 }
 
+/** Whether its actions must be known to later versions. A conversation can reach those, and over MCP it never ends. */
+export function hasLastingKey({ policy }: Contract): boolean {
+  const { key, scope } = policy.idempotency;
+  return key !== undefined && (scope === "conversation" || scope === "principal");
+}
+
 export function describeKey({ policy }: Contract): string {
   const { key, scope } = policy.idempotency;
   return `${key ? `[${key.join(", ")}]` : "all arguments"} within the ${scope}`;
@@ -114,8 +120,8 @@ export function checkKey(older: Contract, newer: Contract, operations: Operation
   let difference = was === is ? "these fields with their parts moved or renamed" : `other values: ${is}`;
   if (filled) difference = `a key in which \`${filled.name}\` has a default`;
   const change = `Version ${older.version} of ${newer.name} tells actions apart by ${was}, and version ${newer.version} by ${difference}.`;
-  if (older.policy.idempotency.scope === "principal") {
-    const message = `${change} What a principal did through the old version could be done again through the new.`;
+  if (hasLastingKey(older)) {
+    const message = `${change} What was done through the old version could be done again through the new.`;
     return [
       error(
         "action-key-changed",

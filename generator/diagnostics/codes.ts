@@ -66,7 +66,7 @@ export const CODES: Record<string, Record<string, string>> = {
     "step-loses-value": "A `drop` takes a field that the new version still has.",
     "step-touches-key": "A step other than `rename` touches a `key` field.",
     "action-key-changed":
-      "An action would get another key. Between versions it is a warning, unless the scope was `principal`.",
+      "An action would get another key. Between versions it is a warning, unless there was a `key` for a conversation or a principal.",
   },
   "Breaking changes": {
     "input-refused": "An edit in place refuses an input that the released version accepts. Has a witness.",

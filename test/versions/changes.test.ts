@@ -213,7 +213,8 @@ describe("the action's key", () => {
     const reordered = (scope) =>
       diagnose({ input, ...keyed(["id", "n"], scope) }, { input, ...keyed(["n", "id"], scope) });
     expect(labels(await reordered("principal"))).toEqual(["error action-key-changed"]);
-    expect(labels(await reordered("conversation"))).toEqual(["warning action-key-changed"]);
+    expect(labels(await reordered("conversation"))).toEqual(["error action-key-changed"]);
+    expect(labels(await reordered("task"))).toEqual(["warning action-key-changed"]);
   });
 
   const fallback = { ...text, default: "x" };

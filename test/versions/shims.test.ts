@@ -224,7 +224,7 @@ test("a deploy changes no action's key: not by a rename, nor by another scope", 
     input: object({ [key]: text }),
   });
   const { old, task, runs } = await pinned([
-    keyed("id", "conversation"),
+    keyed("id", "task"),
     { ...keyed("ref", "principal"), changes: [rename("id", "ref")] },
   ]);
   await send(old, "act", { id: "a" });
