@@ -10,6 +10,7 @@ const gateway = createGateway({
   authorize: () => "allow",
   ledger: memoryLedger(),
   onEvent: () => {},
+  replays: () => {},
 });
 const task = await gateway.task({ provider, conversation: "c", id: "t", principal: { id: "u" } });
 try {

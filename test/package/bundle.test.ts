@@ -11,11 +11,14 @@ const modulesIn = (text) => [...text.matchAll(/^\/\/#region (.*)$/gm)].map(([, p
 const librariesAmong = (paths) =>
   new Set(paths.flatMap((path) => /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1] ?? []));
 
-function reachedFrom(file, texts = new Map()) {
+const ANY_IMPORT = /(?:from |import ?\(?)"(\.[^"]+\.js)"/g;
+const STATIC_IMPORT = /(?:from|import) "(\.[^"]+\.js)"/g;
+
+function reachedFrom(file, imports = ANY_IMPORT, texts = new Map()) {
   if (texts.has(file)) return texts;
   texts.set(file, readFileSync(file, "utf8"));
-  for (const [, path] of texts.get(file).matchAll(/(?:from |import ?\(?)"(\.[^"]+\.js)"/g))
-    reachedFrom(join(dirname(file), path), texts);
+  for (const [, path] of texts.get(file).matchAll(imports))
+    reachedFrom(join(dirname(file), path), imports, texts);
   return texts;
 }
 
@@ -26,6 +29,12 @@ it.each(["runtime", "testing", "postgres", "mcp", "ai"])("keeps the compiler out
   // The second makes up texts for a pattern, in tests and in masks.
   const allowed = ["ajv-formats", "@eslint-community/regexpp"];
   expect([...librariesAmong(modules)].filter((name) => !allowed.includes(name))).toEqual([]);
+});
+
+it("loads no library when toolc/runtime is imported", () => {
+  const modules = [...reachedFrom(join(dist, "runtime.js"), STATIC_IMPORT).values()].flatMap(modulesIn);
+  expect(modules).toContain("runtime/gateway/gateway.ts");
+  expect([...librariesAmong(modules)]).toEqual([]);
 });
 
 it("ships the licence of each library that it bundles", () => {
