@@ -29,3 +29,8 @@ export function report(
   }
   return hasErrors(diagnostics) ? EXIT.errors : EXIT.clean;
 }
+
+/** The lines of a summary that say what to do next. */
+export function listSteps(steps: readonly string[]): string[] {
+  return steps.length > 0 ? ["", "Next:", ...steps.map((step, index) => `  ${index + 1}. ${step}`)] : [];
+}

@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { childOf } from "../../runtime/core/json.js";
 import renderConfig from "../../templates/starter-config.hbs";
 import renderContract from "../../templates/starter-contract.hbs";
 import { configFile, loadConfig } from "../config/config.js";
@@ -10,6 +9,7 @@ import { discoverContracts } from "../load/discover.js";
 import { Sources } from "../load/sources.js";
 import { createFile } from "./create-file.js";
 import { editorComment } from "./editor.js";
+import { nextSteps } from "./steps.js";
 
 export interface InitResult {
   /** By path from the root. */
@@ -42,30 +42,6 @@ export function init(root: string): InitResult {
   if (discoverContracts(sources, config.contracts).files.length === 0) {
     create(`${config.contracts}/get_order/v1.yaml`, "contract", renderContract);
   }
-  return {
-    ...result,
-    steps: [
-      ...setUpSteps(sources),
-      `Describe your tools in ${config.contracts}/, or convert a list of them: npx toolc import <file>`,
-      "Compile them: npx toolc generate",
-      `Fill in the stubs that this writes to ${config.executors}/.`,
-    ],
-  };
-}
-
-/** package.json and tsconfig.json are the user's, so what they lack is only said. */
-function setUpSteps(sources: Sources): string[] {
-  const manifest = sources.open("package.json").parsed.value;
-  const lacks = (name: string): boolean =>
-    ["dependencies", "devDependencies"].every((key) => childOf(childOf(manifest, key), name) === undefined);
-  const tools = ["typescript", "@types/node"].filter(lacks);
-  const steps = [
-    !sources.exists("package.json") && "Make this folder a package: npm init -y",
-    childOf(manifest, "type") !== "module" && "The generated code is ESM: npm pkg set type=module",
-    lacks("toolc") && "The generated code imports toolc/runtime: add toolc to your dependencies.",
-    tools.length > 0 && `The generated code is TypeScript: npm install --save-dev ${tools.join(" ")}`,
-    !sources.exists("tsconfig.json") &&
-      "Set up TypeScript: npx tsc --init --module nodenext --types node --outDir dist",
-  ];
-  return steps.filter((step) => step !== false);
+  const describe = `Describe your tools in ${config.contracts}/, or convert a list of them: npx toolc import <file>`;
+  return { ...result, steps: nextSteps(root, describe) };
 }

@@ -30,6 +30,18 @@ test("says what a fresh package lacks", () => {
   expect(said).not.toContain("npm init");
 });
 
+test("an import says the same, since it may be the first command", () => {
+  const root = tempDirectory();
+  writeFiles(root, {
+    "package.json": {},
+    "tools.json": [{ name: "ping", description: "Ping.", inputSchema: { type: "object" } }],
+  });
+  const { stdout, stderr } = toolc(root, ["import", "tools.json"]);
+  expect(stdout + stderr).toMatch(
+    /type=module.*@types\/node vitest.*tsc --init.*toolc lint.*toolc generate.*vitest run/s,
+  );
+});
+
 test("leaves a project as it is", () => {
   const root = tempDirectory();
   writeFiles(root, { "toolc.yml": "contracts: api", "api/a.yaml": contract("a") });

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { count } from "../../diagnostics/print.js";
 import type { ImportResult } from "../../import/import.js";
 import { defineCommand } from "../command.js";
-import { FORMAT_OPTION, report } from "../report.js";
+import { FORMAT_OPTION, listSteps, report } from "../report.js";
 
 export const command = defineCommand({
   options: (parser) =>
@@ -23,7 +23,12 @@ export const command = defineCommand({
   async run({ file, out, format }) {
     const { importTools } = await import("../../import/import.js");
     const result = await importTools({ file, out });
-    return report(result.diagnostics, format, summarise(result));
+    const { nextSteps } = await import("../../init/steps.js");
+    const steps =
+      result.written.length > 0
+        ? nextSteps(".", "Read the contracts, and see what they lack: npx toolc lint")
+        : [];
+    return report(result.diagnostics, format, [...summarise(result), ...listSteps(steps)]);
   },
 });
 
@@ -37,6 +42,5 @@ function summarise({ written, unchanged, diagnostics }: ImportResult): string[] 
   if (unchanged > 0) lines.push(`${count(unchanged, "tool")} had been imported already.`);
   if (first && diagnostics.some(({ code }) => code === "not-imported"))
     lines.push("The errors name the tools that were left out.");
-  if (first) lines.push("Next: read the contracts, then run `npx toolc generate`.");
   return lines;
 }

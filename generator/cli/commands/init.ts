@@ -1,5 +1,5 @@
 import { defineCommand } from "../command.js";
-import { FORMAT_OPTION, report } from "../report.js";
+import { FORMAT_OPTION, listSteps, report } from "../report.js";
 
 export const command = defineCommand({
   options: (parser) => parser.option("format", FORMAT_OPTION),
@@ -11,7 +11,6 @@ export const command = defineCommand({
       written.length > 0
         ? written.map((file) => `Created ${file}`)
         : ["Nothing was written, and nothing replaced."];
-    const next = steps.map((step, index) => `  ${index + 1}. ${step}`);
-    return report(diagnostics, format, next.length > 0 ? [...done, "", "Next:", ...next] : done);
+    return report(diagnostics, format, [...done, ...listSteps(steps)]);
   },
 });
