@@ -9,11 +9,18 @@ import { generatedProject, vitest } from "./vitest.js";
 
 const input = {
   type: "object",
-  properties: { id: { type: "integer" }, pin: { type: "string", "x-sensitive": true } },
+  properties: {
+    id: { type: "integer" },
+    pin: { type: "string", "x-sensitive": true },
+    payees: { type: "object", additionalProperties: { type: "string" }, "x-sensitive": true },
+  },
 };
 const errors = { WRONG: { kind: "INVALID_ARGUMENT", message: "Wrong.", repair: "Try again." } };
 const look = (id) => ({ tool: "look", input: { id } });
-const pay = { tool: "pay", input: { id: 1, pin: "hunter2-secret" } };
+const pay = {
+  tool: "pay",
+  input: { id: 1, pin: "hunter2-secret", payees: { "hunter2@example.com": "DE-0001-0002" } },
+};
 
 let tools = {};
 beforeAll(async () => {
@@ -81,6 +88,17 @@ describe("the invariants", () => {
   it.each([
     ["a sensitive value in details", { run: ({ pin }, ctx) => ctx.fail("WRONG", { was: `pin ${pin}` }) }, {}],
     ["a sensitive value as a key of details", { run: ({ pin }, ctx) => ctx.fail("WRONG", { [pin]: 1 }) }, {}],
+    [
+      "a sensitive value in another case",
+      { run: ({ pin }, ctx) => ctx.fail("WRONG", pin.toUpperCase()) },
+      {},
+    ],
+    ["a key of a sensitive map", { run: ({ payees }, ctx) => ctx.fail("WRONG", Object.keys(payees)) }, {}],
+    [
+      "a value of a sensitive map",
+      { run: ({ payees }, ctx) => ctx.fail("WRONG", Object.values(payees)) },
+      {},
+    ],
     ["a declared secret in a result", { run: () => ({ url: "https://example.com/?key=sk-live-1" }) }, {}],
     ["a sensitive value in an event", {}, { id: "task for hunter2-secret" }],
   ])("find %s, and do not repeat it", async (_what, executor, options) => {

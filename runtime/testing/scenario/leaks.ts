@@ -1,10 +1,10 @@
 import type { ArgumentForm } from "../../arguments/form.js";
+import { generalPath } from "../../arguments/places.js";
 import { sensitivityAt } from "../../arguments/sensitivity.js";
 import { isObject, type Json, type Place } from "../../core/json.js";
 import type { LoadedTool } from "../../gateway/catalogue.js";
 import type { GatewayEvent } from "../../gateway/events.js";
 import type { CallResult } from "../../gateway/types.js";
-import { formatPlace } from "../../values/path.js";
 
 /** A shorter value turns up by chance. Up to the second length, it counts only as a word of its own. */
 const [SHORTEST_SECRET, SHORTEST_FRAGMENT] = [4, 8];
@@ -38,8 +38,17 @@ function* leavesOf(value: unknown, place: Place = []): Iterable<[text: string, p
     for (const [key, part] of Object.entries(value)) yield* leavesOf(part, [...place, key]);
 }
 
+function* keysOf(value: unknown, place: Place = []): Iterable<[key: string, owner: Place]> {
+  if (typeof value !== "object" || value === null) return;
+  const isList = Array.isArray(value);
+  for (const [key, part] of Object.entries(value)) {
+    if (!isList) yield [key, place];
+    yield* keysOf(part, [...place, isList ? Number(key) : key]);
+  }
+}
+
 function holds(text: string, { text: secret }: Secret): boolean {
-  if (secret.length >= SHORTEST_FRAGMENT) return text.includes(secret);
+  if (secret.length >= SHORTEST_FRAGMENT) return text.toLowerCase().includes(secret.toLowerCase());
   const isWord = (character = ""): boolean => /[\p{L}\p{N}_-]/u.test(character);
   for (let at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + 1))
     if (!isWord(text[at - 1]) && !isWord(text[at + secret.length])) return true;
@@ -61,8 +70,16 @@ function sensitiveValues(exchanges: readonly Exchange[]): Secret[] {
     const form = forms[index];
     for (const [text, place] of leavesOf(value)) {
       if (form && sensitivityAt(form, place) === "inside")
-        secrets.set(text, { text, label: `The sensitive ${formatPlace(place)} of ${tool.name}'s ${side}` });
+        secrets.set(text, {
+          text,
+          label: `The sensitive ${generalPath(form.version.input, place)} of ${tool.name}'s ${side}`,
+        });
       else if (side === "input") open.push(text);
+    }
+    // The keys of a sensitive map are data too. A short one is as likely to be a common word.
+    for (const [text, owner] of keysOf(value)) {
+      if (form && text.length >= SHORTEST_FRAGMENT && sensitivityAt(form, owner) === "inside")
+        secrets.set(text, { text, label: `A key in a sensitive part of ${tool.name}'s ${side}` });
     }
   }
   return [...secrets.values()].filter(
