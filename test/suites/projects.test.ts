@@ -81,6 +81,27 @@ it("holds for a project of one write and one provider, and fails its unfilled st
   );
 });
 
+it("refuses a snapshot in which no change could show", () => {
+  const reads = ["forgot", "hidden", "plain"];
+  const { root } = generatedProject({
+    "toolc.yaml": { providers: ["mcp"] },
+    ...contractFiles(reads.map((name) => contract(name, { examples: [{ input: {} }] }))),
+    "sandboxes/index.ts": `
+      class Store { #rows = []; }
+      const showing = (snapshot) => ({ setUp: () => ({}), snapshot });
+      export const executors = { forgot: { run: () => 1 }, hidden: { run: () => 1 }, plain: { run: () => 1 } };
+      export const sandboxes = {
+        forgot: showing(() => {}),
+        hidden: showing(() => new Map([["main", [new Store()]]])),
+        plain: showing(() => [{}, [], new Set(), new Date(0), Object.create(null), Buffer.alloc(0), null]),
+      };`,
+  });
+  expect(vitest(root, ["-t", "as it is read-only"]).failed.map(({ message }) => message)).toEqual([
+    expect.stringContaining("The snapshot of forgot is undefined"),
+    expect.stringContaining("The snapshot of hidden holds a Store"),
+  ]);
+});
+
 it("fails where a generated validator does not keep to its contract", () => {
   const input = {
     type: "object",

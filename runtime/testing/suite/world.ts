@@ -10,6 +10,7 @@ import type { Exchange } from "../scenario/leaks.js";
 import { play } from "../scenario/scenario.js";
 import type { ScenarioTask, Stage } from "../scenario/types.js";
 import type { Sandbox, SandboxCase } from "./sandbox.js";
+import { ensureVisible } from "./snapshot.js";
 import { alone, ensure, type Subject, show, vouchFor } from "./subject.js";
 
 /** A tool that has opted in. */
@@ -51,6 +52,7 @@ export class World {
       );
       ensure(subject.newest.input.accepts(input), `The contract refuses the sandbox's input ${show(input)}.`);
       const world = new World(tool, context, applyDefaults(subject.newest.input, input), given.principal);
+      ensureVisible(await sandbox.snapshot(context), subject.name);
       ensureSame(
         await world.snapshot(),
         await world.snapshot(),
