@@ -64,10 +64,9 @@ export function checkOutput(delivery: Delivery, value: unknown): ReturnType<type
   const checked = writeOutput(newest.output, value, delivery.session.services.limits.resultBytes);
   if ("failure" in checked) {
     const { code, faults } = checked.failure;
-    delivery.report(
-      new Error(`The output of ${name} was not passed on: ${[code, ...faults].join("; ")}.`),
-      "output",
-    );
+    const why =
+      faults.length > 0 ? ` Its faults, by path (\`.\` is the whole) and rule: ${faults.join("; ")}.` : "";
+    delivery.report(new Error(`The output of ${name} was not passed on: ${code}.${why}`), "output");
   }
   return checked;
 }
