@@ -1,14 +1,8 @@
 import type { CallResult, Task } from "../../dist/runtime.js";
 import { scriptedResponse, scriptedStream } from "../../dist/testing.js";
+import { PROVIDERS as ALL_PROVIDERS } from "../../runtime/core/wire.js";
 
-export const PROVIDERS = [
-  "openai",
-  "openai-chat",
-  "anthropic",
-  "gemini",
-  "gemini-interactions",
-  "bedrock",
-] as const;
+export const PROVIDERS = ALL_PROVIDERS.filter((provider) => provider !== "mcp");
 type Provider = (typeof PROVIDERS)[number];
 
 export const CONTRACT = {

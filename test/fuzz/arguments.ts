@@ -4,6 +4,7 @@ import { hasErrors } from "../../generator/diagnostics/finding.js";
 import { feedbackText } from "../../runtime/arguments/feedback.js";
 import { PROVIDERS } from "../../runtime/core/wire.js";
 import { encode } from "../../runtime/values/encode.js";
+import { forEachSchema } from "../../runtime/values/schema-tree.js";
 import { formOf, read } from "../arguments/forms.js";
 import { samplesOf } from "../support/lowering.js";
 import { randomInputs } from "../support/random-schemas.js";
@@ -12,6 +13,13 @@ import { faultsOf } from "./json.js";
 import { isPlain, mutateText, mutateValue } from "./mutate.js";
 
 const INPUTS_PER_SCHEMA = 1000;
+
+/** The same form, filling in no defaults. */
+function bare(form) {
+  const document = structuredClone(form.validator.document);
+  forEachSchema(document, (schema) => delete schema.default);
+  return { ...form, validator: { ...form.validator, document } };
+}
 
 /** Valid calls of random contracts, in each dialect's form and in none, are the start of each input. */
 export function argumentsTarget(count, seed) {
@@ -64,7 +72,11 @@ export function argumentsTarget(count, seed) {
       }
       faults.delete("large");
       assert(faults.size === 0 || text.trim() === "", "faulty JSON was accepted");
-      assert(isPlain(input) && form.validator.accepts(input), "the input breaks its contract");
+      assert(isPlain(input));
+      // A rule such as `oneOf` judges what was sent, and a default may break it.
+      const isValidInput =
+        form.validator.accepts(input) || form.validator.accepts(read(bare(form), text).input);
+      assert(isValidInput, "the input breaks its contract");
       return "accepted";
     },
   };

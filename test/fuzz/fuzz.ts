@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { seededRandom } from "../../runtime/values/random.js";
 import { MODEL_PROVIDERS } from "../arguments/forms.js";
 import { argumentsTarget } from "./arguments.js";
+import { bundleTarget } from "./bundles.js";
 import { durationTarget, pathTarget } from "./grammars.js";
 import { jsonTarget, yamlTarget } from "./json.js";
 import { streamTarget } from "./streams.js";
@@ -11,7 +12,7 @@ import { streamTarget } from "./streams.js";
  * `check` throws at a fault, or else names what became of the input.
  */
 export const TARGETS = [
-  { name: "JSON", share: 0.3, create: jsonTarget },
+  { name: "JSON", share: 0.28, create: jsonTarget },
   { name: "arguments, in every dialect", share: 0.25, create: argumentsTarget },
   ...MODEL_PROVIDERS.map((provider) => ({
     name: `${provider} stream`,
@@ -21,6 +22,7 @@ export const TARGETS = [
   { name: "paths", share: 0.08, create: pathTarget },
   { name: "YAML", share: 0.05, create: yamlTarget },
   { name: "durations", share: 0.02, create: durationTarget },
+  { name: "replay bundles", share: 0.02, create: bundleTarget },
 ];
 
 const MAX_FAULTS = 3;

@@ -166,6 +166,7 @@ describe("a saved turn", () => {
   it.each([
     ['{"format": 2}', "has format 2, and this toolc reads formats up to 1"],
     ['{"format": 1, "time": "now"}', "`toolChoice` is missing or wrong"],
+    ['{"format": 1, "time": "now", "model": {}}', "`model` is missing or wrong"],
     ["[]", "`format` is missing or wrong"],
     ["{", "it is not JSON"],
   ])("is refused clearly as %s", (content, message) => {

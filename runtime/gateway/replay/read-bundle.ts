@@ -37,14 +37,17 @@ const amount: Test = (value) => typeof value === "number" && value >= 0;
 const FORMAT_1: Fields = {
   time: text,
   provider: optional(among(PROVIDERS)),
+  model: optional(text),
+  promptVersion: optional(text),
   toolChoice: (value) => text(value) || (isObject(value) && texts(value.require)),
   limits: { argumentBytes: amount, argumentDepth: amount },
   failure: { class: layer, code: text, callId: optional(text) },
-  outcome: { next: text },
+  outcome: { next: text, stopCode: optional(text) },
   calls: [
     {
       id: text,
       tool: optional(text),
+      nearest: optional(text),
       version: optional(amount),
       arguments: optional(text),
       decidedBy: among(["protocol", "arguments", "later"]),
@@ -52,6 +55,7 @@ const FORMAT_1: Fields = {
       error: optional((value) => isObject(value) && text(value.code) && layer(value.class)),
       faults: optional(texts),
       retries: amount,
+      timeoutStage: optional(text),
     },
   ],
 };
