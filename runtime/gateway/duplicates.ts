@@ -3,7 +3,7 @@ import type { Scope } from "../core/contract.js";
 import type { Json } from "../core/json.js";
 import { callKey, digest, keyBeside } from "../ledger/keys.js";
 import type { CallRecord } from "../ledger/records.js";
-import { attemptOf, decide, type Proposal, type Verdict } from "../ledger/table.js";
+import { attemptOf, decide, type Proposal, type Situation, type Verdict } from "../ledger/table.js";
 import { canonicalJson } from "../values/canonical.js";
 import { withoutDefaults } from "../values/defaults.js";
 import { valuesAt } from "../values/path.js";
@@ -13,6 +13,7 @@ import type { Checked, Delivery } from "./delivery.js";
 import { alreadyDone, conflict } from "./failures.js";
 import type { Inquiry } from "./inquiry.js";
 import { changeConversation, conversationIn } from "./session.js";
+import { olderInputs } from "./shims.js";
 
 /** What a write means, fixed before any of the application's code can touch its input. */
 export interface Write extends Proposal {
@@ -20,20 +21,55 @@ export interface Write extends Proposal {
   lane: string | undefined;
   /** The newest input, as JSON. */
   inputText: string;
+  /** Where the same write is recorded if it was made as another version. */
+  aliases: Alias[];
 }
 
-export function describeWrite(delivery: Delivery, { tool, offer, read, input }: Checked): Write {
+interface Alias {
+  action: string;
+  digest: string;
+  /** Whether this write leaves its id there. Every version can be upgraded, so any two meet at the newest. */
+  claimed: boolean;
+}
+
+/** Leaving defaults out keeps an action the same across a deploy that adds a field with one. */
+function textOf(version: LoadedVersion, input: Json): string {
+  return canonicalJson(withoutDefaults(version.input, input));
+}
+
+/**
+ * Where nothing is pinned, a client may list the tools again between a call and its retry, and so change versions.
+ * A key is the same in every version, but all the arguments are not.
+ */
+function aliasesOf(delivery: Delivery, { tool, input }: Checked, called: LoadedVersion): Alias[] {
+  const mayDouble = !called.key && tool.policy.idempotency.class === "non_idempotent_write";
+  if (!delivery.session.standalone || !mayDouble || tool.versions.length === 1) return [];
+  return [{ version: tool.newest, input }, ...olderInputs(tool, input)].flatMap(
+    ({ version, input: said }) => {
+      const text = textOf(version, said);
+      const meaning = digest(version.contract.version, text);
+      const alias = (identity: string, claimed: boolean): Alias => ({
+        action: actionKey(delivery, tool.name, identity),
+        digest: meaning,
+        claimed,
+      });
+      // The upgraded call has a record apart, since its text may mean something else in the version called.
+      const upgraded = alias(meaning, version === tool.newest && version !== called);
+      return version === called ? [upgraded] : [upgraded, alias(digest(text), false)];
+    },
+  );
+}
+
+export function describeWrite(delivery: Delivery, checked: Checked): Write {
+  const { tool, offer, read, input } = checked;
   const { class: kind } = tool.policy.idempotency;
   const called = calledVersion(delivery) as LoadedVersion;
   const { key } = called;
   const scope = scopeOf(delivery);
-  // Leaving defaults out keeps an action the same across a deploy that adds a field with one.
-  const calledText = canonicalJson(withoutDefaults(called.input, read.input));
+  const calledText = textOf(called, read.input);
   const digests = [digest(offer.version, calledText)];
   if (offer.version !== tool.newest.contract.version)
-    digests.push(
-      digest(tool.newest.contract.version, canonicalJson(withoutDefaults(tool.newest.input, input))),
-    );
+    digests.push(digest(tool.newest.contract.version, textOf(tool.newest, input)));
   const identity = digest(key ? canonicalJson(key.map((steps) => valuesAt(read.input, steps))) : calledText);
   let lane: string | undefined = tool.name;
   if (key) lane = scope === "conversation" || scope === "principal" ? undefined : `${tool.name} ${identity}`;
@@ -46,6 +82,7 @@ export function describeWrite(delivery: Delivery, { tool, offer, read, input }: 
     windowMs: windowOf(delivery, scope, key !== undefined),
     lane,
     inputText: JSON.stringify(input),
+    aliases: aliasesOf(delivery, checked, called),
   };
 }
 
@@ -92,14 +129,28 @@ export async function consultTable(delivery: Delivery, write: Write, inquiry: In
     await transaction.load([callKey(prior.rerunBy)]);
     prior = transaction.getCall(prior.rerunBy);
   }
-  return decide(write, {
+  const situation: Situation = {
     now: transaction.now,
     prior,
     open: openIds.flatMap((id) => transaction.getCall(id) ?? []),
     lastWrite: conversation.lastWrite,
     waited: inquiry.waited,
     asked: inquiry.asked,
-  });
+  };
+  const verdict = decide(write, situation);
+  if (verdict.do !== "run" || write.aliases.length === 0) return verdict;
+  await transaction.load(write.aliases.map(({ action }) => action));
+  for (const alias of write.aliases) {
+    const id = transaction.get("action", alias.action)?.call;
+    if (!id) continue;
+    await transaction.load([callKey(id)]);
+    const other = decide(
+      { ...write, digests: [alias.digest] },
+      { ...situation, prior: transaction.getCall(id), open: [] },
+    );
+    if (other.do === "replay") return other;
+  }
+  return verdict;
 }
 
 /** Answers a write with what an earlier one did, and notes that the model has now been told. */
@@ -163,7 +214,9 @@ export function claim(
     },
   };
   transaction.putCall(record, session.home.owner);
-  transaction.put("action", write.action, session.home.owner, { call: id });
+  const shared = write.aliases.filter(({ claimed }) => claimed);
+  for (const { action } of [write, ...shared])
+    transaction.put("action", action, session.home.owner, { call: id });
   if (lane !== undefined && predecessor?.state === "failed" && predecessor.resolved)
     transaction.putCall({ ...predecessor, rerunBy: id }, session.home.owner);
   changeConversation(session, transaction, (conversation) => {

@@ -3,10 +3,11 @@ import type { Change } from "../core/contract.js";
 import { CONVERTER_GROUPS, type ConverterName } from "../core/executor.js";
 import { getOwn, isObject, type Json } from "../core/json.js";
 import type { Tool } from "../core/tool.js";
+import { jsonEqual } from "../values/canonical.js";
 import { applyDefaults } from "../values/defaults.js";
 import { dropUndeclared } from "../values/prune.js";
 import { applyShim } from "../values/shim.js";
-import { type Operation, passageOf, planShim } from "../values/shim-plan.js";
+import { type Operation, type Passage, passageOf, planShim } from "../values/shim-plan.js";
 import { withinTimeLimit } from "../values/time-limit.js";
 import type { Validator } from "../values/validator.js";
 import type { AnyExecutor, LoadedTool, LoadedVersion } from "./catalogue.js";
@@ -35,6 +36,42 @@ export function upgradeInput(
     value = accepted;
   }
   return { input: value };
+}
+
+/**
+ * How older versions say what the newest says with `input`. Steps are undone as they are for a result, which is
+ * only a guess, so each is upgraded again. A converter cannot be undone, and ends the search.
+ */
+export function olderInputs(tool: LoadedTool, input: Json): { version: LoadedVersion; input: Json }[] {
+  const found: { version: LoadedVersion; input: Json }[] = [];
+  const oldest = tool.versions[0] as LoadedVersion;
+  let value = input;
+  try {
+    for (const [older, newer] of neighbours(
+      tool,
+      oldest.contract.version,
+      tool.newest.contract.version,
+    ).reverse()) {
+      const steps = (newer.contract.changes ?? []).flatMap((step): Change[] =>
+        step.in === "input" ? [{ ...step, in: "output" }] : [],
+      );
+      const way: Passage = { side: "output", source: newer.contract.input, target: older.contract.input };
+      const undone = applyShim(planShim(steps, way), value, () => {
+        throw new NoConverter();
+      });
+      const guess = inTime(older.input, undone, (validator) => {
+        const declared = dropUndeclared(validator, undone);
+        return validator.accepts(declared) ? applyDefaults(validator, declared) : undefined;
+      });
+      if (guess === undefined || !jsonEqual(upgradeInput(tool, older.contract.version, guess).input, input))
+        break;
+      found.push({ version: older, input: guess });
+      value = guess;
+    }
+  } catch {
+    // The call itself is sound: only a guess has failed.
+  }
+  return found;
 }
 
 /**
