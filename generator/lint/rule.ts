@@ -16,8 +16,8 @@ export interface Rule {
   right: string;
   /** What `--fix` does. */
   fix?: string;
-  /** Set where a tool list gets one line for all its tools: completes "3 tools ...". */
-  summed?: string;
+  /** Set where a tool list gets one line for all its tools: `fault` completes "3 tools ...". */
+  summed?: { fault: string; remedy: string };
   /** Its findings are about all the tools together. */
   ofSet?: true;
   check(set: ToolSet): Hit[];
@@ -35,6 +35,8 @@ export interface Fault extends Spot {
   remedy: string;
   /** A warning, even from a rule whose findings are errors. */
   unsure?: true;
+  /** Advice for a contract, which a list's summary leaves out. */
+  minor?: boolean;
   fix?: Fix;
   /** The name of the field, which may differ between the uses of one shared schema. */
   field?: string;
@@ -67,6 +69,15 @@ export function amongSiblings<Fact>(work: (siblings: Field[]) => Fact): (field: 
   return ({ siblings }) => {
     if (!known.has(siblings)) known.set(siblings, work(siblings));
     return known.get(siblings) as Fact;
+  };
+}
+
+/** Works something out once for a set of tools. */
+export function amongTools<Fact>(work: (set: ToolSet) => Fact): (set: ToolSet) => Fact {
+  const known = new WeakMap<ToolSet, Fact>();
+  return (set) => {
+    if (!known.has(set)) known.set(set, work(set));
+    return known.get(set) as Fact;
   };
 }
 

@@ -56,7 +56,10 @@ export function runRules({ set, findings: loading, selects }: Target): Outcome[]
   for (const rule of RULES.values()) {
     const hits = rule.check(set).filter(({ at }) => settings.levelOf(rule.name, at.file) !== "off");
     if (rule.summed && hits[0]?.tool.listed && !settings.asksFor(rule.name, hits[0].at.file))
-      summed.set(rule, hits);
+      summed.set(
+        rule,
+        hits.filter(({ minor }) => !minor),
+      );
     else for (const group of repeats(hits)) add(toFinding(rule, group, sources), group);
   }
   const summary = sumUp(summed);
@@ -116,17 +119,19 @@ function offsetOf({ at, words }: Hit, sources: Sources): number | undefined {
 }
 
 function sumUp(summed: Map<Rule, Hit[]>): Hit | undefined {
-  const parts = [...summed].map(([rule, hits]) => {
+  const found = [...summed].filter(([, hits]) => hits.length > 0);
+  const parts = found.map(([rule, hits]) => {
     const names = [...new Set(hits.map(({ tool }) => tool.name))];
-    return `${count(names.length, "tool")} ${rule.summed} (${rule.name}, first \`${names[0]}\`)`;
+    const fields = [...new Set(hits.flatMap(({ field }) => field ?? []))];
+    const places = `${fields.length > 0 ? `${named(fields)} in ` : ""}${named(names)}`;
+    return `${count(names.length, "tool")} ${rule.summed?.fault} (${rule.name}: ${places})`;
   });
-  const tool = [...summed.values()][0]?.[0]?.tool;
+  const tool = found[0]?.[1][0]?.tool;
   if (!tool) return undefined;
   return {
     tool,
     at: tool.places.key("name"),
     message: `This list has ${listOf(parts, "and")}.`,
-    remedy:
-      "Give one of these rules a severity in toolc.yaml to see each place, or run `toolc import`: contracts have keys for them.",
+    remedy: `${found.map(([rule]) => rule.summed?.remedy).join(" ")} In a contract, which \`toolc import\` writes, each has a key.`,
   };
 }

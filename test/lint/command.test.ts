@@ -64,7 +64,7 @@ describe("a tool list", () => {
   });
 
   test("says a repeated fault once, and sums up what only contracts can say", async () => {
-    const tools = ["delete_tag", "delete_note", "delete_label", "delete_folder"].map((name) => ({
+    const tools = ["delete_map", "delete_note", "delete_album", "delete_folder"].map((name) => ({
       ...listed(name, timeout),
       description: `Erase thing ${name.length}.`,
     }));
@@ -72,7 +72,9 @@ describe("a tool list", () => {
     expect(diagnostics).toMatchObject([
       {
         code: "needs-contract",
-        message: expect.stringMatching(/4 tools with no word on when.*4 tools moving money or acting/),
+        message: expect.stringMatching(
+          /^This list has 4 tools whose effect cannot be taken back.*`delete_map`/,
+        ),
       },
       { code: "missing-unit", tools: tools.map(({ name }) => name) },
     ]);

@@ -112,6 +112,15 @@ speed: { type: string, description: One of slow or fast. }`);
     expect(await fixed("contracts/a.yaml", withFields(fields))).toBe(withFields(fields));
   });
 
+  test.each(["update_host", "create_host", "host_settings", "get_or_set_host"])(
+    "adds no default to %s in a list",
+    async (name) => {
+      const port = { type: "integer", description: "Defaults to 22." };
+      const list = JSON.stringify([{ name, inputSchema: { type: "object", properties: { port } } }]);
+      expect(await fixed("tools.json", list)).toBe(list);
+    },
+  );
+
   test.each([0, 2, "\t"])("edits each place in a JSON list with the indent %j", async (indent) => {
     const list = (limit) =>
       JSON.stringify(

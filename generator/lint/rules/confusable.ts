@@ -1,9 +1,9 @@
 import { listOf } from "../../../runtime/values/describe.js";
 import type { Tool } from "../model.js";
-import type { Hit, Rule } from "../rule.js";
+import { amongTools, type Hit, type Rule } from "../rule.js";
 import { likeness, type Profile, termsOf, withNeighbours } from "../similar.js";
 import { NEGATION } from "../text/vocabulary.js";
-import { quote, sentencesOf, wordsOf } from "../text/words.js";
+import { quote, sentencesOf, wordSet, wordsOf } from "../text/words.js";
 
 /** The likeness that a pair needs, by how its names relate. */
 const NEEDED = { sameSubject: 0.4, coveredSubject: 0.5, otherWords: 0.3, sameRareAct: 0.1, sameGist: 0.2 };
@@ -77,12 +77,30 @@ function haveSameGist(a: Profile, b: Profile): boolean {
   );
 }
 
+/** Beside a verb of like meaning, each of these names another act: `describe` is not `get`, nor `list` `search`. */
+const OWN_ACTS = wordSet(
+  "describe inspect load pull list browse set patch drop purge register insert submit",
+);
+
+/** A list's callers know its names, so a word that narrows one, a plural or a verb of its own is enough. */
+function areNamedApart(a: Profile, b: Profile, common: number): boolean {
+  const verbs = [a.tool.verb, b.tool.verb];
+  const [fewer, more] = [a.subject.length, b.subject.length].sort((x, y) => x - y);
+  return (
+    (common > 0 && common === fewer && common !== more) ||
+    a.many !== b.many ||
+    a.required.length !== b.required.length ||
+    (verbs[0] === verbs[1] ? !a.verb && !b.verb : verbs.some((verb) => OWN_ACTS.has(verb ?? "")))
+  );
+}
+
 /** How alike two tools must be for a model to confuse them, or undefined if something tells them apart. */
 function neededFor(a: Profile, b: Profile): number | undefined {
   if (!a.tool.english || !b.tool.english || a.tool.writes !== b.tool.writes) return undefined;
   const pair = pairOf(a, b);
   const { deed = "", sameVerb, sameInput, sameKey, covering, keyless } = pair;
   const common = a.subject.filter((word) => b.subject.includes(word)).length;
+  if (a.tool.listed && areNamedApart(a, b, common)) return undefined;
   if (common > 0 && common === a.subject.length && common === b.subject.length)
     return doTheSame(a, b, pair) ? NEEDED.sameSubject : undefined;
   const isRefinement = common === Math.min(a.subject.length, b.subject.length);
@@ -114,7 +132,9 @@ function pointsTo({ contract, guidance }: Tool, other: Tool): boolean {
   // A client may put the server's name before a tool's, so authors leave it out.
   const isIt = (name: string): boolean =>
     name === other.name || (/[_-]/.test(name) && other.name.endsWith(name));
-  return /[_A-Z-]/.test(other.name) && guidance.some(({ text }) => names(text).some(isIt));
+  return guidance.some(({ text }) =>
+    /[_A-Z-]/.test(other.name) ? names(text).some(isIt) : text.includes(`\`${other.name}\``),
+  );
 }
 
 function hitFor(later: Profile, earlier: Profile): Hit {
@@ -142,6 +162,22 @@ function hitFor(later: Profile, earlier: Profile): Hit {
   };
 }
 
+const confusablePairs = amongTools(({ tools }) =>
+  Array.from(withNeighbours(tools), ([profile, candidates]) => {
+    const match = candidates
+      .map((other) => ({ other, alike: score(profile, other) }))
+      .filter(({ alike }) => alike > 0)
+      .sort((a, b) => b.alike - a.alike)
+      .find(({ other }) => !pointsTo(profile.tool, other.tool) && !pointsTo(other.tool, profile.tool));
+    return match ? hitFor(profile, match.other) : [];
+  }).flat(),
+);
+
+/** The tools that a model could take for another. */
+export const overlapping = amongTools(
+  (set) => new Set(confusablePairs(set).flatMap(({ tool, other }) => [tool, other])),
+);
+
 export const confusableTools: Rule = {
   name: "confusable-tools",
   reason: `Between two tools that sound alike, a model picks at random unless one says when to take the other.
@@ -160,14 +196,5 @@ export const confusableTools: Rule = {
     ---
     name: fetch_order_details
     purpose: Retrieve the items and payments of an order.`,
-  check({ tools }) {
-    return Array.from(withNeighbours(tools), ([profile, candidates]) => {
-      const match = candidates
-        .map((other) => ({ other, alike: score(profile, other) }))
-        .filter(({ alike }) => alike > 0)
-        .sort((a, b) => b.alike - a.alike)
-        .find(({ other }) => !pointsTo(profile.tool, other.tool) && !pointsTo(other.tool, profile.tool));
-      return match ? hitFor(profile, match.other) : [];
-    }).flat();
-  },
+  check: confusablePairs,
 };

@@ -15,6 +15,7 @@ import {
 } from "../cost.js";
 import type { Tool, ToolSet } from "../model.js";
 import { eachTool, type Hit, type Rule } from "../rule.js";
+import { surplusIn } from "../surplus.js";
 import { groupBy, named } from "../text/words.js";
 
 /** A list is judged as it is written, since that is what its server sends. */
@@ -37,12 +38,16 @@ function describeCost([target, tokens]: [string, number], budget: number): strin
   return `about ${tokens} tokens ${target === "as listed" ? target : `for ${target}`}, above the budget of ${budget}`;
 }
 
-function largestParts(tool: Tool, set: ToolSet, target: string): string {
-  const wire = tool.listed ? undefined : shownAs(tool, set).wire[target as Provider];
-  const properties = childOf(wire?.schema ?? tool.listed?.input?.value, "properties");
+/** A tool of this many default budgets is too large even if it needs all that it has. */
+const EXTREME = 3;
+/** The share of a tool that is worth the work of cutting. */
+const WORTH_CUTTING = 0.25;
+
+function largestParts(description: Json | undefined, schema: Json | undefined): string {
+  const properties = childOf(schema, "properties");
   const parts: [string, Json | undefined][] = [
-    ["the description", wire?.description ?? tool.listed?.description?.value],
-    ["`$defs`", childOf(wire?.schema ?? tool.listed?.input?.value, "$defs")],
+    ["the description", description],
+    ["`$defs`", childOf(schema, "$defs")],
     ...Object.entries(isObject(properties) ? properties : {}).map(([name, schema]): [string, Json] => [
       `\`${name}\``,
       schema,
@@ -70,10 +75,20 @@ export const toolOverBudget: Rule = {
     const cost = dearest(tokensOf(tool, set));
     const budget = budgetOf(set).tool;
     if (isWithin(cost[1], set, "tool")) return undefined;
+    const wire = tool.listed ? undefined : shownAs(tool, set).wire[cost[0] as Provider];
+    const description = wire?.description ?? tool.listed?.description?.value;
+    const schema = wire?.schema ?? tool.listed?.input?.value;
+    const surplus = surplusIn(description, schema).filter(([, tokens]) => tokens > cost[1] / 20);
+    const canCut = surplus.reduce((sum, [, tokens]) => sum + tokens, 0) >= cost[1] * WORTH_CUTTING;
+    if (!canCut && set.config.lint.budget?.tool === undefined && cost[1] < budget * EXTREME) return undefined;
+    const cuts = surplus.map(([what, tokens]) => `${what} (about ${tokens} to save)`);
+    const largest = largestParts(description, schema);
     return {
       at: tool.places.key("name"),
       message: `\`${tool.name}\` takes ${describeCost(cost, budget)}.`,
-      remedy: `Shorten its largest parts, ${largestParts(tool, set, cost[0])}, or raise \`lint.budget.tool\` in toolc.yaml.`,
+      remedy: canCut
+        ? `Cut ${listOf(cuts, "and")}. Its largest parts are ${largest}.`
+        : `Shorten its largest parts, ${largest}, or raise \`lint.budget.tool\` in toolc.yaml.`,
     };
   }),
 };

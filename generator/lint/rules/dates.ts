@@ -1,5 +1,6 @@
 import type { Field } from "../model.js";
 import { eachField, onDescription, onWords, type Rule } from "../rule.js";
+import { EXAMPLE_CUE } from "../text/vocabulary.js";
 import { phrases, quote, stemOf, wordSet } from "../text/words.js";
 
 const DATE_NAMES = wordSet(
@@ -26,7 +27,7 @@ const NO_DATE = phrases(
   "^(?:the )?(?:name|field|column), of the week, weekday, time (?:filter|range|period|frame), hook, rule, condition, applies, trigger, label, caption, heading, placeholder, free[- ](?:form|text), as (?:shown|displayed|written)",
 );
 const FORMAT_GIVEN =
-  /iso|rfc|yy|hh:|unix|epoch|\d|%[a-z]|natural|relative|cron|today|yesterday|tomorrow|monday|\bformat ?:|e\.g|such as/i;
+  /iso|rfc|yy|hh:|unix|epoch|\d|%[a-z]|natural|relative|cron|today|yesterday|tomorrow|monday|\bformat ?:|e\.g|such as|for (?:example|instance)|(?:example|like|ex)\W{1,3}["'`]/i;
 const PLAIN_DATE = /(?<![\w-])yyyy-mm-dd(?![\w-]| ?(?:t?hh|\[))/i;
 const OTHER_FORMS = phrases("or, relative, also, either, empty, blank, range, comma");
 
@@ -82,7 +83,13 @@ export const missingDateFormat: Rule = {
     const stated = PLAIN_DATE.exec(description.english)?.[0];
     // A format would refuse a default that is no date.
     const takesOthers = typeof schema.default === "string" && !/^\d{4}-/.test(schema.default);
-    if (stated && !takesOthers && !OTHER_FORMS.test(description.english.replace(/\bon or\b/gi, "")))
+    const isSample = stated && tool.listed && EXAMPLE_CUE.test(description.english.split(stated)[0] ?? "");
+    if (
+      stated &&
+      !isSample &&
+      !takesOthers &&
+      !OTHER_FORMS.test(description.english.replace(/\bon or\b/gi, ""))
+    )
       return {
         ...onWords(description, stated),
         message: `\`${name}\` has its format only in prose, ${quote(stated)}, so nothing checks it.`,

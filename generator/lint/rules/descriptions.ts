@@ -1,7 +1,7 @@
-import type { Field } from "../model.js";
-import { amongSiblings, eachTool, onDefinition, onName, type Rule } from "../rule.js";
+import type { Field, ToolSet } from "../model.js";
+import { amongSiblings, amongTools, eachTool, onDefinition, onName, type Rule } from "../rule.js";
 import { unitOf } from "../text/units.js";
-import { PLACEHOLDER, STOP_WORDS } from "../text/vocabulary.js";
+import { PLACEHOLDER, STOP_WORDS, verbOf } from "../text/vocabulary.js";
 import { fold, named, stemOf, wordSet, wordsOf } from "../text/words.js";
 import { isWritten } from "./shapes.js";
 
@@ -9,46 +9,57 @@ import { isWritten } from "./shapes.js";
 const CONVENTIONAL = wordSet(`
   id uuid name title description summary body content text message comment note reason query q keyword term prompt
   url uri path file filename directory dir limit offset page size cursor count result email username password token
-  key owner repo branch tag label assignee latitude longitude lat lon lng x y width height city country address host
+  key owner repo branch tag label assignee latitude longitude lat lon long lng x y width height city country address host
   port domain slug symbol code number index data value metadata header min max namespace command pattern ticker emoji
-  position model temperature sha source target color version`);
+  position model temperature sha source target color version category language locale timezone author
+  subject topic location`);
 /** However it is qualified, such a name leaves its values to be guessed. */
 const CODED = wordSet("type kind status state mode format level sort order");
 
-/** The words of what is said around an object's fields: of the tool, or of the field that holds them. */
+/** The words of what is said of the tool that has these fields. */
 const toldAround = amongSiblings(([first]) => {
-  const { tool, parent } = first as Field;
-  const text = `${tool.name} ${tool.purpose.text} ${parent?.name ?? ""} ${parent?.description.text ?? ""}`;
+  const { tool } = first as Field;
+  const text = `${tool.name} ${tool.purpose.text}`;
   return new Set([...wordsOf(text).map(stemOf), ...text.split(/[^\w-]+/).map(fold)]);
 });
 
+/** The fields that some tool of the set describes, and the words of the tools' names. */
+const toldInSet = amongTools(
+  ({ tools }) =>
+    new Set(
+      tools.flatMap(({ words, fields }) => [
+        ...words.filter((word) => !verbOf(word)),
+        ...fields.filter(({ description }) => description.text).map(({ name }) => fold(name)),
+      ]),
+    ),
+);
+
 /** Whether the name, the schema and the text around a field leave nothing for a description to add. */
-function isEvident(field: Field): boolean {
+function isEvident(field: Field, set: ToolSet): boolean {
   const { name, words, forms, leaf, schema, parent, tool } = field;
   const head = words.at(-1) ?? "";
-  const isShown = leaf && (["boolean", "object"].includes(leaf.kind) || "enum" in leaf || "format" in leaf);
-  if (
-    isShown ||
-    forms.length > 1 ||
-    schema.examples ||
-    schema.default ||
-    field.depth > 2 ||
-    parent?.description.text
-  )
-    return true;
-  if (CONVENTIONAL.has(head) || unitOf(head)) return true;
+  // The `type` of an item is a label for what its holder names.
+  const isInExplainedWhole =
+    parent && (field.depth > 2 || parent.description.text || !parent.leaf || CODED.has(head));
+  const isShown =
+    !leaf ||
+    ["boolean", "object"].includes(leaf.kind) ||
+    ["enum", "format", "pattern"].some((key) => key in leaf);
+  if (isShown || forms.length > 1 || schema.examples || schema.default || isInExplainedWhole) return true;
+  if (CONVENTIONAL.has(head.replace(/is$/, "i")) || unitOf(head)) return true;
   if (words.length > 1 && !CODED.has(head)) return true;
   // Text in another language may explain it in words that cannot be matched with its name.
   if (tool.purpose.text !== tool.purpose.english) return true;
+  if (!CODED.has(name) && [fold(name), words.join("")].some((word) => toldInSet(set).has(word))) return true;
   const told = toldAround(field);
   return told.has(fold(name)) || words.every((word) => STOP_WORDS.has(word) || told.has(stemOf(word)));
 }
 
-function isUndescribed(field: Field): boolean {
+export function isUndescribed(field: Field, set: ToolSet): boolean {
   const { description, schema, form, parent, name, tool } = field;
   if (PLACEHOLDER.test(description.text)) return true;
   if (description.text || schema.title || (form && "enum" in form && form.enum?.length === 1)) return false;
-  if (tool.listed && isEvident(field)) return false;
+  if (tool.listed && isEvident(field, set)) return false;
   const told = parent ? parent.description.text : tool.purpose.text;
   const isTold = parent ? told.includes(name) : told.includes(`\`${name}\``) || told.includes(`${name}:`);
   return !isTold && isWritten(field);
@@ -59,8 +70,8 @@ export const missingFieldDescription: Rule = {
   reason: "A field's name alone seldom says what belongs in it, or where the value comes from.",
   wrong: "reference: { type: string }",
   right: "reference: { type: string, description: The code on the customer's receipt. }",
-  check: eachTool((tool) => {
-    const fields = tool.fields.filter(isUndescribed);
+  check: eachTool((tool, set) => {
+    const fields = tool.fields.filter((field) => isUndescribed(field, set));
     const remedy = "Add a `description` that says what the value means and where it comes from.";
     const [first] = fields;
     if (!first || !tool.listed)

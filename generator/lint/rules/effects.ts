@@ -184,6 +184,10 @@ const IRREVERSIBLE =
 const REVERSIBLE = phrases(
   "trash, soft[- ]delet\\w+, can be (?:undone|restored|recovered), archiv\\w+, draft",
 );
+/** Little is lost with one of these. */
+const EASILY_REMADE = wordSet(
+  "tag label reaction bookmark cache cookie session tab breakpoint link relation filter todo",
+);
 const FINAL_VERBS = wordSet("delete destroy erase purge wipe terminate send email publish");
 
 /** The words that show a grave effect, and whether it calls for a person's approval whatever else guards it. */
@@ -225,7 +229,10 @@ export const unguardedEffect: Rule = {
   wrong: "name: refund_payment\nidempotency: non_idempotent_write",
   right:
     "name: refund_payment\nidempotency: { class: non_idempotent_write, key: [payment_id], statusTool: get_order }\napproval: required\ninput: { required: [payment_id], properties: { payment_id: { type: string } } }\n---\nname: get_order",
-  summed: "moving money or acting irreversibly with no approval",
+  summed: {
+    fault: "whose effect cannot be taken back, with no guard",
+    remedy: "Have a person asked first, by `destructiveHint: true` or a step that confirms.",
+  },
   check: eachTool((tool) => {
     const effect = tool.writes && tool.english ? effectOf(tool) : undefined;
     if (!effect) return undefined;
@@ -254,6 +261,7 @@ export const unguardedEffect: Rule = {
       onKey: true,
       message: `${quote(effect.words)} is an act that cannot be taken back, but the tool has no ${listOf(missing, "or")}.`,
       remedy: remedies.join(" "),
+      minor: !effect.grave && EASILY_REMADE.has(tool.words.findLast((word) => !verbOf(word)) ?? ""),
     };
   }),
 };

@@ -56,7 +56,8 @@ function disagreement(
     : (matched === 0 && isUnlike) ||
       (spelled > 0 &&
         spelled === matched &&
-        (sign === "announced" || !strays.some((stray) => stray.includes(" "))));
+        (sign === "announced" ||
+          (!strays.some((stray) => stray.includes(" ")) && (spelled > 1 || !field.tool.listed))));
   if (!isOfValues) return undefined;
   const spot = onWords(description, text);
   const unsaid = members.filter(
@@ -103,6 +104,8 @@ export const enumDisagrees: Rule = {
     const advised = [...description.english.matchAll(ADVISED)]
       .map(([text, ...values]) => ({ text, value: values.find(Boolean) as string }))
       .filter(({ value }) => !members.some((member) => standsFor(value, member)))
+      // "Use caution when" offers no value, so a list must show that the word is one.
+      .filter(({ value, text }) => !field.tool.listed || value.includes("_") || !/^use /i.test(text))
       // After a member, a word in quotes is a sample of what that member means.
       .concat(
         literalsIn(description.english).filter(

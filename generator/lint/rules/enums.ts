@@ -1,6 +1,7 @@
 import type { Field } from "../model.js";
 import { amongSiblings, eachField, onWords, type Rule } from "../rule.js";
 import { type Choices, choicesIn, literalsIn, TEMPLATE } from "../text/choices.js";
+import { EXAMPLE_CUE } from "../text/vocabulary.js";
 import { fold, groupBy, named, phrases, quote, sentencesOf, wordSet, wordsOf } from "../text/words.js";
 
 /** Fields whose value is one of a few kinds. */
@@ -22,6 +23,10 @@ const SEVERAL = phrases(
 const ROOM_FOR_MORE = phrases(
   "custom, arbitrary, any (?:other|valid), (?:many|and|or) (?:more|others?), others, also (?:accepts?|supports?|takes?|be), (?:full|complete) list, etc",
 );
+const CLOSED_LEAD =
+  /\b(?:one of|any of|either|valid|allowed|possible|values|options|choices|must be|only)\b[^.]*$/i;
+const CHARACTER_CLASS =
+  /^(?:(?:lower|upper)[- ]?case|(?:letter|digit|number|space|dot|period|hyphen|underscore|dashe|slashe)s)\b/i;
 /** These announce what a text may contain, or what it stands for, as often as they announce values. */
 export const WEAK_LEAD =
   /\b(?:supports|accepts|allows|takes|expects|(?:supported|accepted|allowed|valid) (?!values|options|choices)\w+(?: are)?)[ :]*$/i;
@@ -47,10 +52,39 @@ function listsNumbers({ values, sign, text }: Choices): boolean {
     : sign === "announced" && text.includes(" or ");
 }
 
+/** "Must be short, plain and unique" and "Allowed characters: ..." say what a value is like, not what it is. */
+function listsTraits({ values, text }: Choices, lead: string): boolean {
+  if (/\b(?:char(?:acter)?s?|symbols|punctuation|contain(?:s|ing)?)(?: \w+){0,2}[ :(]*$/i.test(lead))
+    return true;
+  if (/["'`]/.test(text)) return false;
+  return (
+    (/\bbe $/i.test(lead) && / and /.test(text) && !/ or /.test(text)) ||
+    values.filter((value) => CHARACTER_CLASS.test(value)).length > 1
+  );
+}
+
+/** Whether a list's tool, whose code may take more, gives the words as samples or sorts of value. */
+function listsSamples({ values, sign, text }: Choices, lead: string, { words, tool }: Field): boolean {
+  if (sign === "announced" && CLOSED_LEAD.test(lead)) return false;
+  const head = words.at(-1) ?? "";
+  const isBare = !/["'`]/.test(text);
+  // What a write files under a type is a label of the caller's own.
+  const isLabel =
+    head === "category" || (tool.writes && ["type", "kind"].includes(head) && !/ or |\|/.test(text));
+  return (
+    EXAMPLE_CUE.test(lead) ||
+    isLabel ||
+    (isBare && (FREE_TEXT.has(head) || values.some((value) => value.includes(" "))))
+  );
+}
+
 /** The fainter the sign that words are values, the more the field's name and the list itself must show it. */
-function listsWords({ values, sign, text }: Choices, { words, description, tool }: Field): boolean {
+function listsWords(choices: Choices, field: Field): boolean {
+  const { values, sign, text } = choices;
+  const { words, description, tool } = field;
   const head = words.at(-1) ?? "";
   const lead = description.text.split(text)[0] ?? "";
+  if (listsTraits(choices, lead) || (tool.listed && listsSamples(choices, lead, field))) return false;
   // "Fuel type (...)" and "Kind of fuel: ..." say what the name does not.
   const subject = wordsOf(lead.split(/ of /)[0] ?? "");
   // "Trailer to attach (a, b or c)" opens with the field itself, so the list is of what it may be.
@@ -111,11 +145,15 @@ function hasOtherValues({ values, text }: Choices, field: Field): boolean {
 }
 
 /** A string that holds several of the values, which an enum would refuse. */
-function holdsSeveral({ text }: Choices, { form, name, words, description }: Field): boolean {
+function holdsSeveral({ text }: Choices, { form, name, words, description, schema, tool }: Field): boolean {
+  const told = sentencesOf(tool.purpose.english).filter((sentence) => sentence.includes(name));
+  const isJoined = [description.english, schema.default, schema.examples?.[0], ...told].some((said) =>
+    /\bcommas?\b|\bseparated\b|(?:^|["'`])[a-z_]+,[a-z_]+/i.test(String(said)),
+  );
   const isPlural = /[^su]s$/.test(name) && !name.toLowerCase().endsWith(words.at(-1) ?? "");
   return (
     form?.kind === "string" &&
-    (isPlural || SEVERAL.test(description.english.replace(text, "")) || /^\w+,\w+,/.test(text))
+    (isPlural || isJoined || SEVERAL.test(description.english.replace(text, "")) || /^\w+,\w+,/.test(text))
   );
 }
 

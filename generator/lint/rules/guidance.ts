@@ -5,6 +5,7 @@ import type { Tool } from "../model.js";
 import { eachTool, type Fault, type Rule } from "../rule.js";
 import { STOP_WORDS } from "../text/vocabulary.js";
 import { phrases, quote, sentencesOf } from "../text/words.js";
+import { overlapping } from "./confusable.js";
 
 const SAYS_WHEN =
   phrases(`use (?:this|it|when|for|to|if|after|before), used (?:for|when|to), useful, when (?:the )?(?:user|customer|you),
@@ -36,18 +37,20 @@ export const missingUseWhen: Rule = {
   wrong: "purpose: Read the state of a support ticket.",
   right:
     "purpose: Read the state of a support ticket.\nuseWhen:\n  - The customer asks what became of a problem.",
-  summed: "with no word on when to use it",
-  check: eachTool((tool, { names }) => {
+  summed: {
+    fault: "overlapping another, with no word on when to use it",
+    remedy: "Say in the description when to take each.",
+  },
+  check: eachTool((tool, set) => {
     const { contract, purpose, listed } = tool;
     if (contract.useWhen.length > 0 || SAYS_WHEN.test(purpose.english)) return undefined;
-    if (listed && (names.size < FEWEST_TO_CHOOSE || !purpose.english || isAdvised(purpose.english)))
+    if (listed && (set.names.size < FEWEST_TO_CHOOSE || !purpose.english || isAdvised(purpose.english)))
       return undefined;
-    return lacking(
-      tool,
-      "useWhen",
-      "nothing says when to call this tool.",
-      "Add `useWhen`, with a line for each situation.",
-    );
+    const remedy = "Add `useWhen`, with a line for each situation.";
+    return {
+      ...lacking(tool, "useWhen", "nothing says when to call this tool.", remedy),
+      minor: listed && !overlapping(set).has(tool),
+    };
   }),
 };
 

@@ -2,6 +2,7 @@ import type { Rule } from "../rule.js";
 import { confusableTools } from "./confusable.js";
 import { notStrict, setOverBudget, toolOverBudget } from "./cost.js";
 import { missingDateFormat } from "./dates.js";
+import { defaultInProse } from "./defaults.js";
 import { missingFieldDescription } from "./descriptions.js";
 import { modelSuppliedKey, parallelWrite, unguardedEffect, writeMarkedReadOnly } from "./effects.js";
 import { enumDisagrees } from "./enum-disagrees.js";
@@ -11,7 +12,7 @@ import { missingDoesNotReturn, missingNotFor, missingUseWhen, textCutByComment }
 import { idOrName, numericId } from "./ids.js";
 import { inconsistentField } from "./inconsistent.js";
 import { jsonInString } from "./json-text.js";
-import { boundInProse, defaultInProse } from "./limits.js";
+import { boundInProse } from "./limits.js";
 import { brokenSchema, needsContract } from "./lists.js";
 import { missingUnit } from "./measures.js";
 import { unknownMention } from "./mentions.js";

@@ -1,14 +1,10 @@
-import { getOwn, type Json } from "../../../runtime/core/json.js";
 import type { NumberSchema } from "../../../runtime/core/schema.js";
-import { type Alternative, rulesOf } from "../../../runtime/values/schema-tree.js";
-import { checkValue } from "../../schema/check-values.js";
-import type { Field, Fix } from "../model.js";
+import type { Alternative } from "../../../runtime/values/schema-tree.js";
+import type { Field } from "../model.js";
 import { eachField, type Fault, onWords, type Rule } from "../rule.js";
-import { type Bound, boundsIn, readNumber } from "../text/bounds.js";
-import { defaultsIn, type StatedDefault } from "../text/defaults.js";
+import { type Bound, boundsIn } from "../text/bounds.js";
 import { statedUnit, unitOf } from "../text/units.js";
-import { STOP_WORDS } from "../text/vocabulary.js";
-import { fold, groupBy, leadUpTo, phrases, quote, wordSet, wordsOf } from "../text/words.js";
+import { groupBy, leadUpTo, phrases, quote, wordsOf } from "../text/words.js";
 
 /** A keyword that a bound in prose stands for, and what the schema has in its place. */
 interface Limit {
@@ -26,7 +22,7 @@ const SENTINEL =
 const OF_RESULT = phrases("returns?, returned, results, shows?, shown, displayed, truncated, trimmed");
 
 /** Whether the number is in another unit than the field, as in "up to 5 minutes" for seconds. */
-function isInOtherUnit(field: Field, after: string, text = ""): boolean {
+export function isInOtherUnit(field: Field, after: string, text = ""): boolean {
   const own = statedUnit(field.words, field.description.english);
   const unit = /[$€£]/.test(text) ? unitOf("dollar") : wordsOf(after).slice(0, 1).map(unitOf)[0];
   return /^(?:[kmg]b?\b|%)/i.test(after)
@@ -136,140 +132,5 @@ export const boundInProse: Rule = {
           group.map(({ limit }) => limit),
         ) ?? [],
     );
-  }),
-};
-
-/** These describe a default; they are not its value. */
-const NOT_LITERAL = wordSet(`
-  none null nil undefined empty blank all current now today yesterday everything nothing unlimited auto automatic
-  random latest default value behavior behaviour unset optional required true false disabled enabled used
-  ignored omitted same system generated inferred detected unchanged cwd home filename name title
-  stdout first last any`);
-const BOOLEANS: Record<string, boolean> = {
-  true: true,
-  yes: true,
-  on: true,
-  enabled: true,
-  false: false,
-  no: false,
-  off: false,
-  disabled: false,
-};
-const DEPENDS = phrases(
-  "if, when, unless, for, on, in the, with, otherwise, or, ago, from, before, after, of the",
-);
-
-function literalOf(field: Field, { value, quoted, after, text }: StatedDefault): Json | undefined {
-  const { form } = field;
-  const isUnconditional =
-    !DEPENDS.test(after) ||
-    text.endsWith(")") ||
-    /^(?:if|when) (?:not|omitted|un|absent|left|missing)/i.test(after);
-  if (!isUnconditional) return undefined;
-  if (form?.kind === "boolean")
-    return after && !/^(?:true|false)$/i.test(value) ? undefined : getOwn(BOOLEANS, value.toLowerCase());
-  if (form?.kind === "number") {
-    const number = readNumber(value);
-    return Number.isFinite(number) && !isInOtherUnit(field, after) ? number : undefined;
-  }
-  if (
-    form?.kind !== "string" ||
-    (!quoted && !form.enum && !/^uses/i.test(text) && text.split(" ").length > 4)
-  )
-    return undefined;
-  const member = form.enum?.find((member) =>
-    [value, `${value} ${after}`].some((words) => fold(words) === fold(member)),
-  );
-  if (member !== undefined) return member;
-  // It may stand for another field's value, or be a template.
-  if (/[{<$]/.test(value) || field.byName.has(fold(value))) return undefined;
-  if (quoted) return value;
-  // A capital starts a name for the value, such as English, and an underscore among capitals is a variable.
-  const isWord =
-    !/^[A-Z](?:[a-z]|[A-Z]*_)/.test(value) &&
-    !NOT_LITERAL.has(value.toLowerCase()) &&
-    !STOP_WORDS.has(value.toLowerCase());
-
-  return isWord && after === "" && (/^(?:default|fall|uses)/i.test(text) || /^[A-Z]{2,3}$/.test(value))
-    ? value
-    : undefined;
-}
-
-/** Only where the value surely fits, and filling it in can break no rule and change no action's key. */
-function fixFor({ tool, schema, form, holder, required, description }: Field, value: Json): Fix | undefined {
-  const at = tool.places.use(schema);
-  const isOwn =
-    description.at().pointer === `${at.pointer}/description` && at.file === tool.places.key("name").file;
-  if (
-    !form ||
-    !isOwn ||
-    required ||
-    (tool.writes && !tool.listed) ||
-    rulesOf(holder).length > 0 ||
-    holder.maxProperties !== undefined
-  )
-    return undefined;
-  return checkValue({ root: { ...form, check: 0 } }, value, at, "default").length === 0
-    ? { set: "default", value, in: at }
-    : undefined;
-}
-
-export const defaultInProse: Rule = {
-  name: "default-in-prose",
-  reason:
-    "A default that only the description states is not applied, and one that the schema contradicts misleads.",
-  wrong: "limit: { type: integer, description: Orders to list. Defaults to 10. }",
-  right: "limit: { type: integer, default: 10, description: Orders to list. }",
-  fix: "adds a missing `default` that fits the schema, except in the contract of a write.",
-  check: eachField((field) => {
-    const { description, schema, tool, name, form } = field;
-    const stated = defaultsIn(description.english, form?.kind === "string" ? form.enum : []).flatMap(
-      (said) => {
-        const value = literalOf(field, said);
-        return value === undefined ? [] : [{ value, text: said.text }];
-      },
-    );
-    const [first] = stated;
-    if (!first || stated.some(({ value }) => value !== first.value)) return undefined;
-    const written = tool.listed && tool.places.written(tool.places.use(schema), "default");
-    const actual = [schema.default, form?.default, written].find((value) => value !== undefined);
-    // Null is how many libraries write that a field is optional.
-    if (actual === null || (actual !== undefined && fold(String(actual)) === fold(String(first.value))))
-      return undefined;
-    // These stand for "not given", and the description says what the tool does then.
-    if (
-      actual === "" ||
-      actual === -1 ||
-      (actual === 0 && tool.listed) ||
-      /^(?:auto|default|none)$/i.test(String(actual))
-    )
-      return undefined;
-    const spot = onWords(description, first.text);
-    const says = `The description of \`${name}\` says ${quote(first.text)}`;
-    const keyword = `\`default: ${JSON.stringify(first.value)}\``;
-    if (actual !== undefined)
-      return {
-        ...spot,
-        message: `${says}, but its default is ${JSON.stringify(actual)}.`,
-        remedy: `Write ${keyword}, or correct the description.`,
-      };
-    if (form?.kind === "string" && form.enum && !form.enum.includes(String(first.value)))
-      return {
-        ...spot,
-        message: `${says}, which its enum refuses.`,
-        remedy: "Name a member, and give it as `default`.",
-      };
-    if (field.required)
-      return {
-        ...spot,
-        message: `${says}, but the field is required and has no default.`,
-        remedy: `Add ${keyword} and take it out of \`required\`.`,
-      };
-    return {
-      ...spot,
-      message: `${says}, but the schema has no default.`,
-      remedy: `Add ${keyword}.`,
-      fix: fixFor(field, first.value),
-    };
   }),
 };

@@ -39,8 +39,9 @@ export const brokenSchema: Rule = {
 export const needsContract: Rule = {
   name: "needs-contract",
   reason: `A tool list has no keys for when to use a tool, approval, sensitivity or the source of an id, and seldom
-    bounds its text. What those rules find in a list is summed up in this one finding. Give such a rule a severity in
-    \`toolc.yaml\` to see each of its places.`,
+    bounds its text. The pressing cases are summed up in this one finding: no guidance between tools that overlap,
+    payments and deletions with no guard or no source for their id, secrets and identity numbers, and messages that
+    are sent at any length. Give such a rule a severity in \`toolc.yaml\` to see all of its places.`,
   wrong:
     "tools:\n  - name: sign_in\n    inputSchema: { type: object, properties: { password: { type: string } } }",
   right:

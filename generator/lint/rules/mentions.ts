@@ -106,6 +106,8 @@ function kindOf(
     const isArgument = !/^\W* field/.test(after) || (own.closed && FIELD_BEFORE.test(before));
     return isArgument && style !== "-" ? "field" : undefined;
   }
+  // In "a read-only tool", the word says what kind of tool it is.
+  if (TOOL_AFTER.test(after) && !isQuoted && /\b(?:an?|this|any) $/i.test(before)) return undefined;
   if (TOOL_AFTER.test(after) && (style !== "-" || isQuoted || verbOf(words[0]))) return "tool";
   if (style === "plain" || known.others.has(name) || EXAMPLE_CUE.test(before)) return undefined;
   const hasVerb = words.some((word, index) => (index < 2 || index === words.length - 1) && verbOf(word));
@@ -135,15 +137,29 @@ function kindOf(
   )
     return "field";
   const isListed = /[,(:] ?$/.test(before) && /^[,)]/.test(after);
-  if (!own.closed || style !== "_" || isListed || name.endsWith("_case")) return undefined;
+  if (!own.closed || own.tool.listed || style !== "_" || isListed || name.endsWith("_case")) return undefined;
   return verbOf(words[0]) && (isOfSet || TOOL_BEFORE.test(before)) && !FIELD_BEFORE.test(before)
     ? "tool"
     : "field";
 }
 
-/** A field's description may give the name that the system behind it has for that field. */
-function isAlias(name: string, prose: Prose, { fields }: Tool): boolean {
-  return fields.some((field) => field.description === prose && fold(field.name) === fold(name));
+/** A field's description may give the name that the system behind it has for a field. */
+function isAlias(name: string, prose: Prose, { tool, folded }: Own): boolean {
+  return !tool.guidance.includes(prose) && folded.has(fold(name));
+}
+
+/** In a list, a word that is not called a tool or a parameter may be a value, or belong to what the tool wraps. */
+function isOfOtherKind(name: string, before: string, after: string, isOfField: boolean): boolean {
+  if (/^[`'"]? (?:input )?(?:param|arg)/.test(after)) return false;
+  if (styleOf(name) === "plain") return !(TOOL_AFTER.test(after) && CALL_BEFORE.test(before));
+  if (TOOL_AFTER.test(after)) return false;
+  const isValue = isOfField && /\b(?:use|set|pass|specify|provide|with|as) ['"]$/i.test(before);
+  return (
+    (isValue && !/^['"] (?:first|to (?:get|find|list|look|obtain))/.test(after)) ||
+    /^[`'"]? (?:command|function|method|header|attribute|property|column|variable|scope|permission|format|mode|syntax)s?\b/.test(
+      after,
+    )
+  );
 }
 
 function mentionsIn(prose: Prose, own: Own, set: ToolSet, known: Known): Fault[] {
@@ -153,8 +169,10 @@ function mentionsIn(prose: Prose, own: Own, set: ToolSet, known: Known): Fault[]
   for (const { 0: name, index } of text.matchAll(NAME)) {
     if (known.tools.has(name) || faults.has(name) || own.names.has(name)) continue;
     const before = leadUpTo(text, index);
-    const kind = kindOf(name, before, text.slice(index + name.length, index + name.length + 40), own, known);
-    if (!kind) continue;
+    const after = text.slice(index + name.length, index + name.length + 40);
+    const kind = kindOf(name, before, after, own, known);
+    if (!kind || (tool.listed && isOfOtherKind(name, before, after, !tool.guidance.includes(prose))))
+      continue;
     // It may be a field of another tool, or of the API behind a list, that the text speaks of.
     const namesTool = (words: string): boolean =>
       words.match(NAME)?.some((other) => other !== tool.name && known.tools.has(other)) === true;
@@ -162,7 +180,7 @@ function mentionsIn(prose: Prose, own: Own, set: ToolSet, known: Known): Fault[]
     if (
       kind === "field" &&
       tool.listed &&
-      (namesTool(before) || /\b(?:API|tools?)\b/.test(before) || isAlias(name, prose, tool))
+      (namesTool(before) || /\b(?:API|tools?)\b/.test(before) || isAlias(name, prose, own))
     )
       continue;
     const candidates = kind === "tool" ? set.names : own.fields;

@@ -1,8 +1,9 @@
 import type { Field, Tool, ToolSet } from "../model.js";
-import { eachTool, onName, onWords, type Rule } from "../rule.js";
+import { amongTools, eachTool, onName, onWords, type Rule } from "../rule.js";
 import { choicesIn } from "../text/choices.js";
 import { FILLER, PLACEHOLDER, STOP_WORDS, verbOf } from "../text/vocabulary.js";
 import { groupBy, named, phrases, quote, sentencesOf, stemOf, wordSet, wordsOf } from "../text/words.js";
+import { isUndescribed } from "./descriptions.js";
 
 const VAGUE_VERBS = wordSet("manage handle do process perform deal work operate administer maintain");
 /** They name no subject in any domain. */
@@ -56,24 +57,39 @@ function vagueWords({ words, purpose, fields }: Tool, { tools }: ToolSet): strin
 }
 
 /** A client shows a list's names under that of their server, so a short name that its purpose bears out is a convention. */
-function isConventional({ words, purpose }: Tool, [vague = ""]: string[]): boolean {
+function isConventional({ words, purpose, fields }: Tool, [vague = ""]: string[], set: ToolSet): boolean {
   const opening = sentencesOf(purpose.english)[0] ?? "";
-  const said = wordsOf(opening);
+  const said = wordsOf(purpose.english);
   const isSpecific = (word: string): boolean =>
-    ![VAGUE_VERBS, EMPTY_NOUNS, BROAD_NOUNS, FILLER, STOP_WORDS].some((set) => set.has(word));
+    ![VAGUE_VERBS, EMPTY_NOUNS, BROAD_NOUNS, FILLER, STOP_WORDS].some((list) => list.has(word));
+  const isBorneOut = (word: string): boolean =>
+    said.some((other) => other.startsWith(stemOf(word))) ||
+    (verbOf(word) !== undefined && verbOf(word)?.meaning === verbOf(said[0])?.meaning);
   if (words.length === 1)
     return (
       ["search", "fetch", "query"].includes(vague) ||
-      (isSpecific(vague) && said.some((word) => word.startsWith(stemOf(vague))))
+      (isSpecific(vague) && (isBorneOut(vague) || isCommandSet(set)))
     );
-  // `manage_tabs` is a fair name for a tool that does several things to them.
+  // `manage_tabs` and `tab_manager` are fair names for a tool that does several things to them.
   const doesOneThing = verbOf(said[0]) !== undefined && !/,| or | and /.test(opening);
-  if (VAGUE_VERBS.has(vague)) return words.some(isSpecific) && !doesOneThing;
+  if (VAGUE_VERBS.has(vague) || EMPTY_NOUNS.has(vague))
+    return (
+      words.some(isSpecific) &&
+      (!doesOneThing || said.includes(vague) || (words.length > 2 && words.some(verbOf)))
+    );
+  const isTerm = (word: string): boolean =>
+    said.includes(word) || fields.some((field) => field.words.includes(word));
   return (
-    ["tool", "action", "operation", "generic"].includes(vague) ||
-    words.some((word) => BROAD_NOUNS.has(word) && said.includes(word))
+    ["tool", "action", "operation"].includes(vague) ||
+    words.some((word) => BROAD_NOUNS.has(word) && isTerm(word))
   );
 }
+
+/** Several tools, most of them named by one word, as the commands of one program are. */
+const isCommandSet = amongTools(
+  ({ tools }) =>
+    tools.length > 2 && tools.filter(({ words }) => words.length === 1).length * 2 > tools.length,
+);
 
 export const vagueName: Rule = {
   name: "vague-name",
@@ -82,7 +98,7 @@ export const vagueName: Rule = {
   right: "name: create_ticket\npurpose: Open a support ticket for a customer's problem.",
   check: eachTool((tool, set) => {
     const words = tool.english ? vagueWords(tool, set) : [];
-    if (words.length === 0 || (tool.listed && isConventional(tool, words))) return undefined;
+    if (words.length === 0 || (tool.listed && isConventional(tool, words, set))) return undefined;
     const isVerb = VAGUE_VERBS.has(words[0] as string) || words.length < tool.words.length;
     return {
       at: tool.places.key("name"),
@@ -102,13 +118,28 @@ function meaningOf(word: string): string {
   return word === "open" ? "create" : (verbOf(word)?.meaning.replace("find", "get") ?? stemOf(word));
 }
 
+/** What these do to their object depends on terms that only a description can give. */
+const HAS_TERMS = wordSet("cancel refund pay buy book send");
+
+/** Whether a name and its fields leave no question: making, removing or listing a thing, or an act that is spelled out. */
+function speaksForItself({ name, words, verb, fields, outputs }: Tool, set: ToolSet): boolean {
+  const meaning = verbOf(verb)?.meaning ?? "";
+  if (HAS_TERMS.has(meaning) || fields.some((field) => isUndescribed(field, set))) return false;
+  if (meaning === "get") return outputs.length > 0 || /(?<![su]|detail)s$/i.test(name);
+  if (verb === "list" || ["create", "delete"].includes(meaning)) return true;
+  // The fields of an update say what it changes.
+  if (meaning === "update" && fields.length > 2) return true;
+  return words.filter((word) => !FILLER.has(word)).length >= LONGEST_PLAIN_NAME;
+}
+
 export const purposeRepeatsName: Rule = {
   name: "purpose-repeats-name",
   reason:
     "A purpose that is absent, or only repeats the name, leaves the model to guess what the tool covers.",
   wrong: "name: get_order\npurpose: Gets the order.",
   right: "name: get_order\npurpose: Read one order with its items, payments and shipping address.",
-  check: eachTool(({ name, words, verb, purpose, places, listed, fields }) => {
+  check: eachTool((tool, set) => {
+    const { name, words, verb, purpose, places, listed, fields } = tool;
     const remedy = "Say what it acts on, what it changes or returns, and when it is the right tool.";
     if (purpose.text === "")
       return { at: places.key("name"), message: "The tool has no description.", remedy };
@@ -136,6 +167,8 @@ export const purposeRepeatsName: Rule = {
       (words.length > LONGEST_PLAIN_NAME && said.length > words.length + 1);
     if (!isPlaceholder && (needsNoMore || said.some(adds) || /\b(?:by|current)\b/i.test(purpose.text)))
       return undefined;
+    const isName = purpose.text.toLowerCase() === name.toLowerCase();
+    if (listed && !isPlaceholder && !isName && speaksForItself(tool, set)) return undefined;
     return {
       ...onWords(purpose, purpose.text),
       message: `${quote(purpose.text)} says no more than the name \`${name}\`.`,
@@ -149,6 +182,7 @@ const SWITCH_TEXT = phrases(`(?:what|thing) (?:to do|should (?:happen|be done)),
   (?:action|operation)s? to (?:perform|take|run|execute|carry out|apply)`);
 /** Ways to make one and the same edit. */
 const EDIT_MODES = wordSet("append prepend replace insert overwrite merge");
+const SURELY_WRITES = wordSet("create update delete cancel");
 const CONTROLS = wordSet("pause resume stop hold release open");
 const HTTP_METHODS = wordSet("get post put patch delete head options");
 
@@ -193,7 +227,19 @@ export const severalToolsInOne: Rule = {
       const isUniform = (): boolean =>
         (actions.length === 2 || roots.every(({ required }) => required)) &&
         new Set(verbs.map((verb) => verbOf(verb)?.writes === false)).size === 1;
-      if (tool.listed && isUniform()) continue;
+      const mayWrite = verbs.some((verb) => SURELY_WRITES.has(verb));
+      // Views of one thing, or ways to edit it, belong together.
+      const areModes =
+        (tool.contract.policy.idempotency.class === "read_only" && !mayWrite) ||
+        verbs.every((verb) => verbOf(verb)?.writes === false) ||
+        verbs.every((verb) => EDIT_MODES.has(verb) || verbOf(verb)?.meaning === "update");
+      // So do a few controls, which need no record to act on.
+      const areControls =
+        roots.length <= 3 &&
+        roots.every((root) => root === field || !root.required) &&
+        !roots.some(({ words }) => words.includes("id")) &&
+        !mayWrite;
+      if (tool.listed && (areModes || areControls || isUniform())) continue;
       // In a search, it is more likely a filter on what was done.
       if (verbOf(tool.verb)?.meaning === "find" && !field.required) continue;
       return {

@@ -12,6 +12,8 @@ const PERSONAL =
   (?:tax|national)(?: insurance| identification)? (?:id|number), (?:driver|driving)(?: s)? licen[cs]e(?: number| no)?, (?:licen[cs]e|insurance|policy|medical record) (?:number|no), symptom, medication, iban, (?:credit |debit )?card (?:number|no), credit card, pan,
   (?:bank )?account number, bank (?:account|detail), routing number, date of birth, birth ?(?:date|day), dob, (?:first|last|given|family|maiden|legal|sur) ?name,
   (?:home|postal|street|billing|shipping|mailing|delivery) address, street, salary, diagnosis, (?:medical|health) (?:history|record|condition|note), allergy`);
+/** Personal data with which somebody could be robbed or impersonated. */
+const IDENTITY = phrases("ssn, social security, passport, tax, national, iban, card, bank, routing, medical");
 const OWNERS = anyOf(
   "driver, customer, recipient, patient, cardholder, card holder, employee, passenger, guest",
 );
@@ -29,7 +31,7 @@ const OPENS = phrases(
   "auth\\w*, secret, credentials?, grants?, lets, permits, unlocks, signs?, (?:log|sign)s? in, access",
 );
 const MARKS_A_PLACE = phrases(
-  "pag(?:e|ing|ination), next, cursor, continu\\w+, public, idempoten\\w+, duplicat\\w+, retr\\w+",
+  "pag(?:e|ing|ination), next, cursor, continu\\w+, public, idempoten\\w+, duplicat\\w+, retr\\w+, stor\\w+ .{0,40}under",
 );
 
 function faultOf(field: Field): Fault | undefined {
@@ -67,6 +69,8 @@ function faultOf(field: Field): Fault | undefined {
     ...onName(field),
     message: `\`${name}\` holds ${kind}${byName || format ? "" : `, ${quote(opening)}`}, but is not marked \`x-sensitive\`.`,
     remedy: "Add `x-sensitive: true`.",
+    field: name,
+    minor: leaf.kind !== "string" || (kind !== "a secret" && !IDENTITY.test(words.join(" "))),
     fix:
       tool.listed || tool.places.written(tool.places.use(schema), "x-sensitive") !== undefined
         ? undefined
@@ -80,7 +84,11 @@ export const unmarkedSensitive: Rule = {
   wrong: "password: { type: string, description: The account's password. }",
   right: "password: { type: string, x-sensitive: true, description: The account's password. }",
   fix: "adds `x-sensitive: true` in a contract.",
-  summed: "handling a secret or personal field",
+  summed: {
+    fault: "passing a secret or an identity number through the model",
+    remedy:
+      "Take secrets from the server's settings where you can, and keep such values out of logs and errors.",
+  },
   check: eachTool(({ fields, outputs }) => {
     const faulted = new Set<Field | undefined>();
     return [...fields, ...outputs].flatMap((field) => {

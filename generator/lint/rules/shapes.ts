@@ -245,7 +245,10 @@ export const unboundedString: Rule = {
   reason: "What a write is given gets stored or sent. With no limit, a model's runaway text does too.",
   wrong: "idempotency: idempotent_write\ninput:\n  properties:\n    note: { type: string }",
   right: "idempotency: idempotent_write\ninput:\n  properties:\n    note: { type: string, maxLength: 500 }",
-  summed: "writing text of any length",
+  summed: {
+    fault: "sending a message of any length",
+    remedy: "Give the `maxLength` that the channel takes.",
+  },
   check: eachField((field) => {
     const { leaf, tool, schema, name } = field;
     if (!tool.writes || leaf?.kind !== "string" || leaf.maxLength !== undefined || schema.from || leaf.from)
@@ -256,6 +259,8 @@ export const unboundedString: Rule = {
       ...onDefinition(field),
       message: `\`${name}\` is written with no limit on its length.`,
       remedy: "Add the `maxLength` that the system behind the tool keeps.",
+      // A channel refuses a long message, while a store takes what it is given.
+      minor: !/^(?:send|post|notify)$/.test(tool.verb ?? "") || !/^(?:message|text)$/.test(name),
     };
   }),
 };

@@ -100,6 +100,11 @@ const HEDGE = phrases(
   "if, when, unless, otherwise, ideally, prefer\\w*, try, aim, about, around, roughly, clamped, each \\w* ?(?:has|holds|contains|returns), covers, tries, gives",
 );
 
+/** The numbers are a good choice, and others pass too. */
+const ADVICE =
+  phrases(`recommend\\w*, suggest\\w*, typical\\w*, usual\\w*, normally, generally, e\\.g, for example, such as,
+  start with, ideal, optimal, best, works? well, good, enough, sufficient, reasonable, sensible`);
+
 const ANY_NUMBER = new RegExp(`${NUMBER}|positive|negative`, "i");
 
 export function boundsIn(text: string): Bound[] {
@@ -112,7 +117,19 @@ export function boundsIn(text: string): Bound[] {
     taken.push([start, end]);
     const lead = leadUpTo(text, start).split(/[;(]/).at(-1) as string;
     const after = /^[^.,;()]{0,40}/.exec(text.slice(end))?.[0] ?? "";
-    if (EXAMPLE_CUE.test(lead.slice(-24)) || HEDGE.test(lead + after) || /recommend/i.test(after)) return;
+    if (EXAMPLE_CUE.test(lead.slice(-24)) || HEDGE.test(lead + after) || ADVICE.test(after)) return;
+    // A limit may follow advice in one sentence, but a range is part of it, as in "Typical sizes (10-20)".
+    const isRange = stated.length > 1;
+    if (
+      isRange &&
+      (ADVICE.test(
+        leadUpTo(text, start)
+          .split(/[;,] (?=\D)/)
+          .at(-1) as string,
+      ) ||
+        (/\buse $/i.test(lead) && /^(?: \w+)? for /.test(after)))
+    )
+      return;
     const counted = /\d[ -]([a-z]+) (?!to|and)/.exec(match[0])?.[1] ?? "";
     for (const bound of stated) bounds.push({ ...bound, text: match[0], after: `${counted}${after}`.trim() });
   };
