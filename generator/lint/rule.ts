@@ -63,22 +63,19 @@ export function eachField(check: (field: Field, set: ToolSet) => Faults): Rule["
   );
 }
 
-/** Works something out once for all the fields of an object, so that asking for each of them stays linear. */
-export function amongSiblings<Fact>(work: (siblings: Field[]) => Fact): (field: Field) => Fact {
-  const known = new WeakMap<Field[], Fact>();
-  return ({ siblings }) => {
-    if (!known.has(siblings)) known.set(siblings, work(siblings));
-    return known.get(siblings) as Fact;
+/** Works something out once for each tool or set that it is asked about. */
+export function onceFor<Key extends object, Fact>(work: (key: Key) => Fact): (key: Key) => Fact {
+  const known = new WeakMap<Key, Fact>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, work(key));
+    return known.get(key) as Fact;
   };
 }
 
-/** Works something out once for a set of tools. */
-export function amongTools<Fact>(work: (set: ToolSet) => Fact): (set: ToolSet) => Fact {
-  const known = new WeakMap<ToolSet, Fact>();
-  return (set) => {
-    if (!known.has(set)) known.set(set, work(set));
-    return known.get(set) as Fact;
-  };
+/** Works something out once for all the fields of an object, so that asking for each of them stays linear. */
+export function amongSiblings<Fact>(work: (siblings: Field[]) => Fact): (field: Field) => Fact {
+  const factOf = onceFor(work);
+  return ({ siblings }) => factOf(siblings);
 }
 
 /** For a fault in a field's name, or in how it is used. */

@@ -1,6 +1,6 @@
 import { listOf } from "../../../runtime/values/describe.js";
-import type { Tool } from "../model.js";
-import { amongTools, type Hit, type Rule } from "../rule.js";
+import type { Tool, ToolSet } from "../model.js";
+import { type Hit, onceFor, type Rule } from "../rule.js";
 import { likeness, type Profile, termsOf, withNeighbours } from "../similar.js";
 import { NEGATION } from "../text/vocabulary.js";
 import { quote, sentencesOf, wordSet, wordsOf } from "../text/words.js";
@@ -162,7 +162,7 @@ function hitFor(later: Profile, earlier: Profile): Hit {
   };
 }
 
-const confusablePairs = amongTools(({ tools }) =>
+const confusablePairs = onceFor(({ tools }: ToolSet) =>
   Array.from(withNeighbours(tools), ([profile, candidates]) => {
     const match = candidates
       .map((other) => ({ other, alike: score(profile, other) }))
@@ -174,8 +174,8 @@ const confusablePairs = amongTools(({ tools }) =>
 );
 
 /** The tools that a model could take for another. */
-export const overlapping = amongTools(
-  (set) => new Set(confusablePairs(set).flatMap(({ tool, other }) => [tool, other])),
+export const overlapping = onceFor(
+  (set: ToolSet) => new Set(confusablePairs(set).flatMap(({ tool, other }) => [tool, other])),
 );
 
 export const confusableTools: Rule = {

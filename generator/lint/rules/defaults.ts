@@ -2,7 +2,7 @@ import { getOwn, type Json } from "../../../runtime/core/json.js";
 import { rulesOf } from "../../../runtime/values/schema-tree.js";
 import { checkValue } from "../../schema/check-values.js";
 import type { Field, Fix, Tool } from "../model.js";
-import { amongTools, eachField, onWords, type Rule } from "../rule.js";
+import { eachField, onceFor, onWords, type Rule } from "../rule.js";
 import { readNumber } from "../text/bounds.js";
 import { defaultsIn, type StatedDefault } from "../text/defaults.js";
 import { STOP_WORDS, verbOf } from "../text/vocabulary.js";
@@ -74,7 +74,7 @@ function surelyReads({ writes, verb, contract, words }: Tool): boolean {
 const REWRITES = wordSet("upsert configure reconfigure save manage replace rename");
 
 /** Whether a field that is left out may keep a stored value, which a default would overwrite. */
-function mayUpdate(tool: Tool): boolean {
+const mayUpdate = onceFor((tool: Tool): boolean => {
   const opening = sentencesOf(tool.purpose.english)[0] ?? "";
   const acts = [...opening.matchAll(/(?:^|\b(?:or|and) |\/)(\w+)/g)].map(([, word]) => word);
   const modes = tool.fields.flatMap((field) => (field.required ? membersOf(field) : []));
@@ -84,9 +84,7 @@ function mayUpdate(tool: Tool): boolean {
       (word) => verbOf(word)?.meaning === "update" || REWRITES.has(word),
     )
   );
-}
-
-const updating = amongTools(({ tools }) => new Set(tools.filter(mayUpdate)));
+});
 
 /** Only where the value surely fits, and filling it in can break no rule and change no action's key. */
 function fixFor({ tool, schema, form, holder, required, description }: Field, value: Json): Fix | undefined {
@@ -114,7 +112,7 @@ export const defaultInProse: Rule = {
   wrong: "limit: { type: integer, description: Orders to list. Defaults to 10. }",
   right: "limit: { type: integer, default: 10, description: Orders to list. }",
   fix: "adds a missing `default` that fits the schema, in a tool that surely only reads.",
-  check: eachField((field, set) => {
+  check: eachField((field) => {
     const { description, schema, tool, name, form } = field;
     const stated = defaultsIn(description.english, form?.kind === "string" ? form.enum : []).flatMap(
       (said) => {
@@ -152,7 +150,7 @@ export const defaultInProse: Rule = {
         message: `${says}, which its enum refuses.`,
         remedy: "Name a member, and give it as `default`.",
       };
-    if (updating(set).has(tool))
+    if (mayUpdate(tool))
       return tool.listed
         ? undefined
         : {

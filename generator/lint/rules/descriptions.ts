@@ -1,5 +1,5 @@
 import type { Field, ToolSet } from "../model.js";
-import { amongSiblings, amongTools, eachTool, onDefinition, onName, type Rule } from "../rule.js";
+import { amongSiblings, eachTool, onceFor, onDefinition, onName, type Rule } from "../rule.js";
 import { unitOf } from "../text/units.js";
 import { PLACEHOLDER, STOP_WORDS, verbOf } from "../text/vocabulary.js";
 import { fold, named, stemOf, wordSet, wordsOf } from "../text/words.js";
@@ -24,8 +24,8 @@ const toldAround = amongSiblings(([first]) => {
 });
 
 /** The fields that some tool of the set describes, and the words of the tools' names. */
-const toldInSet = amongTools(
-  ({ tools }) =>
+const toldInSet = onceFor(
+  ({ tools }: ToolSet) =>
     new Set(
       tools.flatMap(({ words, fields }) => [
         ...words.filter((word) => !verbOf(word)),

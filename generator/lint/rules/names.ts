@@ -1,5 +1,5 @@
 import type { Field, Tool, ToolSet } from "../model.js";
-import { amongTools, eachTool, onName, onWords, type Rule } from "../rule.js";
+import { eachTool, onceFor, onName, onWords, type Rule } from "../rule.js";
 import { choicesIn } from "../text/choices.js";
 import { FILLER, PLACEHOLDER, STOP_WORDS, verbOf } from "../text/vocabulary.js";
 import { groupBy, named, phrases, quote, sentencesOf, stemOf, wordSet, wordsOf } from "../text/words.js";
@@ -86,8 +86,8 @@ function isConventional({ words, purpose, fields }: Tool, [vague = ""]: string[]
 }
 
 /** Several tools, most of them named by one word, as the commands of one program are. */
-const isCommandSet = amongTools(
-  ({ tools }) =>
+const isCommandSet = onceFor(
+  ({ tools }: ToolSet) =>
     tools.length > 2 && tools.filter(({ words }) => words.length === 1).length * 2 > tools.length,
 );
 
