@@ -87,7 +87,11 @@ describe("the invariants", () => {
 
   it.each([
     ["a sensitive value in details", { run: ({ pin }, ctx) => ctx.fail("WRONG", { was: `pin ${pin}` }) }, {}],
-    ["a sensitive value as a key of details", { run: ({ pin }, ctx) => ctx.fail("WRONG", { [pin]: 1 }) }, {}],
+    [
+      "a sensitive value as a key of details",
+      { run: ({ pin }, ctx) => ctx.fail("WRONG", { [pin]: true }) },
+      {},
+    ],
     [
       "a sensitive value in another case",
       { run: ({ pin }, ctx) => ctx.fail("WRONG", pin.toUpperCase()) },

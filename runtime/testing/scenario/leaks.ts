@@ -120,7 +120,7 @@ export function findLeak({ exchanges, declared, exceptions, results, events }: E
   const all = [...sensitive, ...thrown];
   if (all.length === 0) return undefined;
   const foundIn = (value: unknown, secrets: readonly Secret[]): Secret | undefined => {
-    const texts = [...leavesOf(value)].flatMap(([text, place]) => [text, ...place.map(String)]);
+    const texts = [...leavesOf(value), ...keysOf(value)].map(([text]) => text);
     return secrets.find((secret) => texts.some((text) => holds(text, secret)));
   };
 
