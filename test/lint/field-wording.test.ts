@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { codesOf, lintExample } from "./support.js";
+import { codesOf, lintExample, lintList } from "./support.js";
 
 // Each line is `name | schema | description`. A line that starts with `-` must not be reported.
 const CASES = {
@@ -35,6 +35,8 @@ const CASES = {
     - owner | string | Repository owner (username or organization)
     - owner | string | Required for 'add' and 'reply' methods.
     - city | string | City or town.
+    - action | string | One small step, i.e. 'Open the first search result' or 'Scroll to the page footer'.
+    - name | string | Must be one of country, state or town. Be specific, for example "Köln Altstadt".
     - summary | string | What happened and what has been tried.
     - value | string | If the field is a checkbox, the value should be 'true' or 'false'.
     - icon | string | An [emoji](https://example.com/reference/emoji).
@@ -322,6 +324,7 @@ const CASES = {
     - urls | array, items: {type: string} | Pages to read; returns up to 10 results.
     - tags | array, items: {type: string} | One or more tags.`,
   "default-in-prose": `
+    - language | string | Default is server-dependent.
     limit | integer | Orders to list (default: 10).
     limit | integer | If you leave this out, 10 are listed.
     limit | integer | Ten unless you say otherwise.
@@ -487,4 +490,13 @@ describe.each(Object.entries(CASES))("%s", (rule, lines) => {
     const example = `input:\n  properties:\n    ${field}`;
     expect(codesOf(await lintExample(example)).includes(rule)).toBe(found);
   });
+});
+
+test("a range in a list of examples is no bound, and a list that may be joined is no enum", async () => {
+  const size = { type: "number", description: "Height in metres.\nExamples:\n- Door: 2\n- Mug: 0.1 to 0.2" };
+  const check = { type: "string", description: "Valid values are: disk, memory, network." };
+  const description = "Runs a check on a host, or a comma-separated list of checks.";
+  const inputSchema = { type: "object", properties: { height_metres: size, check_type: check } };
+  const codes = codesOf(await lintList([{ name: "check_host", description, inputSchema }]));
+  expect(codes.filter((code) => code.endsWith("-in-prose"))).toEqual([]);
 });

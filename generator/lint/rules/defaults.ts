@@ -58,6 +58,7 @@ function literalOf(field: Field, { value, quoted, after, text }: StatedDefault):
   // A capital starts a name for the value, such as English, and an underscore among capitals is a variable.
   const isWord =
     !/^[A-Z](?:[a-z]|[A-Z]*_)/.test(value) &&
+    !/-(?:dependent|specific|defined)$/.test(value) &&
     !NOT_LITERAL.has(value.toLowerCase()) &&
     !STOP_WORDS.has(value.toLowerCase());
 

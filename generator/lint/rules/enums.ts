@@ -138,6 +138,7 @@ function hasOtherValues({ values, text }: Choices, field: Field): boolean {
   ].flat(2);
   return (
     ROOM_FOR_MORE.test(rest) ||
+    (FREE_TEXT.has(field.words.at(-1) ?? "") && EXAMPLE_CUE.test(rest)) ||
     shown.some(
       (value) => value !== "" && !listed.has(fold(String(value))) && !wordsAround(field).has(String(value)),
     )
@@ -146,7 +147,12 @@ function hasOtherValues({ values, text }: Choices, field: Field): boolean {
 
 /** A string that holds several of the values, which an enum would refuse. */
 function holdsSeveral({ text }: Choices, { form, name, words, description, schema, tool }: Field): boolean {
-  const told = sentencesOf(tool.purpose.english).filter((sentence) => sentence.includes(name));
+  const stem = words[0] ?? name;
+  const told = sentencesOf(tool.purpose.english).filter(
+    (sentence) =>
+      sentence.includes(name) ||
+      new RegExp(`separated list of ${stem.replace(/\W/g, "")}`, "i").test(sentence),
+  );
   const isJoined = [description.english, schema.default, schema.examples?.[0], ...told].some((said) =>
     /\bcommas?\b|\bseparated\b|(?:^|["'`])[a-z_]+,[a-z_]+/i.test(String(said)),
   );
@@ -159,6 +165,8 @@ function holdsSeveral({ text }: Choices, { form, name, words, description, schem
 
 function isClosedSet(choices: Choices, field: Field): boolean {
   const { values, open } = choices;
+  // A sentence in quotes is a sample of what to write.
+  if (values.some((value) => value.split(" ").length > 3)) return false;
   if (open || values.some((value) => TEMPLATE.test(value) && !/^\d+:\d+$/.test(value))) return false;
   return (
     (field.leaf?.kind === "number" ? listsNumbers(choices) : listsWords(choices, field)) &&

@@ -110,6 +110,7 @@ const ANY_NUMBER = new RegExp(`${NUMBER}|positive|negative`, "i");
 export function boundsIn(text: string): Bound[] {
   if (!ANY_NUMBER.test(text)) return [];
   const bounds: Bound[] = [];
+  const examples = /\bexamples?:\s*\n/i.exec(text)?.index ?? text.length;
   const taken: [number, number][] = [];
   const add = (match: RegExpExecArray, ...stated: Pick<Bound, "side" | "value" | "exclusive">[]): void => {
     const [start, end] = [match.index, match.index + match[0].length];
@@ -117,6 +118,7 @@ export function boundsIn(text: string): Bound[] {
     taken.push([start, end]);
     const lead = leadUpTo(text, start).split(/[;(]/).at(-1) as string;
     const after = /^[^.,;()]{0,40}/.exec(text.slice(end))?.[0] ?? "";
+    if (start > examples && /^\s*[-*•] /.test(text.slice(text.lastIndexOf("\n", start)))) return;
     if (EXAMPLE_CUE.test(lead.slice(-24)) || HEDGE.test(lead + after) || ADVICE.test(after)) return;
     // A limit may follow advice in one sentence, but a range is part of it, as in "Typical sizes (10-20)".
     const isRange = stated.length > 1;
