@@ -24,6 +24,15 @@ export default defineConfig({
   // Libraries among the devDependencies are bundled: loading them file by file took longer than a small build.
   deps: { onlyBundle: false },
   plugins: [handlebars, cataloguePage, trim, notices],
-  outputOptions: { chunkFileNames: "chunks/[name]-[hash].js" },
+  outputOptions: {
+    chunkFileNames: "chunks/[name]-[hash].js",
+    // Left alone, the runtime is split by which commands use each part, and an application loads 28 files.
+    codeSplitting: {
+      groups: [
+        { name: "values", test: /runtime[\\/](core|values)[\\/](?!sample|random)[\w-]+\.ts$/, priority: 1 },
+        { name: "gateway", test: /runtime[\\/](arguments|providers|ledger|gateway)[\\/][\w-]+\.ts$/ },
+      ],
+    },
+  },
   checks: { pluginTimings: false },
 });
