@@ -5,15 +5,22 @@ import { callKey, digest, keyBeside } from "../ledger/keys.js";
 import type { CallRecord } from "../ledger/records.js";
 import { attemptOf, decide, type Proposal, type Situation, type Verdict } from "../ledger/table.js";
 import { canonicalJson } from "../values/canonical.js";
-import { withoutDefaults } from "../values/defaults.js";
 import { valuesAt } from "../values/path.js";
 import { type Answer, refusal, written } from "./answers.js";
 import type { LoadedVersion } from "./catalogue.js";
 import type { Checked, Delivery } from "./delivery.js";
 import { alreadyDone, conflict } from "./failures.js";
 import type { Inquiry } from "./inquiry.js";
+import {
+  type Alias,
+  aliasesOf,
+  isUnpinned,
+  textOf,
+  unmatchedWrite,
+  withoutUnpinned,
+  withUnpinned,
+} from "./other-versions.js";
 import { changeConversation, conversationIn } from "./session.js";
-import { olderInputs } from "./shims.js";
 
 /** What a write means, fixed before any of the application's code can touch its input. */
 export interface Write extends Proposal {
@@ -23,41 +30,8 @@ export interface Write extends Proposal {
   inputText: string;
   /** Where the same write is recorded if it was made as another version. */
   aliases: Alias[];
-}
-
-interface Alias {
-  action: string;
-  digest: string;
-  /** Whether this write leaves its id there. Every version can be upgraded, so any two meet at the newest. */
-  claimed: boolean;
-}
-
-/** Leaving defaults out keeps an action the same across a deploy that adds a field with one. */
-function textOf(version: LoadedVersion, input: Json): string {
-  return canonicalJson(withoutDefaults(version.input, input));
-}
-
-/**
- * Where nothing is pinned, a client may list the tools again between a call and its retry, and so change versions.
- * A key is the same in every version, but all the arguments are not.
- */
-function aliasesOf(delivery: Delivery, { tool, input }: Checked, called: LoadedVersion): Alias[] {
-  const mayDouble = !called.key && tool.policy.idempotency.class === "non_idempotent_write";
-  if (!delivery.session.standalone || !mayDouble || tool.versions.length === 1) return [];
-  return [{ version: tool.newest, input }, ...olderInputs(tool, input)].flatMap(
-    ({ version, input: said }) => {
-      const text = textOf(version, said);
-      const meaning = digest(version.contract.version, text);
-      const alias = (identity: string, claimed: boolean): Alias => ({
-        action: actionKey(delivery, tool.name, identity),
-        digest: meaning,
-        claimed,
-      });
-      // The upgraded call has a record apart, since its text may mean something else in the version called.
-      const upgraded = alias(meaning, version === tool.newest && version !== called);
-      return version === called ? [upgraded] : [upgraded, alias(digest(text), false)];
-    },
-  );
+  /** A retry of it may come under the name of another version. */
+  unpinned: boolean;
 }
 
 export function describeWrite(delivery: Delivery, checked: Checked): Write {
@@ -82,7 +56,8 @@ export function describeWrite(delivery: Delivery, checked: Checked): Write {
     windowMs: windowOf(delivery, scope, key !== undefined),
     lane,
     inputText: JSON.stringify(input),
-    aliases: aliasesOf(delivery, checked, called),
+    aliases: aliasesOf(delivery, checked, called, (identity) => actionKey(delivery, tool.name, identity)),
+    unpinned: isUnpinned(delivery, tool, called),
   };
 }
 
@@ -138,7 +113,7 @@ export async function consultTable(delivery: Delivery, write: Write, inquiry: In
     asked: inquiry.asked,
   };
   const verdict = decide(write, situation);
-  if (verdict.do !== "run" || write.aliases.length === 0) return verdict;
+  if (verdict.do !== "run" || !write.unpinned) return verdict;
   await transaction.load(write.aliases.map(({ action }) => action));
   for (const alias of write.aliases) {
     const id = transaction.get("action", alias.action)?.call;
@@ -150,7 +125,8 @@ export async function consultTable(delivery: Delivery, write: Write, inquiry: In
     );
     if (other.do === "replay") return other;
   }
-  return verdict;
+  const unmatched = await unmatchedWrite(delivery, conversation, write.windowMs);
+  return unmatched ? { do: "tell", call: unmatched } : verdict;
 }
 
 /** Answers a write with what an earlier one did, and notes that the model has now been told. */
@@ -184,7 +160,10 @@ export async function answerFromEarlier(
     return { ...written(delivery, output, true), about: earlier.id };
   }
   const { output, newestOutput } = written(delivery, earlier.output, true);
-  const failure = verdict.do === "tell" ? alreadyDone(output) : conflict(output, delivery.request);
+  const isUnmatched = verdict.do === "tell" && !earlier.untold;
+  if (isUnmatched) changeConversation(session, transaction, (record) => withoutUnpinned(record, earlier.id));
+  const failure =
+    verdict.do === "tell" ? alreadyDone(output, isUnmatched) : conflict(output, delivery.request);
   return { ...refusal(failure), newestOutput, about: earlier.id };
 }
 
@@ -224,7 +203,8 @@ export function claim(
     if (lane === undefined)
       return conversation.lastWrite === lastWrite ? conversation : { ...conversation, lastWrite };
     const open = conversation.open.filter((entry) => entry.lane !== lane || repeats.includes(entry.call));
-    return { ...conversation, lastWrite, open: [...open, { lane, call: id }] };
+    const claimed = { ...conversation, lastWrite, open: [...open, { lane, call: id }] };
+    return write.unpinned ? withUnpinned(claimed, tool, id) : claimed;
   });
   return record;
 }

@@ -273,10 +273,12 @@ export function conflict(earlierResult: Json | undefined, subject: string): Fail
   );
 }
 
-export function alreadyDone(earlierResult: Json | undefined): Failure {
+export function alreadyDone(earlierResult: Json | undefined, asOtherVersion = false): Failure {
   return advised(
     "ALREADY_DONE",
-    "Not run: the earlier call to this tool, whose outcome was unknown, did succeed.",
+    asOtherVersion
+      ? "Not run: a call to another version of this tool has just succeeded."
+      : "Not run: the earlier call to this tool, whose outcome was unknown, did succeed.",
     "If this call was another try at it, the work is done: tell the user. Send it again only if the user wants both.",
     { say: { details: earlierResult === undefined ? undefined : { earlierResult } } },
   );

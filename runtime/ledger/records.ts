@@ -43,6 +43,8 @@ export interface ConversationRecord extends Pinned {
   open: readonly { lane: string; call: string }[];
   /** An idempotent write beside which, and after which, no other write has run. */
   lastWrite?: string;
+  /** The latest write with no pin and no key, for each tool and each version that was then its newest. */
+  unpinned?: readonly { tool: string; newest: number; call: string }[];
 }
 
 export interface TaskRecord extends Pinned {

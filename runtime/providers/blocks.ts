@@ -1,5 +1,5 @@
 /** Many times the longest response of any model, and low enough that an endless one cannot fill a small heap. */
-export const STREAM_LIMITS = { events: 2_000_000, characters: 128_000_000, blocks: 10_000 } as const;
+const STREAM_LIMITS = { events: 2_000_000, characters: 128_000_000, blocks: 10_000 } as const;
 
 export function checkStreamLimit(unit: keyof typeof STREAM_LIMITS, count: number): void {
   if (count > STREAM_LIMITS[unit]) {

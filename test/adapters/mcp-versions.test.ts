@@ -64,3 +64,31 @@ test("an old call is not taken for another whose upgraded arguments look like it
   for (const amount of [5, 500, 5, 500]) await ask("pay", { amount });
   expect(runs.map(({ input }) => input.amount)).toEqual([500, 50_000]);
 });
+
+test.each([
+  ["a deploy", before, ["pay", { amount: 5 }], after, ["pay_v2", { amount: 500 }]],
+  ["a rollback", after, ["pay_v2", { amount: 500 }], before, ["pay", { amount: 5 }]],
+])(
+  "a write that cannot be compared across %s is told of once, within its window",
+  async (_, old, call, next, retry) => {
+    for (const [minutes, answers] of [
+      [0, ["ALREADY_DONE", "ok"]],
+      [11, ["ok", "replayed"]],
+    ]) {
+      const clock = manualClock();
+      const ledger = memoryLedger(clock);
+      await (await serve(old, ledger)).ask(...call);
+      clock.advance(minutes * 60_000);
+      const { ask, runs } = await serve(next, ledger);
+      expect([await ask(...retry), await ask(...retry)]).toEqual(answers);
+      expect(runs).toHaveLength(1);
+    }
+  },
+);
+
+test("after such a deploy, another write under the old name runs at once", async () => {
+  const ledger = memoryLedger();
+  await (await serve(before, ledger)).ask("pay", { amount: 5 });
+  const { ask } = await serve(after, ledger);
+  expect([await ask("pay", { amount: 6 }), await ask("pay", { amount: 5 })]).toEqual(["ok", "replayed"]);
+});
