@@ -1,7 +1,7 @@
 import type { Shape } from "../load/check-shape.js";
 import { mapping, text } from "../load/contract-format.js";
 
-export const LEVELS = ["off", "warning", "error"] as const;
+const LEVELS = ["off", "warning", "error"] as const;
 export type Level = (typeof LEVELS)[number];
 
 /** The `lint` key of toolc.yaml. The names of rules and tools in it are checked by `toolc lint`. */
