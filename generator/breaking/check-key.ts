@@ -1,4 +1,4 @@
-import { formatPath, keySteps, type PathStep, parsePath } from "../../runtime/values/path.js";
+import { formatPath, keySteps, type PathStep, stepsOf } from "../../runtime/values/path.js";
 import { type Operation, pathAfter, pathBefore } from "../../runtime/values/shim-plan.js";
 import { counterpartsIn, type Field, fieldsOf, isOptional } from "../compare/fields.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
@@ -7,7 +7,7 @@ import type { Contract } from "../ir/contract.js";
 import { fieldOf, stepOrigin } from "./check-steps.js";
 
 function keyPaths({ policy }: Contract): PathStep[][] {
-  return (policy.idempotency.key ?? []).map((path) => parsePath(path) as PathStep[]);
+  return (policy.idempotency.key ?? []).map((path) => stepsOf(path));
 }
 
 /** Whether its actions must be known to later versions. A conversation can reach those, and over MCP it never ends. */

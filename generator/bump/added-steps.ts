@@ -1,5 +1,5 @@
 import type { Change } from "../../runtime/core/contract.js";
-import { formatPath, type PathStep, parsePath, startsWithPath } from "../../runtime/values/path.js";
+import { formatPath, type PathStep, startsWithPath, stepsOf } from "../../runtime/values/path.js";
 
 /**
  * Tells, by index, the steps that were added to a released version from those that it had. A step that was only
@@ -32,8 +32,4 @@ export function addedSteps(
     return false;
   });
   return (index) => added[index] === true;
-}
-
-function stepsOf(path: string): PathStep[] {
-  return parsePath(path) as PathStep[];
 }

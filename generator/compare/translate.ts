@@ -10,7 +10,7 @@ import type {
 import type { Problem } from "../../runtime/values/problems.js";
 import { type Alternative, enumOf, resolve, rulesOf } from "../../runtime/values/schema-tree.js";
 import { areDisjoint } from "../schema/disjoint.js";
-import { withoutOrigins } from "../schema/origins.js";
+import { withoutAnnotation } from "../schema/map-schema.js";
 import { patternTerm } from "./pattern-term.js";
 import {
   ALWAYS,
@@ -61,7 +61,7 @@ export class Translator {
     this.document = document;
     this.#pruned = pruned;
     this.#waivers = waivers;
-    const definitions = document.definitions && withoutOrigins(document).definitions;
+    const definitions = document.definitions && withoutAnnotation(document, "origin").definitions;
     this.label = `${pruned} ${waivers.length} ${labelOf(JSON.stringify(definitions ?? {}))}`;
   }
 

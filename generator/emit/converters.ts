@@ -1,10 +1,10 @@
 import type { Change } from "../../runtime/core/contract.js";
 import { CONVERTER_GROUPS, type ConverterName } from "../../runtime/core/executor.js";
-import type { Schema, SchemaDocument } from "../../runtime/core/schema.js";
+import type { SchemaDocument } from "../../runtime/core/schema.js";
 import { passageOf, planShim } from "../../runtime/values/shim-plan.js";
 import { shapeAt, stagesOf } from "../compare/shapes.js";
 import { type Contract, neighboursOf, type ToolContracts } from "../ir/contract.js";
-import { mapChildren } from "../schema/map-schema.js";
+import { withoutAnnotation } from "../schema/map-schema.js";
 import { commentLines, jsDoc } from "./comment.js";
 import { propertyKey } from "./literal.js";
 import { declareTypes, type TypeDeclaration } from "./types.js";
@@ -58,7 +58,7 @@ function convertersOf(older: Contract, newer: Contract, side: Change["in"], type
   const [from, to] = side === "input" ? [older.version, newer.version] : [newer.version, older.version];
   // An output's defaults are never filled in, though it is read like an input here.
   const given = (document: SchemaDocument): SchemaDocument =>
-    side === "input" ? document : withoutDefaults(document);
+    side === "input" ? document : withoutAnnotation(document, "default");
   const stem = `${type}_V${newer.version}`;
   const wholeName = `${type}_V${from}${side === "input" ? "Call" : "Result"}`;
 
@@ -86,11 +86,4 @@ function convertersOf(older: Contract, newer: Contract, side: Change["in"], type
   );
   converters[0]?.types.push(...declareTypes(wholeName, [], "input", given(passage.source)));
   return converters;
-}
-
-function withoutDefaults({ root, definitions = {} }: SchemaDocument): SchemaDocument {
-  const strip = <T extends Schema>(schema: T): T =>
-    mapChildren({ ...schema, default: undefined }, strip) as T;
-  const stripped = Object.entries(definitions).map(([name, schema]) => [name, strip(schema)]);
-  return { root: strip(root), definitions: Object.fromEntries(stripped) };
 }

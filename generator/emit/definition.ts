@@ -2,7 +2,7 @@ import type { Scope } from "../../runtime/core/contract.js";
 import type { ToolVersion } from "../../runtime/core/tool.js";
 import type { Provider, WireTool } from "../../runtime/core/wire.js";
 import type { Contract } from "../ir/contract.js";
-import { withoutOrigins } from "../schema/origins.js";
+import { withoutAnnotation } from "../schema/map-schema.js";
 import { Code, literal, stringLiteral } from "./literal.js";
 import { namesOf } from "./names.js";
 
@@ -79,8 +79,8 @@ export function printDefinition(
 export function toolVersionOf({ contract, wire }: LoweredVersion, newest: Contract): ToolVersion {
   return {
     version: contract.version,
-    input: withoutOrigins(contract.input),
-    output: contract.output && withoutOrigins(contract.output),
+    input: withoutAnnotation(contract.input, "origin"),
+    output: contract.output && withoutAnnotation(contract.output, "origin"),
     key: contract.policy.idempotency.key,
     scope: scopeOf(contract) === scopeOf(newest) ? undefined : scopeOf(contract),
     changes: contract.changes.length > 0 ? contract.changes : undefined,

@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { error } from "../diagnostics/finding.js";
 import { foldCase } from "../ir/check-versions.js";
 import { newestOf, type ToolContracts } from "../ir/contract.js";
+import { nameHash } from "../lower/names.js";
 
 /** What a tool is called in code and on disk. Each depends on the tool's own name alone. */
 export interface ToolNames {
@@ -32,7 +32,7 @@ const WORD = /(?:(?![\p{P}\p{Default_Ignorable_Code_Point}])\p{ID_Continue})+/gu
 
 /** Any text as an identifier in Pascal case, with no `_` but before a leading digit. */
 export function identifier(text: string): string {
-  const words = text.normalize("NFC").match(WORD) ?? ["Tool", digest(text)];
+  const words = text.normalize("NFC").match(WORD) ?? ["Tool", nameHash(text)];
   const joined = words.map((word) => word.replace(/^./u, (first) => first.toUpperCase())).join("");
   return /^\p{ID_Start}/u.test(joined) ? joined : `_${joined}`;
 }
@@ -49,13 +49,9 @@ function stemOf(toolName: string): string {
     .normalize("NFC")
     .replace(/[^\w-]/gu, (character) => (character.match(WORD) ? character : "_"));
   if (Buffer.byteLength(stem) > MAX_STEM_BYTES || !/[^_]/.test(stem)) {
-    return `${[...stem].slice(0, 32).join("")}_${digest(toolName)}`;
+    return `${[...stem].slice(0, 32).join("")}_${nameHash(toolName)}`;
   }
   return RESERVED_STEMS.test(stem) ? `${stem}_` : stem;
-}
-
-function digest(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 8);
 }
 
 /** Reports tools whose names would be one name in code, or on a disk that ignores letter case. */

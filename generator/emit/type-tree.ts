@@ -2,6 +2,7 @@ import { generateType } from "json-schema-to-typescript/dist/src/generator.js";
 import type { Options } from "json-schema-to-typescript/dist/src/index.js";
 import type { AST, TInterfaceParam } from "json-schema-to-typescript/dist/src/types/AST.js";
 import type { Annotations, ArraySchema, ObjectSchema, Schema } from "../../runtime/core/schema.js";
+import { undeclaredSchemas } from "../../runtime/values/schema-tree.js";
 import { commentLines } from "./comment.js";
 import { literal } from "./literal.js";
 
@@ -99,9 +100,7 @@ function arrayTree(schema: ArraySchema, context: TypeContext): AST {
 }
 
 function objectTree(schema: ObjectSchema, context: TypeContext): AST {
-  const others = [...(schema.patterns ?? []).map((entry) => entry.schema), schema.additional].filter(
-    (other): other is Schema => other !== undefined && other.kind !== "never",
-  );
+  const others = undeclaredSchemas(schema);
   if (schema.properties.length === 0 && others.length === 0) {
     // The first has no key to read; the second takes no other value.
     return custom(context.role === "input" ? "Record<never, never>" : "Record<string, never>");

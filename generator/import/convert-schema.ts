@@ -4,6 +4,7 @@ import {
   isObject,
   type Json,
   type JsonObject,
+  partAt,
   pointerKeys,
   pointerTo,
   setOwn,
@@ -207,7 +208,7 @@ function findTarget(root: Located, reference: string): Located | undefined {
     );
   }
   const keys = pointerKeys(fragment);
-  const value = keys.reduce<Json | undefined>(childOf, base.value);
+  const value = partAt(base.value, keys);
   return isObject(value) || typeof value === "boolean" ? { value, at: below(base.at, ...keys) } : undefined;
 }
 

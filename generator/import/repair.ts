@@ -3,6 +3,7 @@ import {
   isObject,
   type Json,
   type JsonObject,
+  partAt,
   pointerKeys,
   setOwn,
 } from "../../runtime/core/json.js";
@@ -75,7 +76,7 @@ export function repair(draft: Draft, findings: readonly Finding[]): Finding[] {
 }
 
 function declare({ holder, keys, at }: Site): Finding[] {
-  const name = keys.reduce<Json | undefined>(childOf, holder);
+  const name = partAt(holder, keys);
   const properties = isObject(holder.properties) ? holder.properties : {};
   if (typeof name !== "string" || Object.hasOwn(properties, name)) return [];
   // Listing a first property would close an object that was free-form.

@@ -1,4 +1,4 @@
-import { type PathStep, parsePath } from "../../runtime/values/path.js";
+import { stepsOf } from "../../runtime/values/path.js";
 import type { Cache } from "../cache/cache.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { error, suggest } from "../diagnostics/finding.js";
@@ -35,8 +35,7 @@ function checkTarget({ role, tool, path, at }: Mention, target: Contract): Findi
     const message = `The model is sent to the \`statusTool\` when it must not act again, but ${tool} writes.`;
     return [error("invalid-idempotency", at, message, "Name a read_only tool.")];
   }
-  const remedy =
-    path !== undefined && target.output && explainMissingPath(target.output, parsePath(path) as PathStep[]);
+  const remedy = path !== undefined && target.output && explainMissingPath(target.output, stepsOf(path));
   return remedy
     ? [error("unknown-field", at, `\`x-from\` names \`${path}\`, which ${tool} does not return.`, remedy)]
     : [];

@@ -3,6 +3,11 @@ import type { Dialect, NameRule } from "./dialects.js";
 
 const HASH_LENGTH = 8;
 
+/** Keeps names apart that are alike once they have been cut or respelt. */
+export function nameHash(name: string): string {
+  return createHash("sha256").update(name).digest("hex").slice(0, HASH_LENGTH);
+}
+
 /** The name itself where the rule allows it; else one that depends on this name alone. */
 export function legalName(name: string, rule: NameRule | undefined): string {
   if (!rule || (name.length <= rule.maxLength && /^[A-Za-z_]\w*$/.test(name))) return name;
@@ -11,11 +16,10 @@ export function legalName(name: string, rule: NameRule | undefined): string {
   if (rule.startsWithLetter && !/^[A-Za-z_]/.test(legal)) legal = `_${legal}`;
   // Cutting a name, or blanking another script, would make different names alike.
   if (legal !== "" && legal.length <= rule.maxLength && /^[ -~]*$/.test(unaccented)) return legal;
-  const hash = createHash("sha256").update(name).digest("hex").slice(0, HASH_LENGTH);
   return `${legal
     .replace(/_+/g, "_")
     .slice(0, rule.maxLength - HASH_LENGTH - 1)
-    .replace(/_$/, "")}_${hash}`;
+    .replace(/_$/, "")}_${nameHash(name)}`;
 }
 
 /** MCP has no conversation to pin a version to, so there the name carries it. */

@@ -1,4 +1,4 @@
-import type { Rule, Schema } from "../../runtime/core/schema.js";
+import type { Annotations, Rule, Schema, SchemaDocument } from "../../runtime/core/schema.js";
 
 /** A copy of one node with each schema directly inside it changed, those of its rules too. */
 export function mapChildren(schema: Schema, change: (child: Schema) => Schema): Schema {
@@ -29,4 +29,16 @@ function mapRule(rule: Rule, change: (child: Schema) => Schema): Rule {
     consequent: change(consequent),
     alternative: change(alternative),
   };
+}
+
+/** A copy of a schema in which no node has this annotation. */
+export function withoutAnnotation(document: SchemaDocument, annotation: keyof Annotations): SchemaDocument {
+  const strip = (node: Schema): Schema => {
+    const { [annotation]: _, ...schema } = node;
+    return mapChildren(schema as Schema, strip);
+  };
+  const root = strip(document.root);
+  if (!document.definitions) return { ...document, root };
+  const entries = Object.entries(document.definitions).map(([name, schema]) => [name, strip(schema)]);
+  return { ...document, root, definitions: Object.fromEntries(entries) };
 }

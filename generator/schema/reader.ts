@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { unescape as percentDecode } from "node:querystring";
-import { childOf, isObject, type Json, pointerKeys } from "../../runtime/core/json.js";
+import { isObject, type Json, partAt, pointerKeys } from "../../runtime/core/json.js";
 import type { Origin } from "../../runtime/core/schema.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { below, error, onKey, suggest } from "../diagnostics/finding.js";
@@ -132,9 +132,7 @@ export class Reader {
 
   #valueAt({ file, pointer }: Origin): Json | undefined {
     const content = this.#read(file);
-    return "value" in content
-      ? pointerKeys(pointer).reduce<Json | undefined>(childOf, content.value)
-      : undefined;
+    return "value" in content ? partAt(content.value, pointerKeys(pointer)) : undefined;
   }
 
   #resolve(reference: string, from: Raw): Raw | null {

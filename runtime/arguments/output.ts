@@ -1,4 +1,4 @@
-import { childOf, type Json } from "../core/json.js";
+import { type Json, partAt } from "../core/json.js";
 import { findProblems } from "../values/problems.js";
 import { dropUndeclared } from "../values/prune.js";
 import { ANY_JSON } from "../values/shim-plan.js";
@@ -40,9 +40,7 @@ function write(validator: Validator | undefined, copy: JsonCopy, maxBytes: numbe
   const output = needsPruning ? dropUndeclared(validator, copy.value) : copy.value;
   if (needsPruning || copy.faults.length > 0) {
     // A cycle under a key that was dropped does no harm.
-    const kept = copy.faults.filter(
-      ({ place }) => place.reduce<Json | undefined>(childOf, output) !== undefined,
-    );
+    const kept = copy.faults.filter(({ place }) => partAt(output, place) !== undefined);
     const faults = kept.length > 0 || !validator ? kept : findProblems(validator, output, () => {});
     if (faults.length > 0) {
       const kinds = faults.slice(0, MAX_FAULTS).map((fault) => {

@@ -1,7 +1,7 @@
 import type { Change } from "../core/contract.js";
 import type { Place } from "../core/json.js";
 import type { ToolVersion } from "../core/tool.js";
-import { isWithin, type PathStep, parsePath } from "../values/path.js";
+import { isWithin, stepsOf } from "../values/path.js";
 
 /** The place in this version's input that holds what the version before it had at `before`. */
 export function placeAfter(version: ToolVersion, before: Place): Place {
@@ -37,11 +37,6 @@ export function placeBefore(
 
 function inputChanges(version: ToolVersion): Change[] {
   return (version.changes ?? []).filter((change) => change.in === "input");
-}
-
-/** The compiler has checked every path. */
-function stepsOf(path: string): PathStep[] {
-  return parsePath(path) as PathStep[];
 }
 
 function move(place: Place, from: string, to: string): Place | undefined {

@@ -1,5 +1,5 @@
 import type { Issue } from "../core/issue.js";
-import { childOf, type Json, type Place } from "../core/json.js";
+import { type Json, type Place, partAt } from "../core/json.js";
 import { type WireSite, wireSites } from "../values/decode.js";
 import { formatPlace } from "../values/path.js";
 import { clip } from "./clip.js";
@@ -24,7 +24,7 @@ export class ModelView {
   }
 
   valueAt(place: Place): Json | undefined {
-    return place.reduce<Json | undefined>(childOf, this.#value);
+    return partAt(this.#value, place);
   }
 
   /** A key that the model chose is part of the value around it, and is hidden if that is sensitive. */

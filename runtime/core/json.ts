@@ -48,3 +48,7 @@ export function childOf(value: Json | undefined, key: string | number): Json | u
   if (Array.isArray(value)) return value[Number(key)];
   return isObject(value) ? getOwn(value, String(key)) : undefined;
 }
+
+export function partAt(value: Json | undefined, place: Place): Json | undefined {
+  return place.reduce<Json | undefined>(childOf, value);
+}

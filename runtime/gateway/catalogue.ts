@@ -2,7 +2,7 @@ import type { ToolPolicy } from "../core/contract.js";
 import type { Executor } from "../core/executor.js";
 import { getOwn } from "../core/json.js";
 import type { Tool, Tools, ToolVersion } from "../core/tool.js";
-import { type PathStep, parsePath } from "../values/path.js";
+import { type PathStep, stepsOf } from "../values/path.js";
 import { forEachSchema } from "../values/schema-tree.js";
 import { createValidator, type Validator } from "../values/validator.js";
 import { converterOf } from "./shims.js";
@@ -99,9 +99,4 @@ export class Catalogue {
 
 export function newestOf(tool: Tool): number {
   return tool.versions.at(-1) as number;
-}
-
-/** The compiler has checked every path in generated code. */
-function stepsOf(path: string): PathStep[] {
-  return parsePath(path) as PathStep[];
 }

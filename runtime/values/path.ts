@@ -23,6 +23,11 @@ export function parsePath(text: string): PathStep[] | undefined {
   return steps;
 }
 
+/** For a path that the compiler has already checked. */
+export function stepsOf(path: string): PathStep[] {
+  return parsePath(path) as PathStep[];
+}
+
 export function formatPath(steps: readonly PathStep[]): string {
   let text = "";
   for (const step of steps) {

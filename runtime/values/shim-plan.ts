@@ -3,7 +3,7 @@ import type { Json } from "../core/json.js";
 import type { ObjectSchema, SchemaDocument } from "../core/schema.js";
 import type { ToolVersion } from "../core/tool.js";
 import { jsonEqual } from "./canonical.js";
-import { keySteps, type PathStep, parsePath, sharedLength, startsWithPath } from "./path.js";
+import { keySteps, type PathStep, parsePath, sharedLength, startsWithPath, stepsOf } from "./path.js";
 import { formsAtPath, objectsAt, schemasAt } from "./schema-path.js";
 import { enumOf, propertyOf, schemaOfKey, tagsOf } from "./schema-tree.js";
 
@@ -69,7 +69,7 @@ function operationOf(change: Change): Action & { path: PathStep[] } {
     const [a, b] = [keysOf(from.slice(shared)), keysOf(to.slice(shared))];
     return { do: "move", path: from.slice(0, shared), from: forwards ? a : b, to: forwards ? b : a };
   }
-  const path = parsePath(change.field) as PathStep[];
+  const path = stepsOf(change.field);
   const owner = { path: path.slice(0, -1), key: keysOf(path.slice(-1))[0] as string };
   switch (change.step) {
     case "set":
