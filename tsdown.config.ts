@@ -13,6 +13,7 @@ export default defineConfig({
     runtime: "runtime/index.ts",
     testing: "runtime/testing/index.ts",
     postgres: "runtime/postgres/index.ts",
+    host: "runtime/gateway/host.ts",
     mcp: "runtime/mcp/index.ts",
     ai: "runtime/ai/index.ts",
   },
@@ -30,7 +31,10 @@ export default defineConfig({
     codeSplitting: {
       groups: [
         { name: "values", test: /runtime[\\/](core|values)[\\/](?!sample|random)[\w-]+\.ts$/, priority: 1 },
-        { name: "gateway", test: /runtime[\\/](arguments|providers|ledger|gateway)[\\/][\w-]+\.ts$/ },
+        {
+          name: "gateway",
+          test: /runtime[\\/](arguments|providers|ledger|gateway([\\/]\w+)?)[\\/](?!host\.)[\w-]+\.ts$/,
+        },
       ],
     },
   },

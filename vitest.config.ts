@@ -11,6 +11,7 @@ export default defineConfig({
     alias: [
       { find: /^toolc$/, replacement: source("generator/index.ts") },
       { find: /^toolc\/runtime$/, replacement: source("runtime/index.ts") },
+      { find: /^toolc\/host$/, replacement: source("runtime/gateway/host.ts") },
       { find: /^toolc\/(\w+)$/, replacement: source("runtime/$1/index.ts") },
     ],
   },

@@ -3,7 +3,7 @@ import type { Issue } from "./core/issue.js";
 import type { JsonObject, Place } from "./core/json.js";
 import type { Tool, ToolVersion, VersionValidators } from "./core/tool.js";
 import { PROVIDERS } from "./core/wire.js";
-import { DEFAULT_LIMITS } from "./gateway/settings.js";
+import { DEFAULT_LIMITS } from "./gateway/api/settings.js";
 import { parsePlace } from "./values/path.js";
 import { toJsonSchema } from "./values/to-json-schema.js";
 import { createValidator } from "./values/validator.js";

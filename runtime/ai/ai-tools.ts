@@ -1,26 +1,31 @@
 import { jsonSchema, type Tool as SdkTool, type ToolApprovalStatus } from "ai";
-import { getOwn, isObject } from "../core/json.js";
-import type { Tools } from "../core/tool.js";
-import { checkSpelling } from "../gateway/options.js";
-import { OpenTask } from "../gateway/task.js";
-import type { CallResult, ModelTask } from "../gateway/types.js";
-import type { ModelProvider } from "../providers/types.js";
-import { overQuota } from "../values/strict-quota.js";
+import type { CallResult, ModelProvider, ModelTask, Tools } from "../gateway/api/index.js";
+import { checkSpelling } from "../gateway/api/options.js";
+import { hostTask } from "../gateway/host.js";
 import { admit, recordDenials, respondedTo } from "./history.js";
 import { watched } from "./model.js";
 import { outputOf } from "./results.js";
-import { deliverAlone, type Link, type Step } from "./step.js";
+import type { Link, Step } from "./step.js";
 import type { AiTools, AiToolsOptions, ApprovalQuestion, CallPart } from "./types.js";
 
-/** Options for `generateText` and `streamText` that put the task between the model and its tools. */
+/**
+ * Options for the AI SDK's `generateText` and `streamText` that put a task between the model and its tools.
+ * Open the task for the API that the model speaks.
+ *
+ * @example
+ * const task = await gateway.task({ provider: "openai", conversation, id: messageId, principal: user });
+ * const { text } = await generateText({ model: openai("gpt-5"), messages, ...aiTools(task) });
+ */
 export function aiTools<T extends Tools, P extends ModelProvider, Extra>(
   task: ModelTask<T, P, Extra>,
   options: AiToolsOptions<T> = {},
 ): AiTools<T> {
-  if (!(task instanceof OpenTask) || (OpenTask.sessionOf(task).provider ?? "mcp") === "mcp")
-    throw new TypeError("aiTools needs a task that was opened with a model's `provider`, and awaited.");
+  const host = hostTask(task);
+  if ((host.info.provider ?? "mcp") === "mcp")
+    throw new TypeError("aiTools needs a task that was opened with a model's `provider`.");
   checkSpelling("aiTools", options, ["onCall", "approver", "prepareStep"]);
-  const loop = new Loop(task, options as unknown as AiToolsOptions);
+  const untyped = options as unknown as AiToolsOptions;
+  const loop = new Loop({ task, host, onCall: untyped.onCall, usedIds: new Set() }, untyped);
   return {
     tools: loop.tools() as AiTools<T>["tools"],
     prepareStep: (step) => loop.prepareStep(step),
@@ -43,39 +48,30 @@ class Loop {
   readonly #unparsed = new Map<string, string>();
   readonly #results = new Map<string, string>();
 
-  constructor(task: OpenTask, options: AiToolsOptions) {
-    const session = OpenTask.sessionOf(task);
-    const { signal } = session;
-    this.#link = {
-      session,
-      runner: OpenTask.runnerOf(task),
-      signal,
-      joined: 0,
-      usedIds: new Set(),
-      onCall: options.onCall,
-    };
+  constructor(link: Link, options: AiToolsOptions) {
+    this.#link = link;
     this.#options = options;
   }
 
   tools(): Record<string, SdkTool> {
-    const { listed } = this.#link.session.offers;
-    const misses = overQuota(listed);
-    const entries = listed.map(({ wire }, index): [string, SdkTool] => [
-      wire.name,
-      {
-        description: wire.description,
-        // With no `validate`, the SDK passes every value on.
-        inputSchema: jsonSchema(() => JSON.parse(JSON.stringify(wire.schema))),
-        strict: misses.has(index) ? false : wire.strict,
-        inputExamples: wire.examples?.map((input) => ({ input: structuredClone(input) })),
-        execute: async (input, { toolCallId, abortSignal }) =>
-          outputOf(await this.#execute(toolCallId, wire.name, input, abortSignal)),
-        toModelOutput: ({ toolCallId, output }) => ({
-          type: "text",
-          value: this.#results.get(toolCallId) ?? JSON.stringify(output),
-        }),
-      },
-    ]);
+    const entries = this.#link.host
+      .listTools()
+      .map(({ name, description, schema, strict, examples }): [string, SdkTool] => [
+        name,
+        {
+          description,
+          // With no `validate`, the SDK passes every value on.
+          inputSchema: jsonSchema(() => JSON.parse(JSON.stringify(schema))),
+          strict,
+          inputExamples: examples?.map((input) => ({ input: structuredClone(input) })),
+          execute: async (input, { toolCallId, abortSignal }) =>
+            outputOf(await this.#execute(toolCallId, name, input, abortSignal)),
+          toModelOutput: ({ toolCallId, output }) => ({
+            type: "text",
+            value: this.#results.get(toolCallId) ?? JSON.stringify(output),
+          }),
+        },
+      ]);
     return Object.fromEntries(entries);
   }
 
@@ -91,7 +87,7 @@ class Loop {
 
   async toolApproval(question: ApprovalQuestion): Promise<ToolApprovalStatus> {
     const { toolCallId: id, toolName: name, input } = question.toolCall;
-    if (!this.#link.session.offers.byName.has(name)) return ownApproval(question);
+    if (!this.#link.host.findTool(name)) return ownApproval(question);
     const step = this.#step;
     if (respondedTo(question.messages).some(({ call }) => call.id === id)) {
       this.#step = undefined;
@@ -108,7 +104,7 @@ class Loop {
   async reword(toolCall: CallPart, error: Error): Promise<CallPart | null> {
     const { toolCallId: id, toolName: name, input } = toolCall;
     const call = this.#step?.calls.get(id);
-    if (this.#link.session.offers.byName.has(name)) {
+    if (this.#link.host.findTool(name)) {
       this.#unparsed.set(id, input);
       return { ...toolCall, input: "{}" };
     }
@@ -121,9 +117,9 @@ class Loop {
 
   /** A task that has stopped gets one more step, without tools, for the model's last word. */
   isOver(steps: number): boolean {
-    const { session, signal } = this.#link;
-    if (signal?.aborted || steps > session.services.budget.turns + 1) return true;
-    return this.#step ? this.#step.isLast : session.task.stop !== undefined;
+    const { signal, budget } = this.#link.host.info;
+    if (signal?.aborted || steps > budget.turns + 1) return true;
+    return this.#step ? this.#step.isLast : this.#link.task.stop !== undefined;
   }
 
   async #execute(
@@ -138,7 +134,7 @@ class Loop {
     this.#unparsed.delete(id);
     const answer = await (step && taken
       ? step.answerAlone(taken)
-      : deliverAlone(this.#link, { id, name, arguments: sent }, signal));
+      : this.#link.host.call({ id, name, arguments: sent }, { signal, onCall: this.#link.onCall }));
     this.#results.set(id, answer.result);
     return answer;
   }
@@ -152,8 +148,8 @@ async function ownApproval({
   messages,
 }: ApprovalQuestion): Promise<ToolApprovalStatus> {
   const { toolCallId, toolName, input } = toolCall;
-  const rule = tools && getOwn(tools, toolName)?.needsApproval;
-  const context = isObject(toolsContext) ? getOwn(toolsContext, toolName) : undefined;
+  const rule = tools?.[toolName]?.needsApproval;
+  const context = (toolsContext as Record<string, unknown> | undefined)?.[toolName];
   const needed =
     typeof rule === "function" ? await rule(input as never, { toolCallId, messages, context }) : rule;
   return needed ? "user-approval" : undefined;

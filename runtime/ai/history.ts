@@ -1,10 +1,6 @@
 import type { ModelMessage, ToolApprovalStatus } from "ai";
-import { relayDecision } from "../gateway/approval.js";
-import { deliveryId } from "../gateway/delivery.js";
-import type { ToolCall } from "../gateway/types.js";
-import { callKey } from "../ledger/keys.js";
-import { Transaction } from "../ledger/transaction.js";
-import { deliverAlone, type Link } from "./step.js";
+import type { ToolCall } from "../gateway/api/index.js";
+import type { Link } from "./step.js";
 
 const NEVER_ASKED = "No approval was asked for this call in this task, so it was not run.";
 
@@ -32,28 +28,25 @@ export function respondedTo(messages: readonly ModelMessage[]): { call: ToolCall
 
 /** A history may hand the gateway only a call that the ledger has asked about. Whether it runs is in the ledger too. */
 export async function admit(
-  { session }: Link,
+  { host }: Link,
   call: ToolCall,
   approver: string | undefined,
 ): Promise<ToolApprovalStatus> {
-  const id = deliveryId(session, call);
-  const transaction = new Transaction(session.services.ledger);
-  await session.services.during(() => transaction.load([callKey(id)]));
-  if (!transaction.getCall(id)?.approval) return { type: "denied", reason: NEVER_ASKED };
-  if (approver !== undefined) await relayDecision(session, id, "approved", approver);
+  const approval = await host.findApproval(call);
+  if (!approval) return { type: "denied", reason: NEVER_ASKED };
+  if (approver !== undefined) await host.decide(approval, "approved", approver);
   return undefined;
 }
 
 /** The SDK tells the model of a denial by itself. The ledger must hear of it, or the call could yet be approved. */
 export async function recordDenials(
-  link: Link,
+  { host, onCall }: Link,
   messages: readonly ModelMessage[],
   approver: string | undefined,
 ): Promise<void> {
-  const { session } = link;
   for (const { call, approved } of respondedTo(messages)) {
-    if (approved || !session.offers.byName.has(call.name)) continue;
-    if (await relayDecision(session, deliveryId(session, call), "denied", approver ?? session.principal.id))
-      await deliverAlone(link, call, undefined);
+    const approval = !approved && host.findTool(call.name) && (await host.findApproval(call));
+    if (approval && (await host.decide(approval, "denied", approver ?? host.info.principal.id)))
+      await host.call(call, { onCall });
   }
 }

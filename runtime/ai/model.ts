@@ -1,5 +1,5 @@
 import { gateway, type LanguageModel, wrapLanguageModel } from "ai";
-import type { Ending } from "../providers/protocol.js";
+import type { Ending } from "../gateway/api/index.js";
 import { requestFor } from "./request.js";
 import { type Link, Step } from "./step.js";
 import type { Model, ModelRequest, ModelResponse, StreamPart } from "./types.js";

@@ -1,23 +1,22 @@
-import { isObject, type JsonObject } from "../core/json.js";
-import { toolChoiceOf } from "../gateway/session.js";
-import { MAX_DEPTH } from "../providers/arguments.js";
-import { parseJson } from "../values/parse-json.js";
-import { eitherSignal, type Link } from "./step.js";
+import type { JsonObject } from "../gateway/api/index.js";
+import type { Link } from "./step.js";
 import type { ModelRequest } from "./types.js";
 
 type Message = ModelRequest["prompt"][number];
 type ResultPart = Extract<Message, { role: "tool" }>["content"][number];
 
 /** What the model is really sent. The SDK is not told of the tool choice: it would throw where the gateway answers. */
-export function requestFor(request: ModelRequest, { session, signal }: Link): ModelRequest {
-  const type = toolChoiceOf(session);
+export function requestFor(request: ModelRequest, { host }: Link): ModelRequest {
+  const type = host.toolChoice;
+  const { provider, signal } = host.info;
+  const { abortSignal } = request;
   // Other providers refuse a forced call with some models or schemas.
-  const mayForce = session.provider?.startsWith("openai") && request.toolChoice?.type === "auto";
+  const mayForce = provider?.startsWith("openai") && request.toolChoice?.type === "auto";
   return {
     ...request,
     prompt: request.prompt.map((message, index) => withTidyResults(message, request.prompt[index - 1])),
     toolChoice: type === "none" || (type === "required" && mayForce) ? { type } : request.toolChoice,
-    abortSignal: eitherSignal(request.abortSignal, signal),
+    abortSignal: signal && abortSignal ? AbortSignal.any([signal, abortSignal]) : (signal ?? abortSignal),
   };
 }
 
@@ -36,10 +35,18 @@ function withTidyResults(message: Message, before: Message | undefined): Message
 function asFeedback(part: ResultPart): ResultPart {
   if (part.type !== "tool-result" || part.output.type !== "error-text") return part;
   const { value } = part.output;
-  const parsed = parseJson(value, MAX_DEPTH);
-  const { error, succeeded } = !parsed.fault && isObject(parsed.value) ? parsed.value : ({} as JsonObject);
+  const { error, succeeded } = parseResult(value);
   if (succeeded === true) return { ...part, output: { type: "text", value } };
-  return isObject(error) && "retryable" in error
+  return typeof error?.retryable === "boolean"
     ? { ...part, output: { type: "error-json", value: error } }
     : part;
+}
+
+/** The errors of the application's own tools may be any text. */
+function parseResult(text: string): { error?: JsonObject | null; succeeded?: unknown } {
+  try {
+    return JSON.parse(text) ?? {};
+  } catch {
+    return {};
+  }
 }

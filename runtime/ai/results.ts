@@ -1,5 +1,4 @@
-import type { Json } from "../core/json.js";
-import type { CallResult } from "../gateway/types.js";
+import type { CallResult, Json } from "../gateway/api/index.js";
 
 /** The `error` of a `tool-error` part. Its message is the gateway's feedback. */
 export class ToolCallError extends Error {

@@ -7,9 +7,7 @@ import type {
   ToolSet,
   wrapLanguageModel,
 } from "ai";
-import type { Awaitable } from "../core/executor.js";
-import type { Tools } from "../core/tool.js";
-import type { HandleOptions, ToolName } from "../gateway/types.js";
+import type { Awaitable, HandleOptions, ToolName, Tools } from "../gateway/api/index.js";
 
 // The SDK's package does not export the types of its model interface.
 export type Model = ReturnType<typeof wrapLanguageModel>;

@@ -8,13 +8,20 @@ import {
   settleCall,
   showCall,
 } from "../ledger/operations.js";
-import { Services } from "./services.js";
+import type { Authorization, Gateway, GatewayOptions, TaskOptions, ToolName } from "./api/index.js";
+import { SERVICES, Services } from "./state/services.js";
 import { openTask } from "./task.js";
-import type { Authorization, Gateway, GatewayOptions, TaskOptions, ToolName } from "./types.js";
 
-const SERVICES = new WeakMap<object, Services>();
-
-/** Stands between a model and the executors: no call runs unchecked, and no write twice. */
+/**
+ * Makes the gateway that stands between a model and your executors. It checks each call against its contract,
+ * asks `authorize`, records each write in the ledger before it starts, and words the model's feedback.
+ *
+ * @throws TypeError if an option is missing or unknown, or a tool has no executor.
+ * @example
+ * const gateway = createGateway({ tools, executors, authorize: () => "allow", ledger: sqliteLedger("ledger.db") });
+ * const task = await gateway.task({ provider: "openai", conversation: "c1", id: "m1", principal: { id: "u7" } });
+ * const turn = await task.handle(await openai.responses.create({ model, input, ...task.request }));
+ */
 export function createGateway<
   T extends Tools,
   Context = unknown,
@@ -38,13 +45,6 @@ export function createGateway<
   };
   SERVICES.set(gateway, services);
   return gateway as unknown as Gateway<T, Context, Who>;
-}
-
-/** For toolc's own adapters. */
-export function servicesOf(gateway: object): Services {
-  const services = SERVICES.get(gateway);
-  if (!services) throw new TypeError("This is not a gateway. Pass what createGateway answered.");
-  return services;
 }
 
 async function withCheckedOutput(

@@ -1,91 +1,37 @@
 import type { Stop } from "../core/outcome.js";
 import type { Tools } from "../core/tool.js";
-import { SWITCHES_KEY } from "../ledger/switches.js";
-import { assemble, isStream } from "../providers/assemble.js";
 import { protocolFor } from "../providers/protocols.js";
-import type { ModelProvider, ProviderRequest, ProviderStream } from "../providers/types.js";
-import { spend, stopFor, stopped } from "./budget.js";
-import { handleResponse } from "./handle.js";
-import { checkTaskOptions, checkToolCall } from "./options.js";
-import { homeFor } from "./pins.js";
-import { Runner } from "./runner.js";
-import type { Services } from "./services.js";
-import { type Session, toolChoiceOf, updateTask } from "./session.js";
-import type { CallResult, HandleOptions, ModelTask, TaskBase, TaskOptions, ToolCall, Turn } from "./types.js";
+import type { ModelProvider, ProviderRequest } from "../providers/types.js";
+import type { CallResult, HandleOptions, ModelTask, TaskOptions, ToolCall, Turn } from "./api/index.js";
+import { spend, stopFor, stopped } from "./state/budget.js";
+import { openSession } from "./state/open.js";
+import type { Services } from "./state/services.js";
+import { toolChoiceOf, updateTask } from "./state/session.js";
+import { OPEN_TASKS, type OpenTask, toOpenTask } from "./turn/open-task.js";
+import { handleResponse } from "./turn/response.js";
 
-export async function openTask(services: Services, options: TaskOptions): Promise<OpenTask> {
-  checkTaskOptions(services.catalogue, options);
-  const {
-    conversation: conversationId,
-    id: taskId,
-    principal,
-    provider,
-    context,
-    signal,
-    known,
-    policy = "auto",
-  } = options;
-  const home = homeFor(principal.id, conversationId, taskId);
-  const tools = options.tools && [...new Set(options.tools)].sort();
-  const { conversation, task, offers } = await services.pins.open(home, { provider, tools });
-  const trace = typeof options.trace === "string" ? { id: options.trace } : options.trace;
-  const eventBase = {
-    traceId: trace?.id,
-    conversationId,
-    taskId,
-    provider,
-    model: trace?.model,
-    promptVersion: trace?.promptVersion,
-  };
-  const keys = [home.task, home.conversation, SWITCHES_KEY];
-  const session = {
-    services,
-    conversationId,
-    taskId,
-    principal,
-    context,
-    provider,
-    signal,
-    policy,
-    known,
-    eventBase,
-    home,
-    keys,
-    offers,
-    conversation,
-    task,
-    repeatedTurns: 0,
-  };
-  return new OpenTask(session, options.extraTools ?? []);
+export async function openTask(services: Services, options: TaskOptions): Promise<GatewayTask> {
+  return new GatewayTask(toOpenTask(await openSession(services, options)), options.extraTools ?? []);
 }
 
-export class OpenTask implements ModelTask<Tools, ModelProvider, unknown> {
-  readonly #session: Session;
-  readonly #runner: Runner;
+/** What `gateway.task` returns. Its members are documented in `api/task.ts`. */
+export class GatewayTask implements ModelTask<Tools, ModelProvider, unknown> {
+  readonly #open: OpenTask;
   readonly #extraTools: readonly unknown[];
 
-  constructor(session: Session, extraTools: readonly unknown[]) {
-    this.#session = session;
-    this.#runner = new Runner(session);
+  constructor(open: OpenTask, extraTools: readonly unknown[]) {
+    this.#open = open;
     this.#extraTools = extraTools;
-  }
-
-  /** For toolc's own adapters and test helpers. */
-  static sessionOf(task: Pick<TaskBase, "spend">): Session {
-    return (task as OpenTask).#session;
-  }
-
-  static runnerOf(task: Pick<TaskBase, "spend">): Runner {
-    return (task as OpenTask).#runner;
+    OPEN_TASKS.set(this, open);
   }
 
   get stop(): Stop | undefined {
-    const { task, signal } = this.#session;
+    const { task, signal } = this.#open.session;
     return structuredClone(task.stop ?? (signal?.aborted ? stopFor(task, "ABORTED") : undefined));
   }
 
   get request(): ProviderRequest<ModelProvider, unknown> {
-    const session = this.#session;
+    const { session } = this.#open;
     return protocolFor(this.#provider("request")).request(
       session.offers.listed,
       toolChoiceOf(session),
@@ -94,44 +40,27 @@ export class OpenTask implements ModelTask<Tools, ModelProvider, unknown> {
   }
 
   call(call: ToolCall): Promise<CallResult> {
-    return new Promise((resolve) => {
-      checkToolCall(call);
-      this.#runner.call({ id: call.id, name: call.name, arguments: call.arguments }, resolve);
-    });
+    return this.#open.singleCalls.call(call, { signal: this.#open.session.signal });
   }
 
   async handle(response: unknown, options: HandleOptions = {}): Promise<Turn> {
-    const provider = this.#provider("handle");
-    const protocol = protocolFor(provider);
-    const { services, signal } = this.#session;
-    const onText =
-      options.onText && ((text: string): void => services.notify("onText", () => options.onText?.(text)));
-    const streamed = isStream(response);
-    const reading = protocol.read(
-      streamed
-        ? await assemble(provider, response as ProviderStream<ModelProvider>, { onText, signal })
-        : response,
-    );
-    const text = onText && !streamed ? reading.text() : "";
-    if (text) onText?.(text);
-    return services.during(() => handleResponse(this.#session, this.#runner, protocol, reading, options));
+    return handleResponse(this.#open.dispatcher, this.#provider("handle"), response, options);
   }
 
   spend(reason: string): Promise<boolean> {
-    const session = this.#session;
-    const { services } = session;
-    return services.during(async () => {
+    const { session } = this.#open;
+    return session.services.during(async () => {
       await updateTask(session, (task) =>
-        task.stop ? task : (spend(task, services.budget) ?? stopped(task, "BUDGET_EXHAUSTED")),
+        task.stop ? task : (spend(task, session.budget) ?? stopped(task, "BUDGET_EXHAUSTED")),
       );
       const granted = !session.task.stop;
-      services.emit({ type: "spend", ...session.eventBase, reason, granted });
+      session.services.listeners.emit({ type: "spend", ...session.eventBase, reason, granted });
       return granted;
     });
   }
 
   #provider(member: string): ModelProvider {
-    const { provider } = this.#session;
+    const { provider } = this.#open.session;
     if (provider !== undefined && provider !== "mcp") return provider;
     throw new TypeError(`task.${member} needs a task that was opened with a model's \`provider\`.`);
   }

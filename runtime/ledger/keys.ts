@@ -16,13 +16,22 @@ const CLUSTER_LENGTH = 8;
 export const keyBeside = (neighbour: string, kind: RecordKind, id: string): string =>
   `${neighbour.slice(0, CLUSTER_LENGTH)}:${kind}:${id}`;
 
-export function conversationKey(principal: string, conversation: string): string {
-  const id = digest(principal, conversation);
-  return keyBeside(id, "conversation", id);
+/** The owner of a conversation's records, and the key of its own. */
+export interface ConversationKeys {
+  readonly owner: string;
+  readonly conversation: string;
 }
 
-export const taskKey = (conversationKey: string, task: string): string =>
-  keyBeside(conversationKey, "task", digest(conversationKey, task));
+export interface TaskKeys extends ConversationKeys {
+  readonly task: string;
+}
+
+export function taskKeys(principal: string, conversationId: string, taskId: string): TaskKeys {
+  const id = digest(principal, conversationId);
+  const conversation = keyBeside(id, "conversation", id);
+  const task = keyBeside(conversation, "task", digest(conversation, taskId));
+  return { owner: ownerOf(principal), conversation, task };
+}
 
 /** A call is found by its id alone, so the id carries the start of its conversation's key. */
 export const callIdIn = (conversationKey: string, digested: string): string =>

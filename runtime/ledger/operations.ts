@@ -1,17 +1,17 @@
 import type { Json } from "../core/json.js";
 import { callKey, ownerOf } from "./keys.js";
 import type { Ledger, StoredRecord } from "./ledger.js";
-import { recordOutcome } from "./outcomes.js";
 import {
   CALL_STATES,
   type CallRecord,
-  homeOf,
+  isClaimed,
   isLive,
   isUnsettled,
   prunedLabel,
   type RecordedState,
 } from "./records.js";
 import { Transaction } from "./transaction.js";
+import { dropValues, recordDecision, recordOutcome } from "./transitions.js";
 
 const RESULTS_KEPT_MS = 30 * 24 * 60 * 60 * 1000;
 const PRUNE_PAGE = 500;
@@ -73,7 +73,7 @@ export async function showCall(ledger: Ledger, id: string): Promise<CallView> {
   return viewOf(records[0] ?? refuseMissing(id), now);
 }
 
-/** The first decision wins, and answers true. The same one again changes nothing, and the opposite one is refused. */
+/** The first decision wins, and returns true. The same one again changes nothing, and the opposite one is refused. */
 export async function decideApproval(
   ledger: Ledger,
   id: string,
@@ -94,12 +94,7 @@ export async function decideApproval(
     if (!approval || call.state !== "pending_approval") {
       throw new LedgerRefusal(`Call ${id} is not waiting for approval: its state is ${call.state}.`);
     }
-    transaction.putCall({
-      ...call,
-      state: decision,
-      input: decision === "approved" ? call.input : undefined,
-      approval: { ...approval, decision, by, at: transaction.now },
-    });
+    recordDecision(transaction, { ...call, approval }, decision, by);
     return true;
   });
 }
@@ -119,7 +114,7 @@ export async function settleCall(ledger: Ledger, id: string, settlement: Settlem
   await transaction.run([checkedKey(id)], () => {
     const call = transaction.getCall(id) ?? refuseMissing(id);
     if (call.resolved && call.state === settlement.state) return;
-    if (!isUnsettled(call)) {
+    if (!isClaimed(call) || !isUnsettled(call)) {
       throw new LedgerRefusal(`The outcome of call ${id} is not unknown: its state is ${call.state}.`);
     }
     const resolved = { through: "settle", by: settlement.by } as const;
@@ -129,14 +124,14 @@ export async function settleCall(ledger: Ledger, id: string, settlement: Settlem
         settlement.output === undefined
           ? undefined
           : { version, text: JSON.stringify(settlement.output), unchecked: true as const };
-      return recordOutcome(transaction, homeOf(call), call, { state: "succeeded", output }, resolved);
+      return recordOutcome(transaction, call, { state: "succeeded", output }, resolved);
     }
     if (isLive(call, transaction.now)) {
       throw new LedgerRefusal(
         `Call ${id} may still be running, so it could yet succeed. Wait until it ends, or stop its process.`,
       );
     }
-    return recordOutcome(transaction, homeOf(call), call, { state: "failed" }, resolved);
+    return recordOutcome(transaction, call, { state: "failed" }, resolved);
   });
 }
 
@@ -161,12 +156,8 @@ async function prune(ledger: Ledger, records: readonly StoredRecord[]): Promise<
   for (const record of records) {
     const call = record.body as CallRecord;
     const refusal = call.refusal && withoutValues(call.refusal);
-    const state = call.state === "pending_approval" || call.state === "approved" ? "rejected" : call.state;
     transaction.adopt(record);
-    transaction.putCall(
-      { ...call, state, input: undefined, output: undefined, refusal, pruned: true },
-      record.owner,
-    );
+    dropValues(transaction, call, refusal);
   }
   return (await transaction.commit()) ? records.length : 0;
 }

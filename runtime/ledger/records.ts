@@ -1,6 +1,6 @@
 import type { CallError, CallState, Stop } from "../core/outcome.js";
 import type { WireTool } from "../core/wire.js";
-import { conversationKey, ownerOf } from "./keys.js";
+import { type TaskKeys, taskKeys } from "./keys.js";
 import type { RecordKind } from "./ledger.js";
 
 /** What each kind of record holds. Nothing here grows with the length of a conversation. */
@@ -22,8 +22,15 @@ export interface PinsRecord {
   versions: readonly (readonly [tool: string, version: number])[];
 }
 
+export interface ShownTool {
+  tool: string;
+  version: number;
+  wire: WireTool;
+  write: boolean;
+}
+
 export interface ShownRecord {
-  tools: readonly { tool: string; version: number; wire: WireTool; write: boolean }[];
+  tools: readonly ShownTool[];
 }
 
 export interface Pinned {
@@ -118,8 +125,7 @@ export interface CallRecord {
   replayOf?: string;
   /** The call that took over its key after it had failed, perhaps in another task. */
   rerunBy?: string;
-  /** The answer of a call that was rejected or failed. `stops`: it ends the task. */
-  refusal?: { state: CallState; error: CallError; result: string; unknownWrite?: string; stops?: true };
+  refusal?: StoredRefusal;
   /** How an unknown outcome became known. */
   resolved?: { through: "late_result" | "reconcile" | "settle" | "rerun"; by?: string };
   /** When its attempt's outcome was recorded or, if that came late, first told. */
@@ -127,6 +133,16 @@ export interface CallRecord {
   /** It succeeded after its outcome had been called unknown, and no later call has been told. */
   untold?: true;
   pruned?: true;
+}
+
+/** The answer of a call that was rejected or failed. */
+export interface StoredRefusal {
+  state: CallState;
+  error: CallError;
+  result: string;
+  unknownWrite?: string;
+  /** It ends the task. */
+  stops?: true;
 }
 
 export interface Attempt {
@@ -168,6 +184,13 @@ export function isLive(call: CallRecord, now: number): boolean {
 export const prunedLabel = (state: RecordedState): string => `${state}:pruned`;
 
 /** Where the records that go with a call are kept. */
-export function homeOf(call: CallRecord): { owner: string; conversation: string } {
-  return { owner: ownerOf(call.principal), conversation: conversationKey(call.principal, call.conversation) };
+export function keysOf(call: CallRecord): TaskKeys {
+  return taskKeys(call.principal, call.conversation, call.task);
+}
+
+/** A call that was claimed, as is every call that an action or a conversation points at. */
+export type ClaimedCall = CallRecord & { attempt: Attempt };
+
+export function isClaimed(call: CallRecord | undefined): call is ClaimedCall {
+  return call?.attempt !== undefined;
 }

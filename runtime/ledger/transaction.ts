@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { callKey, ownerOf } from "./keys.js";
+import { type ConversationKeys, callKey } from "./keys.js";
 import type { Ledger, RecordChange, RecordKind, Snapshot, StoredRecord } from "./ledger.js";
-import { type Bodies, type CallRecord, prunedLabel } from "./records.js";
+import type { Bodies, CallRecord } from "./records.js";
 
 /** Each conflict means that another commit won, so this many is a fault and not bad luck. */
 const MAX_CONFLICTS = 200;
@@ -68,12 +68,8 @@ export class Transaction {
     return this.get("call", callKey(id));
   }
 
-  putCall(call: CallRecord, owner: string = ownerOf(call.principal)): void {
-    this.put("call", callKey(call.id), owner, call, call.pruned ? prunedLabel(call.state) : call.state);
-  }
-
-  putConversation(key: string, owner: string, conversation: Bodies["conversation"]): void {
-    this.put("conversation", key, owner, conversation, conversation.pins);
+  putConversation(keys: ConversationKeys, conversation: Bodies["conversation"]): void {
+    this.put("conversation", keys.conversation, keys.owner, conversation, conversation.pins);
   }
 
   /** Drops what was read and changed, so that the next `load` asks the ledger. */

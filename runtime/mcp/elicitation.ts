@@ -1,5 +1,6 @@
 import {
   CLIENT_CAPABILITIES_META_KEY,
+  type ClientCapabilities,
   INVALID_PARAMS,
   type InputRequiredResult,
   inputRequired,
@@ -8,11 +9,8 @@ import {
   ProtocolError,
   type ServerContext,
 } from "@modelcontextprotocol/server";
-import { isObject } from "../core/json.js";
-import { relayDecision } from "../gateway/approval.js";
-import { deliveryId } from "../gateway/delivery.js";
-import type { Session } from "../gateway/session.js";
-import type { Approval } from "../gateway/types.js";
+import type { Approval, ToolCall } from "../gateway/api/index.js";
+import type { TaskHost } from "../gateway/host.js";
 
 const QUESTION = "approval";
 const STATE = /^([0-9a-f-]{36})\.([0-9a-f]{32})$/;
@@ -21,16 +19,16 @@ const INVISIBLE = /[\p{Cf}\p{Zl}\p{Zp}\u007f-\u009f]/gu;
 
 /** The newer revision declares capabilities in each request, the older one when it connects. */
 export function canElicit({ server }: McpServer, { mcpReq }: ServerContext): boolean {
-  const declared: unknown = mcpReq.envelope
+  const declared: ClientCapabilities | undefined = mcpReq.envelope
     ? Reflect.get(mcpReq.envelope, CLIENT_CAPABILITIES_META_KEY)
     : server.getClientCapabilities();
-  const modes = isObject(declared) ? declared.elicitation : undefined;
-  return isObject(modes) && (modes.form !== undefined || modes.url === undefined);
+  const modes = declared?.elicitation;
+  return Boolean(modes) && (modes?.form !== undefined || modes?.url === undefined);
 }
 
 /** For a client of the older revision, the SDK puts the question itself and calls the handler again. */
-export function askFor(session: Session, callId: string, { id, tool, input }: Approval): InputRequiredResult {
-  const [purpose] = session.offers.byTool.get(tool)?.wire?.description.split("\n") ?? [];
+export function askFor(host: TaskHost, call: ToolCall, { id, tool, input }: Approval): InputRequiredResult {
+  const [purpose] = host.findTool(call.name)?.description?.split("\n") ?? [];
   const shown = JSON.stringify(input, null, 2).replace(INVISIBLE, (character) =>
     character.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),
   );
@@ -38,7 +36,7 @@ export function askFor(session: Session, callId: string, { id, tool, input }: Ap
     message: `Approve this call to ${tool}?\n${purpose}\n\n${shown}`,
     requestedSchema: { type: "object", properties: {} },
   });
-  return inputRequired({ inputRequests: { [QUESTION]: question }, requestState: `${callId}.${id}` });
+  return inputRequired({ inputRequests: { [QUESTION]: question }, requestState: `${call.id}.${id}` });
 }
 
 /**
@@ -47,19 +45,18 @@ export function askFor(session: Session, callId: string, { id, tool, input }: Ap
  * fits no other principal, conversation, task, tool or arguments, and the ledger takes one decision for it.
  */
 export async function takeAnswer(
-  session: Session,
+  host: TaskHost,
   { mcpReq }: ServerContext,
   name: string,
   sent: unknown,
 ): Promise<string | undefined> {
   const [, id, approval] = STATE.exec(String(mcpReq.requestState())) ?? [];
-  if (!id || approval !== deliveryId(session, { id, name, arguments: sent }))
+  if (!id || !approval || approval !== (await host.findApproval({ id, name, arguments: sent })))
     throw new ProtocolError(INVALID_PARAMS, "This requestState was not issued for this call.");
 
   const response = inputResponse(mcpReq.inputResponses, QUESTION);
   const decision = response.kind === "elicit" && (response.action === "accept" ? "approved" : "denied");
-  const isFirst = decision && (await relayDecision(session, approval, decision, session.principal.id));
+  const isFirst = decision && (await host.decide(approval, decision, host.info.principal.id));
   // A write's delivery has one final answer. A read would run again each time, so it needs a new approval.
-  const tool = await session.services.catalogue.load(session.offers.byName.get(name)?.tool ?? "");
-  return isFirst || tool?.writes ? id : undefined;
+  return isFirst || host.findTool(name)?.annotations?.readOnlyHint === false ? id : undefined;
 }

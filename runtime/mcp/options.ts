@@ -1,7 +1,7 @@
 import { INVALID_PARAMS, ProtocolError, type ServerContext } from "@modelcontextprotocol/server";
-import type { Awaitable, Principal } from "../core/executor.js";
-import { checkSpelling } from "../gateway/options.js";
-import type { Caller } from "../gateway/standalone.js";
+import type { Awaitable, Principal } from "../gateway/api/index.js";
+import { checkSpelling } from "../gateway/api/options.js";
+import type { Caller } from "../gateway/host.js";
 
 const TASK_META_KEY = "toolc/task";
 const OPTIONS = [
@@ -17,9 +17,9 @@ const OPTIONS = [
 type FromRequest<Value, Who> = (request: ServerContext, principal: Who) => Awaitable<Value>;
 
 export type McpServerOptions<Context = unknown, Who extends Principal = Principal> = {
-  /** Who is calling. If it answers undefined or throws, nothing runs. */
+  /** Who is calling. If it returns undefined or throws, nothing runs. */
   principal: (request: ServerContext) => Awaitable<Who | undefined>;
-  /** Left out, or answering undefined: all of a principal's calls are one conversation. */
+  /** Left out, or returning undefined: all of a principal's calls are one conversation. */
   conversation?: FromRequest<string | undefined, Who>;
   /** How long an identical write is a duplicate, where the client names no task. Default: ten minutes. */
   duplicateWindowMs?: number;
@@ -53,10 +53,10 @@ export async function identify(
   const principal = await options.principal(request);
   if (!principal) return undefined;
   if (!isId(principal.id))
-    throw new TypeError("`principal` must answer { id }, with a string that is not empty.");
+    throw new TypeError("`principal` must return { id }, with a string that is not empty.");
   const conversation = options.conversation && (await options.conversation(request, principal));
   if (conversation !== undefined && !isId(conversation))
-    throw new TypeError("`conversation` must answer undefined, or a string that is not empty.");
+    throw new TypeError("`conversation` must return undefined, or a string that is not empty.");
   const context = options.context && (await options.context(request, principal));
   return { principal, context, conversation };
 }

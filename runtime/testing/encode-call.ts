@@ -1,7 +1,7 @@
 import type { Json } from "../core/json.js";
 import type { Tools } from "../core/tool.js";
-import { OpenTask } from "../gateway/task.js";
-import type { TaskBase, ToolName } from "../gateway/types.js";
+import type { TaskBase, ToolName } from "../gateway/api/index.js";
+import { openTaskOf } from "../gateway/turn/open-task.js";
 import { encode } from "../values/encode.js";
 import { nearest } from "../values/nearest.js";
 
@@ -21,7 +21,7 @@ export function encodeCall<T extends Tools, Name extends ToolName<T>>(
   tool: Name,
   input: Sent<NonNullable<T[Name]["types"]>["input"]>,
 ): { name: string; arguments: Json } {
-  const { offers, services } = OpenTask.sessionOf(task);
+  const { offers, services } = openTaskOf(task).session;
   const offer = offers.byTool.get(tool);
   if (!offer) {
     const meant = nearest(tool, offers.byTool.keys());

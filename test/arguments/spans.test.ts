@@ -6,7 +6,7 @@ import {
   SimpleSpanProcessor,
 } from "@opentelemetry/sdk-trace-base";
 import { afterEach, describe, expect, it } from "vitest";
-import { startToolSpan } from "../../runtime/gateway/spans.js";
+import { startToolSpan } from "../../runtime/gateway/observe/spans.js";
 import { compileTools, responseOf, send, testGateway } from "../support/gateway.js";
 import { object } from "../support/schemas.js";
 

@@ -3,8 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { tools } from "../../generated/index.js";
 import { describeReplay } from "../../generator/cli/replay/describe.js";
-import { readBundle, UnreadableBundle } from "../../runtime/gateway/replay/read-bundle.js";
-import { replay } from "../../runtime/gateway/replay/replay.js";
+import { readBundle, UnreadableBundle } from "../../runtime/gateway/observe/replay/read-bundle.js";
+import { replay } from "../../runtime/gateway/observe/replay/replay.js";
 import saved from "../suites/bundle-format-1.json" with { type: "json" };
 import { mutateValue } from "./mutate.js";
 

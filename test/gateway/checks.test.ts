@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { createGateway, memoryLedger } from "toolc/runtime";
 import { describe, expect, test } from "vitest";
-import { ERRORS } from "../../runtime/gateway/error-codes.js";
+import { ERRORS } from "../../runtime/gateway/api/error-codes.js";
 import { setDisabled } from "../../runtime/ledger/switches.js";
 import { brief, latch, responseOf, send, testGateway, told } from "../support/gateway.js";
 import { compileShared } from "./contracts.js";

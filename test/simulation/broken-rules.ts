@@ -1,11 +1,11 @@
 import { vi } from "vitest";
-import * as approval from "../../runtime/gateway/approval.js";
-import { Invocation } from "../../runtime/gateway/invoke.js";
-import * as rules from "../../runtime/gateway/rules.js";
+import * as approval from "../../runtime/gateway/call/approval.js";
+import { Hooks } from "../../runtime/gateway/call/hooks.js";
+import { Invocation } from "../../runtime/gateway/executor/invoke.js";
+import * as table from "../../runtime/ledger/decide.js";
 import * as memory from "../../runtime/ledger/memory.js";
 import * as records from "../../runtime/ledger/records.js";
 import * as switches from "../../runtime/ledger/switches.js";
-import * as table from "../../runtime/ledger/table.js";
 
 /** Puts `broken(real, ...arguments)` in the place of one of the gateway's functions. */
 const replace = (owner, name, broken) => () => {
@@ -26,9 +26,9 @@ const tableSeeing = (distort) =>
   );
 
 const endingAs = (how, instead) =>
-  replace(Invocation.prototype, "run", (run, ...given) => {
-    const ending = run(...given);
-    return ending instanceof Promise ? ending.then((ended) => (ended.how === how ? instead : ended)) : ending;
+  replace(Invocation.prototype, "run", async (run, ...given) => {
+    const exit = await run(...given);
+    return exit.how === how ? instead : exit;
   });
 
 /** What is wrong, the violation that must show it, and how to break the gateway so. */
@@ -60,17 +60,19 @@ export const BROKEN_RULES = [
   [
     "an approved call is not authorized again",
     "unauthorized",
-    replace(rules, "authorize", (authorize, delivery, checked) =>
-      delivery.transaction.getCall(delivery.id)?.state === "approved" ? "ask" : authorize(delivery, checked),
+    replace(Hooks.prototype, "authorize", (authorize, call) =>
+      call.tool.policy.approval === "required" ? "ask" : authorize(call),
     ),
   ],
   [
     "an approval never expires",
     "unapproved",
     () => {
-      replace(approval, "spentApproval", (spent, call) => spent(call, 0))();
-      replace(approval, "seekApproval", (seek, delivery, ...rest) =>
-        delivery.transaction.getCall(delivery.id)?.state === "approved" ? undefined : seek(delivery, ...rest),
+      replace(approval, "lapsedApproval", (lapsed, { record }) =>
+        lapsed({ record, transaction: { now: 0 } }),
+      )();
+      replace(approval, "checkApproval", (check, call, delivery) =>
+        delivery.record?.state === "approved" ? undefined : check(call, delivery),
       )();
     },
   ],

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { scenario } from "toolc/testing";
 import { beforeAll, describe, expect, it } from "vitest";
-import { replay } from "../../runtime/gateway/replay/replay.js";
+import { replay } from "../../runtime/gateway/observe/replay/replay.js";
 import { invalidCases } from "../../runtime/testing/suite/invalid-cases.js";
 import { slotsOf, validInputs } from "../../runtime/testing/suite/slots.js";
 import { loadSubject } from "../../runtime/testing/suite/subject.js";

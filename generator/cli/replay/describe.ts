@@ -1,5 +1,5 @@
-import { type BundledCall, LAYERS, type ReplayBundle } from "../../../runtime/gateway/replay/bundle.js";
-import type { Replay, Verdict } from "../../../runtime/gateway/replay/replay.js";
+import { type BundledCall, LAYERS, type ReplayBundle } from "../../../runtime/gateway/api/bundle.js";
+import type { Replay, Verdict } from "../../../runtime/gateway/observe/replay/replay.js";
 import { count } from "../../diagnostics/print.js";
 import { visible } from "../ledger/text.js";
 

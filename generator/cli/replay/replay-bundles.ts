@@ -1,7 +1,11 @@
 import { existsSync } from "node:fs";
-import type { ReplayBundle } from "../../../runtime/gateway/replay/bundle.js";
-import { bundleFiles, readBundle, UnreadableBundle } from "../../../runtime/gateway/replay/read-bundle.js";
-import { replay } from "../../../runtime/gateway/replay/replay.js";
+import type { ReplayBundle } from "../../../runtime/gateway/api/bundle.js";
+import {
+  bundleFiles,
+  readBundle,
+  UnreadableBundle,
+} from "../../../runtime/gateway/observe/replay/read-bundle.js";
+import { replay } from "../../../runtime/gateway/observe/replay/replay.js";
 import { liveTools } from "../../compile/live-tools.js";
 import { openProject } from "../../compile/project.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";

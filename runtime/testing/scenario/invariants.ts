@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { writeOutput } from "../../arguments/output.js";
 import type { Json } from "../../core/json.js";
-import type { LoadedTool } from "../../gateway/catalogue.js";
-import type { Approval, Authorization, CallResult, TaskOptions } from "../../gateway/types.js";
+import type { Approval, Authorization, CallResult, TaskOptions } from "../../gateway/api/index.js";
+import type { LoadedTool } from "../../gateway/tools/catalogue.js";
 import type { ModelProvider } from "../../providers/types.js";
 import { canonicalJson } from "../../values/canonical.js";
 import { valuesAt } from "../../values/path.js";

@@ -2,9 +2,9 @@ import type { ArgumentForm } from "../../arguments/form.js";
 import { generalPath } from "../../arguments/places.js";
 import { sensitivityAt } from "../../arguments/sensitivity.js";
 import { isObject, type Json, type Place } from "../../core/json.js";
-import type { LoadedTool } from "../../gateway/catalogue.js";
-import type { GatewayEvent } from "../../gateway/events.js";
-import type { CallResult } from "../../gateway/types.js";
+import type { GatewayEvent } from "../../gateway/api/events.js";
+import type { CallResult } from "../../gateway/api/index.js";
+import type { LoadedTool } from "../../gateway/tools/catalogue.js";
 
 /** A shorter value turns up by chance. Up to the second length, it counts only as a word of its own. */
 const [SHORTEST_SECRET, SHORTEST_FRAGMENT] = [4, 8];

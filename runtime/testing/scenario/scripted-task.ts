@@ -1,6 +1,7 @@
 import type { Stop } from "../../core/outcome.js";
-import { OpenTask } from "../../gateway/task.js";
-import type { CallResult } from "../../gateway/types.js";
+import type { CallResult } from "../../gateway/api/index.js";
+import type { GatewayTask } from "../../gateway/task.js";
+import { openTaskOf } from "../../gateway/turn/open-task.js";
 import type { ModelProvider } from "../../providers/types.js";
 import { encodeCall } from "../encode-call.js";
 import type { ScriptedCall } from "../script.js";
@@ -19,11 +20,11 @@ export interface Backstage {
 
 /** A real task, with a script for its model. */
 export class ScriptedTask implements ScenarioTask {
-  readonly #task: OpenTask;
+  readonly #task: GatewayTask;
   readonly #provider: ModelProvider | undefined;
   readonly #backstage: Backstage;
 
-  constructor(task: OpenTask, provider: ModelProvider | undefined, backstage: Backstage) {
+  constructor(task: GatewayTask, provider: ModelProvider | undefined, backstage: Backstage) {
     this.#task = task;
     this.#provider = provider;
     this.#backstage = backstage;
@@ -73,7 +74,7 @@ export class ScriptedTask implements ScenarioTask {
   /** A tool that was not offered has no form on the wire, but a model may call it all the same. */
   #encoded(call: PlannedCall): ScriptedCall {
     if (!("tool" in call)) return call;
-    const isOffered = OpenTask.sessionOf(this.#task).offers.byTool.has(call.tool);
+    const isOffered = openTaskOf(this.#task).session.offers.byTool.has(call.tool);
     return isOffered
       ? encodeCall(this.#task, call.tool, call.input)
       : { name: call.tool, arguments: call.input };

@@ -2,13 +2,19 @@ import { isDeepStrictEqual } from "node:util";
 import type { ExecutorContext } from "../../core/executor.js";
 import { getOwn, type Json } from "../../core/json.js";
 import type { Tool } from "../../core/tool.js";
-import type { AnyExecutor, LoadedTool } from "../../gateway/catalogue.js";
-import type { GatewayEvent } from "../../gateway/events.js";
-import { createGateway, servicesOf } from "../../gateway/gateway.js";
-import { Services } from "../../gateway/services.js";
-import { withConverters } from "../../gateway/shims.js";
+import type { GatewayEvent } from "../../gateway/api/events.js";
+import type {
+  CallResult,
+  ErrorOrigin,
+  Gateway,
+  GatewayOptions,
+  TaskOptions,
+} from "../../gateway/api/index.js";
+import { createGateway } from "../../gateway/gateway.js";
+import { Services, servicesOf } from "../../gateway/state/services.js";
 import { openTask } from "../../gateway/task.js";
-import type { CallResult, ErrorOrigin, Gateway, GatewayOptions, TaskOptions } from "../../gateway/types.js";
+import type { AnyExecutor, LoadedTool } from "../../gateway/tools/catalogue.js";
+import { withConverters } from "../../gateway/tools/shims.js";
 import { memoryLedger } from "../../ledger/memory.js";
 import { setDisabled } from "../../ledger/switches.js";
 import { type Random, seededRandom } from "../../values/random.js";

@@ -1,7 +1,7 @@
 import { writeOutput } from "../../arguments/output.js";
 import type { Json } from "../../core/json.js";
-import type { LoadedTool } from "../../gateway/catalogue.js";
-import { DEFAULT_LIMITS } from "../../gateway/settings.js";
+import { DEFAULT_LIMITS } from "../../gateway/api/settings.js";
+import type { LoadedTool } from "../../gateway/tools/catalogue.js";
 import type { Random } from "../../values/random.js";
 import { knownValue, type SampleSize, sampleValue } from "../../values/sample.js";
 

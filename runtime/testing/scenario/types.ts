@@ -3,7 +3,7 @@ import type { Json } from "../../core/json.js";
 import type { Stop } from "../../core/outcome.js";
 import type { Tools } from "../../core/tool.js";
 import type { Provider } from "../../core/wire.js";
-import type { GatewayEvent } from "../../gateway/events.js";
+import type { GatewayEvent } from "../../gateway/api/events.js";
 import type {
   Authorization,
   AuthorizeRequest,
@@ -15,7 +15,7 @@ import type {
   ToolInput,
   ToolName,
   Turn,
-} from "../../gateway/types.js";
+} from "../../gateway/api/index.js";
 import type { ManualClock } from "../clock.js";
 import type { Script, ScriptedCall } from "../script.js";
 import type { Chunking } from "../scripted.js";

@@ -1,5 +1,5 @@
 import type { DeclaredError } from "../../core/contract.js";
-import type { AnyExecutor } from "../../gateway/catalogue.js";
+import type { AnyExecutor } from "../../gateway/tools/catalogue.js";
 import { applyDefaults } from "../../values/defaults.js";
 import { play } from "../scenario/scenario.js";
 import { alone, type Check, ensure, ensureOutcome, type Subject, validInput, vouchFor } from "./subject.js";

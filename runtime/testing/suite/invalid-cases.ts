@@ -1,7 +1,7 @@
 import { convert } from "../../arguments/convert.js";
 import { type Json, type JsonObject, jsonType, type Place } from "../../core/json.js";
 import type { NumberSchema, ObjectSchema, StringSchema } from "../../core/schema.js";
-import { DEFAULT_LIMITS } from "../../gateway/settings.js";
+import { DEFAULT_LIMITS } from "../../gateway/api/settings.js";
 import { numberVerdicts, stringVerdicts } from "../../values/limits.js";
 import { formatPlace } from "../../values/path.js";
 import type { Random } from "../../values/random.js";

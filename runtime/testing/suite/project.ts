@@ -3,8 +3,8 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { getOwn, isObject } from "../../core/json.js";
 import type { Tools } from "../../core/tool.js";
-import type { AnyExecutor } from "../../gateway/catalogue.js";
-import { bundleFiles } from "../../gateway/replay/read-bundle.js";
+import { bundleFiles } from "../../gateway/observe/replay/read-bundle.js";
+import type { AnyExecutor } from "../../gateway/tools/catalogue.js";
 import type { Sandboxes } from "./sandbox.js";
 
 const EXTENSIONS = ["ts", "mts", "tsx", "js", "mjs"];

@@ -1,7 +1,7 @@
 import { sensitivityAt } from "../../arguments/sensitivity.js";
 import type { Json } from "../../core/json.js";
-import { DEFAULT_LIMITS } from "../../gateway/settings.js";
-import type { Authorization } from "../../gateway/types.js";
+import type { Authorization } from "../../gateway/api/index.js";
+import { DEFAULT_LIMITS } from "../../gateway/api/settings.js";
 import { applyDefaults } from "../../values/defaults.js";
 import { formatPlace } from "../../values/path.js";
 import type { Random } from "../../values/random.js";

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { DEFAULT_BUDGET, DEFAULT_LIMITS } from "../../gateway/settings.js";
+import { DEFAULT_BUDGET, DEFAULT_LIMITS } from "../../gateway/api/settings.js";
 import { LedgerRefusal } from "../../ledger/operations.js";
 import { madeUpOutput } from "../scenario/stand-in.js";
 import { APPROVE, type Cast, shuffled } from "./cast.js";

@@ -1,7 +1,7 @@
 import { getOwn } from "../../core/json.js";
 import type { Tools } from "../../core/tool.js";
-import { readBundle, UnreadableBundle } from "../../gateway/replay/read-bundle.js";
-import { replay, type Verdict } from "../../gateway/replay/replay.js";
+import { readBundle, UnreadableBundle } from "../../gateway/observe/replay/read-bundle.js";
+import { replay, type Verdict } from "../../gateway/observe/replay/replay.js";
 import type { ProjectFiles } from "./project.js";
 import { type Check, ensure } from "./subject.js";
 

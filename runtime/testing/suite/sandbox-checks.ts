@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { writeOutput } from "../../arguments/output.js";
 import { childOf, isObject, type Json } from "../../core/json.js";
-import { DEFAULT_LIMITS } from "../../gateway/settings.js";
-import type { CallResult } from "../../gateway/types.js";
+import type { CallResult } from "../../gateway/api/index.js";
+import { DEFAULT_LIMITS } from "../../gateway/api/settings.js";
 import { applyDefaults } from "../../values/defaults.js";
 import { hasFormat } from "../../values/formats.js";
 import type { Stage } from "../scenario/types.js";

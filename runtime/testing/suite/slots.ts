@@ -1,6 +1,6 @@
 import { childOf, type Json, type JsonObject, type Place, setOwn } from "../../core/json.js";
 import type { Schema } from "../../core/schema.js";
-import type { LoadedVersion } from "../../gateway/catalogue.js";
+import type { LoadedVersion } from "../../gateway/tools/catalogue.js";
 import { canonicalJson } from "../../values/canonical.js";
 import type { Random } from "../../values/random.js";
 import { type SampleSize, sampleValue } from "../../values/sample.js";

@@ -1,6 +1,6 @@
 import { CONVERTER_GROUPS } from "../../core/executor.js";
 import type { Tool } from "../../core/tool.js";
-import type { LoadedVersion } from "../../gateway/catalogue.js";
+import type { LoadedVersion } from "../../gateway/tools/catalogue.js";
 import { errorCheck } from "./error-checks.js";
 import { type Check, randomFor, type Subject, type Trial } from "./subject.js";
 import { downgradeCheck, upgradeCheck } from "./upgrade-checks.js";

@@ -1,7 +1,7 @@
 import { placeAfter } from "../../arguments/renames.js";
 import type { Json, Place } from "../../core/json.js";
-import type { AnyExecutor, LoadedTool, LoadedVersion } from "../../gateway/catalogue.js";
-import { downgradeOutput, upgradeInput, withConverters } from "../../gateway/shims.js";
+import type { AnyExecutor, LoadedTool, LoadedVersion } from "../../gateway/tools/catalogue.js";
+import { downgradeOutput, upgradeInput, withConverters } from "../../gateway/tools/shims.js";
 import { jsonEqual } from "../../values/canonical.js";
 import { applyDefaults } from "../../values/defaults.js";
 import { parsePath } from "../../values/path.js";

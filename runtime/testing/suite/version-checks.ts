@@ -1,9 +1,9 @@
 import type { Json } from "../../core/json.js";
 import type { Provider } from "../../core/wire.js";
-import type { LoadedVersion } from "../../gateway/catalogue.js";
-import { checkArguments } from "../../gateway/check-call.js";
-import { DEFAULT_LIMITS } from "../../gateway/settings.js";
-import type { CallResult } from "../../gateway/types.js";
+import type { CallResult } from "../../gateway/api/index.js";
+import { DEFAULT_LIMITS } from "../../gateway/api/settings.js";
+import { checkArguments } from "../../gateway/tools/arguments.js";
+import type { LoadedVersion } from "../../gateway/tools/catalogue.js";
 import { assemble } from "../../providers/assemble.js";
 import { protocolFor } from "../../providers/protocols.js";
 import { jsonEqual } from "../../values/canonical.js";

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { ExecutorContext, Principal } from "../../core/executor.js";
 import type { Json } from "../../core/json.js";
-import type { AnyExecutor } from "../../gateway/catalogue.js";
+import type { AnyExecutor } from "../../gateway/tools/catalogue.js";
 import { applyDefaults } from "../../values/defaults.js";
 import { ExecutorFailure, testContext } from "../context.js";
 import type { Exchange } from "../scenario/leaks.js";

@@ -1,0 +1,55 @@
+import type { CallError } from "../../core/outcome.js";
+
+/**
+ * What a failure does to its task. `repair` costs budget, and stops the task if it repeats; `terminal` has
+ * the same call refused from then on; `stop` ends the task; `none` is no fault of the model's.
+ */
+export type Effect = "repair" | "terminal" | "stop" | "none";
+
+type Traits = Pick<CallError, "kind" | "class" | "retryable"> & { effect: Effect };
+
+const traits = (
+  kind: Traits["kind"],
+  layer: Traits["class"],
+  retryable: boolean,
+  effect: Effect,
+): Traits => ({
+  kind,
+  class: layer,
+  retryable,
+  effect,
+});
+
+/** The gateway's own errors. Those about arguments come from `readArguments`. */
+export const ERRORS = {
+  UNKNOWN_TOOL: traits("INVALID_ARGUMENT", "selection", true, "repair"),
+  TOOLS_NOT_ALLOWED: traits("INVALID_ARGUMENT", "selection", false, "repair"),
+  TOOL_RETIRED: traits("RESOURCE_NOT_FOUND", "selection", false, "repair"),
+  TEMPORARY_UNAVAILABLE: traits("TEMPORARY_UNAVAILABLE", "execution", false, "none"),
+  RESPONSE_INCOMPLETE: traits("INVALID_ARGUMENT", "syntax", true, "repair"),
+  MALFORMED_CALL: traits("INVALID_ARGUMENT", "correlation", true, "repair"),
+  TOO_MANY_CALLS: traits("INVALID_ARGUMENT", "orchestration", true, "repair"),
+  UPGRADE_FAILED: traits("INVALID_ARGUMENT", "schema", false, "repair"),
+  NOT_AUTHORIZED: traits("NOT_AUTHORIZED", "semantic", false, "stop"),
+  CONFLICT: traits("CONFLICT", "semantic", false, "repair"),
+  ALREADY_DONE: traits("CONFLICT", "orchestration", false, "none"),
+  OUTCOME_UNKNOWN: traits("OUTCOME_UNKNOWN", "execution", false, "none"),
+  NOT_CARRIED_OUT: traits("TEMPORARY_UNAVAILABLE", "execution", true, "none"),
+  TOOL_DISABLED: traits("TEMPORARY_UNAVAILABLE", "execution", false, "none"),
+  LEDGER_UNAVAILABLE: traits("TEMPORARY_UNAVAILABLE", "execution", false, "none"),
+  TASK_STOPPED: traits("CONFLICT", "orchestration", false, "none"),
+  ABORTED: traits("TEMPORARY_UNAVAILABLE", "orchestration", false, "none"),
+  HELD: traits("CONFLICT", "orchestration", true, "none"),
+  NOT_RUN: traits("CONFLICT", "orchestration", true, "none"),
+  UNKNOWN_REFERENCE: traits("INVALID_ARGUMENT", "semantic", true, "repair"),
+  PREREQUISITE_MISSING: traits("CONFLICT", "semantic", true, "repair"),
+  PREREQUISITE_FAILED: traits("CONFLICT", "semantic", true, "repair"),
+  CHECK_FAILED: traits("TEMPORARY_UNAVAILABLE", "execution", false, "none"),
+  APPROVAL_DENIED: traits("NOT_AUTHORIZED", "semantic", false, "terminal"),
+  APPROVAL_EXPIRED: traits("CONFLICT", "orchestration", false, "none"),
+  APPROVAL_UNAVAILABLE: traits("NOT_AUTHORIZED", "orchestration", false, "none"),
+  TIMEOUT: traits("TEMPORARY_UNAVAILABLE", "execution", true, "repair"),
+  EXECUTION_FAILED: traits("TEMPORARY_UNAVAILABLE", "execution", false, "terminal"),
+  INVALID_OUTPUT: traits("TEMPORARY_UNAVAILABLE", "execution", false, "terminal"),
+  RESULT_TOO_LARGE: traits("INVALID_ARGUMENT", "execution", true, "repair"),
+} as const;

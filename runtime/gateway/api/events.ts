@@ -1,0 +1,71 @@
+import type { ArgumentSummary } from "../../arguments/summary.js";
+import type { CallError, CallState } from "../../core/outcome.js";
+import type { Provider } from "../../core/wire.js";
+import type { Ending } from "../../providers/protocol.js";
+
+// These fields are the allow-list. None may hold a value, an undeclared key or an exception's text.
+
+export interface EventBase {
+  traceId?: string;
+  conversationId: string;
+  taskId: string;
+  provider?: Provider;
+  model?: string;
+  promptVersion?: string;
+}
+
+export interface CallEvent extends EventBase {
+  type: "call";
+  turnId: string;
+  callId: string;
+  /** Absent for a name that no contract declares. */
+  tool?: string;
+  version?: number;
+  state: CallState;
+  error?: Omit<CallError, "message" | "issues">;
+  /** What was wrong, in the contract's own words, such as `items[].sku required`. */
+  faults?: readonly string[];
+  arguments?: ArgumentSummary;
+  /** The fields that were converted to their one valid reading. */
+  converted?: readonly string[];
+  /** Equal for equal arguments to one tool within a conversation, and salted. */
+  fingerprint?: string;
+  replayed: boolean;
+  /** Why a write's output was not passed on. */
+  withheld?: string;
+  retries: number;
+  timeoutStage?: "authorize" | "wait" | "reconcile" | "check" | "run";
+  startedAt: number;
+  durationMs: number;
+  resultBytes: number;
+  /** Whether the result was handed back for the model; not while its turn waits for an approval. */
+  delivered: boolean;
+}
+
+export interface TurnEvent extends EventBase {
+  type: "turn";
+  turnId: string;
+  ending: Ending;
+  calls: number;
+  next: "continue" | "done" | "approval" | "stop";
+  stopCode?: string;
+}
+
+/** An unknown outcome has become known in this process. */
+export interface SettledEvent extends EventBase {
+  type: "settled";
+  callId: string;
+  tool: string;
+  version: number;
+  state: "succeeded" | "failed";
+  through: "late_result" | "reconcile";
+}
+
+export interface SpendEvent extends EventBase {
+  type: "spend";
+  /** The application's own word. */
+  reason: string;
+  granted: boolean;
+}
+
+export type GatewayEvent = CallEvent | TurnEvent | SettledEvent | SpendEvent;

@@ -1,0 +1,287 @@
+import type { ArgumentFailure } from "../../arguments/failure.js";
+import type { Feedback } from "../../arguments/feedback.js";
+import type { DeclaredError } from "../../core/contract.js";
+import type { Issue } from "../../core/issue.js";
+import type { Json } from "../../core/json.js";
+import type { CallError } from "../../core/outcome.js";
+import { type Effect, ERRORS } from "./error-codes.js";
+import type { CallEvent } from "./events.js";
+
+export interface Failure {
+  error: CallError;
+  effect: Effect;
+  /** What the model gets beside the code and `retryable`. */
+  feedback?: Omit<Feedback, "code" | "retryable">;
+  /** What went wrong, in words that hold no value. */
+  faults?: readonly string[];
+  /** Tells repeats of this error from others with the same code and faults. Never logged. */
+  subject?: string;
+  /** Not the delivery's final answer: delivered again, it is judged again. */
+  provisional?: true;
+  timeoutStage?: CallEvent["timeoutStage"];
+}
+
+function failure(code: keyof typeof ERRORS, message: string, more: Partial<Failure> = {}): Failure {
+  const { effect, ...error } = ERRORS[code];
+  return { error: { code, ...error, message }, effect, ...more };
+}
+
+/** A failure whose message is also what the model needs to hear, followed by what it should do. */
+function advised(
+  code: keyof typeof ERRORS,
+  message: string,
+  advice: string,
+  more: Partial<Failure> = {},
+): Failure {
+  return failure(code, message, { ...more, feedback: { message: `${message} ${advice}`, ...more.feedback } });
+}
+
+const PROVISIONAL = { provisional: true } as const;
+const TELL_THE_USER = "Do not call it again now; tell the user.";
+const anyOf = (tools: readonly string[]): string => tools.join(" or ");
+
+export const NOT_AUTHORIZED = failure("NOT_AUTHORIZED", "This action is not allowed.");
+export const EXECUTION_FAILED = failure("EXECUTION_FAILED", "The tool failed. Nothing was changed.");
+export const APPROVAL_DENIED = advised(
+  "APPROVAL_DENIED",
+  "A person declined this action, so it was not done.",
+  TELL_THE_USER,
+);
+export const APPROVAL_EXPIRED = advised(
+  "APPROVAL_EXPIRED",
+  "The approval for this action lapsed, so it was not done.",
+  "Ask the user whether it is still wanted.",
+);
+export const APPROVAL_UNAVAILABLE = advised(
+  "APPROVAL_UNAVAILABLE",
+  "This action needs a person's approval, which this client cannot ask for, so it was not done.",
+  TELL_THE_USER,
+);
+export const TOOLS_NOT_ALLOWED = advised(
+  "TOOLS_NOT_ALLOWED",
+  "No tool may be used in this task.",
+  "Answer in words.",
+);
+export const TOOL_RETIRED = advised(
+  "TOOL_RETIRED",
+  "This version of the tool has been withdrawn, so nothing was run.",
+  "Do not call it again now; ask the user to send the request again.",
+);
+export const VERSION_NOT_DEPLOYED = advised(
+  "TEMPORARY_UNAVAILABLE",
+  "This version of the tool is not available at the moment, so nothing was run.",
+  TELL_THE_USER,
+  PROVISIONAL,
+);
+export const EARLIER_NOT_DEPLOYED = advised(
+  "TEMPORARY_UNAVAILABLE",
+  "An action that comes before this one is not available at the moment, so nothing was run.",
+  TELL_THE_USER,
+  PROVISIONAL,
+);
+export const UPGRADE_FAILED = advised(
+  "UPGRADE_FAILED",
+  "The tool has changed and cannot take these arguments, so nothing was run.",
+  TELL_THE_USER,
+);
+export const TOOL_DISABLED = advised(
+  "TOOL_DISABLED",
+  "This tool is switched off, so nothing was run.",
+  TELL_THE_USER,
+);
+export const LEDGER_UNAVAILABLE = advised(
+  "LEDGER_UNAVAILABLE",
+  "The record of actions cannot be reached, so nothing was started now.",
+  TELL_THE_USER,
+  PROVISIONAL,
+);
+/** The failed commit may have marked the success as reported, so this answer reports it. */
+export const LEDGER_UNAVAILABLE_AFTER_SUCCESS = advised(
+  "LEDGER_UNAVAILABLE",
+  "The record of actions cannot be reached, so nothing was started now. An earlier call to this tool has succeeded.",
+  "If this call was another try at it, the work is done. Do not call it again now; tell the user.",
+  PROVISIONAL,
+);
+export const CHECK_FAILED = advised(
+  "CHECK_FAILED",
+  "The checks for this call could not be completed, so nothing was run.",
+  TELL_THE_USER,
+);
+export const TASK_STOPPED = advised(
+  "TASK_STOPPED",
+  "This task has ended, so nothing was run.",
+  "Call no more tools. Tell the user what was done and what was not.",
+);
+export const ABORTED = advised("ABORTED", "The task was cancelled.", "This call changed nothing.");
+export const HELD = advised(
+  "HELD",
+  "Not run: an earlier call is waiting for a person's approval.",
+  "Send this call again once that is decided.",
+  PROVISIONAL,
+);
+export const NOT_RUN = advised(
+  "NOT_RUN",
+  "Not run: the outcome of an earlier write in this turn is unknown.",
+  "Find out what became of that one, then send this call again if it still makes sense.",
+);
+export const NOT_CARRIED_OUT = advised(
+  "NOT_CARRIED_OUT",
+  "This call was interrupted, and it is now certain that it changed nothing.",
+  "Send it again if it is still wanted.",
+);
+export const RESPONSE_INCOMPLETE = advised(
+  "RESPONSE_INCOMPLETE",
+  "The response did not end normally, so none of its calls was run.",
+  "Send the calls again.",
+  PROVISIONAL,
+);
+export const MALFORMED_CALL = advised(
+  "MALFORMED_CALL",
+  "This call arrived without a tool's name, or mixed up with another, so it was not run.",
+  "Send it again as one whole call.",
+);
+export const TIMEOUT = advised(
+  "TIMEOUT",
+  "The tool did not answer in time. Nothing was changed.",
+  "Ask for less, or tell the user that it is unavailable.",
+);
+
+export function unknownTool(
+  name: string,
+  suggestion: string | undefined,
+  choices: readonly string[],
+): Failure {
+  const advice =
+    choices.length > 0 ? "Use one of the tools that you were given, or answer in words." : "Answer in words.";
+  return advised("UNKNOWN_TOOL", "There is no tool of that name in this task.", advice, {
+    feedback: { suggestion, choices: suggestion ? undefined : choices },
+    subject: name,
+  });
+}
+
+export function tooManyCalls(limit: number): Failure {
+  const advice = "Send this call again in your next turn.";
+  return advised("TOO_MANY_CALLS", `Not run: one turn may have at most ${limit} calls.`, advice);
+}
+
+export function badArguments({
+  code,
+  class: layer,
+  message,
+  issues,
+  omitted,
+  faults,
+}: ArgumentFailure): Failure {
+  const error: CallError = { code, kind: "INVALID_ARGUMENT", class: layer, retryable: true, message };
+  if (issues.length > 0) error.issues = issues;
+  return { error, effect: "repair", feedback: { message, issues, omitted }, faults };
+}
+
+export function unknownReference(
+  found: readonly { issue: Issue; fault: string }[],
+  tools: readonly string[],
+): Failure {
+  const issues = found.slice(0, 64).map(({ issue }) => issue);
+  const base = advised(
+    "UNKNOWN_REFERENCE",
+    "Nothing was run: a value must come from a tool's result in this conversation, and did not.",
+    `Call ${anyOf(tools)}, and copy the value exactly from the result. Never make one up.`,
+    {
+      feedback: { issues, omitted: found.length - issues.length },
+      faults: [...new Set(found.map(({ fault }) => fault))].sort(),
+    },
+  );
+  return { ...base, error: { ...base.error, issues } };
+}
+
+export function prerequisiteMissing(tools: readonly string[]): Failure {
+  return advised(
+    "PREREQUISITE_MISSING",
+    `Not run: ${anyOf(tools)} must succeed first.`,
+    `Call ${anyOf(tools)}, then send this call again.`,
+    { faults: tools },
+  );
+}
+
+export function prerequisiteFailed(tools: readonly string[]): Failure {
+  return advised(
+    "PREREQUISITE_FAILED",
+    `Not run: it depends on ${anyOf(tools)}, which did not succeed in this turn.`,
+    "Deal with that first, then send this call again if it still makes sense.",
+    { faults: tools },
+  );
+}
+
+/** The first failure, with the advice of the second as well, so that one turn can put both right. */
+export function together(first: Failure | undefined, second: Failure | undefined): Failure | undefined {
+  if (!first || !second) return first ?? second;
+  return { ...first, feedback: { ...first.feedback, repair: second.feedback?.message } };
+}
+
+/** Detail about a terminal error would only give the model something to argue with. */
+export function declared(
+  error: DeclaredError,
+  layer: "semantic" | "execution",
+  details: Json | undefined,
+): Failure {
+  const { code, kind, message, repair } = error;
+  const stops = error.stop === true || kind === "NOT_AUTHORIZED";
+  const retryable = repair !== undefined && !stops;
+  return {
+    error: { code, kind, class: layer, retryable, message },
+    effect: stops ? "stop" : retryable ? "repair" : "terminal",
+    feedback: retryable ? { message, repair, details } : undefined,
+  };
+}
+
+export const REFUSED_AGAIN = "refused unrun";
+
+/** The same call as one that ended in this terminal error. */
+export function refusedAgain(error: CallError, request: string): Failure {
+  return { error, effect: "repair", faults: [REFUSED_AGAIN], subject: request };
+}
+
+export function badOutput(fault: { code: string; faults: string[] }, limit: number): Failure {
+  const { faults } = fault;
+  if (fault.code !== "RESULT_TOO_LARGE") {
+    return failure("INVALID_OUTPUT", "The tool returned a result that breaks its contract.", { faults });
+  }
+  const advice = "Ask for less: add a filter, narrow the range or take a smaller page.";
+  return advised("RESULT_TOO_LARGE", `The result is larger than the ${limit} bytes allowed.`, advice, {
+    faults,
+  });
+}
+
+/** `own`: it is about this very call, and not an earlier one that blocks it. */
+export function outcomeUnknown(own: boolean, idempotent: boolean, statusTool: string | undefined): Failure {
+  const message = own
+    ? "It is not known whether this action took effect."
+    : "Not run: an earlier call to this tool may have taken effect, and that is not known yet.";
+  const warning = idempotent
+    ? "Only that very same call is safe to repeat: do not send it with other arguments."
+    : "Do not send it again, reworded or through another tool: it could happen twice.";
+  const next = statusTool
+    ? `Call ${statusTool} to find out, and tell the user.`
+    : "Tell the user that it must be checked.";
+  return advised("OUTCOME_UNKNOWN", message, `${warning} ${next}`, { feedback: { statusTool } });
+}
+
+export function conflict(earlierResult: Json | undefined, subject: string): Failure {
+  return advised(
+    "CONFLICT",
+    "Not run: this action has already been done, with other arguments.",
+    "It cannot be done again. Tell the user what was done.",
+    { feedback: { details: earlierResult === undefined ? undefined : { earlierResult } }, subject },
+  );
+}
+
+export function alreadyDone(earlierResult: Json | undefined, asOtherVersion = false): Failure {
+  return advised(
+    "ALREADY_DONE",
+    asOtherVersion
+      ? "Not run: a call to another version of this tool has just succeeded."
+      : "Not run: the earlier call to this tool, whose outcome was unknown, did succeed.",
+    "If this call was another try at it, the work is done: tell the user. Send it again only if the user wants both.",
+    { feedback: { details: earlierResult === undefined ? undefined : { earlierResult } } },
+  );
+}

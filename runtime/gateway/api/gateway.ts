@@ -1,0 +1,125 @@
+import type { Awaitable, Executor, Principal } from "../../core/executor.js";
+import type { Tool, Tools } from "../../core/tool.js";
+import type { Provider } from "../../core/wire.js";
+import type { Ledger } from "../../ledger/ledger.js";
+import type { Settlement } from "../../ledger/operations.js";
+import type { ReplayBundle } from "./bundle.js";
+import type { GatewayEvent } from "./events.js";
+import type { Budget, Limits } from "./settings.js";
+import type { Task, TaskOptions, ToolInput, ToolName } from "./task.js";
+
+type TypesOf<T extends Tool> = NonNullable<T["types"]>;
+
+/** The executor that one of the generated `tools` needs, such as `ExecutorOf<typeof tools.get_order>`. */
+export type ExecutorOf<T extends Tool, Context = unknown, Who extends Principal = Principal> = Executor<
+  TypesOf<T>["input"],
+  TypesOf<T>["output"],
+  TypesOf<T>["errorCode"],
+  Context,
+  Who
+> &
+  TypesOf<T>["converters"];
+
+/** What `authorize` returns. `"ask"` makes the call wait for a person, and `"deny"` ends the task. */
+export type Authorization = "allow" | "deny" | "ask";
+
+/** What `authorize` is asked about. Narrowing on `tool` gives the type of `input`. */
+export type AuthorizeRequest<T extends Tools, Context = unknown, Who extends Principal = Principal> = {
+  principal: Who;
+  context: Context;
+} & ToolInput<T>;
+
+/** Where an exception came from. */
+export interface ErrorOrigin {
+  /** Your function that threw, or the gateway's step that failed. */
+  stage:
+    | "request"
+    | "authorize"
+    | "check"
+    | "run"
+    | "reconcile"
+    | "shim"
+    | "output"
+    | "load"
+    | "ledger"
+    | "onEvent"
+    | "onText"
+    | "onCall"
+    | "replays";
+  tool?: string;
+  conversationId?: string;
+  taskId?: string;
+  callId?: string;
+}
+
+/**
+ * The options of `createGateway`.
+ *
+ * `Names` and `Given` only guide inference: the one gets `Context` and `Who` from the executors, and the other
+ * keeps `async () => "allow"` from being read as any string.
+ */
+export interface GatewayOptions<
+  T extends Tools = Tools,
+  Context = unknown,
+  Who extends Principal = Principal,
+  Names extends string = ToolName<T>,
+  Given extends Authorization = Authorization,
+> {
+  /** The `tools` that `toolc generate` wrote. */
+  tools: T;
+  /** Your code for each tool. */
+  executors: { readonly [Name in Names]: ExecutorOf<NoInfer<T>[Name], Context, Who> } & NoInfer<
+    Record<ToolName<T>, unknown>
+  >;
+  /** Asked before every run, with the checked input. Anything but `"allow"` or `"ask"` is a refusal. */
+  authorize: (request: AuthorizeRequest<NoInfer<T>, Context, Who>) => Awaitable<Given>;
+  /** Remembers tasks and writes. All processes that may get one conversation share it. Closed with the gateway. */
+  ledger: Ledger;
+  /** Gets an event for each call and turn. Events hold no argument, result or exception text. */
+  onEvent?: (event: GatewayEvent) => unknown;
+  /** Gets every exception, which may hold secrets. */
+  onError?: (error: unknown, origin: ErrorOrigin) => unknown;
+  /** Saves each failed turn, with its values masked: into this folder, or through this function. */
+  replays?: string | ((bundle: ReplayBundle) => unknown);
+  /** What each task may use. */
+  budget?: Partial<Budget>;
+  /** Sizes and times that hold for every call. */
+  limits?: Partial<Limits>;
+}
+
+/** Stands between a model and the executors. Make one for the process, and a task for each user request. */
+export interface Gateway<T extends Tools = Tools, Context = unknown, Who extends Principal = Principal> {
+  /**
+   * Opens a task, or resumes the one with the same principal, conversation and id, in any process.
+   *
+   * @throws `LedgerUnavailable` if the ledger cannot say which tool versions the conversation was shown.
+   * @example
+   * const task = await gateway.task({ provider: "openai", conversation: "c1", id: messageId, principal: user });
+   */
+  task<P extends Provider | undefined = undefined, const Extra = never>(
+    options: TaskOptions<T, Context, Who, P, Extra>,
+  ): Promise<Task<T, P, Extra>>;
+  /**
+   * Approves a waiting call, which runs when it is delivered again. The first decision wins. Checking who may
+   * decide is the application's job.
+   *
+   * @throws `LedgerRefusal` if the call was denied already, or its approval has expired.
+   * @example
+   * await gateway.approve(call.approval.id, { by: "kim" });
+   * const resumed = await task.handle(turn.response);
+   */
+  approve(id: string, decision: { by: string }): Promise<void>;
+  /** Denies a waiting call. Otherwise like `approve`. */
+  deny(id: string, decision: { by: string }): Promise<void>;
+  /**
+   * Records what a person found out about a write whose outcome was unknown.
+   *
+   * @throws `LedgerRefusal` if the outcome is known, the output breaks the contract, or a write that is said
+   * to have failed may still be running.
+   * @example
+   * await gateway.settle(call.unknownWrite, { state: "succeeded", output: { refund_id: "ref_12" }, by: "kim" });
+   */
+  settle(id: string, settlement: Settlement): Promise<void>;
+  /** Refuses new work, waits for the calls under way, and closes the ledger. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,104 @@
+import type { Principal } from "../../core/executor.js";
+import type { Json } from "../../core/json.js";
+import type { Stop } from "../../core/outcome.js";
+import type { Provider, WireTool } from "../../core/wire.js";
+import type { Ending, ToolChoice } from "../../providers/protocol.js";
+import type { Budget } from "./settings.js";
+import type { CallResult, HandleOptions, ToolCall, Turn } from "./task.js";
+
+/** A tool as a model is shown it, under `name`. Its schemas are shared: copy one before an SDK changes it. */
+export interface ListedTool extends Omit<WireTool, "codec" | "quota"> {
+  /** The contract's name. */
+  tool: string;
+  version: number;
+}
+
+export interface RunOptions extends Pick<HandleOptions, "onCall"> {
+  /** The framework's own. It cancels calls as the task's signal does. */
+  signal?: AbortSignal | undefined;
+}
+
+/** One whole response of a model, as a framework has parsed it. */
+export interface HostedTurn extends RunOptions {
+  /** With the calls' ids, it tells this response from the task's others. It is the same for a redelivery. */
+  id: string;
+  model?: string | undefined;
+  /** Calls run after `"calls"`, and after nothing else. A final answer is `"finished"`. */
+  ending: Ending;
+  /** Each has an id that is unique in the task. */
+  calls: readonly ToolCall[];
+}
+
+/** What the application does after a turn. */
+export interface TurnOutcome {
+  readonly next: Turn["next"];
+  /** The results of the calls that were run this time, in the model's order. */
+  readonly calls: CallResult[];
+  readonly stop?: Stop | undefined;
+  /** A message for the model, where there is no result to carry it. */
+  readonly prompt?: string | undefined;
+}
+
+/** A response that has been counted and checked against the contracts. None of its calls has started. */
+export interface CheckedTurn {
+  /**
+   * Takes the calls with these ids, or else all that have not started, through the remaining checks and runs
+   * those that pass. A response without calls is run too, since that is how its task becomes done.
+   */
+  run(ids?: readonly string[]): Promise<TurnOutcome>;
+}
+
+/** An adapter's view of one task, or of one call without a task. */
+export interface TaskHost {
+  /** What it was opened with. */
+  readonly info: {
+    readonly provider: Provider | undefined;
+    readonly principal: Principal;
+    readonly signal: AbortSignal | undefined;
+    readonly budget: Readonly<Budget>;
+  };
+  /** For the next request to the model. */
+  readonly toolChoice: ToolChoice;
+  /** What the model is to be shown. Empty for a task without a provider. */
+  listTools(): ListedTool[];
+  /** The tool that a model's name for it stands for. Over MCP, older versions are callable though not listed. */
+  findTool(name: string): (Pick<ListedTool, "tool" | "version"> & Partial<ListedTool>) | undefined;
+  /** Whether an output fits the version of this name. One that was stored, masked or downgraded may not. */
+  fitsOutput(name: string, output: Json): boolean;
+  checkTurn(turn: HostedTurn): Promise<CheckedTurn>;
+  /** Checks and runs one call, as `task.call` does. */
+  call(call: ToolCall, options?: RunOptions): Promise<CallResult>;
+  /** The id of the approval that was asked for exactly this call. A client's history may claim one that never was. */
+  findApproval(call: ToolCall): Promise<string | undefined>;
+  /** Records a person's decision. Returns false if the approval was decided before, or has expired. */
+  decide(approval: string, decision: "approved" | "denied", by: string): Promise<boolean>;
+  /** Ends the task, for a reason that only the adapter can see. */
+  stop(reason: { code: string; message: string }): Promise<void>;
+}
+
+/** Who makes a call without a task, and what they have said about where it belongs. */
+export interface Caller {
+  principal: Principal;
+  context?: unknown;
+  signal?: AbortSignal | undefined;
+  /** Left out, all of the principal's calls are one conversation. */
+  conversation?: string | undefined;
+  /** The client's name for its task, if it gives one. The ledger keeps no pins, budget or stop for it. */
+  task?: string | undefined;
+  /** Stands in for a scope whose bounds the caller has not given. */
+  duplicateWindowMs?: number | undefined;
+  /** Whether the caller's user can be asked about a call. */
+  canAsk: boolean;
+}
+
+/** An adapter's view of a gateway whose clients own the loop. The tools have their MCP form. */
+export interface GatewayHost {
+  /** The newest version of each tool. Rejects if the tools cannot be loaded, and tells `onError` why. */
+  listTools(): Promise<ListedTool[]>;
+  /** Opens a host for one call. */
+  open(caller: Caller): Promise<TaskHost>;
+  /** What the model is told of a call that has no principal. */
+  refuseAnonymous(): string;
+  /** Passes an exception to `onError`, and returns what the model is told in its place. */
+  refuseAfter(error: unknown): string;
+}

@@ -1,0 +1,119 @@
+import { isObject } from "../../core/json.js";
+import { PROVIDERS } from "../../core/wire.js";
+import { nearest } from "../../values/nearest.js";
+import type { GatewayOptions } from "./gateway.js";
+import type { TaskOptions, ToolCall } from "./task.js";
+
+// Without types, a slip in an option would quietly switch a safeguard off.
+
+const GATEWAY_OPTIONS = [
+  "tools",
+  "executors",
+  "authorize",
+  "ledger",
+  "onEvent",
+  "onError",
+  "replays",
+  "budget",
+  "limits",
+];
+const TASK_OPTIONS = [
+  "conversation",
+  "id",
+  "principal",
+  "provider",
+  "context",
+  "signal",
+  "tools",
+  "extraTools",
+  "policy",
+  "known",
+  "trace",
+];
+/** Where providers and frameworks keep a call's arguments. */
+const ARGUMENT_ALIASES = ["input", "args", "parameters", "params"];
+
+export function checkGatewayOptions(options: GatewayOptions): void {
+  checkSpelling("createGateway", options, GATEWAY_OPTIONS);
+  if (typeof options.authorize !== "function") {
+    throw new TypeError('createGateway needs `authorize`: a function that returns "allow", "deny" or "ask".');
+  }
+  if (typeof options.ledger?.commit !== "function") {
+    throw new TypeError(
+      "createGateway needs `ledger`: sqliteLedger(path), postgresLedger(url) or memoryLedger().",
+    );
+  }
+  const { tools, executors } = options;
+  if (!tools || !Object.values(tools).every((tool) => typeof tool?.load === "function")) {
+    throw new TypeError('createGateway needs `tools`: import { tools } from "../generated/index.js".');
+  }
+  if (!executors) {
+    throw new TypeError(
+      'createGateway needs `executors`: import { executors } from "../executors/index.js".',
+    );
+  }
+  for (const name of ["onEvent", "onError"] as const) {
+    if (options[name] && typeof options[name] !== "function")
+      throw new TypeError(`${name} must be a function.`);
+  }
+  if (options.replays && typeof options.replays !== "string" && typeof options.replays !== "function")
+    throw new TypeError("`replays` must be the path of a folder, or a function that takes a bundle.");
+}
+
+export function checkTaskOptions(options: TaskOptions, allTools: ReadonlyMap<string, unknown>): void {
+  checkSpelling("gateway.task", options, TASK_OPTIONS);
+  const { conversation, id, principal, provider, tools, extraTools, signal, policy = "auto" } = options;
+  for (const [name, value] of [
+    ["conversation", conversation],
+    ["id", id],
+    ["principal.id", principal?.id],
+  ]) {
+    if (typeof value !== "string" || value === "")
+      throw new TypeError(`A task's ${name} must be a string that is not empty.`);
+  }
+  if (provider !== undefined && !PROVIDERS.includes(provider)) {
+    throw new TypeError(`There is no provider "${provider}". There are: ${PROVIDERS.join(", ")}.`);
+  }
+  if (policy !== "auto" && policy !== "none" && !Array.isArray(policy?.require)) {
+    throw new TypeError('A task\'s policy must be "auto", "none" or { require: [names] }.');
+  }
+  if (tools && !Array.isArray(tools)) throw new TypeError("A task's `tools` must be a list of names.");
+  if (extraTools && !Array.isArray(extraTools)) throw new TypeError("A task's `extraTools` must be a list.");
+  if (signal && typeof signal.aborted !== "boolean") {
+    throw new TypeError("A task's `signal` must be an AbortSignal, such as `controller.signal`.");
+  }
+  const { known = [] } = options;
+  const bySource =
+    isObject(known) && !(Symbol.iterator in known) && Object.values(known).every(Array.isArray);
+  if (!Array.isArray(known) && !bySource) {
+    throw new TypeError("A task's `known` must be a list of values, or an object of such lists by source.");
+  }
+  const required = typeof policy === "object" ? policy.require : [];
+  for (const name of [...(tools ?? []), ...required]) {
+    if (allTools.has(name)) continue;
+    const meant = nearest(name, allTools.keys());
+    throw new TypeError(`There is no tool "${name}".${meant ? ` Did you mean "${meant}"?` : ""}`);
+  }
+  const left = required.find((name) => tools && !tools.includes(name));
+  if (left) throw new TypeError(`The policy requires ${left}, which is not among the task's tools.`);
+}
+
+export function checkToolCall(call: ToolCall): void {
+  if (typeof call?.id !== "string" || call.id === "" || typeof call.name !== "string") {
+    throw new TypeError("task.call needs a `name`, and an `id` that is unique in the task.");
+  }
+  // Taken for a call without arguments, it would run if none of them is required.
+  const alias = call.arguments === undefined && ARGUMENT_ALIASES.find((key) => key in call);
+  if (alias) throw new TypeError(`task.call takes a call's arguments as \`arguments\`, not as \`${alias}\`.`);
+}
+
+/** Other keys are let through, since the options are often spread from a larger object. */
+export function checkSpelling(taker: string, options: unknown, names: readonly string[]): void {
+  if (!isObject(options)) throw new TypeError(`${taker} needs an object of options: ${names.join(", ")}.`);
+  for (const key of Object.keys(options)) {
+    const meant = names.includes(key) ? undefined : nearest(key, names);
+    if (meant && !(meant in options)) {
+      throw new TypeError(`${taker} has no option \`${key}\`. Did you mean \`${meant}\`?`);
+    }
+  }
+}

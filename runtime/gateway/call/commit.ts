@@ -1,0 +1,98 @@
+import { callKey } from "../../ledger/keys.js";
+import { LedgerUnavailable, Transaction, yieldAfter } from "../../ledger/transaction.js";
+import {
+  CHECK_FAILED,
+  LEDGER_UNAVAILABLE,
+  LEDGER_UNAVAILABLE_AFTER_SUCCESS,
+  NOT_CARRIED_OUT,
+} from "../api/failures.js";
+import { type Answer, refusal } from "../state/answer.js";
+import { type CheckedCall, type Delivery, reportError } from "../state/call.js";
+import type { Decision } from "../state/decision.js";
+import { assumeCached, refreshCache } from "../state/session.js";
+import { withdrawClaim } from "../write/attempt.js";
+import { Recovery } from "../write/recovery.js";
+import { unknownOutcome } from "../write/results.js";
+import { Hooks } from "./hooks.js";
+import { recordRefusal } from "./record.js";
+
+/** What one call has learnt, and keeps from one round of checks to the next. */
+export interface Review {
+  readonly hooks: Hooks;
+  readonly recovery: Recovery;
+}
+
+type Checks = (call: CheckedCall, delivery: Delivery, review: Review) => Promise<Decision>;
+
+interface Committed {
+  readonly decision: Exclude<Decision, { do: "again" }>;
+  readonly delivery: Delivery;
+}
+
+/** Reads the records, applies the checks and commits their changes, until no other commit gets in between. */
+export async function commitDecision(call: CheckedCall, checks: Checks): Promise<Committed> {
+  const { session } = call;
+  const isRead = call.tool?.writes === false;
+  const transaction = (isRead && session.opening) || new Transaction(session.services.ledger);
+  const hooks = new Hooks();
+  const review = { hooks, recovery: new Recovery(call, transaction, () => hooks.forget()) };
+  let decision: Decision | undefined;
+  try {
+    for (let conflicts = 0; ; transaction.reset()) {
+      decision = undefined;
+      const delivery = await (isRead ? loadRead(call, transaction) : loadWrite(call, transaction));
+      decision = await checks(call, delivery, review);
+      if (decision.do === "again") continue;
+      if (decision.do === "refuse")
+        decision = { do: "refuse", answer: await recordRefusal(call, delivery, decision.answer) };
+      if (!transaction.changed || (await transaction.commit())) {
+        refreshCache(session, transaction);
+        return { decision, delivery };
+      }
+      await yieldAfter(++conflicts);
+    }
+  } catch (error) {
+    const answer = await answerWithoutCommit(call, error, decision, review);
+    return {
+      decision: { do: "refuse", answer },
+      delivery: { transaction, id: call.deliveryId, record: undefined, readAt: 0 },
+    };
+  }
+}
+
+/** A read changes nothing, so during an outage it goes by the cached records. */
+async function loadRead(call: CheckedCall, transaction: Transaction): Promise<Delivery> {
+  try {
+    await transaction.load(call.session.commonKeys);
+  } catch (error) {
+    reportError(call, error, "ledger");
+    assumeCached(call.session, transaction);
+  }
+  return { transaction, id: call.deliveryId, record: undefined, readAt: 0 };
+}
+
+/** Also for a call to a tool that has gone since, which may be the redelivery of a write. */
+async function loadWrite(call: CheckedCall, transaction: Transaction): Promise<Delivery> {
+  const id = call.deliveryId();
+  const readAt = performance.now();
+  const actions = call.failure || !call.write ? [] : [call.write.action];
+  await transaction.load([...call.session.commonKeys, callKey(id), ...actions]);
+  return { transaction, id: call.deliveryId, record: transaction.getCall(id), readAt };
+}
+
+/** Nothing was started now. `decision` is the one whose commit failed, and may have been applied all the same. */
+async function answerWithoutCommit(
+  call: CheckedCall,
+  error: unknown,
+  decision: Decision | undefined,
+  { recovery }: Review,
+): Promise<Answer> {
+  const isOutage = error instanceof LedgerUnavailable;
+  reportError(call, error, isOutage ? "ledger" : "check");
+  if (recovery.ownClaim) return unknownOutcome(call, recovery.ownClaim, true);
+  if (!isOutage) return refusal(CHECK_FAILED);
+  if (decision?.do === "write") await withdrawClaim(decision, NOT_CARRIED_OUT);
+  if (decision?.do !== "refuse" && decision?.do !== "answer") return refusal(LEDGER_UNAVAILABLE);
+  if (call.tool?.writes === false && !decision.answer.approval) return decision.answer;
+  return refusal(decision.answer.reportsOn ? LEDGER_UNAVAILABLE_AFTER_SUCCESS : LEDGER_UNAVAILABLE);
+}

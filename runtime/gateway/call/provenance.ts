@@ -1,0 +1,88 @@
+import { issueAt } from "../../arguments/explain.js";
+import { getOwn, type Json, type Place } from "../../core/json.js";
+import type { Source } from "../../core/schema.js";
+import { keyBeside } from "../../ledger/keys.js";
+import { canonicalJson, jsonEqual } from "../../values/canonical.js";
+import { formatPath, parsePath, valuesAt } from "../../values/path.js";
+import { walkValue } from "../../values/walk.js";
+import { type Failure, unknownReference } from "../api/failures.js";
+import type { Answer } from "../state/answer.js";
+import { type Delivery, type ReceivedCall, salted, type ValidCall } from "../state/call.js";
+import type { Session } from "../state/session.js";
+import { shownName } from "../tools/offers.js";
+
+/** A value under an `x-from`. */
+interface Reference {
+  place: Place;
+  from: readonly Source[];
+  /** Any one of these records proves it. */
+  keys: string[];
+}
+
+/** The keys of the records which say that this tool returned the values that some `x-from` wants. */
+export function factsOf({ session, tool }: ReceivedCall, { newestOutput: output }: Answer): string[] {
+  if (!tool || tool.sources.length === 0 || output === undefined) return [];
+  const keys = tool.sources.flatMap(({ path, steps }) =>
+    valuesAt(output, steps)
+      .flat()
+      .map((value) => factKey(session, { tool: tool.name, path }, value)),
+  );
+  return [...new Set(keys)];
+}
+
+/** Refuses the values under an `x-from` that no result in this conversation held and nobody vouched for. */
+export async function checkProvenance(
+  { session, tool, args }: ValidCall,
+  { transaction }: Delivery,
+): Promise<Failure | undefined> {
+  const references: Reference[] = [];
+  walkValue(tool.newest.input, args.input, ({ from, default: usual }, whole, at) => {
+    if (!from || (usual !== undefined && jsonEqual(usual, whole))) return;
+    const isList = Array.isArray(whole);
+    for (const [index, value] of (isList ? whole : [whole]).entries()) {
+      if (value === null || isKnown(session, from, value)) continue;
+      const place = isList ? [...at, index] : [...at];
+      references.push({ place, from, keys: from.map((source) => factKey(session, source, value)) });
+    }
+  });
+  await transaction.load([...new Set(references.flatMap(({ keys }) => keys))]);
+  const unproved = references.filter(({ keys }) => !keys.some((key) => transaction.get("fact", key)));
+  if (unproved.length === 0) return undefined;
+
+  const found = unproved.map(({ place, from }) => {
+    const sources = from.map(({ tool, path }) => `${path} in a result of ${shownName(session.offers, tool)}`);
+    return issueAt(
+      args.form,
+      args.read,
+      place,
+      "was not returned in this conversation",
+      `a value of ${sources.join(", or of ")}`,
+    );
+  });
+  const tools = new Set(
+    unproved.flatMap(({ from }) => from.map(({ tool }) => shownName(session.offers, tool))),
+  );
+  return unknownReference(found, [...tools]);
+}
+
+function factKey(session: Session, { tool, path }: Source, value: Json): string {
+  return keyBeside(session.keys.conversation, "fact", salted(session, tool, path, textOf(value)));
+}
+
+/** An id is the same id whether it travels as a number or as its digits. */
+function textOf(value: Json): string {
+  return canonicalJson(typeof value === "number" ? String(value) : value);
+}
+
+function isKnown({ known }: Session, from: readonly Source[], value: Json): boolean {
+  if (!known) return false;
+  const text = textOf(value);
+  const lists = Array.isArray(known)
+    ? [known]
+    : from.flatMap(({ tool, path }) =>
+        [tool, formatPath([{ key: tool }, ...(parsePath(path) ?? [])])].map((name) =>
+          getOwn(known as Record<string, Json[]>, name),
+        ),
+      );
+  return lists.some((list) => list?.some((member: Json) => textOf(member) === text));
+}

@@ -1,0 +1,78 @@
+import { callKey } from "../../ledger/keys.js";
+import { recordApprovedRead, rejectCall, withSuccess } from "../../ledger/transitions.js";
+import { type Answer, refusal, storedRefusal } from "../state/answer.js";
+import { type CheckedCall, type Delivery, recordFor, reportError } from "../state/call.js";
+import { changeConversation, changeTask, refreshCache, taskIn } from "../state/session.js";
+import { factsOf } from "./provenance.js";
+import { taskAfter } from "./task-effects.js";
+
+/** Commits what an answer does to its task and conversation. If that fails, the answer still stands. */
+export async function recordAnswer(
+  call: CheckedCall,
+  delivery: Delivery,
+  answer: Answer,
+  isApprovedRead = false,
+): Promise<Answer> {
+  const { session } = call;
+  const { transaction } = delivery;
+  try {
+    const facts = factsOf(call, answer);
+    const own = isApprovedRead ? [callKey(delivery.id())] : [];
+    if (facts.length > 0 || isApprovedRead || !changesNothing(call, delivery, answer)) {
+      await transaction.run([...session.commonKeys, ...facts, ...own], () => {
+        stageEffects(call, delivery, answer, facts);
+        if (isApprovedRead) recordApprovedRead(transaction, delivery.id(), answer.state);
+      });
+      refreshCache(session, transaction);
+    }
+  } catch (error) {
+    reportError(call, error, "ledger");
+  }
+  return call.tool?.writes === false && session.task.stop ? asFinal(answer) : answer;
+}
+
+/** Stages a refusal, which for a write is its delivery's final answer. Returns it as the model gets it. */
+export async function recordRefusal(call: CheckedCall, delivery: Delivery, refused: Answer): Promise<Answer> {
+  const { session, offer, tool } = call;
+  const { transaction } = delivery;
+  const facts = factsOf(call, refused);
+  await transaction.load(facts);
+  stageEffects(call, delivery, refused, facts);
+  const answer = taskIn(session, transaction).stop ? asFinal(refused) : refused;
+  if (offer && tool?.writes && !answer.failure?.provisional)
+    rejectCall(transaction, recordFor({ ...call, offer }, delivery), storedRefusal(answer));
+  return answer;
+}
+
+function stageEffects(call: CheckedCall, delivery: Delivery, answer: Answer, facts: readonly string[]): void {
+  const { session, offer } = call;
+  const { transaction } = delivery;
+  if (answer.state === "pending_approval") return;
+  changeTask(session, transaction, (task) => taskAfter(task, call, delivery, answer));
+  if (answer.state === "succeeded" && offer)
+    changeConversation(session, transaction, (conversation) => withSuccess(conversation, offer.tool));
+  for (const key of facts)
+    if (!transaction.get("fact", key)) transaction.put("fact", key, session.keys.owner, {});
+}
+
+/** True of most reads, which then need no commit. */
+function changesNothing(call: CheckedCall, delivery: Delivery, answer: Answer): boolean {
+  const { session, tool } = call;
+  if (answer.state !== "succeeded" || tool?.writes !== false) return false;
+  const task = taskIn(session, delivery.transaction);
+  return (
+    session.conversation.succeeded.includes(tool.name) && taskAfter(task, call, delivery, answer) === task
+  );
+}
+
+/** A stopped task takes no corrected call, so the model must not be invited to send one. */
+function asFinal(answer: Answer): Answer {
+  const { failure } = answer;
+  if (!failure?.error.retryable) return answer;
+  const feedback = {
+    issues: failure.feedback?.issues,
+    message: "This task has ended. Call no more tools; tell the user what went wrong.",
+  };
+  const final = refusal({ ...failure, error: { ...failure.error, retryable: false }, feedback });
+  return { ...answer, result: final.result, error: final.error, failure: final.failure };
+}

@@ -1,0 +1,88 @@
+import type { Json } from "../../core/json.js";
+
+const MAX_TIMER_MS = 2 ** 31 - 1;
+const NEXT_TICK = Promise.resolve();
+
+/** How a function of the application's ended. */
+export type Exit =
+  | { how: "returned"; value: unknown }
+  | { how: "failed"; code: string; details: Json | undefined }
+  | { how: "threw"; error: unknown };
+
+/** The gateway stopped waiting. The function may go on, and `late` says how it ends. */
+export interface Abandoned {
+  how: "timeout" | "aborted";
+  late: Promise<Exit>;
+}
+
+/** What `ctx.fail` throws. */
+class DeclaredFailure extends Error {
+  override readonly name = "DeclaredFailure";
+}
+
+/** One bounded call into the application's code. */
+export class Invocation {
+  #controller: AbortController | undefined;
+  #failures: Map<unknown, Exit> | undefined;
+
+  get controller(): AbortController {
+    this.#controller ??= new AbortController();
+    return this.#controller;
+  }
+
+  fail(code: string, details: Json | undefined): never {
+    const error = new DeclaredFailure(code);
+    this.#failures ??= new Map();
+    this.#failures.set(error, { how: "failed", code, details });
+    throw error;
+  }
+
+  /** Never rejects. Sets no timer for a function that has returned by the next tick. */
+  run(start: () => unknown, timeoutMs: number, signal: AbortSignal | undefined): Promise<Exit | Abandoned> {
+    let value: unknown;
+    try {
+      value = start();
+      if (typeof (value as PromiseLike<unknown> | undefined)?.then !== "function")
+        return Promise.resolve({ how: "returned", value });
+    } catch (error) {
+      return Promise.resolve(this.#thrown(error));
+    }
+    return new Promise((resolve) => {
+      let ended = false;
+      let release: (() => void) | undefined;
+      const end = (exit: Exit): Exit => {
+        ended = true;
+        release?.();
+        resolve(exit);
+        return exit;
+      };
+      const late = Promise.resolve(value).then(
+        (returned) => end({ how: "returned", value: returned }),
+        (error) => end(this.#thrown(error)),
+      );
+      void NEXT_TICK.then(() => {
+        if (ended) return;
+        const abandon = (how: Abandoned["how"], reason: unknown): void => {
+          release?.();
+          resolve({ how, late });
+          this.controller.abort(reason);
+        };
+        const onAbort = (): void => abandon("aborted", signal?.reason);
+        const onTimeout = (): void =>
+          abandon("timeout", new DOMException("The tool timed out.", "TimeoutError"));
+        const timer = setTimeout(onTimeout, Math.min(timeoutMs, MAX_TIMER_MS));
+        signal?.addEventListener("abort", onAbort);
+        release = (): void => {
+          clearTimeout(timer);
+          signal?.removeEventListener("abort", onAbort);
+        };
+        if (signal?.aborted) onAbort();
+      });
+    });
+  }
+
+  /** Only this invocation's own `fail` promises that nothing was changed. */
+  #thrown(error: unknown): Exit {
+    return this.#failures?.get(error) ?? { how: "threw", error };
+  }
+}

@@ -1,0 +1,54 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { disabledIn } from "../../ledger/switches.js";
+import type { Transaction } from "../../ledger/transaction.js";
+import { isOverdue, spend } from "../state/budget.js";
+import { reportError, type ValidCall } from "../state/call.js";
+import { changeTask, taskIn } from "../state/session.js";
+import type { Abandoned, Exit } from "./invoke.js";
+
+const LONGEST_BACKOFF_MS = 10_000;
+
+/** A write's part in the commit that pays for its retry. `renew` calls the retry off by returning false. */
+export interface Lease {
+  readonly key: string;
+  renew(): boolean;
+}
+
+/** If the exit calls for another attempt and nothing forbids it: pauses, pays for it, and returns true. */
+export async function prepareRetry(
+  call: ValidCall,
+  transaction: Transaction,
+  exit: Exit | Abandoned,
+  retries: number,
+  lease?: Lease,
+): Promise<boolean> {
+  const { session, turn, tool } = call;
+  const { budget } = session;
+  if (retries + 1 >= tool.policy.attempts || !isWorthRetrying(call, exit)) return false;
+  if (!spend(taskIn(session, transaction), budget)) return false;
+
+  const backoffMs = Math.min(session.services.limits.backoffMs * 2 ** retries, LONGEST_BACKOFF_MS);
+  try {
+    await sleep(backoffMs * (0.5 + Math.random() / 2), undefined, { signal: turn.signal });
+    transaction.reset();
+    return await transaction.run(lease ? [...session.commonKeys, lease.key] : session.commonKeys, () => {
+      const task = taskIn(session, transaction);
+      const paid = spend(task, budget);
+      if (!paid || task.stop || isOverdue(task, transaction.now, budget)) return false;
+      if (disabledIn(transaction).includes(tool.name) || lease?.renew() === false) return false;
+      changeTask(session, transaction, () => paid);
+      return true;
+    });
+  } catch (error) {
+    if (!turn.signal?.aborted) reportError(call, error, "ledger");
+    return false;
+  }
+}
+
+function isWorthRetrying({ tool: { policy, writes } }: ValidCall, exit: Exit | Abandoned): boolean {
+  if (policy.idempotency.class === "non_idempotent_write") return false;
+  if (exit.how !== "failed") return exit.how === "timeout" && !writes;
+  return policy.errors.some(
+    ({ code, kind, stop }) => code === exit.code && kind === "TEMPORARY_UNAVAILABLE" && !stop,
+  );
+}

@@ -1,0 +1,168 @@
+import { callKey } from "../ledger/keys.js";
+import { decideApproval, LedgerRefusal } from "../ledger/operations.js";
+import { LedgerUnavailable, Transaction } from "../ledger/transaction.js";
+import { overQuota } from "../values/strict-quota.js";
+import { CHECK_FAILED, LEDGER_UNAVAILABLE, NOT_AUTHORIZED } from "./api/failures.js";
+import type { GatewayHost, ListedTool, TaskHost } from "./api/host.js";
+import type { Gateway, Json, TaskBase } from "./api/index.js";
+import { refusal } from "./state/answer.js";
+import { stopped } from "./state/budget.js";
+import { deliveryIdOf, salted } from "./state/call.js";
+import { openTasklessSession } from "./state/open.js";
+import { type Services, servicesOf } from "./state/services.js";
+import { toolChoiceOf, updateTask } from "./state/session.js";
+import { versionOf } from "./tools/catalogue.js";
+import { type Offers, offerEveryVersion } from "./tools/offers.js";
+import { type OpenTask, openTaskOf, toOpenTask } from "./turn/open-task.js";
+import { checkTurn } from "./turn/turn.js";
+
+export type * from "./api/host.js";
+
+/**
+ * What an adapter for an agent framework needs of a task.
+ *
+ * @example
+ * const host = hostTask(task);
+ * const response = await askModel(host.listTools());
+ * const turn = await host.checkTurn({ id: response.id, ending: "calls", calls: response.calls });
+ * const { calls, next } = await turn.run();
+ */
+export function hostTask(task: Pick<TaskBase, "spend">): TaskHost {
+  return new SessionHost(openTaskOf(task));
+}
+
+const gatewayHosts = new WeakMap<Services, GatewayHost>();
+
+/**
+ * What an adapter needs of a gateway to serve calls that belong to no task, as MCP's do.
+ *
+ * @example
+ * const host = await hostGateway(gateway).open({ principal: user, canAsk: false });
+ * const { result } = await host.call({ id: randomUUID(), name, arguments: input });
+ */
+export function hostGateway(gateway: Pick<Gateway, "close">): GatewayHost {
+  const services = servicesOf(gateway);
+  const host = gatewayHosts.get(services) ?? newGatewayHost(services);
+  gatewayHosts.set(services, host);
+  return host;
+}
+
+function newGatewayHost(services: Services): GatewayHost {
+  let loading: Promise<Offers> | undefined;
+  const offers = (): Promise<Offers> => {
+    loading ??= offerEveryVersion(services.catalogue).catch((error) => {
+      loading = undefined;
+      throw error;
+    });
+    return loading;
+  };
+  return {
+    listTools: () =>
+      offers().then(listTools, (error) => {
+        services.listeners.report(error, { stage: "load" });
+        throw error;
+      }),
+    open: (caller) =>
+      services.during(
+        async () => new SessionHost(toOpenTask(await openTasklessSession(services, await offers(), caller))),
+      ),
+    refuseAnonymous: () => refusal(NOT_AUTHORIZED).result,
+    refuseAfter(error) {
+      const isOutage = error instanceof LedgerUnavailable;
+      services.listeners.report(error, { stage: isOutage ? "ledger" : "request" });
+      return refusal(isOutage ? LEDGER_UNAVAILABLE : CHECK_FAILED).result;
+    },
+  };
+}
+
+function listTools({ listed }: Offers): ListedTool[] {
+  const misses = overQuota(listed);
+  return listed.map(({ tool, version, wire }, index) => {
+    const { name, description, schema, examples, outputSchema, annotations } = wire;
+    const strict = misses.has(index) ? false : wire.strict;
+    return { tool, version, name, description, schema, strict, examples, outputSchema, annotations };
+  });
+}
+
+class SessionHost implements TaskHost {
+  readonly #open: OpenTask;
+
+  constructor(open: OpenTask) {
+    this.#open = open;
+  }
+
+  get info(): TaskHost["info"] {
+    const { provider, principal, signal, budget } = this.#open.session;
+    return { provider, principal, signal, budget };
+  }
+
+  get toolChoice(): TaskHost["toolChoice"] {
+    return toolChoiceOf(this.#open.session);
+  }
+
+  listTools(): ListedTool[] {
+    return listTools(this.#open.session.offers);
+  }
+
+  findTool(name: string): ReturnType<TaskHost["findTool"]> {
+    const offer = this.#open.session.offers.byName.get(name);
+    return offer && { ...offer.wire, tool: offer.tool, version: offer.version };
+  }
+
+  fitsOutput(name: string, output: Json): boolean {
+    const { offers, services } = this.#open.session;
+    const offer = offers.byName.get(name);
+    const tool = offer && services.catalogue.loaded(offer.tool);
+    return tool !== undefined && versionOf(tool, offer?.version ?? 0)?.output?.accepts(output) === true;
+  }
+
+  checkTurn: TaskHost["checkTurn"] = async ({ id, model, ending, calls, signal, onCall }) => {
+    const { session, dispatcher } = this.#open;
+    const { services } = session;
+    const turnId = salted(
+      session,
+      id,
+      calls.map((call) => call.id),
+    );
+    const received = {
+      id: () => turnId,
+      model,
+      ending,
+      calls,
+      signal: either(session.signal, signal),
+      onCall,
+    };
+    const turn = await services.during(() => checkTurn(dispatcher, received));
+    return { run: (ids) => services.during(() => turn.run(ids)) };
+  };
+
+  call: TaskHost["call"] = (call, { signal, onCall } = {}) =>
+    this.#open.singleCalls.call(call, { signal: either(this.#open.session.signal, signal), onCall });
+
+  findApproval: TaskHost["findApproval"] = (call) => {
+    const { session } = this.#open;
+    const id = deliveryIdOf(session, call);
+    const transaction = new Transaction(session.services.ledger);
+    return session.services.during(() =>
+      transaction.run([callKey(id)], () => transaction.getCall(id)?.approval && id),
+    );
+  };
+
+  async decide(approval: string, decision: "approved" | "denied", by: string): Promise<boolean> {
+    const { services } = this.#open.session;
+    try {
+      return await services.during(() => decideApproval(services.ledger, approval, decision, by));
+    } catch (error) {
+      if (error instanceof LedgerRefusal) return false;
+      throw error;
+    }
+  }
+
+  stop(reason: { code: string; message: string }): Promise<void> {
+    return updateTask(this.#open.session, (task) => stopped(task, reason));
+  }
+}
+
+function either(a: AbortSignal | undefined, b: AbortSignal | undefined): AbortSignal | undefined {
+  return a && b && a !== b ? AbortSignal.any([a, b]) : (a ?? b);
+}

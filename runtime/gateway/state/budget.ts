@@ -1,0 +1,108 @@
+import type { Stop } from "../../core/outcome.js";
+import type { TaskRecord } from "../../ledger/records.js";
+import type { Budget } from "../api/settings.js";
+
+/** A task's record keeps this many of anything. Default budgets end a task long before. */
+const MAX_REMEMBERED = 256;
+
+const STOPS = {
+  BUDGET_EXHAUSTED: "The task has used all its repairs and retries.",
+  REPEATED_ERROR: "The model made the same mistake again.",
+  TOO_MANY_TURNS: "The task has used all its turns.",
+  DEADLINE_EXCEEDED: "The task has run out of time.",
+  REQUIRED_TOOL_MISSING: "The model did not call a required tool, even when reminded.",
+  ABORTED: "The task was cancelled.",
+} as const;
+
+type Reason = keyof typeof STOPS | { code: string; message: string };
+
+export function stopFor(task: TaskRecord, reason: Reason, lastCall?: Stop["state"]["lastCall"]): Stop {
+  const { code, message } = typeof reason === "string" ? { code: reason, message: STOPS[reason] } : reason;
+  const unknownWrites = task.unknownWrites ?? [];
+  const recovery =
+    unknownWrites.length > 0
+      ? "Some writes may have taken effect: look them up and settle them before the user tries again."
+      : "Calls that succeeded stand, and no others changed anything. The user can try again in a new task.";
+  return { code, message, state: lastCall ? { lastCall, unknownWrites } : { unknownWrites }, recovery };
+}
+
+/** The first reason to stop stands. */
+export function stopped(task: TaskRecord, reason: Reason, lastCall?: Stop["state"]["lastCall"]): TaskRecord {
+  return task.stop ? task : { ...task, stop: stopFor(task, reason, lastCall) };
+}
+
+export function remember<T>(list: readonly T[] | undefined, ...items: T[]): readonly T[] {
+  return [...(list ?? []), ...items].slice(-MAX_REMEMBERED);
+}
+
+export function isOverdue(task: TaskRecord, now: number, budget: Budget): boolean {
+  return now - task.startedAt - waitedBy(task, now) > budget.durationMs;
+}
+
+function waitedBy({ waiting, waitedMs = 0 }: TaskRecord, now: number): number {
+  return waiting ? waitedMs + Math.min(now, waiting.until) - waiting.since : waitedMs;
+}
+
+/** Undefined if nothing is left. */
+export function spend(task: TaskRecord, budget: Budget): TaskRecord | undefined {
+  const spent = (task.spent ?? 0) + 1;
+  return spent > budget.repairs ? undefined : { ...task, spent };
+}
+
+export interface Mistake {
+  tool: string | undefined;
+  signature: string;
+  turn: string;
+  /** Identifies the call, so that it is paid for once however often it is delivered. */
+  call: string;
+  unrun?: true | undefined;
+}
+
+/** All the mistakes of one turn cost one repair, since one further turn can correct them all. */
+export function charge(
+  task: TaskRecord,
+  mistake: Mistake,
+  budget: Budget,
+  lastCall?: Stop["state"]["lastCall"],
+): TaskRecord {
+  const { call, ...error } = mistake;
+  if (task.stop || task.charged?.includes(call)) return task;
+  const same = task.errors?.find(({ signature }) => signature === error.signature);
+  if (same && same.turn !== error.turn) return stopped(task, "REPEATED_ERROR", lastCall);
+  const paid = task.charged?.includes(error.turn);
+  const after = paid ? task : spend(task, budget);
+  if (!after) return stopped(task, "BUDGET_EXHAUSTED", lastCall);
+  return {
+    ...after,
+    errors: same ? task.errors : remember(task.errors, error),
+    charged: paid ? remember(task.charged, call) : remember(task.charged, error.turn, call),
+  };
+}
+
+/** `wrote`: something may have changed, so calls that were refused deserve another try. */
+export function afterSuccess(task: TaskRecord, tool: string, wrote: boolean): TaskRecord {
+  let after = task;
+  if (task.errors) {
+    const errors = task.errors.filter((error) => error.tool !== tool && !(wrote && error.unrun));
+    if (errors.length < task.errors.length) after = { ...after, errors };
+  }
+  return wrote && task.refused ? { ...after, refused: undefined } : after;
+}
+
+/** The task's clock stands still from its first request for approval until the last is answered or lapses. */
+export function startWaiting(task: TaskRecord, call: string, now: number, until: number): TaskRecord {
+  if (task.waiting?.calls.includes(call)) return task;
+  const others = task.waiting && task.waiting.until > now ? task.waiting.calls : [];
+  return {
+    ...task,
+    waitedMs: waitedBy(task, now),
+    waiting: { since: now, until, calls: remember(others, call) },
+  };
+}
+
+export function stopWaiting(task: TaskRecord, call: string, now: number): TaskRecord {
+  if (!task.waiting?.calls.includes(call)) return task;
+  const calls = task.waiting.calls.filter((other) => other !== call);
+  if (calls.length > 0) return { ...task, waiting: { ...task.waiting, calls } };
+  return { ...task, waiting: undefined, waitedMs: waitedBy(task, now) };
+}

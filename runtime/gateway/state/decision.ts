@@ -1,0 +1,30 @@
+import type { ClaimedCall } from "../../ledger/records.js";
+import type { Failure } from "../api/failures.js";
+import { type Answer, refusal } from "./answer.js";
+import type { ValidCall } from "./call.js";
+
+/** A write that has passed every check, and that the ledger has as executing. */
+export interface ClearedWrite {
+  readonly do: "write";
+  readonly call: ValidCall;
+  readonly claimed: ClaimedCall;
+  /** As `performance.now()`: when the records were read whose time the lease counts from. */
+  readonly readAt: number;
+}
+
+/** What the checks make of a call. It stands once their transaction has committed. */
+export type Decision =
+  | ClearedWrite
+  | { readonly do: "read"; readonly call: ValidCall; readonly approved: boolean }
+  /** Nothing runs, and the refusal is recorded in the same commit. */
+  | { readonly do: "refuse"; readonly answer: Answer }
+  /** Nothing runs: the call gets a stored result, or waits for approval. */
+  | { readonly do: "answer"; readonly answer: Answer }
+  /** Time has passed, so the records must be read again. */
+  | { readonly do: "again" };
+
+export const AGAIN = { do: "again" } as const;
+
+export function refuse(failure: Failure): Decision & { do: "refuse" } {
+  return { do: "refuse", answer: refusal(failure) };
+}

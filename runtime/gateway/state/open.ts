@@ -1,0 +1,109 @@
+import { type TaskKeys, taskKeys } from "../../ledger/keys.js";
+import type { ConversationRecord } from "../../ledger/records.js";
+import { SWITCHES_KEY } from "../../ledger/switches.js";
+import { Transaction } from "../../ledger/transaction.js";
+import type { Caller } from "../api/host.js";
+import type { TaskOptions } from "../api/index.js";
+import { checkTaskOptions } from "../api/options.js";
+import type { Offers } from "../tools/offers.js";
+import { newConversation } from "./pins.js";
+import { TASK_POLICY } from "./policy.js";
+import type { Services } from "./services.js";
+import type { Session } from "./session.js";
+
+/** Opens or resumes a task, pinning it to the tools that it is shown. */
+export async function openSession(services: Services, options: TaskOptions): Promise<Session> {
+  checkTaskOptions(options, services.catalogue.tools);
+  const { conversation: conversationId, id: taskId, principal, provider } = options;
+  const keys = taskKeys(principal.id, conversationId, taskId);
+  const tools = options.tools && [...new Set(options.tools)].sort();
+  const { conversation, task, offers } = await services.pins.open(keys, { provider, tools });
+  const trace = typeof options.trace === "string" ? { id: options.trace } : options.trace;
+  return {
+    services,
+    policy: TASK_POLICY,
+    conversationId,
+    taskId,
+    principal,
+    context: options.context,
+    provider,
+    signal: options.signal,
+    toolPolicy: options.policy ?? "auto",
+    known: options.known,
+    budget: services.budget,
+    eventBase: {
+      traceId: trace?.id,
+      conversationId,
+      taskId,
+      provider,
+      model: trace?.model,
+      promptVersion: trace?.promptVersion,
+    },
+    offers,
+    keys,
+    commonKeys: [keys.task, keys.conversation, SWITCHES_KEY],
+    conversation,
+    task,
+    repeatedTurns: 0,
+  };
+}
+
+/** Stands for the conversation or the task that a caller does not name. Ledgers hold it. */
+const UNNAMED = "mcp";
+
+/** Opens a session for one call. Only its conversation is kept, in a record that does not grow. */
+export async function openTasklessSession(
+  services: Services,
+  offers: Offers,
+  caller: Caller,
+): Promise<Session> {
+  const { principal, conversation: conversationId = UNNAMED, task: taskId = UNNAMED } = caller;
+  const keys = tasklessKeys(principal.id, conversationId);
+  const commonKeys = [keys.conversation, SWITCHES_KEY];
+  const opening = new Transaction(services.ledger);
+  const conversation = await opening.run(commonKeys, () => findOrCreate(opening, keys));
+  return {
+    services,
+    policy: {
+      keepsTask: false,
+      knowsTask: caller.task !== undefined,
+      knowsConversation: caller.conversation !== undefined,
+      windowMs: caller.duplicateWindowMs ?? TASK_POLICY.windowMs,
+      canAsk: caller.canAsk,
+    },
+    conversationId,
+    taskId,
+    principal,
+    context: caller.context,
+    provider: "mcp",
+    signal: caller.signal,
+    toolPolicy: "auto",
+    known: undefined,
+    budget: services.budget,
+    eventBase: { conversationId, taskId, provider: "mcp" },
+    offers,
+    keys,
+    commonKeys,
+    opening,
+    conversation,
+    task: { pins: "", shown: [], startedAt: opening.now },
+    repeatedTurns: 0,
+  };
+}
+
+function findOrCreate(transaction: Transaction, keys: TaskKeys): ConversationRecord {
+  const found = transaction.get("conversation", keys.conversation);
+  if (found) return found;
+  const created = newConversation(transaction.now);
+  transaction.putConversation(keys, created);
+  return created;
+}
+
+let latest: { principal: string; conversation: string; keys: TaskKeys } | undefined;
+
+/** Calls come in runs from one caller, so the latest hashes are kept. No record has the task's key. */
+function tasklessKeys(principal: string, conversation: string): TaskKeys {
+  if (latest?.principal !== principal || latest.conversation !== conversation)
+    latest = { principal, conversation, keys: taskKeys(principal, conversation, "") };
+  return latest.keys;
+}

@@ -1,0 +1,115 @@
+import type { ToolPolicy } from "../../core/contract.js";
+import type { ConverterName, Executor } from "../../core/executor.js";
+import { getOwn, isObject, type Json } from "../../core/json.js";
+import type { Tool, Tools, ToolVersion } from "../../core/tool.js";
+import { type PathStep, stepsOf } from "../../values/path.js";
+import { forEachSchema } from "../../values/schema-tree.js";
+import { createValidator, type Validator } from "../../values/validator.js";
+
+export type AnyExecutor = Executor<unknown, unknown, string>;
+
+export interface LoadedVersion {
+  contract: ToolVersion;
+  input: Validator;
+  output: Validator | undefined;
+  key: PathStep[][] | undefined;
+}
+
+/** A tool that is ready to be called. */
+export interface LoadedTool {
+  name: string;
+  policy: ToolPolicy;
+  writes: boolean;
+  executor: AnyExecutor;
+  /** Oldest first. */
+  versions: readonly LoadedVersion[];
+  newest: LoadedVersion;
+  /** Whether the newest input has an `x-from`. */
+  needsSources: boolean;
+  /** The parts of its output that some `x-from` names. */
+  sources: readonly { path: string; steps: PathStep[] }[];
+}
+
+/** The tools of one gateway, each loaded when it is first called. */
+export class Catalogue {
+  readonly tools: ReadonlyMap<string, Tool>;
+  readonly #executors: Readonly<Record<string, AnyExecutor>>;
+  readonly #loaded = new Map<string, LoadedTool>();
+
+  constructor(tools: Tools, executors: Readonly<Record<string, AnyExecutor>>) {
+    this.tools = new Map(Object.values(tools).map((tool) => [tool.name, tool]));
+    this.#executors = executors;
+    const missing = [...this.tools.keys()].filter(
+      (name) => typeof getOwn(executors, name)?.run !== "function",
+    );
+    if (missing.length > 0) {
+      throw new TypeError(
+        `executors has no \`run\` for ${missing.join(", ")}. \`toolc generate\` writes the stubs.`,
+      );
+    }
+    for (const { name, converters = [] } of this.tools.values()) {
+      const absent = converters.find((converter) => !converterOf(executors[name] as AnyExecutor, converter));
+      if (absent) {
+        throw new TypeError(
+          `The executor of ${name} has no function \`${absent.join(".")}\`, which a \`convert\` step needs. \`toolc generate\` writes its stub.`,
+        );
+      }
+    }
+  }
+
+  loaded(name: string): LoadedTool | undefined {
+    return this.#loaded.get(name);
+  }
+
+  /** Undefined for a tool that this process does not have. */
+  async load(name: string): Promise<LoadedTool | undefined> {
+    const tool = this.tools.get(name);
+    if (!tool || this.#loaded.has(name)) return this.loaded(name);
+    const { definition } = await tool.load();
+    const { validators } = await definition.loadValidators();
+    if (this.#loaded.has(name)) return this.loaded(name);
+    const versions = definition.versions.map((contract, index): LoadedVersion => {
+      const { input, output } = validators[index] as (typeof validators)[number];
+      return {
+        contract,
+        input: createValidator(contract.input, input),
+        output: contract.output && output && createValidator(contract.output, output),
+        key: contract.key?.map(stepsOf),
+      };
+    });
+    const newest = versions.at(-1) as LoadedVersion;
+    let needsSources = false;
+    forEachSchema(newest.contract.input, (schema) => {
+      needsSources ||= schema.from !== undefined;
+    });
+    this.#loaded.set(name, {
+      name,
+      policy: definition.policy,
+      writes: definition.policy.idempotency.class !== "read_only",
+      executor: this.#executors[name] as AnyExecutor,
+      versions,
+      newest,
+      needsSources,
+      sources: (tool.sources ?? []).map((path) => ({ path, steps: stepsOf(path) })),
+    });
+    return this.loaded(name);
+  }
+}
+
+export function newestOf(tool: Tool): number {
+  return tool.versions.at(-1) as number;
+}
+
+export function versionOf({ versions }: LoadedTool, version: number): LoadedVersion | undefined {
+  return versions.find(({ contract }) => contract.version === version);
+}
+
+export function converterOf(
+  executor: AnyExecutor,
+  [group, version, field]: ConverterName,
+): ((value: Json, whole: Json) => unknown) | undefined {
+  const versions: unknown = Reflect.get(executor, group);
+  const fields = isObject(versions) ? versions[version] : undefined;
+  const converter = isObject(fields) ? getOwn(fields, field) : undefined;
+  return typeof converter === "function" ? converter.bind(fields) : undefined;
+}

@@ -1,0 +1,58 @@
+import type { ToolDefinition, ToolVersion } from "../../core/tool.js";
+import type { Provider, WireTool } from "../../core/wire.js";
+import type { ShownTool } from "../../ledger/records.js";
+import type { Catalogue } from "./catalogue.js";
+
+/** One version of a tool, as a task may call it. */
+export interface Offer {
+  readonly tool: string;
+  readonly version: number;
+  /** The schema and the codec that the conversation was shown. Absent without a provider. */
+  readonly wire?: WireTool;
+}
+
+export interface Offers {
+  /** By the name that the model uses. */
+  readonly byName: ReadonlyMap<string, Offer>;
+  /** By the contract's name. */
+  readonly byTool: ReadonlyMap<string, Offer>;
+  /** What the model is shown, in order. */
+  readonly listed: readonly ShownTool[];
+}
+
+export function toOffers(callable: readonly Offer[], listed: readonly ShownTool[]): Offers {
+  return {
+    listed,
+    byName: new Map(callable.map((offer) => [offer.wire?.name ?? offer.tool, offer])),
+    byTool: new Map(callable.map((offer) => [offer.tool, offer])),
+  };
+}
+
+/** For MCP, whose names carry the version: every version is callable, and the newest is listed. */
+export async function offerEveryVersion(catalogue: Catalogue): Promise<Offers> {
+  const loaded = await Promise.all([...catalogue.tools.values()].map((tool) => tool.load()));
+  const tools = loaded.map(({ definition }) =>
+    definition.versions.map((version) => shownAs("mcp", definition, version)),
+  );
+  return toOffers(
+    tools.flat(),
+    tools.flatMap((versions) => versions.slice(-1)),
+  );
+}
+
+export function shownAs(
+  provider: Provider,
+  { name: tool, policy }: ToolDefinition,
+  { version, wire: wires }: ToolVersion,
+): ShownTool {
+  const wire = wires[provider];
+  if (wire) return { tool, version, wire, write: policy.idempotency.class !== "read_only" };
+  throw new TypeError(
+    `${tool} was not compiled for ${provider}. Add it to \`providers\` in toolc.yaml and run \`toolc generate\`.`,
+  );
+}
+
+/** The name by which the model knows a tool. */
+export function shownName(offers: Offers, tool: string): string {
+  return offers.byTool.get(tool)?.wire?.name ?? tool;
+}

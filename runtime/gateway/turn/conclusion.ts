@@ -1,0 +1,88 @@
+import type { TaskRecord } from "../../ledger/records.js";
+import type { Ending } from "../../providers/protocol.js";
+import type { TurnOutcome } from "../api/host.js";
+import { charge, isOverdue, remember, stopFor, stopped } from "../state/budget.js";
+import { missingTools, type Session, updateTask } from "../state/session.js";
+import type { TurnState } from "../state/turn.js";
+import { shownName } from "../tools/offers.js";
+
+/** Endings that the model cannot put right. They end the loop, but the task can take another response. */
+const DEAD_ENDS: Partial<Record<Ending, { code: string; message: string }>> = {
+  "cut-off": { code: "RESPONSE_CUT_OFF", message: "The response met a limit on its length or time." },
+  refused: { code: "MODEL_REFUSED", message: "The model or a content filter declined to answer." },
+  failed: { code: "RESPONSE_FAILED", message: "The provider reported that the response failed." },
+  incomplete: { code: "RESPONSE_INCOMPLETE", message: "The response ended early, or is not final." },
+};
+
+const MALFORMED_PROMPT =
+  "Your last tool call was malformed, so nothing was run. Send it again as one well-formed call to one of your tools.";
+
+export type Conclusion = Omit<TurnOutcome, "calls">;
+
+/** A response that the task has handled before is free. */
+export function countTurn(session: Session, task: TaskRecord, turn: string): TaskRecord {
+  if (task.stop) return task;
+  if (task.recentTurns?.includes(turn)) {
+    session.repeatedTurns++;
+    return task;
+  }
+  const turns = (task.turns ?? 0) + 1;
+  if (turns > session.budget.turns) return stopped(task, "TOO_MANY_TURNS");
+  return { ...task, turns, recentTurns: remember(task.recentTurns, turn) };
+}
+
+export function concludeAfterCalls(session: Session, turn: TurnState, ending: Ending): Conclusion {
+  if (turn.held) return { next: "approval" };
+  return stopOf(session, turn, ending === "refused" ? DEAD_ENDS.refused : undefined) ?? { next: "continue" };
+}
+
+export async function concludeWithoutCalls(
+  session: Session,
+  turn: TurnState,
+  ending: Ending,
+): Promise<Conclusion> {
+  const { budget } = session;
+  const id = turn.id();
+  const deadEnd = DEAD_ENDS[ending];
+  let completed = false;
+  await updateTask(session, (before, now) => {
+    completed = false;
+    if (before.stop || deadEnd) return before;
+    if (ending === "finished" && missingTools(session, before).length === 0) {
+      completed = !before.done;
+      return completed ? { ...before, done: true } : before;
+    }
+    const task = countTurn(session, before, id);
+    if (isOverdue(task, now, budget)) return stopped(task, "DEADLINE_EXCEEDED");
+    if (ending === "paused") return task;
+    if (ending === "finished" && (task.reminded ?? id) !== id) return stopped(task, "REQUIRED_TOOL_MISSING");
+    const mistake = { tool: undefined, signature: ending === "finished" ? ending : id, turn: id, call: id };
+    return charge(ending === "finished" ? { ...task, reminded: id } : task, mistake, budget);
+  });
+
+  const missing = missingTools(session, session.task);
+  if (ending === "finished" && missing.length === 0 && !session.task.stop) {
+    if (completed)
+      for (const [tool, version] of session.task.used ?? [])
+        session.services.counters.of(tool, version).completedTasks++;
+    return { next: "done" };
+  }
+  const stop = stopOf(session, turn, deadEnd);
+  if (stop || ending === "paused") return stop ?? { next: "continue" };
+  const names = missing.map((tool) => shownName(session.offers, tool)).join(" and ");
+  const reminder = `This task is not finished: it requires a call to ${names}. Make that call now, after any that it depends on.`;
+  return { next: "continue", prompt: ending === "finished" ? reminder : MALFORMED_PROMPT };
+}
+
+function stopOf(
+  session: Session,
+  turn: TurnState,
+  deadEnd: (typeof DEAD_ENDS)[Ending],
+): Conclusion | undefined {
+  const { task } = session;
+  // Some servers give every response the same ids, so a loop there looks like one redelivery after another.
+  const isLooping = session.repeatedTurns > session.budget.turns;
+  const reason = turn.signal?.aborted ? "ABORTED" : (deadEnd ?? (isLooping ? "TOO_MANY_TURNS" : undefined));
+  const stop = task.stop ?? (reason && stopFor(task, reason));
+  return stop && { next: "stop", stop };
+}

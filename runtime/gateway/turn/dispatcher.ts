@@ -1,0 +1,100 @@
+import {
+  CHECK_FAILED,
+  EARLIER_NOT_DEPLOYED,
+  type Failure,
+  LEDGER_UNAVAILABLE,
+  VERSION_NOT_DEPLOYED,
+} from "../api/failures.js";
+import type { CallResult, ToolCall } from "../api/index.js";
+import { checkCall } from "../call/check.js";
+import { answerCall } from "../call/pipeline.js";
+import { observeCall } from "../observe/calls.js";
+import type { Answer, AnsweredCall } from "../state/answer.js";
+import { type CheckedCall, deliveryIdOf, lazily, reportError } from "../state/call.js";
+import type { Session } from "../state/session.js";
+import type { TurnState } from "../state/turn.js";
+import { inRunningOrder, Scheduler } from "./scheduler.js";
+
+/** A call, and why it cannot run whatever it says. */
+export type Arrival = readonly [sent: ToolCall, fault?: Failure | undefined];
+
+/** Checks the calls of one session and runs them in order, whether they come in responses or one by one. */
+export class Dispatcher {
+  readonly session: Session;
+  readonly #scheduler: Scheduler;
+
+  constructor(session: Session) {
+    this.session = session;
+    this.#scheduler = new Scheduler(session.services.limits.parallelCalls);
+  }
+
+  /** Loads the tools that the calls name, and applies the checks that need nothing but a call. */
+  async check(turn: TurnState, arrivals: readonly Arrival[]): Promise<CheckedCall[]> {
+    const { session } = this;
+    const { catalogue } = session.services;
+    const checked: CheckedCall[] = [];
+    for (const [sent, given] of arrivals) {
+      const offer = session.offers.byName.get(sent.name);
+      let tool = offer && catalogue.loaded(offer.tool);
+      let fault = given;
+      try {
+        if (offer && !tool) tool = await catalogue.load(offer.tool);
+      } catch (error) {
+        reportError({ session, sent, offer }, error, "load");
+        fault ??= CHECK_FAILED;
+      }
+      const position = checked.length;
+      const deliveryId = lazily(() =>
+        deliveryIdOf(session, sent, turn.responseId ? [turn.responseId, position] : undefined),
+      );
+      checked.push(checkCall({ session, turn, sent, offer, tool, deliveryId }, fault));
+    }
+    return checked;
+  }
+
+  /** Starts the calls, prerequisites first. The promises are in the order given, and never reject. */
+  start(calls: readonly CheckedCall[]): Promise<AnsweredCall>[] {
+    const answers: Promise<AnsweredCall>[] = [];
+    for (const [index, call] of inRunningOrder(calls)) answers[index] = this.#run(call);
+    return answers;
+  }
+
+  async #run(call: CheckedCall): Promise<AnsweredCall> {
+    const scheduler = this.#scheduler;
+    if (!scheduler.tryEnter(call)) await scheduler.queue(call);
+    const { answer, event } = await observeCall(call, () => answerCall(call, () => scheduler.decided(call)));
+    noteInTurn(call, answer);
+    scheduler.leave(call);
+    const result = resultOf(call, answer);
+    const { onCall } = call.turn;
+    if (onCall) this.session.services.listeners.notify("onCall", () => onCall(structuredClone(result)));
+    return { call, answer, result, event };
+  }
+}
+
+function noteInTurn(call: CheckedCall, { state, error, failure, unknownWrite }: Answer): void {
+  const { turn, offer, tool } = call;
+  const lane = call.failure ? undefined : call.write?.lane;
+  if (offer) turn.outcomes.set(offer.tool, state === "succeeded" && turn.outcomes.get(offer.tool) !== false);
+  if (state === "pending_approval") turn.held = true;
+  if (unknownWrite) turn.uncertain = true;
+  if (lane && error?.code === "ALREADY_DONE") turn.alreadyDone.push(lane);
+  if (tool?.writes && error?.code === "LEDGER_UNAVAILABLE") turn.interrupted = LEDGER_UNAVAILABLE;
+  else if (tool?.writes && failure === VERSION_NOT_DEPLOYED) turn.interrupted ??= EARLIER_NOT_DEPLOYED;
+}
+
+function resultOf({ sent, offer }: CheckedCall, answer: Answer): CallResult {
+  const result: CallResult = {
+    id: sent.id,
+    tool: offer?.tool ?? sent.name,
+    version: offer?.version,
+    state: answer.state,
+    result: answer.result,
+  };
+  if (answer.output !== undefined) result.output = answer.output;
+  if (answer.error) result.error = answer.error;
+  if (answer.replayed) result.replayed = true;
+  if (answer.approval) result.approval = answer.approval;
+  if (answer.unknownWrite) result.unknownWrite = answer.unknownWrite;
+  return result;
+}

@@ -1,0 +1,58 @@
+import { assemble, isStream } from "../../providers/assemble.js";
+import type { Reading } from "../../providers/protocol.js";
+import { protocolFor } from "../../providers/protocols.js";
+import type { ModelProvider, ProviderStream } from "../../providers/types.js";
+import type { HandleOptions, Turn } from "../api/index.js";
+import { argumentText, lazily, salted } from "../state/call.js";
+import type { Session } from "../state/session.js";
+import type { Dispatcher } from "./dispatcher.js";
+import { checkTurn } from "./turn.js";
+
+/** `task.handle`: a provider's response or stream to its calls, and their results to that provider's messages. */
+export async function handleResponse(
+  dispatcher: Dispatcher,
+  provider: ModelProvider,
+  given: unknown,
+  options: HandleOptions,
+): Promise<Turn> {
+  const { session } = dispatcher;
+  const { services, signal } = session;
+  const protocol = protocolFor(provider);
+  const onText =
+    options.onText &&
+    ((text: string): void => services.listeners.notify("onText", () => options.onText?.(text)));
+  const streamed = isStream(given);
+  const reading = protocol.read(
+    streamed ? await assemble(provider, given as ProviderStream<ModelProvider>, { onText, signal }) : given,
+  );
+  const text = onText && !streamed ? reading.text() : "";
+  if (text) onText?.(text);
+
+  const { id: responseId, model, ending, response } = reading;
+  const id = lazily(() => turnIdOf(session, reading));
+  const received = { id, responseId, model, ending, calls: reading.calls, signal, onCall: options.onCall };
+  const { next, stop, prompt, calls } = await services.during(async () =>
+    (await checkTurn(dispatcher, received)).run(),
+  );
+
+  const flagsErrors = protocol.takesErrorFlag?.(session.offers.listed) ?? true;
+  const results = calls.map(({ result, state }) => ({
+    text: result,
+    isError: flagsErrors && state !== "succeeded",
+  }));
+  const messages = next === "approval" ? [] : reading.messages(results);
+  if (prompt && messages.length === 0 && protocol.emptyTurn) messages.push(protocol.emptyTurn());
+  if (prompt) messages.push(protocol.userMessage(prompt));
+  return stop ? { next, messages, calls, response, stop } : { next, messages, calls, response };
+}
+
+/** The response's id alone will not do: some providers have none, and some servers always give the same. */
+function turnIdOf(session: Session, { id, calls, ending, response }: Reading): string {
+  const textOf = (raw: unknown): string =>
+    typeof raw === "string" ? raw : argumentText(raw, session.services.limits);
+  const content =
+    calls.length > 0
+      ? calls.flatMap((call) => [call.id, call.name, textOf(call.arguments)])
+      : textOf(response);
+  return salted(session, id, ending, content);
+}
