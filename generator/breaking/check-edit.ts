@@ -10,7 +10,7 @@ import { below, error, placeIn, warning } from "../diagnostics/finding.js";
 import { showValue } from "../diagnostics/print.js";
 import type { Contract } from "../ir/contract.js";
 import { changedDefaults } from "./changed-defaults.js";
-import { describeKey, hasLastingKey, haveSameKey, involvesRead, newDefaultsInKey } from "./check-key.js";
+import { describeKey, hasLastingKey, haveSameKey, involvesNoKey, newDefaultsInKey } from "./check-key.js";
 import { explainProblem, inDoubt } from "./refusals.js";
 
 /** One version as it was released, and as it is now. `hasOlder`: calls are upgraded to it. */
@@ -80,7 +80,7 @@ function placeOfDefault({ file }: Contract, { origin }: Schema): Finding["at"] {
 }
 
 function checkKey(before: Contract, after: Contract): Finding[] {
-  if (involvesRead(before, after) || haveSameKey(before, after)) return [];
+  if (involvesNoKey(before, after) || haveSameKey(before, after)) return [];
   const message =
     `An action of ${subjectOf(after)} was known by ${describeKey(before)}, and is now known by ${describeKey(after)}. ` +
     "A write that is repeated across the deploy would get a new key, and be done twice.";

@@ -58,9 +58,9 @@ export function haveSameKey(
   );
 }
 
-/** A read has no action, and so no key to keep. */
-export function involvesRead(...contracts: Contract[]): boolean {
-  return contracts.some(({ policy }) => policy.idempotency.class === "read_only");
+/** The calls of a read or a repeatable write are never compared, so there is no key to keep. */
+export function involvesNoKey(...contracts: Contract[]): boolean {
+  return contracts.some(({ policy }) => ["read_only", "repeatable_write"].includes(policy.idempotency.class));
 }
 
 /** The key fields and their parts that get a default in `newer`, where an old call's key has nothing. */
@@ -111,7 +111,7 @@ export function checkKey(older: Contract, newer: Contract, operations: Operation
       "Keep this field's values as they are and convert them in the executor, or make this a new tool.";
     return error("step-touches-key", stepOrigin(newer, operation), message, remedy);
   });
-  if (touching.length > 0 || involvesRead(older, newer)) return touching;
+  if (touching.length > 0 || involvesNoKey(older, newer)) return touching;
   const [filled] = newDefaultsInKey(older, newer, operations);
   if (!filled && haveSameKey(older, newer, operations)) return [];
 

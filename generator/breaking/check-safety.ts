@@ -1,13 +1,23 @@
-import { IDEMPOTENCY_CLASSES } from "../../runtime/core/contract.js";
+import type { Idempotency } from "../../runtime/core/contract.js";
 import type { Source } from "../../runtime/core/schema.js";
 import { listOf } from "../../runtime/values/describe.js";
 import { passageOf, pathAfter, pathBefore, planShim } from "../../runtime/values/shim-plan.js";
 import { counterpartsIn, fieldsOf } from "../compare/fields.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { placeIn, warning } from "../diagnostics/finding.js";
-import { type Contract, neighboursOf, newestOf, type ToolContracts } from "../ir/contract.js";
+import { type Contract, isRetried, neighboursOf, newestOf, type ToolContracts } from "../ir/contract.js";
 
 const REMEDY = "Restore it, unless this is meant.";
+
+/** The classes have no order of strength: an idempotent and a repeatable write each lack a guard of the other. */
+const SAFEGUARDS: { holds(idempotency: Idempotency): boolean; loss: string }[] = [
+  { holds: ({ class: kind }) => kind === "non_idempotent_write", loss: "every repeat of a call now runs" },
+  { holds: (idempotency) => !isRetried(idempotency), loss: "a call may now be retried" },
+  {
+    holds: ({ class: kind }) => kind === "idempotent_write" || kind === "non_idempotent_write",
+    loss: "an unknown outcome no longer blocks other calls",
+  },
+];
 
 /** The rules of the newest version hold for every call, so the released newest is compared with today's. */
 export function checkSafety(released: Contract, tool: ToolContracts): Finding[] {
@@ -32,13 +42,17 @@ function weakened({ name }: Contract, at: Finding["at"], change: string, effect:
 function checkPolicy({ policy: before }: Contract, newest: Contract): Finding[] {
   const { policy: after, file } = newest;
   const findings: Finding[] = [];
-  const [was, is] = [before.idempotency.class, after.idempotency.class];
-  if (IDEMPOTENCY_CLASSES.indexOf(is) < IDEMPOTENCY_CLASSES.indexOf(was)) {
-    const effect =
-      is === "read_only" ? "every repeat of a call now runs" : "a call may now be retried or run again";
-    findings.push(
-      weakened(newest, placeIn(file, "idempotency"), `The class was ${was} and is now ${is}`, effect),
-    );
+  const [was, is] = [before.idempotency, after.idempotency];
+  const losses = SAFEGUARDS.filter(({ holds }) => holds(was) && !holds(is)).map(({ loss }) => loss);
+  if (losses.length > 0) {
+    const [at, change] =
+      was.class === is.class
+        ? [
+            placeIn(file, "idempotency", "resend"),
+            "`resend` is new, and is safe only if the backend honours `ctx.idempotencyKey`",
+          ]
+        : [placeIn(file, "idempotency"), `The class was ${was.class} and is now ${is.class}`];
+    findings.push(weakened(newest, at, change, listOf(losses, "and")));
   }
   if (before.approval === "required" && after.approval !== "required") {
     const effect = "calls now run without a person's decision";

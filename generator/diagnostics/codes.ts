@@ -24,8 +24,10 @@ export const CODES: Record<string, Record<string, string>> = {
     "unknown-field": "A path in `key`, `x-from` or `changes` leads to nothing in the schema.",
     "unknown-tool": "`use`, `statusTool`, `dependsOn` or `x-from` names a tool that has no contract.",
     "invalid-idempotency":
-      "`key`, `scope` or `statusTool` does not suit the class, or the status tool writes.",
-    "unsafe-retry": "A non-idempotent write asks for more than one attempt.",
+      "`key`, `scope`, `statusTool` or `resend` does not suit the class, or the status tool writes.",
+    "ineffective-scope": "Warning: an idempotent write has a `scope`, although its repeats always run.",
+    "unsafe-retry":
+      "A repeatable write has `retry`, or a non-idempotent write without `resend` asks for a second attempt.",
     "invalid-error": "A declared error has a `repair` although it ends the task, or takes a reserved code.",
     "invalid-change":
       "An item of `changes` is not exactly one step that can be carried out, or version 1 has `changes`.",
@@ -76,7 +78,7 @@ export const CODES: Record<string, Record<string, string>> = {
     "newest-version-removed": "The newest released version of a tool is gone.",
     "old-version-removed": "Warning: an older released version is gone.",
     "safety-weakened":
-      "Warning: the class, approval, a required dependency, `x-from` or `x-sensitive` guards less.",
+      "Warning: the class, approval, a required dependency, `x-from` or `x-sensitive` guards less, or `resend` is new.",
     "error-code-removed": "Warning: a declared error is gone.",
     "output-schema-changed": "Warning: a released version may return what it did not, or lacks a field.",
     "steps-changed": "Warning: a released version's `changes` are different.",

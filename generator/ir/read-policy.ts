@@ -6,7 +6,8 @@ import {
   DURATION,
   type WrittenContract,
 } from "../load/contract-format.js";
-import { explainMissingPath } from "./missing-path.js";
+import { isRetried } from "./contract.js";
+import { readIdempotency } from "./read-idempotency.js";
 import { present, type Reading } from "./reading.js";
 
 const MILLISECONDS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
@@ -23,17 +24,7 @@ export function readPolicy(
   const timeoutMs = readTimeout(written.timeout ?? DEFAULT_TIMEOUT, reading);
   const errors = readErrors(written, reading);
   if (!idempotency) return undefined;
-  const once = idempotency.class === "non_idempotent_write";
-  const attempts = written.retry?.attempts ?? (once ? 1 : DEFAULT_ATTEMPTS);
-  if (once && attempts > 1) {
-    const message = "A non-idempotent write is never retried, since a second attempt could act twice.";
-    reading.error(
-      "unsafe-retry",
-      ["retry", "attempts"],
-      message,
-      "Remove `retry`, or make the tool an idempotent_write.",
-    );
-  }
+  const attempts = readAttempts(written, idempotency, reading);
   const parallel = written.parallel ?? idempotency.class === "read_only";
   return {
     idempotency,
@@ -46,57 +37,19 @@ export function readPolicy(
   };
 }
 
-function readIdempotency(
-  { idempotency }: WrittenContract,
-  input: SchemaDocument | undefined,
-  reading: Reading,
-): Idempotency | undefined {
-  if (idempotency === undefined) return undefined;
-  if (typeof idempotency === "string") return { class: idempotency, scope: "task" };
-  const { key, scope, statusTool } = idempotency;
-  const refuse = (name: string, message: string, remedy: string): void =>
-    reading.error("invalid-idempotency", ["idempotency", name], message, remedy);
-
-  if (key && idempotency.class !== "non_idempotent_write") {
-    refuse(
-      "key",
-      `\`key\` is for non-idempotent writes, and this tool is ${idempotency.class}.`,
-      "Remove `key`, or correct the class.",
-    );
-  }
-  if (idempotency.class === "read_only") {
-    for (const name of (["scope", "statusTool"] as const).filter((name) => idempotency[name])) {
-      refuse(
-        name,
-        `\`${name}\` has no effect on a read, which always runs.`,
-        `Remove \`${name}\`, or correct the class.`,
-      );
-    }
-  } else if (scope === "principal" && !reading.has(["idempotency", "key"])) {
+function readAttempts({ retry }: WrittenContract, idempotency: Idempotency, reading: Reading): number {
+  if (isRetried(idempotency)) return retry?.attempts ?? DEFAULT_ATTEMPTS;
+  if (retry && idempotency.class === "repeatable_write") {
+    const message = "A repeatable write is never retried: the model decides whether to call it again.";
+    const remedy = "Remove `retry`, or make the tool an idempotent_write.";
+    reading.error("unsafe-retry", ["retry"], message, remedy);
+  } else if (retry && retry.attempts > 1) {
+    const message = "This non-idempotent write is never retried, since a second attempt could act twice.";
     const remedy =
-      "Give a non-idempotent write the fields that identify its action as `key`, or narrow the scope.";
-    refuse("scope", "`scope: principal` needs a `key`.", remedy);
+      "Remove `retry`, or add `resend: true` under `idempotency` if the backend honours `ctx.idempotencyKey`.";
+    reading.error("unsafe-retry", ["retry", "attempts"], message, remedy);
   }
-  for (const [index, field] of present(key)) {
-    const place = ["idempotency", "key", index];
-    const steps = reading.path(field, place);
-    const remedy = steps && input && explainMissingPath(input, steps);
-    if (remedy)
-      reading.error(
-        "unknown-field",
-        place,
-        `The key names \`${field}\`, which the input does not have.`,
-        remedy,
-      );
-  }
-  return {
-    class: idempotency.class,
-    scope: scope ?? (key ? "conversation" : "task"),
-    ...(key && { key: key as string[] }),
-    ...(statusTool && {
-      statusTool: reading.mention("statusTool", statusTool, ["idempotency", "statusTool"]),
-    }),
-  };
+  return 1;
 }
 
 function readDependencies({ dependsOn }: WrittenContract, reading: Reading): Dependency[] {

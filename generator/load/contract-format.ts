@@ -20,9 +20,7 @@ export interface WrittenContract {
   useWhen?: Items<string>;
   notFor?: Items<string | { case: string; use?: string }>;
   doesNotReturn?: string;
-  idempotency?:
-    | IdempotencyClass
-    | { class: IdempotencyClass; key?: Items<string>; scope?: Scope; statusTool?: string };
+  idempotency?: IdempotencyClass | WrittenIdempotency;
   dependsOn?: Items<string | { tool: string | Items<string>; required?: boolean }>;
   parallel?: boolean;
   approval?: "none" | "required";
@@ -33,6 +31,15 @@ export interface WrittenContract {
   errors?: Record<string, { kind: ErrorKind; message: string; repair?: string; stop?: boolean }>;
   examples?: Items<{ input: Json; output?: Json }>;
   changes?: Items<WrittenChange>;
+}
+
+export interface WrittenIdempotency {
+  class: IdempotencyClass;
+  key?: Items<string>;
+  scope?: Scope;
+  statusTool?: string;
+  resend?: boolean;
+  assumed?: boolean;
 }
 
 export interface WrittenChange {
@@ -75,7 +82,7 @@ const path = (description: string): Shape =>
   text(`${description} A path: a.b, a[] (items), a.* (a map's values) or . (the whole).`);
 
 const CLASS = choice(
-  "What a second run does. read_only changes nothing, idempotent_write leaves the same state, and non_idempotent_write acts again.",
+  "What a second run does. read_only changes nothing, idempotent_write leaves the same state, repeatable_write acts again and every repeat is meant, and non_idempotent_write acts again, so a repeat is checked first.",
   IDEMPOTENCY_CLASSES,
 );
 
@@ -87,10 +94,17 @@ const IDEMPOTENCY = mapping("The class, and how a repeated action is recognised.
     uniqueItems: true,
   },
   scope: choice(
-    "How far a repeated action is recognised. Default: task, or conversation where there is a key. principal needs a key.",
+    "How far a repeated action is recognised. Non-idempotent writes only. Default: task, or conversation where there is a key. principal needs a key.",
     SCOPES,
   ),
   statusTool: text("A read-only tool, named to the model when the outcome of a write is unknown."),
+  resend: {
+    ...flag(
+      "The backend honours ctx.idempotencyKey, so a call whose outcome is unknown is sent again under its key. Non-idempotent writes only.",
+    ),
+    default: false,
+  },
+  assumed: { ...flag("The class is a guess. Remove this once you have checked it."), default: false },
 });
 
 const DEPENDENCY = either(
@@ -191,7 +205,8 @@ export const CONTRACT_FORMAT = mapping(
     },
     retry: mapping("Retries after an error of the kind TEMPORARY_UNAVAILABLE.", ["attempts"], {
       attempts: {
-        description: "Attempts in all, the first included. A non-idempotent write always has 1.",
+        description:
+          "Attempts in all, the first included. A repeatable write always has 1, as does a non-idempotent write without resend.",
         type: "integer",
         minimum: 1,
         maximum: 100,

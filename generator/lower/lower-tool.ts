@@ -113,7 +113,7 @@ function annotationsOf({ idempotency }: ToolPolicy): McpAnnotations {
   return {
     readOnlyHint: reads,
     destructiveHint: !reads,
-    idempotentHint: idempotency.class !== "non_idempotent_write",
+    idempotentHint: reads || idempotency.class === "idempotent_write",
     openWorldHint: true,
   };
 }

@@ -1,6 +1,11 @@
 import type { Json } from "./json.js";
 
-export const IDEMPOTENCY_CLASSES = ["read_only", "idempotent_write", "non_idempotent_write"] as const;
+export const IDEMPOTENCY_CLASSES = [
+  "read_only",
+  "idempotent_write",
+  "repeatable_write",
+  "non_idempotent_write",
+] as const;
 export type IdempotencyClass = (typeof IDEMPOTENCY_CLASSES)[number];
 
 export const SCOPES = ["call", "task", "conversation", "principal"] as const;
@@ -28,10 +33,15 @@ export interface ToolPolicy {
 
 export interface Idempotency {
   class: IdempotencyClass;
+  /** Always `task`, unless the class is `non_idempotent_write`. */
   scope: Scope;
   /** Paths into the input. */
   key?: string[];
   statusTool?: string;
+  /** The backend honours `ctx.idempotencyKey`, so a non-idempotent write may be sent again under it. */
+  resend?: true;
+  /** The class is a guess, such as `toolc import` makes from a name. */
+  assumed?: true;
 }
 
 export interface Dependency {

@@ -47,6 +47,14 @@ test.each([
   [write({ scope: "principal" }), "invalid-idempotency", "needs a `key`"],
   [write({ class: "idempotent_write", key: ["id"] }), "invalid-idempotency", "non-idempotent"],
   [write({ class: "read_only", scope: "task" }), "invalid-idempotency", "no effect"],
+  [write({ class: "repeatable_write", key: ["id"] }), "invalid-idempotency", "non-idempotent"],
+  [write({ class: "repeatable_write", scope: "principal" }), "invalid-idempotency", "no effect"],
+  [{ idempotency: "repeatable_write", retry: { attempts: 1 } }, "unsafe-retry", "never retried"],
+  [write({ class: "read_only", resend: true }), "invalid-idempotency", "Remove `resend`"],
+  [write({ class: "idempotent_write", resend: true }), "invalid-idempotency", "Remove `resend`"],
+  [write({ class: "repeatable_write", resend: true }), "invalid-idempotency", "Remove `resend`"],
+  [{ ...write({ resend: false }), retry: { attempts: 2 } }, "unsafe-retry", "`resend: true`"],
+  [write({ assumed: "yes" }), "invalid-value", "true or false"],
   [write({ statusTool: "cancel_order" }), "invalid-idempotency", "read_only"],
   [write({ statusTool: "get_ordr" }), "unknown-tool", "`get_order`"],
   [{ notFor: [{ case: "x", use: "cancelOrder" }] }, "unknown-tool", "`cancel_order`"],
@@ -96,6 +104,29 @@ test("defaults follow the class", async () => {
     { idempotency: { scope: "conversation" }, timeoutMs: 90_000 },
   ]);
 });
+
+test("a repeatable write has one attempt, and a write with resend has the usual ones", async () => {
+  const { tools, diagnostics } = await load(
+    contract("a", write({ class: "repeatable_write", statusTool: "d", assumed: true })),
+    contract("b", write({ resend: true, assumed: false })),
+    contract("c", { ...write({ resend: true }), retry: { attempts: 5 } }),
+    contract("d"),
+  );
+  expect(diagnostics).toEqual([]);
+  const [a, b, c] = tools.map(({ versions }) => versions[0].policy);
+  expect(a).toMatchObject({ attempts: 1, parallel: false, idempotency: { statusTool: "d", assumed: true } });
+  expect(b.idempotency).toEqual({ class: "non_idempotent_write", scope: "task", resend: true });
+  expect([b.attempts, c.attempts]).toEqual([3, 5]);
+});
+
+test.each(["call", "conversation", "principal"])(
+  "scope: %s on an idempotent write is a warning",
+  async (scope) => {
+    const { tools, diagnostics } = await load(contract("a", write({ class: "idempotent_write", scope })));
+    expect(diagnostics).toMatchObject([{ code: "ineffective-scope", severity: "warning" }]);
+    expect(tools[0].versions[0].policy.idempotency).toEqual({ class: "idempotent_write", scope: "task" });
+  },
+);
 
 test("an unquoted key of a map step is the enum member that it spells", async () => {
   const head = "name: a\nversion: 2\npurpose: x\nidempotency: read_only\ninput: { type: object }\n";

@@ -49,6 +49,18 @@ describe("an edit in place", () => {
       input({ a: { oneOf: [branch("z", 3), branch("y", 2), branch("x", 1)] } }),
     ],
     [
+      "a repeatable write that becomes non-idempotent",
+      write({ class: "repeatable_write" }),
+      write({ scope: "call" }),
+    ],
+    [
+      "an idempotent write that owns up to needing its key",
+      { ...write({}), idempotency: "idempotent_write" },
+      write({ resend: true }),
+    ],
+    ["resend taken away", write({ resend: true }), write({})],
+    ["an assumed class confirmed", write({ assumed: true }), write({})],
+    [
       "more safety",
       guarded(),
       { ...guarded({ "x-sensitive": true, "x-from": "find.id" }), ...LATE, approval: "required" },
@@ -155,6 +167,28 @@ describe("an edit in place", () => {
       { idempotency: "read_only" },
       "warning safety-weakened",
       "every repeat",
+    ],
+    ["resend", write({}), write({ resend: true }), "warning safety-weakened", "`resend` is new"],
+    [
+      "a keyed write that becomes repeatable",
+      write({ key: ["a"] }),
+      write({ class: "repeatable_write" }),
+      "warning safety-weakened",
+      "every repeat",
+    ],
+    [
+      "a repeatable write that becomes idempotent",
+      { idempotency: "repeatable_write" },
+      { idempotency: "idempotent_write" },
+      "warning safety-weakened",
+      "retried",
+    ],
+    [
+      "an idempotent write that becomes repeatable",
+      { idempotency: "idempotent_write" },
+      { idempotency: "repeatable_write" },
+      "warning safety-weakened",
+      "no longer blocks",
     ],
     [
       "no approval in a new version",

@@ -5,6 +5,7 @@ import { hrefOf } from "./route.js";
 export const CLASSES: Record<IdempotencyClass, string> = {
   read_only: "Read only",
   idempotent_write: "Idempotent write",
+  repeatable_write: "Repeatable write",
   non_idempotent_write: "Non-idempotent write",
 };
 
@@ -34,13 +35,14 @@ export function linkTo(name: string, at?: string): ToolLink {
 
 export function describePolicy(policy: ToolPolicy): { term: string; text: string; tools?: ToolLink[] }[] {
   const { idempotency, approval, parallel, timeoutMs, attempts, dependsOn } = policy;
-  const { key, scope, statusTool } = idempotency;
+  const { key, scope, statusTool, resend, assumed } = idempotency;
   const sameness = key?.length ? listOf(key, "and") : "arguments";
   return [
-    { term: "Class", text: CLASSES[idempotency.class] },
-    ...(idempotency.class === "read_only"
-      ? []
-      : [{ term: "Duplicate", text: `A call with the same ${sameness}, ${SCOPES[scope]}` }]),
+    { term: "Class", text: CLASSES[idempotency.class] + (assumed ? " (assumed)" : "") },
+    idempotency.class === "non_idempotent_write"
+      ? { term: "Duplicate", text: `A call with the same ${sameness}, ${SCOPES[scope]}` }
+      : { term: "Repeat", text: "Always runs" },
+    ...(resend ? [{ term: "Resend", text: "Under the same key, when the outcome is unknown" }] : []),
     ...(statusTool ? [{ term: "Unknown outcome", text: "The model asks", tools: [linkTo(statusTool)] }] : []),
     { term: "Approval", text: approval === "required" ? "Required for each call" : "Not required" },
     ...dependsOn.map(({ tools, required }) => ({

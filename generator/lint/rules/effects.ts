@@ -143,7 +143,7 @@ export const writeMarkedReadOnly: Rule = {
       ? ["`readOnlyHint` is true", "Set `readOnlyHint` to false, or reword it if it changes nothing."]
       : [
           "its class is read_only",
-          "Make it an idempotent_write or a non_idempotent_write, or reword it if it changes nothing.",
+          "Make it an idempotent_write, a repeatable_write or a non_idempotent_write, or reword it if it changes nothing.",
         ];
     return {
       at: tool.places.key("idempotency"),
@@ -220,6 +220,11 @@ function isConfirmed({ listed, places, fields, purpose }: Tool): boolean {
   return isHinted || /confirm|approv/i.test(`${purpose.text} ${fields.map(({ name }) => name)}`);
 }
 
+/** `approval: none` is written out, so somebody has decided on it. */
+function isWaived({ places }: Tool): boolean {
+  return places.written(places.key("approval")) === "none";
+}
+
 export const unguardedEffect: Rule = {
   name: "unguarded-effect",
   reason: `Money that has moved and data that is gone do not come back. \`approval\` asks a person, \`key\` says what
@@ -241,9 +246,19 @@ export const unguardedEffect: Rule = {
     const { approval, idempotency } = tool.contract.policy;
     const isTracked = Boolean(idempotency.key ?? idempotency.statusTool);
     const isOnce = idempotency.class === "non_idempotent_write";
-    const isDecided =
-      approval === "required" ||
-      (isTracked && (!effect.grave || tool.places.written(tool.places.key("approval")) === "none"));
+    if (
+      effect.grave &&
+      idempotency.class === "repeatable_write" &&
+      approval !== "required" &&
+      !isWaived(tool)
+    )
+      return {
+        at: tool.places.key("idempotency"),
+        onKey: true,
+        message: `${quote(effect.words)} is an act that cannot be taken back, but every repeat of a repeatable_write runs.`,
+        remedy: "Make it a non_idempotent_write with a `key`, or add `approval: required`.",
+      };
+    const isDecided = approval === "required" || (isTracked && (!effect.grave || isWaived(tool)));
     // A grave act that is not safe to repeat needs each: the key stops a repeat, and the status tool settles a doubt.
     const lacking = Object.entries({ key: !isOnce || idempotency.key, statusTool: idempotency.statusTool })
       .filter(([, given]) => !given && ((effect.grave && isOnce) || (!isTracked && !isDecided)))
