@@ -1,4 +1,5 @@
 import { readArguments } from "./arguments/read.js";
+import { checkGeneratedFormat } from "./core/generated-format.js";
 import type { Issue } from "./core/issue.js";
 import type { JsonObject, Place } from "./core/json.js";
 import type { Tool, ToolVersion, VersionValidators } from "./core/tool.js";
@@ -33,6 +34,7 @@ export interface InputSchema<Input> {
 
 /** Loads a tool, and answers its newest input as a schema that reads a value exactly as the gateway does. */
 export async function inputSchema<Input>(tool: Tool<Input>): Promise<InputSchema<Input>> {
+  checkGeneratedFormat(tool);
   const { definition } = await tool.load();
   const { validators } = await definition.loadValidators();
   const version = definition.versions.at(-1) as ToolVersion;

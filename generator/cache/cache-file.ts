@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Cache } from "./cache.js";
 import { digest } from "./digest.js";
 
-/** Set by the build. */
+/** Set by the build. It covers the runtime too, so no cache outlives a change of `GENERATED_FORMAT`. */
 declare const TOOLC_SOURCE_HASH: string | undefined;
 
 /** Run from its sources, toolc trusts only what the same process wrote. */

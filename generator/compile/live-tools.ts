@@ -1,3 +1,4 @@
+import { GENERATED_FORMAT } from "../../runtime/core/generated-format.js";
 import type { Tool, Tools, VersionValidators } from "../../runtime/core/tool.js";
 import { toolVersionOf } from "../emit/definition.js";
 import { emitTool } from "../emit/tool.js";
@@ -28,7 +29,10 @@ export function liveTools(project: Project, names: ReadonlySet<string | undefine
         versions: lowered.map((version) => toolVersionOf(version, newest)),
         loadValidators: async () => ({ validators }),
       };
-      return [name, { name, versions, converters, load: async () => ({ definition }) }];
+      return [
+        name,
+        { name, format: GENERATED_FORMAT, versions, converters, load: async () => ({ definition }) },
+      ];
     });
   return Object.fromEntries(entries);
 }

@@ -1,3 +1,4 @@
+import { GENERATED_FORMAT } from "../../runtime/core/generated-format.js";
 import renderIndex from "../../templates/index.ts.hbs";
 import { type EmittedFile, emitFile } from "./file.js";
 import { propertyKey, stringLiteral } from "./literal.js";
@@ -12,6 +13,7 @@ export function emitIndex(tools: ToolSummary[]): EmittedFile {
     tools: tools.map(({ name, names, versions, exportedTypes, converters }) => ({
       key: propertyKey(name),
       name: stringLiteral(name),
+      format: GENERATED_FORMAT,
       type: names.type,
       versions: versions.join(", "),
       sources: [...(sources.get(name) ?? [])].sort().map(stringLiteral).join(", "),

@@ -12,6 +12,8 @@ export interface Tool<
   Converters = unknown,
 > {
   readonly name: string;
+  /** The format of the generated code. Absent in that of the first release. */
+  readonly format?: number;
   /** The versions kept, oldest first. */
   readonly versions: readonly number[];
   /** The paths into its newest output that the `x-from` of any tool's newest version names. */
