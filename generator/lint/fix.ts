@@ -5,9 +5,9 @@ import { pointerKeys } from "../../runtime/core/json.js";
 import type { Origin } from "../../runtime/core/schema.js";
 import type { SourceFile } from "../load/source-file.js";
 import type { Sources } from "../load/sources.js";
+import { groupBy } from "../words/words.js";
 import type { FileChange } from "../write/change.js";
 import type { Fix } from "./model.js";
-import { groupBy } from "./text/words.js";
 import { loadYaml } from "./yaml.js";
 
 /** Replaces one stretch of a file's text. All else stays as it is, byte for byte. */

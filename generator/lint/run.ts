@@ -3,6 +3,7 @@ import type { Diagnostic, Finding } from "../diagnostics/diagnostic.js";
 import { hasErrors } from "../diagnostics/finding.js";
 import { count } from "../diagnostics/print.js";
 import type { Sources } from "../load/sources.js";
+import { groupBy, named } from "../words/words.js";
 import type { Fix, Tool } from "./model.js";
 import type { Hit, Rule } from "./rule.js";
 import { RULES } from "./rules/index.js";
@@ -10,7 +11,6 @@ import { needsContract } from "./rules/lists.js";
 import { Settings } from "./settings.js";
 import { Suppressions } from "./suppressions.js";
 import type { Target } from "./targets.js";
-import { groupBy, named } from "./text/words.js";
 
 export interface Outcome {
   diagnostic: Diagnostic;

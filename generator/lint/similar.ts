@@ -1,6 +1,6 @@
+import { FILLER, STOP_WORDS, verbOf } from "../words/vocabulary.js";
+import { fold, groupBy, sentencesOf, stemOf, wordSet, wordsOf } from "../words/words.js";
 import type { Tool } from "./model.js";
-import { FILLER, STOP_WORDS, verbOf } from "./text/vocabulary.js";
-import { fold, groupBy, sentencesOf, stemOf, wordSet, wordsOf } from "./text/words.js";
 
 /** A tool is compared with the last few tools that share one of its rarest words, so the search is linear. */
 const RAREST = 8;

@@ -9,9 +9,9 @@ import { newestOf } from "../ir/contract.js";
 import { loadContracts, loadProject, type Project } from "../ir/load-project.js";
 import { discoverContracts } from "../load/discover.js";
 import { Sources } from "../load/sources.js";
+import { groupBy } from "../words/words.js";
 import type { ToolSet } from "./model.js";
 import { Places } from "./places.js";
-import { groupBy } from "./text/words.js";
 import { readTools, type ToolSource } from "./tool.js";
 import { readList } from "./tool-list.js";
 

@@ -9,11 +9,11 @@ import {
   undeclaredSchemas,
 } from "../../runtime/values/schema-tree.js";
 import type { Contract } from "../ir/contract.js";
+import { verbOf } from "../words/vocabulary.js";
+import { fold, wordsOf } from "../words/words.js";
 import type { Field, Listed, Prose, Tool } from "./model.js";
 import type { Places } from "./places.js";
 import { englishness, isEnglish } from "./text/language.js";
-import { verbOf } from "./text/vocabulary.js";
-import { fold, wordsOf } from "./text/words.js";
 
 /** Rules read no further into one text, which bounds their time. */
 const LONGEST_TEXT = 8000;

@@ -1,9 +1,9 @@
 import { listOf } from "../../../runtime/values/describe.js";
+import { NEGATION } from "../../words/vocabulary.js";
+import { quote, sentencesOf, wordSet, wordsOf } from "../../words/words.js";
 import type { Tool, ToolSet } from "../model.js";
 import { type Hit, onceFor, type Rule } from "../rule.js";
 import { likeness, type Profile, termsOf, withNeighbours } from "../similar.js";
-import { NEGATION } from "../text/vocabulary.js";
-import { quote, sentencesOf, wordSet, wordsOf } from "../text/words.js";
 
 /** The likeness that a pair needs, by how its names relate. */
 const NEEDED = { sameSubject: 0.4, coveredSubject: 0.5, otherWords: 0.3, sameRareAct: 0.1, sameGist: 0.2 };

@@ -3,6 +3,7 @@ import type { Provider, StrictUsage, WireTool } from "../../../runtime/core/wire
 import { listOf } from "../../../runtime/values/describe.js";
 import { overQuota } from "../../../runtime/values/strict-quota.js";
 import { count } from "../../diagnostics/print.js";
+import { groupBy, named } from "../../words/words.js";
 import {
   budgetOf,
   listedTokens,
@@ -16,7 +17,6 @@ import {
 import type { Tool, ToolSet } from "../model.js";
 import { eachTool, type Hit, type Rule } from "../rule.js";
 import { surplusIn } from "../surplus.js";
-import { groupBy, named } from "../text/words.js";
 
 /** A list is judged as it is written, since that is what its server sends. */
 function tokensOf(tool: Tool, set: ToolSet): Tokens {

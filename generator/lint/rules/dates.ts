@@ -1,7 +1,7 @@
+import { EXAMPLE_CUE } from "../../words/vocabulary.js";
+import { phrases, quote, stemOf, wordSet } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { eachField, onDescription, onWords, type Rule } from "../rule.js";
-import { EXAMPLE_CUE } from "../text/vocabulary.js";
-import { phrases, quote, stemOf, wordSet } from "../text/words.js";
 
 const DATE_NAMES = wordSet(
   "date datetime timestamp time deadline birthday birthdate dob expiry expiration expire at day month",

@@ -1,12 +1,12 @@
 import { getOwn, type Json } from "../../../runtime/core/json.js";
 import { rulesOf } from "../../../runtime/values/schema-tree.js";
 import { checkValue } from "../../schema/check-values.js";
+import { STOP_WORDS, verbOf } from "../../words/vocabulary.js";
+import { fold, phrases, quote, sentencesOf, wordSet, wordsOf } from "../../words/words.js";
 import type { Field, Fix, Tool } from "../model.js";
 import { eachField, onceFor, onWords, type Rule } from "../rule.js";
 import { readNumber } from "../text/bounds.js";
 import { defaultsIn, type StatedDefault } from "../text/defaults.js";
-import { STOP_WORDS, verbOf } from "../text/vocabulary.js";
-import { fold, phrases, quote, sentencesOf, wordSet, wordsOf } from "../text/words.js";
 import { membersOf } from "./enums.js";
 import { isInOtherUnit } from "./limits.js";
 

@@ -1,8 +1,8 @@
+import { PLACEHOLDER, STOP_WORDS, verbOf } from "../../words/vocabulary.js";
+import { fold, named, stemOf, wordSet, wordsOf } from "../../words/words.js";
 import type { Field, ToolSet } from "../model.js";
 import { amongSiblings, eachTool, onceFor, onDefinition, onName, type Rule } from "../rule.js";
 import { unitOf } from "../text/units.js";
-import { PLACEHOLDER, STOP_WORDS, verbOf } from "../text/vocabulary.js";
-import { fold, named, stemOf, wordSet, wordsOf } from "../text/words.js";
 import { isWritten } from "./shapes.js";
 
 /** A name that ends in one of these means the same in every API. */

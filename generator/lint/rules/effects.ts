@@ -1,8 +1,8 @@
 import { listOf } from "../../../runtime/values/describe.js";
+import { ALSO_NOUNS, NEGATION, verbOf } from "../../words/vocabulary.js";
+import { leadUpTo, phrases, quote, sentencesOf, wordSet, wordsOf } from "../../words/words.js";
 import type { Tool } from "../model.js";
 import { eachField, eachTool, onName, onWords, type Rule } from "../rule.js";
-import { ALSO_NOUNS, NEGATION, verbOf } from "../text/vocabulary.js";
-import { leadUpTo, phrases, quote, sentencesOf, wordSet, wordsOf } from "../text/words.js";
 
 const KEY_NAME =
   /\bidempoten|\b(?:dedupe?|deduplication|de dup\w*|uniqueness|retry|replay) (?:key|id|token)|^client (?:request )?token$/;

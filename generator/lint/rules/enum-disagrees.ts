@@ -1,8 +1,8 @@
 import { suggest } from "../../diagnostics/finding.js";
+import { fold, named, quote, wordsOf } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { eachField, type Fault, onWords, type Rule } from "../rule.js";
 import { type Choices, choicesIn, literalsIn, TEMPLATE } from "../text/choices.js";
-import { fold, named, quote, wordsOf } from "../text/words.js";
 import { membersOf, WEAK_LEAD, wordsAround } from "./enums.js";
 
 /** Whether words in prose stand for a member, as "ascending" does for `asc`. */

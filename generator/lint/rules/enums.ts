@@ -1,8 +1,8 @@
+import { EXAMPLE_CUE } from "../../words/vocabulary.js";
+import { fold, groupBy, named, phrases, quote, sentencesOf, wordSet, wordsOf } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { amongSiblings, eachField, onWords, type Rule } from "../rule.js";
 import { type Choices, choicesIn, literalsIn, TEMPLATE } from "../text/choices.js";
-import { EXAMPLE_CUE } from "../text/vocabulary.js";
-import { fold, groupBy, named, phrases, quote, sentencesOf, wordSet, wordsOf } from "../text/words.js";
 
 /** Fields whose value is one of a few kinds. */
 const CATEGORIES = wordSet(`

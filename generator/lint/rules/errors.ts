@@ -1,8 +1,8 @@
 import type { DeclaredError } from "../../../runtime/core/contract.js";
+import { NEGATION, STOP_WORDS } from "../../words/vocabulary.js";
+import { leadUpTo, phrases, quote, stemOf, wordSet, wordsOf } from "../../words/words.js";
 import type { Prose, Tool } from "../model.js";
 import { eachTool, type Fault, onWords, type Rule } from "../rule.js";
-import { NEGATION, STOP_WORDS } from "../text/vocabulary.js";
-import { leadUpTo, phrases, quote, stemOf, wordSet, wordsOf } from "../text/words.js";
 import { proseOf } from "../tool.js";
 
 /** Words that could stand in any error of any tool. */

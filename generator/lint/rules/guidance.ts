@@ -1,10 +1,10 @@
 import type { Origin, Schema } from "../../../runtime/core/schema.js";
 import { forEachSchema } from "../../../runtime/values/schema-tree.js";
 import type { Sources } from "../../load/sources.js";
+import { STOP_WORDS } from "../../words/vocabulary.js";
+import { phrases, quote, sentencesOf } from "../../words/words.js";
 import type { Tool } from "../model.js";
 import { eachTool, type Fault, type Rule } from "../rule.js";
-import { STOP_WORDS } from "../text/vocabulary.js";
-import { phrases, quote, sentencesOf } from "../text/words.js";
 import { overlapping } from "./confusable.js";
 
 const SAYS_WHEN =

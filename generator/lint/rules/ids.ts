@@ -1,7 +1,7 @@
+import { ID_WORDS, NEGATION } from "../../words/vocabulary.js";
+import { anyOf, leadUpTo, phrases, quote, wordSet, wordsOf } from "../../words/words.js";
 import type { Field, ToolSet } from "../model.js";
 import { eachField, onDescription, onWords, type Rule } from "../rule.js";
-import { ID_WORDS, NEGATION } from "../text/vocabulary.js";
-import { anyOf, leadUpTo, phrases, quote, wordSet, wordsOf } from "../text/words.js";
 
 /** What a field named `order_id` is the id of: `order`. Empty for a bare `id`, undefined if it is no id. */
 export function subjectOfId({ words }: Field): string | undefined {

@@ -1,8 +1,8 @@
+import { fold, groupBy, named, phrases, quote, wordSet, wordsOf } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { type Hit, onName, type Rule } from "../rule.js";
 import { termsOf } from "../similar.js";
 import { statedUnit } from "../text/units.js";
-import { fold, groupBy, named, phrases, quote, wordSet, wordsOf } from "../text/words.js";
 
 /** Names that take their meaning from the tool, as everybody expects. */
 const RELATIVE = wordSet(`

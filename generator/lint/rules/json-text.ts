@@ -1,6 +1,6 @@
+import { NEGATION } from "../../words/vocabulary.js";
+import { leadUpTo, phrases, quote } from "../../words/words.js";
 import { eachField, onName, onWords, type Rule } from "../rule.js";
-import { NEGATION } from "../text/vocabulary.js";
-import { leadUpTo, phrases, quote } from "../text/words.js";
 
 const JSON_TEXT =
   phrases(`JSON[- ](?:\\w+ )?(?:string|text|encoded|formatted|serialized|serialised|object|array|list|blob|document|payload|dict\\w*|map|body|representation)s?,

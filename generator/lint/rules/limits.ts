@@ -1,10 +1,10 @@
 import type { NumberSchema } from "../../../runtime/core/schema.js";
 import type { Alternative } from "../../../runtime/values/schema-tree.js";
+import { groupBy, leadUpTo, phrases, quote, wordsOf } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { eachField, type Fault, onWords, type Rule } from "../rule.js";
 import { type Bound, boundsIn } from "../text/bounds.js";
 import { statedUnit, unitOf } from "../text/units.js";
-import { groupBy, leadUpTo, phrases, quote, wordsOf } from "../text/words.js";
 
 /** A keyword that a bound in prose stands for, and what the schema has in its place. */
 interface Limit {

@@ -1,8 +1,8 @@
+import { ID_WORDS } from "../../words/vocabulary.js";
+import { phrases, quote, sentencesOf, wordSet, wordsOf } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { amongSiblings, eachField, onDescription, type Rule } from "../rule.js";
 import { type Dimension, SHORT_UNIT, unitsIn } from "../text/units.js";
-import { ID_WORDS } from "../text/vocabulary.js";
-import { phrases, quote, sentencesOf, wordSet, wordsOf } from "../text/words.js";
 
 interface Measure {
   noun: string;

@@ -1,9 +1,9 @@
 import { nearest } from "../../../runtime/values/nearest.js";
 import { enumOf, isFreeForm } from "../../../runtime/values/schema-tree.js";
+import { EXAMPLE_CUE, verbOf } from "../../words/vocabulary.js";
+import { anyOf, fold, leadUpTo, phrases, wordsOf } from "../../words/words.js";
 import type { Field, Prose, Tool, ToolSet } from "../model.js";
 import { eachTool, type Fault, onWords, type Rule } from "../rule.js";
-import { EXAMPLE_CUE, verbOf } from "../text/vocabulary.js";
-import { anyOf, fold, leadUpTo, phrases, wordsOf } from "../text/words.js";
 import { proseOf } from "../tool.js";
 
 /** A word in the style of a name, or any word in quotes. Not part of a path, a call, an address or an assignment. */

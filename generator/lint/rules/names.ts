@@ -1,8 +1,8 @@
+import { FILLER, PLACEHOLDER, STOP_WORDS, verbOf } from "../../words/vocabulary.js";
+import { groupBy, named, phrases, quote, sentencesOf, stemOf, wordSet, wordsOf } from "../../words/words.js";
 import type { Field, Tool, ToolSet } from "../model.js";
 import { eachTool, onceFor, onName, onWords, type Rule } from "../rule.js";
 import { choicesIn } from "../text/choices.js";
-import { FILLER, PLACEHOLDER, STOP_WORDS, verbOf } from "../text/vocabulary.js";
-import { groupBy, named, phrases, quote, sentencesOf, stemOf, wordSet, wordsOf } from "../text/words.js";
 import { isUndescribed } from "./descriptions.js";
 
 const VAGUE_VERBS = wordSet("manage handle do process perform deal work operate administer maintain");

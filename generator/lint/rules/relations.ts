@@ -1,9 +1,9 @@
 import { rulesOf } from "../../../runtime/values/schema-tree.js";
+import { verbOf } from "../../words/vocabulary.js";
+import { anyOf, fold, groupBy, named, phrases, quote, sentencesOf } from "../../words/words.js";
 import type { Field, Prose, Tool } from "../model.js";
 import { eachTool, type Fault, onName, onWords, type Rule } from "../rule.js";
 import { unitOf } from "../text/units.js";
-import { verbOf } from "../text/vocabulary.js";
-import { anyOf, fold, groupBy, named, phrases, quote, sentencesOf } from "../text/words.js";
 import { subjectOfId } from "./ids.js";
 
 const GIVEN = "(?:set|given|provided|specified|supplied|passed|present|used|sent|filled in)";

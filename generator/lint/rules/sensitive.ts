@@ -1,6 +1,6 @@
+import { anyOf, phrases, quote, sentencesOf, wordsOf } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { eachTool, type Fault, onName, type Rule } from "../rule.js";
-import { anyOf, phrases, quote, sentencesOf, wordsOf } from "../text/words.js";
 
 /** Each matches the end of a field's name, or the subject of its description, as `wordsOf` spells them. */
 const SECRET =

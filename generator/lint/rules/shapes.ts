@@ -7,9 +7,9 @@ import {
   tagsOf,
   undeclaredSchemas,
 } from "../../../runtime/values/schema-tree.js";
+import { named, phrases, sentencesOf, wordSet } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { eachField, eachTool, onDefinition, onName, type Rule } from "../rule.js";
-import { named, phrases, sentencesOf, wordSet } from "../text/words.js";
 import { JSON_SAMPLE } from "./json-text.js";
 
 const JSON_TYPES = 6;

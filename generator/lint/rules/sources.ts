@@ -1,7 +1,7 @@
+import { FILLER, verbOf } from "../../words/vocabulary.js";
+import { groupBy, named } from "../../words/words.js";
 import type { Field, Tool } from "../model.js";
 import { eachField, type Hit, onName, type Rule } from "../rule.js";
-import { FILLER, verbOf } from "../text/vocabulary.js";
-import { groupBy, named } from "../text/words.js";
 import { subjectOfId } from "./ids.js";
 
 /** Enough to suggest, however many tools return the id. */

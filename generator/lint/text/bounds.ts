@@ -1,6 +1,6 @@
 import { getOwn } from "../../../runtime/core/json.js";
-import { EXAMPLE_CUE } from "./vocabulary.js";
-import { anyOf, leadUpTo, phrases } from "./words.js";
+import { EXAMPLE_CUE } from "../../words/vocabulary.js";
+import { anyOf, leadUpTo, phrases } from "../../words/words.js";
 
 /** A limit that a description states. */
 export interface Bound {

@@ -1,5 +1,5 @@
-import { EXAMPLE_CUE, NEGATION, STOP_WORDS } from "./vocabulary.js";
-import { anyOf, leadUpTo, wordSet, wordsOf } from "./words.js";
+import { EXAMPLE_CUE, NEGATION, STOP_WORDS } from "../../words/vocabulary.js";
+import { anyOf, leadUpTo, wordSet, wordsOf } from "../../words/words.js";
 
 /** Values that a description lists. */
 export interface Choices {

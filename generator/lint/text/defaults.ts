@@ -1,5 +1,5 @@
+import { anyOf, phrases, sentencesOf } from "../../words/words.js";
 import { NUMBER } from "./bounds.js";
-import { anyOf, phrases, sentencesOf } from "./words.js";
 
 /** A default that a description states. */
 export interface StatedDefault {

@@ -1,4 +1,4 @@
-import { verbOf } from "./vocabulary.js";
+import { verbOf } from "../../words/vocabulary.js";
 
 const set = (words: string): Set<string> => new Set(words.split(/\s+/));
 

@@ -1,4 +1,4 @@
-import { wordSet, wordsOf } from "./words.js";
+import { wordSet, wordsOf } from "../../words/words.js";
 
 export type Dimension = "time" | "money" | "length" | "weight" | "size" | "share" | "other";
 

@@ -1,4 +1,4 @@
-import { listOf } from "../../../runtime/values/describe.js";
+import { listOf } from "../../runtime/values/describe.js";
 
 const WORD = /\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+|\p{Lo}+|\d+/gu;
 const LONGEST_QUOTE = 80;
