@@ -9,6 +9,7 @@ import { emitTool } from "../emit/tool.js";
 import { emitIndex } from "../emit/tool-index.js";
 import { newestOf, type ToolContracts } from "../ir/contract.js";
 import { checkToolSet, reportNotStrict } from "../lower/check-set.js";
+import { checkLastingSecrets } from "./check-lasting-secrets.js";
 import { checkTestable } from "./check-testable.js";
 import { type Claims, claimsOf, lowerVersion, type Targets, targetsOf } from "./lower.js";
 import type { Project } from "./project.js";
@@ -37,7 +38,11 @@ function compileTool(tool: ToolContracts, targets: Targets): CompiledTool {
   return {
     ...emitTool(versions),
     claims: claimsOf(versions.at(-1) as LoweredVersion),
-    findings: [...versions.flatMap((version) => version.findings), ...checkChanges(tool)],
+    findings: [
+      ...versions.flatMap((version) => version.findings),
+      ...checkChanges(tool),
+      ...checkLastingSecrets(newestOf(tool)),
+    ],
     untestable: tool.versions.flatMap((contract) => checkTestable(contract, contract === newestOf(tool))),
   };
 }

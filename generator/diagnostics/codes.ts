@@ -55,6 +55,8 @@ export const CODES: Record<string, Record<string, string>> = {
   },
   Compiling: {
     "example-needed": "Warning: no valid input or output can be made up for the generated tests.",
+    "sensitive-key":
+      "Warning: an `x-sensitive` value identifies an action beyond its task, so its digest is kept for good.",
     "identifier-collision": "Two tools would have the same name in generated code.",
     "wire-name-collision": "Two tools would have the same name for a provider.",
     "not-strict": "Warning: a provider is sent this tool with strict mode off; the message says why.",
@@ -109,6 +111,6 @@ export const CODES: Record<string, Record<string, string>> = {
     "dropped-on-import": "Warning: a keyword, value or output schema that cannot stand was left out.",
     "declared-on-import": "Warning: a required name that was not declared is now a property.",
     "missing-description": "Warning: a tool has no description, so its title or name is its purpose.",
-    "assumed-write": "Warning: tools without annotations became non-idempotent writes.",
+    "assumed-write": "Warning: tools without annotations got a class that is marked `assumed`.",
   },
 };

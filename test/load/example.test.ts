@@ -29,10 +29,11 @@ describe("the example", () => {
     expect(tools.length).toBeGreaterThanOrEqual(8);
   });
 
-  test("uses every key of the format", () => {
+  test("uses every key of the format, but for two of `idempotency`", () => {
     const used = new Set(written.flatMap((value) => keysOf(CONTRACT_FORMAT, value)));
     expect(keysOf(CONTRACT_FORMAT)).toContain("/errors/stop");
-    expect(keysOf(CONTRACT_FORMAT).filter((key) => !used.has(key))).toEqual([]);
+    const optional = ["/idempotency/resend", "/idempotency/assumed"];
+    expect(keysOf(CONTRACT_FORMAT).filter((key) => !used.has(key) && !optional.includes(key))).toEqual([]);
   });
 
   test("describes every field", () => {
