@@ -1,5 +1,4 @@
-import type { IdempotencyClass } from "../../runtime/core/contract.js";
-import { childOf, isObject, type JsonObject } from "../../runtime/core/json.js";
+import { isObject, type Json, type JsonObject } from "../../runtime/core/json.js";
 import type { Origin } from "../../runtime/core/schema.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { error, hasErrors, warning } from "../diagnostics/finding.js";
@@ -9,38 +8,45 @@ import { ReferencedFiles } from "../load/references.js";
 import { SourceFile } from "../load/source-file.js";
 import { Sources } from "../load/sources.js";
 import { type Converted, convertSchema } from "./convert-schema.js";
+import { type ClassOptions, idempotencyOf } from "./idempotency.js";
 import { printContract } from "./print-contract.js";
 import { type Draft, dropped, repair, siteOf } from "./repair.js";
 import type { ListedTool, Located } from "./tool-list.js";
 
 export interface ImportedTool {
   /** Absent if the tool cannot be imported; `findings` says why. */
-  result?: { source: SourceFile; draft: Draft; contract: Contract; assumedWrite: boolean };
+  result?: { source: SourceFile; draft: Draft; contract: Contract };
   findings: Finding[];
 }
 
 type Reason = Pick<Finding, "at" | "message" | "remedy">;
 
 const ROOT_SHAPES = ["properties", "$ref", "allOf", "anyOf", "oneOf"];
-const ASSUMED = "Assumed, since the tool list did not say. Use read_only or idempotent_write if it is one.";
 
 /** The text of one tool's contract, which the loader has accepted. */
-export function importTool(tool: ListedTool, file: string, header?: string): ImportedTool {
-  const comments = { name: header, idempotency: classOf(tool) ? undefined : ASSUMED };
-  return loadTool(tool, (contract) => new SourceFile(file, printContract(contract, comments)));
+export function importTool(
+  tool: ListedTool,
+  file: string,
+  header: string | undefined,
+  options: ClassOptions,
+): ImportedTool {
+  return loadTool(tool, (contract) => new SourceFile(file, printContract(contract, header)), options);
 }
 
 /** One tool as a contract. `write` gives the file that the loader reads a draft from. */
-export function loadTool(tool: ListedTool, write: (contract: JsonObject) => SourceFile): ImportedTool {
+export function loadTool(
+  tool: ListedTool,
+  write: (contract: JsonObject) => SourceFile,
+  options: ClassOptions = {},
+): ImportedTool {
   const refusal = tool.input && checkRoot(tool.input);
   if (refusal) return { findings: [notImported(tool, refusal)] };
   const input = tool.input && convertSchema(tool.input);
   if (input && hasErrors(input.findings))
     return { findings: errorsOf(input.findings).map((fault) => notImported(tool, fault)) };
   const output = tool.output && convertSchema(tool.output);
-  const stated = classOf(tool);
   const findings = [...(input?.findings ?? [])];
-  const draft = draftOf(tool, stated ?? "non_idempotent_write", { input, output }, findings);
+  const draft = draftOf(tool, idempotencyOf(tool, options), { input, output }, findings);
 
   let outputFaults = errorsOf(output?.findings ?? []);
   if (outputFaults.length === 0) findings.push(...(output?.findings ?? []));
@@ -52,8 +58,7 @@ export function loadTool(tool: ListedTool, write: (contract: JsonObject) => Sour
     }
     const source = write(draft.contract);
     const loaded = readContract(source, new ReferencedFiles(new Sources(".")));
-    if (loaded.contract)
-      return { result: { source, draft, contract: loaded.contract, assumedWrite: !stated }, findings };
+    if (loaded.contract) return { result: { source, draft, contract: loaded.contract }, findings };
     const faults = errorsOf(loaded.findings);
     const mends = repair(draft, faults);
     findings.push(...mends);
@@ -92,18 +97,9 @@ function checkRoot({ value, at }: Located): Reason | undefined {
   );
 }
 
-function classOf({ annotations }: ListedTool): IdempotencyClass | undefined {
-  const [readOnly, idempotent] = ["readOnlyHint", "idempotentHint"].map((hint) =>
-    childOf(annotations?.value, hint),
-  );
-  if (readOnly === true) return "read_only";
-  if (idempotent === true) return "idempotent_write";
-  return readOnly === false || idempotent === false ? "non_idempotent_write" : undefined;
-}
-
 function draftOf(
   tool: ListedTool,
-  idempotency: IdempotencyClass,
+  idempotency: Json,
   { input, output }: { input?: Converted; output?: Converted },
   findings: Finding[],
 ): Draft {

@@ -7,9 +7,10 @@ import { UsageError } from "../diagnostics/usage-error.js";
 import { createFile } from "../init/create-file.js";
 import { Sources } from "../load/sources.js";
 import { readDestination } from "./destination.js";
+import type { ClassOptions } from "./idempotency.js";
 import { planImport } from "./plan-import.js";
 
-export interface ImportOptions {
+export interface ImportOptions extends ClassOptions {
   /** The tool list, as JSON or YAML. Like `out`, absolute or relative to `root`. */
   file: string;
   /** Default: the project's folder of contracts. */
@@ -27,7 +28,9 @@ export interface ImportResult {
 }
 
 /** Writes a first version of a contract for each tool of a list that can have one. Never replaces a file. */
-export async function importTools({ file, out, root = "." }: ImportOptions): Promise<ImportResult> {
+export async function importTools({ file, out, root = ".", writes }: ImportOptions): Promise<ImportResult> {
+  if (writes !== undefined && writes !== "repeatable")
+    throw new UsageError(`\`writes\` takes only "repeatable", but is ${JSON.stringify(writes)}.`);
   const sources = new Sources(root);
   const list = sources.nameOf(file);
   if (list === "" || !sources.exists(list)) throw new UsageError(`There is no file ${file}.`);
@@ -35,7 +38,7 @@ export async function importTools({ file, out, root = "." }: ImportOptions): Pro
   if (hasErrors(findings))
     return { written: [], unchanged: 0, diagnostics: toDiagnostics(findings, sources) };
   const destination = await readDestination(sources, sources.nameOf(out ?? config.contracts));
-  const plan = planImport(sources, list, destination, config);
+  const plan = planImport(sources, list, destination, config, { writes });
   for (const [path, text] of plan.files) createFile(join(sources.root, path), text);
   const diagnostics = toDiagnostics([...findings, ...plan.findings], sources);
   return { written: [...plan.files.keys()], unchanged: plan.unchanged, diagnostics };

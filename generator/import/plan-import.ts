@@ -11,6 +11,7 @@ import type { Sources } from "../load/sources.js";
 import { checkToolSet } from "../lower/check-set.js";
 import { dialectFor } from "../lower/dialects.js";
 import { type Destination, folderFor } from "./destination.js";
+import type { ClassOptions } from "./idempotency.js";
 import { importTool, notImported } from "./import-tool.js";
 import { type ListedTool, readToolList } from "./tool-list.js";
 
@@ -26,7 +27,6 @@ interface Candidate {
   tool: ListedTool;
   source: SourceFile;
   contract: Contract;
-  assumedWrite: boolean;
   findings: Finding[];
 }
 
@@ -36,6 +36,7 @@ export function planImport(
   file: string,
   destination: Destination,
   config: Config,
+  options: ClassOptions = {},
 ): ImportPlan {
   const { tools, findings } = readToolList(sources.open(file));
   const { folder, defined } = destination;
@@ -51,7 +52,7 @@ export function planImport(
       findings.push(notImported(tool, { at, message, remedy }));
     const own = folderFor(name, taken);
     const path = posix.join(folder, own, "v1.yaml");
-    const { result, findings: said } = importTool(tool, path, header);
+    const { result, findings: said } = importTool(tool, path, header, options);
     const existing = defined.get(name);
     if (listed.has(name))
       refuse("The list has an earlier tool of this name.", "Rename or remove one of the two.");
@@ -99,13 +100,15 @@ function removeCollisions(
 }
 
 function reportAssumed(candidates: readonly Candidate[]): Finding[] {
-  const assumed = candidates.filter(({ assumedWrite }) => assumedWrite).map(({ tool }) => tool.name);
+  const assumed = candidates
+    .filter(({ contract }) => contract.policy.idempotency.assumed)
+    .map(({ tool }) => tool.name);
   const [first] = assumed;
   if (!first) return [];
   const which =
     assumed.length === 1 ? first.value : `${first.value} and ${count(assumed.length - 1, "other tool")}`;
-  const message = `No annotations say what ${which} may change, so the class is non_idempotent_write, the safest.`;
+  const message = `No annotations say what ${which} may change, so the class is a guess, marked \`assumed: true\`.`;
   const remedy =
-    "Where a comment marks it as assumed, set `idempotency` to read_only or idempotent_write if that is true.";
+    "Check each such class, make it read_only or idempotent_write where that is true, and remove `assumed`.";
   return [warning("assumed-write", first.at, message, remedy)];
 }

@@ -16,8 +16,8 @@ const ONE_A_LINE = new Set([
   "examples",
 ]);
 
-/** YAML that reads the same under versions 1.1 and 1.2. `comments` go above the keys that they are given for. */
-export function printContract(contract: JsonObject, comments: Record<string, string | undefined>): string {
+/** YAML that reads the same under versions 1.1 and 1.2. `header` is a comment for the first line. */
+export function printContract(contract: JsonObject, header: string | undefined): string {
   const printKey = (key: string): string => {
     if (contract[key] === undefined) return "";
     const options = {
@@ -27,14 +27,10 @@ export function printContract(contract: JsonObject, comments: Record<string, str
       quoteStyle: "double",
       transform: useFlowStyle,
     } as const;
-    return (
-      (comments[key] ? `# ${comments[key]}\n` : "") +
-      dump({ [key]: contract[key] }, options).replace(/^\.\.\.\n$/m, "")
-    );
+    return dump({ [key]: contract[key] }, options).replace(/^\.\.\.\n$/m, "");
   };
-  return PARAGRAPHS.map((keys) => keys.map(printKey).join(""))
-    .filter(Boolean)
-    .join("\n");
+  const paragraphs = PARAGRAPHS.map((keys) => keys.map(printKey).join("")).filter(Boolean);
+  return (header ? `# ${header}\n` : "") + paragraphs.join("\n");
 }
 
 /** Puts on one line what is flat and fits there. */

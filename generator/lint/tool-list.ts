@@ -40,7 +40,6 @@ export function readList(
       contract: result.contract,
       places,
       listed: { ...listed, mends: said },
-      assumedWrite: result.assumedWrite,
     });
   }
   return { tools, names: [...names], findings };

@@ -25,8 +25,6 @@ export interface ToolSource {
   contract: Contract;
   places: Places;
   listed?: Listed;
-  /** The list does not say whether it writes. */
-  assumedWrite?: boolean;
 }
 
 /** Prepares tools for the rules. A tool whose texts are too short to tell has the language of the others. */
@@ -42,12 +40,15 @@ function scoreOf({ purpose, useWhen, input }: Contract): number {
   return englishness(texts.join("\n").slice(0, LONGEST_TEXT));
 }
 
-function readTool({ contract, places, listed, assumedWrite }: ToolSource, english: boolean): Tool {
+function readTool({ contract, places, listed }: ToolSource, english: boolean): Tool {
   const { name, useWhen, notFor, doesNotReturn, policy } = contract;
   const prose = (text: string, ...keys: (string | number)[]): Prose =>
     proseOf(text, english, () => places.key(...keys));
   const words = wordsOf(name);
   const verb = words.find((word) => verbOf(word));
+  const { class: kind, assumed } = policy.idempotency;
+  // A list that says nothing, or a class guessed so as to claim nothing, leaves only the name to go by.
+  const goesByName = assumed && (listed || kind === "repeatable_write");
   // In a list, a title or the name stands in for a missing description.
   const purpose = prose(listed && contract.purpose === name ? "" : contract.purpose, "purpose");
   const tool: Tool = {
@@ -68,7 +69,7 @@ function readTool({ contract, places, listed, assumedWrite }: ToolSource, englis
       ...(doesNotReturn ? [prose(doesNotReturn, "doesNotReturn")] : []),
     ],
     verb,
-    writes: assumedWrite ? verbOf(verb)?.writes === true : policy.idempotency.class !== "read_only",
+    writes: goesByName ? verbOf(verb)?.writes === true : kind !== "read_only",
     fields: [],
     outputs: [],
   };

@@ -6,7 +6,12 @@ const MOST_NAMED = 6;
 
 /** The words of a name or of a text, in lower case and the singular: `getOrderIDs` is get, order, id. */
 export function wordsOf(text: string): string[] {
-  return (text.match(WORD) ?? []).map((word) => singular(word.toLowerCase()));
+  return splitWords(text).map(singular);
+}
+
+/** In lower case, but otherwise as written. */
+export function splitWords(text: string): string[] {
+  return (text.match(WORD) ?? []).map((word) => word.toLowerCase());
 }
 
 /** Takes the `s` off a verb too. */

@@ -41,7 +41,7 @@ test.each(
       name: "weather",
       version: 1,
       purpose: about.description,
-      idempotency: "non_idempotent_write",
+      idempotency: { class: "non_idempotent_write", assumed: true },
       input: schema,
     },
   ]);
@@ -70,8 +70,7 @@ name: create
 version: 1
 purpose: Do it.
 
-# Assumed, since the tool list did not say. Use read_only or idempotent_write if it is one.
-idempotency: non_idempotent_write
+idempotency: {class: non_idempotent_write, assumed: true}
 
 input:
   type: object
@@ -105,7 +104,7 @@ test("annotations give the class", async () => {
     "read_only",
     "idempotent_write",
     "non_idempotent_write",
-    "non_idempotent_write",
+    { class: "non_idempotent_write", assumed: true },
   ]);
   expect(result.diagnostics).toMatchObject([
     { code: "assumed-write", message: expect.stringContaining("t3") },

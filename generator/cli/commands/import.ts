@@ -18,11 +18,16 @@ export const command = defineCommand({
         describe: "The folder to write to",
         defaultDescription: "contracts",
       })
+      .option("writes", {
+        choices: ["repeatable"] as const,
+        requiresArg: true,
+        describe: "Let every repeat of a write run: for servers of files, shells and browsers",
+      })
       .option("format", FORMAT_OPTION),
 
-  async run({ file, out, format }) {
+  async run({ file, out, writes, format }) {
     const { importTools } = await import("../../import/import.js");
-    const result = await importTools({ file, out });
+    const result = await importTools({ file, out, writes });
     const { nextSteps } = await import("../../init/steps.js");
     const steps =
       result.written.length > 0
