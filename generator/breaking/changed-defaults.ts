@@ -1,7 +1,7 @@
-import { isObject, type Json, type JsonObject, type Place } from "../../runtime/core/json.js";
+import { childOf, isObject, type Json, type JsonObject, type Place } from "../../runtime/core/json.js";
 import type { ObjectSchema, Schema, SchemaDocument } from "../../runtime/core/schema.js";
 import { canonicalJson } from "../../runtime/values/canonical.js";
-import { holdsDefaults } from "../../runtime/values/defaults.js";
+import { applyDefaults, holdsDefaults } from "../../runtime/values/defaults.js";
 import { formatPath } from "../../runtime/values/path.js";
 import { seededRandom } from "../../runtime/values/random.js";
 import { sampleValue } from "../../runtime/values/sample.js";
@@ -34,7 +34,7 @@ export function changedDefaults(before: SchemaDocument, after: SchemaDocument): 
       return { name: old.name, was, is: defaultOf(field.schema), schema: field.schema };
     });
   if (edited.length > 0 || ![before, after].some(choosesDefaults)) return edited;
-  return unlessGivenUp(() => changedByBranch(before, after), []);
+  return unlessGivenUp(() => changedByValue(before, after), []);
 }
 
 function defaultOf(schema: Schema | undefined): string {
@@ -45,12 +45,12 @@ function choosesDefaults(document: SchemaDocument): boolean {
   return someSchema(
     document,
     document.root,
-    (node) => node.kind === "union" && holdsDefaults(document, node),
+    (node) => node.recheck !== undefined || (node.kind === "union" && holdsDefaults(document, node)),
   );
 }
 
-/** Where no tag tells branches apart, the first that fits gives the defaults, so only values can show a change. */
-function changedByBranch(source: SchemaDocument, target: SchemaDocument): ChangedDefault[] {
+/** Where the first branch that fits gives the defaults, or a rule withholds them, only values can show a change. */
+function changedByValue(source: SchemaDocument, target: SchemaDocument): ChangedDefault[] {
   const random = seededRandom(1);
   const changes = new Map<string, ChangedDefault>();
   for (let count = 0; count < SAMPLES; count++) {
@@ -58,32 +58,37 @@ function changedByBranch(source: SchemaDocument, target: SchemaDocument): Change
     const value = validating(source, undefined, (validator) => sampleValue(validator, random, size));
     if (value === undefined) break;
     const now = objectsIn(target, value);
-    for (const [id, { place, part, object }] of objectsIn(source, value)) {
-      const other = now.get(id)?.object;
+    for (const [id, { place, part, object, filled }] of objectsIn(source, value)) {
+      const other = now.get(id);
       if (!other) continue;
       for (const { name: key, schema } of object.properties) {
-        const field = propertyOf(other, key)?.schema;
-        const [was, is] = [defaultOf(schema), defaultOf(field)];
+        const field = propertyOf(other.object, key)?.schema;
+        const [was, is] = [
+          defaultOf(Object.hasOwn(filled, key) ? schema : undefined),
+          defaultOf(Object.hasOwn(other.filled, key) ? field : undefined),
+        ];
         if (was === is || Object.hasOwn(part, key)) continue;
         const name = formatPath(pathOfPlace({ side: "input", source, target }, [...place, key]));
-        changes.set(name, { name, was, is, schema: field ?? other });
+        changes.set(name, { name, was, is, schema: field ?? other.object });
       }
     }
   }
   return [...changes.values()];
 }
 
-/** Each object in a value, by its place, with the schema that it falls to. None if the value is refused. */
+/** Each object in a value, by its place, as sent and as filled, with its schema. None if the value is refused. */
 function objectsIn(
   document: SchemaDocument,
   value: Json,
-): Map<string, { place: Place; part: JsonObject; object: ObjectSchema }> {
+): Map<string, { place: Place; part: JsonObject; filled: JsonObject; object: ObjectSchema }> {
   const objects: ReturnType<typeof objectsIn> = new Map();
   validating(document, value, (validator) => {
     if (!validator.accepts(value)) return;
+    const whole = applyDefaults(validator, value);
     walkValue(validator, value, (object, part, place) => {
-      if (object.kind === "object" && isObject(part))
-        objects.set(JSON.stringify(place), { place: [...place], part, object });
+      if (object.kind !== "object" || !isObject(part)) return;
+      const filled = place.reduce<Json | undefined>(childOf, whole) as JsonObject;
+      objects.set(JSON.stringify(place), { place: [...place], part, filled, object });
     });
   });
   return objects;

@@ -1,6 +1,6 @@
 import { formatPath, keySteps, type PathStep, stepsOf } from "../../runtime/values/path.js";
 import { type Operation, pathAfter, pathBefore } from "../../runtime/values/shim-plan.js";
-import { counterpartsIn, type Field, fieldsOf, isOptional } from "../compare/fields.js";
+import { counterpartsIn, type Field, fieldsOf, isOptional, mayStayAbsent } from "../compare/fields.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { error, placeIn, warning } from "../diagnostics/finding.js";
 import type { Contract } from "../ir/contract.js";
@@ -78,7 +78,9 @@ export function newDefaultsInKey(
     if (!isInKey || !isOptional(field) || schema.default === undefined) return false;
     const oldPath = pathBefore(path, operations);
     const old = inOlder(field, oldPath);
-    if (old.length > 0) return old.some((one) => isOptional(one) && one.schema.default === undefined);
+    // Where both versions may withhold it, it is taken to be for the same calls.
+    const lacksIt = (one: Field): boolean => mayStayAbsent(one) && !(one.withholdable && field.withholdable);
+    if (old.length > 0) return old.some((one) => isOptional(one) && lacksIt(one));
     return (
       keys.some((key) => path.length > key.length && isBelow(path, key)) &&
       inOlder(field, oldPath.slice(0, -1)).length > 0

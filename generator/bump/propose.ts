@@ -8,7 +8,7 @@ import { enumOf } from "../../runtime/values/schema-tree.js";
 import { type Operation, type Passage, planShim } from "../../runtime/values/shim-plan.js";
 import { touchedKey } from "../breaking/check-key.js";
 import { compare, pathOfPlace } from "../compare/compare.js";
-import { type Field, fieldsOf } from "../compare/fields.js";
+import { type Field, fieldsOf, mayStayAbsent } from "../compare/fields.js";
 import { shapeAfter } from "../compare/shapes.js";
 import type { Contract } from "../ir/contract.js";
 import { guessRename, holderOf, wordsOf } from "./guess-rename.js";
@@ -136,12 +136,7 @@ class Proposer {
 
   /** What an old call that lacks a required field meant, where the schema leaves no choice. */
   #valueFor({ required, schema, path }: Field, isNew: boolean, old: Field | undefined): Json | undefined {
-    if (
-      !required ||
-      path.length === 0 ||
-      !(isNew || (old && !old.required && old.schema.default === undefined))
-    )
-      return undefined;
+    if (!required || path.length === 0 || !(isNew || (old && mayStayAbsent(old)))) return undefined;
     const members = enumOf(schema);
     return schema.default !== undefined ? schema.default : members?.length === 1 ? members[0] : undefined;
   }

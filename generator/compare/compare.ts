@@ -111,7 +111,7 @@ class Comparer {
   #missing(accepted: Term): Term {
     const { root } = this.#passage.source;
     const shimmed = this.#operations.reduceRight(pullBack, accepted);
-    const arriving = this.#fillsDefaults ? beforeDefaults(this.#source, root)(shimmed, false) : shimmed;
+    const arriving = this.#fillsDefaults ? beforeDefaults(this.#source)(shimmed, false) : shimmed;
     return all([this.#source.term(root), not(arriving)]);
   }
 

@@ -1,5 +1,5 @@
 import type { Json } from "../../runtime/core/json.js";
-import type { Schema, SchemaDocument, Source } from "../../runtime/core/schema.js";
+import type { Property, Schema, SchemaDocument, Source } from "../../runtime/core/schema.js";
 import { formatPath, type PathStep } from "../../runtime/values/path.js";
 import { children, resolve, tagsOf, undeclaredSchemas } from "../../runtime/values/schema-tree.js";
 
@@ -10,6 +10,8 @@ export interface Field {
   name: string;
   schema: Schema;
   required: boolean;
+  /** Its default is not applied to every value. */
+  withholdable: boolean;
   /** The values that choose those branches, by the path of the tag. */
   tags: ReadonlyMap<string, Json[]>;
   /** The path of the `x-sensitive` that covers it. */
@@ -29,13 +31,23 @@ export function fieldsOf(document: SchemaDocument): Field[] {
   const add = (
     schema: Schema,
     path: PathStep[],
-    required: boolean,
+    property: Partial<Property>,
     outer: Pick<Field, "tags" | "sensitiveBy">,
     open: string[],
   ): void => {
     const name = formatPath(path);
     const { tags, sensitiveBy } = outer;
-    const field: Field = { path, name, schema, required, tags, sensitiveBy, from: [], isLeaf: true };
+    const field: Field = {
+      path,
+      name,
+      schema,
+      required: property.required === true,
+      withholdable: property.withholdable === true,
+      tags,
+      sensitiveBy,
+      from: [],
+      isLeaf: true,
+    };
     fields.push(field);
 
     const enter = (node: Schema, scope: typeof outer, entered: string[], isBranch: boolean): void => {
@@ -56,21 +68,20 @@ export function fieldsOf(document: SchemaDocument): Field[] {
           );
           inner.tags = new Map([...inner.tags, ...own]);
         }
-        const below = (child: Schema, step: PathStep, isRequired = false): void => {
+        const below = (child: Schema, step: PathStep, property: Partial<Property> = {}): void => {
           field.isLeaf = false;
-          if (child.kind !== "never") add(child, [...path, step], isRequired, inner, entered);
+          if (child.kind !== "never") add(child, [...path, step], property, inner, entered);
         };
         if (node.kind === "array") for (const item of children(node)) below(item, "items");
         else {
-          for (const property of node.properties)
-            below(property.schema, { key: property.name }, property.required);
+          for (const property of node.properties) below(property.schema, { key: property.name }, property);
           for (const values of undeclaredSchemas(node)) below(values, "values");
         }
       }
     };
     enter(schema, outer, open, false);
   };
-  add(document.root, [], true, { tags: new Map(), sensitiveBy: undefined }, []);
+  add(document.root, [], { required: true }, { tags: new Map(), sensitiveBy: undefined }, []);
   return fields;
 }
 
@@ -85,6 +96,11 @@ export function counterpartsIn(document: SchemaDocument): (field: Field, path?: 
         ([tag, values]) => other.tags.get(tag)?.some((value) => values.includes(value)) ?? true,
       ),
     );
+}
+
+/** Whether it may be absent even after defaults. */
+export function mayStayAbsent({ required, withholdable, schema }: Field): boolean {
+  return !required && (withholdable || schema.default === undefined);
 }
 
 /** Whether a default would apply to it. */

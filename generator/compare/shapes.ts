@@ -6,6 +6,7 @@ import {
   type Alternative,
   alternatives,
   enumOf,
+  isAlwaysPresent,
   propertyOf,
   schemaOfKey,
 } from "../../runtime/values/schema-tree.js";
@@ -151,11 +152,7 @@ export function isAlwaysThere(
   if (key === undefined) return true;
   return alternatives(document, schema).every((form) => {
     const field = form.kind === "object" ? propertyOf(form, key) : undefined;
-    return (
-      field &&
-      (field.required || field.schema.default !== undefined) &&
-      isAlwaysThere(document, field.schema, rest)
-    );
+    return field && isAlwaysPresent(field) && isAlwaysThere(document, field.schema, rest);
   });
 }
 

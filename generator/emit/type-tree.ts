@@ -2,7 +2,7 @@ import { generateType } from "json-schema-to-typescript/dist/src/generator.js";
 import type { Options } from "json-schema-to-typescript/dist/src/index.js";
 import type { AST, TInterfaceParam } from "json-schema-to-typescript/dist/src/types/AST.js";
 import type { Annotations, ArraySchema, ObjectSchema, Schema } from "../../runtime/core/schema.js";
-import { undeclaredSchemas } from "../../runtime/values/schema-tree.js";
+import { isAlwaysPresent, undeclaredSchemas } from "../../runtime/values/schema-tree.js";
 import { commentLines } from "./comment.js";
 import { literal } from "./literal.js";
 
@@ -108,12 +108,13 @@ function objectTree(schema: ObjectSchema, context: TypeContext): AST {
 
   const isMixed = schema.properties.length > 0 && others.length > 0;
   const inner = isMixed ? { ...context, mixedDepth: context.mixedDepth + 1 } : context;
-  const params = schema.properties.map(({ name, required, schema: value }) => {
+  const params = schema.properties.map((property) => {
+    const { name, required, schema: value } = property;
     const tree = treeOf(value, inner);
-    const isFilledIn = context.role === "input" && value.default !== undefined;
+    const isRequired = context.role === "input" ? isAlwaysPresent(property) : required === true;
     const comment = docLines(value, context).join("\n");
     const ast = tree.type === "UNION" ? custom(print(tree)) : tree;
-    return member(name, { ...ast, comment }, { isRequired: required === true || isFilledIn });
+    return member(name, { ...ast, comment }, { isRequired });
   });
   if (others.length > 0) {
     const isTooDeep = isMixed && inner.mixedDepth > MAX_MIXED_DEPTH;

@@ -14,7 +14,8 @@ const MAX_REMEMBERED = 2000;
 export function validatorSource(document: SchemaDocument): string {
   const checks: string[] = [];
   const collect = (schema: Schema): Schema => {
-    if (schema.check !== undefined) checks[schema.check] = checkSource(forAjv(document, schema));
+    const index = schema.check ?? schema.recheck;
+    if (index !== undefined) checks[index] = checkSource(forAjv(document, schema));
     mapChildren(schema, collect);
     return schema;
   };

@@ -12,6 +12,7 @@ import { defined, strictest } from "./conjunction.js";
 import { areDisjoint } from "./disjoint.js";
 import { LimitExceeded, MAX_SCHEMA_DEPTH, MAX_SCHEMA_NODES } from "./limits.js";
 import { mapChildren } from "./map-schema.js";
+import { markWithholdable } from "./withholdable.js";
 
 type Definition = ObjectSchema | ArraySchema;
 
@@ -44,7 +45,7 @@ export function finish(top: Schema, built: ReadonlyMap<string, Definition>, at: 
   const tops = [root, ...definitions.map(([, schema]) => schema)];
   for (const schema of tops) schema.check = checks++;
   tops.forEach(number);
-  return defined<SchemaDocument>({
+  const document = defined<SchemaDocument>({
     root,
     definitions: used.size > 0 ? Object.fromEntries(definitions) : undefined,
     quickLength: strictest(
@@ -52,6 +53,8 @@ export function finish(top: Schema, built: ReadonlyMap<string, Definition>, at: 
       Math.min,
     ),
   });
+  for (const schema of markWithholdable(document)) schema.recheck = schema.check ?? checks++;
+  return document;
 }
 
 function inline({ kind: _, name: __, ...annotations }: Schema & { kind: "ref" }, target: Definition): Schema {

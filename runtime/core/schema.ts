@@ -53,6 +53,8 @@ export interface Source {
 interface Node extends Annotations {
   /** The index of this node's own validator. Set on the root, definitions, and branches that need a test. */
   check?: number;
+  /** The index of the validator to run again after defaults. Set only where one could break this node's rules. */
+  recheck?: number;
 }
 
 interface Typed extends Node {
@@ -121,6 +123,8 @@ export interface ObjectSchema extends Typed {
 export interface Property {
   name: string;
   required?: true;
+  /** Its default is not applied to every value, since it could break a rule. */
+  withholdable?: true;
   schema: Schema;
 }
 

@@ -101,6 +101,11 @@ export function propertyOf(schema: ObjectSchema, name: string): Property | undef
   return index.get(name);
 }
 
+/** Whether an input is sure to have the field once its defaults are filled in. */
+export function isAlwaysPresent({ required, withholdable, schema }: Property): boolean {
+  return required === true || (schema.default !== undefined && !withholdable);
+}
+
 /** The schema of one key's value, or undefined where the key is not allowed. */
 export function schemaOfKey(schema: ObjectSchema, key: string): Schema | undefined {
   return (

@@ -168,6 +168,13 @@ describe("an edit in place", () => {
       "warning safety-weakened",
       "every repeat",
     ],
+    [
+      "a looser rule that lets a withheld default in",
+      { input: object({ a: text, b: { ...text, default: "x" } }, [], { not: { required: ["a", "b"] } }) },
+      input({ a: text, b: { ...text, default: "x" } }),
+      "error default-changed",
+      "`b` was none",
+    ],
     ["resend", write({}), write({ resend: true }), "warning safety-weakened", "`resend` is new"],
     [
       "a keyed write that becomes repeatable",
