@@ -2,7 +2,7 @@ import type { ObjectSchema, Schema, SchemaDocument } from "../../runtime/core/sc
 import { type Alternative, alternatives, enumOf, schemaOfKey } from "../../runtime/values/schema-tree.js";
 
 /** Beyond this many branches, comparing each pair costs more than the answer saves. */
-const MAX_BRANCHES = 200;
+export const MAX_BRANCHES = 200;
 
 /** Whether it is plain that no value fits two of these. False also where that is merely hard to see. */
 export function areDisjoint(document: SchemaDocument, branches: readonly Schema[]): boolean {

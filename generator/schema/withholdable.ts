@@ -11,6 +11,7 @@ import {
   someSchema,
   undeclaredSchemas,
 } from "../../runtime/values/schema-tree.js";
+import { MAX_BRANCHES } from "./disjoint.js";
 
 /** A verdict that filling in defaults must not overturn: the value fits this schema, or does not. */
 interface Verdict {
@@ -53,6 +54,7 @@ export function holdsObject(value: Json | undefined): boolean {
 function threatsTo(document: SchemaDocument, schema: Schema): Property[] {
   if (schema.kind === "union") {
     if (!schema.exclusive) return [];
+    if (schema.branches.length > MAX_BRANCHES) return defaultsIn(document, schema);
     return schema.branches.flatMap((branch) => {
       const others = schema.branches.filter((other) => other !== branch);
       return threats(document, branch, others.map(verdict(false)));

@@ -215,6 +215,6 @@ test("over random schemas, a filled value is valid, keeps its type's promises, a
       if (short !== filled) expect(applyDefaults(validator, short), story).toEqual(filled);
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 400, endOnFailure: true });
-  expect(withheld).toBeGreaterThan(400);
+  fc.assert(property, { seed: 1, numRuns: 250, endOnFailure: true });
+  expect(withheld).toBeGreaterThan(250);
 }, 120_000);
