@@ -1,3 +1,4 @@
+import type { Diagnostic, Finding } from "../diagnostics/diagnostic.js";
 import type { ToolSummary } from "../emit/summary.js";
 
 export const INDEX_FILE = "index.ts";
@@ -17,6 +18,12 @@ export interface ExecutorFolder {
   toolsDiffer: boolean;
   /** The paths of the generated files that change. */
   rewritten: Set<string>;
+}
+
+export interface ExecutorUpdate {
+  /** The whole new text of each file that is to be written. */
+  texts: Map<string, string>;
+  reports: (Finding | Diagnostic)[];
 }
 
 export function stubPath({ names }: ToolSummary): string {

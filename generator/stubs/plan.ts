@@ -1,14 +1,7 @@
-import type { Diagnostic, Finding } from "../diagnostics/diagnostic.js";
 import type { FileChange } from "../write/change.js";
-import { type ExecutorFolder, stubPath } from "./folder.js";
+import { type ExecutorFolder, type ExecutorUpdate, stubPath } from "./folder.js";
 import { DEFAULT_CONTEXT, renderFrame, renderStub } from "./render.js";
 import { mayLackConverters, mayNeedListing, suspectFiles } from "./screen.js";
-
-export interface ExecutorUpdate {
-  /** The whole new text of each file that is to be written. */
-  texts: Map<string, string>;
-  reports: (Finding | Diagnostic)[];
-}
 
 /** What the contracts newly need of the user's executors, and what there no longer matches them. */
 export async function planExecutors(

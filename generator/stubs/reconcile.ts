@@ -4,9 +4,15 @@ import { warning } from "../diagnostics/finding.js";
 import type { ToolSummary } from "../emit/summary.js";
 import { foldCase } from "../ir/check-versions.js";
 import { addEntries, type NewEntry } from "./add-entries.js";
-import { type ExecutorFolder, executorTypesIn, INDEX_FILE, mentionsIn, stubPath } from "./folder.js";
+import {
+  type ExecutorFolder,
+  type ExecutorUpdate,
+  executorTypesIn,
+  INDEX_FILE,
+  mentionsIn,
+  stubPath,
+} from "./folder.js";
 import { findMismatches } from "./mismatches.js";
-import type { ExecutorUpdate } from "./plan.js";
 import { findContext, findRegistry, type Registry } from "./registry.js";
 import { renderFrame, renderStub } from "./render.js";
 import { importedPath, ParsedFiles, pathOf, toolTypeOf } from "./syntax.js";

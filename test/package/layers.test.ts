@@ -1,44 +1,95 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, posix, sep } from "node:path";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { repository } from "../support/project.js";
 
-// The same order as in docs/architecture.md. A folder imports only those that come after it.
-const layersOf = (top) => {
-  const page = readFileSync(join(repository, "docs/architecture.md"), "utf8");
-  return [...page.matchAll(new RegExp(`^\\| \`${top}/([\\w-]+)\``, "gm"))].map(([, folder]) => folder);
-};
+const read = (path) => readFileSync(join(repository, path), "utf8");
 
+/** Each folder or file that starts a row of docs/architecture.md, with the row's number. One row may name several. */
+const ROWS = new Map(
+  [...read("docs/architecture.md").matchAll(/^\| (`(?:generator|runtime)\/[^|]+)\|/gm)].flatMap(
+    ([, cell], row) => [...cell.matchAll(/`([^`]+?)\/?`/g)].map(([, path]) => [path, row]),
+  ),
+);
+
+const filesOf = (top) =>
+  readdirSync(join(repository, top), { recursive: true })
+    .filter((file) => file.endsWith(".ts"))
+    .map((file) => posix.join(top, file.replaceAll(sep, "/")));
+
+/** Static, dynamic and type-only imports alike. */
 function importsOf(top) {
-  const files = readdirSync(join(repository, top), { recursive: true }).filter((file) =>
-    file.endsWith(".ts"),
+  return filesOf(top).flatMap((from) =>
+    [...read(from).matchAll(/(?:from |import\(\s*|^import )"(\.[^"]+)"/gm)].map(([, specifier]) => ({
+      from,
+      to: posix.join(posix.dirname(from), specifier.replace(/\.js$/, ".ts")),
+    })),
   );
-  return files.flatMap((file) => {
-    const from = posix.join(top, file.replaceAll(sep, "/"));
-    const specifiers = readFileSync(join(repository, from), "utf8").matchAll(
-      /(?:from |import\()"(\.[^"]+)"/g,
-    );
-    return [...specifiers].map(([, specifier]) => ({ from, to: posix.join(posix.dirname(from), specifier) }));
-  });
 }
 
-const folderOf = (path) => (path.split("/").length > 2 ? path.split("/")[1] : undefined);
+/** An import as one between two entries of a folder: the innermost folder that holds both its ends. */
+function betweenSiblings({ from, to }) {
+  const [source, target] = [from.split("/"), to.split("/")];
+  const depth = source.findIndex((name, index) => name !== target[index]) + 1;
+  return { from: source.slice(0, depth).join("/"), to: target.slice(0, depth).join("/") };
+}
 
-test.each(["generator", "runtime"])(
-  "imports in %s flow one way, through the folders that the docs list",
-  (top) => {
-    const layers = layersOf(top);
-    const folders = readdirSync(join(repository, top), { withFileTypes: true }).filter((entry) =>
-      entry.isDirectory(),
+const isFolder = (path) => !path.endsWith(".ts");
+const hasRows = (folder) => [...ROWS.keys()].some((path) => posix.dirname(path) === folder);
+
+/** One cycle for each import that closes one. */
+function cyclesIn(imports) {
+  const targets = new Map();
+  for (const { from, to } of imports) targets.set(from, (targets.get(from) ?? new Set()).add(to));
+  const cycles = [];
+  const done = new Set();
+  const visit = (node, trail) => {
+    if (trail.includes(node)) cycles.push([...trail.slice(trail.indexOf(node)), node].join(" -> "));
+    else if (!done.has(node)) {
+      for (const next of targets.get(node) ?? []) visit(next, [...trail, node]);
+      done.add(node);
+    }
+  };
+  for (const node of targets.keys()) visit(node, []);
+  return cycles;
+}
+
+describe.each(["generator", "runtime"])("in %s", (top) => {
+  const imports = importsOf(top).filter(({ to }) => to.startsWith(`${top}/`));
+
+  test("the docs list only what exists, and all of a folder's subfolders or none", () => {
+    const listed = [...ROWS.keys()].filter((path) => path.startsWith(`${top}/`));
+    expect(listed.filter((path) => !existsSync(join(repository, path)))).toEqual([]);
+    expect(hasRows(top)).toBe(true);
+    const unlisted = [...new Set(listed.map(posix.dirname))].flatMap((folder) =>
+      readdirSync(join(repository, folder), { withFileTypes: true })
+        .filter((entry) => entry.isDirectory() && !ROWS.has(`${folder}/${entry.name}`))
+        .map(({ name }) => `${folder}/${name}`),
     );
-    expect(layers.toSorted()).toEqual(folders.map(({ name }) => name).sort());
-    const upward = importsOf(top).filter(
-      ({ from, to }) =>
-        to.startsWith(`${top}/`) && layers.indexOf(folderOf(to)) < layers.indexOf(folderOf(from)),
-    );
+    expect(unlisted).toEqual([]);
+  });
+
+  test("imports lead down the rows of the docs", () => {
+    // A file without a row, such as an entry point, stands above the rows of its folder.
+    const rowOf = (path) => ROWS.get(path) ?? -1;
+    const upward = imports.filter((one) => {
+      const { from, to } = betweenSiblings(one);
+      return rowOf(to) < rowOf(from);
+    });
     expect(upward).toEqual([]);
-  },
-);
+  });
+
+  test("folders form no cycle", () => {
+    const amongFolders = imports
+      .map(betweenSiblings)
+      .filter(({ from, to }) => isFolder(from) && isFolder(to));
+    expect(cyclesIn(amongFolders)).toEqual([]);
+  });
+
+  test("files form no cycle", () => {
+    expect(cyclesIn(imports)).toEqual([]);
+  });
+});
 
 test("the runtime imports nothing else of the project", () => {
   expect(importsOf("runtime").filter(({ to }) => !to.startsWith("runtime/"))).toEqual([]);
@@ -46,8 +97,7 @@ test("the runtime imports nothing else of the project", () => {
 
 test("only the command reaches past the runtime's types and values", () => {
   const reaching = importsOf("generator").filter(
-    ({ from, to }) =>
-      to.startsWith("runtime/") && !["core", "values"].includes(folderOf(to)) && folderOf(from) !== "cli",
+    ({ from, to }) => /^runtime\/(?!core\/|values\/)/.test(to) && !from.startsWith("generator/cli/"),
   );
   expect(reaching).toEqual([]);
 });
