@@ -16,6 +16,11 @@ export interface Ledger {
   tally(kind: RecordKind): Promise<LabelCount[]>;
   /** Deletes every record of one owner, and answers how many there were. */
   erase(owner: string): Promise<number>;
+  /**
+   * Removes older copies of changed and deleted records from the store's own log, as far as the store can.
+   * It changes no record. Rejects if copies that it should remove may remain.
+   */
+  purge(): Promise<void>;
   /** Waits for commits under way. Closing twice is harmless. */
   close(): Promise<void>;
 }
@@ -47,7 +52,12 @@ export interface StoredRecord extends LedgerRecord {
   readonly updatedAt: number;
 }
 
-export interface RecordChange extends LedgerRecord {
+export interface RecordChange extends Omit<LedgerRecord, "body"> {
+  /**
+   * The new body, or `null` to delete the record. If it is created again, its revisions start again at 1.
+   * With `expected: 0`, `null` changes nothing, and only requires that the record does not exist.
+   */
+  readonly body: object | null;
   /** The revision that this replaces, or 0 if the record must not exist. */
   readonly expected: number;
 }

@@ -17,7 +17,8 @@ export function memoryLedger(options: MemoryLedgerOptions = {}): Ledger {
       if (changes.some(({ key, expected }) => (records.get(key)?.revision ?? 0) !== expected)) return false;
       const updatedAt = now();
       for (const { key, kind, owner, label, body, expected } of changes) {
-        records.set(key, { key, kind, owner, label, body, revision: expected + 1, updatedAt });
+        if (body === null) records.delete(key);
+        else records.set(key, { key, kind, owner, label, body, revision: expected + 1, updatedAt });
       }
       return true;
     },
@@ -40,6 +41,7 @@ export function memoryLedger(options: MemoryLedgerOptions = {}): Ledger {
       for (const record of records.values()) if (record.owner === owner) records.delete(record.key);
       return size - records.size;
     },
+    async purge() {},
     async close() {},
   };
 }

@@ -30,15 +30,16 @@ const READ = `
     RETURN QUERY SELECT * FROM toolc_records WHERE key = ANY (keys);
   END $read$;`;
 
-// Applies a batch of commits, and answers the numbers of those that lost. One statement takes every lock, and
+// Applies a batch of commits, and returns the numbers of those that lost. One statement takes every lock, and
 // the rows come in order of key, so batches cannot deadlock. If a row is not as expected, the statement is
 // undone, which frees its locks, and is run again without that row's commit. `xmax` is 0 in an inserted row.
+// A deletion is first written like any change, so that it locks its key even where there is no row.
 const COMMIT = `
   CREATE FUNCTION toolc_commit(
     commits integer[], keys text[], kinds text[], owners text[], labels text[], revisions bigint[],
     bodies text[], written_at bigint
   ) RETURNS integer[] LANGUAGE plpgsql
-  SET lock_timeout = ${PATIENCE_MS} SET plan_cache_mode = force_generic_plan AS $commit$
+  SET lock_timeout = ${PATIENCE_MS} SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $commit$
   DECLARE
     lost integer[] := '{}';
     stale integer[];
@@ -61,15 +62,19 @@ const COMMIT = `
           RETURNING key, (xmax = 0) = (revision = 1) AS as_expected
         )
         SELECT ARRAY(SELECT key FROM upsert WHERE as_expected) INTO written;
-        IF cardinality(written) = cardinality(keys) THEN RETURN lost; END IF;
+        EXIT WHEN cardinality(written) = cardinality(keys);
         SELECT array_agg(number) INTO stale FROM unnest(commits, keys) AS change (number, key)
         WHERE number <> ALL (lost) AND key NOT IN (SELECT unnest(written));
-        IF stale IS NULL THEN RETURN lost; END IF;
+        EXIT WHEN stale IS NULL;
         RAISE SQLSTATE 'TC001';
       EXCEPTION WHEN SQLSTATE 'TC001' THEN
         lost := lost || stale;
       END;
     END LOOP;
+    IF 'null' = ANY (bodies) THEN
+      DELETE FROM toolc_records WHERE key = ANY (written) AND body = 'null';
+    END IF;
+    RETURN lost;
   END $commit$;`;
 
 const EXISTS = `EXISTS (

@@ -17,7 +17,7 @@ type TimedRow = Row & { now: number };
 
 const READ = withTime(`SELECT ${COLUMNS} FROM toolc_read($1)`);
 
-// Bodies travel one to a line, which spares escaping them for an array.
+// Bodies travel one to a line, which spares escaping them for an array. The line `null` is a deletion.
 const COMMIT = `SELECT to_json(
   toolc_commit($1, $2, $3, $4, $5, $6, string_to_array($7, chr(10)), coalesce($8, ${NOW}))) AS lost`;
 
@@ -60,8 +60,8 @@ export async function openStore(
         `{${changes.map(({ change }) => change.kind)}}`,
         changes.map(({ change }) => change.owner),
         changes.map(({ change }) => change.label),
-        `{${changes.map(({ change }) => change.revision)}}`,
-        changes.map(({ change }) => change.body).join("\n"),
+        `{${changes.map(({ change }) => change.expected + 1)}}`,
+        changes.map(({ change }) => String(change.body)).join("\n"),
         testTime(),
       ];
       const [row] = await query<{ lost: string }>(pool, { name: "toolc_commit", text: COMMIT, values });
@@ -88,6 +88,9 @@ export async function openStore(
       const [row] = await query<{ count: number }>(pool, { text: ERASE, values: [owner] }, SEARCH_TIMEOUT_MS);
       return Number(row?.count);
     },
+
+    // Only the server can drop old row versions and its log.
+    async purge() {},
 
     close,
   };

@@ -148,14 +148,15 @@ onEachStore("conformance", (newPlace) => {
   test("answers as the memory store does", async () => {
     const options = { now: () => 7 };
     const [ledger, model] = [open(await newPlace(), options), memoryLedger(options)];
-    const step = fc.tuple(fc.constantFrom(..."abcd"), fc.nat(2));
+    const step = fc.tuple(fc.constantFrom(..."abcd"), fc.nat(2), fc.constantFrom({}, {}, null));
     const commits = fc.array(fc.uniqueArray(step, { selector: ([key]) => key, maxLength: 3 }), {
       maxLength: 12,
     });
     const play = async (store, list) => {
       await store.erase("ann");
       const results = [];
-      for (const steps of list) results.push(await store.commit(steps.map(([key, n]) => change(key, n))));
+      for (const steps of list)
+        results.push(await store.commit(steps.map(([key, n, body]) => change(key, n, { body }))));
       return [results, await store.read([..."abcd"])];
     };
     await fc.assert(

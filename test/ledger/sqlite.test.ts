@@ -90,5 +90,6 @@ test("what is erased is gone from the files", async () => {
   const ledger = open(file);
   await ledger.commit([change("a", 0, { body: { note: "private ".repeat(2000) } })]);
   await ledger.erase("ann");
+  await ledger.purge();
   expect([file, `${file}-wal`].filter((path) => readFileSync(path).includes("private"))).toEqual([]);
 });

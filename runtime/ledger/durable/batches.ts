@@ -39,7 +39,7 @@ export async function commitTogether(store: Store, writers: readonly Writer[]): 
     sent.push(writer);
     for (const { key, body } of writer.request) {
       taken.add(key);
-      characters += body.length;
+      characters += body?.length ?? 0;
     }
   }
 
@@ -48,9 +48,11 @@ export async function commitTogether(store: Store, writers: readonly Writer[]): 
   if (held.length === 0) return held;
 
   const winners = sent.flatMap(({ request }, index) => (applied[index] ? request : []));
-  const written = new Map(winners.map(({ key, revision }) => [key, revision]));
+  // A change that only requires a record to be absent leaves it absent, so nobody has lost to it.
+  const effective = winners.filter(({ body, expected }) => body !== null || expected > 0);
+  const replaced = new Map(effective.map(({ key, expected }) => [key, expected]));
   return held.filter(({ request, resolve }) => {
-    const lost = request.some(({ key, revision }) => revision <= (written.get(key) ?? 0));
+    const lost = request.some(({ key, expected }) => expected === replaced.get(key));
     if (lost) resolve(false);
     return !lost;
   });

@@ -19,7 +19,7 @@ export function durableLedger(name: string, open: () => Promise<Store>): Ledger 
       });
       return await work(await opening);
     } catch (error) {
-      // The driver's error is left behind, since its fields can hold a password or a stored value.
+      // The driver's error is not kept as the cause, since its fields can hold a password or a stored value.
       const { message, code } = error as NodeJS.ErrnoException;
       throw new Error(`${name}: ${message || code}`);
     }
@@ -64,6 +64,7 @@ export function durableLedger(name: string, open: () => Promise<Store>): Ledger 
       }),
     tally: (kind) => unbatched((store) => store.tally(kind)),
     erase: (owner) => unbatched((store) => store.erase(owner)),
+    purge: () => unbatched((store) => store.purge()),
     close() {
       closing ??= close();
       return closing;
@@ -71,15 +72,15 @@ export function durableLedger(name: string, open: () => Promise<Store>): Ledger 
   };
 }
 
-/** Done before a commit joins a batch, so that a bad one fails alone. */
+/** Runs before a commit joins a batch, so that a bad one fails alone. */
 function toRowChange({ key, kind, owner, label, body, expected }: RecordChange): RowChange {
   return {
     key: checkName(key),
     kind,
     owner: checkName(owner),
     label: checkName(label),
-    revision: expected + 1,
-    body: JSON.stringify(body),
+    expected,
+    body: body === null ? null : JSON.stringify(body),
   };
 }
 

@@ -1,4 +1,11 @@
-import { LEDGER_FORMAT, type Ledger, type RecordKind, type RecordQuery, type Snapshot } from "../ledger.js";
+import {
+  LEDGER_FORMAT,
+  type Ledger,
+  type RecordChange,
+  type RecordKind,
+  type RecordQuery,
+  type Snapshot,
+} from "../ledger.js";
 
 /** How long a store waits for a connection, a lock or an answer before it gives up. */
 export const PATIENCE_MS = 5000;
@@ -21,11 +28,11 @@ export interface Row {
   body: string;
 }
 
-/** Replaces the row whose revision is one less, or for revision 1 creates it. */
-export type RowChange = Omit<Row, "updatedAt">;
+/** A `RecordChange` whose body is JSON text, or `null` for a deletion. */
+export type RowChange = Omit<RecordChange, "body"> & { body: string | null };
 
 /** An open database. `durableLedger` makes a ledger of it. */
-export interface Store extends Pick<Ledger, "tally" | "erase" | "close"> {
+export interface Store extends Pick<Ledger, "tally" | "erase" | "purge" | "close"> {
   /** The rows that exist, in any order, as they were at one moment. */
   read(keys: readonly string[]): Promise<Snapshot<Row>>;
   /** Applies each commit whole or not at all, in one durable transaction. No two of them share a key. */

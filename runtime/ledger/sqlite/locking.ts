@@ -34,3 +34,11 @@ export function writing<T>(database: DatabaseSync, work: () => T): Promise<T> {
     }
   });
 }
+
+/** Moves the write-ahead log into the database, and cuts it to nothing. */
+export function truncateLog(database: DatabaseSync): Promise<void> {
+  return whenFree(() => {
+    // A checkpoint that was blocked says so in its result, and does not throw.
+    if (database.prepare("PRAGMA wal_checkpoint(TRUNCATE)").get()?.busy) throw { errcode: SQLITE_BUSY };
+  });
+}

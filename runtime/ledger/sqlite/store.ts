@@ -2,7 +2,7 @@ import { COLUMNS, scanSql, tallySql } from "../durable/sql.js";
 import type { DurableLedgerOptions, Row, RowChange, Store } from "../durable/store.js";
 import type { LabelCount } from "../ledger.js";
 import { openLedgerFile } from "./file.js";
-import { whenFree, writing } from "./locking.js";
+import { truncateLog, whenFree, writing } from "./locking.js";
 
 export async function openStore(path: string, options: DurableLedgerOptions): Promise<Store> {
   const database = await openLedgerFile(path, options.create ?? true);
@@ -10,7 +10,7 @@ export async function openStore(path: string, options: DurableLedgerOptions): Pr
   const all = <T>(sql: string, ...values: (string | number)[]): T[] =>
     database.prepare(sql).all(...values) as T[];
 
-  const { select, revisionOf, insert, update } = await whenFree(() => ({
+  const { select, revisionOf, insert, update, remove } = await whenFree(() => ({
     select: database.prepare(
       `SELECT ${COLUMNS} FROM (SELECT value FROM json_each(?)) CROSS JOIN toolc_records ON key = value`,
     ),
@@ -19,14 +19,16 @@ export async function openStore(path: string, options: DurableLedgerOptions): Pr
     update: database.prepare(
       "UPDATE toolc_records SET label = ?, revision = ?, updated_at = ?, body = ? WHERE key = ?",
     ),
+    remove: database.prepare("DELETE FROM toolc_records WHERE key = ?"),
   }));
 
   function apply(changes: readonly RowChange[], time: number): boolean {
-    const stale = changes.some(({ key, revision }) => (revisionOf.get(key)?.revision ?? 0) !== revision - 1);
+    const stale = changes.some(({ key, expected }) => (revisionOf.get(key)?.revision ?? 0) !== expected);
     if (stale) return false;
-    for (const { key, kind, owner, label, revision, body } of changes) {
-      if (revision === 1) insert.run(key, kind, owner, label, time, body);
-      else update.run(label, revision, time, body, key);
+    for (const { key, kind, owner, label, expected, body } of changes) {
+      if (body === null) remove.run(key);
+      else if (expected === 0) insert.run(key, kind, owner, label, time, body);
+      else update.run(label, expected + 1, time, body, key);
     }
     return true;
   }
@@ -67,10 +69,10 @@ export async function openStore(path: string, options: DurableLedgerOptions): Pr
           last,
         ),
       );
-      // Empties the log of older copies, unless another process is using it just now.
-      await whenFree(() => database.exec("PRAGMA wal_checkpoint(TRUNCATE)"));
       return erased.length;
     },
+
+    purge: () => truncateLog(database),
 
     async close() {
       database.close();
