@@ -1,6 +1,6 @@
 import type { DatabaseSync } from "node:sqlite";
 
-/** Before this, two processes that write and checkpoint at once can corrupt a database in WAL mode. */
+/** In earlier versions, two processes that write and checkpoint at once can corrupt a database in WAL mode. */
 const FIRST_SAFE_VERSION = "3.51.3";
 
 /** Opens a database with Node's own SQLite where that is new enough, and else with the optional package. */

@@ -6,13 +6,15 @@ interface ErrorSource {
 }
 
 export interface Statement {
-  /** A statement with a name is prepared once on each connection. */
+  /** A statement with a name is prepared once on each connection that has no pooler in between. */
   name?: string;
   text: string;
   values?: unknown[];
 }
 
 export interface PostgresClient extends ErrorSource {
+  /** The process id that the other end gave when it connected. */
+  readonly processID?: number | null;
   query(statement: Statement): Promise<{ rows: unknown[] }>;
   release(destroy?: boolean): void;
 }
@@ -41,7 +43,7 @@ export function checkSource(source: string | PostgresPool): void {
   );
 }
 
-/** The pool to use, and how to let go of it. */
+/** Returns the pool to use, and a function that releases it. */
 export async function openPool(
   source: string | PostgresPool,
 ): Promise<{ pool: PostgresPool; close(): Promise<void> }> {

@@ -1,5 +1,5 @@
 import { PATIENCE_MS } from "../ledger/durable/store.js";
-import type { PostgresPool, Statement } from "./pool.js";
+import type { PostgresClient, PostgresPool, Statement } from "./pool.js";
 
 /** Values come back as text, whatever parsers the application has set on its pool or on `pg`. */
 const AS_TEXT = { getTypeParser: () => String };
@@ -27,7 +27,7 @@ export async function query<Shape>(
   }
 }
 
-/** For a statement that changes nothing: an idle connection may have died unnoticed, so it gets a second. */
+/** For a statement that changes nothing: an idle connection may have died unnoticed, so it is tried twice. */
 export function queryTwice<Shape>(pool: PostgresPool, statement: Statement): Promise<TextRow<Shape>[]> {
   const started = performance.now();
   return query<Shape>(pool, statement).catch((error) => {
@@ -46,8 +46,7 @@ async function send(pool: PostgresPool, statement: Statement, timeoutMs: number)
   client.on("error", ignore);
   let broken = false;
   try {
-    const config = { ...statement, types: AS_TEXT };
-    return (await within(timeoutMs, "answer", client.query(config))).rows;
+    return await within(timeoutMs, "answer", run(client, statement));
   } catch (error) {
     broken = !wasRolledBack(error);
     throw error;
@@ -57,10 +56,30 @@ async function send(pool: PostgresPool, statement: Statement, timeoutMs: number)
   }
 }
 
+async function run(client: PostgresClient, statement: Statement): Promise<unknown[]> {
+  const name = statement.name && (await isDirect(client)) ? statement.name : undefined;
+  const config = { ...statement, name, types: AS_TEXT };
+  return (await client.query(config)).rows;
+}
+
+const direct = new WeakMap<PostgresClient, boolean>();
+
+/**
+ * A pooler may run each transaction on a different server connection, where a prepared statement is missing.
+ * It cannot give its clients the id of one server process, so it makes one up.
+ */
+async function isDirect(client: PostgresClient): Promise<boolean> {
+  if (!direct.has(client)) {
+    const [row] = (await run(client, { text: "SELECT pg_backend_pid() AS pid" })) as { pid: string }[];
+    direct.set(client, Number(row?.pid) === client.processID);
+  }
+  return direct.get(client) === true;
+}
+
 function within<T>(ms: number, what: string, promise: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     const giveUp = (): void => reject(new NoAnswer(`no ${what} within ${ms / 1000} seconds.`));
-    // If it was this process that stalled, the answer is waiting to be read before the immediate runs.
+    // If it was this process that stalled, the response has arrived, and is read before the immediate runs.
     const timer = setTimeout(() => setImmediate(giveUp), ms);
     promise.then(resolve, reject).then(() => clearTimeout(timer));
   });

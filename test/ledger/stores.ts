@@ -15,7 +15,7 @@ export function open(place, options = {}) {
   return ledger;
 }
 
-/** Defines the same tests for both stores. `newPlace()` answers a path or URL that holds no ledger yet. */
+/** Defines the same tests for both stores. `newPlace()` returns a path or URL that holds no ledger yet. */
 export function onEachStore(name, define) {
   describe(`${name} on SQLite`, () => define(async () => newFile()));
   describePostgres(`${name} on PostgreSQL`, (server) => define(() => server.schema()));

@@ -1,33 +1,33 @@
 import { PATIENCE_MS } from "./store.js";
 
-export interface Waiter<Request, Answer> {
+export interface Waiter<Request, Result> {
   readonly request: Request;
   readonly since: number;
-  resolve(answer: Answer): void;
+  resolve(result: Result): void;
   reject(error: unknown): void;
 }
 
-/** Answers some of the waiters, at least one, and returns the others, which go first next time. */
-export type Serve<Request, Answer> = (
-  batch: readonly Waiter<Request, Answer>[],
-) => Promise<Waiter<Request, Answer>[]>;
+/** Settles some of the waiters, at least one, and returns the others, which go first next time. */
+export type Serve<Request, Result> = (
+  batch: readonly Waiter<Request, Result>[],
+) => Promise<Waiter<Request, Result>[]>;
 
 const MAX_BATCH = 256;
 
 /**
  * Serves requests one batch at a time. A lone request goes at once; under load, all that arrive during one
- * round trip share the next. None joins a batch that has started, so none gets an answer older than itself.
+ * round trip share the next. None joins a batch that has started, so none gets stale data.
  */
-export class Batcher<Request, Answer> {
-  readonly #serve: Serve<Request, Answer>;
-  #waiting: Waiter<Request, Answer>[] = [];
+export class Batcher<Request, Result> {
+  readonly #serve: Serve<Request, Result>;
+  #waiting: Waiter<Request, Result>[] = [];
   #draining: Promise<void> | undefined;
 
-  constructor(serve: Serve<Request, Answer>) {
+  constructor(serve: Serve<Request, Result>) {
     this.#serve = serve;
   }
 
-  add(request: Request): Promise<Answer> {
+  add(request: Request): Promise<Result> {
     return new Promise((resolve, reject) => {
       this.#waiting.push({ request, since: performance.now(), resolve, reject });
       this.#draining ??= this.#drain();

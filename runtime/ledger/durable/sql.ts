@@ -1,20 +1,23 @@
 import type { RecordKind, RecordQuery } from "../ledger.js";
 
-/** The kinds that are looked for by something other than their key. The others are spared the index's cost. */
+/** The kinds that are scanned often. Indexing the others would slow every commit. */
 const INDEXED_KINDS: readonly RecordKind[] = ["call", "counts", "switches"];
 const IS_INDEXED = `kind IN (${INDEXED_KINDS.map((kind) => `'${kind}'`).join(", ")})`;
 
 export const COLUMNS = 'key, kind, owner, label, revision, updated_at AS "updatedAt", body';
 
-export const CREATE_INDEX = `CREATE INDEX toolc_records_by_label
-  ON toolc_records (kind, label, updated_at, owner) WHERE ${IS_INDEXED}`;
+export const RECORDS = "toolc_records";
 
-export const tallySql = (kind: string): string =>
+/** What follows `CREATE INDEX`. */
+export const INDEX = `toolc_records_by_label ON ${RECORDS} (kind, label, updated_at, owner) WHERE ${IS_INDEXED}`;
+
+export const tallySql = (table: string, kind: string): string =>
   `SELECT label, count(*) AS count, max(updated_at) AS "updatedAt"
-   FROM toolc_records WHERE kind = ${kind} GROUP BY label`;
+   FROM ${table} WHERE kind = ${kind} GROUP BY label`;
 
 /** One branch for each label, since each can then read just its newest rows from the index. */
 export function scanSql(
+  table: string,
   { kind, labels, owner, before, limit }: RecordQuery,
   placeholder: (position: number) => string,
 ): { text: string; values: (string | number)[] } {
@@ -32,7 +35,7 @@ export function scanSql(
       before !== undefined && `updated_at < ${bind(Math.ceil(before))}`,
     ];
     const where = conditions.filter(Boolean).join(" AND ");
-    return `SELECT * FROM (SELECT ${COLUMNS} FROM toolc_records WHERE ${where} ${newest()}) AS branch`;
+    return `SELECT * FROM (SELECT ${COLUMNS} FROM ${table} WHERE ${where} ${newest()}) AS branch`;
   });
   return { text: `${branches.join(" UNION ALL ")} ${newest()}`, values };
 }

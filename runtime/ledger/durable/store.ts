@@ -7,7 +7,7 @@ import {
   type Snapshot,
 } from "../ledger.js";
 
-/** How long a store waits for a connection, a lock or an answer before it gives up. */
+/** How long a store waits for a connection, a lock or a response before it gives up. */
 export const PATIENCE_MS = 5000;
 
 export interface DurableLedgerOptions {
@@ -40,8 +40,13 @@ export interface Store extends Pick<Ledger, "tally" | "erase" | "purge" | "close
   scan(query: RecordQuery): Promise<Snapshot<Row>>;
 }
 
-export function checkFormat(format: number): void {
-  if (format === LEDGER_FORMAT) return;
+/** What the database itself tells a process of an earlier format. It goes into SQL, so it holds no quote. */
+export const UPGRADED = "a newer release has changed the format of this ledger. Upgrade toolc.";
+
+/** Returns the number found in `toolc_format`, and throws unless this release can read that format. */
+export function checkFormat(found: unknown): number {
+  const format = Number(found);
+  if (format >= 1 && format <= LEDGER_FORMAT) return format;
   throw new Error(
     format > LEDGER_FORMAT
       ? `this ledger has format ${format}, and this release of toolc reads only up to format ${LEDGER_FORMAT}. ` +

@@ -1,69 +1,56 @@
-import { chmodSync, closeSync, existsSync, openSync, statSync } from "node:fs";
+import { closeSync, existsSync, openSync, rmSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import type { DatabaseSync } from "node:sqlite";
-import { CREATE_INDEX } from "../durable/sql.js";
-import { checkFormat } from "../durable/store.js";
-import { LEDGER_FORMAT } from "../ledger.js";
-import { openSqlite } from "../open-sqlite.js";
-import { whenFree, writing } from "./locking.js";
+import { Connection, whenFree } from "./connection.js";
+import { hasTable, readFormat, TABLES } from "./schema.js";
 
 const OWNER_ONLY = 0o600;
 
 // `fullfsync` is for macOS, whose plain fsync stops at the drive's cache. `secure_delete` overwrites the
 // arguments and results that are dropped.
 const SETTINGS = `
-  PRAGMA journal_mode = WAL;
-  PRAGMA synchronous = FULL;
+  PRAGMA ledger.journal_mode = WAL;
+  PRAGMA ledger.synchronous = FULL;
   PRAGMA fullfsync = ON;
-  PRAGMA secure_delete = ON;`;
+  PRAGMA ledger.secure_delete = ON;`;
 
-const TABLES = `
-  CREATE TABLE toolc_format (format INTEGER NOT NULL) STRICT;
-  INSERT INTO toolc_format VALUES (${LEDGER_FORMAT});
-  CREATE TABLE toolc_records (
-    key TEXT NOT NULL PRIMARY KEY,
-    kind TEXT NOT NULL,
-    owner TEXT NOT NULL,
-    label TEXT NOT NULL,
-    revision INTEGER NOT NULL,
-    updated_at INTEGER NOT NULL,
-    body TEXT NOT NULL
-  ) STRICT;
-  ${CREATE_INDEX};`;
+const EMPTIED =
+  "this file is empty, so it holds no toolc ledger. If it held one, restore it from a backup, " +
+  "or past writes could run again. To start a new ledger, delete the file.";
 
 /** Opens a ledger's file. One that is refused is left as it was. */
-export async function openLedgerFile(path: string, create: boolean): Promise<DatabaseSync> {
-  prepareFile(path, create);
-  const database = await openSqlite(path);
+export async function openLedgerFile(path: string, create: boolean): Promise<Connection> {
+  // The marker exists from before the file does until its tables do. Without it, an empty file has lost its data.
+  const marker = `${path}-creating`;
+  prepareFile(path, marker, create);
+  const creating = existsSync(marker);
+  // Checked before opening, since SQLite deletes the log of an empty file. It takes one byte for empty too.
+  if (!creating && statSync(path).size <= 1) throw new Error(EMPTIED);
+
+  const connection = await Connection.open(path);
+  const hasLedger = (): boolean => hasTable(connection, "toolc_format") && readFormat(connection) > 0;
   try {
-    database.exec("PRAGMA busy_timeout = 0");
-    const exists = await whenFree(() => hasLedger(database));
+    const exists = await connection.transaction("DEFERRED", () => {
+      if (creating || connection.query("SELECT 1 FROM ledger.sqlite_schema").length > 0) return hasLedger();
+      throw new Error(EMPTIED);
+    });
     if (!exists && !create) throw new Error("this file holds no toolc ledger. Check the path.");
-    await whenFree(() => database.exec(SETTINGS));
-    if (!exists) await writing(database, () => hasLedger(database) || database.exec(TABLES));
-    return database;
+    await whenFree(() => connection.exec(SETTINGS));
+    if (!exists) await connection.transaction("IMMEDIATE", () => hasLedger() || connection.exec(TABLES));
+    if (creating) rmSync(marker, { force: true });
+    return connection;
   } catch (error) {
-    database.close();
+    connection.close();
     throw error;
   }
 }
 
 /** SQLite would create the file for all to read. It gives its -wal and -shm files the mode of this one. */
-function prepareFile(path: string, create: boolean): void {
+function prepareFile(path: string, marker: string, create: boolean): void {
   const stats = statSync(path, { throwIfNoEntry: false });
-  if (stats) {
-    if (!stats.isFile()) throw new Error("this is not a file. Give the path of the ledger's own file.");
-    if (create && stats.size === 0) chmodSync(path, OWNER_ONLY);
-    return;
-  }
+  if (stats?.isFile()) return;
+  if (stats) throw new Error("this is not a file. Give the path of the ledger's own file.");
   if (!create) throw new Error("there is no such file. Check the path.");
   if (!existsSync(dirname(path))) throw new Error("its folder does not exist. Create it, or check the path.");
   // Only for a new file: closing a descriptor drops every lock that this process holds on the file.
-  closeSync(openSync(path, "a", OWNER_ONLY));
-}
-
-function hasLedger(database: DatabaseSync): boolean {
-  if (!database.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'toolc_format'").get()) return false;
-  checkFormat(Number(database.prepare("SELECT format FROM toolc_format").get()?.format));
-  return true;
+  for (const file of [marker, path]) closeSync(openSync(file, "a", OWNER_ONLY));
 }

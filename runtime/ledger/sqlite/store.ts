@@ -1,81 +1,128 @@
 import { COLUMNS, scanSql, tallySql } from "../durable/sql.js";
 import type { DurableLedgerOptions, Row, RowChange, Store } from "../durable/store.js";
-import type { LabelCount } from "../ledger.js";
+import { type LabelCount, LEDGER_FORMAT } from "../ledger.js";
+import { whenFree } from "./connection.js";
 import { openLedgerFile } from "./file.js";
-import { truncateLog, whenFree, writing } from "./locking.js";
+import { readFormat, recordsTable, UPGRADE } from "./schema.js";
+
+/** Rebuilding holds the write lock. For a larger file, that could outlast the patience of other writers. */
+const MAX_REBUILD_BYTES = 256 * 2 ** 20;
+
+/** The statements for one table. */
+function statementsFor(table: string): Record<"table" | "read" | "revision" | "put" | "remove", string> {
+  return {
+    table,
+    read: `SELECT ${COLUMNS} FROM (SELECT value FROM json_each(?)) CROSS JOIN ${table} ON key = value`,
+    revision: `SELECT revision FROM ${table} WHERE key = ?`,
+    put: `INSERT INTO ${table} VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE SET
+      label = excluded.label, revision = excluded.revision, updated_at = excluded.updated_at, body = excluded.body`,
+    remove: `DELETE FROM ${table} WHERE key = ?`,
+  };
+}
 
 export async function openStore(path: string, options: DurableLedgerOptions): Promise<Store> {
-  const database = await openLedgerFile(path, options.create ?? true);
+  const connection = await openLedgerFile(path, options.create ?? true);
   const now = (): number => Math.floor(options.now?.() ?? Date.now());
-  const all = <T>(sql: string, ...values: (string | number)[]): T[] =>
-    database.prepare(sql).all(...values) as T[];
+  let format = 0;
+  let sql: ReturnType<typeof statementsFor>;
 
-  const { select, revisionOf, insert, update, remove } = await whenFree(() => ({
-    select: database.prepare(
-      `SELECT ${COLUMNS} FROM (SELECT value FROM json_each(?)) CROSS JOIN toolc_records ON key = value`,
-    ),
-    revisionOf: database.prepare("SELECT revision FROM toolc_records WHERE key = ?"),
-    insert: database.prepare("INSERT INTO toolc_records VALUES (?, ?, ?, ?, 1, ?, ?)"),
-    update: database.prepare(
-      "UPDATE toolc_records SET label = ?, revision = ?, updated_at = ?, body = ? WHERE key = ?",
-    ),
-    remove: database.prepare("DELETE FROM toolc_records WHERE key = ?"),
-  }));
+  /** Every transaction starts with this, since another process may have upgraded the ledger. */
+  function followFormat(): void {
+    const found = readFormat(connection);
+    if (found !== format) sql = statementsFor(recordsTable(connection));
+    format = found;
+  }
+
+  function transaction<T>(mode: "DEFERRED" | "IMMEDIATE", work: () => T): Promise<T> {
+    return connection.transaction(mode, () => {
+      followFormat();
+      return work();
+    });
+  }
 
   function apply(changes: readonly RowChange[], time: number): boolean {
-    const stale = changes.some(({ key, expected }) => (revisionOf.get(key)?.revision ?? 0) !== expected);
-    if (stale) return false;
+    const revisionOf = (key: string): number => connection.query<Row>(sql.revision, key)[0]?.revision ?? 0;
+    if (changes.some(({ key, expected }) => revisionOf(key) !== expected)) return false;
     for (const { key, kind, owner, label, expected, body } of changes) {
-      if (body === null) remove.run(key);
-      else if (expected === 0) insert.run(key, kind, owner, label, time, body);
-      else update.run(label, expected + 1, time, body, key);
+      if (body === null) connection.query(sql.remove, key);
+      else connection.query(sql.put, key, kind, owner, label, expected + 1, time, body);
     }
     return true;
   }
 
   return {
     read: (keys) =>
-      whenFree(() => ({ now: now(), records: select.all(JSON.stringify(keys)) as unknown as Row[] })),
+      transaction("DEFERRED", () => ({
+        now: now(),
+        records: connection.query<Row>(sql.read, JSON.stringify(keys)),
+      })),
 
     commit: (commits) =>
-      writing(database, () => {
+      transaction("IMMEDIATE", () => {
+        if (format < LEDGER_FORMAT) {
+          connection.exec(UPGRADE);
+          followFormat();
+        }
         const time = now();
         return commits.map((changes) => apply(changes, time));
       }),
 
-    scan(query) {
-      const { text, values } = scanSql(query, () => "?");
-      return whenFree(() => ({ now: now(), records: all<Row>(text, ...values) }));
-    },
+    scan: (query) =>
+      transaction("DEFERRED", () => {
+        const { text, values } = scanSql(sql.table, query, () => "?");
+        return { now: now(), records: connection.query<Row>(text, ...values) };
+      }),
 
-    tally: (kind) => whenFree(() => all<LabelCount>(tallySql("?"), kind).map((row) => ({ ...row }))),
+    tally: (kind) =>
+      transaction("DEFERRED", () =>
+        connection.query<LabelCount>(tallySql(sql.table, "?"), kind).map((row) => ({ ...row })),
+      ),
 
     async erase(owner) {
-      // The search of the whole table is done before taking the lock; under it, only of the rows added since.
-      const [{ found, last }] = (await whenFree(() =>
-        all(
-          `SELECT json_group_array(rowid) AS found, (SELECT ifnull(max(rowid), 0) FROM toolc_records) AS last
-           FROM toolc_records WHERE owner = ?`,
-          owner,
-        ),
-      )) as [{ found: string; last: number }];
-      const erased = await writing(database, () =>
-        all(
-          `DELETE FROM toolc_records WHERE owner = ? AND rowid IN
-             (SELECT value FROM json_each(?) UNION ALL SELECT rowid FROM toolc_records WHERE rowid > ?)
+      // The whole table is searched before taking the lock. Under it, only the rows after the last one are,
+      // unless that row has gone or moved: then later rows may have lower ids.
+      const { found, last } = await transaction("DEFERRED", () => ({
+        found: connection.query<Row>(`SELECT key FROM ${sql.table} WHERE owner = ?`, owner),
+        last: connection.query<{ id: number; key: string }>(
+          `SELECT rowid AS id, key FROM ${sql.table} ORDER BY rowid DESC LIMIT 1`,
+        )[0],
+      }));
+      const keys = JSON.stringify(found.map(({ key }) => key));
+      const erased = await transaction("IMMEDIATE", () =>
+        connection.query(
+          `DELETE FROM ${sql.table} WHERE owner = ? AND key IN (
+             SELECT value FROM json_each(?) UNION ALL SELECT key FROM ${sql.table}
+             WHERE rowid > ifnull((SELECT rowid FROM ${sql.table} WHERE rowid = ? AND key = ?), 0))
            RETURNING 1`,
           owner,
-          found,
-          last,
+          keys,
+          last?.id ?? 0,
+          last?.key ?? "",
         ),
       );
       return erased.length;
     },
 
-    purge: () => truncateLog(database),
+    async purge() {
+      try {
+        // `secure_delete` clears freed space, but misses copies that SQLite leaves when it moves rows between pages.
+        const pragma = (name: string): number =>
+          Number(connection.query<Record<string, number>>(`PRAGMA ledger.${name}`)[0]?.[name]);
+        const bytes = await transaction(
+          "DEFERRED",
+          () => (pragma("page_count") - pragma("freelist_count")) * pragma("page_size"),
+        );
+        if (bytes <= MAX_REBUILD_BYTES) await whenFree(() => connection.exec("VACUUM ledger"));
+        await connection.truncateLog();
+      } catch (error) {
+        throw new Error(
+          `older copies of records may remain, so try again later: ${(error as Error).message}`,
+        );
+      }
+    },
 
     async close() {
-      database.close();
+      connection.close();
     },
   };
 }
