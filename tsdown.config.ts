@@ -12,6 +12,7 @@ export default defineConfig({
     index: "generator/index.ts",
     runtime: "runtime/index.ts",
     testing: "runtime/testing/index.ts",
+    ledger: "runtime/ledger/index.ts",
     postgres: "runtime/postgres/index.ts",
     host: "runtime/gateway/host.ts",
     mcp: "runtime/mcp/index.ts",

@@ -1,6 +1,7 @@
 export { type ManualClock, manualClock } from "./clock.js";
 export { ExecutorFailure, testContext } from "./context.js";
 export { encodeCall } from "./encode-call.js";
+export { type LedgerCheck, type LedgerSuiteOptions, ledgerSuite } from "./ledger-suite.js";
 export { type Invariant, InvariantViolation } from "./scenario/invariants.js";
 export { scenario } from "./scenario/scenario.js";
 export type {

@@ -22,14 +22,17 @@ function reachedFrom(file, imports = ANY_IMPORT, texts = new Map()) {
   return texts;
 }
 
-it.each(["runtime", "testing", "postgres", "mcp", "ai"])("keeps the compiler out of toolc/%s", (entry) => {
-  const modules = [...reachedFrom(join(dist, `${entry}.js`)).values()].flatMap(modulesIn);
-  expect(modules.some((path) => path.startsWith("runtime/"))).toBe(true);
-  expect(modules.filter((path) => /^(generator|templates)\//.test(path))).toEqual([]);
-  // The second makes up texts for a pattern, in tests and in masks.
-  const allowed = ["ajv-formats", "@eslint-community/regexpp"];
-  expect([...librariesAmong(modules)].filter((name) => !allowed.includes(name))).toEqual([]);
-});
+it.each(["runtime", "testing", "ledger", "postgres", "mcp", "ai"])(
+  "keeps the compiler out of toolc/%s",
+  (entry) => {
+    const modules = [...reachedFrom(join(dist, `${entry}.js`)).values()].flatMap(modulesIn);
+    expect(modules.some((path) => path.startsWith("runtime/"))).toBe(true);
+    expect(modules.filter((path) => /^(generator|templates)\//.test(path))).toEqual([]);
+    // The second makes up texts for a pattern, in tests and in masks.
+    const allowed = ["ajv-formats", "@eslint-community/regexpp"];
+    expect([...librariesAmong(modules)].filter((name) => !allowed.includes(name))).toEqual([]);
+  },
+);
 
 it("loads no library when toolc/runtime is imported", () => {
   const modules = [...reachedFrom(join(dist, "runtime.js"), STATIC_IMPORT).values()].flatMap(modulesIn);
