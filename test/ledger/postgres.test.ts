@@ -1,8 +1,11 @@
 import { inspect } from "node:util";
 import pg from "pg";
 import { postgresLedger } from "toolc/postgres";
+import { ledgerSuite } from "toolc/testing";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { describeNeeding } from "../support/needs.js";
 import { describePostgres } from "../support/postgres.js";
+import { pgbouncer, startPgbouncer } from "../support/postgres-pooler.js";
 import { sql } from "../support/postgres-server.js";
 import { startRelay } from "./relay.js";
 import { change, open, readOne, times } from "./stores.js";
@@ -110,7 +113,7 @@ describePostgres(
       const { rows } = await pool.query(
         "SELECT current_setting('synchronous_commit') AS sync, name FROM pg_prepared_statements ORDER BY name",
       );
-      expect(rows).toEqual(["<toolc_commit>", "<toolc_read>"].map((name) => ({ sync: "<off>", name })));
+      expect(rows).toEqual(["<toolc_commit_2>", "<toolc_read_2>"].map((name) => ({ sync: "<off>", name })));
       expect(pool.listenerCount("error")).toBe(0);
     });
 
@@ -128,10 +131,15 @@ describePostgres(
 
     test("refuses a newer format, and a database that cannot hold all text", async () => {
       const url = await server.schema();
-      await sql(url, "CREATE TABLE toolc_format AS SELECT 2 AS format");
-      await expect(open(url).read(["a"])).rejects.toThrow(/has format 2.*Upgrade toolc/);
+      await sql(url, "CREATE TABLE toolc_format AS SELECT 3 AS format");
+      await expect(open(url).read(["a"])).rejects.toThrow(/has format 3.*Upgrade toolc/);
       const latin = await server.database("ENCODING 'LATIN1' TEMPLATE template0");
       await expect(open(latin).read(["a"])).rejects.toThrow("ENCODING 'UTF8'");
+    });
+
+    describeNeeding(pgbouncer, "pgbouncer is not installed", "behind pgbouncer in transaction mode", () => {
+      const create = async () => startPgbouncer(await server.database());
+      for (const { name, check } of ledgerSuite({ create, open })) test(name, check);
     });
 
     test("no error holds the password", async () => {

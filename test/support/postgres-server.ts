@@ -26,7 +26,7 @@ export const postgresPrograms = [
   ...debianVersions.map((version) => join(DEBIAN, version, "bin")),
 ].find((folder) => ["initdb", "postgres"].every((program) => existsSync(join(folder, program))));
 
-/** Runs statements on a connection of their own, and answers the rows. */
+/** Runs statements on a connection of their own, and returns the rows. */
 export async function sql(url, text, values = undefined) {
   const client = new pg.Client(url);
   client.on("error", () => {});
@@ -39,7 +39,7 @@ export async function sql(url, text, values = undefined) {
 }
 
 /** A loopback port that nothing listens on. */
-async function freePort() {
+export async function freePort() {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
   const { port } = probe.address();
@@ -47,8 +47,8 @@ async function freePort() {
   return port;
 }
 
-/** PostgreSQL refuses to run as root. */
-function unprivileged() {
+/** PostgreSQL and pgbouncer refuse to run as root. */
+export function unprivileged() {
   if (process.getuid?.() !== 0) return {};
   const id = (flag) => Number(execFileSync("id", [flag, "nobody"], { encoding: "utf8" }));
   return { uid: id("-u"), gid: id("-g") };
