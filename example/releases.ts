@@ -18,6 +18,7 @@ export const FIRST_RELEASE: Release = {
     ...tools,
     refund_payment: {
       name: tools.refund_payment.name,
+      format: tools.refund_payment.format,
       versions: [1],
       async load() {
         const { definition } = await tools.refund_payment.load();

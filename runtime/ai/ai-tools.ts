@@ -1,6 +1,6 @@
 import { jsonSchema, type Tool as SdkTool, type ToolApprovalStatus } from "ai";
 import type { CallResult, ModelProvider, ModelTask, Tools } from "../gateway/api/index.js";
-import { checkSpelling } from "../gateway/api/options.js";
+import { checkOptionNames } from "../gateway/api/options.js";
 import { hostTask } from "../gateway/host.js";
 import { admit, recordDenials, respondedTo } from "./history.js";
 import { watched } from "./model.js";
@@ -23,7 +23,7 @@ export function aiTools<T extends Tools, P extends ModelProvider, Extra>(
   const host = hostTask(task);
   if ((host.info.provider ?? "mcp") === "mcp")
     throw new TypeError("aiTools needs a task that was opened with a model's `provider`.");
-  checkSpelling("aiTools", options, ["onCall", "approver", "prepareStep"]);
+  checkOptionNames("aiTools", options, ["onCall", "approver", "prepareStep"]);
   const untyped = options as unknown as AiToolsOptions;
   const loop = new Loop({ task, host, onCall: untyped.onCall, usedIds: new Set() }, untyped);
   return {

@@ -21,6 +21,7 @@ export interface Feedback {
   /** What may be named instead, such as tools. */
   choices?: readonly string[];
   statusTool?: string;
+  retryAfterMs?: number;
 }
 
 /** The bytes allowed for each kind of text. */
@@ -101,6 +102,7 @@ function render(feedback: Feedback, wording: Wording, count: number): string {
     repair: clipped(feedback.repair, wording.prose),
     suggestion: clipped(feedback.suggestion, MAX_NAME_BYTES),
     statusTool: clipped(feedback.statusTool, MAX_NAME_BYTES),
+    retryAfterMs: feedback.retryAfterMs,
     details: wording.withoutDetails ? undefined : feedback.details,
     issues: shownIssues.length > 0 ? entries(shownIssues, wording) : undefined,
     moreIssues: omitted + issues.length - shownIssues.length || undefined,

@@ -1,4 +1,4 @@
-import type { Place } from "../core/json.js";
+import type { Json, Place } from "../core/json.js";
 import type { Rule, Schema, SchemaDocument } from "../core/schema.js";
 import { children, resolve, rulesOf } from "../values/schema-tree.js";
 import type { ArgumentForm } from "./form.js";
@@ -30,6 +30,27 @@ function sensitivityIn(document: SchemaDocument, place: Place): Sensitivity {
   }
   if (schemas.some(isMarked)) return "inside";
   return schemas.some((schema) => holdsSensitive(document, schema)) ? "around" : "none";
+}
+
+const MASK = "[hidden]";
+
+export function hasSensitiveParts(document: SchemaDocument): boolean {
+  return holdsSensitive(document, document.root);
+}
+
+/** A copy in which a fixed text stands for each part that any branch or rule calls sensitive. */
+export function maskSensitive(document: SchemaDocument, value: Json): Json {
+  const mask = (given: readonly Schema[], part: Json): Json => {
+    const schemas = withVariants(document, given);
+    if (schemas.some(isMarked)) return MASK;
+    if (typeof part !== "object" || !part || !schemas.some((schema) => holdsSensitive(document, schema)))
+      return part;
+    const maskChild = (child: Json, key: string | number): Json =>
+      mask(stepInto(document, schemas, key), child);
+    if (Array.isArray(part)) return part.map(maskChild);
+    return Object.fromEntries(Object.entries(part).map(([key, child]) => [key, maskChild(child, key)]));
+  };
+  return mask([document.root], value);
 }
 
 /** Every schema that speaks of a place: through each branch, and inside rules. */

@@ -5,6 +5,7 @@ export interface Principal {
   readonly id: string;
 }
 
+/** The second argument of an executor's functions. */
 export interface ExecutorContext<
   ErrorCode extends string = string,
   Context = unknown,
@@ -16,14 +17,25 @@ export interface ExecutorContext<
   readonly conversationId: string;
   readonly taskId: string;
   readonly callId: string;
-  /** Fires at the timeout and, except during a write, when the task is aborted. */
+  /** Fires at the timeout. Fires too when the task is aborted, except during a write that is not repeatable. */
   readonly signal: AbortSignal;
   /** The same for every attempt at one action; pass it to the system that is written to. */
   readonly idempotencyKey: string;
-  /** Throws a declared error, and promises that nothing was changed. */
-  fail(code: ErrorCode, details?: Json): never;
+  /**
+   * Throws a declared error, and promises that nothing was changed. The model sees `details` only if the error
+   * has a `repair`. `retryAfterMs` is the least pause before another attempt, as in HTTP's `Retry-After`.
+   *
+   * @example
+   * if (response.status === 429) ctx.fail("BUSY", undefined, { retryAfterMs: 2000 });
+   */
+  fail(code: ErrorCode, details?: Json, options?: FailOptions): never;
 }
 
+export interface FailOptions {
+  retryAfterMs?: number | undefined;
+}
+
+/** What `reconcile` found out. */
 export type Reconciliation<Output> =
   | { state: "succeeded"; output: Output }
   /** The attempt did not commit, and never can. */
@@ -32,6 +44,14 @@ export type Reconciliation<Output> =
 
 export type Awaitable<T> = T | Promise<T>;
 
+/**
+ * Your code for one tool. Each function gets the checked input of the newest version, with its defaults.
+ *
+ * @example
+ * const refund: RefundExecutor<Context> = {
+ *   run: (input, ctx) => ctx.context.payments.refund(input, { idempotencyKey: ctx.idempotencyKey }),
+ * };
+ */
 export interface Executor<
   Input,
   Output,
@@ -39,6 +59,7 @@ export interface Executor<
   Context = unknown,
   Who extends Principal = Principal,
 > {
+  /** Does the work. If a write throws anything but `ctx.fail`, or times out, its outcome is unknown. */
   run: (input: Input, ctx: ExecutorContext<ErrorCode, Context, Who>) => Awaitable<Output>;
   /** Business rules, tried before approval is asked for and again before `run`. Must change nothing. */
   check?: (input: Input, ctx: ExecutorContext<ErrorCode, Context, Who>) => Awaitable<void>;

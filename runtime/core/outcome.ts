@@ -7,6 +7,7 @@ export type CallState = "rejected" | "pending_approval" | "succeeded" | "failed"
 export type FailureClass =
   "selection" | "syntax" | "schema" | "semantic" | "correlation" | "execution" | "orchestration";
 
+/** Why a call was refused, failed, or has an unknown outcome. */
 export interface CallError {
   code: string;
   kind: ErrorKind | "OUTCOME_UNKNOWN";
@@ -16,6 +17,8 @@ export interface CallError {
   /** Safe to show to the application's user. */
   message: string;
   issues?: Issue[];
+  /** From `ctx.fail`: how long to wait before trying again. */
+  retryAfterMs?: number;
 }
 
 /** Why a task ended before the model had finished. */

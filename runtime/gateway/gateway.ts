@@ -9,6 +9,7 @@ import {
   showCall,
 } from "../ledger/operations.js";
 import type { Authorization, Gateway, GatewayOptions, TaskOptions, ToolName } from "./api/index.js";
+import { announceDoubled } from "./observe/settlements.js";
 import { SERVICES, Services } from "./state/services.js";
 import { openTask } from "./task.js";
 
@@ -40,7 +41,10 @@ export function createGateway<
     approve: (id: string, { by }: { by: string }) => decide(id, "approved", by),
     deny: (id: string, { by }: { by: string }) => decide(id, "denied", by),
     settle: (id: string, settlement: Settlement) =>
-      services.during(async () => settleCall(ledger, id, await withCheckedOutput(services, id, settlement))),
+      services.during(async () => {
+        const doubled = await settleCall(ledger, id, await withCheckedOutput(services, id, settlement));
+        if (doubled) announceDoubled(services, ...doubled);
+      }),
     close: () => services.close(),
   };
   SERVICES.set(gateway, services);

@@ -3,6 +3,7 @@ import type { Tools } from "../core/tool.js";
 import { protocolFor } from "../providers/protocols.js";
 import type { ModelProvider, ProviderRequest } from "../providers/types.js";
 import type { CallResult, HandleOptions, ModelTask, TaskOptions, ToolCall, Turn } from "./api/index.js";
+import { checkOptionNames } from "./api/options.js";
 import { spend, stopFor, stopped } from "./state/budget.js";
 import { openSession } from "./state/open.js";
 import type { Services } from "./state/services.js";
@@ -44,6 +45,7 @@ export class GatewayTask implements ModelTask<Tools, ModelProvider, unknown> {
   }
 
   async handle(response: unknown, options: HandleOptions = {}): Promise<Turn> {
+    checkOptionNames("task.handle", options, ["onText", "onCall"]);
     return handleResponse(this.#open.dispatcher, this.#provider("handle"), response, options);
   }
 

@@ -1,117 +1,308 @@
-import { digest } from "./keys.js";
-import { type ClaimedCall, isLive, isUnsettled } from "./records.js";
+import type { IdempotencyClass, Scope } from "../core/contract.js";
+import { type ClaimedCall, isLive, isUnsettled, markOf, newestVersionOf } from "./records.js";
 
-/** A write that has not been delivered before. */
+// Every rule about repeats is in this file, and docs/side-effects.md has the same rules as tables.
+// Never report as done now what was not done now. Never do twice what was meant once.
+
+/** For how long a backend is trusted to remember an idempotency key. */
+const RESEND_MS = 24 * 60 * 60_000;
+
+/** What a write means, apart from its history. */
 export interface Write {
-  idempotent: boolean;
-  /** The key of its action's record. */
-  action: string;
-  identity: string;
-  digests: readonly string[];
-  /** If set, a success that is this old no longer makes the action a duplicate. */
-  windowMs?: number;
-  version: number;
-  /** Where the scope is the task: its id. */
-  task: string | undefined;
-  actionFor(identity: string): string;
-  /** Writes in one lane of a conversation wait for each other. Absent where the action alone sees to that. */
-  lane: string | undefined;
-  /** The newest input, as JSON, fixed before any of the application's code can touch it. */
-  inputText: string;
-  /** A retry of it may come under the name of another version. */
-  unpinned: boolean;
-  /** Where the same write is recorded if it was made as another version. `claimed`: it leaves its own id there. */
-  aliases: readonly { action: string; digest: string; claimed: boolean }[];
+  readonly class: Exclude<IdempotencyClass, "read_only">;
+  /** The backend honours the idempotency key. */
+  readonly resend: boolean;
+  /** Whether the values of `key` fields identify it. Otherwise all its arguments do. */
+  readonly keyed: boolean;
+  /** A digest of whichever identifies it. */
+  readonly identity: string;
+  readonly scope: Scope;
+  /** The caller has not said where that scope ends, so the window stands in for it. */
+  readonly windowed: boolean;
+  readonly windowMs: number;
+  /** Undefined if the caller names no task. */
+  readonly task: string | undefined;
+  /** Who can say that a repeat is meant. Without a task it is never the model, since clients retry by themselves. */
+  readonly confirmer: "model" | "user" | "nobody";
+  /** The version that was called. */
+  readonly version: number;
+  /** Digests of its arguments, as each version that can express them has them. */
+  readonly digests: readonly string[];
+  /** An earlier write that ran as one of these versions has a digest in common with it, or else other arguments. */
+  readonly comparableVersions: readonly number[];
+  /** The key of the action's first attempt, where that must be the same even after a ledger is restored. */
+  readonly firstKey: string | undefined;
 }
 
+/** The earlier writes that bear on one. A call may be in several of these. */
 export interface History {
-  now: number;
-  /** The latest call that carried out the same action, or reran it from another task. */
-  prior: ClaimedCall | undefined;
-  /** The open writes of this conversation in the write's lane. */
-  open: readonly ClaimedCall[];
-  /** For each of the write's aliases, the latest call. */
-  aliased: readonly (ClaimedCall | undefined)[];
-  /** The latest writes from before deploys that leave no way to compare them with this one. */
-  incomparable: readonly ClaimedCall[];
-  lastWrite: string | undefined;
-  /** The live attempts that the write has waited for as long as it may. */
-  waited: ReadonlySet<string>;
+  readonly now: number;
+  /** A key that nothing has run under. */
+  readonly newKey: string;
+  /** Where this very call has been delivered before, and its outcome is unknown: the write to settle. */
+  readonly redelivered: ClaimedCall | undefined;
+  /** The latest attempt at the same action within its scope. */
+  readonly own: ClaimedCall | undefined;
+  /** The latest attempts at it anywhere in the conversation, as the newest version first. */
+  readonly related: readonly ClaimedCall[];
+  /** The tool's writes in the conversation that are unsettled, or that succeeded late. */
+  readonly open: readonly ClaimedCall[];
+  /** The tool's latest writes from before each deploy, for a caller whose versions are not pinned. */
+  readonly beforeDeploys: readonly ClaimedCall[];
+  /** The mark of the conversation's latest write, if no other has run beside it. */
+  readonly lastWrite: string | undefined;
+  /** Whether each of their tasks reached `done`. Absent where that cannot be seen. */
+  readonly taskIsDone: ReadonlyMap<string, boolean>;
+  /** The calls that had already ended when this one arrived. */
+  readonly endedBefore: ReadonlySet<string>;
+  /** The live attempts that it has waited for as long as it may. */
+  readonly waited: ReadonlySet<string>;
   /** The calls that `reconcile` has been asked about on its behalf. */
-  asked: ReadonlySet<string>;
+  readonly asked: ReadonlySet<string>;
+  /** The doubts that have been confirmed for it, as `doubtOf` names them. */
+  readonly confirmed: readonly string[];
+  /** False once the task has used its one confirmation for this action, or the user has been asked. */
+  readonly mayConfirm: boolean;
+  /** Whether the budget has room for a resend. */
+  readonly mayResend: boolean;
+  /** Whether it needs an approval, for which that of the write that it sends again will do. */
+  readonly needsApproval: boolean;
 }
 
-export type Verdict =
-  | { do: "run"; idempotencyKey: string; repeats: string[]; predecessor: ClaimedCall | undefined }
-  /** `replay` gives the call's result, `conflict` and `tell` say what it did, `refuse` says that nobody knows. */
-  | { do: "replay" | "conflict" | "tell" | "wait" | "reconcile" | "refuse"; call: ClaimedCall };
+export interface Run {
+  readonly do: "run";
+  readonly idempotencyKey: string;
+  /** An earlier attempt has had that key. */
+  readonly keptKey: boolean;
+  /** The earlier writes that it runs in spite of, because that has been confirmed or the user is to be asked. */
+  readonly despite: readonly ClaimedCall[];
+  readonly askUser: boolean;
+}
 
-/** Every rule about whether a write may run, given the writes before it. */
+/** Another attempt at a write whose outcome is unknown. If it succeeds, so has that write. */
+export interface Resend {
+  readonly do: "resend";
+  readonly idempotencyKey: string;
+  readonly call: ClaimedCall;
+  /** Further unknown attempts at the same write, which format 1 kept apart. */
+  readonly twins: readonly ClaimedCall[];
+}
+
+/** Nothing runs, because of `call`. */
+export interface Withhold {
+  /**
+   * `wait` and `reconcile` find out more first; `block`: its outcome is unknown; `replay` gives its result;
+   * `conflict`: it did this action with other arguments; `already-done`: it may have done this one.
+   */
+  readonly do: "wait" | "reconcile" | "block" | "replay" | "conflict" | "already-done";
+  readonly call: ClaimedCall;
+}
+
+/** Nothing runs, because the model may or may not mean a second effect. */
+export interface Doubt {
+  readonly do: "doubt";
+  /** The latest of `causes`. */
+  readonly call: ClaimedCall;
+  readonly causes: readonly ClaimedCall[];
+  readonly mayConfirm: boolean;
+}
+
+export type Verdict = Run | Resend | Withhold | Doubt;
+
+/** Whether a write may run, given the writes before it. */
 export function decide(write: Write, history: History): Verdict {
-  const verdict = decideInVersion(write, history);
-  if (verdict.do !== "run") return verdict;
-  for (const [index, { digest }] of write.aliases.entries()) {
-    const other = decideInVersion(
-      { ...write, digests: [digest] },
-      { ...history, prior: history.aliased[index], open: [] },
-    );
-    if (other.do === "replay") return other;
-  }
-  const inScope = (call: ClaimedCall): boolean =>
-    write.windowMs === undefined
-      ? call.task === (write.task ?? call.task)
-      : history.now - (call.settledAt ?? 0) < write.windowMs;
-  const unmatched = history.incomparable.find(
-    (call) => call.state === "succeeded" && call.version !== write.version && inScope(call),
+  const { redelivered } = history;
+  if (redelivered) return resendOrBlock(write, history, [redelivered]);
+  if (write.class === "repeatable_write") return run(write, history, []);
+  return (
+    (isStrict(write) ? afterStrictSuccess(write, history) : undefined) ??
+    whileUnsettled(write, history) ??
+    (isStrict(write) ? undefined : afterRecentSuccess(write, history)) ??
+    resolveDoubts(write, history)
   );
-  return unmatched ? { do: "tell", call: unmatched } : verdict;
 }
 
-function decideInVersion(write: Write, history: History): Verdict {
-  const { now, prior, open } = history;
-  const isSame = (call: ClaimedCall): boolean =>
-    call.attempt.digests.some((candidate) => write.digests.includes(candidate));
+/** A confirmation covers what the model or the user was told, and so not an unknown write that succeeds later. */
+export function doubtOf(call: ClaimedCall): string {
+  return `${call.id} ${call.state}`;
+}
 
-  // Another write may have undone an idempotent one.
-  const stands = (call: ClaimedCall): boolean => !write.idempotent || history.lastWrite === call.id;
+/** With a key or a wide scope, the contract has said what happens once, so a repeat is never in doubt. */
+function isStrict(write: Write): boolean {
+  return write.class === "non_idempotent_write" && (write.keyed || write.scope === "conversation");
+}
 
-  const lapsed =
-    prior?.state === "succeeded" && now - (prior.settledAt ?? now) >= (write.windowMs ?? Infinity);
-  if (prior?.state === "succeeded" && !lapsed && stands(prior)) {
-    if (isSame(prior)) return { do: "replay", call: prior };
-    if (!write.idempotent) return { do: "conflict", call: prior };
+function afterStrictSuccess(write: Write, history: History): Verdict | undefined {
+  const earlier = earlierCalls(history).filter(({ state }) => state === "succeeded");
+  const done = earlier.find(
+    (call) =>
+      isInScope(write, history, call) &&
+      (isSameAction(write, call) || (call.pruned && call === history.own)) &&
+      (!write.windowed || call.untold || isRecent(write, history, call)),
+  );
+  if (done) {
+    if (isSame(write, done) || !write.keyed) return { do: "replay", call: done };
+    return { do: isComparable(write, done) ? "conflict" : "already-done", call: done };
   }
+  const late = earlier.find(({ untold }) => untold);
+  return late && { do: isSame(write, late) ? "replay" : "already-done", call: late };
+}
 
-  const earlier = prior && !open.some((call) => call.id === prior.id) ? [...open, prior] : open;
-  const untold = earlier.find((call) => call.untold && (stands(call) || !isSame(call)));
-  if (untold) return { do: isSame(untold) ? "replay" : "tell", call: untold };
+function whileUnsettled(write: Write, history: History): Verdict | undefined {
+  const unsettled = earlierCalls(history).filter(isUnsettled);
+  const inquiry = inquire(unsettled, history);
+  if (inquiry) return inquiry;
+  const same = unsettled.filter((call) => isSame(write, call));
+  const other = unsettled.find((call) => !same.includes(call) && blocksOthers(write, history, call));
+  if (other) return { do: "block", call: other };
+  return isFilled(same) ? resendOrBlock(write, history, same) : undefined;
+}
 
-  const unsettled = earlier.filter(isUnsettled);
+/** What is left to try before these count as unknown. */
+export function inquire(
+  unsettled: readonly ClaimedCall[],
+  { now, waited, asked }: Pick<History, "now" | "waited" | "asked">,
+): Withhold | undefined {
   for (const call of unsettled) {
-    if (!history.waited.has(call.id) && isLive(call, now)) return { do: "wait", call };
-    if (!history.asked.has(call.id)) return { do: "reconcile", call };
-    if (!write.idempotent || !isSame(call)) return { do: "refuse", call };
+    if (!waited.has(call.id) && isLive(call, now)) return { do: "wait", call };
+    if (!asked.has(call.id)) return { do: "reconcile", call };
   }
+  return undefined;
+}
 
-  const predecessor =
-    unsettled[0] ?? open.findLast((call) => call.attempt.identity === write.identity) ?? prior;
+/** Whether an unknown write blocks one with other arguments, which may be the same request in other words. */
+function blocksOthers(write: Write, { now }: History, call: ClaimedCall): boolean {
+  if (isSameAction(write, call) || !isComparable(write, call)) return true;
+  if (isStrict(write) && !write.windowed) return true;
+  const endedAt = Math.max(call.attempt.leaseUntil, call.attempt.endedAt ?? call.createdAt);
+  return call.task === write.task || now - endedAt < write.windowMs;
+}
+
+function resendOrBlock(write: Write, history: History, [call, ...twins]: Filled<ClaimedCall>): Verdict {
+  const { idempotencyKey, startedAt = call.createdAt } = call.attempt;
+  const isAllowed = history.mayResend && (!history.needsApproval || call.approval !== undefined);
+  if (write.resend && isAllowed && history.now - startedAt < RESEND_MS)
+    return { do: "resend", call, twins, idempotencyKey };
+  if (write.class !== "idempotent_write" || history.redelivered) return { do: "block", call };
+  // Under the old key, a backend that honours keys would skip a write that another has since undone.
   return {
-    do: "run",
-    idempotencyKey: keyAfter(predecessor, write, lapsed && predecessor === prior),
-    repeats: unsettled.map(({ id }) => id),
-    predecessor,
+    do: "resend",
+    call,
+    twins,
+    idempotencyKey: isLatest(history, call) ? idempotencyKey : history.newKey,
   };
 }
 
+/** The cases in which the same call can only be a retry. */
+function afterRecentSuccess(write: Write, history: History): Verdict | undefined {
+  const call = sameSuccesses(write, history).find((earlier) => {
+    if (isInTask(write, history, earlier) && isLatest(history, earlier)) return true;
+    if (write.confirmer === "model") return false;
+    const wasCancelled = earlier.cancelled && isLatest(history, earlier) && isRecent(write, history, earlier);
+    return wasCancelled || !history.endedBefore.has(earlier.id);
+  });
+  return call && { do: "replay", call };
+}
+
+function resolveDoubts(write: Write, history: History): Verdict {
+  const causes = causesOfDoubt(write, history);
+  const unconfirmed = causes.filter((call) => !history.confirmed.includes(doubtOf(call)));
+  const call = unconfirmed.toSorted((a, b) => a.createdAt - b.createdAt).at(-1);
+  if (!call) return run(write, history, causes);
+  if (write.confirmer === "model") return { do: "doubt", call, causes, mayConfirm: history.mayConfirm };
+  if (write.confirmer === "user" && history.mayConfirm)
+    return { ...run(write, history, causes), askUser: true };
+  const recent = unconfirmed.findLast(
+    (cause) => cause.state === "succeeded" && isRecent(write, history, cause),
+  );
+  return recent ? { do: "already-done", call: recent } : run(write, history, causes);
+}
+
+/** The earlier writes that this one may or may not be meant to repeat. */
+function causesOfDoubt(write: Write, history: History): ClaimedCall[] {
+  const earlier = earlierCalls(history);
+  // Those that still block have been dealt with.
+  const unknown = earlier.filter(isUnsettled);
+  if (write.class === "idempotent_write") return unknown;
+  const repeated = (isStrict(write) ? [] : sameSuccesses(write, history)).filter((call) => {
+    if (isInTask(write, history, call) || call.resolved) return true;
+    const isDone = history.taskIsDone.get(call.id);
+    return isDone === false || (isRecent(write, history, call) && (!isDone || write.confirmer !== "model"));
+  });
+  const late = earlier.filter(
+    (call) => call.untold || (call.toldTo === write.identity && isRecent(write, history, call)),
+  );
+  const incomparable = history.beforeDeploys.filter(
+    (call) => call.state === "succeeded" && !isComparable(write, call) && isRecent(write, history, call),
+  );
+  return [...new Set([...unknown, ...repeated, ...late, ...incomparable])];
+}
+
 /**
- * A downstream system remembers a refusal under its key, so a write that its executor refused needs a new
- * one, as does an action that is meant anew because its window has `lapsed`. In every other case the old key
- * is what lets that system see a repeat.
+ * A backend remembers a refusal under its key, so a write that its executor refused needs a new one. After any
+ * other failure the write may have got through, and the old key is what lets the backend see a repeat.
  */
-function keyAfter(predecessor: ClaimedCall | undefined, write: Write, lapsed: boolean): string {
-  if (!predecessor) return digest("key", write.action);
-  const { idempotencyKey } = predecessor.attempt;
-  return lapsed || (predecessor.state === "failed" && !predecessor.resolved)
-    ? digest("key", write.action, idempotencyKey)
-    : idempotencyKey;
+function run(write: Write, history: History, despite: readonly ClaimedCall[]): Run {
+  const { own, related, open, newKey } = history;
+  const latest = [...related, ...open.toReversed(), ...(own ? [own] : [])].find((call) =>
+    isSameAction(write, call),
+  );
+  const keptKey =
+    latest !== undefined &&
+    latest.state !== "succeeded" &&
+    (latest.state !== "failed" ||
+      latest.resolved !== undefined ||
+      latest.refusal?.error.kind === "TEMPORARY_UNAVAILABLE") &&
+    (write.class !== "idempotent_write" || isLatest(history, latest));
+  const idempotencyKey = keptKey ? latest.attempt.idempotencyKey : own ? newKey : (write.firstKey ?? newKey);
+  return { do: "run", idempotencyKey, keptKey, despite, askUser: false };
+}
+
+function earlierCalls({ own, related, open }: History): ClaimedCall[] {
+  return [...new Set([...(own ? [own] : []), ...open, ...related])];
+}
+
+/** An idempotent write always runs, and so does one whose scope is the call. */
+function sameSuccesses(write: Write, history: History): ClaimedCall[] {
+  if (write.class === "idempotent_write" || write.scope === "call") return [];
+  return earlierCalls(history).filter((call) => call.state === "succeeded" && isSame(write, call));
+}
+
+function isSame(write: Write, call: ClaimedCall): boolean {
+  return call.attempt.digests.some((digest) => write.digests.includes(digest));
+}
+
+function isSameAction(write: Write, call: ClaimedCall): boolean {
+  return write.keyed ? call.attempt.identity === write.identity : isSame(write, call);
+}
+
+function isComparable(write: Write, call: ClaimedCall): boolean {
+  if (call.attempt.digests.length === 0) return false;
+  return call.version === write.version || write.comparableVersions.includes(newestVersionOf(call));
+}
+
+/** A success elsewhere under the key of this scope's own attempt has completed that attempt. */
+function isInScope(write: Write, { own }: History, call: ClaimedCall): boolean {
+  if (write.scope === "conversation" || call.attempt.idempotencyKey === own?.attempt.idempotencyKey)
+    return true;
+  return call === own;
+}
+
+function isInTask(write: Write, history: History, call: ClaimedCall): boolean {
+  return write.task !== undefined && (call.task === write.task || isInScope(write, history, call));
+}
+
+/** Whether no other write has run since. */
+function isLatest({ lastWrite }: History, call: ClaimedCall): boolean {
+  return lastWrite === markOf(call);
+}
+
+function isRecent({ windowMs }: Write, { now }: History, call: ClaimedCall): boolean {
+  return now - (call.settledAt ?? call.createdAt) < windowMs;
+}
+
+type Filled<T> = readonly [T, ...T[]];
+
+function isFilled<T>(list: readonly T[]): list is Filled<T> {
+  return list.length > 0;
 }

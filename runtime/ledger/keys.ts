@@ -38,3 +38,15 @@ export const callIdIn = (conversationKey: string, digested: string): string =>
   conversationKey.slice(0, CLUSTER_LENGTH) + digested.slice(CLUSTER_LENGTH);
 
 export const callKey = (id: string): string => keyBeside(id, "call", id);
+
+/** `within` is the ids that bound the action's scope, and empty for a principal's. Ledgers hold these keys. */
+export function actionKey(
+  keys: ConversationKeys,
+  principal: string,
+  within: readonly string[],
+  tool: string,
+  identity: string,
+): string {
+  const neighbour = within.length === 0 ? keys.owner : keys.conversation;
+  return keyBeside(neighbour, "action", digest(principal, within, tool, identity));
+}

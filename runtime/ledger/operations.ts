@@ -7,14 +7,14 @@ import {
   isClaimed,
   isLive,
   isUnsettled,
-  prunedLabel,
+  isWaiting,
+  needsSettling,
+  OPEN_LABELS,
   type RecordedState,
+  SETTLED_LABELS,
 } from "./records.js";
 import { Transaction } from "./transaction.js";
-import { dropValues, recordDecision, recordOutcome } from "./transitions.js";
-
-const RESULTS_KEPT_MS = 30 * 24 * 60 * 60 * 1000;
-const PRUNE_PAGE = 500;
+import { acknowledgeDouble, type Outcome, recordDecision, recordOutcome } from "./transitions.js";
 
 /** An operation that the ledger's state does not allow. The message says why, for a person. */
 export class LedgerRefusal extends Error {
@@ -28,15 +28,18 @@ export const VIEW_STATES: readonly ViewState[] = [...CALL_STATES, "expired"];
 /** A recorded call as an operator sees it. */
 export interface CallView
   extends Pick<CallRecord, "id" | "principal" | "conversation" | "task" | "callId" | "tool" | "version">,
-    Pick<CallRecord, "createdAt" | "approval" | "replayOf" | "resolved" | "pruned"> {
+    Pick<CallRecord, "createdAt" | "approval" | "replayOf" | "resendOf" | "doubles" | "resolved" | "pruned"> {
   state: ViewState;
-  needs?: "approval" | "settling";
+  /** `review`: it succeeded under the same key as `doubles`, and so may have happened twice. */
+  needs?: "approval" | "settling" | "review";
   /** Its executor may still be running. */
   live: boolean;
   updatedAt: number;
   idempotencyKey?: string;
   input?: Json;
   output?: Json;
+  /** An output that was withheld from the model. */
+  rawOutput?: Json;
   errorCode?: string;
 }
 
@@ -47,7 +50,7 @@ export interface CallFilter {
   limit?: number;
 }
 
-/** What needs a person comes first, longest waiting first; then the rest, newest first. */
+/** Doubled writes come first, then what else needs a person, longest waiting first; then the rest, newest first. */
 export async function listCalls(ledger: Ledger, filter: CallFilter = {}): Promise<CallView[]> {
   const { states = VIEW_STATES, limit = 50 } = filter;
   const owner = filter.principal === undefined ? undefined : ownerOf(filter.principal);
@@ -56,15 +59,16 @@ export async function listCalls(ledger: Ledger, filter: CallFilter = {}): Promis
     const { now, records } = await ledger.scan({ kind: "call", labels, owner, limit: most });
     return records.map((record) => viewOf(record, now)).filter((view) => states.includes(view.state));
   };
-  // These are few, and what they are shown as depends on the time.
-  const changing: readonly RecordedState[] = ["outcome_unknown", "executing", "pending_approval", "approved"];
-  const final = CALL_STATES.filter((state) => states.includes(state) && !changing.includes(state));
-  const views = (
-    await Promise.all([find(changing), find([...final, ...final.map(prunedLabel)], limit)])
-  ).flat();
+  const settled = [...SETTLED_LABELS, "succeeded:tombstone"].filter((label) =>
+    states.some((state) => label.startsWith(state)),
+  );
+  // What an open call is shown as depends on the time, so all of them are read.
+  const views = (await Promise.all([find(OPEN_LABELS), find(settled, limit)])).flat();
+  const oldestFirst = views.toSorted((a, b) => a.createdAt - b.createdAt);
   return [
-    ...views.filter((view) => view.needs).sort((a, b) => a.createdAt - b.createdAt),
-    ...views.filter((view) => !view.needs).sort((a, b) => b.updatedAt - a.updatedAt),
+    ...oldestFirst.filter(({ needs }) => needs === "review"),
+    ...oldestFirst.filter(({ needs }) => needs && needs !== "review"),
+    ...views.filter(({ needs }) => !needs).sort((a, b) => b.updatedAt - a.updatedAt),
   ].slice(0, limit);
 }
 
@@ -99,119 +103,82 @@ export async function decideApproval(
   });
 }
 
+/** What a person found out about an unknown write. `by` names them. */
 export type Settlement = { by: string } & (
-  | { state: "succeeded"; output?: Json; outputVersion?: number }
+  | {
+      state: "succeeded";
+      output?: Json;
+      /** The version whose shape `output` has. Default: the one that ran. */
+      outputVersion?: number;
+    }
   | { state: "failed" }
 );
 
-/** Records an unknown outcome that a person has looked up. `output` has the shape of `outputVersion`: by default, the one that ran. */
-export async function settleCall(ledger: Ledger, id: string, settlement: Settlement): Promise<void> {
+/**
+ * Records an unknown outcome that a person has looked up, or that they have looked into a doubled write.
+ * If that shows two successes under one key, returns both calls.
+ */
+export async function settleCall(
+  ledger: Ledger,
+  given: string,
+  settlement: Settlement,
+): Promise<[CallRecord, CallRecord] | undefined> {
   requireName(settlement.by);
   if (settlement.state !== "succeeded" && settlement.state !== "failed") {
     throw new LedgerRefusal('A call is settled as "succeeded" or as "failed".');
   }
+  const id = (await showCall(ledger, given)).resendOf ?? given;
   const transaction = new Transaction(ledger);
-  await transaction.run([checkedKey(id)], () => {
+  return transaction.run([callKey(id)], async () => {
     const call = transaction.getCall(id) ?? refuseMissing(id);
-    if (call.resolved && call.state === settlement.state) return;
+    if (call.state === settlement.state && (call.resolved || call.doubles)) {
+      if (call.doubles) acknowledgeDouble(transaction, call);
+      return undefined;
+    }
     if (!isClaimed(call) || !isUnsettled(call)) {
       throw new LedgerRefusal(`The outcome of call ${id} is not unknown: its state is ${call.state}.`);
     }
-    const resolved = { through: "settle", by: settlement.by } as const;
-    if (settlement.state === "succeeded") {
-      const version = settlement.outputVersion ?? call.input?.version ?? call.version;
-      const output =
-        settlement.output === undefined
-          ? undefined
-          : { version, text: JSON.stringify(settlement.output), unchecked: true as const };
-      return recordOutcome(transaction, call, { state: "succeeded", output }, resolved);
-    }
-    if (isLive(call, transaction.now)) {
+    if (settlement.state === "failed" && isLive(call, transaction.now)) {
       throw new LedgerRefusal(
         `Call ${id} may still be running, so it could yet succeed. Wait until it ends, or stop its process.`,
       );
     }
-    return recordOutcome(transaction, call, { state: "failed" }, resolved);
+    const twin = await recordOutcome(transaction, call, outcomeOf(call, settlement), {
+      through: "settle",
+      by: settlement.by,
+    });
+    return twin && [call, twin];
   });
 }
 
-/** Drops old results and the input of lapsed approvals. Keys and states stay, so nothing can run again. */
-export async function pruneLedger(ledger: Ledger, olderThanMs: number = RESULTS_KEPT_MS): Promise<number> {
-  const before = (await ledger.scan({ kind: "switches" })).now - olderThanMs;
-  const settled: RecordedState[] = ["succeeded", "failed", "rejected", "denied"];
-  const lapsed = await ledger.scan({ kind: "call", labels: ["pending_approval", "approved"], before });
-  let pruned = await prune(
-    ledger,
-    lapsed.records.filter((record) => viewOf(record, lapsed.now).state === "expired"),
-  );
-  for (;;) {
-    const { records } = await ledger.scan({ kind: "call", labels: settled, before, limit: PRUNE_PAGE });
-    if (records.length === 0) return pruned;
-    pruned += await prune(ledger, records);
-  }
-}
-
-async function prune(ledger: Ledger, records: readonly StoredRecord[]): Promise<number> {
-  const transaction = new Transaction(ledger);
-  for (const record of records) {
-    const call = record.body as CallRecord;
-    const refusal = call.refusal && withoutValues(call.refusal);
-    transaction.adopt(record);
-    dropValues(transaction, call, refusal);
-  }
-  return (await transaction.commit()) ? records.length : 0;
-}
-
-/** An error's issues and details may quote the arguments. */
-function withoutValues(refusal: NonNullable<CallRecord["refusal"]>): CallRecord["refusal"] {
-  const { issues: _, ...error } = refusal.error;
+function outcomeOf(call: CallRecord, settlement: Settlement): Outcome {
+  if (settlement.state === "failed" || settlement.output === undefined) return { state: settlement.state };
+  const version = settlement.outputVersion ?? call.input?.version ?? call.version;
   return {
-    ...refusal,
-    error,
-    result: JSON.stringify({ error: { code: error.code, retryable: error.retryable } }),
+    state: "succeeded",
+    output: { version, text: JSON.stringify(settlement.output), unchecked: true },
   };
 }
 
-/** Deletes everything kept about a principal, including what stops their past writes from running again. */
-export async function forgetPrincipal(ledger: Ledger, principal: string): Promise<number> {
-  const owner = ownerOf(principal);
-  const { records } = await ledger.scan({ kind: "call", labels: ["executing", "outcome_unknown"], owner });
-  if (records.length > 0) {
-    const ids = records.map((record) => (record.body as CallRecord).id).join(", ");
-    throw new LedgerRefusal(
-      `This principal has writes whose outcome is not known. Settle them first: ${ids}.`,
-    );
-  }
-  return ledger.erase(owner);
-}
-
-function viewOf(record: StoredRecord, now: number): CallView {
-  const {
-    attempt,
-    input,
-    output,
-    refusal,
-    untold: _,
-    rerunBy: __,
-    settledAt: ___,
-    ...call
-  } = record.body as CallRecord;
-  const live = isLive(record.body as CallRecord, now);
+function viewOf({ body, updatedAt }: StoredRecord, now: number): CallView {
+  const call = body as CallRecord;
+  const { id, principal, conversation, task, callId, tool, version, createdAt } = call;
+  const { approval, replayOf, resendOf, doubles, resolved, pruned, input, output, rawOutput } = call;
+  const live = isLive(call, now);
   let state: ViewState = call.state;
   if (state === "executing" && !live) state = "outcome_unknown";
-  if ((state === "pending_approval" || state === "approved") && (call.approval?.expiresAt ?? 0) <= now) {
-    state = "expired";
-  }
+  if ((state === "pending_approval" || state === "approved") && !isWaiting(call, now)) state = "expired";
+  let needs: CallView["needs"] = doubles ? "review" : undefined;
+  if (state === "pending_approval") needs = "approval";
+  if (state === "outcome_unknown" && needsSettling(call)) needs = "settling";
   return {
-    ...call,
-    state,
-    needs: state === "pending_approval" ? "approval" : state === "outcome_unknown" ? "settling" : undefined,
-    live,
-    updatedAt: record.updatedAt,
-    idempotencyKey: attempt?.idempotencyKey,
+    ...{ id, principal, conversation, task, callId, tool, version, createdAt, state, needs, live, updatedAt },
+    ...{ approval, replayOf, resendOf, doubles, resolved, pruned },
+    idempotencyKey: pruned ? undefined : call.attempt?.idempotencyKey,
     input: input && JSON.parse(input.text),
     output: output && JSON.parse(output.text),
-    errorCode: refusal?.error.code,
+    rawOutput: rawOutput && JSON.parse(rawOutput),
+    errorCode: call.refusal?.error.code,
   };
 }
 

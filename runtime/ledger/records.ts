@@ -1,3 +1,4 @@
+import type { IdempotencyClass } from "../core/contract.js";
 import type { CallError, CallState, Stop } from "../core/outcome.js";
 import type { WireTool } from "../core/wire.js";
 import { type TaskKeys, taskKeys } from "./keys.js";
@@ -13,7 +14,7 @@ export interface Bodies extends Record<RecordKind, object> {
   /** That a tool returned a value; its key is the value's salted fingerprint. */
   fact: Record<string, never>;
   /** Stored once under its hash, and never changed. */
-  shared: PinsRecord | ShownRecord;
+  shared: PinsRecord | ShownRecord | ShownTool;
   switches: { disabled: readonly string[] };
   counts: { tool: string; versions: Record<string, Counts> };
 }
@@ -30,11 +31,12 @@ export interface ShownTool {
 }
 
 export interface ShownRecord {
-  tools: readonly ShownTool[];
+  /** The key of each `ShownTool`, so that a schema is stored once. Format 1 had the tools themselves. */
+  tools: readonly (string | ShownTool)[];
 }
 
 export interface Pinned {
-  /** The key of a `PinsRecord`. Empty while only standalone calls have used it. */
+  /** The key of a `PinsRecord`. Empty while only calls without a task have used it. */
   pins: string;
   /** The key of a `ShownRecord` for each provider and choice of tools, oldest first. */
   shown: readonly (readonly [choice: string, key: string])[];
@@ -46,9 +48,9 @@ export interface ConversationRecord extends Pinned {
   usedAt: number;
   /** The tools that have succeeded. */
   succeeded: readonly string[];
-  /** The writes that the next one in their lane must reckon with. */
+  /** Keyless writes that are unsettled, or that succeeded late. A lane is a tool; format 1 had some for keys too. */
   open: readonly { lane: string; call: string }[];
-  /** An idempotent write beside which, and after which, no other write has run. */
+  /** The mark of a keyless write beside which, and after which, no other has run. */
   lastWrite?: string;
   /** The latest write with no pin and no key, for each tool and each version that was then its newest. */
   unpinned?: readonly { tool: string; newest: number; call: string }[];
@@ -56,21 +58,28 @@ export interface ConversationRecord extends Pinned {
 
 export interface TaskRecord extends Pinned {
   startedAt: number;
+  /** The time that its openings have taken, without waits for approval. */
+  usedMs?: number;
+  /** The ids for which it has been restarted. */
+  restarts?: readonly string[];
   /** Time spent on approvals that have been decided. */
   waitedMs?: number;
   /** The approvals that it has asked for, the last of which lapses at `until`. */
   waiting?: { since: number; until: number; calls: readonly string[] };
+  /** Absent where it has handled no response, so that its end cannot be seen. */
   turns?: number;
+  /** The latest response that it has handled, or the latest turn of single calls in which a write ran. */
+  latestTurn?: string;
   /** The latest turns, so that handling one again is free. */
   recentTurns?: readonly string[];
   /** Repairs and retries. */
   spent?: number;
-  /** Errors since their tool last succeeded. */
+  /** Errors since their tool last succeeded. `unrun`: any write makes it worth another try. */
   errors?: readonly { tool?: string; signature: string; turn: string; unrun?: true }[];
   /** The turns and calls whose errors have been paid for. */
   charged?: readonly string[];
   /** Calls that ended in a terminal error since the last write. */
-  refused?: readonly { request: string; delivery: string; error: CallError }[];
+  refused?: readonly { request: string; delivery: string; error: CallError; declared?: true }[];
   /** The writes that the task was told are unknown, and has not heard of since. */
   unknownWrites?: readonly string[];
   /** The tools that the model's responses have called. */
@@ -79,8 +88,15 @@ export interface TaskRecord extends Pinned {
   satisfied?: readonly string[];
   /** The turn that was answered with a reminder of a required tool. */
   reminded?: string;
+  /** The call that was last found in doubt, and the writing turn after its own, once there is one. */
+  doubt?: { action: string; causes: readonly string[]; turn: string; nextTurn?: string };
+  /** The actions that have run after a confirmation, with what it covered. */
+  confirmed?: readonly { action: string; causes: readonly string[] }[];
+  /** The model has answered, and made no call since. */
   done?: true;
   stop?: Stop;
+  /** Its calls have been erased, so it cannot tell a redelivery from a new call. */
+  pruned?: true;
 }
 
 export const CALL_STATES = [
@@ -108,30 +124,43 @@ export interface CallRecord {
   conversation: string;
   task: string;
   callId: string;
+  /** The time that the provider gave its response. */
+  responseTime?: string;
   tool: string;
   /** The version that was called. */
   version: number;
   createdAt: number;
   state: RecordedState;
-  /** As the executor gets it. Kept until a write is settled, or a read's record is pruned. */
+  /** As the executor gets it. Kept until a write is settled, or for a read until it is pruned. */
   input?: VersionedJson;
   approval?: { expiresAt: number; decision?: "approved" | "denied"; by?: string; at?: number };
+  /** The doubts that were confirmed for it, or that its approval asks about. */
+  confirms?: readonly string[];
   attempt?: Attempt;
-  /** Absent from a success whose output was withheld, never learnt, or pruned. */
-  output?: VersionedJson & {
-    /** A person gave it, perhaps with no contract at hand. */ unchecked?: true;
-  };
+  /** The unknown write that it sent again, and whose outcome it shares. */
+  resendOf?: string;
+  /** Absent from a success whose output was withheld or never learnt. */
+  output?: StoredOutput;
+  /** As JSON text, an output that was withheld from the model. */
+  rawOutput?: string;
   /** The earlier call whose result this one was given. */
   replayOf?: string;
-  /** The call that took over its key after it had failed, perhaps in another task. */
+  /** Format 1 only: the call that took over its key after it had failed. */
   rerunBy?: string;
   refusal?: StoredRefusal;
   /** How an unknown outcome became known. */
   resolved?: { through: "late_result" | "reconcile" | "settle" | "rerun"; by?: string };
-  /** When its attempt's outcome was recorded or, if that came late, first told. */
+  /** When its outcome was recorded. A late success that is replayed counts from then. */
   settledAt?: number;
   /** It succeeded after its outcome had been called unknown, and no later call has been told. */
   untold?: true;
+  /** The identity of the call that was told of that late success. */
+  toldTo?: string;
+  /** Its caller had gone when it succeeded, and no retry has fetched the result. */
+  cancelled?: true;
+  /** Another call that succeeded under the same key, until a person has looked into it. */
+  doubles?: string;
+  /** It has no arguments or result. In format 1 it kept its digests; now it is a tombstone. */
   pruned?: true;
 }
 
@@ -143,21 +172,51 @@ export interface StoredRefusal {
   unknownWrite?: string;
   /** It ends the task. */
   stops?: true;
+  /** Its cause may pass: while this is the task's latest turn, a redelivery is judged afresh. */
+  passingIn?: string;
 }
 
+export interface StoredOutput extends VersionedJson {
+  /** A person gave it, perhaps with no contract at hand. */
+  unchecked?: true;
+  /** Its contract has sensitive parts. */
+  sensitive?: true;
+}
+
+/** The optional fields are absent in format 1. */
 export interface Attempt {
-  /** Tells the process that claimed the call from another that tried to. */
+  /** Tells the process that claimed the call, or resent it last, from another that tried to. */
   token: string;
+  class?: IdempotencyClass;
+  /** The class is a guess, so this write does not count as having changed what others did. */
+  assumed?: true;
   idempotencyKey: string;
+  /** An earlier call has had that key. */
+  keptKey?: true;
   /** A digest of the key fields, or else of all the arguments. */
   identity: string;
   /** Digests of the arguments, as called and as upgraded. */
   digests: readonly string[];
+  /** The version that it ran as. */
+  newest?: number;
+  /** The keys of the action records that point at it. */
+  actions?: readonly string[];
+  /** The writes of one lane wait for each other. Absent where an action record sees to that. */
   lane?: string;
-  /** Until then the executor may still be running; 0 once it has ended. */
+  /** While the conversation's `lastWrite` is this, no other write has run. */
+  mark?: string;
+  /** For a call without a task: the window in which its repeats are looked for. */
+  windowMs?: number;
+  startedAt?: number;
+  /** Until then the executor may still be running; 0 once it has ended, at `endedAt`. */
   leaseUntil: number;
-  /** Unknown attempts at the same idempotent write, which a success of this one settles. */
-  repeats?: readonly string[];
+  endedAt?: number;
+  /** It was sent again after an unknown outcome, so a failure of the latest attempt proves nothing. */
+  resent?: true;
+  /** An earlier attempt may still have been running then. */
+  overlapped?: true;
+  /** An earlier attempt had another key, under which `reconcile` does not look. */
+  rekeyed?: true;
 }
 
 export const COUNTERS = [
@@ -181,7 +240,45 @@ export function isLive(call: CallRecord, now: number): boolean {
   return isUnsettled(call) && (call.attempt?.leaseUntil ?? 0) > now;
 }
 
-export const prunedLabel = (state: RecordedState): string => `${state}:pruned`;
+/** An unknown outcome that blocks other calls. A repeatable write's blocks nothing, and a resend has none of its own. */
+export function needsSettling(call: CallRecord): boolean {
+  return isUnsettled(call) && !call.resendOf && call.attempt?.class !== "repeatable_write";
+}
+
+/** Whether it has an approval that could yet let it run. */
+export function isWaiting({ state, approval }: CallRecord, now: number): boolean {
+  return (state === "pending_approval" || state === "approved") && (approval?.expiresAt ?? 0) > now;
+}
+
+export function markOf({ id, attempt }: ClaimedCall): string {
+  return attempt.mark ?? id;
+}
+
+export function newestVersionOf({ attempt, input, output, version }: ClaimedCall): number {
+  return attempt.newest ?? input?.version ?? output?.version ?? version;
+}
+
+/** What a call's record is found by: its state, with a suffix where an operator sees it otherwise. */
+export function labelOf(call: CallRecord): string {
+  if (call.doubles) return "succeeded:doubled";
+  if (call.pruned) return "succeeded:tombstone";
+  return call.state === "outcome_unknown" && !needsSettling(call) ? "outcome_unknown:free" : call.state;
+}
+
+/** The labels of the calls that may need a person. They are few. */
+export const OPEN_LABELS = [
+  "succeeded:doubled",
+  "outcome_unknown",
+  "executing",
+  "pending_approval",
+  "approved",
+];
+
+/** All the others but tombstones. Those that end in `:pruned` are from format 1. */
+export const SETTLED_LABELS = [
+  "outcome_unknown:free",
+  ...["succeeded", "failed", "rejected", "denied"].flatMap((state) => [state, `${state}:pruned`]),
+];
 
 /** Where the records that go with a call are kept. */
 export function keysOf(call: CallRecord): TaskKeys {

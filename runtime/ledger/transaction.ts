@@ -19,7 +19,7 @@ export class Transaction {
   /** The ledger's clock at the latest read. */
   now = 0;
   readonly #ledger: Ledger;
-  readonly #known = new Map<string, Pick<StoredRecord, "body" | "revision"> | undefined>();
+  readonly #known = new Map<string, Pick<StoredRecord, "body" | "revision" | "updatedAt"> | undefined>();
   #changes: Map<string, RecordChange> | undefined;
 
   constructor(ledger: Ledger) {
@@ -47,7 +47,7 @@ export class Transaction {
 
   /** Takes a record as read when the ledger cannot be. No change to it can commit. */
   assume<Kind extends RecordKind>(_kind: Kind, key: string, body: Bodies[Kind]): void {
-    this.#known.set(key, { body, revision: 2 ** 31 - 2 });
+    this.#known.set(key, { body, revision: 2 ** 31 - 2, updatedAt: this.now });
   }
 
   get changed(): boolean {
@@ -55,10 +55,24 @@ export class Transaction {
   }
 
   get<Kind extends RecordKind>(_kind: Kind, key: string): Bodies[Kind] | undefined {
-    return (this.#changes?.get(key) ?? this.#known.get(key))?.body as Bodies[Kind] | undefined;
+    const body = (this.#changes?.get(key) ?? this.#known.get(key))?.body;
+    return (body ?? undefined) as Bodies[Kind] | undefined;
+  }
+
+  /** How long ago a record that has been read was last written. Infinite if there is none. */
+  ageOf(key: string): number {
+    return this.now - (this.#known.get(key)?.updatedAt ?? Number.NEGATIVE_INFINITY);
   }
 
   put<Kind extends RecordKind>(kind: Kind, key: string, owner: string, body: Bodies[Kind], label = ""): void {
+    this.#stage({ key, kind, owner, label, body });
+  }
+
+  delete(kind: RecordKind, key: string): void {
+    this.#stage({ key, kind, owner: "", label: "", body: null });
+  }
+
+  #stage({ key, kind, owner, label, body }: Omit<RecordChange, "expected">): void {
     const expected = this.#known.get(key)?.revision ?? 0;
     this.#changes ??= new Map();
     this.#changes.set(key, { key, kind, owner, label, body, expected });
@@ -92,7 +106,8 @@ export class Transaction {
       if (!applied) this.reset();
     }
     if (!applied) return false;
-    for (const { key, body, expected } of changes) this.#known.set(key, { body, revision: expected + 1 });
+    for (const { key, body, expected } of changes)
+      this.#known.set(key, body ? { body, revision: expected + 1, updatedAt: this.now } : undefined);
     return true;
   }
 

@@ -1,13 +1,17 @@
+import { randomUUID } from "node:crypto";
 import type { CallState } from "../core/outcome.js";
-import { callKey, ownerOf } from "./keys.js";
+import { callIdIn, callKey, digest, ownerOf } from "./keys.js";
 import {
   type Attempt,
   type CallRecord,
   type ClaimedCall,
   type ConversationRecord,
+  isClaimed,
+  isLive,
   isUnsettled,
   keysOf,
-  prunedLabel,
+  labelOf,
+  markOf,
   type StoredRefusal,
   type VersionedJson,
 } from "./records.js";
@@ -16,24 +20,29 @@ import type { Transaction } from "./transaction.js";
 // Every change to a call's record is staged here, and nowhere else.
 
 type Unstated = Omit<CallRecord, "state">;
+type Approval = NonNullable<CallRecord["approval"]>;
 
-function put(transaction: Transaction, call: CallRecord): void {
-  const label = call.pruned ? prunedLabel(call.state) : call.state;
-  transaction.put("call", callKey(call.id), ownerOf(call.principal), call, label);
+export type Outcome =
+  | ({ state: "succeeded" } & Pick<CallRecord, "output" | "rawOutput" | "cancelled">)
+  | { state: "failed"; refusal?: StoredRefusal };
+
+function put<Call extends CallRecord>(transaction: Transaction, call: Call): Call {
+  transaction.put("call", callKey(call.id), ownerOf(call.principal), call, labelOf(call));
+  return call;
 }
 
 export function requestApproval(
   transaction: Transaction,
   call: Unstated,
   input: VersionedJson,
-  approval: CallRecord["approval"],
+  approval: Approval,
 ): void {
   put(transaction, { ...call, state: "pending_approval", input, approval });
 }
 
 export function recordDecision(
   transaction: Transaction,
-  call: CallRecord & Required<Pick<CallRecord, "approval">>,
+  call: CallRecord & { approval: Approval },
   decision: "approved" | "denied",
   by: string,
 ): void {
@@ -46,16 +55,23 @@ export function recordDecision(
   });
 }
 
+/** A refusal with a passing cause leaves an approval standing. */
 export function rejectCall(
   transaction: Transaction,
   call: Unstated,
   refusal: StoredRefusal | undefined,
 ): void {
-  put(transaction, { ...call, state: "rejected", input: undefined, refusal });
+  if (call.approval && refusal?.passingIn !== undefined)
+    put(transaction, { ...call, state: call.approval.decision ?? "pending_approval", refusal });
+  else put(transaction, { ...call, state: "rejected", input: undefined, refusal });
 }
 
-export function recordReplay(transaction: Transaction, call: Unstated, { id, output }: CallRecord): void {
-  put(transaction, { ...call, state: "succeeded", input: undefined, output, replayOf: id });
+export function recordReplay(
+  transaction: Transaction,
+  call: Unstated,
+  { id, output, rawOutput }: CallRecord,
+): void {
+  put(transaction, { ...call, state: "succeeded", input: undefined, output, rawOutput, replayOf: id });
 }
 
 /** An approved read runs at each delivery, and is listed with its latest outcome. */
@@ -64,82 +80,163 @@ export function recordApprovedRead(transaction: Transaction, id: string, state: 
   if (call && (state === "succeeded" || state === "failed")) put(transaction, { ...call, state });
 }
 
-export function recordClaim(
+export function recordClaim(transaction: Transaction, call: Unstated, attempt: Attempt): ClaimedCall {
+  return put(transaction, { ...call, state: "executing", attempt });
+}
+
+/** Starts another attempt on the record of a write whose outcome is unknown. */
+export function recordResend(
   transaction: Transaction,
-  call: Unstated,
-  attempt: Attempt,
-  predecessor: CallRecord | undefined,
+  call: ClaimedCall,
+  next: Pick<Attempt, "token" | "idempotencyKey" | "leaseUntil" | "mark" | "actions">,
 ): ClaimedCall {
-  const claimed: ClaimedCall = { ...call, state: "executing", attempt };
-  put(transaction, claimed);
-  if (attempt.lane !== undefined && predecessor?.state === "failed" && predecessor.resolved)
-    put(transaction, { ...predecessor, rerunBy: call.id });
-  return claimed;
+  const { attempt } = call;
+  return put(transaction, {
+    ...call,
+    state: "executing",
+    attempt: {
+      ...attempt,
+      ...next,
+      leaseUntil: Math.max(attempt.leaseUntil, next.leaseUntil),
+      resent: true,
+      overlapped: isLive(call, transaction.now) || undefined,
+      rekeyed: attempt.rekeyed ?? (next.idempotencyKey !== attempt.idempotencyKey || undefined),
+    },
+  });
+}
+
+/** Makes a call share the outcome of the write that it sent again, so that only that one needs settling. */
+export function linkResend(transaction: Transaction, call: Unstated, resendOf: string): void {
+  put(transaction, { ...call, state: "outcome_unknown", input: undefined, attempt: undefined, resendOf });
+}
+
+/** Gives a linked call the outcome of its own attempt. */
+export function unlinkResend(transaction: Transaction, call: CallRecord, outcome: Outcome): void {
+  put(transaction, { ...call, ...outcome, resendOf: undefined, settledAt: transaction.now });
 }
 
 /** False if the attempt has ended or been settled meanwhile. */
 export function renewLease(transaction: Transaction, call: ClaimedCall, forMs: number): boolean {
-  if (!isUnsettled(call) || call.attempt.leaseUntil === 0) return false;
-  put(transaction, { ...call, attempt: { ...call.attempt, leaseUntil: transaction.now + forMs } });
+  const { attempt } = call;
+  if (!isUnsettled(call) || attempt.leaseUntil === 0) return false;
+  put(transaction, {
+    ...call,
+    attempt: { ...attempt, leaseUntil: Math.max(attempt.leaseUntil, transaction.now + forMs) },
+  });
   return true;
 }
 
-export function markUnknown(transaction: Transaction, call: ClaimedCall, leaseUntil: number): void {
-  put(transaction, { ...call, state: "outcome_unknown", attempt: { ...call.attempt, leaseUntil } });
+/** `runsForMs`: how long the attempt may go on without a sign of life, 0 if it has ended, and absent if nobody knows. */
+export function markUnknown(transaction: Transaction, call: ClaimedCall, runsForMs?: number): void {
+  let { attempt } = call;
+  // Where attempts overlap, the end of one says nothing of the others, so the lease must run out.
+  if (runsForMs !== undefined && attempt.leaseUntil !== 0 && !attempt.overlapped) {
+    const { now } = transaction;
+    attempt =
+      runsForMs === 0
+        ? { ...attempt, leaseUntil: 0, endedAt: now }
+        : { ...attempt, leaseUntil: now + runsForMs };
+  }
+  put(transaction, { ...call, state: "outcome_unknown", attempt });
 }
 
-export function markReported(transaction: Transaction, call: CallRecord): void {
-  put(transaction, { ...call, untold: undefined, settledAt: transaction.now });
-}
-
-export function dropValues(
+/** Notes that a success has been reported to a later call. */
+export function markReported(
   transaction: Transaction,
-  call: CallRecord,
-  refusal: StoredRefusal | undefined,
+  call: ClaimedCall,
+  change: Pick<CallRecord, "toldTo" | "settledAt" | "attempt">,
 ): void {
-  const state = call.state === "pending_approval" || call.state === "approved" ? "rejected" : call.state;
-  put(transaction, { ...call, state, input: undefined, output: undefined, refusal, pruned: true });
+  put(transaction, { ...call, untold: undefined, cancelled: undefined, ...change });
 }
-
-export type Outcome =
-  { state: "succeeded"; output: CallRecord["output"] } | { state: "failed"; refusal?: CallRecord["refusal"] };
 
 /**
- * Records what became of an attempt. `resolved` is absent only where its own caller is told in time.
+ * Records what became of a write. `resolved` is absent only where its caller is told in time. Returns the other
+ * call that has succeeded under the same key, if there is one.
  */
 export async function recordOutcome(
   transaction: Transaction,
   call: ClaimedCall,
   outcome: Outcome,
   resolved: CallRecord["resolved"],
-): Promise<void> {
+): Promise<CallRecord | undefined> {
   const { attempt } = call;
   const keys = keysOf(call);
   const succeeded = outcome.state === "succeeded";
-  const repeats = succeeded ? (attempt.repeats ?? []) : [];
-  await transaction.load([keys.conversation, ...repeats.map(callKey)]);
-  const untold = (succeeded && resolved !== undefined) || undefined;
-  const settled = { input: undefined, refusal: undefined, pruned: undefined, ...outcome };
-  put(transaction, { ...call, ...settled, resolved, untold, settledAt: transaction.now });
-  for (const id of repeats) {
-    const first = transaction.getCall(id);
-    if (!first || !isUnsettled(first)) continue;
-    put(transaction, { ...first, ...settled, resolved: { through: "rerun" } });
-  }
+  const happensOnce = (attempt.class ?? "non_idempotent_write") === "non_idempotent_write";
+  const mayBeDoubled = succeeded && happensOnce && (attempt.keptKey || call.state === "failed");
+  const twin = mayBeDoubled ? await takeAction(transaction, call) : undefined;
+  const untold = (succeeded && happensOnce && resolved !== undefined) || undefined;
+  const settled = { input: undefined, refusal: undefined, pruned: undefined, settledAt: transaction.now };
+  put(transaction, { ...call, ...settled, ...outcome, resolved, untold, doubles: twin?.id });
 
+  await transaction.load([keys.conversation]);
   const before = transaction.get("conversation", keys.conversation);
-  if (!before) return;
-  let after = succeeded ? withSuccess(before, call.tool) : before;
-  if (succeeded && after.lastWrite && after.lastWrite !== call.id) after = { ...after, lastWrite: undefined };
+  if (!before) return twin;
+  let after = succeeded ? afterEffect(withSuccess(before, call.tool), call) : before;
   if (attempt.lane !== undefined) {
-    // A resolved call stays in its lane: the next one is told of a success, or inherits a failure's key.
-    const others = after.open.filter((entry) => entry.call !== call.id && !repeats.includes(entry.call));
-    after = { ...after, open: resolved ? [...others, { lane: attempt.lane, call: call.id }] : others };
+    // A late success stays in its lane until a call is told. Format 1 left a failure there too, for its key.
+    const stays = untold || (resolved && !attempt.actions);
+    const others = after.open.filter((entry) => entry.call !== call.id);
+    after = { ...after, open: stays ? [...others, { lane: attempt.lane, call: call.id }] : others };
   }
   if (after !== before) transaction.putConversation(keys, after);
+  return twin;
+}
+
+/** Points the action at this success, so that two successes under one key cannot commit without one seeing the other. */
+async function takeAction(transaction: Transaction, call: ClaimedCall): Promise<CallRecord | undefined> {
+  const { actions = [], idempotencyKey } = call.attempt;
+  await transaction.load(actions);
+  const others = actions
+    .flatMap((action) => transaction.get("action", action)?.call ?? [])
+    .filter((id) => id !== call.id);
+  await transaction.load(others.map(callKey));
+  for (const action of actions) transaction.put("action", action, ownerOf(call.principal), { call: call.id });
+  return others
+    .map((id) => transaction.getCall(id))
+    .find(
+      (other) =>
+        other?.state === "succeeded" && !other.replayOf && other.attempt?.idempotencyKey === idempotencyKey,
+    );
+}
+
+/** A write that takes effect after a later one has begun may have undone it. */
+export function afterEffect(conversation: ConversationRecord, call: ClaimedCall): ConversationRecord {
+  const { lastWrite } = conversation;
+  if (lastWrite === undefined || lastWrite === markOf(call) || call.attempt.assumed) return conversation;
+  return { ...conversation, lastWrite: undefined };
 }
 
 export function withSuccess(conversation: ConversationRecord, tool: string): ConversationRecord {
   const { succeeded } = conversation;
   return succeeded.includes(tool) ? conversation : { ...conversation, succeeded: [...succeeded, tool] };
+}
+
+/** A person has looked into two successes under one key. */
+export function acknowledgeDouble(transaction: Transaction, call: CallRecord): void {
+  put(transaction, { ...call, doubles: undefined });
+}
+
+export function eraseCall(transaction: Transaction, call: CallRecord): void {
+  transaction.delete("call", callKey(call.id));
+}
+
+/**
+ * Stages a record which says that a write succeeded, and returns its id. Even a call's own id is a digest of its
+ * arguments, so this has a new one. `identity` is kept only where it identifies the action beyond its task.
+ */
+export function leaveTombstone(transaction: Transaction, call: CallRecord, identity: string): string {
+  const { principal, conversation, task, tool, version, createdAt, settledAt, untold } = call;
+  const id = callIdIn(call.id, digest(randomUUID()));
+  const lane = isClaimed(call) ? call.attempt.lane : undefined;
+  const attempt = {
+    token: "",
+    idempotencyKey: id,
+    identity,
+    digests: [],
+    lane: lane === tool ? lane : undefined,
+    leaseUntil: 0,
+  };
+  const about = { principal, conversation, task, callId: "", tool, version, createdAt, settledAt };
+  return put(transaction, { id, ...about, state: "succeeded", attempt, untold, pruned: true }).id;
 }

@@ -27,13 +27,17 @@ export function canElicit({ server }: McpServer, { mcpReq }: ServerContext): boo
 }
 
 /** For a client of the older revision, the SDK puts the question itself and calls the handler again. */
-export function askFor(host: TaskHost, call: ToolCall, { id, tool, input }: Approval): InputRequiredResult {
+export function askFor(
+  host: TaskHost,
+  call: ToolCall,
+  { id, tool, input, warning }: Approval,
+): InputRequiredResult {
   const [purpose] = host.findTool(call.name)?.description?.split("\n") ?? [];
   const shown = JSON.stringify(input, null, 2).replace(INVISIBLE, (character) =>
     character.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),
   );
   const question = inputRequired.elicit({
-    message: `Approve this call to ${tool}?\n${purpose}\n\n${shown}`,
+    message: `Approve this call to ${tool}?\n${purpose}\n\n${warning ? `It may be a repeat. ${warning}\n\n` : ""}${shown}`,
     requestedSchema: { type: "object", properties: {} },
   });
   return inputRequired({ inputRequests: { [QUESTION]: question }, requestState: `${call.id}.${id}` });

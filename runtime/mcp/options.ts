@@ -1,6 +1,6 @@
 import { INVALID_PARAMS, ProtocolError, type ServerContext } from "@modelcontextprotocol/server";
 import type { Awaitable, Principal } from "../gateway/api/index.js";
-import { checkSpelling } from "../gateway/api/options.js";
+import { checkOptionNames } from "../gateway/api/options.js";
 import type { Caller } from "../gateway/host.js";
 
 const TASK_META_KEY = "toolc/task";
@@ -21,7 +21,7 @@ export type McpServerOptions<Context = unknown, Who extends Principal = Principa
   principal: (request: ServerContext) => Awaitable<Who | undefined>;
   /** Left out, or returning undefined: all of a principal's calls are one conversation. */
   conversation?: FromRequest<string | undefined, Who>;
-  /** How long an identical write is a duplicate, where the client names no task. Default: ten minutes. */
+  /** For how long an identical write may be a client's retry. Default: the gateway's `limits.duplicateWindowMs`. */
   duplicateWindowMs?: number;
   /** What clients are told about the server. */
   name?: string;
@@ -32,7 +32,7 @@ export type McpServerOptions<Context = unknown, Who extends Principal = Principa
   : { context: FromRequest<Context, Who> });
 
 export function checkOptions(options: McpServerOptions): void {
-  checkSpelling("mcpServer", options, OPTIONS);
+  checkOptionNames("mcpServer", options, OPTIONS);
   if (typeof options.principal !== "function") {
     throw new TypeError("mcpServer needs `principal`: a function from the request to { id }.");
   }

@@ -143,8 +143,7 @@ export async function upgradeSchema(pool: PostgresPool): Promise<void> {
     if (error.code !== INSUFFICIENT_PRIVILEGE) throw error;
     throw new Error(
       `this ledger must be upgraded to format ${LEDGER_FORMAT}, which this role may not do (${error.message}). ` +
-        "Make one change as the role that owns its tables and may create in their schema: for example, " +
-        "run `toolc disable no_such_tool --force` and then `toolc enable no_such_tool` with that role's URL.",
+        "Run `toolc ledger upgrade` with the URL of the role that owns its tables and may create in their schema.",
     );
   });
 }

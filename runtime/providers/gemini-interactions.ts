@@ -47,6 +47,7 @@ export const geminiInteractions: Protocol<"gemini-interactions"> = {
       id: response.id,
       model: response.model,
       reason: response.status,
+      time: response.created,
       stamp: [response.created, response.usage],
       calls: steps
         .filter((step) => step.type === "function_call")

@@ -55,6 +55,7 @@ export const gemini: Protocol<"gemini"> = {
       id: response.responseId,
       model: response.modelVersion,
       reason: candidate.finishReason ?? fieldsOf(response.promptFeedback).blockReason,
+      time: response.createTime,
       stamp: [response.createTime, response.usageMetadata],
       calls: parts.filter((part) => isObject(part.functionCall)).map(findCall),
       text: () => joinText(parts.filter((part) => !part.thought)),

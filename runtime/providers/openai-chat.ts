@@ -42,6 +42,7 @@ export const openaiChat: Protocol<"openai-chat"> = {
       id: response.id,
       model: response.model,
       reason: choice.finish_reason,
+      time: response.created,
       stamp: [response.created, response.usage],
       calls: findCalls(message),
       text: () => textOf(message.content) || joinText(listOf(message.content)),

@@ -46,6 +46,7 @@ export const openai: Protocol<"openai"> = {
       id: response.id,
       model: response.model,
       reason: status === "incomplete" ? (fieldsOf(response.incomplete_details).reason ?? status) : status,
+      time: response.created_at,
       stamp: [response.created_at, response.usage],
       calls: items.filter(isCall).map(findCall),
       text: () => joinText(items.flatMap((item) => (item.type === "message" ? listOf(item.content) : []))),

@@ -55,6 +55,8 @@ export interface Reading<P extends ModelProvider = ModelProvider> {
   /** The whole response as plain JSON. Reading it again gives the same. */
   response: ProviderResponse<P>;
   id: string | undefined;
+  /** When the provider says that it made the response, in its own form. */
+  time: string | undefined;
   model: string | undefined;
   ending: Ending;
   /** The provider's own word for the ending. */

@@ -27,6 +27,7 @@ export interface Answer extends WireResult {
 export interface Found {
   response: object;
   id: unknown;
+  time?: unknown;
   model: unknown;
   reason: unknown;
   /** Differs between turns even where the response has no id. */
@@ -52,6 +53,7 @@ export function toReading<P extends ModelProvider>(rules: ReadingRules, found: F
   return {
     response: found.response as ProviderResponse<P>,
     id: wordOf(found.id),
+    time: typeof found.time === "number" ? String(found.time) : wordOf(found.time),
     model: wordOf(found.model),
     ending,
     reason,

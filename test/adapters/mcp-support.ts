@@ -7,7 +7,7 @@ import { Client as ClientV1 } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as StdioV1 } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport as HttpV1 } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
-import { createMcpHandler } from "@modelcontextprotocol/server";
+import { createMcpHandler, WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/server";
 import { mcpServer } from "toolc/mcp";
 import { onTestFinished } from "vitest";
 
@@ -34,6 +34,13 @@ export function serveGateway(gateway, options = {}) {
     return id ? { id } : undefined;
   };
   return listen(createMcpHandler(() => mcpServer(gateway, { principal, ...options })).fetch);
+}
+
+/** One session of the 2025 revision, in which the server can ask the client's user. */
+export async function serveSession(gateway) {
+  const transport = new WebStandardStreamableHTTPServerTransport({ sessionIdGenerator: () => "session" });
+  await mcpServer(gateway, { principal: () => ({ id: "u1" }) }).connect(transport);
+  return listen((request) => transport.handleRequest(request));
 }
 
 /**

@@ -43,9 +43,9 @@ const SAME = [
 test.each(SAME)("%j retried as %j runs once in its window, and anew after it", async (call, retry) => {
   const clock = manualClock();
   const { ask, runs } = await serve(after, memoryLedger(clock));
-  expect([await ask(...call), await ask(...retry)]).toEqual(["ok", "replayed"]);
+  expect([await ask(...call), await ask(...retry)]).toEqual(["ok", "ALREADY_DONE"]);
   clock.advance(11 * 60_000);
-  expect([await ask(...retry), await ask(...call)]).toEqual(["ok", "replayed"]);
+  expect([await ask(...retry), await ask(...call)]).toEqual(["ok", "ALREADY_DONE"]);
   expect(new Set(runs.map(({ key }) => key)).size).toBe(2);
 });
 
@@ -53,8 +53,8 @@ test("a write from before a deploy is known under either name, and no other is t
   const ledger = memoryLedger();
   await (await serve(before, ledger)).ask("book", { room_id: "a" });
   const { ask } = await serve(after, ledger);
-  expect(await ask("book_v2", { room: "a" })).toBe("replayed");
-  expect(await ask("book", { room_id: "a" })).toBe("replayed");
+  expect(await ask("book_v2", { room: "a" })).toBe("ALREADY_DONE");
+  expect(await ask("book", { room_id: "a" })).toBe("ALREADY_DONE");
   expect(await ask("book_v2", { room: "a", seats: 3 })).toBe("ok");
   expect(await ask("book_v2", { room: "b" })).toBe("ok");
 });
@@ -69,11 +69,11 @@ test.each([
   ["a deploy", before, ["pay", { amount: 5 }], after, ["pay_v2", { amount: 500 }]],
   ["a rollback", after, ["pay_v2", { amount: 500 }], before, ["pay", { amount: 5 }]],
 ])(
-  "a write that cannot be compared across %s is told of once, within its window",
+  "a write that cannot be compared across %s is in doubt within its window",
   async (_, old, call, next, retry) => {
     for (const [minutes, answers] of [
-      [0, ["ALREADY_DONE", "ok"]],
-      [11, ["ok", "replayed"]],
+      [0, ["ALREADY_DONE", "ALREADY_DONE"]],
+      [11, ["ok", "ALREADY_DONE"]],
     ]) {
       const clock = manualClock();
       const ledger = memoryLedger(clock);
@@ -81,7 +81,7 @@ test.each([
       clock.advance(minutes * 60_000);
       const { ask, runs } = await serve(next, ledger);
       expect([await ask(...retry), await ask(...retry)]).toEqual(answers);
-      expect(runs).toHaveLength(1);
+      expect(runs).toHaveLength(minutes > 0 ? 1 : 0);
     }
   },
 );
@@ -90,5 +90,5 @@ test("after such a deploy, another write under the old name runs at once", async
   const ledger = memoryLedger();
   await (await serve(before, ledger)).ask("pay", { amount: 5 });
   const { ask } = await serve(after, ledger);
-  expect([await ask("pay", { amount: 6 }), await ask("pay", { amount: 5 })]).toEqual(["ok", "replayed"]);
+  expect([await ask("pay", { amount: 6 }), await ask("pay", { amount: 5 })]).toEqual(["ok", "ALREADY_DONE"]);
 });

@@ -4,12 +4,13 @@ import { memoryLedger, sqliteLedger } from "toolc/runtime";
 import { manualClock } from "toolc/testing";
 import { describe, expect, test, vi } from "vitest";
 import { listCalls } from "../../runtime/ledger/operations.js";
+import { pruneLedger } from "../../runtime/ledger/prune.js";
 import { readPinned } from "../../runtime/ledger/stats.js";
 import { setDisabled } from "../../runtime/ledger/switches.js";
 import { compileShared } from "../gateway/contracts.js";
 import { latch, send, testGateway } from "../support/gateway.js";
 import { tempDirectory } from "../support/project.js";
-import { CLIENTS, connect, gist, rawCall, said, serveGateway } from "./mcp-support.js";
+import { CLIENTS, connect, gist, rawCall, said, serveGateway, serveSession } from "./mcp-support.js";
 
 const tools = await compileShared();
 const MINUTE = 60_000;
@@ -57,9 +58,9 @@ describe.each(CLIENTS)("with the client %s", (kind) => {
   });
 
   test("a success with no output for its schema reaches the model, first and replayed", async () => {
-    const { call, runs } = await setUp({ note: () => ({ id: 7 }), look: () => [1] }, { kind });
+    const { call, runs } = await setUp({ issue_card: () => ({ id: 7 }), look: () => [1] }, { kind });
     for (const replayed of [undefined, true]) {
-      const result = await call("note");
+      const result = await call("issue_card", MAIL);
       expect([said(result).succeeded, said(result).replayed, result.structuredContent]).toEqual([
         true,
         replayed,
@@ -117,44 +118,107 @@ test("a read takes one trip to the ledger, and obeys the kill switch", async () 
 
 describe("duplicates", () => {
   test.each([
-    ["send", MAIL],
-    ["ping", {}],
-    ["set_lamp", { on: true }],
-    ["pay_per_task", { invoice: "i", cents: 1 }],
-  ])("%s is a duplicate for ten minutes from its success, then runs under a new key", async (name, input) => {
-    const { ask, clock, runs } = await setUp();
-    const seen = [];
-    for (const minutes of [7, 9.99, 0.01, 9.99, 0.01]) {
-      clock.advance(minutes * MINUTE);
-      seen.push(await ask(name, input));
-    }
-    expect(seen).toEqual(["ok", "replayed", "ok", "replayed", "ok"]);
-    expect(new Set(runs.map(({ key }) => key)).size).toBe(3);
+    ["send", MAIL, "ALREADY_DONE"],
+    ["ping", {}, "ALREADY_DONE"],
+    ["pay_per_task", { invoice: "i", cents: 1 }, "replayed"],
+    ["post", MAIL, "replayed"],
+  ])(
+    "%s is held back for ten minutes from its success, then runs under a new key",
+    async (name, input, held) => {
+      const { ask, clock, runs } = await setUp();
+      const seen = [];
+      for (const minutes of [7, 9.99, 0.01, 9.99, 0.01]) {
+        clock.advance(minutes * MINUTE);
+        seen.push(await ask(name, input));
+      }
+      expect(seen).toEqual(["ok", held, "ok", held, "ok"]);
+      expect(new Set(runs.map(({ key }) => key)).size).toBe(3);
+    },
+  );
+
+  test("a repeat that does not run never looks like a success", async () => {
+    const { call } = await setUp({ note: () => ({ id: "n1" }) });
+    await call("note");
+    const repeat = await call("note");
+    expect([repeat.isError, repeat.structuredContent]).toEqual([true, undefined]);
+    expect(said(repeat).error).toMatchObject({
+      code: "ALREADY_DONE",
+      details: { earlierResult: { id: "n1" } },
+    });
   });
 
-  test("the window can be set, and holds across gateways on one ledger", async () => {
-    const [path, clock] = [join(tempDirectory(), "ledger.db"), manualClock()];
-    const start = () => setUp({}, { ledger: sqliteLedger(path, clock), server: { duplicateWindowMs: 1000 } });
+  test.each(["v1 on a session", MODERN])(
+    "with the client %s the user is asked about each repeat",
+    async (kind) => {
+      const { gateway, runs } = testGateway(tools);
+      const [questions, actions] = [[], ["decline", "accept", "accept"]];
+      const onAsk = ({ message }) => questions.push(message) && { action: actions.shift(), content: {} };
+      const place = kind === MODERN ? await serveGateway(gateway) : await serveSession(gateway);
+      const { call } = await connect(kind === MODERN ? MODERN : "v1", place, { onAsk });
+      const seen = [];
+      for (const _ of [1, 2, 3, 4]) seen.push(gist(await call("send", MAIL)));
+      expect(seen).toEqual(["ok", "APPROVAL_DENIED", "ok", "ok"]);
+      expect(questions).toEqual(
+        Array(3).fill(expect.stringMatching(/may be a repeat. The same call succeeded at 20/)),
+      );
+      expect(new Set(runs.map(({ key }) => key)).size).toBe(3);
+    },
+  );
+
+  test("a retry after a cancelled call gets its result, once", async () => {
+    const [started, events] = [latch(), []];
+    const send = () =>
+      started.resolve() ?? vi.waitFor(() => expect(request.mcpReq.signal.aborted).toBe(true));
+    let request = null;
+    const context = (given) => {
+      request = given;
+    };
+    const { call, place } = await setUp(
+      { send },
+      { server: { context }, onEvent: (event) => events.push(event) },
+    );
+    call("send", MAIL).catch(() => {});
+    await started.promise;
+    await place.drop();
+    await vi.waitFor(() => expect(events).toHaveLength(1));
+    const again = await connect(MODERN, place);
+    expect([gist(await again.call("send", MAIL)), gist(await again.call("send", MAIL))]).toEqual([
+      "replayed",
+      "ALREADY_DONE",
+    ]);
+  });
+
+  test("calls that overlap share a result across gateways, and the window can be set", async () => {
+    const [path, clock, finish] = [join(tempDirectory(), "ledger.db"), manualClock(), latch()];
+    let arrived = 0;
+    const authorize = () => (++arrived === 4 ? setTimeout(finish.resolve, 100) : true) && "allow";
+    const start = () =>
+      setUp(
+        { send: () => finish.promise },
+        { authorize, ledger: sqliteLedger(path, clock), server: { duplicateWindowMs: 1000 } },
+      );
     const [a, b] = [await start(), await start()];
     const race = await Promise.all([a, b, a, b].map(({ ask }) => ask("send", MAIL)));
     expect(race.sort()).toEqual(["ok", "replayed", "replayed", "replayed"]);
     clock.advance(1000);
-    expect([await b.ask("send", MAIL), await a.ask("send", MAIL)]).toEqual(["ok", "replayed"]);
+    expect([await b.ask("send", MAIL), await a.ask("send", MAIL)]).toEqual(["ok", "ALREADY_DONE"]);
   });
 
-  test("a named task takes the window's place", async () => {
+  test("in a task that the client names, a repeat is replayed however late", async () => {
     const { ask, call, clock } = await setUp();
     const within = (task) => ask("send", MAIL, { "toolc/task": task });
-    expect([await within("a"), await within("b")]).toEqual(["ok", "ok"]);
+    expect([await within("a"), await within("b")]).toEqual(["ok", "ALREADY_DONE"]);
     clock.advance(1000 * MINUTE);
-    expect(await within("a")).toBe("replayed");
+    expect([await within("a"), await within("b")]).toEqual(["replayed", "ok"]);
     await expect(call("send", MAIL, { "toolc/task": 1 })).rejects.toMatchObject({ code: -32602 });
   });
 
-  test("on, off, on", async () => {
-    const { ask, runs } = await setUp();
+  test("on, off, on, and polling a tool whose class is assumed, all run", async () => {
+    let polls = 0;
+    const { ask, call, runs } = await setUp({ get_status: () => ++polls });
     for (const on of [true, false, true, true]) await ask("set_lamp", { on });
-    expect(runs.map(({ input }) => input.on)).toEqual([true, false, true]);
+    expect(runs.map(({ input }) => input.on)).toEqual([true, false, true, true]);
+    expect([said(await call("get_status")), said(await call("get_status"))]).toEqual([1, 2]);
   });
 
   test("a keyed action has no window, and belongs to its conversation", async () => {
@@ -170,19 +234,62 @@ describe("duplicates", () => {
     ]);
   });
 
-  test("an unknown outcome has no window, and its success is told however late", async () => {
-    let attempts = 0;
-    const { ask, clock, gateway, ledger } = await setUp({
-      send: () => attempts++ || Promise.reject(new Error("reset")),
-    });
-    expect(await ask("send", MAIL)).toBe("OUTCOME_UNKNOWN");
-    clock.advance(60 * MINUTE);
-    expect(await ask("send", { to: "Ann" }, { "toolc/task": "t" })).toBe("OUTCOME_UNKNOWN");
+  test("an unknown outcome blocks its own arguments until it is settled, and others for the window", async () => {
+    const send = vi.fn(() => ({})).mockRejectedValueOnce(new Error("reset"));
+    const { ask, clock } = await setUp({ send });
+    expect([await ask("send", MAIL), await ask("send", { to: "bob" })]).toEqual(
+      Array(2).fill("OUTCOME_UNKNOWN"),
+    );
+    clock.advance(10 * MINUTE);
+    expect([await ask("send", MAIL), await ask("send", { to: "bob" })]).toEqual(["OUTCOME_UNKNOWN", "ok"]);
+  });
+
+  test("a late success holds back its repeats, and the resends of one reworded call, for the window", async () => {
+    const send = vi.fn(() => ({})).mockRejectedValueOnce(new Error("reset"));
+    const { ask, clock, gateway, ledger } = await setUp({ send });
+    await ask("send", MAIL);
     await gateway.settle((await listCalls(ledger))[0].id, { state: "succeeded", by: "kim" });
-    clock.advance(60 * MINUTE);
-    expect([await ask("send", MAIL), await ask("send", MAIL), attempts]).toEqual(["replayed", "replayed", 1]);
+    const seen = [];
+    for (const to of ["Ann", "Ann", "bob", "ann"]) seen.push(await ask("send", { to }));
+    expect(seen).toEqual(["ALREADY_DONE", "ALREADY_DONE", "ok", "ALREADY_DONE"]);
+    clock.advance(31 * 24 * 60 * MINUTE);
+    expect(await ask("send", MAIL)).toBe("ok");
+  });
+
+  test("pruning leaves a write alone within its window, and gives none of its keys out again", async () => {
+    const { ask, clock, ledger, runs } = await setUp();
+    await ask("send", MAIL);
+    clock.advance(MINUTE);
+    expect([await pruneLedger(ledger, 0), await ask("send", MAIL)]).toEqual([0, "ALREADY_DONE"]);
+    clock.advance(10 * MINUTE);
+    expect([await pruneLedger(ledger, 0), await ledger.tally("action"), await ask("send", MAIL)]).toEqual([
+      2,
+      [],
+      "ok",
+    ]);
+    expect(runs[1].key).not.toBe(runs[0].key);
   });
 });
+
+test.each([
+  [undefined, ["UNKNOWN_REFERENCE", "PREREQUISITE_MISSING"]],
+  ["c1", ["ok", "ok"]],
+])(
+  "with the conversation %s, what meets x-from and dependsOn is worth %j after a day",
+  async (conversation, later) => {
+    const executors = { list_orders: () => ({ orders: [{ id: "o1" }] }) };
+    const { ask, clock } = await setUp(executors, { server: { conversation: () => conversation } });
+    const prove = () => Promise.all([ask("list_orders"), ask("verify")]);
+    const use = async (q) => [await ask("get_orders", { id: "o1" }), await ask("close_account", { q })];
+    for (const q of ["a", "b"]) {
+      await prove();
+      clock.advance(23 * 60 * MINUTE);
+      expect(await use(q)).toEqual(["ok", "ok"]);
+    }
+    clock.advance(60 * MINUTE);
+    expect(await use("c")).toEqual(later);
+  },
+);
 
 describe("a long-lived server", () => {
   test("is stopped by nothing, and reads and mistakes add no record", async () => {
@@ -282,10 +389,7 @@ describe("the state of an approval", () => {
 
     const state = await stateOf(place, REFUND);
     clock.advance(60 * MINUTE);
-    expect([await reply(state), gist((await rawCall(place, "u1", REFUND)).result)]).toEqual([
-      "ok",
-      "replayed",
-    ]);
+    expect(await reply(state)).toBe("ok");
     clock.advance(60 * MINUTE);
     await reply(state);
     expect(runs).toHaveLength(1);

@@ -239,7 +239,7 @@ describe("x-from", () => {
     const note = { run: explode, reconcile: () => ({ state: "succeeded", output: { id: "note_1" } }) };
     const task = await testGateway(tools, { note }).open();
     await send(task, "note", { q: "first" });
-    expect(brief(await send(task, "note", { q: "second" }))).toBe("rejected ALREADY_DONE");
+    expect(brief(await send(task, "note", { q: "second" }))).toBe("rejected CONFIRM_REPEAT");
     expect(brief(await send(task, "get_orders", { more: ["note_1"] }))).toBe("succeeded");
   });
 

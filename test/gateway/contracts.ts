@@ -42,6 +42,17 @@ export const compileShared = () =>
     tool("set_lamp", { idempotency: "idempotent_write", input: lamp }),
     tool("hasty_lamp", { idempotency: "idempotent_write", input: lamp, timeout: "30ms" }),
     tool("refund", { idempotency: once, input: object({ cents: integer }, ["cents"]), approval: "required" }),
+    tool("post", { idempotency: { class: once, scope: "conversation" }, input: message }),
+    tool("order", { idempotency: { class: once, key: ["body"] }, input: message }),
+    tool("charge", { idempotency: { class: once, resend: true }, input: payment, timeout: "30ms" }),
+    tool("shell", { idempotency: "repeatable_write", timeout: "2s" }),
+    tool("get_status", { idempotency: { class: "repeatable_write", assumed: true } }),
+    tool("sync", { idempotency: { class: once, assumed: true } }),
+    tool("issue_card", {
+      idempotency: { class: once, key: ["to"] },
+      input: object({ to: text, pin: { ...text, "x-sensitive": true } }, ["to"]),
+      output: object({ id: text, number: { ...text, "x-sensitive": true } }, ["id"]),
+    }),
     tool("verify"),
     tool("verify_by_phone"),
     tool("close_account", {

@@ -20,6 +20,8 @@ test.each([
   [{ executors: undefined }, "needs `executors`"],
   [{ onevent: () => {} }, "Did you mean `onEvent`?"],
   [{ onError: "log" }, "onError must be a function"],
+  [{ logger: console }, "has no option `logger`"],
+  [{ tools: { ...tools, look: { ...tools.look, format: undefined } } }, "Run `toolc generate`"],
   [{ budget: 3 }, "budget must be an object"],
 ])("a slip in the gateway's options is named: %#", (options, message) => {
   const executors = { look: { run() {} }, verify: { run() {} }, take: { run() {} } };
@@ -30,6 +32,9 @@ test.each([
 test.each([
   [{ tool: ["look"] }, "Did you mean `tools`?"],
   [{ polcy: "none" }, "Did you mean `policy`?"],
+  [{ requestedAt: 1 }, "has no option `requestedAt`. It has: conversation"],
+  [{ budget: { turn: 1 } }, "budget.turn is not a setting"],
+  [{ restart: 1 }, "restart must be a string"],
   [{ tools: "look" }, "must be a list of names"],
   [{ extraTools: { type: "web_search" } }, "must be a list"],
   [{ signal: new AbortController() }, "must be an AbortSignal"],
@@ -42,7 +47,7 @@ test.each(["input", "args"])(
   "a call with its arguments under `%s` does not run without them",
   async (key) => {
     const { open, runs } = testGateway(tools);
-    const task = await open("t1", { requestedAt: 1 });
+    const task = await open();
     await expect(task.call({ id: "a", name: "look", [key]: { q: "x" } })).rejects.toThrow(
       `not as \`${key}\``,
     );

@@ -171,7 +171,9 @@ test("what is shown is stored once, and a conversation's record does not grow wi
   for (let index = 1; index < 30; index++) await send(await open(`t${index}`, OPENAI), "hold", { seat: "a" });
   expect(await size()).toBe(atFirst);
   await open("t0", { ...OPENAI, conversation: "c2" });
-  expect((await ledger.scan({ kind: "shared" })).records).toHaveLength(2);
+  await open("t0", { ...OPENAI, conversation: "c3", tools: ["hold"] });
+  const shared = JSON.stringify((await ledger.scan({ kind: "shared" })).records);
+  expect(shared.match(/"wire"/g)).toHaveLength(2);
 });
 
 test("a write that is unknown still blocks when its version gives way to one with a key", async () => {

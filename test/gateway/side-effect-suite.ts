@@ -5,7 +5,11 @@ import { approvalCases } from "./side-effects/approvals.js";
 import { duplicateCases } from "./side-effects/duplicates.js";
 import { operationCases } from "./side-effects/operations.js";
 import { outageCases } from "./side-effects/outages.js";
+import { pruningCases } from "./side-effects/pruning.js";
+import { repeatCases } from "./side-effects/repeats.js";
+import { resendCases } from "./side-effects/resends.js";
 import { retryCases } from "./side-effects/retries.js";
+import { storedResultCases } from "./side-effects/stored-results.js";
 import { unknownOutcomeCases } from "./side-effects/unknown-outcomes.js";
 
 let compiled = null;
@@ -58,6 +62,10 @@ export function sideEffectSuite(name, open) {
     };
 
     describe("duplicates", () => duplicateCases(world));
+    describe("repeats that may be meant", () => repeatCases(world));
+    describe("stored results", () => storedResultCases(world));
+    describe("resends", () => resendCases(world));
+    describe("pruning", () => pruningCases(world));
     describe("unknown outcomes", () => unknownOutcomeCases(world));
     describe("retries after an unknown outcome", () => retryCases(world));
     describe("approvals", () => approvalCases(world));

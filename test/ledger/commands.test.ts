@@ -116,7 +116,10 @@ onEachStore("the commands", (newPlace) => {
     const app = await startApp(place, release2);
     expect(json("ledger", "prune")).toEqual({ pruned: 0 });
     expect(json("ledger", "prune", "--older-than", "0s")).toEqual({ pruned: 4 });
-    expect(await app.call({ invoice: "1", task: "t3" })).toMatchObject({ replayed: true, runs: 0 });
+    expect(await app.call({ invoice: "1", task: "t3" })).toMatchObject({
+      error: { code: "ALREADY_DONE" },
+      runs: 0,
+    });
     expect(json("ledger", "forget", "007")).toEqual({ erased: 4 });
     expect(new Set(json("ledger", "list").map(({ principal }) => principal))).toEqual(new Set(["ann"]));
   });

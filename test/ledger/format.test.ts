@@ -10,6 +10,7 @@ import { describePostgres } from "../support/postgres.js";
 import { sql } from "../support/postgres-server.js";
 import { tempDirectory } from "../support/project.js";
 import { buildDesk } from "./desk/build.js";
+import { oldConversationTests } from "./format-1-calls.js";
 import { change, newFile, open, readOne, times } from "./stores.js";
 
 // After dist/ has been brought up to date.
@@ -49,6 +50,8 @@ const UPGRADE_TOOLC = /format.*Upgrade toolc/;
  * `oldStatements` are what a process of format 1 sends once it has opened the ledger.
  */
 function formatTests({ restore, connect, oldStatements }) {
+  oldConversationTests({ restore, connect });
+
   test("a ledger of format 1 still works", async () => {
     await expectOldWritesToCount(await restore());
   });

@@ -20,10 +20,12 @@ const filesOf = (top) =>
 /** Static, dynamic and type-only imports alike. */
 function importsOf(top) {
   return filesOf(top).flatMap((from) =>
-    [...read(from).matchAll(/(?:from |import\(\s*|^import )"(\.[^"]+)"/gm)].map(([, specifier]) => ({
-      from,
-      to: posix.join(posix.dirname(from), specifier.replace(/\.js$/, ".ts")),
-    })),
+    [...read(from).matchAll(/(?:^(?:import|export|\}).* from |import\(\s*|^import )"(\.[^"]+)"/gm)].map(
+      ([, specifier]) => ({
+        from,
+        to: posix.join(posix.dirname(from), specifier.replace(/\.js$/, ".ts")),
+      }),
+    ),
   );
 }
 
@@ -100,4 +102,14 @@ test("only the command reaches past the runtime's types and values", () => {
     ({ from, to }) => /^runtime\/(?!core\/|values\/)/.test(to) && !from.startsWith("generator/cli/"),
   );
   expect(reaching).toEqual([]);
+});
+
+test.each(["runtime/ai", "runtime/mcp"])("%s imports only the gateway's host and api", (adapter) => {
+  const allowed = [`${adapter}/`, "runtime/gateway/host.ts", "runtime/gateway/api/"];
+  expect(importsOf(adapter).filter(({ to }) => !allowed.some((start) => to.startsWith(start)))).toEqual([]);
+});
+
+test("one file changes the records of calls", () => {
+  const writers = filesOf("runtime").filter((file) => /\.(put|delete)\(\s*"call"/.test(read(file)));
+  expect(writers).toEqual(["runtime/ledger/transitions.ts"]);
 });

@@ -1,5 +1,6 @@
 import { LedgerRefusal } from "toolc/runtime";
-import { listCalls, pruneLedger, settleCall } from "../../runtime/ledger/operations.js";
+import { listCalls, settleCall } from "../../runtime/ledger/operations.js";
+import { pruneLedger } from "../../runtime/ledger/prune.js";
 import { setDisabled } from "../../runtime/ledger/switches.js";
 import { lookUp } from "./downstream.js";
 import { someHost } from "./users.js";

@@ -135,7 +135,7 @@ test("a converter gets its field and the whole old call, and cannot change the a
   const calls = [];
   for (const currency of ["EUR", "JPY", "EUR"])
     calls.push(brief(await send(task, "act", { amount: 5, currency })));
-  expect([calls.at(-1), runs.map(({ input }) => input.cents)]).toEqual(["succeeded replayed", [500, 5]]);
+  expect([calls.at(-1), runs.map(({ input }) => input.cents)]).toEqual(["rejected CONFIRM_REPEAT", [500, 5]]);
 });
 
 test.each([

@@ -5,6 +5,7 @@ import { ledgerOptions } from "../ledger/connect.js";
 import { approve, deny, settle } from "../ledger/decisions.js";
 import { forget, prune } from "../ledger/retention.js";
 import { stats } from "../ledger/stats.js";
+import { upgrade } from "../ledger/upgrade.js";
 
 const ACTIONS: [usage: string, summary: string, action: Command][] = [
   ["list", "List calls, those that need a person first", list],
@@ -13,8 +14,9 @@ const ACTIONS: [usage: string, summary: string, action: Command][] = [
   ["deny <id>", "Refuse a waiting call", deny],
   ["settle <id> <outcome>", "Record what became of a write whose outcome was unknown", settle],
   ["stats", "Count calls by tool and version", stats],
-  ["prune", "Drop old results, keeping what prevents duplicates", prune],
+  ["prune", "Erase finished tasks, keeping what prevents duplicates", prune],
   ["forget <principal>", "Erase everything about one principal", forget],
+  ["upgrade", "Bring the ledger to this release's format now, and not at the first write", upgrade],
 ];
 
 export const command = defineCommand({

@@ -21,6 +21,13 @@ export const ID = {
 } as const;
 
 const NEEDS = {
+  review: {
+    title: "Doubled: two calls succeeded under one key",
+    advice: (id: string): string[] => [
+      "Look in the system that they went to, and undo the second effect if there is one. Then clear the flag:",
+      `  toolc ledger settle ${id} succeeded`,
+    ],
+  },
   settling: {
     title: "Outcome unknown",
     advice: (id: string): string[] => [
@@ -86,10 +93,13 @@ export const show = defineCommand({
   run: (args) =>
     withLedger(args, async (ledger) => {
       const call = await showCall(ledger, args.id);
-      const value = (name: "input" | "output"): string[] =>
+      const value = (name: "input" | "output" | "rawOutput"): string[] =>
         call[name] === undefined ? [] : `${name}: ${JSON.stringify(call[name], null, 2)}`.split("\n");
       const advice = call.needs ? NEEDS[call.needs].advice(call.id) : [];
-      return { json: call, lines: sections(details(call), value("input"), value("output"), advice) };
+      return {
+        json: call,
+        lines: sections(details(call), value("input"), value("output"), value("rawOutput"), advice),
+      };
     }),
 });
 
@@ -134,6 +144,8 @@ function details(call: CallView): string[] {
     approval: decision ?? (approval && `undecided; expires ${timeOf(approval.expiresAt)}`),
     resolved: resolved && `through ${resolved.through}${resolved.by ? `, by ${resolved.by}` : ""}`,
     "replay of": call.replayOf,
+    "resend of": call.resendOf,
+    doubles: call.doubles,
     pruned: call.pruned && "yes",
   };
   return table(Object.entries(fields).flatMap(([name, value]) => (value ? [[`${name}:`, value]] : [])));

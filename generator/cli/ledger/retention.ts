@@ -1,4 +1,4 @@
-import { forgetPrincipal, pruneLedger } from "../../../runtime/ledger/operations.js";
+import { forgetPrincipal, pruneLedger } from "../../../runtime/ledger/prune.js";
 import { count } from "../../diagnostics/print.js";
 import { UsageError } from "../../diagnostics/usage-error.js";
 import { defineCommand } from "../command.js";
@@ -19,7 +19,7 @@ export const prune = defineCommand({
     const age = args.olderThan === undefined ? undefined : readAge(args.olderThan);
     return withLedger(args, async (ledger) => {
       const pruned = await pruneLedger(ledger, age);
-      const line = `Dropped the results of ${count(pruned, "call")}. Keys and states are kept.`;
+      const line = `Erased ${count(pruned, "call")} of finished tasks. What identifies an action beyond its task is kept.`;
       return { json: { pruned }, lines: [line] };
     });
   },

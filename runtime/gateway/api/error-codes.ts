@@ -1,10 +1,11 @@
 import type { CallError } from "../../core/outcome.js";
 
 /**
- * What a failure does to its task. `repair` costs budget, and stops the task if it repeats; `terminal` has
- * the same call refused from then on; `stop` ends the task; `none` is no fault of the model's.
+ * What a failure does to its task. `repair` costs budget, and stops the task if it repeats; `answer` is free,
+ * and stops the task only if the same call meets it again with no write between; `terminal` has the same call
+ * refused until there has been a write; `stop` ends the task; `none` is no fault of the model's.
  */
-export type Effect = "repair" | "terminal" | "stop" | "none";
+export type Effect = "repair" | "answer" | "terminal" | "stop" | "none";
 
 type Traits = Pick<CallError, "kind" | "class" | "retryable"> & { effect: Effect };
 
@@ -32,12 +33,14 @@ export const ERRORS = {
   UPGRADE_FAILED: traits("INVALID_ARGUMENT", "schema", false, "repair"),
   NOT_AUTHORIZED: traits("NOT_AUTHORIZED", "semantic", false, "stop"),
   CONFLICT: traits("CONFLICT", "semantic", false, "repair"),
+  CONFIRM_REPEAT: traits("CONFLICT", "orchestration", true, "repair"),
   ALREADY_DONE: traits("CONFLICT", "orchestration", false, "none"),
   OUTCOME_UNKNOWN: traits("OUTCOME_UNKNOWN", "execution", false, "none"),
   NOT_CARRIED_OUT: traits("TEMPORARY_UNAVAILABLE", "execution", true, "none"),
   TOOL_DISABLED: traits("TEMPORARY_UNAVAILABLE", "execution", false, "none"),
   LEDGER_UNAVAILABLE: traits("TEMPORARY_UNAVAILABLE", "execution", false, "none"),
   TASK_STOPPED: traits("CONFLICT", "orchestration", false, "none"),
+  TASK_EXPIRED: traits("CONFLICT", "orchestration", false, "none"),
   ABORTED: traits("TEMPORARY_UNAVAILABLE", "orchestration", false, "none"),
   HELD: traits("CONFLICT", "orchestration", true, "none"),
   NOT_RUN: traits("CONFLICT", "orchestration", true, "none"),

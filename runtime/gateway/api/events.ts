@@ -14,6 +14,7 @@ export interface EventBase {
   promptVersion?: string;
 }
 
+/** A call has its answer. */
 export interface CallEvent extends EventBase {
   type: "call";
   turnId: string;
@@ -42,6 +43,7 @@ export interface CallEvent extends EventBase {
   delivered: boolean;
 }
 
+/** A response has been handled. */
 export interface TurnEvent extends EventBase {
   type: "turn";
   turnId: string;
@@ -58,9 +60,20 @@ export interface SettledEvent extends EventBase {
   tool: string;
   version: number;
   state: "succeeded" | "failed";
-  through: "late_result" | "reconcile";
+  through: "late_result" | "reconcile" | "resend";
 }
 
+/** Two calls have succeeded under one idempotency key, so the action may have happened twice. */
+export interface DoubledEvent extends EventBase {
+  type: "doubled";
+  callId: string;
+  tool: string;
+  version: number;
+  /** The ledger's ids of the two calls. */
+  writes: [string, string];
+}
+
+/** `task.spend` was called. */
 export interface SpendEvent extends EventBase {
   type: "spend";
   /** The application's own word. */
@@ -68,4 +81,5 @@ export interface SpendEvent extends EventBase {
   granted: boolean;
 }
 
-export type GatewayEvent = CallEvent | TurnEvent | SettledEvent | SpendEvent;
+/** What `onEvent` gets. Narrow it on `type`. */
+export type GatewayEvent = CallEvent | TurnEvent | SettledEvent | DoubledEvent | SpendEvent;

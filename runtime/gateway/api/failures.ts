@@ -1,6 +1,7 @@
+import { clip } from "../../arguments/clip.js";
 import type { ArgumentFailure } from "../../arguments/failure.js";
 import type { Feedback } from "../../arguments/feedback.js";
-import type { DeclaredError } from "../../core/contract.js";
+import type { DeclaredError, Idempotency } from "../../core/contract.js";
 import type { Issue } from "../../core/issue.js";
 import type { Json } from "../../core/json.js";
 import type { CallError } from "../../core/outcome.js";
@@ -16,8 +17,12 @@ export interface Failure {
   faults?: readonly string[];
   /** Tells repeats of this error from others with the same code and faults. Never logged. */
   subject?: string;
-  /** Not the delivery's final answer: delivered again, it is judged again. */
+  /** It is not recorded, so a redelivery is judged afresh. */
   provisional?: true;
+  /** Its cause may pass, so a redelivery is judged afresh until the task handles a later response. */
+  passing?: true;
+  /** It is one of the contract's own errors. */
+  declared?: true;
   timeoutStage?: CallEvent["timeoutStage"];
 }
 
@@ -37,6 +42,8 @@ function advised(
 }
 
 const PROVISIONAL = { provisional: true } as const;
+const PASSING = { passing: true } as const;
+const MAX_TEXT_BYTES = 500;
 const TELL_THE_USER = "Do not call it again now; tell the user.";
 const anyOf = (tools: readonly string[]): string => tools.join(" or ");
 
@@ -88,6 +95,7 @@ export const TOOL_DISABLED = advised(
   "TOOL_DISABLED",
   "This tool is switched off, so nothing was run.",
   TELL_THE_USER,
+  PASSING,
 );
 export const LEDGER_UNAVAILABLE = advised(
   "LEDGER_UNAVAILABLE",
@@ -106,13 +114,20 @@ export const CHECK_FAILED = advised(
   "CHECK_FAILED",
   "The checks for this call could not be completed, so nothing was run.",
   TELL_THE_USER,
+  PASSING,
 );
 export const TASK_STOPPED = advised(
   "TASK_STOPPED",
   "This task has ended, so nothing was run.",
   "Call no more tools. Tell the user what was done and what was not.",
 );
-export const ABORTED = advised("ABORTED", "The task was cancelled.", "This call changed nothing.");
+export const ABORTED = advised("ABORTED", "The task was cancelled.", "This call changed nothing.", PASSING);
+export const TASK_EXPIRED = advised(
+  "TASK_EXPIRED",
+  "The records of this task have been erased, so nothing was started now. This call may have been carried out before.",
+  TELL_THE_USER,
+  PROVISIONAL,
+);
 export const HELD = advised(
   "HELD",
   "Not run: an earlier call is waiting for a person's approval.",
@@ -121,13 +136,14 @@ export const HELD = advised(
 );
 export const NOT_RUN = advised(
   "NOT_RUN",
-  "Not run: the outcome of an earlier write in this turn is unknown.",
-  "Find out what became of that one, then send this call again if it still makes sense.",
+  "Not run: an earlier write in this turn was held back, or its outcome is unknown.",
+  "Deal with that one first, then send this call again if it still makes sense.",
 );
 export const NOT_CARRIED_OUT = advised(
   "NOT_CARRIED_OUT",
   "This call was interrupted, and it is now certain that it changed nothing.",
   "Send it again if it is still wanted.",
+  PASSING,
 );
 export const RESPONSE_INCOMPLETE = advised(
   "RESPONSE_INCOMPLETE",
@@ -145,6 +161,19 @@ export const TIMEOUT = advised(
   "The tool did not answer in time. Nothing was changed.",
   "Ask for less, or tell the user that it is unavailable.",
 );
+
+/** `subject` stands for the call, so that denials of different calls are not one mistake. */
+export function denied(reason: string, subject: string): Failure {
+  const feedback = { message: NOT_AUTHORIZED.error.message, repair: clip(reason, MAX_TEXT_BYTES) };
+  return { ...NOT_AUTHORIZED, effect: "repair", feedback, subject };
+}
+
+/** Adds what `describeError` made of an exception. */
+export function withDetails(base: Failure, details: string | undefined): Failure {
+  return details === undefined
+    ? base
+    : { ...base, feedback: { ...base.feedback, details: clip(details, MAX_TEXT_BYTES) } };
+}
 
 export function unknownTool(
   name: string,
@@ -223,22 +252,31 @@ export function declared(
   error: DeclaredError,
   layer: "semantic" | "execution",
   details: Json | undefined,
+  retryAfterMs: number | undefined,
 ): Failure {
   const { code, kind, message, repair } = error;
   const stops = error.stop === true || kind === "NOT_AUTHORIZED";
   const retryable = repair !== undefined && !stops;
   return {
-    error: { code, kind, class: layer, retryable, message },
-    effect: stops ? "stop" : retryable ? "repair" : "terminal",
-    feedback: retryable ? { message, repair, details } : undefined,
+    error: {
+      code,
+      kind,
+      class: layer,
+      retryable,
+      message,
+      ...(retryAfterMs !== undefined && { retryAfterMs }),
+    },
+    effect: stops ? "stop" : retryable ? "answer" : "terminal",
+    feedback: retryable ? { message, repair, details, retryAfterMs } : undefined,
+    declared: true,
   };
 }
 
 export const REFUSED_AGAIN = "refused unrun";
 
 /** The same call as one that ended in this terminal error. */
-export function refusedAgain(error: CallError, request: string): Failure {
-  return { error, effect: "repair", faults: [REFUSED_AGAIN], subject: request };
+export function refusedAgain(error: CallError, request: string, isDeclared: boolean): Failure {
+  return { error, effect: isDeclared ? "answer" : "repair", faults: [REFUSED_AGAIN], subject: request };
 }
 
 export function badOutput(fault: { code: string; faults: string[] }, limit: number): Failure {
@@ -253,17 +291,30 @@ export function badOutput(fault: { code: string; faults: string[] }, limit: numb
 }
 
 /** `own`: it is about this very call, and not an earlier one that blocks it. */
-export function outcomeUnknown(own: boolean, idempotent: boolean, statusTool: string | undefined): Failure {
+export function outcomeUnknown(
+  own: boolean,
+  idempotency: Idempotency | undefined,
+  statusTool: string | undefined,
+): Failure {
   const message = own
     ? "It is not known whether this action took effect."
     : "Not run: an earlier call to this tool may have taken effect, and that is not known yet.";
-  const warning = idempotent
-    ? "Only that very same call is safe to repeat: do not send it with other arguments."
-    : "Do not send it again, reworded or through another tool: it could happen twice.";
+  if (idempotency?.class === "repeatable_write") {
+    const advice = `It may have done part of its work. ${statusTool ? `Call ${statusTool} to` : "Look to"} see what it did before you repeat it.`;
+    return advised("OUTCOME_UNKNOWN", message, advice, { feedback: { statusTool } });
+  }
+  const warning =
+    idempotency?.class === "idempotent_write" || idempotency?.resend
+      ? "Only that very same call is safe to repeat: do not send it with other arguments."
+      : "Do not send it again, reworded or through another tool: it could happen twice.";
   const next = statusTool
     ? `Call ${statusTool} to find out, and tell the user.`
     : "Tell the user that it must be checked.";
   return advised("OUTCOME_UNKNOWN", message, `${warning} ${next}`, { feedback: { statusTool } });
+}
+
+function showing(earlierResult: Json | undefined): Failure["feedback"] {
+  return { details: earlierResult === undefined ? undefined : { earlierResult } };
 }
 
 export function conflict(earlierResult: Json | undefined, subject: string): Failure {
@@ -271,17 +322,38 @@ export function conflict(earlierResult: Json | undefined, subject: string): Fail
     "CONFLICT",
     "Not run: this action has already been done, with other arguments.",
     "It cannot be done again. Tell the user what was done.",
-    { feedback: { details: earlierResult === undefined ? undefined : { earlierResult } }, subject },
+    { feedback: showing(earlierResult), subject },
   );
 }
 
-export function alreadyDone(earlierResult: Json | undefined, asOtherVersion = false): Failure {
-  return advised(
-    "ALREADY_DONE",
-    asOtherVersion
-      ? "Not run: a call to another version of this tool has just succeeded."
-      : "Not run: the earlier call to this tool, whose outcome was unknown, did succeed.",
-    "If this call was another try at it, the work is done: tell the user. Send it again only if the user wants both.",
-    { feedback: { details: earlierResult === undefined ? undefined : { earlierResult } } },
-  );
+/** `earlier` says what was done, and when. `runsAgain`: when the same call would run, at the latest, in milliseconds. */
+export function alreadyDone(
+  earlier: string,
+  earlierResult: Json | undefined,
+  runsAgain: "now" | "never" | number,
+): Failure {
+  const ways = { now: "Send it again only if the user wants both.", never: "It cannot be done again." };
+  const way =
+    typeof runsAgain === "number"
+      ? `If the user wants both, wait ${Math.ceil(runsAgain / 1000)} seconds before you send it again.`
+      : ways[runsAgain];
+  const advice = `If this call was another try at it, the work is done: tell the user. ${way}`;
+  return advised("ALREADY_DONE", `Not run. ${earlier}`, advice, { feedback: showing(earlierResult) });
+}
+
+/** `earlier` says what was done, and when. */
+export function confirmRepeat(
+  earlier: string,
+  earlierResult: Json | undefined,
+  mayConfirm: boolean,
+  subject: string,
+): Failure {
+  const advice = mayConfirm
+    ? "If this call was another try at that, do not send it again. If it is meant to happen as well, send the very same call as your next write, and it will run."
+    : "This action has been confirmed once in this task, and cannot be again. If it is still wanted, the user must ask for it in a new message.";
+  const base = advised("CONFIRM_REPEAT", `Not run. ${earlier}`, advice, {
+    feedback: showing(earlierResult),
+    subject,
+  });
+  return { ...base, error: { ...base.error, retryable: mayConfirm } };
 }

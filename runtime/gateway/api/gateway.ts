@@ -20,8 +20,11 @@ export type ExecutorOf<T extends Tool, Context = unknown, Who extends Principal 
 > &
   TypesOf<T>["converters"];
 
-/** What `authorize` returns. `"ask"` makes the call wait for a person, and `"deny"` ends the task. */
-export type Authorization = "allow" | "deny" | "ask";
+/**
+ * What `authorize` returns. `"ask"` makes the call wait for a person, and `"deny"` ends the task.
+ * `{ deny: reason }` refuses this call alone: the model is told the reason, and the task goes on.
+ */
+export type Authorization = "allow" | "deny" | "ask" | { readonly deny: string };
 
 /** What `authorize` is asked about. Narrowing on `tool` gives the type of `input`. */
 export type AuthorizeRequest<T extends Tools, Context = unknown, Who extends Principal = Principal> = {
@@ -45,11 +48,14 @@ export interface ErrorOrigin {
     | "onEvent"
     | "onText"
     | "onCall"
+    | "describeError"
     | "replays";
   tool?: string;
   conversationId?: string;
   taskId?: string;
   callId?: string;
+  /** The exception has left this write's outcome unknown. It is the id to give `gateway.settle`. */
+  unknownWrite?: string;
 }
 
 /**
@@ -77,8 +83,15 @@ export interface GatewayOptions<
   ledger: Ledger;
   /** Gets an event for each call and turn. Events hold no argument, result or exception text. */
   onEvent?: (event: GatewayEvent) => unknown;
-  /** Gets every exception, which may hold secrets. */
+  /** Gets every exception, which may hold secrets. Left out, each writes one line to standard error, without its text. */
   onError?: (error: unknown, origin: ErrorOrigin) => unknown;
+  /**
+   * Turns an exception of `authorize`, `check` or `run` into text for the model, which by default sees none.
+   *
+   * @example
+   * describeError: (error) => (error instanceof ShellError ? error.stderr : undefined)
+   */
+  describeError?: (error: unknown, origin: ErrorOrigin) => string | undefined;
   /** Saves each failed turn, with its values masked: into this folder, or through this function. */
   replays?: string | ((bundle: ReplayBundle) => unknown);
   /** What each task may use. */

@@ -85,7 +85,7 @@ export interface Caller {
   conversation?: string | undefined;
   /** The client's name for its task, if it gives one. The ledger keeps no pins, budget or stop for it. */
   task?: string | undefined;
-  /** Stands in for a scope whose bounds the caller has not given. */
+  /** Overrides `limits.duplicateWindowMs`. */
   duplicateWindowMs?: number | undefined;
   /** Whether the caller's user can be asked about a call. */
   canAsk: boolean;

@@ -13,6 +13,7 @@ const GATEWAY_OPTIONS = [
   "ledger",
   "onEvent",
   "onError",
+  "describeError",
   "replays",
   "budget",
   "limits",
@@ -28,13 +29,15 @@ const TASK_OPTIONS = [
   "extraTools",
   "policy",
   "known",
+  "budget",
+  "restart",
   "trace",
 ];
 /** Where providers and frameworks keep a call's arguments. */
 const ARGUMENT_ALIASES = ["input", "args", "parameters", "params"];
 
 export function checkGatewayOptions(options: GatewayOptions): void {
-  checkSpelling("createGateway", options, GATEWAY_OPTIONS);
+  checkOptionNames("createGateway", options, GATEWAY_OPTIONS);
   if (typeof options.authorize !== "function") {
     throw new TypeError('createGateway needs `authorize`: a function that returns "allow", "deny" or "ask".');
   }
@@ -52,7 +55,7 @@ export function checkGatewayOptions(options: GatewayOptions): void {
       'createGateway needs `executors`: import { executors } from "../executors/index.js".',
     );
   }
-  for (const name of ["onEvent", "onError"] as const) {
+  for (const name of ["onEvent", "onError", "describeError"] as const) {
     if (options[name] && typeof options[name] !== "function")
       throw new TypeError(`${name} must be a function.`);
   }
@@ -61,12 +64,13 @@ export function checkGatewayOptions(options: GatewayOptions): void {
 }
 
 export function checkTaskOptions(options: TaskOptions, allTools: ReadonlyMap<string, unknown>): void {
-  checkSpelling("gateway.task", options, TASK_OPTIONS);
+  checkOptionNames("gateway.task", options, TASK_OPTIONS);
   const { conversation, id, principal, provider, tools, extraTools, signal, policy = "auto" } = options;
   for (const [name, value] of [
     ["conversation", conversation],
     ["id", id],
     ["principal.id", principal?.id],
+    ["restart", options.restart ?? id],
   ]) {
     if (typeof value !== "string" || value === "")
       throw new TypeError(`A task's ${name} must be a string that is not empty.`);
@@ -107,13 +111,11 @@ export function checkToolCall(call: ToolCall): void {
   if (alias) throw new TypeError(`task.call takes a call's arguments as \`arguments\`, not as \`${alias}\`.`);
 }
 
-/** Other keys are let through, since the options are often spread from a larger object. */
-export function checkSpelling(taker: string, options: unknown, names: readonly string[]): void {
+export function checkOptionNames(taker: string, options: unknown, names: readonly string[]): void {
   if (!isObject(options)) throw new TypeError(`${taker} needs an object of options: ${names.join(", ")}.`);
-  for (const key of Object.keys(options)) {
-    const meant = names.includes(key) ? undefined : nearest(key, names);
-    if (meant && !(meant in options)) {
-      throw new TypeError(`${taker} has no option \`${key}\`. Did you mean \`${meant}\`?`);
-    }
-  }
+  const unknown = Object.keys(options).find((key) => !names.includes(key));
+  if (unknown === undefined) return;
+  const meant = nearest(unknown, names);
+  const remedy = meant ? `Did you mean \`${meant}\`?` : `It has: ${names.join(", ")}.`;
+  throw new TypeError(`${taker} has no option \`${unknown}\`. ${remedy}`);
 }

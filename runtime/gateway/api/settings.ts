@@ -1,17 +1,22 @@
 /** What one task may use. */
 export interface Budget {
-  /** Turns spent on correcting calls, retries, and `task.spend`, in all. */
+  /** Turns spent on correcting calls, retries and `task.spend`, in all. Default: 6. */
   repairs: number;
-  /** Responses with calls. */
+  /** Responses with calls. Default: 50. */
   turns: number;
-  /** Not counting waits for approval. */
+  /** Not counting waits for approval, or the time between the task's openings. Default: 15 minutes. */
   durationMs: number;
 }
 
+/** Sizes and times that hold for every call. docs/gateway.md has the defaults. */
 export interface Limits {
+  /** The size of one call's arguments. */
   argumentBytes: number;
+  /** Their nesting. */
   argumentDepth: number;
+  /** The size of a result that the model may be given. */
   resultBytes: number;
+  /** Further calls in a response are refused. */
   callsPerTurn: number;
   /** How many calls of one task may overlap. */
   parallelCalls: number;
@@ -19,6 +24,8 @@ export interface Limits {
   approvalMs: number;
   /** How long after its timeout, or its last sign of life, a write is taken to have ended. */
   leaseMs: number;
+  /** For how long a call may be the retry of another, where no task or conversation shows whether it is. */
+  duplicateWindowMs: number;
   /** The pause before a first retry. It doubles with each further one. */
   backoffMs: number;
 }
@@ -33,6 +40,7 @@ export const DEFAULT_LIMITS: Limits = {
   parallelCalls: 8,
   approvalMs: 24 * 60 * 60_000,
   leaseMs: 5000,
+  duplicateWindowMs: 10 * 60_000,
   backoffMs: 100,
 };
 

@@ -10,6 +10,7 @@ import type {
   ProviderResponse,
   ProviderStream,
 } from "../../providers/types.js";
+import type { Budget } from "./settings.js";
 
 export type ToolName<T extends Tools> = keyof T & string;
 
@@ -57,6 +58,10 @@ export type TaskOptions<
   policy?: Policy<ToolName<T>>;
   /** Values that pass any `x-from`, or lists of them by source: `{ "get_order.payments[].id": ["pay_1"] }`. */
   known?: readonly KnownValue[] | Readonly<Record<string, readonly KnownValue[]>>;
+  /** Overrides the gateway's, member by member. */
+  budget?: Partial<Budget>;
+  /** Clears the task's stop and what it has used of its budget, once for each id. Its writes stand. For Regenerate. */
+  restart?: string;
   /** A trace id, or labels for events. */
   trace?: string | Trace;
 } & (undefined extends Context ? { context?: Context } : { context: Context });
@@ -76,6 +81,8 @@ export type Approval<T extends Tools = Tools> = ToolInput<T> & {
   id: string;
   /** Milliseconds since 1970, by the ledger's clock. */
   expiresAt: number;
+  /** Where the call may repeat an earlier write: what was done, and when. */
+  warning?: string;
 };
 
 /** What became of one call. */
@@ -88,8 +95,10 @@ export interface CallResult<T extends Tools = Tools> {
   state: CallState;
   /** The text that the model gets. */
   result: string;
-  /** The checked output of a success, unless it was withheld. */
+  /** The checked output of a success, unless it was withheld. In a replay, sensitive parts may be masked. */
   output?: Json;
+  /** What a write returned, where that is withheld from the model. It may not fit the contract. */
+  rawOutput?: unknown;
   error?: CallError;
   /** The result is a stored one: nothing was done this time. */
   replayed?: true;

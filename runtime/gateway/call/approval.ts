@@ -1,4 +1,5 @@
 import type { Json } from "../../core/json.js";
+import { doubtOf, type Run } from "../../ledger/decide.js";
 import { callKey } from "../../ledger/keys.js";
 import type { CallRecord } from "../../ledger/records.js";
 import { requestApproval } from "../../ledger/transitions.js";
@@ -14,6 +15,7 @@ import { startWaiting, stopWaiting } from "../state/budget.js";
 import { type Delivery, recordFor, type ValidCall } from "../state/call.js";
 import { type Decision, refuse } from "../state/decision.js";
 import { changeTask } from "../state/session.js";
+import { describeEarlier } from "../write/repeats.js";
 import { storedInput } from "../write/results.js";
 
 const WAITING = JSON.stringify({
@@ -32,10 +34,14 @@ export function lapsedApproval({
 }
 
 /** Asks for approval, unless that has been done. Undefined if a person has approved exactly this input. */
-export async function checkApproval(call: ValidCall, delivery: Delivery): Promise<Decision | undefined> {
+export async function checkApproval(
+  call: ValidCall,
+  delivery: Delivery,
+  run: Run | undefined,
+): Promise<Decision | undefined> {
   const { session, tool } = call;
   const { transaction } = delivery;
-  if (!session.policy.canAsk) return refuse(APPROVAL_UNAVAILABLE);
+  if (session.policy.confirmer === "nobody") return refuse(APPROVAL_UNAVAILABLE);
   // A read has a record only for its approval, so it is not loaded before.
   const id = delivery.id();
   await transaction.load([callKey(id)]);
@@ -43,7 +49,8 @@ export async function checkApproval(call: ValidCall, delivery: Delivery): Promis
   const { now } = transaction;
   const text = call.write?.inputText ?? JSON.stringify(call.args.input);
   const input = JSON.parse(text) as Json;
-  const failure = record && (lapsedApproval({ record, transaction }) ?? changedInput(call, record, input));
+  const failure =
+    record?.approval && (lapsedApproval({ record, transaction }) ?? changedInput(call, record, input));
   if (failure) return refuse(failure);
   if (record?.approval?.decision === "approved") {
     changeTask(session, transaction, (task) => stopWaiting(task, id, now));
@@ -52,12 +59,18 @@ export async function checkApproval(call: ValidCall, delivery: Delivery): Promis
 
   const expiresAt = record?.approval?.expiresAt ?? now + session.services.limits.approvalMs;
   const { version } = tool.newest.contract;
-  if (!record) requestApproval(transaction, recordFor(call, delivery), { version, text }, { expiresAt });
+  const despite = run?.despite ?? [];
+  if (!record?.approval || record.refusal) {
+    const pending = { ...recordFor(call, delivery), confirms: despite.map(doubtOf) };
+    requestApproval(transaction, pending, { version, text }, { expiresAt });
+  }
   changeTask(session, transaction, (task) => startWaiting(task, id, now, expiresAt));
-  const approval = { id, tool: tool.name, input, expiresAt };
+  const { write } = call;
+  const warning = write && despite.map((earlier) => describeEarlier(write, earlier)).join(" ");
+  const approval = { id, tool: tool.name, input, expiresAt, ...(warning && { warning }) };
   return {
     do: "answer",
-    answer: { state: "pending_approval", result: WAITING, approval, redelivered: record && true },
+    answer: { state: "pending_approval", result: WAITING, approval, redelivered: record?.approval && true },
   };
 }
 

@@ -1,4 +1,4 @@
-import { callKey } from "../../ledger/keys.js";
+import { callIdIn, callKey } from "../../ledger/keys.js";
 import { LedgerUnavailable, Transaction, yieldAfter } from "../../ledger/transaction.js";
 import {
   CHECK_FAILED,
@@ -7,10 +7,10 @@ import {
   NOT_CARRIED_OUT,
 } from "../api/failures.js";
 import { type Answer, refusal } from "../state/answer.js";
-import { type CheckedCall, type Delivery, reportError } from "../state/call.js";
+import { type CheckedCall, type Delivery, reportError, salted } from "../state/call.js";
 import type { Decision } from "../state/decision.js";
 import { assumeCached, refreshCache } from "../state/session.js";
-import { withdrawClaim } from "../write/attempt.js";
+import { withdrawClaim } from "../write/outcome.js";
 import { Recovery } from "../write/recovery.js";
 import { unknownOutcome } from "../write/results.js";
 import { Hooks } from "./hooks.js";
@@ -33,7 +33,7 @@ interface Committed {
 export async function commitDecision(call: CheckedCall, checks: Checks): Promise<Committed> {
   const { session } = call;
   const isRead = call.tool?.writes === false;
-  const transaction = (isRead && session.opening) || new Transaction(session.services.ledger);
+  const transaction = (isRead && session.preloaded) || new Transaction(session.services.ledger);
   const hooks = new Hooks();
   const review = { hooks, recovery: new Recovery(call, transaction, () => hooks.forget()) };
   let decision: Decision | undefined;
@@ -43,6 +43,9 @@ export async function commitDecision(call: CheckedCall, checks: Checks): Promise
       const delivery = await (isRead ? loadRead(call, transaction) : loadWrite(call, transaction));
       decision = await checks(call, delivery, review);
       if (decision.do === "again") continue;
+      const { unsettled } = review.recovery;
+      if (decision.do === "refuse" && unsettled)
+        decision = { do: "answer", answer: review.recovery.giveUp(unsettled) };
       if (decision.do === "refuse")
         decision = { do: "refuse", answer: await recordRefusal(call, delivery, decision.answer) };
       if (!transaction.changed || (await transaction.commit())) {
@@ -73,11 +76,22 @@ async function loadRead(call: CheckedCall, transaction: Transaction): Promise<De
 
 /** Also for a call to a tool that has gone since, which may be the redelivery of a write. */
 async function loadWrite(call: CheckedCall, transaction: Transaction): Promise<Delivery> {
-  const id = call.deliveryId();
+  const { session, turn, sent } = call;
   const readAt = performance.now();
-  const actions = call.failure || !call.write ? [] : [call.write.action];
-  await transaction.load([...call.session.commonKeys, callKey(id), ...actions]);
-  return { transaction, id: call.deliveryId, record: transaction.getCall(id), readAt };
+  const write = call.failure ? undefined : call.write;
+  let id = call.deliveryId();
+  await transaction.load([
+    ...session.commonKeys,
+    callKey(id),
+    ...new Set([write?.actions ?? [], write?.related ?? []].flat()),
+  ]);
+  // Some servers give every response one id. Another call id or time shows that this is not the call recorded.
+  const { callId = sent.id, responseTime = turn.responseTime } = transaction.getCall(id) ?? {};
+  if (callId !== sent.id || responseTime !== (turn.responseTime ?? responseTime)) {
+    id = callIdIn(session.keys.conversation, salted(session, id, sent.id, turn.responseTime));
+    await transaction.load([callKey(id)]);
+  }
+  return { transaction, id: () => id, record: transaction.getCall(id), readAt };
 }
 
 /** Nothing was started now. `decision` is the one whose commit failed, and may have been applied all the same. */
@@ -89,9 +103,10 @@ async function answerWithoutCommit(
 ): Promise<Answer> {
   const isOutage = error instanceof LedgerUnavailable;
   reportError(call, error, isOutage ? "ledger" : "check");
-  if (recovery.ownClaim) return unknownOutcome(call, recovery.ownClaim, true);
+  const withdrawn = decision?.do === "write" ? await withdrawClaim(decision, NOT_CARRIED_OUT) : undefined;
+  if (recovery.startedAs) return unknownOutcome(call, recovery.startedAs, true);
+  if (withdrawn?.unknownWrite) return withdrawn;
   if (!isOutage) return refusal(CHECK_FAILED);
-  if (decision?.do === "write") await withdrawClaim(decision, NOT_CARRIED_OUT);
   if (decision?.do !== "refuse" && decision?.do !== "answer") return refusal(LEDGER_UNAVAILABLE);
   if (call.tool?.writes === false && !decision.answer.approval) return decision.answer;
   return refusal(decision.answer.reportsOn ? LEDGER_UNAVAILABLE_AFTER_SUCCESS : LEDGER_UNAVAILABLE);

@@ -1,8 +1,9 @@
+import { isObject } from "../../core/json.js";
 import { digest } from "../../ledger/keys.js";
-import { ABORTED, CHECK_FAILED, type Failure, NOT_AUTHORIZED } from "../api/failures.js";
+import { ABORTED, CHECK_FAILED, denied, type Failure, NOT_AUTHORIZED, withDetails } from "../api/failures.js";
 import { callExecutor, declaredFailure } from "../executor/execute.js";
 import { type Abandoned, type Exit, Invocation } from "../executor/invoke.js";
-import { reportError, type ValidCall } from "../state/call.js";
+import { describeError, reportError, type ValidCall } from "../state/call.js";
 
 /** The hooks may take this long before the records that the checks began with are read again. */
 const STALE_AFTER_MS = 250;
@@ -65,8 +66,14 @@ function permissionOf(call: ValidCall, exit: Exit | Abandoned): Permission {
   if (exit.how !== "returned") return unfinished(call, exit, "authorize");
   if (exit.value === "allow") return call.tool.policy.approval === "required" ? "ask" : "allow";
   if (exit.value === "ask") return "ask";
+  if (isObject(exit.value) && typeof exit.value.deny === "string")
+    return denied(exit.value.deny, call.fingerprint());
   if (exit.value !== "deny")
-    reportError(call, new TypeError('authorize must return "allow", "deny" or "ask".'), "authorize");
+    reportError(
+      call,
+      new TypeError('authorize must return "allow", "deny", "ask" or { deny: reason }.'),
+      "authorize",
+    );
   return NOT_AUTHORIZED;
 }
 
@@ -77,7 +84,7 @@ function objectionOf(call: ValidCall, exit: Exit | Abandoned): Failure | undefin
 }
 
 function unfinished(call: ValidCall, exit: Exit | Abandoned, stage: "authorize" | "check"): Failure {
-  if (exit.how === "threw") reportError(call, exit.error, stage);
+  if (exit.how === "threw") return withDetails(CHECK_FAILED, describeError(call, exit.error, stage));
   if (exit.how === "timeout") return { ...CHECK_FAILED, timeoutStage: stage };
   return exit.how === "aborted" ? ABORTED : CHECK_FAILED;
 }

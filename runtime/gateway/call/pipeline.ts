@@ -4,7 +4,6 @@ import type { CheckedCall, Delivery } from "../state/call.js";
 import { AGAIN, type Decision, refuse } from "../state/decision.js";
 import { runWrite } from "../write/attempt.js";
 import { claimWrite } from "../write/claim.js";
-import { answerRedelivery } from "../write/redelivery.js";
 import { checkRepeat } from "../write/repeats.js";
 import { checkApproval, lapsedApproval } from "./approval.js";
 import { commitDecision, type Review } from "./commit.js";
@@ -12,6 +11,7 @@ import { checkGates } from "./gates.js";
 import { checkPrerequisites } from "./prerequisites.js";
 import { runRead } from "./read.js";
 import { recordAnswer } from "./record.js";
+import { answerRedelivery } from "./redelivery.js";
 
 /** Takes a call that `check.ts` has checked to its answer. `onWrite` is told that a write will run. Never rejects. */
 export async function answerCall(call: CheckedCall, onWrite: () => void): Promise<Answer> {
@@ -25,42 +25,42 @@ export async function answerCall(call: CheckedCall, onWrite: () => void): Promis
 }
 
 /** The checks of docs/gateway.md, in order. If another process changes a record meanwhile, they run again. */
-async function applyChecks(
-  call: CheckedCall,
-  delivery: Delivery,
-  { hooks, recovery }: Review,
-): Promise<Decision> {
-  // A write runs at most once, so its redelivery gets the stored answer.
-  const stored = delivery.record && (await answerRedelivery(call, delivery, delivery.record, recovery));
+async function applyChecks(call: CheckedCall, delivery: Delivery, review: Review): Promise<Decision> {
+  const { hooks, recovery } = review;
+  const stored = await answerRedelivery(call, delivery, hooks, recovery);
   if (stored) return stored;
   if (call.turn.held) return refuse(HELD);
 
   // 1 and 2. Protocol, parse and schema.
   if (call.failure) return refuse(call.failure);
   const { write } = call;
-  if (write && call.turn.interrupted) return refuse(call.turn.interrupted);
+  if (write && call.turn.forLaterWrites) return refuse(call.turn.forLaterWrites);
 
   // 3. Authorization.
   const permission = await hooks.authorize(call);
-  if (typeof permission === "object") return refuse(permission);
-  const lapsed = lapsedApproval(delivery);
-  if (lapsed) return refuse(lapsed);
+  const denial = typeof permission === "object" ? permission : lapsedApproval(delivery);
+  if (denial) return refuse(denial);
 
   // 4. Repeats.
-  const verdict = write && (await checkRepeat(call, write, delivery, recovery));
-  if (verdict && verdict.do !== "run") return verdict;
+  const verdict = write && (await checkRepeat(call, write, delivery, recovery, permission === "ask"));
+  if (verdict && verdict.do !== "run" && verdict.do !== "resend") return verdict;
 
-  // 5. The kill switch and the budget. 6. Business rules: `x-from`, `dependsOn` and the executor's `check`.
+  // 5. The kill switch and the budget. A resend under the first key needs no more: it is the same action.
+  const barrier = checkGates(call, delivery);
+  if (barrier) return refuse(barrier);
+  if (write?.resend && verdict?.do === "resend") return claimWrite(call, write, delivery, verdict);
+
+  // 6. Business rules: `x-from`, `dependsOn`, and the executor's `check`.
   const objection =
-    checkGates(call, delivery) ??
-    (await checkPrerequisites(call, delivery)) ??
-    (await hooks.check(call, verdict?.idempotencyKey));
+    (await checkPrerequisites(call, delivery)) ?? (await hooks.check(call, verdict?.idempotencyKey));
   if (hooks.outdatedRecords()) return AGAIN;
   if (objection) return refuse(objection);
 
   // 7. Approval.
-  const needsApproval = permission === "ask" || delivery.record !== undefined;
-  const unapproved = needsApproval && (await checkApproval(call, delivery));
+  const run = verdict?.do === "run" ? verdict : undefined;
+  const needsApproval =
+    permission === "ask" || run?.askUser === true || delivery.record?.approval !== undefined;
+  const unapproved = needsApproval && (await checkApproval(call, delivery, run));
   if (unapproved) return unapproved;
 
   return write && verdict

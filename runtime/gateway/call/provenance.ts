@@ -2,6 +2,7 @@ import { issueAt } from "../../arguments/explain.js";
 import { getOwn, type Json, type Place } from "../../core/json.js";
 import type { Source } from "../../core/schema.js";
 import { keyBeside } from "../../ledger/keys.js";
+import type { Transaction } from "../../ledger/transaction.js";
 import { canonicalJson, jsonEqual } from "../../values/canonical.js";
 import { formatPath, parsePath, valuesAt } from "../../values/path.js";
 import { walkValue } from "../../values/walk.js";
@@ -19,15 +20,39 @@ interface Reference {
   keys: string[];
 }
 
-/** The keys of the records which say that this tool returned the values that some `x-from` wants. */
-export function factsOf({ session, tool }: ReceivedCall, { newestOutput: output }: Answer): string[] {
-  if (!tool || tool.sources.length === 0 || output === undefined) return [];
-  const keys = tool.sources.flatMap(({ path, steps }) =>
-    valuesAt(output, steps)
-      .flat()
-      .map((value) => factKey(session, { tool: tool.name, path }, value)),
-  );
+/** A fact that is seen again is rewritten at most this often, so that it does not expire. */
+const REFRESH_AFTER_MS = 60_000;
+
+/** The keys of the records which say that this tool returned the values that some `x-from` wants, and that it succeeded. */
+export function factsOf({ session, tool }: ReceivedCall, { state, newestOutput: output }: Answer): string[] {
+  if (!tool) return [];
+  const expires = session.policy.memoryMs !== undefined && session.offers.prerequisites?.has(tool.name);
+  const keys = expires && state === "succeeded" ? [successKey(session, tool.name)] : [];
+  if (tool.sources.length === 0 || output === undefined) return keys;
+  for (const { path, steps } of tool.sources)
+    for (const value of valuesAt(output, steps).flat())
+      keys.push(factKey(session, { tool: tool.name, path }, value));
   return [...new Set(keys)];
+}
+
+/** The facts have been loaded. */
+export function recordFacts(
+  { policy, keys }: Session,
+  transaction: Transaction,
+  facts: readonly string[],
+): void {
+  const staleAfterMs = policy.memoryMs === undefined ? Number.MAX_VALUE : REFRESH_AFTER_MS;
+  for (const key of facts)
+    if (transaction.ageOf(key) > staleAfterMs) transaction.put("fact", key, keys.owner, {});
+}
+
+export function isRemembered({ policy }: Session, transaction: Transaction, fact: string): boolean {
+  return transaction.ageOf(fact) < (policy.memoryMs ?? Number.POSITIVE_INFINITY);
+}
+
+/** Where a success expires, it is a fact too. Otherwise the conversation lists the tools that have succeeded. */
+export function successKey(session: Session, tool: string): string {
+  return keyBeside(session.keys.conversation, "fact", salted(session, tool));
 }
 
 /** Refuses the values under an `x-from` that no result in this conversation held and nobody vouched for. */
@@ -46,7 +71,9 @@ export async function checkProvenance(
     }
   });
   await transaction.load([...new Set(references.flatMap(({ keys }) => keys))]);
-  const unproved = references.filter(({ keys }) => !keys.some((key) => transaction.get("fact", key)));
+  const unproved = references.filter(
+    ({ keys }) => !keys.some((key) => isRemembered(session, transaction, key)),
+  );
   if (unproved.length === 0) return undefined;
 
   const found = unproved.map(({ place, from }) => {

@@ -1,10 +1,10 @@
 import { digest } from "../../ledger/keys.js";
-import { ABORTED, badOutput, EXECUTION_FAILED, type Failure, TIMEOUT } from "../api/failures.js";
+import { ABORTED, badOutput, EXECUTION_FAILED, type Failure, TIMEOUT, withDetails } from "../api/failures.js";
 import { callExecutor, checkOutput, declaredFailure } from "../executor/execute.js";
 import type { Abandoned, Exit } from "../executor/invoke.js";
 import { prepareRetry } from "../executor/retry.js";
 import { type Answer, refusal } from "../state/answer.js";
-import { type Delivery, reportError, type ValidCall } from "../state/call.js";
+import { type Delivery, describeError, reportError, type ValidCall } from "../state/call.js";
 import { downgradeOutput } from "../tools/shims.js";
 
 /** Runs a read that has passed its checks, with its retries. */
@@ -43,6 +43,5 @@ function failureOf(call: ValidCall, exit: Exclude<Exit, { how: "returned" }> | A
   if (call.turn.signal?.aborted) return ABORTED;
   if (exit.how === "failed") return declaredFailure(call, exit, "run") ?? EXECUTION_FAILED;
   if (exit.how !== "threw") return TIMEOUT;
-  reportError(call, exit.error, "run");
-  return EXECUTION_FAILED;
+  return withDetails(EXECUTION_FAILED, describeError(call, exit.error, "run"));
 }

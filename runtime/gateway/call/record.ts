@@ -3,7 +3,7 @@ import { recordApprovedRead, rejectCall, withSuccess } from "../../ledger/transi
 import { type Answer, refusal, storedRefusal } from "../state/answer.js";
 import { type CheckedCall, type Delivery, recordFor, reportError } from "../state/call.js";
 import { changeConversation, changeTask, refreshCache, taskIn } from "../state/session.js";
-import { factsOf } from "./provenance.js";
+import { factsOf, recordFacts } from "./provenance.js";
 import { taskAfter } from "./task-effects.js";
 
 /** Commits what an answer does to its task and conversation. If that fails, the answer still stands. */
@@ -38,9 +38,14 @@ export async function recordRefusal(call: CheckedCall, delivery: Delivery, refus
   const facts = factsOf(call, refused);
   await transaction.load(facts);
   stageEffects(call, delivery, refused, facts);
-  const answer = taskIn(session, transaction).stop ? asFinal(refused) : refused;
+  const task = taskIn(session, transaction);
+  const answer = task.stop ? asFinal(refused) : refused;
   if (offer && tool?.writes && !answer.failure?.provisional)
-    rejectCall(transaction, recordFor({ ...call, offer }, delivery), storedRefusal(answer));
+    rejectCall(
+      transaction,
+      recordFor({ ...call, offer }, delivery),
+      storedRefusal(answer, task.latestTurn ?? ""),
+    );
   return answer;
 }
 
@@ -51,8 +56,7 @@ function stageEffects(call: CheckedCall, delivery: Delivery, answer: Answer, fac
   changeTask(session, transaction, (task) => taskAfter(task, call, delivery, answer));
   if (answer.state === "succeeded" && offer)
     changeConversation(session, transaction, (conversation) => withSuccess(conversation, offer.tool));
-  for (const key of facts)
-    if (!transaction.get("fact", key)) transaction.put("fact", key, session.keys.owner, {});
+  recordFacts(session, transaction, facts);
 }
 
 /** True of most reads, which then need no commit. */

@@ -2,7 +2,15 @@ import { failureSignature } from "../../arguments/failure.js";
 import type { TaskRecord } from "../../ledger/records.js";
 import { type Failure, REFUSED_AGAIN } from "../api/failures.js";
 import type { Answer } from "../state/answer.js";
-import { afterSuccess, charge, remember, stopped, stopWaiting } from "../state/budget.js";
+import {
+  afterSuccess,
+  afterWrite,
+  charge,
+  type Mistake,
+  remember,
+  stopped,
+  stopWaiting,
+} from "../state/budget.js";
 import { type CheckedCall, type Delivery, salted } from "../state/call.js";
 
 /** What an answer does to its task's record. */
@@ -18,25 +26,47 @@ export function taskAfter(
   if (task.waiting && !failure?.provisional)
     task = stopWaiting(task, delivery.id(), delivery.transaction.now);
   task = withRequiredTool(withUnknownWrites(task, answer), call, answer);
-  if (state === "succeeded" && offer)
-    return afterSuccess(task, offer.tool, tool?.writes === true && !answer.replayed);
+  const mayHaveWritten =
+    state === "outcome_unknown" || (state === "succeeded" && tool?.writes && !answer.replayed);
+  if (mayHaveWritten && !answer.redelivered) task = afterWrite(task);
+  if (state === "succeeded" && offer) return afterSuccess(task, offer.tool);
 
   const lastCall = offer && { id: sent.id, tool: offer.tool, state };
-  if (answer.stops && answer.error) return stopped(task, answer.error, lastCall);
+  if (answer.stops && answer.error && !task.restarts) return stopped(task, answer.error, lastCall);
   if (!failure || failure.effect === "none" || answer.redelivered) return task;
   if (failure.effect === "stop") return stopped(task, failure.error, lastCall);
-  if (failure.effect === "terminal") return withRefused(task, call, delivery, failure);
+  if (failure.effect === "terminal") {
+    if (call.failure) return task;
+    const request = call.fingerprint();
+    const earlier = task.refused?.find((entry) => entry.request === request);
+    const { error, declared } = failure;
+    if (!earlier)
+      return {
+        ...task,
+        refused: remember(task.refused, { request, delivery: delivery.id(), error, declared }),
+      };
+    // Otherwise a repeatable write has met its error again, which counts as a refusal would.
+    if (earlier.delivery === delivery.id() || call.write?.class !== "repeatable_write") return task;
+  }
+  return charge(task, mistakeOf(call, delivery, failure), call.session.budget, lastCall);
+}
 
-  const { session } = call;
-  const { error, faults, subject } = failure;
-  const mistake = {
+function mistakeOf(
+  call: CheckedCall,
+  delivery: Delivery,
+  { error, effect, faults, subject }: Failure,
+): Mistake {
+  const { session, offer, sent } = call;
+  const isFree = effect !== "repair";
+  const about = isFree && !call.failure ? call.fingerprint() : subject;
+  return {
     tool: offer?.tool,
-    signature: salted(session, failureSignature(offer?.tool ?? "", { code: error.code, faults }), subject),
+    signature: salted(session, failureSignature(offer?.tool ?? "", { code: error.code, faults }), about),
     turn: call.turn.id(),
     call: salted(session, delivery.id(), sent.id),
-    unrun: faults?.[0] === REFUSED_AGAIN || undefined,
+    unrun: isFree || faults?.[0] === REFUSED_AGAIN || undefined,
+    isFree,
   };
-  return charge(task, mistake, session.budget, lastCall);
 }
 
 function withUnknownWrites(task: TaskRecord, { unknownWrite, reportsOn, redelivered }: Answer): TaskRecord {
@@ -56,12 +86,10 @@ function withRequiredTool(
 ): TaskRecord {
   const { toolPolicy } = session;
   if (!offer || typeof toolPolicy !== "object" || !toolPolicy.require.includes(offer.tool)) return task;
-  const tried = failure?.effect !== "repair" && (state !== "rejected" || failure?.effect === "terminal");
+  const tried =
+    failure?.effect !== "repair" &&
+    failure?.effect !== "answer" &&
+    (state !== "rejected" || failure?.effect === "terminal");
   if (!tried || task.satisfied?.includes(offer.tool)) return task;
   return { ...task, satisfied: remember(task.satisfied, offer.tool) };
-}
-
-function withRefused(task: TaskRecord, call: CheckedCall, { id }: Delivery, { error }: Failure): TaskRecord {
-  if (call.failure || task.refused?.some(({ request }) => request === call.fingerprint())) return task;
-  return { ...task, refused: remember(task.refused, { request: call.fingerprint(), delivery: id(), error }) };
 }

@@ -41,7 +41,7 @@ export class CallContext implements ExecutorContext {
     this.conversationId = ids.conversation;
     this.taskId = ids.task;
     this.callId = ids.callId;
-    this.fail = (code, details): never => invocation.fail(code, details);
+    this.fail = (code, details, options): never => invocation.fail(code, details, options);
     this.#invocation = invocation;
     this.#key = key;
     Object.defineProperty(this, "signal", CallContext.#SIGNAL);

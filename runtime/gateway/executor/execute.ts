@@ -6,6 +6,8 @@ import { CallContext, type CallIds } from "./context.js";
 import { type Abandoned, type Exit, Invocation } from "./invoke.js";
 
 const DETAILS_BYTES = 1024;
+/** Time for a cancelled write to say how it ended, which is of more use than an unknown outcome. */
+const CANCEL_GRACE_MS = 500;
 
 /** Calls one of an executor's functions, within the tool's timeout. */
 export function callExecutor(
@@ -17,15 +19,22 @@ export function callExecutor(
 ): Promise<Exit | Abandoned> {
   const invocation = new Invocation();
   const context = new CallContext(session, ids, invocation, idempotencyKey);
-  // Cutting a write short would only make its outcome unknown.
-  const signal = tool.writes && stage === "run" ? undefined : turn.signal;
-  return invocation.run(() => tool.executor[stage]?.(input, context), tool.policy.timeoutMs, signal);
+  const start = (): unknown => tool.executor[stage]?.(input, context);
+  const { timeoutMs, idempotency } = tool.policy;
+  if (!tool.writes || stage !== "run") return invocation.run(start, timeoutMs, turn.signal);
+  // Cutting any other write short would make its outcome unknown, and block its tool.
+  return invocation.run(
+    start,
+    timeoutMs,
+    idempotency.class === "repeatable_write" ? turn.signal : undefined,
+    CANCEL_GRACE_MS,
+  );
 }
 
 /** What `ctx.fail` means. Undefined for a code that the contract does not declare. */
 export function declaredFailure(
   call: CallWithTool,
-  { code, details }: Exit & { how: "failed" },
+  { code, details, retryAfterMs }: Exit & { how: "failed" },
   stage: "check" | "run",
 ): Failure | undefined {
   const { name, policy } = call.tool;
@@ -39,6 +48,7 @@ export function declaredFailure(
     error,
     stage === "check" ? "semantic" : "execution",
     copy && "output" in copy ? copy.output : undefined,
+    retryAfterMs,
   );
 }
 

@@ -1,3 +1,4 @@
+import type { FailOptions } from "../../core/executor.js";
 import type { Json } from "../../core/json.js";
 
 const MAX_TIMER_MS = 2 ** 31 - 1;
@@ -6,7 +7,7 @@ const NEXT_TICK = Promise.resolve();
 /** How a function of the application's ended. */
 export type Exit =
   | { how: "returned"; value: unknown }
-  | { how: "failed"; code: string; details: Json | undefined }
+  | { how: "failed"; code: string; details: Json | undefined; retryAfterMs?: number | undefined }
   | { how: "threw"; error: unknown };
 
 /** The gateway stopped waiting. The function may go on, and `late` says how it ends. */
@@ -30,15 +31,26 @@ export class Invocation {
     return this.#controller;
   }
 
-  fail(code: string, details: Json | undefined): never {
+  fail(code: string, details: Json | undefined, options: FailOptions | undefined): never {
+    const given = options?.retryAfterMs;
+    const retryAfterMs =
+      typeof given === "number" && Number.isFinite(given) ? Math.max(Math.ceil(given), 0) : undefined;
     const error = new DeclaredFailure(code);
     this.#failures ??= new Map();
-    this.#failures.set(error, { how: "failed", code, details });
+    this.#failures.set(error, { how: "failed", code, details, retryAfterMs });
     throw error;
   }
 
-  /** Never rejects. Sets no timer for a function that has returned by the next tick. */
-  run(start: () => unknown, timeoutMs: number, signal: AbortSignal | undefined): Promise<Exit | Abandoned> {
+  /**
+   * Never rejects. Sets no timer for a function that has returned by the next tick. After an abort, the function
+   * has `graceMs` to end by itself.
+   */
+  run(
+    start: () => unknown,
+    timeoutMs: number,
+    signal: AbortSignal | undefined,
+    graceMs = 0,
+  ): Promise<Exit | Abandoned> {
     let value: unknown;
     try {
       value = start();
@@ -67,10 +79,17 @@ export class Invocation {
           resolve({ how, late });
           this.controller.abort(reason);
         };
-        const onAbort = (): void => abandon("aborted", signal?.reason);
+        const onAbort = (): void => {
+          if (graceMs === 0) abandon("aborted", signal?.reason);
+          else {
+            clearTimeout(timer);
+            timer = setTimeout(() => abandon("aborted", signal?.reason), graceMs);
+            this.controller.abort(signal?.reason);
+          }
+        };
         const onTimeout = (): void =>
           abandon("timeout", new DOMException("The tool timed out.", "TimeoutError"));
-        const timer = setTimeout(onTimeout, Math.min(timeoutMs, MAX_TIMER_MS));
+        let timer = setTimeout(onTimeout, Math.min(timeoutMs, MAX_TIMER_MS));
         signal?.addEventListener("abort", onAbort);
         release = (): void => {
           clearTimeout(timer);

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { disabledIn } from "../../ledger/switches.js";
 import type { Transaction } from "../../ledger/transaction.js";
-import { isOverdue, spend } from "../state/budget.js";
+import { spend } from "../state/budget.js";
 import { reportError, type ValidCall } from "../state/call.js";
-import { changeTask, taskIn } from "../state/session.js";
+import { changeTask, isOverdue, taskIn } from "../state/session.js";
 import type { Abandoned, Exit } from "./invoke.js";
 
 const LONGEST_BACKOFF_MS = 10_000;
@@ -28,13 +28,18 @@ export async function prepareRetry(
   if (!spend(taskIn(session, transaction), budget)) return false;
 
   const backoffMs = Math.min(session.services.limits.backoffMs * 2 ** retries, LONGEST_BACKOFF_MS);
+  const retryAfterMs = (exit.how === "failed" && exit.retryAfterMs) || 0;
+  // A longer wait is the model's or the user's to decide on.
+  if (retryAfterMs > Math.max(LONGEST_BACKOFF_MS, tool.policy.timeoutMs)) return false;
   try {
-    await sleep(backoffMs * (0.5 + Math.random() / 2), undefined, { signal: turn.signal });
+    await sleep(Math.max(retryAfterMs, backoffMs * (0.5 + Math.random() / 2)), undefined, {
+      signal: turn.signal,
+    });
     transaction.reset();
     return await transaction.run(lease ? [...session.commonKeys, lease.key] : session.commonKeys, () => {
       const task = taskIn(session, transaction);
       const paid = spend(task, budget);
-      if (!paid || task.stop || isOverdue(task, transaction.now, budget)) return false;
+      if (!paid || task.stop || isOverdue(session, task, transaction.now)) return false;
       if (disabledIn(transaction).includes(tool.name) || lease?.renew() === false) return false;
       changeTask(session, transaction, () => paid);
       return true;
@@ -46,8 +51,9 @@ export async function prepareRetry(
 }
 
 function isWorthRetrying({ tool: { policy, writes } }: ValidCall, exit: Exit | Abandoned): boolean {
-  if (policy.idempotency.class === "non_idempotent_write") return false;
-  if (exit.how !== "failed") return exit.how === "timeout" && !writes;
+  const { class: kind, resend = false } = policy.idempotency;
+  if (kind === "repeatable_write" || (kind === "non_idempotent_write" && !resend)) return false;
+  if (exit.how !== "failed") return resend || (exit.how === "timeout" && !writes);
   return policy.errors.some(
     ({ code, kind, stop }) => code === exit.code && kind === "TEMPORARY_UNAVAILABLE" && !stop,
   );

@@ -38,13 +38,11 @@ export function refusal(failure: Failure, state: CallState = "rejected"): Answer
 }
 
 /** The part of an answer that the ledger keeps. It is a copy, since the application gets the original. */
-export function storedRefusal({
-  state,
-  error,
-  result,
-  unknownWrite,
-  failure,
-}: Answer): StoredRefusal | undefined {
+export function storedRefusal(
+  { state, error, result, unknownWrite, failure }: Answer,
+  latestTurn?: string,
+): StoredRefusal | undefined {
   const stops = failure?.effect === "stop" || undefined;
-  return error && { state, error: structuredClone(error), result, unknownWrite, stops };
+  const passingIn = failure?.passing && latestTurn;
+  return error && { state, error: structuredClone(error), result, unknownWrite, stops, passingIn };
 }

@@ -35,8 +35,25 @@ export function remember<T>(list: readonly T[] | undefined, ...items: T[]): read
   return [...(list ?? []), ...items].slice(-MAX_REMEMBERED);
 }
 
-export function isOverdue(task: TaskRecord, now: number, budget: Budget): boolean {
-  return now - task.startedAt - waitedBy(task, now) > budget.durationMs;
+/** A task's record as one opening found it, from which that opening's time is counted. */
+export interface Opening {
+  readonly at: number;
+  readonly task: TaskRecord;
+}
+
+/** The time that a task has used. An opening that a restart has overtaken adds none. */
+export function usedMs(task: TaskRecord, now: number, opening: Opening): number {
+  const stored = task.usedMs ?? 0;
+  if (task.restarts?.at(-1) !== opening.task.restarts?.at(-1)) return stored;
+  const waitedMs = waitedBy(task, now) - waitedBy(opening.task, opening.at);
+  return Math.max(stored, (opening.task.usedMs ?? 0) + now - opening.at - waitedMs);
+}
+
+/** Clears the stop and what has been used of the budget. The model will not have read of a doubt either. */
+export function restarted(task: TaskRecord, id: string | undefined): TaskRecord {
+  if (id === undefined || task.restarts?.includes(id)) return task;
+  const { stop, usedMs, spent, errors, refused, reminded, doubt, ...kept } = task;
+  return { ...kept, turns: task.turns && 0, restarts: remember(task.restarts, id) };
 }
 
 function waitedBy({ waiting, waitedMs = 0 }: TaskRecord, now: number): number {
@@ -55,7 +72,10 @@ export interface Mistake {
   turn: string;
   /** Identifies the call, so that it is paid for once however often it is delivered. */
   call: string;
+  /** Any write makes the call worth another try. */
   unrun?: true | undefined;
+  /** It is the world's answer, and so costs no repair. */
+  isFree?: boolean;
 }
 
 /** All the mistakes of one turn cost one repair, since one further turn can correct them all. */
@@ -65,11 +85,11 @@ export function charge(
   budget: Budget,
   lastCall?: Stop["state"]["lastCall"],
 ): TaskRecord {
-  const { call, ...error } = mistake;
+  const { call, isFree, ...error } = mistake;
   if (task.stop || task.charged?.includes(call)) return task;
   const same = task.errors?.find(({ signature }) => signature === error.signature);
   if (same && same.turn !== error.turn) return stopped(task, "REPEATED_ERROR", lastCall);
-  const paid = task.charged?.includes(error.turn);
+  const paid = isFree || task.charged?.includes(error.turn);
   const after = paid ? task : spend(task, budget);
   if (!after) return stopped(task, "BUDGET_EXHAUSTED", lastCall);
   return {
@@ -79,14 +99,16 @@ export function charge(
   };
 }
 
-/** `wrote`: something may have changed, so calls that were refused deserve another try. */
-export function afterSuccess(task: TaskRecord, tool: string, wrote: boolean): TaskRecord {
-  let after = task;
-  if (task.errors) {
-    const errors = task.errors.filter((error) => error.tool !== tool && !(wrote && error.unrun));
-    if (errors.length < task.errors.length) after = { ...after, errors };
-  }
-  return wrote && task.refused ? { ...after, refused: undefined } : after;
+export function afterSuccess(task: TaskRecord, tool: string): TaskRecord {
+  return task.errors?.some((error) => error.tool === tool)
+    ? { ...task, errors: task.errors.filter((error) => error.tool !== tool) }
+    : task;
+}
+
+/** Something may have changed, so the calls that met a declared or terminal error deserve another try. */
+export function afterWrite(task: TaskRecord): TaskRecord {
+  if (!task.refused && !task.errors?.some(({ unrun }) => unrun)) return task;
+  return { ...task, refused: undefined, errors: task.errors?.filter(({ unrun }) => !unrun) };
 }
 
 /** The task's clock stands still from its first request for approval until the last is answered or lapses. */

@@ -43,11 +43,27 @@ export interface ValidCall extends ReceivedCall {
   /** The same for every call that asks this tool for the same thing in this conversation. */
   readonly fingerprint: () => string;
   /** Undefined for a read. */
-  readonly write: Write | undefined;
+  readonly write: DescribedWrite | undefined;
   readonly failure?: undefined;
 }
 
-/** A call that has not. It may still be the redelivery of one that did. */
+/** What a write means, fixed before any of the application's code can touch its input, and where it is recorded. */
+export interface DescribedWrite extends Write {
+  /** The newest input, as JSON. */
+  readonly inputText: string;
+  /** Those of its digests that its record keeps: as upgraded and as called. */
+  readonly ownDigests: readonly string[];
+  /** The key of the record of its action within its scope. Only a non-idempotent write has one. */
+  readonly action: string | undefined;
+  /** The keys of the other action records that may point at a repeat of it. */
+  readonly related: readonly string[];
+  /** The keys of those that its claim points at it. */
+  readonly actions: readonly string[];
+  /** The writes of one lane in a conversation wait for each other. Absent where the action sees to that, or nothing need. */
+  readonly lane: string | undefined;
+}
+
+/** A call that has not passed them. It may still be the redelivery of one that did. */
 export interface InvalidCall extends ReceivedCall {
   readonly failure: Failure;
 }
@@ -64,32 +80,57 @@ export interface Delivery {
   readonly readAt: number;
 }
 
-/** The delivery's record without a state: the one that it has, or else a new one. */
+/** The delivery's record without a state or an answer: the one that it has, or else a new one. */
 export function recordFor(
-  { session, sent, offer }: ReceivedCall & { offer: Offer },
+  { session, turn, sent, offer }: ReceivedCall & { offer: Offer },
   { transaction, id, record }: Delivery,
 ): Omit<CallRecord, "state"> {
-  return (
-    record ?? {
-      id: id(),
-      principal: session.principal.id,
-      conversation: session.conversationId,
-      task: session.taskId,
-      callId: sent.id,
-      tool: offer.tool,
-      version: offer.version,
-      createdAt: transaction.now,
-    }
-  );
+  if (record) return { ...record, refusal: undefined };
+  return {
+    id: id(),
+    principal: session.principal.id,
+    conversation: session.conversationId,
+    task: session.taskId,
+    callId: sent.id,
+    responseTime: turn.responseTime,
+    tool: offer.tool,
+    version: offer.version,
+    createdAt: transaction.now,
+  };
 }
 
-export function reportError(
-  { session, sent, offer }: Pick<ReceivedCall, "session" | "sent" | "offer">,
+type Source = Pick<ReceivedCall, "session" | "sent" | "offer">;
+
+export function originOf(
+  { session, sent, offer }: Source,
+  stage: ErrorOrigin["stage"],
+  unknownWrite?: string,
+): ErrorOrigin {
+  const { conversationId, taskId } = session;
+  return {
+    stage,
+    tool: offer?.tool,
+    conversationId,
+    taskId,
+    callId: sent.id,
+    ...(unknownWrite && { unknownWrite }),
+  };
+}
+
+export function reportError(call: Source, error: unknown, stage: ErrorOrigin["stage"]): void {
+  call.session.services.listeners.report(error, originOf(call, stage));
+}
+
+/** Reports an exception that decides a call's answer, and returns what the application wants the model told of it. */
+export function describeError(
+  call: Source,
   error: unknown,
   stage: ErrorOrigin["stage"],
-): void {
-  const { services, conversationId, taskId } = session;
-  services.listeners.report(error, { stage, tool: offer?.tool, conversationId, taskId, callId: sent.id });
+  unknownWrite?: string,
+): string | undefined {
+  const { listeners } = call.session.services;
+  listeners.report(error, originOf(call, stage, unknownWrite));
+  return listeners.describe(error, originOf(call, stage, unknownWrite));
 }
 
 /** A digest that only the holder of the ledger can work out. */

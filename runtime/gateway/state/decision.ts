@@ -1,13 +1,18 @@
 import type { ClaimedCall } from "../../ledger/records.js";
 import type { Failure } from "../api/failures.js";
 import { type Answer, refusal } from "./answer.js";
-import type { ValidCall } from "./call.js";
+import type { DescribedWrite, ValidCall } from "./call.js";
 
 /** A write that has passed every check, and that the ledger has as executing. */
 export interface ClearedWrite {
   readonly do: "write";
   readonly call: ValidCall;
+  readonly write: DescribedWrite;
+  /** Its own record or, for a resend, that of the write which it sends again. */
   readonly claimed: ClaimedCall;
+  readonly deliveryId: string;
+  /** The task's latest turn when it was claimed. */
+  readonly latestTurn: string;
   /** As `performance.now()`: when the records were read whose time the lease counts from. */
   readonly readAt: number;
 }

@@ -5,9 +5,10 @@ import { Transaction } from "../../ledger/transaction.js";
 import type { Caller } from "../api/host.js";
 import type { TaskOptions } from "../api/index.js";
 import { checkTaskOptions } from "../api/options.js";
+import { withDefaults } from "../api/settings.js";
 import type { Offers } from "../tools/offers.js";
 import { newConversation } from "./pins.js";
-import { TASK_POLICY } from "./policy.js";
+import { tasklessPolicy, taskPolicy } from "./policy.js";
 import type { Services } from "./services.js";
 import type { Session } from "./session.js";
 
@@ -17,11 +18,17 @@ export async function openSession(services: Services, options: TaskOptions): Pro
   const { conversation: conversationId, id: taskId, principal, provider } = options;
   const keys = taskKeys(principal.id, conversationId, taskId);
   const tools = options.tools && [...new Set(options.tools)].sort();
-  const { conversation, task, offers } = await services.pins.open(keys, { provider, tools });
+  const budget =
+    options.budget === undefined ? services.budget : withDefaults("budget", services.budget, options.budget);
+  const { conversation, task, offers, now } = await services.pins.open(
+    keys,
+    { provider, tools },
+    options.restart,
+  );
   const trace = typeof options.trace === "string" ? { id: options.trace } : options.trace;
   return {
     services,
-    policy: TASK_POLICY,
+    policy: taskPolicy(services.limits),
     conversationId,
     taskId,
     principal,
@@ -30,7 +37,8 @@ export async function openSession(services: Services, options: TaskOptions): Pro
     signal: options.signal,
     toolPolicy: options.policy ?? "auto",
     known: options.known,
-    budget: services.budget,
+    budget,
+    opening: { at: now, task },
     eventBase: {
       traceId: trace?.id,
       conversationId,
@@ -60,17 +68,12 @@ export async function openTasklessSession(
   const { principal, conversation: conversationId = UNNAMED, task: taskId = UNNAMED } = caller;
   const keys = tasklessKeys(principal.id, conversationId);
   const commonKeys = [keys.conversation, SWITCHES_KEY];
-  const opening = new Transaction(services.ledger);
-  const conversation = await opening.run(commonKeys, () => findOrCreate(opening, keys));
+  const preloaded = new Transaction(services.ledger);
+  const conversation = await preloaded.run(commonKeys, () => findOrCreate(preloaded, keys));
+  const task = { pins: "", shown: [], startedAt: preloaded.now };
   return {
     services,
-    policy: {
-      keepsTask: false,
-      knowsTask: caller.task !== undefined,
-      knowsConversation: caller.conversation !== undefined,
-      windowMs: caller.duplicateWindowMs ?? TASK_POLICY.windowMs,
-      canAsk: caller.canAsk,
-    },
+    policy: tasklessPolicy(services.limits, caller),
     conversationId,
     taskId,
     principal,
@@ -84,9 +87,10 @@ export async function openTasklessSession(
     offers,
     keys,
     commonKeys,
-    opening,
+    opening: { at: preloaded.now, task },
+    preloaded,
     conversation,
-    task: { pins: "", shown: [], startedAt: opening.now },
+    task,
     repeatedTurns: 0,
   };
 }

@@ -14,6 +14,7 @@ import type {
 import { Transaction } from "../../ledger/transaction.js";
 import { type Catalogue, newestOf } from "../tools/catalogue.js";
 import { type Offer, type Offers, shownAs, toOffers } from "../tools/offers.js";
+import { restarted } from "./budget.js";
 
 const MAX_CHOICES = 64;
 const MAX_CACHED = 256;
@@ -62,7 +63,8 @@ export class Pins {
   open(
     keys: TaskKeys,
     choice: Choice,
-  ): Promise<{ conversation: ConversationRecord; task: TaskRecord; offers: Offers }> {
+    restart: string | undefined,
+  ): Promise<{ conversation: ConversationRecord; task: TaskRecord; offers: Offers; now: number }> {
     const name = choice.tools ? digest(choice.provider, choice.tools) : (choice.provider ?? "");
     const shownIn = (pinned: Pinned | undefined): string | undefined =>
       pinned?.shown.find(([key]) => key === name)?.[1];
@@ -77,6 +79,8 @@ export class Pins {
         move: !oldTask,
       };
       const common = await this.#resolve(name, choice, basis);
+      if (oldConversation && oldTask?.pruned)
+        return { conversation: oldConversation, task: oldTask, offers: common.offers, now };
       const own = oldTask
         ? await this.#resolve(name, choice, {
             pins: [common.pins, oldTask.pins],
@@ -88,10 +92,13 @@ export class Pins {
       let conversation = oldConversation ?? newConversation(now);
       if (now - conversation.usedAt > DAY_MS) conversation = { ...conversation, usedAt: now };
       conversation = withPins(conversation, common.pins, name, common.lasting);
-      const task = withPins(oldTask ?? { pins: "", shown: [], startedAt: now }, own.pins, name, own.shown);
+      const task = restarted(
+        withPins(oldTask ?? { pins: "", shown: [], startedAt: now }, own.pins, name, own.shown),
+        restart,
+      );
       if (conversation !== oldConversation) transaction.putConversation(keys, conversation);
       if (task !== oldTask) transaction.put("task", keys.task, keys.owner, task);
-      return { conversation, task, offers: own.offers };
+      return { conversation, task, offers: own.offers, now };
     });
   }
 
@@ -113,7 +120,7 @@ export class Pins {
     const pinKeys = basis.pins.filter((key) => key !== undefined);
     await transaction.load([...new Set(basis.shown ? [...pinKeys, basis.shown] : pinKeys)]);
     const versions = new Map(pinKeys.flatMap((key) => (sharedIn(transaction, key) as PinsRecord).versions));
-    const before = basis.shown ? (sharedIn(transaction, basis.shown) as ShownRecord).tools : undefined;
+    const before = basis.shown ? await loadShown(transaction, basis.shown) : undefined;
 
     const names = before?.map(({ tool }) => tool) ??
       subset ?? [...new Set([...tools.keys(), ...(provider ? [] : versions.keys())])];
@@ -142,16 +149,20 @@ export class Pins {
       );
       const showable = all.filter((offer) => offer !== undefined);
       listed = basis.move ? showable.filter(({ tool }) => tools.has(tool)) : showable;
-      shown = share({ tools: listed });
+      shown = share({ tools: listed.map(share) });
       if (showable.length === all.length)
-        lasting = listed.length === all.length ? shown : share({ tools: showable });
+        lasting = listed.length === all.length ? shown : share({ tools: showable.map(share) });
       offers = listed.map((offer) => ({ ...offer }));
       await Promise.all(
         listed.map(({ tool, wire }) => encodesByValidator(wire) && this.#catalogue.load(tool)),
       );
     }
 
-    await transaction.run([...records.keys()], () => {
+    // A list is committed with its tools, so where it exists they need not be looked for.
+    const lists = [pins, shown, lasting].filter((key) => key !== undefined);
+    await transaction.run([...new Set(lists)], async () => {
+      if (lists.every((key) => transaction.get("shared", key))) return;
+      await transaction.load([...records.keys()]);
       for (const [key, body] of records)
         if (!transaction.get("shared", key)) transaction.put("shared", key, "", body);
     });
@@ -175,6 +186,14 @@ export class Pins {
 /** `encodeCall` is synchronous, so the few tools whose unions it cannot encode by type are loaded up front. */
 function encodesByValidator({ codec }: WireTool): boolean {
   return codec !== undefined && /"when":\d/.test(JSON.stringify(codec));
+}
+
+async function loadShown(transaction: Transaction, key: string): Promise<ShownTool[]> {
+  const { tools } = sharedIn(transaction, key) as ShownRecord;
+  await transaction.load(tools.filter((entry) => typeof entry === "string"));
+  return tools.map((entry) =>
+    typeof entry === "string" ? (sharedIn(transaction, entry) as ShownTool) : entry,
+  );
 }
 
 function sharedIn(transaction: Transaction, key: string): Bodies["shared"] {

@@ -1,20 +1,41 @@
+import type { Write } from "../../ledger/decide.js";
+import type { Caller } from "../api/host.js";
+import type { Limits } from "../api/index.js";
+
+const DAY_MS = 24 * 60 * 60_000;
+
 /** All that differs between a task's calls and calls without a task, as MCP makes them. */
-export interface SessionPolicy {
+export interface SessionPolicy extends Pick<Write, "confirmer" | "windowMs"> {
   /** Whether the ledger keeps a task, with its pins, budget and stop. */
   readonly keepsTask: boolean;
   /** Whether the caller has said where the task, and the conversation, begin and end. */
   readonly knowsTask: boolean;
   readonly knowsConversation: boolean;
-  /** Stands in for a scope whose bounds are not known. */
-  readonly windowMs: number;
-  /** Whether there is anybody to ask for an approval. */
-  readonly canAsk: boolean;
+  /** For how long a result meets an `x-from` or a `dependsOn`. Undefined: for as long as its conversation lasts. */
+  readonly memoryMs: number | undefined;
 }
 
-export const TASK_POLICY: SessionPolicy = {
-  keepsTask: true,
-  knowsTask: true,
-  knowsConversation: true,
-  windowMs: 10 * 60_000,
-  canAsk: true,
-};
+export function taskPolicy({ duplicateWindowMs }: Limits): SessionPolicy {
+  return {
+    keepsTask: true,
+    knowsTask: true,
+    knowsConversation: true,
+    confirmer: "model",
+    windowMs: duplicateWindowMs,
+    memoryMs: undefined,
+  };
+}
+
+export function tasklessPolicy(
+  limits: Limits,
+  { task, conversation, canAsk, duplicateWindowMs }: Caller,
+): SessionPolicy {
+  return {
+    keepsTask: false,
+    knowsTask: task !== undefined,
+    knowsConversation: conversation !== undefined,
+    confirmer: canAsk ? "user" : "nobody",
+    windowMs: duplicateWindowMs ?? limits.duplicateWindowMs,
+    memoryMs: conversation === undefined ? DAY_MS : undefined,
+  };
+}

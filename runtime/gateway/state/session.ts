@@ -8,6 +8,7 @@ import type { ToolChoice } from "../../providers/protocol.js";
 import type { EventBase } from "../api/events.js";
 import type { Budget, Policy, TaskOptions } from "../api/index.js";
 import type { Offers } from "../tools/offers.js";
+import { type Opening, usedMs } from "./budget.js";
 import type { SessionPolicy } from "./policy.js";
 import type { Services } from "./services.js";
 
@@ -24,13 +25,14 @@ export interface Session {
   readonly toolPolicy: Policy;
   readonly known: TaskOptions["known"];
   readonly budget: Budget;
+  readonly opening: Opening;
   readonly eventBase: EventBase;
   readonly offers: Offers;
   readonly keys: TaskKeys;
   /** The keys of the records that every call reads. */
   readonly commonKeys: readonly string[];
   /** Where a session lasts for one call: the records read to open it, which are all that most reads need. */
-  readonly opening?: Transaction;
+  readonly preloaded?: Transaction;
   /** A cached copy; every field but `salt` may be stale. */
   conversation: ConversationRecord;
   /** A cached copy. */
@@ -47,6 +49,10 @@ export function missingTools({ toolPolicy }: Session, task: TaskRecord): readonl
 export function toolChoiceOf(session: Session): ToolChoice {
   if (session.toolPolicy === "none" || session.task.stop) return "none";
   return missingTools(session, session.task).length > 0 ? "required" : "auto";
+}
+
+export function isOverdue({ opening, budget }: Session, task: TaskRecord, now: number): boolean {
+  return usedMs(task, now, opening) > budget.durationMs;
 }
 
 /** The record as the transaction has it, or else the cached copy. */
@@ -74,7 +80,9 @@ export function changeTask(
   if (!session.policy.keepsTask) return;
   const before = taskIn(session, transaction);
   const after = change(before);
-  if (after !== before) transaction.put("task", session.keys.task, session.keys.owner, after);
+  if (after === before || before.pruned) return;
+  const timed = { ...after, usedMs: usedMs(after, transaction.now, session.opening) };
+  transaction.put("task", session.keys.task, session.keys.owner, timed);
 }
 
 export function changeConversation(

@@ -5,7 +5,10 @@ import type { HandleOptions } from "../api/index.js";
 export interface TurnStart extends Pick<HandleOptions, "onCall"> {
   /** Worked out only if something needs it. The same for a redelivery. */
   readonly id: () => string;
+  /** False for calls that come one by one. */
+  readonly isResponse: boolean;
   readonly responseId?: string | undefined;
+  readonly responseTime?: string | undefined;
   readonly model?: string | undefined;
   readonly signal: AbortSignal | undefined;
 }
@@ -14,29 +17,33 @@ export interface TurnStart extends Pick<HandleOptions, "onCall"> {
 export interface TurnState extends TurnStart {
   /** A call is waiting for approval. */
   held: boolean;
-  /** A write's outcome is unknown. */
-  uncertain: boolean;
-  /** What later writes get once one could not be judged: they would be out of order when the turn is redelivered. */
-  interrupted: Failure | undefined;
-  /** Write groups already answered `ALREADY_DONE` in this turn. */
-  readonly alreadyDone: string[];
+  /** What later writes get, once one is unknown, in doubt, or may yet run: they must not overtake it. */
+  forLaterWrites: Failure | undefined;
   /** The time spent on checking arguments, during which the process does nothing else. */
   checkingMs: number;
   /** For each tool called so far, whether all its calls succeeded. */
   readonly outcomes: Map<string, boolean>;
 }
 
-export function newTurn({ id, responseId, model, signal, onCall }: TurnStart): TurnState {
+export function newTurn({
+  id,
+  isResponse,
+  responseId,
+  responseTime,
+  model,
+  signal,
+  onCall,
+}: TurnStart): TurnState {
   return {
     id,
+    isResponse,
     responseId,
+    responseTime,
     model,
     signal,
     onCall,
     held: false,
-    uncertain: false,
-    interrupted: undefined,
-    alreadyDone: [],
+    forLaterWrites: undefined,
     checkingMs: 0,
     outcomes: new Map(),
   };

@@ -1,5 +1,6 @@
 import type { ToolPolicy } from "../../core/contract.js";
 import type { ConverterName, Executor } from "../../core/executor.js";
+import { checkGeneratedFormat } from "../../core/generated-format.js";
 import { getOwn, isObject, type Json } from "../../core/json.js";
 import type { Tool, Tools, ToolVersion } from "../../core/tool.js";
 import { type PathStep, stepsOf } from "../../values/path.js";
@@ -39,6 +40,7 @@ export class Catalogue {
   constructor(tools: Tools, executors: Readonly<Record<string, AnyExecutor>>) {
     this.tools = new Map(Object.values(tools).map((tool) => [tool.name, tool]));
     this.#executors = executors;
+    for (const tool of this.tools.values()) checkGeneratedFormat(tool);
     const missing = [...this.tools.keys()].filter(
       (name) => typeof getOwn(executors, name)?.run !== "function",
     );

@@ -18,6 +18,8 @@ export interface Offers {
   readonly byTool: ReadonlyMap<string, Offer>;
   /** What the model is shown, in order. */
   readonly listed: readonly ShownTool[];
+  /** The tools whose success some `dependsOn` requires. Known only where every tool is loaded. */
+  readonly prerequisites?: ReadonlySet<string>;
 }
 
 export function toOffers(callable: readonly Offer[], listed: readonly ShownTool[]): Offers {
@@ -34,10 +36,14 @@ export async function offerEveryVersion(catalogue: Catalogue): Promise<Offers> {
   const tools = loaded.map(({ definition }) =>
     definition.versions.map((version) => shownAs("mcp", definition, version)),
   );
-  return toOffers(
-    tools.flat(),
-    tools.flatMap((versions) => versions.slice(-1)),
+  const required = loaded.flatMap(({ definition }) =>
+    definition.policy.dependsOn.filter((link) => link.required),
   );
+  const newest = tools.flatMap((versions) => versions.slice(-1));
+  return {
+    ...toOffers(tools.flat(), newest),
+    prerequisites: new Set(required.flatMap((link) => link.tools)),
+  };
 }
 
 export function shownAs(

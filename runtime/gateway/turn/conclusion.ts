@@ -1,8 +1,8 @@
 import type { TaskRecord } from "../../ledger/records.js";
 import type { Ending } from "../../providers/protocol.js";
 import type { TurnOutcome } from "../api/host.js";
-import { charge, isOverdue, remember, stopFor, stopped } from "../state/budget.js";
-import { missingTools, type Session, updateTask } from "../state/session.js";
+import { charge, remember, stopFor, stopped } from "../state/budget.js";
+import { isOverdue, missingTools, type Session, updateTask } from "../state/session.js";
 import type { TurnState } from "../state/turn.js";
 import { shownName } from "../tools/offers.js";
 
@@ -28,7 +28,11 @@ export function countTurn(session: Session, task: TaskRecord, turn: string): Tas
   }
   const turns = (task.turns ?? 0) + 1;
   if (turns > session.budget.turns) return stopped(task, "TOO_MANY_TURNS");
-  return { ...task, turns, recentTurns: remember(task.recentTurns, turn) };
+  return { ...task, turns, done: undefined, ...withLatest(task, turn) };
+}
+
+function withLatest(task: TaskRecord, turn: string): Pick<TaskRecord, "latestTurn" | "recentTurns"> {
+  return { latestTurn: turn, recentTurns: remember(task.recentTurns, turn) };
 }
 
 export function concludeAfterCalls(session: Session, turn: TurnState, ending: Ending): Conclusion {
@@ -49,11 +53,12 @@ export async function concludeWithoutCalls(
     completed = false;
     if (before.stop || deadEnd) return before;
     if (ending === "finished" && missingTools(session, before).length === 0) {
+      if (before.recentTurns?.includes(id)) return before;
       completed = !before.done;
-      return completed ? { ...before, done: true } : before;
+      return { ...before, done: true, ...withLatest(before, id) };
     }
     const task = countTurn(session, before, id);
-    if (isOverdue(task, now, budget)) return stopped(task, "DEADLINE_EXCEEDED");
+    if (isOverdue(session, task, now)) return stopped(task, "DEADLINE_EXCEEDED");
     if (ending === "paused") return task;
     if (ending === "finished" && (task.reminded ?? id) !== id) return stopped(task, "REQUIRED_TOOL_MISSING");
     const mistake = { tool: undefined, signature: ending === "finished" ? ending : id, turn: id, call: id };

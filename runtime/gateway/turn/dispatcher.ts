@@ -1,8 +1,10 @@
 import {
+  ABORTED,
   CHECK_FAILED,
   EARLIER_NOT_DEPLOYED,
   type Failure,
   LEDGER_UNAVAILABLE,
+  NOT_RUN,
   VERSION_NOT_DEPLOYED,
 } from "../api/failures.js";
 import type { CallResult, ToolCall } from "../api/index.js";
@@ -67,20 +69,27 @@ export class Dispatcher {
     scheduler.leave(call);
     const result = resultOf(call, answer);
     const { onCall } = call.turn;
-    if (onCall) this.session.services.listeners.notify("onCall", () => onCall(structuredClone(result)));
+    if (onCall) this.session.services.listeners.notify("onCall", () => onCall(copyOf(result)));
     return { call, answer, result, event };
   }
 }
 
-function noteInTurn(call: CheckedCall, { state, error, failure, unknownWrite }: Answer): void {
+function noteInTurn(call: CheckedCall, answer: Answer): void {
   const { turn, offer, tool } = call;
-  const lane = call.failure ? undefined : call.write?.lane;
-  if (offer) turn.outcomes.set(offer.tool, state === "succeeded" && turn.outcomes.get(offer.tool) !== false);
-  if (state === "pending_approval") turn.held = true;
-  if (unknownWrite) turn.uncertain = true;
-  if (lane && error?.code === "ALREADY_DONE") turn.alreadyDone.push(lane);
-  if (tool?.writes && error?.code === "LEDGER_UNAVAILABLE") turn.interrupted = LEDGER_UNAVAILABLE;
-  else if (tool?.writes && failure === VERSION_NOT_DEPLOYED) turn.interrupted ??= EARLIER_NOT_DEPLOYED;
+  if (offer)
+    turn.outcomes.set(offer.tool, answer.state === "succeeded" && turn.outcomes.get(offer.tool) !== false);
+  if (answer.state === "pending_approval") turn.held = true;
+  const blocksNothing = answer.unknownWrite && tool?.policy.idempotency.class === "repeatable_write";
+  if (tool?.writes !== false && !blocksNothing) turn.forLaterWrites ??= forWritesAfter(answer);
+}
+
+/** Later writes may count on one that is unknown or in doubt, and would be out of order if one yet runs on redelivery. */
+function forWritesAfter({ error, failure, unknownWrite }: Answer): Failure | undefined {
+  if (unknownWrite || error?.code === "CONFIRM_REPEAT" || error?.code === "ALREADY_DONE") return NOT_RUN;
+  if (error?.code === "LEDGER_UNAVAILABLE") return LEDGER_UNAVAILABLE;
+  if (failure === VERSION_NOT_DEPLOYED) return EARLIER_NOT_DEPLOYED;
+  if (failure === ABORTED) return ABORTED;
+  return failure?.passing && { ...NOT_RUN, passing: true };
 }
 
 function resultOf({ sent, offer }: CheckedCall, answer: Answer): CallResult {
@@ -92,9 +101,15 @@ function resultOf({ sent, offer }: CheckedCall, answer: Answer): CallResult {
     result: answer.result,
   };
   if (answer.output !== undefined) result.output = answer.output;
+  if (answer.rawOutput !== undefined) result.rawOutput = answer.rawOutput;
   if (answer.error) result.error = answer.error;
   if (answer.replayed) result.replayed = true;
   if (answer.approval) result.approval = answer.approval;
   if (answer.unknownWrite) result.unknownWrite = answer.unknownWrite;
   return result;
+}
+
+/** A raw output may be anything that the executor returned, and so cannot be cloned. */
+function copyOf({ rawOutput, ...result }: CallResult): CallResult {
+  return { ...structuredClone(result), ...(rawOutput !== undefined && { rawOutput }) };
 }

@@ -28,9 +28,18 @@ export async function handleResponse(
   const text = onText && !streamed ? reading.text() : "";
   if (text) onText?.(text);
 
-  const { id: responseId, model, ending, response } = reading;
+  const { id: responseId, time: responseTime, model, ending, response } = reading;
   const id = lazily(() => turnIdOf(session, reading));
-  const received = { id, responseId, model, ending, calls: reading.calls, signal, onCall: options.onCall };
+  const received = {
+    id,
+    responseId,
+    responseTime,
+    model,
+    ending,
+    calls: reading.calls,
+    signal,
+    onCall: options.onCall,
+  };
   const { next, stop, prompt, calls } = await services.during(async () =>
     (await checkTurn(dispatcher, received)).run(),
   );
@@ -47,12 +56,12 @@ export async function handleResponse(
 }
 
 /** The response's id alone will not do: some providers have none, and some servers always give the same. */
-function turnIdOf(session: Session, { id, calls, ending, response }: Reading): string {
+function turnIdOf(session: Session, { id, time, calls, ending, response }: Reading): string {
   const textOf = (raw: unknown): string =>
     typeof raw === "string" ? raw : argumentText(raw, session.services.limits);
   const content =
     calls.length > 0
       ? calls.flatMap((call) => [call.id, call.name, textOf(call.arguments)])
       : textOf(response);
-  return salted(session, id, ending, content);
+  return salted(session, id, time, ending, content);
 }

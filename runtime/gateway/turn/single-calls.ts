@@ -57,7 +57,7 @@ export class SingleCalls {
   #openTurn(first: ToolCall, { signal, onCall }: Pick<TurnStart, "signal" | "onCall">): OpenTurn {
     const { session } = this.#dispatcher;
     const id = lazily(() => salted(session, "turn", deliveryIdOf(session, first)));
-    return { state: newTurn({ id, signal, onCall }), answers: [], unanswered: 0 };
+    return { state: newTurn({ id, isResponse: false, signal, onCall }), answers: [], unanswered: 0 };
   }
 
   #openBatch(turn: OpenTurn): Batch {

@@ -19,7 +19,7 @@ import { concludeAfterCalls, concludeWithoutCalls, countTurn } from "./conclusio
 import type { Arrival, Dispatcher } from "./dispatcher.js";
 
 /** A whole response, in no provider's form. */
-export interface ReceivedTurn extends TurnStart {
+export interface ReceivedTurn extends Omit<TurnStart, "isResponse"> {
   readonly ending: Ending;
   readonly calls: readonly (ToolCall & Partial<Pick<WireCall, "fault">>)[];
 }
@@ -27,7 +27,7 @@ export interface ReceivedTurn extends TurnStart {
 /** Counts a response against the budget, and checks its calls as far as that needs nothing but the calls. */
 export async function checkTurn(dispatcher: Dispatcher, received: ReceivedTurn): Promise<CheckedTurn> {
   const { session } = dispatcher;
-  const state = newTurn(received);
+  const state = newTurn({ ...received, isResponse: true });
   const wasStopped = session.task.stop !== undefined;
   const arrivals = received.calls.map(
     (call, position): Arrival => [call, faultOf(session, received, call.fault, position)],
@@ -79,7 +79,7 @@ class PendingCalls implements CheckedTurn {
       for (const { event } of answered)
         if (event) listeners.emit({ ...event, delivered: next !== "approval" });
       const about = { turnId: state.id(), model: state.model ?? session.eventBase.model, ending };
-      if (this.#answered === this.#size)
+      if (this.#answered === this.#size && (answered.length > 0 || this.#size === 0))
         listeners.emit({
           type: "turn",
           ...session.eventBase,

@@ -1,49 +1,129 @@
 import { randomUUID } from "node:crypto";
-import type { Verdict, Write } from "../../ledger/decide.js";
-import { recordClaim } from "../../ledger/transitions.js";
-import { type Delivery, recordFor, type ValidCall } from "../state/call.js";
+import type { Resend, Run } from "../../ledger/decide.js";
+import { type ClaimedCall, type ConversationRecord, isUnsettled } from "../../ledger/records.js";
+import { linkResend, recordClaim, recordResend } from "../../ledger/transitions.js";
+import { spend } from "../state/budget.js";
+import { type Delivery, type DescribedWrite, recordFor, type ValidCall } from "../state/call.js";
 import type { ClearedWrite } from "../state/decision.js";
-import { changeConversation } from "../state/session.js";
+import { changeConversation, changeTask, conversationIn, taskIn } from "../state/session.js";
+import { withConfirmation } from "./confirmation.js";
+
+/** A lane lists this many unknown writes. Older ones block only their own arguments. */
+const MAX_UNKNOWN = 8;
 
 /** Stages the records that make this delivery the one that runs. They commit together or not at all. */
 export function claimWrite(
   call: ValidCall,
-  write: Write,
+  write: DescribedWrite,
   delivery: Delivery,
-  { idempotencyKey, repeats, predecessor }: Verdict & { do: "run" },
+  verdict: Run | Resend,
 ): ClearedWrite {
+  const { session, turn } = call;
+  const { transaction } = delivery;
+  const claimed = recordAttempt(call, write, delivery, verdict);
+  for (const action of write.actions)
+    transaction.put("action", action, session.keys.owner, { call: claimed.id });
+  changeConversation(session, transaction, (conversation) =>
+    conversationAfter(conversation, call, write, delivery, claimed, verdict),
+  );
+  // The task is rewritten even where nothing in it changes, so that it cannot be pruned under this claim.
+  changeTask(session, transaction, (before) => {
+    const task = {
+      ...before,
+      latestTurn: turn.isResponse || delivery.record ? before.latestTurn : turn.id(),
+    };
+    if (verdict.do === "run") return withConfirmation(task, call, write, verdict.despite);
+    return (write.resend && spend(task, session.budget)) || task;
+  });
+  const latestTurn = taskIn(session, transaction).latestTurn ?? "";
+  return {
+    do: "write",
+    call,
+    write,
+    claimed,
+    deliveryId: delivery.id(),
+    readAt: delivery.readAt,
+    latestTurn,
+  };
+}
+
+function recordAttempt(
+  call: ValidCall,
+  write: DescribedWrite,
+  delivery: Delivery,
+  verdict: Run | Resend,
+): ClaimedCall {
   const { session, tool } = call;
   const { transaction } = delivery;
-  const { identity, digests, lane } = write;
+  const { assumed } = tool.policy.idempotency;
+  const token = randomUUID();
+  const attempt = {
+    token,
+    idempotencyKey: verdict.idempotencyKey,
+    leaseUntil: transaction.now + tool.policy.timeoutMs + session.services.limits.leaseMs,
+    // A write of an assumed class shares the mark of the one before it, which so stays the latest.
+    mark: (assumed && conversationIn(session, transaction).lastWrite) || token,
+  };
+  if (verdict.do === "resend") {
+    const { call: first, twins } = verdict;
+    const others = delivery.id() === first.id ? twins : [...twins, recordFor(call, delivery)];
+    for (const other of others) linkResend(transaction, other, first.id);
+    const actions = [...new Set([...(first.attempt.actions ?? []), ...write.actions])];
+    return recordResend(transaction, first, { ...attempt, actions });
+  }
   const newest = tool.newest.contract.version;
-  const claimed = recordClaim(
+  return recordClaim(
     transaction,
     { ...recordFor(call, delivery), input: { version: newest, text: write.inputText } },
     {
-      token: randomUUID(),
-      idempotencyKey,
-      identity,
-      digests,
-      lane,
-      leaseUntil: transaction.now + tool.policy.timeoutMs + session.services.limits.leaseMs,
-      repeats: repeats.length > 0 ? repeats : undefined,
+      ...attempt,
+      class: write.class,
+      assumed,
+      keptKey: verdict.keptKey || undefined,
+      identity: write.identity,
+      digests: write.ownDigests,
+      newest,
+      actions: write.actions,
+      lane: write.lane,
+      windowMs: session.policy.keepsTask ? undefined : write.windowMs,
+      startedAt: transaction.now,
     },
-    predecessor,
   );
-  const { id } = claimed;
-  for (const { action } of [write, ...write.aliases.filter((alias) => alias.claimed)])
-    transaction.put("action", action, session.keys.owner, { call: id });
-  changeConversation(session, transaction, (conversation) => {
-    const lastWrite = write.idempotent ? id : undefined;
-    if (lane === undefined)
-      return conversation.lastWrite === lastWrite ? conversation : { ...conversation, lastWrite };
-    const open = conversation.open.filter((entry) => entry.lane !== lane || repeats.includes(entry.call));
-    const after = { ...conversation, lastWrite, open: [...open, { lane, call: id }] };
-    if (!write.unpinned) return after;
-    const others = (after.unpinned ?? []).filter(
-      (entry) => entry.tool !== tool.name || entry.newest !== newest,
+}
+
+function conversationAfter(
+  before: ConversationRecord,
+  { session, tool }: ValidCall,
+  write: DescribedWrite,
+  { transaction }: Delivery,
+  { id, attempt }: ClaimedCall,
+  verdict: Run | Resend,
+): ConversationRecord {
+  const { lane } = write;
+  if (lane === undefined) {
+    // Leaving no mark of its own, it seldom changes the record, and so does not collide with its neighbours.
+    const changesNothing = before.lastWrite === undefined || tool.policy.idempotency.assumed;
+    return changesNothing ? before : { ...before, lastWrite: undefined };
+  }
+  const passed = verdict.do === "run" ? verdict.despite : [];
+  const stillMatters = ({ call }: { call: string }): boolean => {
+    const other = transaction.getCall(call);
+    if (!other || call === id || other.resendOf) return false;
+    if (isUnsettled(other)) return true;
+    const isRecent = other.toldTo && transaction.now - (other.settledAt ?? 0) < write.windowMs;
+    return (
+      Boolean(isRecent || (other.untold && verdict.do === "resend")) && !passed.some((one) => one.id === call)
     );
-    return { ...after, unpinned: [...others, { tool: tool.name, newest, call: id }] };
-  });
-  return { do: "write", call, claimed, readAt: delivery.readAt };
+  };
+  const inLane = before.open
+    .filter((entry) => entry.lane === lane && stillMatters(entry))
+    .slice(-MAX_UNKNOWN);
+  const open = [...before.open.filter((entry) => entry.lane !== lane), ...inLane, { lane, call: id }];
+  const after = { ...before, lastWrite: attempt.mark, open };
+  if (session.policy.keepsTask || write.class !== "non_idempotent_write") return after;
+  const newest = tool.newest.contract.version;
+  const others = (before.unpinned ?? []).filter(
+    (entry) => entry.tool !== tool.name || entry.newest !== newest,
+  );
+  return { ...after, unpinned: [...others, { tool: tool.name, newest, call: id }] };
 }

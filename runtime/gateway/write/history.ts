@@ -1,52 +1,74 @@
-import type { History, Write } from "../../ledger/decide.js";
+import type { History } from "../../ledger/decide.js";
 import { callKey } from "../../ledger/keys.js";
-import { type ClaimedCall, isClaimed } from "../../ledger/records.js";
-import type { Delivery, ValidCall } from "../state/call.js";
-import { conversationIn } from "../state/session.js";
-import { canUndoTo } from "./identity.js";
-import type { Recovery } from "./recovery.js";
+import { type ClaimedCall, isClaimed, isUnsettled, keysOf } from "../../ledger/records.js";
+import type { Transaction } from "../../ledger/transaction.js";
+import type { DescribedWrite, ValidCall } from "../state/call.js";
+import { conversationIn, taskIn } from "../state/session.js";
 
-/** Reads the earlier writes that bear on this one. */
+type Records = Pick<
+  History,
+  "now" | "own" | "related" | "open" | "beforeDeploys" | "lastWrite" | "taskIsDone"
+>;
+
+/** Reads the earlier writes that bear on this one. Its action records have been loaded. */
 export async function loadHistory(
-  { session, tool }: ValidCall,
-  write: Write,
-  { transaction, id }: Delivery,
-  { waited, asked }: Recovery,
-): Promise<History> {
+  { session, tool, args }: ValidCall,
+  write: DescribedWrite,
+  transaction: Transaction,
+): Promise<Records> {
   const conversation = conversationIn(session, transaction);
-  await transaction.load(write.aliases.map(({ action }) => action));
-  const callAt = (action: string): string[] => {
-    const call = transaction.get("action", action)?.call;
-    return call ? [call] : [];
+  const pointedAt = (actions: readonly string[]): string[] =>
+    actions.flatMap((action) => transaction.get("action", action)?.call ?? []);
+  const lanes = write.class === "repeatable_write" ? [] : [tool.name, `${tool.name} ${write.identity}`];
+  const ids = {
+    own: pointedAt(write.action ? [write.action] : []),
+    related: pointedAt(write.related),
+    open: conversation.open.filter(({ lane }) => lanes.includes(lane)).map(({ call }) => call),
+    // A retry that drops its key must still meet the attempt that had one.
+    keyed: args.called.key && !write.keyed ? (taskIn(session, transaction).unknownWrites ?? []) : [],
+    beforeDeploys: (write.keyed || session.policy.keepsTask ? [] : (conversation.unpinned ?? []))
+      .filter((entry) => entry.tool === tool.name && !write.comparableVersions.includes(entry.newest))
+      .map(({ call }) => call),
   };
-  // A write from a version without a key may be any action of the tool.
-  const open = conversation.open
-    .filter(({ lane }) => lane === write.lane || lane === tool.name)
-    .map(({ call }) => call);
-  const incomparable = (write.unpinned ? (conversation.unpinned ?? []) : [])
-    .filter((entry) => entry.tool === tool.name && !canUndoTo(tool, entry.newest))
-    .map(({ call }) => call);
-  const aliased = write.aliases.flatMap(({ action }) => callAt(action));
-  await transaction.load(
-    [...new Set([...callAt(write.action), ...open, ...aliased, ...incomparable])].map(callKey),
-  );
-  const recordsOf = (ids: string[]): ClaimedCall[] =>
-    ids.map((call) => transaction.getCall(call)).filter(isClaimed);
+  await transaction.load([...new Set(Object.values(ids).flat())].map(callKey));
+  const recordsOf = (calls: readonly string[]): ClaimedCall[] =>
+    calls.map((id) => transaction.getCall(id)).filter(isClaimed);
 
-  let [prior] = recordsOf(callAt(write.action));
-  // If it leads back here, another process has claimed this delivery meanwhile, as the commit will find.
-  while (prior?.state === "failed" && prior.rerunBy && prior.rerunBy !== id()) {
-    await transaction.load([callKey(prior.rerunBy)]);
-    [prior] = recordsOf([prior.rerunBy]);
+  let [own] = recordsOf(ids.own);
+  while (own?.state === "failed" && own.rerunBy) {
+    await transaction.load([callKey(own.rerunBy)]);
+    [own] = recordsOf([own.rerunBy]);
   }
+  const related = recordsOf(ids.related);
+  const open = [
+    ...recordsOf(ids.open),
+    ...recordsOf(ids.keyed).filter((call) => call.tool === tool.name && isUnsettled(call)),
+  ];
+  const elsewhere = related.filter((call) => call.state === "succeeded" && call.task !== session.taskId);
   return {
-    now: transaction.now,
-    prior,
-    open: recordsOf(open),
-    aliased: write.aliases.map(({ action }) => recordsOf(callAt(action))[0]),
-    incomparable: recordsOf(incomparable),
+    own,
+    related,
+    open,
+    beforeDeploys: recordsOf(ids.beforeDeploys),
     lastWrite: conversation.lastWrite,
-    waited,
-    asked,
+    taskIsDone: await loadEndings(
+      write.class === "non_idempotent_write" && !write.keyed ? elsewhere : [],
+      transaction,
+    ),
+    now: transaction.now,
   };
+}
+
+async function loadEndings(
+  calls: readonly ClaimedCall[],
+  transaction: Transaction,
+): Promise<History["taskIsDone"]> {
+  const endings = new Map<string, boolean>();
+  for (const call of calls) {
+    const key = keysOf(call).task;
+    await transaction.load([key]);
+    const task = transaction.get("task", key);
+    if (task?.turns !== undefined) endings.set(call.id, task.done === true);
+  }
+  return endings;
 }

@@ -1,15 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isObject } from "../../core/json.js";
+import type { History } from "../../ledger/decide.js";
 import { callKey } from "../../ledger/keys.js";
 import { type CallRecord, type ClaimedCall, isClaimed, isLive, isUnsettled } from "../../ledger/records.js";
 import type { Transaction } from "../../ledger/transaction.js";
 import { markUnknown, type Outcome, recordOutcome } from "../../ledger/transitions.js";
-import { callExecutor, checkOutput } from "../executor/execute.js";
+import { callExecutor } from "../executor/execute.js";
+import { announceDoubled, announceSettled } from "../observe/settlements.js";
 import type { Answer } from "../state/answer.js";
 import { hasTool, type ReceivedCall, reportError } from "../state/call.js";
 import { AGAIN } from "../state/decision.js";
-import type { Session } from "../state/session.js";
-import { storedInput, unknownOutcome } from "./results.js";
+import { storedInput, successOf, unknownOutcome } from "./results.js";
 
 const LONGEST_POLL_MS = 100;
 
@@ -19,8 +20,11 @@ export class Recovery {
   readonly waited = new Set<string>();
   /** The writes that `reconcile` has been asked about. */
   readonly asked = new Set<string>();
-  /** Set once an earlier delivery of this call was seen to have started. It must never be called unrun after that. */
-  ownClaim: string | undefined;
+  /** The write that an earlier delivery of this call started or resent, while that is unsettled. */
+  unsettled: ClaimedCall | undefined;
+  /** Its id, kept for good: a call that was seen to have started must never be called unrun. */
+  startedAs: string | undefined;
+  #endedBefore: ReadonlySet<string> | undefined;
   #timeoutStage: Answer["timeoutStage"];
   readonly #call: ReceivedCall;
   readonly #transaction: Transaction;
@@ -30,6 +34,30 @@ export class Recovery {
     this.#call = call;
     this.#transaction = transaction;
     this.#onDelay = onDelay;
+  }
+
+  /** What it has learnt so far, as `decide` takes it. The first history that it is shown is the one at its arrival. */
+  progress({
+    own,
+    related,
+    open,
+    now,
+  }: Pick<History, "own" | "related" | "open" | "now">): Pick<
+    History,
+    "redelivered" | "waited" | "asked" | "endedBefore"
+  > {
+    this.#endedBefore ??= new Set(
+      [own ?? [], related, open]
+        .flat()
+        .filter((call) => !isLive(call, now) && (call.settledAt ?? 0) <= this.#call.session.opening.at)
+        .map(({ id }) => id),
+    );
+    return {
+      redelivered: this.unsettled,
+      waited: this.waited,
+      asked: this.asked,
+      endedBefore: this.#endedBefore,
+    };
   }
 
   /** Until the attempt is no longer live, the tool's timeout has passed, or the task is aborted. */
@@ -59,23 +87,29 @@ export class Recovery {
     // "It did not commit" proves nothing unless the attempt had ended before the question was put.
     const hadEnded = !isLive(write, transaction.now);
     const outcome = await this.#ask(write);
-    if (!outcome || (outcome.state === "failed" && !hadEnded)) return AGAIN;
+    if (!outcome || (outcome.state === "failed" && (!hadEnded || write.attempt.rekeyed))) return AGAIN;
     transaction.reset();
     const recorded = await transaction.run([callKey(write.id)], async () => {
       const current = transaction.getCall(write.id);
-      if (!isClaimed(current) || !isUnsettled(current)) return false;
-      if (outcome.state === "failed" && current.attempt.leaseUntil > write.attempt.leaseUntil) return false;
-      await recordOutcome(transaction, current, outcome, { through: "reconcile" });
-      return true;
+      if (!isClaimed(current) || !isUnsettled(current)) return undefined;
+      const { token, leaseUntil } = current.attempt;
+      const hasRunSince = token !== write.attempt.token || leaseUntil > write.attempt.leaseUntil;
+      if (outcome.state === "failed" && hasRunSince) return undefined;
+      return { twin: await recordOutcome(transaction, current, outcome, { through: "reconcile" }) };
     });
-    if (recorded) announceSettled(this.#call.session, write, outcome.state, "reconcile");
+    const { session } = this.#call;
+    if (recorded) announceSettled(session, write, outcome.state, "reconcile");
+    if (recorded?.twin) announceDoubled(session.services, write, recorded.twin);
     return AGAIN;
   }
 
   /** Once anyone has been told that a write is unknown, its success counts as late. */
-  giveUp(write: ClaimedCall, own: boolean): Answer {
-    if (write.state === "executing") markUnknown(this.#transaction, write, write.attempt.leaseUntil);
-    return { ...unknownOutcome(this.#call, write.id, own), timeoutStage: this.#timeoutStage };
+  giveUp(write: ClaimedCall): Answer {
+    if (write.state === "executing") markUnknown(this.#transaction, write);
+    return {
+      ...unknownOutcome(this.#call, write.id, write.id === this.startedAs),
+      timeoutStage: this.#timeoutStage,
+    };
   }
 
   async #ask(write: ClaimedCall): Promise<Outcome | undefined> {
@@ -89,18 +123,6 @@ export class Recovery {
     if (exit.how !== "returned" || !isObject(exit.value)) return undefined;
     if (exit.value.state === "failed") return { state: "failed" };
     if (exit.value.state !== "succeeded") return undefined;
-    const checked = checkOutput(call, exit.value.output);
-    const { version } = call.tool.newest.contract;
-    return { state: "succeeded", output: "failure" in checked ? undefined : { version, text: checked.text } };
+    return successOf(call, exit.value.output).outcome;
   }
-}
-
-export function announceSettled(
-  { services, eventBase }: Session,
-  { conversation: conversationId, task: taskId, callId, tool, version }: CallRecord,
-  state: Outcome["state"],
-  through: "late_result" | "reconcile",
-): void {
-  const about = { conversationId, taskId, callId, tool, version };
-  services.listeners.emit({ ...eventBase, type: "settled", ...about, state, through });
 }

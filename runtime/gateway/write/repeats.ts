@@ -1,72 +1,119 @@
-import { decide, type Verdict, type Write } from "../../ledger/decide.js";
+import { type Doubt, decide, type Resend, type Run, type Withhold } from "../../ledger/decide.js";
+import { digest } from "../../ledger/keys.js";
 import type { ClaimedCall } from "../../ledger/records.js";
 import { markReported, recordReplay } from "../../ledger/transitions.js";
-import { alreadyDone, conflict } from "../api/failures.js";
+import { alreadyDone, confirmRepeat, conflict, type Failure } from "../api/failures.js";
 import { refusal } from "../state/answer.js";
-import { type Delivery, recordFor, type ValidCall } from "../state/call.js";
-import { type Decision, refuse } from "../state/decision.js";
-import { changeConversation } from "../state/session.js";
+import { spend } from "../state/budget.js";
+import { type Delivery, type DescribedWrite, recordFor, type ValidCall } from "../state/call.js";
+import type { Decision } from "../state/decision.js";
+import { changeTask, taskIn } from "../state/session.js";
+import { readConfirmations, withDoubt } from "./confirmation.js";
 import { loadHistory } from "./history.js";
 import type { Recovery } from "./recovery.js";
-import { succeeded } from "./results.js";
+import { showStored, storedSuccess } from "./results.js";
 
 /** Asks `decide` whether a write may run, and carries out any other verdict. */
 export async function checkRepeat(
   call: ValidCall,
-  write: Write,
+  write: DescribedWrite,
   delivery: Delivery,
   recovery: Recovery,
-): Promise<Decision | (Verdict & { do: "run" })> {
-  const verdict = decide(write, await loadHistory(call, write, delivery, recovery));
-  if (verdict.do === "run") {
-    // This call, and not the one that was told, may have been meant as the retry.
-    return write.lane && call.turn.alreadyDone.includes(write.lane)
-      ? refuse(alreadyDone(undefined))
-      : verdict;
-  }
+  needsApproval: boolean,
+): Promise<Decision | Run | Resend> {
+  const { session } = call;
+  const { transaction } = delivery;
+  const records = await loadHistory(call, write, transaction);
+  const verdict = decide(write, {
+    ...records,
+    ...readConfirmations(call, write, delivery),
+    ...recovery.progress(records),
+    newKey: digest("key", delivery.id()),
+    needsApproval,
+    mayResend: spend(taskIn(session, transaction), session.budget) !== undefined,
+  });
+  if (verdict.do === "run" || verdict.do === "resend") return verdict;
   const earlier = verdict.call;
   if (verdict.do === "wait") return recovery.wait(earlier);
   if (verdict.do === "reconcile") return recovery.reconcile(earlier);
-  if (verdict.do === "refuse") return { do: "refuse", answer: recovery.giveUp(earlier, false) };
+  if (verdict.do === "block") return { do: "refuse", answer: recovery.giveUp(earlier) };
 
-  const { transaction } = delivery;
-  if (earlier.untold) await adopt(call, write, delivery, earlier);
-  const result = succeeded(call, earlier.output, true);
+  for (const cause of verdict.do === "doubt" ? verdict.causes : [earlier])
+    noteReported(call, write, delivery, verdict, cause);
   if (verdict.do === "replay") {
     recordReplay(transaction, recordFor(call, delivery), earlier);
-    return { do: "answer", answer: { ...result, reportsOn: earlier.id } };
+    return { do: "answer", answer: { ...storedSuccess(call, earlier, "duplicate"), reportsOn: earlier.id } };
   }
-  const isIncomparable = verdict.do === "tell" && !earlier.untold;
-  if (isIncomparable) {
-    changeConversation(call.session, transaction, (conversation) => ({
-      ...conversation,
-      unpinned: conversation.unpinned?.filter((entry) => entry.call !== earlier.id),
-    }));
-  }
-  const failure =
-    verdict.do === "tell"
-      ? alreadyDone(result.output, isIncomparable)
-      : conflict(result.output, call.fingerprint());
+  if (verdict.do === "doubt" && verdict.mayConfirm)
+    changeTask(session, transaction, (task) => withDoubt(task, call, write, verdict));
+  const { shown, newestOutput } = showStored(call, earlier.output, false) ?? {};
+  const reportsOn = earlier.state === "succeeded" ? earlier.id : undefined;
   return {
     do: "refuse",
-    answer: { ...refusal(failure), newestOutput: result.newestOutput, reportsOn: earlier.id },
+    answer: { ...refusal(failureOf(call, write, verdict, shown)), newestOutput, reportsOn },
   };
 }
 
-/** A late success may belong to another task. Once it is reported here, it counts as this one's action too. */
-async function adopt(
-  { session }: ValidCall,
-  write: Write,
+/** A success that came late, or whose caller had gone, holds back other calls only until one is told of it. */
+function noteReported(
+  { session, turn }: ValidCall,
+  write: DescribedWrite,
   { transaction }: Delivery,
+  verdict: Withhold | Doubt,
   earlier: ClaimedCall,
-): Promise<void> {
-  markReported(transaction, earlier);
-  changeConversation(session, transaction, (conversation) => ({
-    ...conversation,
-    open: conversation.open.filter(({ call }) => call !== earlier.id),
-  }));
-  const action = write.actionFor(earlier.attempt.identity);
-  await transaction.load([action]);
-  if (action === write.action || !transaction.get("action", action))
-    transaction.put("action", action, session.keys.owner, { call: earlier.id });
+): void {
+  if (!(earlier.untold || earlier.cancelled) || turn.signal?.aborted) return;
+  const { attempt } = earlier;
+  if (verdict.do === "doubt" || (verdict.do === "already-done" && write.confirmer !== "model")) {
+    markReported(transaction, earlier, { toldTo: write.identity });
+    return;
+  }
+  // It may belong to another task. From now on it counts as this one's action too.
+  const action = write.keyed && attempt.identity === write.identity ? write.action : undefined;
+  if (action) transaction.put("action", action, session.keys.owner, { call: earlier.id });
+  const actions = attempt.actions && action ? [...new Set([...attempt.actions, action])] : attempt.actions;
+  markReported(transaction, earlier, {
+    attempt: { ...attempt, actions },
+    ...(earlier.untold && { settledAt: transaction.now }),
+  });
+}
+
+function failureOf(
+  call: ValidCall,
+  write: DescribedWrite,
+  verdict: Withhold | Doubt,
+  earlierResult: Parameters<typeof conflict>[0],
+): Failure {
+  if (verdict.do === "conflict") return conflict(earlierResult, call.fingerprint());
+  const earlier = describeEarlier(write, verdict.call);
+  if (verdict.do === "doubt") {
+    // While it can be confirmed, meeting the doubt again is not the model repeating a mistake.
+    return confirmRepeat(
+      earlier,
+      earlierResult,
+      verdict.mayConfirm,
+      verdict.mayConfirm ? call.turn.id() : call.fingerprint(),
+    );
+  }
+  const isForGood = write.keyed && verdict.call.attempt.identity === write.identity && !verdict.call.untold;
+  return alreadyDone(
+    earlier,
+    earlierResult,
+    isForGood ? "never" : write.confirmer === "model" ? "now" : write.windowMs,
+  );
+}
+
+/** What was done and when, for the model or for the user who is asked. */
+export function describeEarlier(
+  write: DescribedWrite,
+  { state, attempt, resolved, settledAt, createdAt }: ClaimedCall,
+): string {
+  const isSame = attempt.digests.some((one) => write.digests.includes(one));
+  const which = isSame ? "The same call" : "An earlier call to this tool";
+  const time = new Date(settledAt ?? createdAt).toISOString();
+  if (state !== "succeeded")
+    return `${which}, at ${time}, may have taken effect, and that is still not known.`;
+  return resolved
+    ? `${which}, whose outcome was unknown, was found at ${time} to have succeeded.`
+    : `${which} succeeded at ${time}.`;
 }

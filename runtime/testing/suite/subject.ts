@@ -1,5 +1,6 @@
 import { AssertionError } from "node:assert";
 import type { ToolPolicy } from "../../core/contract.js";
+import { GENERATED_FORMAT } from "../../core/generated-format.js";
 import type { Json } from "../../core/json.js";
 import type { Source } from "../../core/schema.js";
 import type { Tool, ToolDefinition, Tools, VersionValidators } from "../../core/tool.js";
@@ -92,7 +93,12 @@ export function inputOnly(
     policy: { ...definition.policy, ...UNGUARDED },
     versions: [version.contract],
   };
-  const entry = { name, versions: [version.contract.version], load: async () => ({ definition: only }) };
+  const entry = {
+    name,
+    format: GENERATED_FORMAT,
+    versions: [version.contract.version],
+    load: async () => ({ definition: only }),
+  };
   return { [name]: entryOf(entry, only, [{ input }]) };
 }
 

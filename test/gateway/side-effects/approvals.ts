@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { showCall } from "../../../runtime/ledger/operations.js";
 import { setDisabled } from "../../../runtime/ledger/switches.js";
 import { brief, responseOf, send } from "../../support/gateway.js";
@@ -75,6 +75,49 @@ export function approvalCases(world) {
     const second = world.start(executors, options);
     expect([brief(await refund(second)), second.runs]).toEqual([`rejected ${code}`, []]);
   });
+
+  const explode = () => Promise.reject(new Error("boom"));
+  const PASSING_CAUSES = [
+    ["an abort", "ABORTED", { signal: AbortSignal.abort() }],
+    ["a throw in authorize", "CHECK_FAILED", {}, { authorize: explode }],
+    ["a throw in check", "CHECK_FAILED", {}, {}, { refund: { check: explode } }],
+    ["the kill switch", "TOOL_DISABLED", {}],
+  ];
+
+  describe.each(PASSING_CAUSES)(
+    "an approved call that meets %s",
+    (_, code, taskOptions, options, executors) => {
+      const response = responseOf([
+        ["refund", { cents: 500 }],
+        ["ping", { q: null }],
+      ]);
+      async function afterRefusal() {
+        const sound = world.start();
+        const task = await sound.open("t1", { provider: "openai" });
+        await sound.gateway.approve((await task.handle(response)).calls[0].approval.id, KIM);
+        await setDisabled(world.ledger, "refund", code === "TOOL_DISABLED");
+        const troubled = await world
+          .start(executors, options)
+          .open("t1", { provider: "openai", ...taskOptions });
+        const { calls } = await troubled.handle(response);
+        expect([calls[0].error.code, calls[1].state]).toEqual([code, "rejected"]);
+        await setDisabled(world.ledger, "refund", false);
+        return { task, ran: sound.ran };
+      }
+
+      test("runs when it is delivered again, in the order of its turn", async () => {
+        const { task, ran } = await afterRefusal();
+        for (const _ of [1, 2]) await task.handle(response);
+        expect(ran()).toEqual(["refund", "ping"]);
+      });
+
+      test("stays refused once the task has handled a later response", async () => {
+        const { task, ran } = await afterRefusal();
+        await task.handle(responseOf([], { text: "That did not work." }));
+        expect([(await task.handle(response)).calls[0].error.code, ran()]).toEqual([code, []]);
+      });
+    },
+  );
 
   test("nobody is asked to approve a call that a business rule refuses", async () => {
     expect(brief(await refund(world.start({ refund: { check: (_, ctx) => ctx.fail("GONE") } })))).toBe(

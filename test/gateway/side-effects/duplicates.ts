@@ -42,6 +42,7 @@ export function duplicateCases(world) {
     ["ping", {}, 5],
     ["send", { to: "ann" }, 4],
     ["pay_per_task", RENT, 4],
+    ["post", { to: "ann" }, 3],
     ["pay", RENT, 3],
     ["pay_for_good", RENT, 2],
   ])("%s is a duplicate within its scope only", async (tool, input, expected) => {
@@ -53,13 +54,15 @@ export function duplicateCases(world) {
       ["t1", { conversation: "c2" }],
       ["t1", { principal: { id: "u2" } }],
     ];
-    for (const place of places)
+    for (const place of places) {
       expect((await send(await open(...place), tool, input)).state).toBe("succeeded");
+      world.advance(10 * 60_000);
+    }
     expect(runs).toHaveLength(expected);
     expect(new Set(runs.map(({ key }) => key)).size).toBe(expected);
   });
 
-  test("F26: on, off, on all run, under the first key, and a redelivery adds nothing", async () => {
+  test("F26: on, off, on all run, each under its own key, and a redelivery adds nothing", async () => {
     let on = false;
     const { open, runs } = world.start({ set_lamp: (input) => ({ on } = input), look: () => on });
     const task = await open("t1", { provider: "openai" });
@@ -74,23 +77,21 @@ export function duplicateCases(world) {
     const turns = [];
     for (const response of responses) turns.push(await task.handle(response));
     expect(turns[4].calls[0].output).toBe(true);
-    expect(runs[3].key).toBe(runs[1].key);
+    expect(runs[3].key).not.toBe(runs[1].key);
     for (const index of [3, 2])
       expect((await task.handle(responses[index])).messages).toEqual(turns[index].messages);
     expect([runs.length, on]).toEqual([5, true]);
   });
 
-  test("an idempotent write is replayed until another write has run", async () => {
-    const { open } = world.start();
+  test.each(["set_lamp", "shell"])("%s always runs, under a new key", async (tool) => {
+    const { open, runs } = world.start();
     const task = await open();
-    const states = [];
-    for (const tool of ["set_lamp", "look", "set_lamp", "pay", "set_lamp"]) {
-      states.push(brief(await send(task, tool, { set_lamp: { on: true }, pay: RENT }[tool])));
-    }
-    expect(states).toEqual(["succeeded", "succeeded", "succeeded replayed", "succeeded", "succeeded"]);
+    const input = tool === "shell" ? { q: "npm test" } : { on: true };
+    for (const _ of [1, 2, 3]) expect(brief(await send(task, tool, input))).toBe("succeeded");
+    expect(new Set(runs.map(({ key }) => key)).size).toBe(3);
   });
 
-  test("a write that ends after an idempotent one has run since, though it began before", async () => {
+  test("a write that ends after another has run since, though it began before", async () => {
     // A tool's first success in a conversation is recorded in another way than its later ones.
     for (const invoice of ["first", "later"]) {
       const [started, finish] = [latch(), latch()];
@@ -98,10 +99,10 @@ export function duplicateCases(world) {
       const paying = send(await open("t0"), "pay", { ...RENT, invoice });
       await started.promise;
       const task = await open();
-      await send(task, "set_lamp", { on: true });
+      await send(task, "send", { to: invoice });
       finish.resolve({});
       await paying;
-      expect(brief(await send(task, "set_lamp", { on: true }))).toBe("succeeded");
+      expect(brief(await send(task, "send", { to: invoice }))).toBe("rejected CONFIRM_REPEAT");
     }
   });
 
@@ -165,6 +166,35 @@ export function duplicateCases(world) {
     await send(task, "verify");
     expect(brief(await send(task, "close_account", {}, "early"))).toBe("rejected PREREQUISITE_MISSING");
     expect(ran()).toEqual(["verify"]);
+  });
+
+  test.each([
+    ["new call ids", (index) => ({ id: `call_${index}`, created: 1 })],
+    ["a new time", (index) => ({ id: "call_0", created: index })],
+  ])("where every response has one id, %s make a new delivery", async (_, vary) => {
+    const { open, runs } = world.start();
+    const task = await open("t1", { provider: "openai-chat" });
+    const responses = [true, false, true].map((on, index) => {
+      const { id, created } = vary(index);
+      const calls = [{ id, name: "set_lamp", arguments: { on } }];
+      return { ...responseOf([], { id: "chatcmpl", calls }, "openai-chat"), created };
+    });
+    for (const response of [...responses, ...responses]) await task.handle(response);
+    expect(runs.map(({ input }) => input.on)).toEqual([true, false, true]);
+  });
+
+  test("a call that leaves out its optional key is keyless", async () => {
+    const { open } = world.start();
+    const task = await open();
+    const states = [];
+    for (const to of ["ann", "bob", "bob", "ann"]) states.push(brief(await send(task, "order", { to })));
+    expect(states).toEqual(["succeeded", "succeeded", "succeeded replayed", "rejected CONFIRM_REPEAT"]);
+  });
+
+  test("a retry that drops its key is blocked by the attempt that had one", async () => {
+    const task = await world.start({ order: () => Promise.reject(new Error("reset")) }).open();
+    await send(task, "order", { to: "ann", body: "r1" });
+    expect(brief(await send(task, "order", { to: "ann" }))).toBe("rejected OUTCOME_UNKNOWN");
   });
 
   test("F19: an id that is used again in a later turn is a new call", async () => {

@@ -1,16 +1,10 @@
 import { expect, test } from "vitest";
-import {
-  forgetPrincipal,
-  listCalls,
-  pruneLedger,
-  settleCall,
-  showCall,
-} from "../../../runtime/ledger/operations.js";
+import { listCalls, settleCall, showCall } from "../../../runtime/ledger/operations.js";
+import { forgetPrincipal } from "../../../runtime/ledger/prune.js";
 import { readStats } from "../../../runtime/ledger/stats.js";
 import { disabledTools, setDisabled } from "../../../runtime/ledger/switches.js";
 import { brief, responseOf, send } from "../../support/gateway.js";
 
-const DAY = 86_400_000;
 const RENT = { invoice: "I7", cents: 900 };
 
 const lose = () => Promise.reject(new Error("socket hang up"));
@@ -78,29 +72,6 @@ export function operationCases(world) {
     },
   );
 
-  test("pruning drops old results, re-arms no duplicate, and leaves unsettled writes alone", async () => {
-    const { open, ran } = world.start({ pay: () => ({ receipt: "r1" }), send: lose });
-    const task = await open();
-    await send(task, "pay", RENT, "p");
-    await send(task, "send", { to: "ann" });
-    await send(task, "refund", { cents: 5 }, "r");
-    world.advance(29 * DAY);
-    expect(await pruneLedger(world.ledger)).toBe(0);
-    world.advance(2 * DAY);
-    expect([await pruneLedger(world.ledger), await pruneLedger(world.ledger)]).toEqual([2, 0]);
-    expect((await listCalls(world.ledger)).flatMap(({ input, output }) => input ?? output ?? [])).toEqual([
-      { to: "ann" },
-    ]);
-
-    const later = await open("t2");
-    expect(brief(await send(task, "pay", RENT, "p"))).toBe("succeeded replayed");
-    expect(brief(await send(task, "refund", { cents: 5 }, "r"))).toBe("rejected APPROVAL_EXPIRED");
-    expect(brief(await send(later, "pay", RENT))).toBe("succeeded replayed");
-    expect(brief(await send(later, "pay", { ...RENT, cents: 1 }))).toBe("rejected CONFLICT");
-    expect(brief(await send(later, "send", { to: "ann" }))).toBe("rejected OUTCOME_UNKNOWN");
-    expect(ran()).toEqual(["pay", "send"]);
-  });
-
   test("forgetting a principal deletes their records alone, once nothing of theirs is unsettled", async () => {
     const { gateway, open } = world.start({ send: lose });
     await send(await open("t1", { principal: { id: "u2" } }), "pay", RENT);
@@ -108,7 +79,7 @@ export function operationCases(world) {
     await expect(forgetPrincipal(world.ledger, "u1")).rejects.toThrow(unknownWrite);
     await gateway.settle(unknownWrite, { state: "failed", by: "kim" });
     expect([await forgetPrincipal(world.ledger, "u1"), await forgetPrincipal(world.ledger, "u1")]).toEqual([
-      4, 0,
+      5, 0,
     ]);
     expect(await listCalls(world.ledger)).toMatchObject([{ principal: "u2" }]);
   });

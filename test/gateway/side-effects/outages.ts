@@ -41,14 +41,13 @@ export function outageCases(world) {
     expect(brief((await task.handle(response)).calls[0])).toBe("succeeded");
   });
 
-  test("a claim whose confirmation is lost does not run, and does not block the action", async () => {
+  test("a claim whose confirmation is lost does not run, until it is delivered again", async () => {
     const { open, link, mend, runs } = world.start();
     const task = await open();
     link.after = (method, changes) => isClaim(method, changes) && Promise.reject(new Error("lost"));
     expect([brief(await send(task, "pay", RENT, "p")), runs]).toEqual(["rejected LEDGER_UNAVAILABLE", []]);
     mend();
-    expect(brief(await send(task, "pay", RENT, "p"))).toBe("rejected NOT_CARRIED_OUT");
-    expect(brief(await send(task, "pay", RENT))).toBe("succeeded");
+    expect([brief(await send(task, "pay", RENT, "p")), runs.length]).toEqual(["succeeded", 1]);
   });
 
   test("a claim that took so long that it was given up for failed does not run", async () => {

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { showCall } from "../../../runtime/ledger/operations.js";
+import { listCalls, showCall } from "../../../runtime/ledger/operations.js";
 import { brief, latch, responseOf, send, told } from "../../support/gateway.js";
 
 const RENT = { invoice: "I7", cents: 900 };
@@ -17,7 +17,7 @@ export function unknownOutcomeCases(world) {
   test.each([
     ["throws", lose],
     ["times out", hang],
-  ])("a write that %s is unknown, is not retried, and blocks its tool for good", async (_, run) => {
+  ])("a write that %s is unknown, is not retried, and blocks its arguments for good", async (_, run) => {
     const { open, runs } = world.start({ hasty_send: run });
     const first = await send(await open(), "hasty_send", { to: "ann" });
     expect(first).toMatchObject({
@@ -30,12 +30,82 @@ export function unknownOutcomeCases(world) {
     });
     world.advance(400 * 24 * 60 * MINUTE);
     const later = await open("t2");
-    expect(brief(await send(later, "hasty_send", { to: "Ann" }))).toBe("rejected OUTCOME_UNKNOWN");
+    expect(brief(await send(later, "hasty_send", { to: "ann" }))).toBe("rejected OUTCOME_UNKNOWN");
     expect(runs).toHaveLength(1);
     expect(brief(await send(later, "note"))).toBe("succeeded");
     await send(await open("t1", { conversation: "c2" }), "hasty_send", { to: "ann" });
     expect(runs).toHaveLength(3);
   });
+
+  test("other arguments are blocked in its task and for the window, and after that are in doubt", async () => {
+    const { open } = world.start({ send: ({ to }) => (to === "ann" ? lose() : {}) });
+    await send(await open(), "send", { to: "ann" });
+    const toBob = async (task) => brief(await send(await open(task), "send", { to: "bob" }));
+    world.advance(9 * MINUTE);
+    expect(await toBob("t2")).toBe("rejected OUTCOME_UNKNOWN");
+    world.advance(MINUTE);
+    expect([await toBob("t1"), await toBob("t2"), await toBob("t2")]).toEqual([
+      "rejected OUTCOME_UNKNOWN",
+      "rejected CONFIRM_REPEAT",
+      "succeeded",
+    ]);
+  });
+
+  test("with a scope wider than the task, it blocks its tool until it is settled", async () => {
+    const { open, gateway } = world.start({ post: ({ to }) => (to === "ann" ? lose() : {}) });
+    const { unknownWrite } = await send(await open(), "post", { to: "ann" });
+    world.advance(400 * 24 * 60 * MINUTE);
+    const toBob = async () => brief(await send(await open("t2"), "post", { to: "bob" }));
+    expect(await toBob()).toBe("rejected OUTCOME_UNKNOWN");
+    await gateway.settle(unknownWrite, { state: "succeeded", by: "kim" });
+    expect([await toBob(), await toBob()]).toEqual(["rejected ALREADY_DONE", "succeeded"]);
+  });
+
+  test("a repeatable write that is unknown is reported, is not retried, and blocks nothing", async () => {
+    const { open, ran } = world.start({ shell: lose });
+    const task = await open("t1", { provider: "openai" });
+    const shell = ["shell", { q: "make" }];
+    const { calls } = await task.handle(responseOf([shell, shell, ["ping", { q: null }]]));
+    expect(calls.map(({ state }) => state)).toEqual(["outcome_unknown", "outcome_unknown", "succeeded"]);
+    expect(ran()).toEqual(["shell", "shell", "ping"]);
+    expect((await listCalls(world.ledger)).filter(({ needs }) => needs)).toEqual([]);
+  });
+
+  test.each([
+    ["before", ["first", "second"]],
+    ["after", ["second", "first"]],
+  ])(
+    "a write that was wrongly found to have failed, and succeeds %s its rerun, is flagged",
+    async (_, order) => {
+      const ends = { first: latch(), second: latch() };
+      const starts = { first: latch(), second: latch() };
+      const start = (name) =>
+        world.start({
+          pay: {
+            run: () => starts[name].resolve() ?? ends[name].promise,
+            reconcile: () => ({ state: "failed" }),
+          },
+        });
+      const processes = { first: start("first"), second: start("second") };
+      const calls = {};
+      for (const name of ["first", "second"]) {
+        calls[name] = send(await processes[name].open(name), "pay", RENT);
+        await starts[name].promise;
+        // As a process sees it whose clock is ahead.
+        world.advance(MINUTE);
+      }
+      for (const name of order) await (ends[name].resolve({}) ?? calls[name]);
+      await send(await processes.first.open("t3"), "refund", { cents: 1 });
+
+      const [flagged] = await listCalls(world.ledger);
+      expect(flagged).toMatchObject({ tool: "pay", needs: "review", task: order[1] });
+      expect(processes[order[1]].events.filter(({ type }) => type === "doubled")).toMatchObject([
+        { tool: "pay", writes: [flagged.id, flagged.doubles] },
+      ]);
+      await processes.first.gateway.settle(flagged.id, { state: "succeeded", by: "kim" });
+      expect((await listCalls(world.ledger))[0].needs).toBe("approval");
+    },
+  );
 
   test("F23: a payment planned again after a timeout is blocked until reconciled, and paid once", async () => {
     let answer = { state: "outcome_unknown" };
@@ -108,10 +178,10 @@ export function unknownOutcomeCases(world) {
       const task = await open("t2");
       const reworded = await send(task, "hasty_send", { to: "Ann" });
       expect([brief(reworded), told(reworded).details]).toEqual([
-        "rejected ALREADY_DONE",
+        "rejected CONFIRM_REPEAT",
         { earlierResult: output },
       ]);
-      expect(await send(task, "hasty_send", { to: "ann" })).toMatchObject({ replayed: true, output });
+      expect(brief(await send(task, "hasty_send", { to: "ann" }))).toBe("rejected CONFIRM_REPEAT");
       expect(runs).toHaveLength(1);
       expect(brief(await send(task, "hasty_send", { to: "bob" }))).toBe("succeeded");
     },

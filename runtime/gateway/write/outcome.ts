@@ -1,0 +1,143 @@
+import { callKey } from "../../ledger/keys.js";
+import { type CallRecord, type ClaimedCall, isUnsettled } from "../../ledger/records.js";
+import { Transaction } from "../../ledger/transaction.js";
+import {
+  afterEffect,
+  markUnknown,
+  type Outcome,
+  recordOutcome,
+  rejectCall,
+  unlinkResend,
+} from "../../ledger/transitions.js";
+import type { Failure } from "../api/failures.js";
+import { announceDoubled, announceSettled } from "../observe/settlements.js";
+import { type Answer, refusal, storedRefusal } from "../state/answer.js";
+import type { ClearedWrite } from "../state/decision.js";
+import { changeConversation, conversationIn } from "../state/session.js";
+import { recordOf } from "./lease.js";
+import { unknownOutcome } from "./results.js";
+
+// What has happened must reach the ledger, so each of these goes on trying during an outage.
+
+/** `first` has the records as they were claimed. It is absent where the caller has been told something else. */
+export async function saveOutcome(
+  cleared: ClearedWrite,
+  outcome: Outcome,
+  first: Transaction | undefined,
+): Promise<void> {
+  const { session } = cleared.call;
+  const { attempt, tool } = cleared.claimed;
+  const isLate = first === undefined;
+  // Only a commit that changes a record notices that it is out of date, so the others are read again.
+  const changesConversation =
+    attempt.lane !== undefined || (first && !conversationIn(session, first).succeeded.includes(tool));
+  if (!changesConversation || attempt.keptKey) first?.reset();
+  const stage = async (transaction: Transaction, record: ClaimedCall): Promise<() => void> => {
+    const linked = transaction.getCall(cleared.deliveryId);
+    if (linked?.resendOf && (outcome.state === "succeeded" || !cleared.write.resend))
+      unlinkResend(transaction, linked, outcome);
+    if (!changesRecord(cleared, record, outcome, isLate)) {
+      stageWithoutOutcome(cleared, transaction, record, outcome);
+      return () => {};
+    }
+    const wasUnknown = record.state !== "executing" && record.state !== "succeeded";
+    const twin = await recordOutcome(
+      transaction,
+      record,
+      outcome,
+      isLate || wasUnknown ? { through: "late_result" } : undefined,
+    );
+    return () => {
+      if (wasUnknown) announceSettled(session, record, outcome.state, "late_result");
+      else if (record.id !== cleared.deliveryId) announceSettled(session, record, outcome.state, "resend");
+      if (twin) announceDoubled(session.services, record, twin);
+    };
+  };
+  await save(cleared, stage, first);
+}
+
+/** A success overrules a finding of failure. A failure counts only where no other attempt may have succeeded. */
+function changesRecord(
+  cleared: ClearedWrite,
+  record: CallRecord,
+  outcome: Outcome,
+  isLate: boolean,
+): boolean {
+  if (outcome.state === "failed")
+    return isUnsettled(record) && isLatestAttempt(cleared, record) && !record.attempt?.resent;
+  // Where an earlier attempt has succeeded late, this one's caller is now told of it.
+  return (
+    record.state !== "succeeded" || (!isLate && record.untold === true && record.attempt?.resent === true)
+  );
+}
+
+function stageWithoutOutcome(
+  cleared: ClearedWrite,
+  transaction: Transaction,
+  record: ClaimedCall,
+  outcome: Outcome,
+): void {
+  if (outcome.state === "succeeded")
+    changeConversation(cleared.call.session, transaction, (conversation) =>
+      afterEffect(conversation, cleared.claimed),
+    );
+  else if (isUnsettled(record) && isLatestAttempt(cleared, record)) markUnknown(transaction, record, 0);
+}
+
+export function saveUnknown(cleared: ClearedWrite, hasEnded: boolean): Promise<void> {
+  return save(cleared, async (transaction, record) => {
+    if (isUnsettled(record) && isLatestAttempt(cleared, record))
+      markUnknown(transaction, record, hasEnded ? 0 : cleared.call.session.services.limits.leaseMs);
+  });
+}
+
+/** Frees a claim whose executor was never started, or that may have been committed unawares. */
+export async function withdrawClaim(cleared: ClearedWrite, failure: Failure): Promise<Answer> {
+  const { call, write, claimed } = cleared;
+  if (write.resend && claimed.attempt.resent) {
+    await saveUnknown(cleared, true);
+    return unknownOutcome(call, claimed.id, true);
+  }
+  const answer = refusal(failure);
+  const stored = storedRefusal(answer, cleared.latestTurn);
+  await save(cleared, async (transaction, record) => {
+    if (!isUnsettled(record) || !isLatestAttempt(cleared, record)) return;
+    const own = transaction.getCall(cleared.deliveryId) ?? record;
+    if (record.attempt.resent) markUnknown(transaction, record, 0);
+    else await recordOutcome(transaction, record, { state: "failed" }, undefined);
+    rejectCall(
+      transaction,
+      {
+        ...own,
+        input: { version: call.tool.newest.contract.version, text: write.inputText },
+        resendOf: undefined,
+      },
+      stored,
+    );
+  });
+  return answer;
+}
+
+function isLatestAttempt({ claimed }: ClearedWrite, record: CallRecord): boolean {
+  return record.attempt?.token === claimed.attempt.token;
+}
+
+/** `stage` may return what to do once its changes have committed. */
+function save(
+  cleared: ClearedWrite,
+  stage: (transaction: Transaction, record: ClaimedCall) => Promise<(() => void) | undefined>,
+  first?: Transaction,
+): Promise<void> {
+  const { services } = cleared.call.session;
+  const recordKeys = [...new Set([cleared.claimed.id, cleared.deliveryId])].map(callKey);
+  let unused = first;
+  return services.save(async () => {
+    const transaction = unused ?? new Transaction(services.ledger);
+    unused = undefined;
+    const onCommit = await transaction.run([...recordKeys, ...cleared.call.session.commonKeys], () => {
+      const record = recordOf(cleared, transaction);
+      return record && stage(transaction, record);
+    });
+    onCommit?.();
+  });
+}

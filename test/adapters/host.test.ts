@@ -1,0 +1,48 @@
+import { join } from "node:path";
+import { hostGateway, hostTask } from "toolc/host";
+import { expect, test } from "vitest";
+import { compileShared } from "../gateway/contracts.js";
+import { codeOf } from "../providers/doc-code.js";
+import { tsc } from "../support/command.js";
+import { brief, testGateway } from "../support/gateway.js";
+import { tempProject } from "../support/project.js";
+
+const tools = await compileShared();
+const call = (id, name, input = {}) => ({ id, name, arguments: input });
+
+test("the manual's adapter type-checks, and takes a task to its end", async () => {
+  const root = tempProject(codeOf("host.md"));
+  expect(tsc(root)).toBe("");
+  const { runLoop } = await import(join(root, "adapter.ts"));
+  const task = await testGateway(tools, { look: () => "found" }).open("t1", {
+    provider: "openai",
+    tools: ["look"],
+  });
+  const seen = [];
+  const ask = async (listed, results) => {
+    seen.push([listed.map(({ name }) => name), results]);
+    return { id: `r${seen.length}`, calls: seen.length === 1 ? [call("a", "look", { q: null })] : [] };
+  };
+  expect((await runLoop(task, ask)).next).toBe("done");
+  expect(seen).toEqual([
+    [["look"], []],
+    [["look"], ['"found"']],
+  ]);
+});
+
+test("a checked turn runs nothing until it is asked to, and each call at most once", async () => {
+  const { open, ran, events } = testGateway(tools);
+  const calls = [call("a", "ping"), call("b", "book"), call("c", "weigh")];
+  const turn = await hostTask(await open()).checkTurn({ id: "r1", ending: "calls", calls });
+  expect(ran()).toEqual([]);
+  expect((await turn.run(["c"])).calls.map(brief)).toEqual(["succeeded"]);
+  expect((await turn.run()).calls.map(brief)).toEqual(["succeeded", "rejected INVALID_ARGUMENTS"]);
+  expect([(await turn.run()).calls, ran()]).toEqual([[], ["weigh", "ping"]]);
+  expect(events.map(({ type }) => type)).toEqual(["call", "call", "call", "turn"]);
+});
+
+test("anything but a task or a gateway is refused by name", () => {
+  const { open } = testGateway(tools);
+  expect(() => hostTask(open())).toThrow("`await gateway.task()`");
+  expect(() => hostGateway({})).toThrow("`createGateway()`");
+});

@@ -1,0 +1,68 @@
+import { expect, test, vi } from "vitest";
+import { listCalls } from "../../../runtime/ledger/operations.js";
+import { brief, send, told } from "../../support/gateway.js";
+
+const CARD = { id: "card_1", number: "4111111111111111" };
+const MASKED = { id: "card_1", number: "[hidden]" };
+const ANN = { to: "ann" };
+
+export function storedResultCases(world) {
+  test("another call is shown a result with its sensitive parts masked", async () => {
+    const task = await world.start({ issue_card: () => CARD }).open();
+    expect((await send(task, "issue_card", ANN)).output).toEqual(CARD);
+    const others = [];
+    for (const _ of [1, 2]) others.push(await send(task, "issue_card", ANN, "replay"));
+    others.push(await send(task, "issue_card", { ...ANN, pin: "1" }));
+    expect([others[0].output, others[1].output, told(others[2]).details.earlierResult]).toEqual(
+      Array(3).fill(MASKED),
+    );
+    expect(JSON.stringify(others)).not.toContain(CARD.number);
+  });
+
+  test.each([
+    ["allows it", () => "allow", CARD],
+    ["denies it", () => "deny", MASKED],
+    ["would now ask", () => "ask", MASKED],
+    ["throws", () => Promise.reject(new Error("down")), MASKED],
+  ])(
+    "a redelivery has succeeded still, and shows its secrets only where authorize allows it: it %s",
+    async (_, authorize, output) => {
+      await send(await world.start({ issue_card: () => CARD }).open(), "issue_card", ANN, "c");
+      const task = await world.start({}, { authorize }).open();
+      const again = await send(task, "issue_card", ANN, "c");
+      expect([brief(again), again.output, JSON.parse(again.result), task.stop]).toEqual([
+        "succeeded replayed",
+        output,
+        output,
+        undefined,
+      ]);
+    },
+  );
+
+  test("authorize is not asked about a redelivery that has no secret", async () => {
+    const authorize = vi.fn(() => "allow");
+    const task = await world.start({}, { authorize }).open();
+    for (const _ of [1, 2]) await send(task, "send", ANN, "c");
+    expect(authorize).toHaveBeenCalledTimes(1);
+  });
+
+  test.each([
+    ["breaks the contract", { id: null, ref: "pay_1" }],
+    ["is too large", { id: `pay_1${"x".repeat(66_000)}` }],
+  ])("an output that %s reaches the application and the operator, and not the model", async (_, output) => {
+    const { open, events } = world.start({ note: () => output });
+    const task = await open();
+    for (const _ of ["first", "redelivered"]) {
+      const call = await send(task, "note", {}, "c");
+      expect([call.state, call.output, call.rawOutput]).toEqual(["succeeded", undefined, output]);
+      expect(JSON.stringify([call.result, events])).not.toContain("pay_1");
+    }
+    expect((await listCalls(world.ledger))[0].rawOutput).toEqual(output);
+  });
+
+  test("an output that is not JSON reaches the application as it is", async () => {
+    const output = { id: "pay_1" };
+    output.id = output;
+    expect((await send(await world.start({ note: () => output }).open(), "note")).rawOutput).toBe(output);
+  });
+}
