@@ -6,6 +6,7 @@ import { Desk, type Scene } from "./desk.js";
 import type { Release } from "./releases.js";
 import { approval } from "./scenes/approval.js";
 import { deploy } from "./scenes/deploy.js";
+import { doubt } from "./scenes/doubt.js";
 import { inventedId } from "./scenes/invented-id.js";
 import { lostResponse } from "./scenes/lost-response.js";
 import { repair } from "./scenes/repair.js";
@@ -13,7 +14,7 @@ import { Shop } from "./shop/shop.js";
 import { Transcript } from "./transcript.js";
 
 /** Each scene goes on from the one before. */
-const SCENES: Scene[] = [repair, inventedId, approval, lostResponse, deploy];
+const SCENES: Scene[] = [repair, inventedId, approval, lostResponse, doubt, deploy];
 
 /** Plays the scenes, leaving `shop.db` and `ledger.db` in an empty folder. */
 export async function playDemo(folder: string, print: (line: string) => void): Promise<void> {
@@ -26,6 +27,7 @@ export async function playDemo(folder: string, print: (line: string) => void): P
       authorize: ({ principal }) =>
         shop.row("SELECT 1 FROM customers WHERE id = ?", principal.id) ? "allow" : "deny",
       ledger: sqliteLedger(join(folder, "ledger.db")),
+      onError: (error, { tool, stage }) => transcript.line("server logs", `${tool}, in ${stage}: ${error}`),
       onEvent(event) {
         if (event.type !== "settled") return;
         transcript.line(
@@ -59,4 +61,8 @@ function showShop(shop: Shop, transcript: Transcript): void {
       `${amount_cents} cents (${reason}) on ${payment_id} of ${order_id}; ${refundable_cents} of ${paid_cents} are left`,
     );
   }
+  for (const { id, subject, state } of shop.rows<Record<string, string>>(
+    "SELECT * FROM tickets ORDER BY number",
+  ))
+    transcript.line(`ticket ${id}`, `${subject} (${state})`);
 }

@@ -9,7 +9,8 @@ function findVoucher({
   return context.shop.row("SELECT code FROM vouchers WHERE idempotency_key = ?", idempotencyKey);
 }
 
-// The contract's key and scope make this one action for each order, in whatever conversation.
+// The contract's key and scope make this one action for each order, in whatever conversation. A key that comes
+// again gets its first voucher, which is what lets the contract say `resend: true`.
 export const grantVoucher: GrantVoucherExecutor<Context> = {
   check({ order_id }, ctx) {
     ownOrder(ctx, order_id);

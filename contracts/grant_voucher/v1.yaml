@@ -12,6 +12,7 @@ idempotency:
   class: non_idempotent_write
   key: [order_id]
   scope: principal
+  resend: true
 dependsOn:
   - { tool: verify_customer, required: true }
 

@@ -306,12 +306,12 @@ const mcpOutputSchemaV1: toolc.JsonObject = {
 export const definition: toolc.ToolDefinition = {
   name: "grant_voucher",
   policy: {
-    idempotency: { class: "non_idempotent_write", scope: "principal", key: ["order_id"] },
+    idempotency: { class: "non_idempotent_write", scope: "principal", key: ["order_id"], resend: true },
     dependsOn: [{ tools: ["verify_customer"], required: true }],
     parallel: false,
     approval: "none",
     timeoutMs: 30000,
-    attempts: 1,
+    attempts: 3,
     errors: [],
   },
   versions: [

@@ -5,7 +5,7 @@ import { Shop } from "../../example/shop/shop.js";
 import { run } from "../support/command.js";
 import { repository, tempDirectory } from "../support/project.js";
 
-it("leaves each of the three refunds paid once", async () => {
+it("leaves each of the three refunds paid once, and opens a second ticket only when that is confirmed", async () => {
   const folder = tempDirectory();
   const lines = [];
   await playDemo(folder, (line) => lines.push(line));
@@ -16,11 +16,13 @@ it("leaves each of the three refunds paid once", async () => {
     { payment_id: "pay_80", amount_cents: 1000, note: null },
     { payment_id: "pay_81", amount_cents: 435, note: null },
   ]);
+  expect(shop.rows("SELECT state FROM tickets")).toEqual([{ state: "closed" }, { state: "open" }]);
   shop.close();
   expect(lines.join("").match(/(?<="code":")\w+/g)).toEqual([
     "INVALID_ARGUMENTS",
     "UNKNOWN_REFERENCE",
     "OUTCOME_UNKNOWN",
+    "CONFIRM_REPEAT",
   ]);
   expect(lines.join("")).toMatch(/Through reconcile.*"replayed":true/);
   expect(lines.join("")).toMatch(/Version 3 is deployed.*\{"id":"ref_3"\}.*"reason":"damaged"/);

@@ -32,6 +32,7 @@ beforeEach(async () => {
     executors,
     authorize: () => "allow",
     ledger: memoryLedger(),
+    onError: () => {},
     limits: { backoffMs: 1 },
   });
   onTestFinished(() => gateway.close().then(() => shop.close()));
@@ -135,16 +136,16 @@ describe("the example's executors", () => {
   });
 
   describe.each([
-    ["refund_payment", refund("pay_81", 6900), "refunds"],
-    ["grant_voucher", voucher, "vouchers"],
-    ["create_ticket", ticket, "tickets"],
-  ])("%s", (tool, input, table) => {
+    ["refund_payment", refund("pay_81", 6900), "refunds", "outcome_unknown"],
+    ["grant_voucher", voucher, "vouchers", "succeeded"],
+    ["create_ticket", ticket, "tickets", "outcome_unknown"],
+  ])("%s", (tool, input, table, afterLoss) => {
     const count = () => shop.rows(`SELECT * FROM ${table}`).length;
 
     it("acts once when its response is lost", async () => {
       const call = await deskOf("ada", ["ord_1042"]);
       shop.loseNextResponse();
-      expect((await call(tool, input)).state).toBe("outcome_unknown");
+      expect((await call(tool, input)).state).toBe(afterLoss);
       expect([brief(await call(tool, input)), count()]).toEqual(["succeeded replayed", 1]);
     });
 

@@ -29,11 +29,10 @@ describe("the example", () => {
     expect(tools.length).toBeGreaterThanOrEqual(8);
   });
 
-  test("uses every key of the format, but for two of `idempotency`", () => {
+  test("uses every key of the format, but for `assumed`, which marks a guess", () => {
     const used = new Set(written.flatMap((value) => keysOf(CONTRACT_FORMAT, value)));
     expect(keysOf(CONTRACT_FORMAT)).toContain("/errors/stop");
-    const optional = ["/idempotency/resend", "/idempotency/assumed"];
-    expect(keysOf(CONTRACT_FORMAT).filter((key) => !used.has(key) && !optional.includes(key))).toEqual([]);
+    expect(keysOf(CONTRACT_FORMAT).filter((key) => !used.has(key))).toEqual(["/idempotency/assumed"]);
   });
 
   test("describes every field", () => {
