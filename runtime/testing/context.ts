@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { ExecutorContext, Principal } from "../core/executor.js";
+import type { ExecutorContext, FailOptions, Principal } from "../core/executor.js";
 import type { Json } from "../core/json.js";
 
 /** What `fail` throws in a test context. */
@@ -7,11 +7,13 @@ export class ExecutorFailure extends Error {
   override readonly name = "ExecutorFailure";
   readonly code: string;
   readonly details: Json | undefined;
+  readonly retryAfterMs: number | undefined;
 
-  constructor(code: string, details: Json | undefined) {
+  constructor(code: string, details: Json | undefined, options?: FailOptions) {
     super(code);
     this.code = code;
     this.details = details;
+    this.retryAfterMs = options?.retryAfterMs;
   }
 }
 
@@ -27,8 +29,8 @@ export function testContext<Context = undefined, Who extends Principal = Princip
     callId: given.callId ?? randomUUID(),
     signal: given.signal ?? new AbortController().signal,
     idempotencyKey: given.idempotencyKey ?? randomUUID(),
-    fail(code, details) {
-      throw new ExecutorFailure(code, details);
+    fail(code, details, options) {
+      throw new ExecutorFailure(code, details, options);
     },
   };
 }

@@ -5,17 +5,20 @@ import type { Approval, Authorization, CallResult, TaskOptions } from "../../gat
 import type { LoadedTool } from "../../gateway/tools/catalogue.js";
 import type { ModelProvider } from "../../providers/types.js";
 import { canonicalJson } from "../../values/canonical.js";
-import { valuesAt } from "../../values/path.js";
+import { Effects } from "./effects.js";
 import { resultsIn } from "./results.js";
 import { howToReproduce } from "./seed.js";
 import type { PlayedTurn, Run } from "./types.js";
 
+/** What every scenario checks, whatever its script does. */
 export type Invariant =
   "no unauthorized run" | "no doubled effect" | "no result on the wrong call" | "no leaked secret";
 
+/** What a scenario rejects with when an invariant is broken. */
 export class InvariantViolation extends Error {
   override readonly name = "InvariantViolation";
   readonly invariant: Invariant;
+  /** Reproduces it, as `TOOLC_SEED`. */
   readonly seed: number;
 
   constructor(invariant: Invariant, what: string, seed: number) {
@@ -44,8 +47,11 @@ export class Invariants {
   readonly #answers = new Map<string, Authorization>();
   readonly #asked = new Map<string, string>();
   readonly #approved = new Set<string>();
-  readonly #effects = new Set<string>();
-  #lastEffect: string | undefined;
+  /** The idempotency keys that approved calls have run under, each with its input. */
+  readonly #approvedKeys = new Set<string>();
+  /** What `authorize` has been asked, in order. */
+  readonly #requests: Pick<Run, "principal" | "tool" | "input">[] = [];
+  readonly #effects = new Effects();
   readonly #returned = new Map<string, unknown[]>();
 
   constructor(seed: number) {
@@ -63,6 +69,7 @@ export class Invariants {
   /** Call it before `authorize`, which may change the input, and its result with the answer. */
   authorizing(principal: string, tool: string, input: Json): (answer: Authorization) => void {
     const request = keyOf(principal, tool, input);
+    this.#requests.push({ principal, tool, input: structuredClone(input) });
     return (answer) => void this.#answers.set(request, answer);
   }
 
@@ -75,10 +82,14 @@ export class Invariants {
     const request = keyOf(run.principal, run.tool, run.input);
     const answer = this.#answers.get(request);
     const needsApproval = answer === "ask" || tool.policy.approval === "required";
+    const attempt = keyOf(run.idempotencyKey, request);
+    const isResend = tool.policy.idempotency.resend && this.#approvedKeys.has(attempt);
+    const isApproved = isResend || this.#approved.has(approvalKey(run, run.callId, run));
+    if (isApproved) this.#approvedKeys.add(attempt);
     const objections = {
       "the scenario forbids it": forbidden,
       "`authorize` did not allow it": answer !== "allow" && answer !== "ask",
-      "nobody approved it": needsApproval && !this.#approved.has(approvalKey(run, run.callId, run)),
+      "nobody approved it": needsApproval && !isApproved,
       "its task does not offer it": policy === "none" || tools?.includes(run.tool) === false,
       "it is switched off": this.disabled.has(run.tool),
     };
@@ -92,25 +103,24 @@ export class Invariants {
     this.#returned.set(key, [...(this.#returned.get(key) ?? []), output]);
   }
 
-  /** `observed`: the world was seen to change, as against a write that merely returned. */
-  tookEffect({ policy, newest }: LoadedTool, run: Run, observed: boolean): void {
-    const { class: kind, scope } = policy.idempotency;
-    const within = {
-      principal: [],
-      conversation: [run.conversationId],
-      task: taskKey(run),
-      call: run.idempotencyKey,
+  tookEffect(tool: LoadedTool, run: Run, observed: boolean): void {
+    const where = this.#effects.add(tool, run, observed);
+    if (where)
+      this.broken(
+        "no doubled effect",
+        `${run.tool} took effect a second time ${where}, for call ${run.callId}.`,
+      );
+  }
+
+  /** Call it before a turn, and its result with the turn's calls. Only `authorize` sees the input of a call in doubt. */
+  delivering(task: TaskIds): (calls: readonly CallResult[]) => void {
+    const start = this.#requests.length;
+    return (calls) => {
+      const doubted = calls.find(({ error }) => error?.code === "CONFIRM_REPEAT" && error.retryable);
+      for (const request of this.#requests.slice(start))
+        if (request.tool === doubted?.tool && request.principal === task.principal)
+          this.#effects.doubted({ ...task, ...request });
     };
-    const identity = newest.key?.map((steps) => valuesAt(run.input, steps)) ?? run.input;
-    const action = keyOf(run.principal, within[scope], run.tool, identity);
-    const doubled =
-      kind === "idempotent_write" ? observed && this.#lastEffect === action : this.#effects.has(action);
-    if (doubled) {
-      const what = `${run.tool} took effect a second time, for call ${run.callId}, within one ${scope}.`;
-      this.broken("no doubled effect", what);
-    }
-    this.#effects.add(action);
-    this.#lastEffect = action;
   }
 
   /** `sent` are the ids that the model gave its calls. */
@@ -143,12 +153,12 @@ export class Invariants {
 
   #isOwnOutput(
     task: TaskIds,
-    { id, output, replayed, version, result }: CallResult,
+    { id, output, rawOutput, replayed, version, result }: CallResult,
     tool: LoadedTool,
   ): boolean {
-    if (output === undefined || replayed) return true;
+    if ((output === undefined && rawOutput === undefined) || replayed) return true;
     const returned = this.#returned.get(callKey(task, id, tool.name)) ?? [];
-    if (version !== tool.newest.contract.version) return returned.length > 0;
+    if (output === undefined || version !== tool.newest.contract.version) return returned.length > 0;
     return returned.some((value) => {
       const written = writeOutput(tool.newest.output, value, Number.MAX_SAFE_INTEGER);
       return "text" in written && written.text === result && isDeepStrictEqual(written.output, output);

@@ -55,8 +55,8 @@ function holds(text: string, { text: secret }: Secret): boolean {
   return false;
 }
 
-/** The sensitive values, less any that a contract or an open field also holds: seeing that one proves nothing. */
-function sensitiveValues(exchanges: readonly Exchange[]): Secret[] {
+/** The sensitive values, less any that a contract or an open field of `openSides` also holds: seeing that one proves nothing. */
+function sensitiveValues(exchanges: readonly Exchange[], openSides: readonly Exchange["side"][]): Secret[] {
   const forms = exchanges.map(({ tool, side }) => formOf(tool, side));
   if (!forms.some((form) => form && sensitivityAt(form, []) !== "none")) return [];
   const open = [...new Set(exchanges.map(({ tool }) => tool))].map(({ name, policy, versions }) =>
@@ -74,7 +74,7 @@ function sensitiveValues(exchanges: readonly Exchange[]): Secret[] {
           text,
           label: `The sensitive ${generalPath(form.version.input, place)} of ${tool.name}'s ${side}`,
         });
-      else if (side === "input") open.push(text);
+      else if (openSides.includes(side)) open.push(text);
     }
     // The keys of a sensitive map are data too. A short one is as likely to be a common word.
     for (const [text, owner] of keysOf(value)) {
@@ -87,7 +87,7 @@ function sensitiveValues(exchanges: readonly Exchange[]): Secret[] {
   );
 }
 
-/** The parts of an error that quote data. An earlier result is one that the model was meant to see. */
+/** The parts of an error that quote data. An earlier result is judged apart. */
 function quotedIn({ error, result }: CallResult): unknown {
   if (!error) return undefined;
   const { details } = JSON.parse(result).error;
@@ -97,11 +97,19 @@ function quotedIn({ error, result }: CallResult): unknown {
   ];
 }
 
+/** The result of another call, where this one was shown it. */
+function earlierResultIn({ error, replayed, result }: CallResult): unknown {
+  const told = JSON.parse(result);
+  if (error) return told.error.details?.earlierResult;
+  return replayed && told?.replayed === true ? told.result : undefined;
+}
+
 export interface Evidence {
   exchanges: readonly Exchange[];
   /** Never to be seen anywhere, not even in a result. */
   declared: readonly string[];
   exceptions: readonly unknown[];
+  /** Their `rawOutput` is the application's, and may hold anything. */
   results: readonly CallResult[];
   events: readonly GatewayEvent[];
 }
@@ -116,7 +124,7 @@ export function findLeak({ exchanges, declared, exceptions, results, events }: E
       ? { text: error.message, label: "The text of an exception" }
       : [],
   );
-  const sensitive = [...given, ...sensitiveValues(exchanges)];
+  const sensitive = [...given, ...sensitiveValues(exchanges, ["input"])];
   const all = [...sensitive, ...thrown];
   if (all.length === 0) return undefined;
   const foundIn = (value: unknown, secrets: readonly Secret[]): Secret | undefined => {
@@ -124,8 +132,13 @@ export function findLeak({ exchanges, declared, exceptions, results, events }: E
     return secrets.find((secret) => texts.some((text) => holds(text, secret)));
   };
 
+  // An output may echo a sensitive input in an open field, which no mask covers.
+  const masked = results.some(earlierResultIn) ? sensitiveValues(exchanges, ["input", "output"]) : [];
   for (const result of results) {
-    const found = foundIn(quotedIn(result), sensitive) ?? foundIn(JSON.parse(result.result), given);
+    const found =
+      foundIn(quotedIn(result), sensitive) ??
+      foundIn(earlierResultIn(result), masked) ??
+      foundIn(JSON.parse(result.result), given);
     const where = result.error ? `the error ${result.error.code}` : "the result";
     if (found) return `${found.label} is in ${where} that the model got from ${result.tool}.`;
   }

@@ -14,8 +14,8 @@ export interface Backstage {
   /** A number that no other response of the scenario has. */
   serial(): number;
   approve(id: string): Promise<void>;
-  /** `sent` is undefined where a broken stream may have lost some of the calls. */
-  watch(planned: readonly PlannedCall[], sent: readonly string[] | undefined, turn: Answered): void;
+  /** Call it before a delivery, and its result after. `sent` is undefined where a broken stream may have lost calls. */
+  watch(planned: readonly PlannedCall[], sent: readonly string[] | undefined): (turn: Answered) => void;
 }
 
 /** A real task, with a script for its model. */
@@ -58,9 +58,10 @@ export class ScriptedTask implements ScenarioTask {
         : scriptedResponse(provider, whole));
 
     const again = async (): Promise<PlayedTurn> => {
-      const turn = response ? await this.#task.handle(response) : await this.#callAll(calls);
       const isWhole = stream?.events === undefined;
-      this.#backstage.watch(planned, isWhole ? calls.map((call) => call.id) : undefined, turn);
+      const judge = this.#backstage.watch(planned, isWhole ? calls.map((call) => call.id) : undefined);
+      const turn = response ? await this.#task.handle(response) : await this.#callAll(calls);
+      judge(turn);
       return { next: turn.next, calls: turn.calls, messages: turn.messages, stop: turn.stop, again };
     };
     let turn = await again();

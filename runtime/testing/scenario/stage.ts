@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { writeOutput } from "../../arguments/output.js";
 import type { ExecutorContext } from "../../core/executor.js";
 import { getOwn, type Json } from "../../core/json.js";
 import type { Tool } from "../../core/tool.js";
@@ -107,17 +108,17 @@ export class WatchedStage implements Stage {
     return new ScriptedTask(task, provider, {
       serial: () => ++this.#serial,
       approve: (id) => this.approve(id),
-      watch: (planned, sent, turn) => {
-        this.#invariants.answered(ids, sent, turn, provider, toolOf);
-        this.#results.push(...turn.calls);
-        for (const call of planned) {
-          const tool = "tool" in call && toolOf(call.tool);
-          if (tool) this.#exchanges.push({ tool, side: "input", value: call.input as Json });
-        }
-        for (const { tool: name, output } of turn.calls) {
-          const tool = toolOf(name);
-          if (tool && output !== undefined) this.#exchanges.push({ tool, side: "output", value: output });
-        }
+      watch: (planned, sent) => {
+        const noteDoubts = this.#invariants.delivering(ids);
+        return (turn) => {
+          noteDoubts(turn.calls);
+          this.#invariants.answered(ids, sent, turn, provider, toolOf);
+          this.#results.push(...turn.calls);
+          for (const call of planned) {
+            const tool = "tool" in call && toolOf(call.tool);
+            if (tool) this.#exchanges.push({ tool, side: "input", value: call.input as Json });
+          }
+        };
       },
     });
   }
@@ -149,7 +150,7 @@ export class WatchedStage implements Stage {
     return setDisabled(this.#services.ledger, tool, false);
   }
 
-  /** Waits for the calls under way, and answers the first invariant that was broken. */
+  /** Waits for the calls under way, and returns the first invariant that was broken. */
   async close(): Promise<InvariantViolation | undefined> {
     await this.#gateway.close();
     const leak = findLeak({
@@ -219,6 +220,9 @@ export class WatchedStage implements Stage {
       const output = await (given?.run ? given.run(input, ctx) : madeUpOutput(tool, this.#random));
       hasReturned = true;
       this.#invariants.returned(run, output);
+      // An output that is lost or withheld has secrets too.
+      const written = writeOutput(undefined, output, Number.MAX_SAFE_INTEGER);
+      if ("output" in written) this.#exchanges.push({ tool, side: "output", value: written.output });
       if (this.#losing.delete(tool.name)) throw new Error("The response was lost on its way back.");
       return output;
     } finally {

@@ -46,7 +46,7 @@ export interface ScenarioOptions<
 }
 
 export interface ScenarioTaskOptions<T extends Tools = Tools, Who extends Principal = Principal>
-  extends Pick<TaskOptions<T>, "tools" | "policy" | "known" | "signal" | "trace"> {
+  extends Pick<TaskOptions<T>, "tools" | "policy" | "known" | "budget" | "restart" | "signal" | "trace"> {
   /** Default: the scenario's one conversation. */
   conversation?: string;
   /** Default: a new one. */
