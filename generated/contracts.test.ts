@@ -51,7 +51,8 @@ function promisesOf(name, errors) {
     promise("succeeds, with an output that fits the contract", executor.succeeds);
     promise("changes nothing, as it is read-only", executor.readsOnly);
     promise("keeps overlapping calls apart", executor.keepsCallsApart);
-    promise("does no more when run twice than when run once", executor.twiceIsOnce);
+    promise("changes nothing more when run again, even under a new key", executor.isIdempotent);
+    promise("succeeds twice under one key, and takes effect once", executor.honoursKey);
     promise("takes effect once when its response is lost and the model tries again", executor.survivesLostResponse);
     promise("changes nothing in check", executor.checkChangesNothing);
     promise("tells the truth in reconcile, before and after a commit", executor.reconcileIsTruthful);
@@ -79,10 +80,15 @@ describe("the protocol", () => {
   promise("gives each of several calls its own result", protocol.correlation);
   promise("runs dependent calls in the declared order", protocol.declaredOrder);
   promise("refuses invented and stale ids", protocol.provenance);
-  promise("answers a repeated write from the ledger", protocol.repeatedDelivery);
-  promise("does not repeat a write whose response was lost", protocol.lostResponses);
+  promise("runs no write again for a response that is delivered twice", protocol.redeliveries);
+  promise("runs an idempotent write each time, under a new key", protocol.idempotentRepeats);
+  promise("runs a repeatable write each time, blocks nothing for it, and passes it an abort", protocol.repeatableRepeats);
+  promise("replays a write within its scope, and refuses other arguments under its key", protocol.scopedRepeats);
+  promise("replays a keyless write, or doubts it until the model confirms it, once", protocol.keylessRepeats);
+  promise("resends a lost write under its key where that is safe", protocol.resends);
+  promise("blocks any other lost write until it is settled", protocol.lostResponses);
   promise("calls a timed-out write unknown until its outcome is proved", protocol.timeouts);
-  promise("stops a task that loops or runs out of budget", protocol.budgets);
+  promise("stops a task that loops or runs out of budget, until it is restarted", protocol.budgets);
   promise("asks authorize just before a call runs", protocol.authorization);
   promise("runs a call that needs approval only once it has it", protocol.approvals);
   promise("keeps sensitive values out of events and errors", protocol.redaction);

@@ -18,12 +18,39 @@ export const FAULTS = [
     ['ctx.fail("TICKET_NOT_FOUND");', `{ ${WRITE} ctx.fail("TICKET_NOT_FOUND"); }`],
     "fails with TICKET_NOT_FOUND",
   ],
-  ["a doubled idempotent write", "cancel_order", before("return { status", WRITE), "run twice"],
+  ["a doubled idempotent write", "cancel_order", before("return { status", WRITE), "when run again"],
   [
     "an idempotent write that appends",
     "change_shipping_address",
     ["courier_note = ?", "courier_note = courier_note || ?"],
-    "run twice",
+    "when run again",
+  ],
+  [
+    "an idempotent write that is safe only through its key",
+    "cancel_order",
+    before(
+      "return { status",
+      `if (globalThis.lastKey !== ctx.idempotencyKey) ${WRITE} globalThis.lastKey = ctx.idempotencyKey;`,
+    ),
+    "even under a new key",
+  ],
+  [
+    "a resent write that ignores its key",
+    "grant_voucher",
+    [/ctx\.idempotencyKey,([\s\S]*)findVoucher\(ctx\) as/, 'crypto.randomUUID(),$1{ code: "SORRY-1" } as'],
+    "twice under one key",
+  ],
+  [
+    "a resent write that takes the call's id for its key",
+    "grant_voucher",
+    [/idempotencyKey/g, "callId"],
+    "twice under one key",
+  ],
+  [
+    "a resent write that throws at a key that it knows",
+    "grant_voucher",
+    [" ON CONFLICT (idempotency_key) DO NOTHING", ""],
+    "twice under one key",
   ],
   [
     "a write that does nothing",

@@ -83,10 +83,12 @@ export const ODD_CONTRACTS = [
     ),
   }),
   contract("toggle", {
-    idempotency: { class: "idempotent_write", scope: "conversation" },
+    idempotency: "idempotent_write",
     retry: { attempts: 5 },
     errors: { BUSY: { kind: "TEMPORARY_UNAVAILABLE", message: "Busy." } },
   }),
+  contract("shell", { idempotency: "repeatable_write", dependsOn: ["toggle", "page"] }),
+  contract("per_ref", { idempotency: write({ key: ["ref"] }), input: object({ ref: string }, []) }),
   contract("shapes", {
     parallel: false,
     input: {

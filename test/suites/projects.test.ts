@@ -57,8 +57,8 @@ it("says which tests of the protocol have no fitting tool, and loads no executor
   writeFiles(root, { "src/my tools/index.ts": 'throw new Error("Loaded.");' });
   const { status, skipped, output } = vitest(root);
   expect(status, output).toBe(0);
-  expect(inProtocol(skipped)).toHaveLength(9);
-  expect(output).toContain("a repeated write from the ledger: the project has no tool that writes");
+  expect(inProtocol(skipped)).toHaveLength(14);
+  expect(output).toContain("is delivered twice: the project has no tool that writes");
   expect(output).toContain(
     "a stream that was cut: the project is compiled for no provider that has responses",
   );

@@ -39,7 +39,7 @@ beforeAll(() => {
 
 it("passes the example as it is, with every tool run and every error reached", () => {
   expect(result.failed.filter(({ file }) => !/fault\d/.test(file))).toEqual([]);
-  expect(result.skipped).toEqual([]);
+  expect(result.skipped).toEqual([expect.stringMatching(/^the protocol > runs a repeatable write/)]);
   expect(result.output).toContain(
     "whose executors were not run: none\n  Declared errors that no real executor reached: none",
   );

@@ -27,6 +27,12 @@ export interface Scene extends Stage {
   open(options?: ScenarioTaskOptions): Promise<ScenarioTask>;
 }
 
+export function actorOf(subject: Subject, input: Json, output: Json): Actor {
+  const { name, newest } = subject;
+  const known = vouchFor(newest.input, applyDefaults(newest.input, input));
+  return { subject, name, call: { tool: name, input }, output, known };
+}
+
 export function shuffled<Item>(items: readonly Item[], random: Random): Item[] {
   return items
     .map((item) => ({ item, rank: random.fraction() }))
@@ -58,19 +64,9 @@ export class Cast {
   actor(name: string): Actor | undefined {
     const subject = this.#subjects.find((candidate) => candidate.name === name);
     if (!subject || this.#actors.has(subject)) return subject && this.#actors.get(subject);
-    const { newest } = subject;
-    const input = validInput(newest);
+    const input = validInput(subject.newest);
     const output = madeUpOutput(subject, seededRandom(1));
-    const actor =
-      input === undefined || output === undefined
-        ? undefined
-        : {
-            subject,
-            name,
-            call: { tool: name, input },
-            output,
-            known: vouchFor(newest.input, applyDefaults(newest.input, input)),
-          };
+    const actor = input === undefined || output === undefined ? undefined : actorOf(subject, input, output);
     this.#actors.set(subject, actor);
     return actor;
   }
@@ -87,8 +83,8 @@ export class Cast {
     const policies = new Set<string>();
     const actors: Actor[] = [];
     for (const { name, policy } of fitting) {
-      const { class: kind, scope, key, statusTool } = policy.idempotency;
-      const traits = String([kind, scope, !key, !statusTool, policy.approval, policy.parallel]);
+      const { key, statusTool, ...idempotency } = policy.idempotency;
+      const traits = JSON.stringify([idempotency, !key, !statusTool, policy.approval, policy.parallel]);
       const actor = (all || actors.length < ENOUGH || !policies.has(traits)) && this.actor(name);
       if (!actor) continue;
       actors.push(actor);
@@ -130,3 +126,7 @@ export class Cast {
 }
 
 export const APPROVE = { approve: true };
+
+export const REPLAYED = "succeeded replayed";
+export const IN_DOUBT = "rejected CONFIRM_REPEAT";
+export const UNSETTLED = "outcome_unknown OUTCOME_UNKNOWN";

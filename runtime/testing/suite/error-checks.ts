@@ -14,9 +14,7 @@ export function errorCheck(subject: Subject, code: string): Check {
   const { kind, message, repair } = error;
   const stops = error.stop === true || kind === "NOT_AUTHORIZED";
   const repairable = repair !== undefined && !stops;
-  const retried =
-    kind === "TEMPORARY_UNAVAILABLE" && !stops && policy.idempotency.class !== "non_idempotent_write";
-  const attempts = retried ? policy.attempts : 1;
+  const attempts = kind === "TEMPORARY_UNAVAILABLE" && !stops ? policy.attempts : 1;
   const run: AnyExecutor["run"] = (_input, ctx) => ctx.fail(code, { left: 1 });
 
   return async (trial) => {
@@ -25,7 +23,8 @@ export function errorCheck(subject: Subject, code: string): Check {
     const options = {
       tools: alone(subject),
       executors: { [name]: { run } },
-      budget: { repairs: attempts + 1 },
+      // Just enough for the retries, so that the task would stop if the error itself cost a repair.
+      budget: { repairs: attempts - 1 },
     };
     await play({ ...options, seed: trial.seed }, async (stage) => {
       const known = vouchFor(newest.input, applyDefaults(newest.input, input));

@@ -30,6 +30,13 @@ export async function authorization(cast: Cast, trial: Trial): Promise<void> {
         "rejected NOT_AUTHORIZED",
         `A denied call to ${name}`,
       );
+      answer = { deny: "Ask a manager." };
+      const { calls, next } = await (await scene.open()).send([call]);
+      ensureOutcome(calls[0], "rejected NOT_AUTHORIZED", `A call to ${name} that is denied with a reason`);
+      ensure(
+        next === "continue" && calls[0].result.includes(answer.deny),
+        `The model should get the reason and go on, but the loop is told "${next}", and it gets ${calls[0].result}`,
+      );
     });
   }
 }

@@ -184,7 +184,8 @@ export async function declaredOrder(cast: Cast, trial: Trial): Promise<void> {
           );
           ensureOutcome(
             broken.calls[0],
-            "rejected PREREQUISITE_FAILED",
+            // The kill switch may be lifted, so a write that it stops holds back the turn's later ones.
+            subject.writes && first.subject.writes ? "rejected NOT_RUN" : "rejected PREREQUISITE_FAILED",
             `${name}, when ${other} does not succeed,`,
           );
         });
@@ -198,7 +199,7 @@ export async function budgets(cast: Cast, trial: Trial): Promise<void> {
   const { repairs, durationMs } = DEFAULT_BUDGET;
   await cast.each(trial, [actor], async (scene) => {
     const stopsWith = async (code: string, most: number, names: (turn: number) => string): Promise<void> => {
-      const task = await scene.open();
+      const task = await scene.open({ id: code });
       for (let turn = 0; turn < most && !task.stop; turn++) await task.call({ name: names(turn) });
       ensure(
         task.stop?.code === code,
@@ -215,5 +216,7 @@ export async function budgets(cast: Cast, trial: Trial): Promise<void> {
       late.stop?.code === "DEADLINE_EXCEEDED" && scene.runs.length === 0,
       "A task goes on past its deadline.",
     );
+    const restarted = await scene.open({ id: "BUDGET_EXHAUSTED", restart: "again" });
+    ensureOutcome(await restarted.call(actor.call, APPROVE), "succeeded", "A valid call after a restart");
   });
 }

@@ -6,7 +6,7 @@ import { DEFAULT_LIMITS } from "../../gateway/api/settings.js";
 import { applyDefaults } from "../../values/defaults.js";
 import { hasFormat } from "../../values/formats.js";
 import type { Stage } from "../scenario/types.js";
-import { APPROVE } from "./cast.js";
+import { APPROVE, UNSETTLED } from "./cast.js";
 import type { SandboxCase, SuccessCase } from "./sandbox.js";
 import { type Check, ensure, examplesOf, outcomeOf, show, Untried } from "./subject.js";
 import { converting, upgraded } from "./upgrade-checks.js";
@@ -17,7 +17,8 @@ export interface SandboxChecks {
   succeeds: Check;
   readsOnly?: Check;
   keepsCallsApart?: Check;
-  twiceIsOnce?: Check;
+  isIdempotent?: Check;
+  honoursKey?: Check;
   survivesLostResponse?: Check;
   checkChangesNothing?: Check;
   reconcileIsTruthful?: Check;
@@ -61,7 +62,7 @@ async function judgeReconcile(tool: Sandboxed, world: World): Promise<void> {
   const { class: kind, scope } = tool.subject.policy.idempotency;
   if (kind === "idempotent_write" || scope === "principal") return;
   // A lookup that ignores the key finds the first action's record. A second one need not be possible.
-  world.startAnotherAction();
+  world.startAnotherCall({ conversationId: "another", taskId: "another" });
   await judgeAction(tool, world, () => world.direct("run").catch(() => undefined));
 }
 
@@ -75,7 +76,7 @@ async function judgeAction(
     const answer = "returned" in ending && ending.returned;
     const isAnswer =
       isObject(answer) && ["succeeded", "failed", "outcome_unknown"].includes(String(answer.state));
-    ensure(isAnswer, `\`reconcile\` must answer a state, but ended as ${show(ending)}.`);
+    ensure(isAnswer, `\`reconcile\` must return a state, but ended as ${show(ending)}.`);
     return answer;
   };
   const early = await ask();
@@ -117,6 +118,7 @@ async function judgeOverlap(tool: Sandboxed, world: World, other: Json): Promise
 export function sandboxChecks(tool: Sandboxed): SandboxChecks {
   const { subject, sandbox, executor } = tool;
   const { name, policy, writes, newest } = subject;
+  const { class: kind, resend, assumed } = policy.idempotency;
   const successes: readonly SuccessCase[] =
     sandbox.succeeds ?? examplesOf(newest).map((input) => ({ input }));
   const failures = Object.entries(sandbox.fails ?? {}).filter(
@@ -150,24 +152,37 @@ export function sandboxChecks(tool: Sandboxed): SandboxChecks {
         await given.verify?.(world.context, output);
       });
     }
+    // A shell may only look, and so may a tool whose class is a guess.
     ensure(
-      changed || !writes,
+      changed || !writes || kind === "repeatable_write" || assumed,
       `No call changed the snapshot: ${name} does not write, or the snapshot misses what it writes.`,
     );
   };
 
-  const twiceIsOnce = inEach(successes, async (world) => {
+  // A resend may come from a later call in another task, so only the key is the same.
+  const sendAgain = async (world: World): Promise<Ending> => {
     outputOf(await world.direct("run"), world);
-    await world.unchangedBy(
+    world.startAnotherCall({ taskId: "another", idempotencyKey: world.idempotencyKey });
+    return world.unchangedBy(
       () => world.direct("run"),
       "A second run under the same key changed the world again.",
+    );
+  };
+  const honoursKey = inEach(successes, async (world) => outputOf(await sendAgain(world), world));
+  const isIdempotent = inEach(successes, async (world) => {
+    await sendAgain(world);
+    world.startAnotherCall();
+    await world.unchangedBy(
+      () => world.direct("run"),
+      `A run under a new key changed the world again. If a repeat of ${name} is safe only through its key, make it a non_idempotent_write with \`resend: true\`.`,
     );
   });
 
   const survivesLostResponse = inEach(successes, (world, seed) =>
     world.gated(seed, async (task, stage) => {
       stage.loseResponse(name);
-      ensureEnds(await task.call(callOf(world), APPROVE), "outcome_unknown OUTCOME_UNKNOWN", world, stage);
+      const outcome = resend && policy.attempts > 1 ? "succeeded" : UNSETTLED;
+      ensureEnds(await task.call(callOf(world), APPROVE), outcome, world, stage);
       await task.call(callOf(world), APPROVE);
     }),
   );
@@ -220,8 +235,9 @@ export function sandboxChecks(tool: Sandboxed): SandboxChecks {
           judgeOverlap(tool, world, applyDefaults(newest.input, second.input as Json)),
         )
       : undefined,
-    twiceIsOnce: when(policy.idempotency.class === "idempotent_write", twiceIsOnce),
-    survivesLostResponse: when(writes, survivesLostResponse),
+    isIdempotent: when(kind === "idempotent_write", isIdempotent),
+    honoursKey: when(resend, honoursKey),
+    survivesLostResponse: when(writes && kind !== "repeatable_write", survivesLostResponse),
     checkChangesNothing: when(
       executor.check,
       inEach(everyCase, (world) =>

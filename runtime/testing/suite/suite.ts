@@ -8,6 +8,7 @@ import { Cast } from "./cast.js";
 import { ProjectFiles, type SuiteOptions } from "./project.js";
 import * as access from "./protocol-access.js";
 import * as effects from "./protocol-effects.js";
+import * as repeats from "./protocol-repeats.js";
 import * as sources from "./protocol-sources.js";
 import * as turns from "./protocol-turns.js";
 import { regressionCheck } from "./regression.js";
@@ -17,7 +18,7 @@ import { Shelf } from "./shelf.js";
 import { type Check, examplesOf, randomFor, type Subject, type Trial, Untried } from "./subject.js";
 import { type ToolChecks, toolChecks } from "./tool-checks.js";
 
-const PROTOCOL = { ...turns, ...sources, ...effects, ...access };
+const PROTOCOL = { ...turns, ...sources, ...effects, ...repeats, ...access };
 
 /** What a generated test file runs. It knows no test runner. */
 export interface ContractSuite {
@@ -25,7 +26,7 @@ export interface ContractSuite {
   tool(name: string, errors: readonly string[]): ToolChecks & { executor?: SandboxChecks };
   protocol: Record<keyof typeof PROTOCOL, Check>;
   incidents: { file: string; check: Check }[];
-  /** Rejects if the promise is broken. Answers a reason if it could not be tried. */
+  /** Rejects if the promise is broken. Returns a reason if it could not be tried. */
   attempt(name: string, check: Check): Promise<string | undefined>;
   /** Prints what the run has left out. */
   report(): Promise<void>;

@@ -85,15 +85,15 @@ export class World {
     return result;
   }
 
-  /** From now on, direct calls are another action: the same request, made in another conversation. */
-  startAnotherAction(): void {
-    const { context } = this;
-    this.#ctx = testContext({
-      context,
-      principal: this.#principal,
-      conversationId: "another",
-      taskId: "another",
-    });
+  /** From now on, direct calls have a new call id and a new key, unless `ids` gives them. */
+  startAnotherCall(
+    ids: Partial<Pick<ExecutorContext, "conversationId" | "taskId" | "idempotencyKey">> = {},
+  ): void {
+    this.#ctx = testContext({ context: this.context, principal: this.#principal, ...ids });
+  }
+
+  get idempotencyKey(): string {
+    return this.#ctx.idempotencyKey;
   }
 
   /** Calls the executor with no gateway in between, under the action's idempotency key. */
