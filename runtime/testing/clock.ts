@@ -2,9 +2,18 @@
 export interface ManualClock {
   /** Milliseconds since 1970. */
   now(): number;
+  /** Moves it forward. No timer fires. */
   advance(milliseconds: number): void;
 }
 
+/**
+ * Makes a clock for testing expiry, leases and deadlines without waiting.
+ *
+ * @example
+ * const clock = manualClock();
+ * const ledger = memoryLedger(clock);
+ * clock.advance(60_000);
+ */
 export function manualClock(start: number | Date = Date.now()): ManualClock {
   let time = Number(start);
   return {

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { ExecutorContext, FailOptions, Principal } from "../core/executor.js";
 import type { Json } from "../core/json.js";
 
-/** What `fail` throws in a test context. */
+/** What `fail` throws in a test context. It holds the arguments that `fail` was given. */
 export class ExecutorFailure extends Error {
   override readonly name = "ExecutorFailure";
   readonly code: string;
@@ -17,7 +17,12 @@ export class ExecutorFailure extends Error {
   }
 }
 
-/** A `ctx` for calling an executor directly. Unless they are given, each has a new call id and key. */
+/**
+ * A `ctx` for calling an executor directly. Unless they are given, each has a new call id and key.
+ *
+ * @example
+ * const output = await reserve.run({ sku: "A" }, testContext({ context: { stock } }));
+ */
 export function testContext<Context = undefined, Who extends Principal = Principal>(
   given: Partial<Omit<ExecutorContext<string, Context, Who>, "fail">> = {},
 ): ExecutorContext<string, NoInfer<Context>, NoInfer<Who>> {

@@ -15,6 +15,9 @@ type Sent<Input> = Input extends readonly unknown[]
 /**
  * The name and arguments that a model would send for this input, in the form that the task's provider was
  * shown. The input is not validated, so that a test can send a wrong one.
+ *
+ * @example
+ * await task.call({ id: "call_1", ...encodeCall(task, "reserve", { sku: "A" }) });
  */
 export function encodeCall<T extends Tools, Name extends ToolName<T>>(
   task: TaskBase<T>,

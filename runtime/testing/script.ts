@@ -6,10 +6,13 @@ import type { Ending } from "../providers/protocol.js";
 export interface Script {
   /** The response's id. Default: a new one, as from a real provider. */
   id?: string;
+  /** The model that the response names. Default: "scripted". */
   model?: string;
   /** Sent first, signed, in the provider's own form. */
   reasoning?: string;
+  /** What it says to the user. */
   text?: string;
+  /** The tools that it calls, in order. */
   calls?: readonly ScriptedCall[];
   /** Default: "calls" if there are any, else "finished". A stream that is "incomplete" lacks its last event. */
   end?: Ending;
@@ -17,9 +20,11 @@ export interface Script {
   reason?: string;
 }
 
+/** One call, exactly as a model sends it. `encodeCall` makes one from an input. */
 export interface ScriptedCall {
   /** Default: made from the response's id. */
   id?: string;
+  /** The name that the provider was shown, which may differ from the contract's. */
   name: string;
   /** A value, or a string for the very text to send, which need not be JSON. Default: `{}`. */
   arguments?: unknown;

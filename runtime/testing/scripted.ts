@@ -15,18 +15,31 @@ const SCRIPTERS: Record<ModelProvider, Scripter> = {
   bedrock,
 };
 
+/** How a scripted stream is cut into events. */
 export interface Chunking {
   /** The length of each piece of text or arguments, or lengths to take in turn. Default: 8. */
   chunk?: number | readonly number[];
 }
 
-/** The whole response that the provider's SDK would return. */
+/**
+ * The whole response that the provider's SDK would return.
+ *
+ * @example
+ * const calls = [encodeCall(task, "reserve", { sku: "A" })];
+ * const turn = await task.handle(scriptedResponse("openai", { calls }));
+ */
 export function scriptedResponse<P extends ModelProvider>(provider: P, script: Script): ProviderResponse<P> {
   const { whole, reasons } = scripterFor(provider);
   return whole(toTurn(script, provider, reasons)) as ProviderResponse<P>;
 }
 
-/** The events that the provider's SDK would yield. `task.handle` takes the list as it takes a stream. */
+/**
+ * The events that the provider's SDK would yield. `task.handle` takes the list as it takes a stream.
+ *
+ * @example
+ * const events = scriptedStream("anthropic", { calls }, { chunk: 3 });
+ * const turn = await task.handle(events.slice(0, 4)); // The connection breaks.
+ */
 export function scriptedStream<P extends ModelProvider>(
   provider: P,
   script: Script,

@@ -17,6 +17,7 @@ export type Invariant =
 /** What a scenario rejects with when an invariant is broken. */
 export class InvariantViolation extends Error {
   override readonly name = "InvariantViolation";
+  /** The one that was broken. */
   readonly invariant: Invariant;
   /** Reproduces it, as `TOOLC_SEED`. */
   readonly seed: number;

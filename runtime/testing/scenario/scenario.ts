@@ -21,6 +21,14 @@ export async function play<Result>(
 /**
  * Plays a conversation against a real gateway. An unauthorized run, a doubled effect, a result on the wrong call or
  * a leaked secret rejects it, and is also raised as an unhandled rejection, which fails the run of a test runner.
+ *
+ * @example
+ * await scenario({ tools, executors, context }, async (stage) => {
+ *   const task = await stage.task({ provider: "anthropic" });
+ *   stage.loseResponse("reserve");
+ *   const { state } = await task.call({ tool: "reserve", input: { sku: "A" } });
+ *   expect(state).toBe("outcome_unknown");
+ * });
  */
 export async function scenario<
   T extends Tools,

@@ -14,6 +14,7 @@ export interface SandboxCase<Input = unknown, Context = unknown, Who extends Pri
   arrange?(context: Context): unknown;
 }
 
+/** A call that must succeed, and what must be true afterwards. */
 export interface SuccessCase<
   Input = unknown,
   Output = unknown,
@@ -28,11 +29,13 @@ export interface SuccessCase<
 
 /** Lets the generated tests run one tool's real executor. Each try gets a world of its own. */
 export interface Sandbox<T extends Tool = Tool, Context = unknown, Who extends Principal = Principal> {
-  /** Makes a world that is safe to change, and answers the executor's `ctx.context`. */
+  /** Makes a world that is safe to change, and returns the executor's `ctx.context`. */
   setUp(): Awaitable<Context>;
   /** All that the tool could change, as plain data. Leave out what changes by itself, such as logs. */
   snapshot(context: Context): unknown;
+  /** Runs after each try, whatever happened. */
   tearDown?(context: Context): unknown;
+  /** The executor's `ctx.principal`. */
   principal?: Who;
   /** Texts, such as credentials, that must never reach the model. */
   secrets?: readonly string[];

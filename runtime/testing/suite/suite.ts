@@ -59,6 +59,13 @@ function knownValues(subjects: readonly Subject[], sandboxes: Sandboxes): Exchan
   });
 }
 
+/**
+ * The checks behind `generated/contracts.test.ts`, which is its only intended caller.
+ *
+ * @example
+ * const suite = await contractSuite({ tools, from: import.meta.url, executors, sandboxes, replays, load });
+ * test("cut streams", () => suite.attempt("cut streams", suite.protocol.cutStreams));
+ */
 export async function contractSuite(options: SuiteOptions): Promise<ContractSuite> {
   const seed = seedOfRun();
   const files = new ProjectFiles(options);
