@@ -9,6 +9,7 @@ import {
   showCall,
 } from "../ledger/operations.js";
 import type { Authorization, Gateway, GatewayOptions, TaskOptions, ToolName } from "./api/index.js";
+import { checkOptionNames } from "./api/options.js";
 import { announceDoubled } from "./observe/settlements.js";
 import { SERVICES, Services } from "./state/services.js";
 import { openTask } from "./task.js";
@@ -33,15 +34,21 @@ export function createGateway<
   // The types tie inputs to tools for the application. Inside, the validators do.
   const services = new Services(options as unknown as GatewayOptions);
   const { ledger } = services;
-  const decide = async (id: string, decision: "approved" | "denied", by: string): Promise<void> => {
-    await services.during(() => decideApproval(ledger, id, decision, by));
+  const decide = async (
+    id: string,
+    decision: "approved" | "denied",
+    given: { by: string },
+  ): Promise<void> => {
+    checkOptionNames("A decision", given, ["by"]);
+    await services.during(() => decideApproval(ledger, id, decision, given.by));
   };
   const gateway = {
     task: (taskOptions: TaskOptions) => services.during(() => openTask(services, taskOptions)),
-    approve: (id: string, { by }: { by: string }) => decide(id, "approved", by),
-    deny: (id: string, { by }: { by: string }) => decide(id, "denied", by),
+    approve: (id: string, given: { by: string }) => decide(id, "approved", given),
+    deny: (id: string, given: { by: string }) => decide(id, "denied", given),
     settle: (id: string, settlement: Settlement) =>
       services.during(async () => {
+        checkOptionNames("gateway.settle", settlement, ["state", "output", "outputVersion", "by"]);
         const doubled = await settleCall(ledger, id, await withCheckedOutput(services, id, settlement));
         if (doubled) announceDoubled(services, ...doubled);
       }),

@@ -34,6 +34,7 @@ test.each([
   [{ polcy: "none" }, "Did you mean `policy`?"],
   [{ requestedAt: 1 }, "has no option `requestedAt`. It has: conversation"],
   [{ budget: { turn: 1 } }, "budget.turn is not a setting"],
+  [{ trace: { modl: "m" } }, "Did you mean `model`?"],
   [{ restart: 1 }, "restart must be a string"],
   [{ tools: "look" }, "must be a list of names"],
   [{ extraTools: { type: "web_search" } }, "must be a list"],
@@ -41,6 +42,17 @@ test.each([
   [{ known: new Set(["a"]) }, "must be a list of values"],
 ])("a slip in a task's options is named: %#", async (options, message) => {
   await expect(testGateway(tools).open("t1", options)).rejects.toThrow(message);
+});
+
+test("a slip in any other options is named, before anything is changed", async () => {
+  const { gateway, open } = testGateway(tools);
+  await expect(gateway.settle("id", { state: "succeeded", outpt: {}, by: "kim" })).rejects.toThrow(
+    "`output`?",
+  );
+  await expect(gateway.approve("id", { by: "kim", until: 1 })).rejects.toThrow("no option `until`");
+  await expect((await open("t1", { provider: "openai" })).handle({}, { onCalls() {} })).rejects.toThrow(
+    "`onCall`?",
+  );
 });
 
 test.each(["input", "args"])(

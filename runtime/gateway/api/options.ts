@@ -86,6 +86,8 @@ export function checkTaskOptions(options: TaskOptions, allTools: ReadonlyMap<str
   if (signal && typeof signal.aborted !== "boolean") {
     throw new TypeError("A task's `signal` must be an AbortSignal, such as `controller.signal`.");
   }
+  if (isObject(options.trace))
+    checkOptionNames("A task's `trace`", options.trace, ["id", "model", "promptVersion"]);
   const { known = [] } = options;
   const bySource =
     isObject(known) && !(Symbol.iterator in known) && Object.values(known).every(Array.isArray);

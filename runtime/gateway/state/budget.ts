@@ -21,7 +21,7 @@ export function stopFor(task: TaskRecord, reason: Reason, lastCall?: Stop["state
   const unknownWrites = task.unknownWrites ?? [];
   const recovery =
     unknownWrites.length > 0
-      ? "Some writes may have taken effect: look them up and settle them before the user tries again."
+      ? "Some writes may have taken effect: look them up, and settle any that blocks its tool, before the user tries again."
       : "Calls that succeeded stand, and no others changed anything. The user can try again in a new task.";
   return { code, message, state: lastCall ? { lastCall, unknownWrites } : { unknownWrites }, recovery };
 }
@@ -53,7 +53,7 @@ export function usedMs(task: TaskRecord, now: number, opening: Opening): number 
 export function restarted(task: TaskRecord, id: string | undefined): TaskRecord {
   if (id === undefined || task.restarts?.includes(id)) return task;
   const { stop, usedMs, spent, errors, refused, reminded, doubt, ...kept } = task;
-  return { ...kept, turns: task.turns && 0, restarts: remember(task.restarts, id) };
+  return { ...kept, turns: task.turns === undefined ? undefined : 0, restarts: remember(task.restarts, id) };
 }
 
 function waitedBy({ waiting, waitedMs = 0 }: TaskRecord, now: number): number {
