@@ -2,11 +2,11 @@ import { type Doubt, decide, type Resend, type Run, type Withhold } from "../../
 import { digest } from "../../ledger/keys.js";
 import type { ClaimedCall } from "../../ledger/records.js";
 import { markReported, recordReplay } from "../../ledger/transitions.js";
-import { alreadyDone, confirmRepeat, conflict, type Failure } from "../api/failures.js";
+import { ABORTED, alreadyDone, confirmRepeat, conflict, type Failure } from "../api/failures.js";
 import { refusal } from "../state/answer.js";
 import { spend } from "../state/budget.js";
 import { type Delivery, type DescribedWrite, recordFor, type ValidCall } from "../state/call.js";
-import type { Decision } from "../state/decision.js";
+import { type Decision, refuse } from "../state/decision.js";
 import { changeTask, taskIn } from "../state/session.js";
 import { readConfirmations, withDoubt } from "./confirmation.js";
 import { loadHistory } from "./history.js";
@@ -34,6 +34,8 @@ export async function checkRepeat(
   });
   if (verdict.do === "run" || verdict.do === "resend") return verdict;
   const earlier = verdict.call;
+  // It stopped waiting early, so it has not found the earlier write to be unknown.
+  if (verdict.do === "block" && call.turn.signal?.aborted) return refuse(ABORTED);
   if (verdict.do === "wait") return recovery.wait(earlier);
   if (verdict.do === "reconcile") return recovery.reconcile(earlier);
   if (verdict.do === "block") return { do: "refuse", answer: recovery.giveUp(earlier) };

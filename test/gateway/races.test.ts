@@ -1,0 +1,105 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { hostGateway } from "toolc/host";
+import { memoryLedger } from "toolc/runtime";
+import { expect, test } from "vitest";
+import { pruneLedger } from "../../runtime/ledger/prune.js";
+import { brief, compileTools, latch, PRINCIPAL, responseOf, send, testGateway } from "../support/gateway.js";
+import { contract } from "../support/project.js";
+import { object } from "../support/schemas.js";
+
+// Orders of events that the simulation has shown to matter.
+
+const WINDOW_MS = 10 * 60_000;
+const once = "non_idempotent_write";
+const WRITES = {
+  add: { class: once, scope: "task" },
+  remove: { class: once, scope: "task" },
+  insert: { class: once, scope: "task", resend: true },
+  order: { class: once, scope: "conversation", key: ["ref"] },
+  set: { class: "idempotent_write" },
+};
+
+/** With `change`, each tool has a version 2 in which `n` has become `field`. */
+function release(change, field) {
+  const version = (name, number, n, changes) =>
+    contract(name, {
+      version: number,
+      changes,
+      idempotency: WRITES[name],
+      timeout: "300ms",
+      retry: WRITES[name].resend && { attempts: 2 },
+      input: object({ [n]: { type: "integer" }, ref: { type: "string" } }, [n]),
+      errors: { BUSY: { kind: "TEMPORARY_UNAVAILABLE", message: "It is busy.", repair: "Try again." } },
+    });
+  return compileTools(
+    Object.keys(WRITES).flatMap((name) => [
+      version(name, 1, "n"),
+      ...(change ? [version(name, 2, field, [change])] : []),
+    ]),
+  );
+}
+const first = await release();
+const renamed = await release({ rename: { from: "n", to: "count" } }, "count");
+const converted = await release({ convert: "n" }, "n");
+
+/** One ledger with its own clock. Each `start` is a process, whose `link.before` sees its ledger operations. */
+function cluster() {
+  let time = Date.UTC(2030, 0, 1);
+  const ledger = memoryLedger({ now: () => time });
+  const start = (executors, { tools = first, ...options } = {}) => {
+    const link = {};
+    const through = (method) => async (argument) => {
+      await link.before?.(method, argument);
+      return ledger[method](argument);
+    };
+    const linked = { ...ledger, read: through("read"), commit: through("commit") };
+    const process = testGateway(tools, executors, { ...options, ledger: linked });
+    const server = hostGateway(process.gateway);
+    /** Calls the newest version of a tool, for a client that cannot be asked. */
+    const mcp = async (tool, input, caller) => {
+      const { name } = (await server.listTools()).find((listed) => listed.tool === tool);
+      return send(await server.open({ principal: PRINCIPAL, canAsk: false, ...caller }), name, input);
+    };
+    return { ...process, link, mcp };
+  };
+  const advance = (ms) => {
+    time += ms;
+  };
+  return { ledger, start, advance };
+}
+
+/** An executor that does these in turn, and then succeeds. */
+function inTurn(...steps) {
+  return (input, ctx) => steps.shift()?.(input, ctx) ?? {};
+}
+const lost = () => Promise.reject(new Error("connection reset"));
+const busy = (_, ctx) => ctx.fail("BUSY");
+
+/** A step that has `started`, and waits for `finish`. */
+function held() {
+  const [begun, end] = [latch(), latch()];
+  const step = () => {
+    begun.resolve();
+    return end.promise;
+  };
+  return { step, started: begun.promise, finish: (value = {}) => end.resolve(value) };
+}
+
+const ONE = { n: 1 };
+const TWO = { n: 2 };
+const MODEL = { provider: "openai" };
+const respond = async (task, ...calls) => (await task.handle(responseOf(calls))).calls[0];
+const finish = (task) => task.handle(responseOf([], { text: "Done." }));
+
+test("a call that is aborted while it waits leaves the live write alone", async () => {
+  const slow = held();
+  const { open, events } = cluster().start({ add: inTurn(slow.step) });
+  const running = send(await open("t1"), "add", ONE);
+  await slow.started;
+  const waiting = send(await open("t2", { signal: AbortSignal.timeout(20) }), "add", TWO);
+  expect(brief(await waiting)).toBe("rejected ABORTED");
+  slow.finish();
+  await running;
+  expect(events.filter(({ type }) => type === "settled")).toEqual([]);
+  expect(brief(await send(await open("t2"), "add", TWO))).toBe("succeeded");
+});
