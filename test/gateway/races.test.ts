@@ -103,3 +103,14 @@ test("a call that is aborted while it waits leaves the live write alone", async 
   expect(events.filter(({ type }) => type === "settled")).toEqual([]);
   expect(brief(await send(await open("t2"), "add", TWO))).toBe("succeeded");
 });
+
+test("a write that is approved after its task reached done puts its repeat in doubt", async () => {
+  const { gateway, open } = cluster().start({}, { authorize: ({ context }) => context ?? "allow" });
+  const task = await open("t1", { ...MODEL, context: "ask" });
+  const response = responseOf([["add", ONE]]);
+  const { approval } = (await task.handle(response)).calls[0];
+  await finish(task);
+  await gateway.approve(approval.id, { by: "kim" });
+  expect(brief((await task.handle(response)).calls[0])).toBe("succeeded");
+  expect(brief(await send(await open("t2"), "add", ONE))).toBe("rejected CONFIRM_REPEAT");
+});

@@ -30,6 +30,8 @@ export function claimWrite(
   changeTask(session, transaction, (before) => {
     const task = {
       ...before,
+      // The model may have answered while this call waited for approval, and has yet to read its result.
+      done: undefined,
       latestTurn: turn.isResponse || delivery.record ? before.latestTurn : turn.id(),
     };
     if (verdict.do === "run") return withConfirmation(task, call, write, verdict.despite);
