@@ -193,12 +193,13 @@ function resendOrBlock(write: Write, history: History, [call, ...twins]: Filled<
   };
 }
 
-/** The cases in which the same call can only be a retry. */
+/** The cases in which the same call can only be a retry, and no other write can have undone the first. */
 function afterRecentSuccess(write: Write, history: History): Verdict | undefined {
   const call = sameSuccesses(write, history).find((earlier) => {
-    if (isInTask(write, history, earlier) && isLatest(history, earlier)) return true;
+    if (!isLatest(history, earlier)) return false;
+    if (isInTask(write, history, earlier)) return true;
     if (write.confirmer === "model") return false;
-    const wasCancelled = earlier.cancelled && isLatest(history, earlier) && isRecent(write, history, earlier);
+    const wasCancelled = earlier.cancelled && isRecent(write, history, earlier);
     return wasCancelled || !history.endedBefore.has(earlier.id);
   });
   return call && { do: "replay", call };

@@ -114,3 +114,16 @@ test("a write that is approved after its task reached done puts its repeat in do
   expect(brief((await task.handle(response)).calls[0])).toBe("succeeded");
   expect(brief(await send(await open("t2"), "add", ONE))).toBe("rejected CONFIRM_REPEAT");
 });
+
+test("overlapping MCP calls do not share a result that another write may have undone", async () => {
+  const slow = held();
+  const { mcp } = cluster().start({ add: inTurn(slow.step) });
+  const running = mcp("add", ONE);
+  await slow.started;
+  await mcp("remove", ONE);
+  const again = mcp("add", ONE);
+  await sleep(20);
+  slow.finish();
+  await running;
+  expect(brief(await again)).toBe("rejected ALREADY_DONE");
+});
