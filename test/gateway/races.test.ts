@@ -127,3 +127,13 @@ test("overlapping MCP calls do not share a result that another write may have un
   await running;
   expect(brief(await again)).toBe("rejected ALREADY_DONE");
 });
+
+test("a response that an outage kept from being counted still leaves its task unfinished", async () => {
+  const { start, advance } = cluster();
+  const { open, link } = start();
+  const task = await open("t1", MODEL);
+  link.before = inTurn(lost);
+  expect(brief(await respond(task, ["add", ONE]))).toBe("succeeded");
+  advance(2 * WINDOW_MS);
+  expect(brief(await send(await open("t2"), "add", ONE))).toBe("rejected CONFIRM_REPEAT");
+});

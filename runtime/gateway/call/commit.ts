@@ -1,4 +1,5 @@
 import { callIdIn, callKey } from "../../ledger/keys.js";
+import type { TaskRecord } from "../../ledger/records.js";
 import { LedgerUnavailable, Transaction, yieldAfter } from "../../ledger/transaction.js";
 import {
   CHECK_FAILED,
@@ -7,9 +8,11 @@ import {
   NOT_CARRIED_OUT,
 } from "../api/failures.js";
 import { type Answer, refusal } from "../state/answer.js";
+import { remember } from "../state/budget.js";
 import { type CheckedCall, type Delivery, reportError, salted } from "../state/call.js";
 import type { Decision } from "../state/decision.js";
-import { assumeCached, refreshCache } from "../state/session.js";
+import { assumeCached, changeTask, refreshCache } from "../state/session.js";
+import type { TurnState } from "../state/turn.js";
 import { withdrawClaim } from "../write/outcome.js";
 import { Recovery } from "../write/recovery.js";
 import { unknownOutcome } from "../write/results.js";
@@ -85,6 +88,7 @@ async function loadWrite(call: CheckedCall, transaction: Transaction): Promise<D
     callKey(id),
     ...new Set([write?.actions ?? [], write?.related ?? []].flat()),
   ]);
+  changeTask(session, transaction, (task) => withTurn(task, turn));
   // Some servers give every response one id. Another call id or time shows that this is not the call recorded.
   const { callId = sent.id, responseTime = turn.responseTime } = transaction.getCall(id) ?? {};
   if (callId !== sent.id || responseTime !== (turn.responseTime ?? responseTime)) {
@@ -92,6 +96,13 @@ async function loadWrite(call: CheckedCall, transaction: Transaction): Promise<D
     await transaction.load([callKey(id)]);
   }
   return { transaction, id: () => id, record: transaction.getCall(id), readAt };
+}
+
+/** Counts a response that an outage kept from being counted, since the rules for its writes go by the task's turns. */
+function withTurn(task: TaskRecord, turn: TurnState): TaskRecord {
+  if (!turn.isResponse || task.stop || task.recentTurns?.includes(turn.id())) return task;
+  const latest = { latestTurn: turn.id(), recentTurns: remember(task.recentTurns, turn.id()) };
+  return { ...task, turns: (task.turns ?? 0) + 1, done: undefined, ...latest };
 }
 
 /** Nothing was started now. `decision` is the one whose commit failed, and may have been applied all the same. */
