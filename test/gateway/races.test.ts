@@ -137,3 +137,15 @@ test("a response that an outage kept from being counted still leaves its task un
   advance(2 * WINDOW_MS);
   expect(brief(await send(await open("t2"), "add", ONE))).toBe("rejected CONFIRM_REPEAT");
 });
+
+test("the window starts when a slow write ends", async () => {
+  const { start, advance } = cluster();
+  const slow = async () => {
+    await sleep(120);
+    advance(WINDOW_MS);
+    return {};
+  };
+  const { mcp } = start({ add: inTurn(slow) });
+  await mcp("add", ONE);
+  expect(brief(await mcp("add", ONE))).toBe("rejected ALREADY_DONE");
+});

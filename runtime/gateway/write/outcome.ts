@@ -19,6 +19,9 @@ import { unknownOutcome } from "./results.js";
 
 // What has happened must reach the ledger, so each of these goes on trying during an outage.
 
+/** The window starts at a write's end, so after a slow one the ledger's clock is read again. */
+const CLOCK_STALE_AFTER_MS = 100;
+
 /** `first` has the records as they were claimed. It is absent where the caller has been told something else. */
 export async function saveOutcome(
   cleared: ClearedWrite,
@@ -31,7 +34,8 @@ export async function saveOutcome(
   // Only a commit that changes a record notices that it is out of date, so the others are read again.
   const changesConversation =
     attempt.lane !== undefined || (first && !conversationIn(session, first).succeeded.includes(tool));
-  if (!changesConversation || attempt.keptKey) first?.reset();
+  const isClockStale = performance.now() - cleared.readAt > CLOCK_STALE_AFTER_MS;
+  if (!changesConversation || attempt.keptKey || isClockStale) first?.reset();
   const stage = async (transaction: Transaction, record: ClaimedCall): Promise<() => void> => {
     const linked = transaction.getCall(cleared.deliveryId);
     if (linked?.resendOf && (outcome.state === "succeeded" || !cleared.write.resend))
