@@ -172,8 +172,11 @@ export function inquire(
 
 /** Whether an unknown write blocks one with other arguments, which may be the same request in other words. */
 function blocksOthers(write: Write, { now }: History, call: ClaimedCall): boolean {
-  if (isSameAction(write, call) || !isComparable(write, call)) return true;
-  if (isStrict(write) && !write.windowed) return true;
+  if (isSameAction(write, call)) return true;
+  // A keyed write meets only its own action, and calls that left the key out, which have the default scope.
+  if (isStrict(write) && !write.keyed && !write.windowed) return true;
+  // It may have had these very arguments.
+  if (write.class === "non_idempotent_write" && !write.keyed && !isComparable(write, call)) return true;
   const endedAt = Math.max(call.attempt.leaseUntil, call.attempt.endedAt ?? call.createdAt);
   return call.task === write.task || now - endedAt < write.windowMs;
 }

@@ -149,3 +149,19 @@ test("the window starts when a slow write ends", async () => {
   await mcp("add", ONE);
   expect(brief(await mcp("add", ONE))).toBe("rejected ALREADY_DONE");
 });
+
+test("an unknown call without its optional key blocks keyed ones only for the window", async () => {
+  const { start, advance } = cluster();
+  const { mcp } = start({ order: inTurn(lost) });
+  await mcp("order", ONE);
+  expect(brief(await mcp("order", { ...ONE, ref: "r1" }))).toBe("rejected OUTCOME_UNKNOWN");
+  advance(2 * WINDOW_MS);
+  expect(brief(await mcp("order", { ...ONE, ref: "r1" }))).toBe("succeeded");
+});
+
+test("an unknown idempotent write from before a conversion blocks only for the window", async () => {
+  const { start, advance } = cluster();
+  await start({ set: lost }).mcp("set", ONE);
+  advance(2 * WINDOW_MS);
+  expect(brief(await start({}, { tools: converted }).mcp("set", TWO))).toBe("succeeded");
+});
