@@ -47,7 +47,7 @@ export interface History {
   readonly related: readonly ClaimedCall[];
   /** The tool's writes in the conversation that are unsettled, or that succeeded late. */
   readonly open: readonly ClaimedCall[];
-  /** The tool's latest writes from before each deploy, for a caller whose versions are not pinned. */
+  /** The tool's latest successes from before each deploy, for a caller whose versions are not pinned. */
   readonly beforeDeploys: readonly ClaimedCall[];
   /** The mark of the conversation's latest write, if no other has run beside it. */
   readonly lastWrite: string | undefined;

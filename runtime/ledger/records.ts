@@ -52,7 +52,7 @@ export interface ConversationRecord extends Pinned {
   open: readonly { lane: string; call: string }[];
   /** The mark of a keyless write beside which, and after which, no other has run. */
   lastWrite?: string;
-  /** The latest write with no pin and no key, for each tool and each version that was then its newest. */
+  /** The latest success with no pin and no key, for each tool and each version that was then its newest. */
   unpinned?: readonly { tool: string; newest: number; call: string }[];
 }
 

@@ -12,6 +12,7 @@ import {
   keysOf,
   labelOf,
   markOf,
+  newestVersionOf,
   type StoredRefusal,
   type VersionedJson,
 } from "./records.js";
@@ -174,6 +175,7 @@ export async function recordOutcome(
   if (!before) return twin;
   let after = succeeded ? afterEffect(withSuccess(before, call.tool), call) : before;
   if (attempt.lane !== undefined) {
+    if (succeeded && happensOnce && attempt.windowMs !== undefined) after = withUnpinned(after, call);
     // A late success stays in its lane until a call is told. Format 1 left a failure there too, for its key.
     const stays = untold || (resolved && !attempt.actions);
     const others = after.open.filter((entry) => entry.call !== call.id);
@@ -205,6 +207,14 @@ export function afterEffect(conversation: ConversationRecord, call: ClaimedCall)
   const { lastWrite } = conversation;
   if (lastWrite === undefined || lastWrite === markOf(call) || call.attempt.assumed) return conversation;
   return { ...conversation, lastWrite: undefined };
+}
+
+function withUnpinned(conversation: ConversationRecord, call: ClaimedCall): ConversationRecord {
+  const [{ id, tool }, newest] = [call, newestVersionOf(call)];
+  const others = (conversation.unpinned ?? []).filter(
+    (entry) => entry.tool !== tool || entry.newest !== newest,
+  );
+  return { ...conversation, unpinned: [...others, { tool, newest, call: id }] };
 }
 
 export function withSuccess(conversation: ConversationRecord, tool: string): ConversationRecord {

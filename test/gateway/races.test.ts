@@ -165,3 +165,11 @@ test("an unknown idempotent write from before a conversion blocks only for the w
   advance(2 * WINDOW_MS);
   expect(brief(await start({}, { tools: converted }).mcp("set", TWO))).toBe("succeeded");
 });
+
+test("a failed write does not hide the success before it from a retry after a deploy", async () => {
+  const { start } = cluster();
+  const old = start({ add: inTurn(() => ({}), busy) });
+  await old.mcp("add", ONE);
+  expect(brief(await old.mcp("add", TWO))).toBe("failed BUSY");
+  expect(brief(await start({}, { tools: converted }).mcp("add", ONE))).toBe("rejected ALREADY_DONE");
+});

@@ -95,7 +95,7 @@ function recordAttempt(
 
 function conversationAfter(
   before: ConversationRecord,
-  { session, tool }: ValidCall,
+  { tool }: ValidCall,
   write: DescribedWrite,
   { transaction }: Delivery,
   { id, attempt }: ClaimedCall,
@@ -121,11 +121,5 @@ function conversationAfter(
     .filter((entry) => entry.lane === lane && stillMatters(entry))
     .slice(-MAX_UNKNOWN);
   const open = [...before.open.filter((entry) => entry.lane !== lane), ...inLane, { lane, call: id }];
-  const after = { ...before, lastWrite: attempt.mark, open };
-  if (session.policy.keepsTask || write.class !== "non_idempotent_write") return after;
-  const newest = tool.newest.contract.version;
-  const others = (before.unpinned ?? []).filter(
-    (entry) => entry.tool !== tool.name || entry.newest !== newest,
-  );
-  return { ...after, unpinned: [...others, { tool: tool.name, newest, call: id }] };
+  return { ...before, lastWrite: attempt.mark, open };
 }
