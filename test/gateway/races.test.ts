@@ -173,3 +173,16 @@ test("a failed write does not hide the success before it from a retry after a de
   expect(brief(await old.mcp("add", TWO))).toBe("failed BUSY");
   expect(brief(await start({}, { tools: converted }).mcp("add", ONE))).toBe("rejected ALREADY_DONE");
 });
+
+test("a slow delivery records no refusal for a call that has run and been pruned", async () => {
+  const { start, ledger, advance } = cluster();
+  const asking = held();
+  const slow = start({}, { authorize: asking.step });
+  const refused = send(await slow.open(), "add", ONE, "call");
+  await asking.started;
+  await send(await start().open(), "add", ONE, "call");
+  advance(1000);
+  expect(await pruneLedger(ledger, 0)).toBe(1);
+  asking.finish(lost());
+  expect(brief(await refused)).toBe("rejected TASK_EXPIRED");
+});

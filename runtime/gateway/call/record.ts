@@ -40,12 +40,14 @@ export async function recordRefusal(call: CheckedCall, delivery: Delivery, refus
   stageEffects(call, delivery, refused, facts);
   const task = taskIn(session, transaction);
   const answer = task.stop ? asFinal(refused) : refused;
-  if (offer && tool?.writes && !answer.failure?.provisional)
-    rejectCall(
-      transaction,
-      recordFor({ ...call, offer }, delivery),
-      storedRefusal(answer, task.latestTurn ?? ""),
-    );
+  if (!offer || !tool?.writes || answer.failure?.provisional) return answer;
+  // As with a claim: if the task has been pruned meanwhile, this call may have run and been erased.
+  changeTask(session, transaction, (unchanged) => ({ ...unchanged }));
+  rejectCall(
+    transaction,
+    recordFor({ ...call, offer }, delivery),
+    storedRefusal(answer, task.latestTurn ?? ""),
+  );
   return answer;
 }
 
