@@ -184,7 +184,9 @@ function blocksOthers(write: Write, { now }: History, call: ClaimedCall): boolea
 function resendOrBlock(write: Write, history: History, [call, ...twins]: Filled<ClaimedCall>): Verdict {
   const { idempotencyKey, startedAt = call.createdAt } = call.attempt;
   const isAllowed = history.mayResend && (!history.needsApproval || call.approval !== undefined);
-  if (write.resend && isAllowed && history.now - startedAt < RESEND_MS)
+  // The backend may answer from the first attempt, which another write may have undone.
+  const isCurrent = history.redelivered !== undefined || isStrict(write) || isLatest(history, call);
+  if (write.resend && isAllowed && isCurrent && history.now - startedAt < RESEND_MS)
     return { do: "resend", call, twins, idempotencyKey };
   if (write.class !== "idempotent_write" || history.redelivered) return { do: "block", call };
   // Under the old key, a backend that honours keys would skip a write that another has since undone.

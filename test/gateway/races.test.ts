@@ -186,3 +186,22 @@ test("a slow delivery records no refusal for a call that has run and been pruned
   asking.finish(lost());
   expect(brief(await refused)).toBe("rejected TASK_EXPIRED");
 });
+
+test("a new call does not resend a keyless write after another write", async () => {
+  const { open, ran } = cluster().start({ insert: inTurn(lost, lost) });
+  const task = await open();
+  await send(task, "insert", ONE);
+  await send(task, "remove", ONE);
+  expect(brief(await send(task, "insert", ONE))).toBe("rejected OUTCOME_UNKNOWN");
+  expect(ran()).toEqual(["insert", "insert", "remove"]);
+});
+
+test("a redelivery's resend does not put its write after one that has run since", async () => {
+  const task = await cluster()
+    .start({ insert: inTurn(lost, lost) })
+    .open();
+  await send(task, "insert", ONE, "first");
+  await send(task, "remove", ONE);
+  expect(brief(await send(task, "insert", ONE, "first"))).toBe("succeeded");
+  expect(brief(await send(task, "insert", ONE))).toBe("rejected CONFIRM_REPEAT");
+});

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Resend, Run } from "../../ledger/decide.js";
-import { type ClaimedCall, type ConversationRecord, isUnsettled } from "../../ledger/records.js";
+import { type ClaimedCall, type ConversationRecord, isUnsettled, markOf } from "../../ledger/records.js";
 import { linkResend, recordClaim, recordResend } from "../../ledger/transitions.js";
 import { spend } from "../state/budget.js";
 import { type Delivery, type DescribedWrite, recordFor, type ValidCall } from "../state/call.js";
@@ -121,5 +121,10 @@ function conversationAfter(
     .filter((entry) => entry.lane === lane && stillMatters(entry))
     .slice(-MAX_UNKNOWN);
   const open = [...before.open.filter((entry) => entry.lane !== lane), ...inLane, { lane, call: id }];
-  return { ...before, lastWrite: attempt.mark, open };
+  // Under its old key a resend may do nothing, so it does not put its write after those that have run since.
+  const isOvertaken =
+    verdict.do === "resend" &&
+    verdict.idempotencyKey === verdict.call.attempt.idempotencyKey &&
+    before.lastWrite !== markOf(verdict.call);
+  return { ...before, lastWrite: isOvertaken ? undefined : attempt.mark, open };
 }
