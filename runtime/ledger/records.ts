@@ -213,6 +213,8 @@ export interface Attempt {
   endedAt?: number;
   /** It was sent again after an unknown outcome, so a failure of the latest attempt proves nothing. */
   resent?: true;
+  /** The task that sent it last, and so gets its result. */
+  resentIn?: string;
   /** An earlier attempt may still have been running then. */
   overlapped?: true;
   /** An earlier attempt had another key, under which `reconcile` does not look. */

@@ -89,7 +89,7 @@ export function recordClaim(transaction: Transaction, call: Unstated, attempt: A
 export function recordResend(
   transaction: Transaction,
   call: ClaimedCall,
-  next: Pick<Attempt, "token" | "idempotencyKey" | "leaseUntil" | "mark" | "actions">,
+  next: Pick<Attempt, "token" | "idempotencyKey" | "leaseUntil" | "mark" | "actions" | "resentIn">,
 ): ClaimedCall {
   const { attempt } = call;
   return put(transaction, {

@@ -205,3 +205,12 @@ test("a redelivery's resend does not put its write after one that has run since"
   expect(brief(await send(task, "insert", ONE, "first"))).toBe("succeeded");
   expect(brief(await send(task, "insert", ONE))).toBe("rejected CONFIRM_REPEAT");
 });
+
+test("a resent write is in doubt until the task that got its result is done", async () => {
+  const { open } = cluster().start({ insert: inTurn(lost, lost) });
+  const task = await open("t1", MODEL);
+  await respond(task, ["insert", ONE]);
+  await finish(task);
+  expect(brief(await respond(await open("t2", MODEL), ["insert", ONE]))).toBe("succeeded");
+  expect(brief(await send(await open("t3"), "insert", ONE))).toBe("rejected CONFIRM_REPEAT");
+});

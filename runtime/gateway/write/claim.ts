@@ -71,7 +71,7 @@ function recordAttempt(
     const others = delivery.id() === first.id ? twins : [...twins, recordFor(call, delivery)];
     for (const other of others) linkResend(transaction, other, first.id);
     const actions = [...new Set([...(first.attempt.actions ?? []), ...write.actions])];
-    return recordResend(transaction, first, { ...attempt, actions });
+    return recordResend(transaction, first, { ...attempt, actions, resentIn: session.taskId });
   }
   const newest = tool.newest.contract.version;
   return recordClaim(

@@ -65,7 +65,7 @@ async function loadEndings(
 ): Promise<History["taskIsDone"]> {
   const endings = new Map<string, boolean>();
   for (const call of calls) {
-    const key = keysOf(call).task;
+    const key = keysOf({ ...call, task: call.attempt.resentIn ?? call.task }).task;
     await transaction.load([key]);
     const task = transaction.get("task", key);
     if (task?.turns !== undefined) endings.set(call.id, task.done === true);
