@@ -214,3 +214,29 @@ test("a resent write is in doubt until the task that got its result is done", as
   expect(brief(await respond(await open("t2", MODEL), ["insert", ONE]))).toBe("succeeded");
   expect(brief(await send(await open("t3"), "insert", ONE))).toBe("rejected CONFIRM_REPEAT");
 });
+
+test("a late result under an old key does not answer for an idempotent write's new attempt", async () => {
+  const slow = held();
+  const { open } = cluster().start({ set: inTurn(slow.step, lost) });
+  const task = await open();
+  await send(task, "set", ONE);
+  await send(task, "remove", ONE);
+  expect(brief(await send(task, "set", ONE, "again"))).toBe("outcome_unknown OUTCOME_UNKNOWN");
+  slow.finish();
+  await sleep(20);
+  expect(brief(await send(task, "set", ONE, "again"))).toBe("outcome_unknown OUTCOME_UNKNOWN");
+});
+
+test("nor does what reconcile found under the old key", async () => {
+  const { start } = cluster();
+  const asking = held();
+  const task = await start({ set: lost }).open();
+  await send(task, "set", ONE, "first");
+  const reconciling = send(await start({ set: { reconcile: asking.step } }).open(), "set", ONE, "first");
+  await asking.started;
+  await send(task, "remove", ONE);
+  await send(task, "set", ONE, "again");
+  asking.finish({ state: "succeeded", output: {} });
+  await reconciling;
+  expect(brief(await send(task, "set", ONE, "again"))).toBe("outcome_unknown OUTCOME_UNKNOWN");
+});

@@ -69,6 +69,8 @@ function changesRecord(
 ): boolean {
   if (outcome.state === "failed")
     return isUnsettled(record) && isLatestAttempt(cleared, record) && !record.attempt?.resent;
+  // It was sent again under a new key because this attempt may have been undone.
+  if (record.attempt?.idempotencyKey !== cleared.claimed.attempt.idempotencyKey) return false;
   // Where an earlier attempt has succeeded late, this one's caller is now told of it.
   return (
     record.state !== "succeeded" || (!isLate && record.untold === true && record.attempt?.resent === true)

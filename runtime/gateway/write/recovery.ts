@@ -92,7 +92,8 @@ export class Recovery {
     const recorded = await transaction.run([callKey(write.id)], async () => {
       const current = transaction.getCall(write.id);
       if (!isClaimed(current) || !isUnsettled(current)) return undefined;
-      const { token, leaseUntil } = current.attempt;
+      const { token, leaseUntil, idempotencyKey } = current.attempt;
+      if (idempotencyKey !== write.attempt.idempotencyKey) return undefined;
       const hasRunSince = token !== write.attempt.token || leaseUntil > write.attempt.leaseUntil;
       if (outcome.state === "failed" && hasRunSince) return undefined;
       return { twin: await recordOutcome(transaction, current, outcome, { through: "reconcile" }) };
