@@ -182,11 +182,11 @@ function blocksOthers(write: Write, { now }: History, call: ClaimedCall): boolea
 }
 
 function resendOrBlock(write: Write, history: History, [call, ...twins]: Filled<ClaimedCall>): Verdict {
-  const { idempotencyKey, startedAt = call.createdAt } = call.attempt;
+  const { idempotencyKey } = call.attempt;
   const isAllowed = history.mayResend && (!history.needsApproval || call.approval !== undefined);
   // The backend may answer from the first attempt, which another write may have undone.
   const isCurrent = history.redelivered !== undefined || isStrict(write) || isLatest(history, call);
-  if (write.resend && isAllowed && isCurrent && history.now - startedAt < RESEND_MS)
+  if (write.resend && isAllowed && isCurrent && history.now - startOf(call) < RESEND_MS)
     return { do: "resend", call, twins, idempotencyKey };
   if (write.class !== "idempotent_write" || history.redelivered) return { do: "block", call };
   // Under the old key, a backend that honours keys would skip a write that another has since undone.
@@ -250,9 +250,10 @@ function causesOfDoubt(write: Write, history: History): ClaimedCall[] {
  */
 function run(write: Write, history: History, despite: readonly ClaimedCall[]): Run {
   const { own, related, open, newKey } = history;
-  const latest = [...related, ...open.toReversed(), ...(own ? [own] : [])].find((call) =>
-    isSameAction(write, call),
-  );
+  // An older release leaves the records of newer versions pointing at earlier attempts.
+  const [latest] = [...related, ...open.toReversed(), ...(own ? [own] : [])]
+    .filter((call) => isSameAction(write, call) && !call.attempt.passedOn)
+    .sort((a, b) => startOf(b) - startOf(a));
   const keptKey =
     latest !== undefined &&
     latest.state !== "succeeded" &&
@@ -305,6 +306,10 @@ function isLatest({ lastWrite }: History, call: ClaimedCall): boolean {
 
 function isRecent({ windowMs }: Write, { now }: History, call: ClaimedCall): boolean {
   return now - (call.settledAt ?? call.createdAt) < windowMs;
+}
+
+function startOf({ attempt, createdAt }: ClaimedCall): number {
+  return attempt.startedAt ?? createdAt;
 }
 
 type Filled<T> = readonly [T, ...T[]];

@@ -193,6 +193,8 @@ export interface Attempt {
   idempotencyKey: string;
   /** An earlier call has had that key. */
   keptKey?: true;
+  /** A later call has taken that key over. */
+  passedOn?: true;
   /** A digest of the key fields, or else of all the arguments. */
   identity: string;
   /** Digests of the arguments, as called and as upgraded. */

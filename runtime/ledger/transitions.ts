@@ -85,6 +85,11 @@ export function recordClaim(transaction: Transaction, call: Unstated, attempt: A
   return put(transaction, { ...call, state: "executing", attempt });
 }
 
+/** Whoever finds this call but not its successor must not run under the key, which may have succeeded since. */
+export function passKeyOn(transaction: Transaction, call: ClaimedCall): void {
+  put(transaction, { ...call, attempt: { ...call.attempt, passedOn: true } });
+}
+
 /** Starts another attempt on the record of a write whose outcome is unknown. */
 export function recordResend(
   transaction: Transaction,

@@ -240,3 +240,15 @@ test("nor does what reconcile found under the old key", async () => {
   await reconciling;
   expect(brief(await send(task, "set", ONE, "again"))).toBe("outcome_unknown OUTCOME_UNKNOWN");
 });
+
+test("an old release does not reuse a key under which a new one has succeeded", async () => {
+  const { start, advance } = cluster();
+  const old = start({ add: inTurn(busy) });
+  const next = start({}, { tools: renamed });
+  await old.mcp("add", ONE);
+  await next.mcp("add", { count: 1 });
+  advance(2 * WINDOW_MS);
+  expect(brief(await old.mcp("add", ONE))).toBe("succeeded");
+  expect(next.runs[0].key).toBe(old.runs[0].key);
+  expect(old.runs[1].key).not.toBe(old.runs[0].key);
+});

@@ -1,7 +1,13 @@
 import { randomUUID } from "node:crypto";
 import type { Resend, Run } from "../../ledger/decide.js";
-import { type ClaimedCall, type ConversationRecord, isUnsettled, markOf } from "../../ledger/records.js";
-import { linkResend, recordClaim, recordResend } from "../../ledger/transitions.js";
+import {
+  type ClaimedCall,
+  type ConversationRecord,
+  isClaimed,
+  isUnsettled,
+  markOf,
+} from "../../ledger/records.js";
+import { linkResend, passKeyOn, recordClaim, recordResend } from "../../ledger/transitions.js";
 import { spend } from "../state/budget.js";
 import { type Delivery, type DescribedWrite, recordFor, type ValidCall } from "../state/call.js";
 import type { ClearedWrite } from "../state/decision.js";
@@ -20,6 +26,7 @@ export function claimWrite(
 ): ClearedWrite {
   const { session, turn } = call;
   const { transaction } = delivery;
+  if (verdict.do === "run" && verdict.keptKey) takeKey(write, delivery, verdict.idempotencyKey);
   const claimed = recordAttempt(call, write, delivery, verdict);
   for (const action of write.actions)
     transaction.put("action", action, session.keys.owner, { call: claimed.id });
@@ -47,6 +54,14 @@ export function claimWrite(
     readAt: delivery.readAt,
     latestTurn,
   };
+}
+
+function takeKey(write: DescribedWrite, { transaction }: Delivery, key: string): void {
+  for (const action of [...write.actions, ...write.related]) {
+    const id = transaction.get("action", action)?.call;
+    const earlier = id === undefined ? undefined : transaction.getCall(id);
+    if (isClaimed(earlier) && earlier.attempt.idempotencyKey === key) passKeyOn(transaction, earlier);
+  }
 }
 
 function recordAttempt(
