@@ -236,7 +236,7 @@ function causesOfDoubt(write: Write, history: History): ClaimedCall[] {
     return isDone === false || (isRecent(write, history, call) && (!isDone || write.confirmer !== "model"));
   });
   const late = earlier.filter(
-    (call) => call.untold || (call.toldTo === write.identity && isRecent(write, history, call)),
+    (call) => call.untold || (hasDigest(write, call.toldTo) && isRecent(write, history, call)),
   );
   const incomparable = history.beforeDeploys.filter(
     (call) => call.state === "succeeded" && !isComparable(write, call) && isRecent(write, history, call),
@@ -276,7 +276,11 @@ function sameSuccesses(write: Write, history: History): ClaimedCall[] {
 }
 
 function isSame(write: Write, call: ClaimedCall): boolean {
-  return call.attempt.digests.some((digest) => write.digests.includes(digest));
+  return hasDigest(write, call.attempt.digests);
+}
+
+function hasDigest(write: Write, digests: readonly string[] = []): boolean {
+  return digests.some((digest) => write.digests.includes(digest));
 }
 
 function isSameAction(write: Write, call: ClaimedCall): boolean {

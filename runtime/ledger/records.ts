@@ -154,8 +154,8 @@ export interface CallRecord {
   settledAt?: number;
   /** It succeeded after its outcome had been called unknown, and no later call has been told. */
   untold?: true;
-  /** The identity of the call that was told of that late success. */
-  toldTo?: string;
+  /** The digests of the call that was told of that late success. */
+  toldTo?: readonly string[];
   /** Its caller had gone when it succeeded, and no retry has fetched the result. */
   cancelled?: true;
   /** Another call that succeeded under the same key, until a person has looked into it. */

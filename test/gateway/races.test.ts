@@ -252,3 +252,12 @@ test("an old release does not reuse a key under which a new one has succeeded", 
   expect(next.runs[0].key).toBe(old.runs[0].key);
   expect(old.runs[1].key).not.toBe(old.runs[0].key);
 });
+
+test("the retry of a call that was told of a late success is in doubt under a new version too", async () => {
+  const { start } = cluster();
+  const old = start({ add: inTurn(lost) });
+  const { unknownWrite } = await old.mcp("add", ONE);
+  await old.gateway.settle(unknownWrite, { state: "succeeded", by: "kim" });
+  expect(brief(await old.mcp("add", TWO))).toBe("rejected ALREADY_DONE");
+  expect(brief(await start({}, { tools: renamed }).mcp("add", { count: 2 }))).toBe("rejected ALREADY_DONE");
+});
