@@ -261,3 +261,16 @@ test("the retry of a call that was told of a late success is in doubt under a ne
   expect(brief(await old.mcp("add", TWO))).toBe("rejected ALREADY_DONE");
   expect(brief(await start({}, { tools: renamed }).mcp("add", { count: 2 }))).toBe("rejected ALREADY_DONE");
 });
+
+test("a delivery is not told of a failure once another has resent its write", async () => {
+  const { start } = cluster();
+  const pausing = latch();
+  const wait = (_, ctx) => {
+    pausing.resolve();
+    ctx.fail("BUSY", undefined, { retryAfterMs: 1000 });
+  };
+  const waiting = send(await start({ insert: wait }).open(), "insert", ONE, "call");
+  await pausing.promise;
+  expect(brief(await send(await start().open(), "insert", ONE, "call"))).toBe("succeeded");
+  expect(brief(await waiting)).toBe("outcome_unknown OUTCOME_UNKNOWN");
+});

@@ -63,9 +63,15 @@ async function fail(
   exit: Exit & { how: "failed" },
   transaction?: Transaction,
 ): Promise<Answer> {
-  const answer = refusal(declaredFailure(cleared.call, exit, "run") ?? EXECUTION_FAILED, "failed");
-  await saveOutcome(cleared, { state: "failed", refusal: storedRefusal(answer) }, transaction);
-  return answer;
+  const { call, write, claimed } = cleared;
+  const answer = refusal(declaredFailure(call, exit, "run") ?? EXECUTION_FAILED, "failed");
+  const isOvertaken = await saveOutcome(
+    cleared,
+    { state: "failed", refusal: storedRefusal(answer) },
+    transaction,
+  );
+  // Another delivery has sent it again, and that attempt may succeed.
+  return isOvertaken && write.resend ? unknownOutcome(call, claimed.id, true) : answer;
 }
 
 function giveUp({ call, write, claimed }: ClearedWrite, exit: Exit | Abandoned): Answer {

@@ -22,12 +22,15 @@ import { unknownOutcome } from "./results.js";
 /** The window starts at a write's end, so after a slow one the ledger's clock is read again. */
 const CLOCK_STALE_AFTER_MS = 100;
 
-/** `first` has the records as they were claimed. It is absent where the caller has been told something else. */
+/**
+ * `first` has the records as they were claimed. It is absent where the caller has been told something else.
+ * Returns true if a later attempt has begun meanwhile.
+ */
 export async function saveOutcome(
   cleared: ClearedWrite,
   outcome: Outcome,
   first: Transaction | undefined,
-): Promise<void> {
+): Promise<boolean> {
   const { session } = cleared.call;
   const { attempt, tool } = cleared.claimed;
   const isLate = first === undefined;
@@ -36,7 +39,9 @@ export async function saveOutcome(
     attempt.lane !== undefined || (first && !conversationIn(session, first).succeeded.includes(tool));
   const isClockStale = performance.now() - cleared.readAt > CLOCK_STALE_AFTER_MS;
   if (!changesConversation || attempt.keptKey || isClockStale) first?.reset();
+  let isOvertaken = false;
   const stage = async (transaction: Transaction, record: ClaimedCall): Promise<() => void> => {
+    isOvertaken = !isLatestAttempt(cleared, record);
     const linked = transaction.getCall(cleared.deliveryId);
     if (linked?.resendOf && (outcome.state === "succeeded" || !cleared.write.resend))
       unlinkResend(transaction, linked, outcome);
@@ -58,6 +63,7 @@ export async function saveOutcome(
     };
   };
   await save(cleared, stage, first);
+  return isOvertaken;
 }
 
 /** A success overrules a finding of failure. A failure counts only where no other attempt may have succeeded. */
