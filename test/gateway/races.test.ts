@@ -274,3 +274,14 @@ test("a delivery is not told of a failure once another has resent its write", as
   expect(brief(await send(await start().open(), "insert", ONE, "call"))).toBe("succeeded");
   expect(brief(await waiting)).toBe("outcome_unknown OUTCOME_UNKNOWN");
 });
+
+test("a write whose caller was aborted puts no repeat in doubt once its task is done", async () => {
+  const controller = new AbortController();
+  const { open } = cluster().start({ add: inTurn(() => controller.abort()) });
+  await respond(await open("t1", { ...MODEL, signal: controller.signal }), ["add", ONE]);
+  const task = await open("t1", MODEL);
+  await respond(task, ["remove", ONE]);
+  expect(brief(await respond(task, ["add", ONE]))).toBe("rejected CONFIRM_REPEAT");
+  await finish(task);
+  expect(brief(await send(await open("t2"), "add", ONE))).toBe("succeeded");
+});

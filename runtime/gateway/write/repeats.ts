@@ -67,7 +67,7 @@ function noteReported(
   if (!(earlier.untold || earlier.cancelled) || turn.signal?.aborted) return;
   const { attempt } = earlier;
   if (verdict.do === "doubt" || (verdict.do === "already-done" && write.confirmer !== "model")) {
-    markReported(transaction, earlier, { toldTo: write.ownDigests });
+    markReported(transaction, earlier, { toldTo: earlier.untold && write.ownDigests });
     return;
   }
   // It may belong to another task. From now on it counts as this one's action too.
