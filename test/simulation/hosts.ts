@@ -1,6 +1,6 @@
 import { createGateway } from "toolc/runtime";
-import { LIMITS } from "./contracts.js";
-import { executorsOf } from "./downstream.js";
+import { LIMITS, RELEASES, unspell } from "./contracts.js";
+import { executorsOf } from "./executors.js";
 import { sleep } from "./virtual-time.js";
 import { forever, NEVER } from "./world.js";
 
@@ -31,21 +31,28 @@ export class Host {
     this.#mourn = resolve;
   });
 
-  constructor(world, name) {
+  constructor(world, name, release) {
     this.#world = world;
     this.name = name;
+    this.release = release;
+    const { tools, repairs } = world.settings;
     this.gateway = createGateway({
-      tools: world.tools,
+      tools: Object.fromEntries(tools.map((tool) => [tool, world.releases[release][tool]])),
       executors: executorsOf(world, this),
-      authorize: (request) => authorize(world, request),
+      authorize: (request) => authorize(world, release, request),
       ledger: {
         read: (keys) => this.#through("read", keys),
         commit: (changes) => this.#through("commit", changes),
       },
       limits: LIMITS,
-      budget: { repairs: 100 },
-      onEvent: ({ type, state, through, callId }) =>
-        type === "settled" && world.reach(`${state} through ${through}`, callId),
+      budget: { repairs },
+      onEvent: ({ type, state, through, callId }) => {
+        if (type === "settled") world.reach(`${state} through ${through}`, callId);
+        if (type === "doubled") world.reach("a double that is flagged", this.name);
+      },
+      onError: (error) => {
+        if (error instanceof TypeError) world.violate("exception", error.stack);
+      },
     });
   }
 
@@ -57,6 +64,7 @@ export class Host {
   crash() {
     if (this.dead) return;
     this.dead = true;
+    this.diedAt = this.#world.step();
     this.#world.note(`${this.name} dies`);
     for (const run of this.#world.runs)
       if (run.host === this && !run.sent && run.closed === NEVER) run.closed = this.#world.step();
@@ -104,10 +112,23 @@ export class Host {
   }
 }
 
-function authorize(world, { principal, context: handling, tool, input }) {
+/** A process that is alive: a dead one is started again. During a deploy, it may be of either release. */
+export function someHost(world) {
+  const { hosts, settings } = world;
+  const slot = world.between(0, settings.hosts - 1);
+  if (hosts[slot]?.dead !== false) {
+    const release = world.deploying && (world.calm || world.chance(0.8)) ? settings.release : "first";
+    hosts[slot] = new Host(world, `host${world.step()} (${release})`, release);
+  }
+  return hosts[slot];
+}
+
+function authorize(world, release, { principal, context: handling, tool, input }) {
   const answer = world.permissions.get(`${principal.id} ${tool}`) ?? "allow";
-  handling.permissions.push({ tool, input, answer });
-  return world.chance(0.2) ? sleep(world.between(0, 20)).then(() => answer) : answer;
+  handling.permissions.push({ tool, input: unspell(input, RELEASES[release]), answer });
+  if (answer === "throw") throw new Error("directory unavailable");
+  const given = answer === "deny with a reason" ? { deny: "Not today." } : answer;
+  return world.chance(0.2) ? sleep(world.between(0, 20)).then(() => given) : given;
 }
 
 const describe = (method, argument) =>

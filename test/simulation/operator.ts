@@ -2,8 +2,7 @@ import { LedgerRefusal } from "toolc/runtime";
 import { listCalls, settleCall } from "../../runtime/ledger/operations.js";
 import { pruneLedger } from "../../runtime/ledger/prune.js";
 import { setDisabled } from "../../runtime/ledger/switches.js";
-import { lookUp } from "./downstream.js";
-import { someHost } from "./users.js";
+import { someHost } from "./hosts.js";
 import { sleep } from "./virtual-time.js";
 import { NEVER } from "./world.js";
 
@@ -11,14 +10,15 @@ import { NEVER } from "./world.js";
 const EVENTS = {
   settling: (world) => settleAll(world),
   pruning: async (world) => {
-    if ((await pruneLedger(world.ledger, 0)) > 0) world.reach("pruned results");
+    if ((await pruneLedger(world.ledger, 0)) > 0) world.reach("pruned calls", "the operator");
+    world.prunings.push(world.step());
   },
   "a crash": (world) => someHost(world).crash(),
   "an outage": (world) => cutOff(world, world.hosts),
   "a partition": (world) => cutOff(world, [someHost(world)]),
   "a change of permission": async (world) => {
     const subject = `ann ${world.pick(world.settings.tools)}`;
-    world.permissions.set(subject, world.pick(["deny", "ask"]));
+    world.permissions.set(subject, world.pick(["deny", "deny with a reason", "ask", "throw"]));
     await sleep(world.between(50, 2000));
     world.permissions.delete(subject);
   },
@@ -40,18 +40,33 @@ export function disturb(world) {
   return EVENTS[name](world);
 }
 
+/** Replaces the processes one by one. One that is replaced finishes what it has begun. */
+export async function deploy(world) {
+  world.note("a deploy");
+  world.deploying = true;
+  for (let slot = 0; slot < world.settings.hosts; slot++) {
+    if (world.hosts[slot]) world.draining.push(world.hosts[slot]);
+    world.hosts[slot] = undefined;
+    await sleep(world.between(0, 1000));
+  }
+}
+
 function cutOff(world, hosts) {
   const until = performance.now() + world.between(10, 1200);
   for (const host of hosts) if (host) host.cutOffUntil = until;
 }
 
-export const unsettled = (world) => listCalls(world.ledger, { states: ["executing", "outcome_unknown"] });
+/** A repeatable write, or a call that only sent another again, has no outcome to settle. */
+export async function unsettled(world) {
+  const calls = await listCalls(world.ledger, { states: ["executing", "outcome_unknown"] });
+  return calls.filter(({ needs, live }) => needs || live);
+}
 
-/** Records what the downstream system shows, without a thought for whether the write is still running. */
+/** Records what the backend shows, without a thought for whether the write is still running. */
 export async function settleAll(world) {
   for (const { id, callId, idempotencyKey } of await unsettled(world)) {
     const call = world.calls.find((candidate) => candidate.id === callId);
-    const found = lookUp(world, call, idempotencyKey);
+    const found = world.backend.lookUp(idempotencyKey);
     if (found.state === "outcome_unknown") continue;
     try {
       await settleCall(world.ledger, id, { ...found, by: "kim" });

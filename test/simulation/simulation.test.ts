@@ -1,8 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import { afterEach, expect, test, vi } from "vitest";
 import { BROKEN_RULES } from "./broken-rules.js";
-import { compileSimulated } from "./contracts.js";
-import { COURSE_NAMES } from "./downstream.js";
+import { compileReleases } from "./contracts.js";
+import { COURSE_NAMES } from "./executors.js";
 import { FAULT_NAMES } from "./hosts.js";
 import { report, simulate } from "./schedule.js";
 
@@ -32,22 +32,27 @@ const PATHS = [
   ...["TOOL_DISABLED", "LEDGER_UNAVAILABLE", "NOT_CARRIED_OUT", "TASK_STOPPED"].map(
     (code) => `rejected ${code}`,
   ),
+  ...["CONFIRM_REPEAT", "ABORTED", "CHECK_FAILED", "TASK_EXPIRED"].map((code) => `rejected ${code}`),
+  "succeeded through resend",
   "succeeded replayed",
   "failed NOT_CARRIED_OUT",
   "reconcile answers outcome_unknown",
   "settle is refused",
-  "pruned results",
+  "pruned calls",
   "a commit that loses a race",
-  "a commit after the crash",
+  "an effect after the crash",
+  "a key that the backend knows",
+  "a call to a new version",
+  "a client's own retry",
+  "a warning to the user",
   "an approved run",
   "a redelivered answer",
   "a repeat that is meant",
-  "a retry",
-  "a rerun under the same key",
-  "a rerun under a new key",
+  "a run after a passing refusal",
+  "a restart after a stop",
 ];
 
-const tools = await compileSimulated();
+const releases = await compileReleases();
 
 afterEach(() => vi.restoreAllMocks());
 
@@ -55,13 +60,13 @@ async function* schedules(count) {
   for (let seed = 0; seed < count; seed++) {
     // Virtual time never yields to the event loop, which the test runner needs.
     if (seed % 50 === 0) await setImmediate();
-    yield await simulate(tools, seed);
+    yield await simulate(releases, seed);
   }
 }
 
 test("seeded schedules keep every invariant, and reach every path", { timeout: SCHEDULES * 60 }, async () => {
   const counts = Object.fromEntries(PATHS.map((path) => [path, 0]));
-  const worlds = ONLY_SEED ? [await simulate(tools, Number(ONLY_SEED))] : schedules(SCHEDULES);
+  const worlds = ONLY_SEED ? [await simulate(releases, Number(ONLY_SEED))] : schedules(SCHEDULES);
   for await (const world of worlds) {
     if (world.violations.length > 0) expect.fail(report(world));
     for (const path of world.reached) if (path in counts) counts[path]++;
@@ -80,13 +85,17 @@ test("a seed always plays the same, and another plays otherwise", async () => {
   expect(new Set(first).size).toBe(50);
 });
 
-test.each(BROKEN_RULES)("it is caught if %s (%s)", async (_, rule, breakRule) => {
+const CASES = Object.entries(BROKEN_RULES).flatMap(([rule, ways]) =>
+  Object.entries(ways).map(([name, breakRule]) => [name, rule, breakRule]),
+);
+
+test.each(CASES)("it is caught if %s (%s)", async (_, rule, breakRule) => {
   breakRule();
-  for await (const world of schedules(2000)) {
+  for await (const world of schedules(5000)) {
     if (!world.violations.some((violation) => violation.rule === rule)) continue;
     expect(report(world)).toContain(`SIMULATION_SEED=${world.seed} `);
     vi.restoreAllMocks();
-    expect((await simulate(tools, world.seed)).violations).toEqual([]);
+    expect((await simulate(releases, world.seed)).violations).toEqual([]);
     return;
   }
   expect.fail("No schedule showed it.");

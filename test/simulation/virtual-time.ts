@@ -1,5 +1,10 @@
 /** Stands in for `setTimeout` of `node:timers/promises`, so that it follows the global timers. */
-export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+export const sleep = (ms, _value, { signal } = {}) =>
+  new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    signal?.addEventListener("abort", () => reject(signal.reason));
+    setTimeout(resolve, ms);
+  });
 
 /** A tick that is queued by a promise's callback comes after all the other callbacks. */
 const idle = () => new Promise((resolve) => queueMicrotask(() => process.nextTick(resolve)));

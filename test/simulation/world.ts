@@ -1,15 +1,19 @@
 import { seededRandom } from "../../runtime/values/random.js";
 
-/** What really happens in one schedule. The gateway never sees it, and the invariants see nothing else. */
+/** What really happens in one schedule. The gateway never sees it, and the oracle sees nothing else. */
 export class World {
   /** `{ id, principal, conversation, task, tool, input, turn, answers, runs, decisions }`: one delivery each. */
   calls = [];
+  /** `{ place, calls, made, ... }`: one response, or one call by itself. */
+  turns = [];
   /** Each time that a turn was given to a process. */
   handlings = [];
   /** Each start of an executor's `run`, in order. */
   runs = [];
   /** `{ tool, from, until }` */
   switchedOff = [];
+  /** The steps at which pruning ended. */
+  prunings = [];
   /** What `authorize` answers, by principal and tool, where that is not "allow". */
   permissions = new Map();
   violations = [];
