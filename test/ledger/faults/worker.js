@@ -45,7 +45,9 @@ const executor = {
   },
   reconcile: ({ invoice }, ctx) => (canLookUp(invoice) ? lookUp(world, ctx) : { state: "outcome_unknown" }),
 };
-const desk = await openDesk(root, ledger, executor, { limits: { leaseMs: 500 } });
+// The server's crashes are meant, and would each write a line to standard error.
+const onError = (error) => error.name === "LedgerUnavailable" || console.error(error);
+const desk = await openDesk(root, ledger, executor, { limits: { leaseMs: 500 }, onError });
 
 /** Every worker goes for the newest invoices, and now and then back to an old one. */
 async function callOnce() {
