@@ -252,7 +252,7 @@ function run(write: Write, history: History, despite: readonly ClaimedCall[]): R
   const { own, related, open, newKey } = history;
   // An older release leaves the records of newer versions pointing at earlier attempts.
   const [latest] = [...related, ...open.toReversed(), ...(own ? [own] : [])]
-    .filter((call) => isSameAction(write, call) && !call.attempt.passedOn)
+    .filter((call) => isSameAction(write, call) && !call.attempt.passedTo)
     .sort((a, b) => startOf(b) - startOf(a));
   const keptKey =
     latest !== undefined &&

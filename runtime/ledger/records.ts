@@ -193,8 +193,8 @@ export interface Attempt {
   idempotencyKey: string;
   /** An earlier call has had that key. */
   keptKey?: true;
-  /** A later call has taken that key over. */
-  passedOn?: true;
+  /** The later call that has taken that key over. */
+  passedTo?: string;
   /** A digest of the key fields, or else of all the arguments. */
   identity: string;
   /** Digests of the arguments, as called and as upgraded. */

@@ -86,8 +86,8 @@ export function recordClaim(transaction: Transaction, call: Unstated, attempt: A
 }
 
 /** Whoever finds this call but not its successor must not run under the key, which may have succeeded since. */
-export function passKeyOn(transaction: Transaction, call: ClaimedCall): void {
-  put(transaction, { ...call, attempt: { ...call.attempt, passedOn: true } });
+export function passKeyOn(transaction: Transaction, call: ClaimedCall, passedTo: string): void {
+  put(transaction, { ...call, attempt: { ...call.attempt, passedTo } });
 }
 
 /** Starts another attempt on the record of a write whose outcome is unknown. */
@@ -198,6 +198,11 @@ async function takeAction(transaction: Transaction, call: ClaimedCall): Promise<
     .flatMap((action) => transaction.get("action", action)?.call ?? [])
     .filter((id) => id !== call.id);
   await transaction.load(others.map(callKey));
+  // The action may have moved on since, to a repeat that was meant.
+  for (let id = call.attempt.passedTo; id; id = transaction.getCall(id)?.attempt?.passedTo) {
+    await transaction.load([callKey(id)]);
+    others.push(id);
+  }
   for (const action of actions) transaction.put("action", action, ownerOf(call.principal), { call: call.id });
   return others
     .map((id) => transaction.getCall(id))

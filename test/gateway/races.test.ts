@@ -285,3 +285,17 @@ test("a write whose caller was aborted puts no repeat in doubt once its task is 
   await finish(task);
   expect(brief(await send(await open("t2"), "add", ONE))).toBe("succeeded");
 });
+
+test("two successes under one key are flagged though the action has been repeated since", async () => {
+  const { start, advance } = cluster();
+  const paused = held();
+  const old = start({ add: paused.step });
+  await old.mcp("add", ONE);
+  advance(WINDOW_MS);
+  const { mcp } = start({ add: { reconcile: () => ({ state: "failed" }) } });
+  expect(brief(await mcp("add", ONE))).toBe("succeeded");
+  advance(2 * WINDOW_MS);
+  expect(brief(await mcp("add", ONE))).toBe("succeeded");
+  paused.finish();
+  await expect.poll(() => old.events.map(({ type }) => type)).toContain("doubled");
+});

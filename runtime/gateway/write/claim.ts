@@ -56,11 +56,13 @@ export function claimWrite(
   };
 }
 
-function takeKey(write: DescribedWrite, { transaction }: Delivery, key: string): void {
+function takeKey(write: DescribedWrite, delivery: Delivery, key: string): void {
+  const { transaction } = delivery;
   for (const action of [...write.actions, ...write.related]) {
     const id = transaction.get("action", action)?.call;
     const earlier = id === undefined ? undefined : transaction.getCall(id);
-    if (isClaimed(earlier) && earlier.attempt.idempotencyKey === key) passKeyOn(transaction, earlier);
+    if (isClaimed(earlier) && earlier.attempt.idempotencyKey === key)
+      passKeyOn(transaction, earlier, delivery.id());
   }
 }
 
