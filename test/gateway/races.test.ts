@@ -299,3 +299,13 @@ test("two successes under one key are flagged though the action has been repeate
   paused.finish();
   await expect.poll(() => old.events.map(({ type }) => type)).toContain("doubled");
 });
+
+test("a write that runs only on redelivery still ends the time for a confirmation", async () => {
+  const { open } = cluster().start({}, { authorize: ({ context }) => (context ? lost() : "allow") });
+  await send(await open("t1"), "add", ONE);
+  const task = await open("t2");
+  expect(brief(await send(task, "add", ONE))).toBe("rejected CONFIRM_REPEAT");
+  await send(await open("t2", { context: "outage" }), "remove", ONE, "call");
+  expect(brief(await send(task, "remove", ONE, "call"))).toBe("succeeded");
+  expect(brief(await send(task, "add", ONE))).toBe("rejected CONFIRM_REPEAT");
+});

@@ -12,7 +12,7 @@ import { spend } from "../state/budget.js";
 import { type Delivery, type DescribedWrite, recordFor, type ValidCall } from "../state/call.js";
 import type { ClearedWrite } from "../state/decision.js";
 import { changeConversation, changeTask, conversationIn, taskIn } from "../state/session.js";
-import { withConfirmation } from "./confirmation.js";
+import { afterWritingTurn, withConfirmation } from "./confirmation.js";
 
 /** A lane lists this many unknown writes. Older ones block only their own arguments. */
 const MAX_UNKNOWN = 8;
@@ -36,7 +36,7 @@ export function claimWrite(
   // The task is rewritten even where nothing in it changes, so that it cannot be pruned under this claim.
   changeTask(session, transaction, (before) => {
     const task = {
-      ...before,
+      ...afterWritingTurn(before, call),
       // The model may have answered while this call waited for approval, and has yet to read its result.
       done: undefined,
       latestTurn: turn.isResponse || delivery.record ? before.latestTurn : turn.id(),

@@ -26,7 +26,8 @@ export function readConfirmations(
   };
 }
 
-function afterWritingTurn(task: TaskRecord, { turn }: ValidCall): TaskRecord {
+/** A doubt lapses after the next writing turn. */
+export function afterWritingTurn(task: TaskRecord, { turn }: ValidCall): TaskRecord {
   const { doubt } = task;
   if (!doubt || doubt.turn === turn.id() || doubt.nextTurn === turn.id()) return task;
   // The model made an old response before it had read of the doubt.
