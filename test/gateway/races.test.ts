@@ -309,3 +309,14 @@ test("a write that runs only on redelivery still ends the time for a confirmatio
   expect(brief(await send(task, "remove", ONE, "call"))).toBe("succeeded");
   expect(brief(await send(task, "add", ONE))).toBe("rejected CONFIRM_REPEAT");
 });
+
+test("a task's attempt stays completed by another task's, though a third has repeated it", async () => {
+  const { open } = cluster().start({ add: inTurn(busy) });
+  await send(await open("t1"), "add", ONE);
+  for (const id of ["t2", "t3"]) {
+    const task = await open(id, MODEL);
+    expect(brief(await respond(task, ["add", ONE]))).toBe("succeeded");
+    await finish(task);
+  }
+  expect(brief(await send(await open("t1"), "add", ONE))).toBe("rejected CONFIRM_REPEAT");
+});

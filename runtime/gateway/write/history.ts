@@ -34,11 +34,8 @@ export async function loadHistory(
   const recordsOf = (calls: readonly string[]): ClaimedCall[] =>
     calls.map((id) => transaction.getCall(id)).filter(isClaimed);
 
-  let [own] = recordsOf(ids.own);
-  while (own?.state === "failed" && own.rerunBy) {
-    await transaction.load([callKey(own.rerunBy)]);
-    [own] = recordsOf([own.rerunBy]);
-  }
+  const [first] = recordsOf(ids.own);
+  const own = first && (await loadKeyHolder(first, transaction));
   const related = recordsOf(ids.related);
   const open = [
     ...recordsOf(ids.open),
@@ -57,6 +54,15 @@ export async function loadHistory(
     ),
     now: transaction.now,
   };
+}
+
+/** A call that takes over a failed attempt's key carries on its action, from whichever task. */
+async function loadKeyHolder(call: ClaimedCall, transaction: Transaction): Promise<ClaimedCall> {
+  const id = call.state === "succeeded" ? undefined : (call.attempt.passedTo ?? call.rerunBy);
+  if (id === undefined) return call;
+  await transaction.load([callKey(id)]);
+  const next = transaction.getCall(id);
+  return isClaimed(next) ? loadKeyHolder(next, transaction) : call;
 }
 
 async function loadEndings(
