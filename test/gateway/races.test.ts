@@ -320,3 +320,18 @@ test("a task's attempt stays completed by another task's, though a third has rep
   }
   expect(brief(await send(await open("t1"), "add", ONE))).toBe("rejected CONFIRM_REPEAT");
 });
+
+test("a late failure does not take back the success that a repeat was given", async () => {
+  const slow = held();
+  const { gateway, open } = cluster().start({
+    set: inTurn(lost, (_, ctx) => slow.step().then(() => busy(_, ctx))),
+  });
+  const task = await open();
+  const { unknownWrite } = await send(task, "set", ONE);
+  await send(task, "set", ONE, "again");
+  await gateway.settle(unknownWrite, { state: "succeeded", by: "kim" });
+  expect(brief(await send(task, "set", ONE, "again"))).toBe("succeeded replayed");
+  slow.finish();
+  await sleep(20);
+  expect(brief(await send(task, "set", ONE, "again"))).toBe("succeeded replayed");
+});

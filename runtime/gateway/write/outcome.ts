@@ -43,7 +43,9 @@ export async function saveOutcome(
   const stage = async (transaction: Transaction, record: ClaimedCall): Promise<() => void> => {
     isOvertaken = !isLatestAttempt(cleared, record);
     const linked = transaction.getCall(cleared.deliveryId);
-    if (linked?.resendOf && (outcome.state === "succeeded" || !cleared.write.resend))
+    // A redelivery may already have been given the success that it shares.
+    const ownsFailure = !cleared.write.resend && !(isLate && record.state === "succeeded");
+    if (linked?.resendOf && (outcome.state === "succeeded" || ownsFailure))
       unlinkResend(transaction, linked, outcome);
     if (!changesRecord(cleared, record, outcome, isLate)) {
       stageWithoutOutcome(cleared, transaction, record, outcome);
