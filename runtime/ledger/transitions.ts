@@ -94,7 +94,10 @@ export function passKeyOn(transaction: Transaction, call: ClaimedCall, passedTo:
 export function recordResend(
   transaction: Transaction,
   call: ClaimedCall,
-  next: Pick<Attempt, "token" | "idempotencyKey" | "leaseUntil" | "mark" | "actions" | "resentIn">,
+  next: Pick<
+    Attempt,
+    "token" | "idempotencyKey" | "leaseUntil" | "mark" | "actions" | "digests" | "resentIn"
+  >,
 ): ClaimedCall {
   const { attempt } = call;
   return put(transaction, {

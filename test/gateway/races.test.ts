@@ -335,3 +335,13 @@ test("a late failure does not take back the success that a repeat was given", as
   await sleep(20);
   expect(brief(await send(task, "set", ONE, "again"))).toBe("succeeded replayed");
 });
+
+test("a write that is resent after a deploy is known by its new version's arguments", async () => {
+  const { start, advance } = cluster();
+  const caller = { principal: PRINCIPAL, canAsk: true, task: "t1" };
+  await start({ insert: lost }).mcp("insert", ONE, caller);
+  const next = start({}, { tools: converted });
+  expect(brief(await send(await hostGateway(next.gateway).open(caller), "insert", ONE))).toBe("succeeded");
+  advance(2 * WINDOW_MS);
+  expect(brief(await next.mcp("insert", ONE, caller))).toBe("succeeded replayed");
+});

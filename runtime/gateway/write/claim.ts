@@ -88,7 +88,8 @@ function recordAttempt(
     const others = delivery.id() === first.id ? twins : [...twins, recordFor(call, delivery)];
     for (const other of others) linkResend(transaction, other, first.id);
     const actions = [...new Set([...(first.attempt.actions ?? []), ...write.actions])];
-    return recordResend(transaction, first, { ...attempt, actions, resentIn: session.taskId });
+    const digests = [...new Set([...write.ownDigests, ...first.attempt.digests])];
+    return recordResend(transaction, first, { ...attempt, actions, digests, resentIn: session.taskId });
   }
   const newest = tool.newest.contract.version;
   return recordClaim(
