@@ -173,10 +173,11 @@ export async function recordOutcome(
   const succeeded = outcome.state === "succeeded";
   const happensOnce = (attempt.class ?? "non_idempotent_write") === "non_idempotent_write";
   const mayBeDoubled = succeeded && happensOnce && (attempt.keptKey || call.state === "failed");
-  const twin = mayBeDoubled ? await takeAction(transaction, call) : undefined;
+  const { twin, actions } = mayBeDoubled ? await takeAction(transaction, call) : {};
   const untold = (succeeded && happensOnce && resolved !== undefined) || undefined;
   const settled = { input: undefined, refusal: undefined, pruned: undefined, settledAt: transaction.now };
-  put(transaction, { ...call, ...settled, ...outcome, resolved, untold, doubles: twin?.id });
+  const taken = actions && attempt.actions && { attempt: { ...attempt, actions } };
+  put(transaction, { ...call, ...settled, ...taken, ...outcome, resolved, untold, doubles: twin?.id });
 
   await transaction.load([keys.conversation]);
   const before = transaction.get("conversation", keys.conversation);
@@ -194,25 +195,36 @@ export async function recordOutcome(
 }
 
 /** Points the action at this success, so that two successes under one key cannot commit without one seeing the other. */
-async function takeAction(transaction: Transaction, call: ClaimedCall): Promise<CallRecord | undefined> {
-  const { actions = [], idempotencyKey } = call.attempt;
+async function takeAction(
+  transaction: Transaction,
+  call: ClaimedCall,
+): Promise<{ twin: CallRecord | undefined; actions: readonly string[] }> {
+  // The calls that took its key may be known by other actions, and its own may have moved on to a meant repeat.
+  const successors = await loadSuccessors(transaction, call);
+  const sharers = [call, ...successors.filter(isUnsettled)];
+  const actions = [...new Set(sharers.flatMap(({ attempt }) => attempt.actions ?? []))];
   await transaction.load(actions);
   const others = actions
     .flatMap((action) => transaction.get("action", action)?.call ?? [])
     .filter((id) => id !== call.id);
   await transaction.load(others.map(callKey));
-  // The action may have moved on since, to a repeat that was meant.
-  for (let id = call.attempt.passedTo; id; id = transaction.getCall(id)?.attempt?.passedTo) {
-    await transaction.load([callKey(id)]);
-    others.push(id);
-  }
   for (const action of actions) transaction.put("action", action, ownerOf(call.principal), { call: call.id });
-  return others
-    .map((id) => transaction.getCall(id))
-    .find(
-      (other) =>
-        other?.state === "succeeded" && !other.replayOf && other.attempt?.idempotencyKey === idempotencyKey,
-    );
+  const twin = [...others.map((id) => transaction.getCall(id)), ...successors].find(
+    (other) =>
+      other?.state === "succeeded" &&
+      !other.replayOf &&
+      other.attempt?.idempotencyKey === call.attempt.idempotencyKey,
+  );
+  return { twin, actions };
+}
+
+/** The calls that have taken over this one's key, in order. */
+export async function loadSuccessors(transaction: Transaction, call: ClaimedCall): Promise<ClaimedCall[]> {
+  const id = call.attempt.passedTo ?? call.rerunBy;
+  if (id === undefined) return [];
+  await transaction.load([callKey(id)]);
+  const next = transaction.getCall(id);
+  return isClaimed(next) ? [next, ...(await loadSuccessors(transaction, next))] : [];
 }
 
 /** A write that takes effect after a later one has begun may have undone it. */

@@ -345,3 +345,19 @@ test("a write that is resent after a deploy is known by its new version's argume
   advance(2 * WINDOW_MS);
   expect(brief(await next.mcp("insert", ONE, caller))).toBe("succeeded replayed");
 });
+
+test("two late successes under one key are flagged across a deploy", async () => {
+  const { start, advance } = cluster();
+  const [one, other] = [held(), held()];
+  await start({ add: one.step }).mcp("add", ONE);
+  advance(WINDOW_MS);
+  const next = start(
+    { add: { run: other.step, reconcile: () => ({ state: "failed" }) } },
+    { tools: renamed },
+  );
+  await next.mcp("add", { count: 1 });
+  one.finish();
+  await sleep(20);
+  other.finish();
+  await expect.poll(() => next.events.map(({ type }) => type)).toContain("doubled");
+});

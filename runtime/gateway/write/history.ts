@@ -2,6 +2,7 @@ import type { History } from "../../ledger/decide.js";
 import { callKey } from "../../ledger/keys.js";
 import { type ClaimedCall, isClaimed, isUnsettled, keysOf } from "../../ledger/records.js";
 import type { Transaction } from "../../ledger/transaction.js";
+import { loadSuccessors } from "../../ledger/transitions.js";
 import type { DescribedWrite, ValidCall } from "../state/call.js";
 import { conversationIn, taskIn } from "../state/session.js";
 
@@ -34,8 +35,9 @@ export async function loadHistory(
   const recordsOf = (calls: readonly string[]): ClaimedCall[] =>
     calls.map((id) => transaction.getCall(id)).filter(isClaimed);
 
-  const [first] = recordsOf(ids.own);
-  const own = first && (await loadKeyHolder(first, transaction));
+  // A call that takes over a failed attempt's key carries on its action, from whichever task.
+  let [own] = recordsOf(ids.own);
+  if (own && own.state !== "succeeded") own = (await loadSuccessors(transaction, own)).at(-1) ?? own;
   const related = recordsOf(ids.related);
   const open = [
     ...recordsOf(ids.open),
@@ -54,15 +56,6 @@ export async function loadHistory(
     ),
     now: transaction.now,
   };
-}
-
-/** A call that takes over a failed attempt's key carries on its action, from whichever task. */
-async function loadKeyHolder(call: ClaimedCall, transaction: Transaction): Promise<ClaimedCall> {
-  const id = call.state === "succeeded" ? undefined : (call.attempt.passedTo ?? call.rerunBy);
-  if (id === undefined) return call;
-  await transaction.load([callKey(id)]);
-  const next = transaction.getCall(id);
-  return isClaimed(next) ? loadKeyHolder(next, transaction) : call;
 }
 
 async function loadEndings(
