@@ -10,6 +10,9 @@ import { NEVER } from "./world.js";
 const EVENTS = {
   settling: (world) => settleAll(world),
   pruning: async (world) => {
+    // An MCP call has no task to mark as pruned, so its record must outlast the delivery that reads it.
+    if (world.settings.mcp && world.handlings.some(({ turn, ended }) => !ended && turn.calls[0].approval))
+      return;
     if ((await pruneLedger(world.ledger, 0)) > 0) world.reach("pruned calls", "the operator");
     world.prunings.push(world.step());
   },

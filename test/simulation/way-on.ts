@@ -41,6 +41,7 @@ export async function findWayOn(world) {
   for (const { callId } of await unsettled(world)) world.violate("stuck", `${callId} cannot be settled`);
   if (!world.settings.mcp) await revisit(world, wanted);
   await insist(world, wanted);
+  if (!world.settings.mcp && world.chance(0.05)) await loop(world, wanted);
 }
 
 /** Long after an unknown write, its task rewords it twice, or undoes it and sends it again. */
@@ -84,4 +85,14 @@ async function insist(world, request) {
     if (code !== "CONFIRM_REPEAT") place = anew(place);
   }
   world.violate("stuck", `${world.calls.at(-1).id} does not run, though nothing is in its way`);
+}
+
+/** A model that does and undoes without end, and confirms every doubt. */
+async function loop(world, call) {
+  const place = { ...call.turn.place, task: `t${world.step()}` };
+  const undo = opposite(world.settings, call);
+  for (const request of [call, undo, call, undo, call]) {
+    const send = () => deliver(world, newTurn(world, place, [request]));
+    if ((await send())[0].error?.code === "CONFIRM_REPEAT") await send();
+  }
 }

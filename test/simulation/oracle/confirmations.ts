@@ -30,9 +30,10 @@ export function wasConfirmed(world, first, second) {
 function confirms(world, call, doubted, first) {
   if (doubted.turn === call.turn || !sameTask(doubted, call) || !sameMeaning(doubted, call)) return false;
   if (!mayHaveHeard(doubted, first, call.turn.handlings.at(-1).ended)) return false;
-  const since = doubted.turn.handlings.findLast(({ started }) => started < call.turn.made)?.ended;
+  // Not guaranteed: that a response which first reaches a gateway after a doubt was made after it.
+  const since = doubted.answers.find(tellsOfEarlier)?.heard ?? doubted.turn.handlings.at(-1).ended;
   return !turnsOf(world, call).some(({ made, place, calls }, at, turns) => {
-    const restarts = place.restart !== turns[at - 1]?.place.restart;
+    const restarts = place.restart && turns.findIndex((turn) => turn.place.restart === place.restart) === at;
     const writes = calls.some(({ runs }) => runs[0]?.applied < call.turn.made);
     return made > since && made <= call.turn.made && (restarts || writes);
   });

@@ -60,13 +60,15 @@ function faultOf(world, first, second, isNext, isRepeat) {
   // Not guaranteed: that arguments are recognised past the window, if the release cannot compare their versions.
   const isSame = sameMeaning(a, b) && (isKeyed(b) || canCompare(world, a, b));
   // Not guaranteed: that a pruned write is remembered, but for its key or its version's arguments in a wide scope.
-  const isPruned =
-    wasPruned(world, first.started, second.started) && (isOverMcp(b) ? isPast : !sameTask(a, b));
+  const isElsewhere = world.runs.some(({ key, call }) => key === first.key && !sameTask(call, b));
+  const isPruned = wasPruned(world, first.started, second.started) && (isOverMcp(b) ? isPast : isElsewhere);
   const isUnknown = first.learnt > second.started;
 
   // Not guaranteed: that your code is truthful. All that a misreport leaves is its key, for the same action.
-  if (isMisreported(first) && isUnknown)
+  const told = reportOf(world, first)?.call;
+  if (isMisreported(first) && (isUnknown || !told))
     return (
+      isUnknown &&
       isSame &&
       isRepeat &&
       !isPruned &&
@@ -84,7 +86,6 @@ function faultOf(world, first, second, isNext, isRepeat) {
     return !(isOther && isDue && isMeant) && "the first was still unknown";
   }
   if (isMeant) return undefined;
-  const told = reportOf(world, first)?.call;
   if (!told && isNext && !wasReported(world, first, second) && !(isPruned && isKeyed(b)))
     return "nobody was told that the first had succeeded";
 

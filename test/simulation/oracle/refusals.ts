@@ -156,8 +156,8 @@ function checkFinality(world, call) {
   if (kinds.size > 1) world.violate("two answers", `${call.id} got ${[...kinds].join(" and ")}`);
 
   for (const refused of call.answers.filter(({ code }) => PASSING.includes(code))) {
-    const run = call.runs.find(({ handling }) => handling.started > refused.heard);
-    if (!run || call.approval) continue;
+    const [run] = call.runs;
+    if (!run || run.handling.started < refused.heard || call.approval) continue;
     world.reach("a run after a passing refusal");
     const hasGoneOn = ({ made, handlings: [first] }) =>
       made > refused.heard && first.ended < run.handling.started && !wasDisturbed(first) && !first.stop;

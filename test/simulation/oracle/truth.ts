@@ -9,6 +9,7 @@ import {
   isRepeatable,
   isStrict,
   isUnclear,
+  mayBeClaimed,
   OF_THIS_DELIVERY,
   PASSING,
   sameInput,
@@ -69,7 +70,9 @@ function isMarked(world, source, { call, replayed }) {
   const showsReplay =
     !isOverMcp(call) ||
     isStrict(call) ||
-    world.runs.some((run) => run.key === source.key && sameTask(run.call, call)) ||
+    world.calls.some(
+      (own) => own !== call && sameTask(own, call) && sameMeaning(own, call) && mayBeClaimed(own),
+    ) ||
     isUnclear(source.call);
   return !wasKnown || (replayed && isNonIdempotent(call) && showsReplay);
 }
