@@ -1,7 +1,7 @@
 import type { IdempotencyClass, Scope } from "../core/contract.js";
-import { type ClaimedCall, isLive, isUnsettled, markOf, newestVersionOf } from "./records.js";
+import { type ClaimedCall, generationOf, isLive, isUnsettled, newestVersionOf } from "./records.js";
 
-// Every rule about repeats is in this file, and docs/side-effects.md has the same rules as tables.
+// The verdict on every repeat is reached here. docs/side-effects.md has the same rules as tables.
 // Never report as done now what was not done now. Never do twice what was meant once.
 
 /** For how long a backend is trusted to remember an idempotency key. */
@@ -49,8 +49,10 @@ export interface History {
   readonly open: readonly ClaimedCall[];
   /** The tool's latest successes from before each deploy, for a caller whose versions are not pinned. */
   readonly beforeDeploys: readonly ClaimedCall[];
-  /** The mark of the conversation's latest write, if no other has run beside it. */
+  /** The generation of the conversation's latest write, if no other has run beside it. */
   readonly lastWrite: string | undefined;
+  /** The latest write of each tool with an assumed class in that generation, oldest first. */
+  readonly assumedWrites: readonly { tool: string; call: string }[];
   /** Whether each of their tasks reached `done`. Absent where that cannot be seen. */
   readonly taskIsDone: ReadonlyMap<string, boolean>;
   /** The calls that had already ended when this one arrived. */
@@ -133,12 +135,12 @@ function isStrict(write: Write): boolean {
 }
 
 function afterStrictSuccess(write: Write, history: History): Verdict | undefined {
-  const earlier = earlierCalls(history).filter(({ state }) => state === "succeeded");
+  const earlier = earlierCalls(history).filter(
+    (call) => call.state === "succeeded" && (!write.windowed || isRecent(write, history, call)),
+  );
   const done = earlier.find(
     (call) =>
-      isInScope(write, history, call) &&
-      (isSameAction(write, call) || (call.pruned && call === history.own)) &&
-      (!write.windowed || call.untold || isRecent(write, history, call)),
+      isInScope(write, history, call) && (isSameAction(write, call) || (call.pruned && call === history.own)),
   );
   if (done) {
     if (isSame(write, done) || !write.keyed) return { do: "replay", call: done };
@@ -150,7 +152,7 @@ function afterStrictSuccess(write: Write, history: History): Verdict | undefined
 
 function whileUnsettled(write: Write, history: History): Verdict | undefined {
   const unsettled = earlierCalls(history).filter(isUnsettled);
-  const inquiry = inquire(unsettled, history);
+  const inquiry = nextRecoveryStep(unsettled, history);
   if (inquiry) return inquiry;
   const same = unsettled.filter((call) => isSame(write, call));
   const other = unsettled.find((call) => !same.includes(call) && blocksOthers(write, history, call));
@@ -159,7 +161,7 @@ function whileUnsettled(write: Write, history: History): Verdict | undefined {
 }
 
 /** What is left to try before these count as unknown. */
-export function inquire(
+export function nextRecoveryStep(
   unsettled: readonly ClaimedCall[],
   { now, waited, asked }: Pick<History, "now" | "waited" | "asked">,
 ): Withhold | undefined {
@@ -181,21 +183,19 @@ function blocksOthers(write: Write, { now }: History, call: ClaimedCall): boolea
   return call.task === write.task || now - endedAt < write.windowMs;
 }
 
-function resendOrBlock(write: Write, history: History, [call, ...twins]: Filled<ClaimedCall>): Verdict {
+function resendOrBlock(write: Write, history: History, unknown: Filled<ClaimedCall>): Verdict {
+  const [call, ...twins] = unknown;
   const { idempotencyKey } = call.attempt;
   const isAllowed = history.mayResend && (!history.needsApproval || call.approval !== undefined);
   // The backend may answer from the first attempt, which another write may have undone.
-  const isCurrent = history.redelivered !== undefined || isStrict(write) || isLatest(history, call);
+  const isCurrent =
+    history.redelivered !== undefined || isStrict(write) || unknown.some((one) => isLatest(history, one));
   if (write.resend && isAllowed && isCurrent && history.now - startOf(call) < RESEND_MS)
     return { do: "resend", call, twins, idempotencyKey };
   if (write.class !== "idempotent_write" || history.redelivered) return { do: "block", call };
   // Under the old key, a backend that honours keys would skip a write that another has since undone.
-  return {
-    do: "resend",
-    call,
-    twins,
-    idempotencyKey: isLatest(history, call) ? idempotencyKey : history.newKey,
-  };
+  const keepsKey = unknown.some((one) => isSurelyLatest(history, one));
+  return { do: "resend", call, twins, idempotencyKey: keepsKey ? idempotencyKey : history.newKey };
 }
 
 /** The cases in which the same call can only be a retry, and no other write can have undone the first. */
@@ -244,10 +244,6 @@ function causesOfDoubt(write: Write, history: History): ClaimedCall[] {
   return [...new Set([...unknown, ...repeated, ...late, ...incomparable])];
 }
 
-/**
- * A backend remembers a refusal under its key, so a write that its executor refused needs a new one. After any
- * other failure the write may have got through, and the old key is what lets the backend see a repeat.
- */
 function run(write: Write, history: History, despite: readonly ClaimedCall[]): Run {
   const { own, related, open, newKey } = history;
   // An older release leaves the records of newer versions pointing at earlier attempts.
@@ -256,13 +252,20 @@ function run(write: Write, history: History, despite: readonly ClaimedCall[]): R
     .sort((a, b) => startOf(b) - startOf(a));
   const keptKey =
     latest !== undefined &&
-    latest.state !== "succeeded" &&
-    (latest.state !== "failed" ||
-      latest.resolved !== undefined ||
-      latest.refusal?.error.kind === "TEMPORARY_UNAVAILABLE") &&
-    (write.class !== "idempotent_write" || isLatest(history, latest));
-  const idempotencyKey = keptKey ? latest.attempt.idempotencyKey : own ? newKey : (write.firstKey ?? newKey);
+    leavesKey(latest) &&
+    (write.class !== "idempotent_write" || isSurelyLatest(history, latest));
+  const unusedKey = own ? newKey : (write.firstKey ?? newKey);
+  const idempotencyKey = keptKey ? latest.attempt.idempotencyKey : unusedKey;
   return { do: "run", idempotencyKey, keptKey, despite, askUser: false };
+}
+
+/**
+ * A backend remembers a refusal under its key, so a write that its executor refused needs a new one. After any
+ * other failure the write may have got through, and the old key is what lets the backend see a repeat.
+ */
+function leavesKey({ state, resolved, refusal }: ClaimedCall): boolean {
+  if (state !== "failed") return state !== "succeeded";
+  return resolved !== undefined || refusal?.error.kind === "TEMPORARY_UNAVAILABLE";
 }
 
 function earlierCalls({ own, related, open }: History): ClaimedCall[] {
@@ -275,7 +278,7 @@ function sameSuccesses(write: Write, history: History): ClaimedCall[] {
   return earlierCalls(history).filter((call) => call.state === "succeeded" && isSame(write, call));
 }
 
-function isSame(write: Write, call: ClaimedCall): boolean {
+export function isSame(write: Write, call: ClaimedCall): boolean {
   return hasDigest(write, call.attempt.digests);
 }
 
@@ -303,12 +306,18 @@ function isInTask(write: Write, history: History, call: ClaimedCall): boolean {
   return write.task !== undefined && (call.task === write.task || isInScope(write, history, call));
 }
 
-/** Whether no other write has run since. */
-function isLatest({ lastWrite }: History, call: ClaimedCall): boolean {
-  return lastWrite === markOf(call);
+/** Whether no other write has run since. One of an assumed class may be a read, so it counts only for its own tool. */
+function isLatest({ lastWrite, assumedWrites }: History, call: ClaimedCall): boolean {
+  const isOvertaken = assumedWrites.some((other) => other.tool === call.tool && other.call !== call.id);
+  return lastWrite === generationOf(call) && !isOvertaken;
 }
 
-function isRecent({ windowMs }: Write, { now }: History, call: ClaimedCall): boolean {
+/** Counts the assumed writes too, for where a new key does no harm and the old one could lose a write. */
+function isSurelyLatest(history: History, call: ClaimedCall): boolean {
+  return isLatest(history, call) && (history.assumedWrites.at(-1)?.call ?? call.id) === call.id;
+}
+
+export function isRecent({ windowMs }: Write, { now }: Pick<History, "now">, call: ClaimedCall): boolean {
   return now - (call.settledAt ?? call.createdAt) < windowMs;
 }
 

@@ -8,6 +8,7 @@ import {
   keysOf,
   needsSettling,
   OPEN_LABELS,
+  SENSITIVE_FACT,
   SETTLED_LABELS,
   type TaskRecord,
 } from "./records.js";
@@ -45,6 +46,7 @@ export async function pruneLedger(ledger: Ledger, olderThanMs: number = KEPT_MS)
     { kind: "call", labels: [...OPEN_LABELS, ...SETTLED_LABELS], before },
     (record) => pruneCall(ledger, record),
   );
+  await drain(ledger, { kind: "fact", labels: [SENSITIVE_FACT], before }, (record) => erase(ledger, record));
   await ledger.purge();
   return pruned;
 }
@@ -82,10 +84,9 @@ async function drain(
     const groups = new Map<string, StoredRecord[]>();
     for (const record of page) {
       const [cluster = ""] = record.key.split(":");
-      groups
-        .set(cluster, groups.get(cluster) ?? [])
-        .get(cluster)
-        ?.push(record);
+      const group = groups.get(cluster);
+      if (group) group.push(record);
+      else groups.set(cluster, [record]);
     }
     const queue = groups.values();
     const work = async (): Promise<void> => {
@@ -123,12 +124,19 @@ function markTask(ledger: Ledger, record: StoredRecord): Promise<boolean> {
   return transaction.commit();
 }
 
+function erase(ledger: Ledger, record: StoredRecord): Promise<boolean> {
+  const transaction = new Transaction(ledger);
+  transaction.adopt(record);
+  transaction.delete(record.kind, record.key);
+  return transaction.commit();
+}
+
 function pruneCall(ledger: Ledger, record: StoredRecord): Promise<boolean> {
   const { id } = record.body as CallRecord;
   const keys = keysOf(record.body as CallRecord);
-  const { lasting, passing } = actionsOf(record.body as CallRecord);
+  const { lasting, shortLived } = actionsOf(record.body as CallRecord);
   const transaction = new Transaction(ledger);
-  return transaction.run([callKey(id), keys.task, keys.conversation, ...lasting, ...passing], () => {
+  return transaction.run([callKey(id), keys.task, keys.conversation, ...lasting, ...shortLived], () => {
     const call = transaction.getCall(id);
     if (!call || isOpen(call, transaction.now)) return false;
     // A call without a task has no mark to refuse its repeats, so it stays for its window.
@@ -144,7 +152,7 @@ function pruneCall(ledger: Ledger, record: StoredRecord): Promise<boolean> {
     const identity = remembered.length > 0 ? (call.attempt?.identity ?? "") : "";
     const tombstone =
       remembered.length > 0 || isUntold ? leaveTombstone(transaction, call, identity) : undefined;
-    for (const action of new Set([...lasting, ...passing].filter(pointsHere))) {
+    for (const action of new Set([...lasting, ...shortLived].filter(pointsHere))) {
       if (tombstone && remembered.includes(action))
         transaction.put("action", action, keys.owner, { call: tombstone });
       else transaction.delete("action", action);
@@ -156,16 +164,16 @@ function pruneCall(ledger: Ledger, record: StoredRecord): Promise<boolean> {
 }
 
 /** The action records that may point at a call. Format 1 did not list them, so each scope's is worked out. */
-function actionsOf(call: CallRecord): { lasting: string[]; passing: string[] } {
+function actionsOf(call: CallRecord): { lasting: string[]; shortLived: string[] } {
   const { attempt, conversation, task } = call;
-  if (!attempt) return { lasting: [], passing: [] };
+  if (!attempt) return { lasting: [], shortLived: [] };
   const [keys, { identity, digests, actions }] = [keysOf(call), attempt];
   const key = (within: string[], name: string): string =>
     actionKey(keys, call.principal, within, call.tool, name);
   const scopes = [[conversation], [conversation, task], [conversation, task, call.id]];
   return {
     lasting: [key([], identity), key([conversation], identity)],
-    passing: [
+    shortLived: [
       ...(actions ?? scopes.flatMap((within) => [identity, ...digests].map((name) => key(within, name)))),
     ],
   };
@@ -181,11 +189,13 @@ function unlist(
   const before = transaction.get("conversation", keys.conversation);
   if (!before) return;
   const isOther = ({ call }: { call: string }): boolean => call !== id;
-  if (before.lastWrite !== id && [...before.open, ...(before.unpinned ?? [])].every(isOther)) return;
+  const { open, unpinned = [], assumedWrites = [] } = before;
+  const isLatest = before.lastWrite === id || !assumedWrites.every(isOther);
+  if (!isLatest && [...open, ...unpinned].every(isOther)) return;
   transaction.putConversation(keys, {
     ...before,
     open: [...before.open.filter(isOther), ...(tombstone ? [{ lane: tool, call: tombstone }] : [])],
     unpinned: before.unpinned?.filter(isOther),
-    lastWrite: before.lastWrite === id ? undefined : before.lastWrite,
+    ...(isLatest && { lastWrite: undefined, assumedWrites: undefined }),
   });
 }

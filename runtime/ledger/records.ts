@@ -50,8 +50,10 @@ export interface ConversationRecord extends Pinned {
   succeeded: readonly string[];
   /** Keyless writes that are unsettled, or that succeeded late. A lane is a tool; format 1 had some for keys too. */
   open: readonly { lane: string; call: string }[];
-  /** The mark of a keyless write beside which, and after which, no other has run. */
+  /** The generation of a keyless write beside which, and after which, no other has run. */
   lastWrite?: string;
+  /** The writes of an assumed class that have run in that generation: each tool's latest, oldest first. */
+  assumedWrites?: readonly { tool: string; call: string }[];
   /** The latest success with no pin and no key, for each tool and each version that was then its newest. */
   unpinned?: readonly { tool: string; newest: number; call: string }[];
 }
@@ -80,6 +82,8 @@ export interface TaskRecord extends Pinned {
   charged?: readonly string[];
   /** Calls that ended in a terminal error since the last write. */
   refused?: readonly { request: string; delivery: string; error: CallError; declared?: true }[];
+  /** The repeatable writes that have failed. */
+  failedCommands?: readonly string[];
   /** The writes that the task was told are unknown, and has not heard of since. */
   unknownWrites?: readonly string[];
   /** The tools that the model's responses have called. */
@@ -188,7 +192,7 @@ export interface Attempt {
   /** Tells the process that claimed the call, or resent it last, from another that tried to. */
   token: string;
   class?: IdempotencyClass;
-  /** The class is a guess, so this write does not count as having changed what others did. */
+  /** The class is a guess, so this write does not count as having undone what other tools did. */
   assumed?: true;
   idempotencyKey: string;
   /** An earlier call has had that key. */
@@ -206,7 +210,7 @@ export interface Attempt {
   /** The writes of one lane wait for each other. Absent where an action record sees to that. */
   lane?: string;
   /** While the conversation's `lastWrite` is this, no other write has run. */
-  mark?: string;
+  generation?: string;
   /** For a call without a task: the window in which its repeats are looked for. */
   windowMs?: number;
   startedAt?: number;
@@ -254,8 +258,8 @@ export function isWaiting({ state, approval }: CallRecord, now: number): boolean
   return (state === "pending_approval" || state === "approved") && (approval?.expiresAt ?? 0) > now;
 }
 
-export function markOf({ id, attempt }: ClaimedCall): string {
-  return attempt.mark ?? id;
+export function generationOf({ id, attempt }: ClaimedCall): string {
+  return attempt.generation ?? id;
 }
 
 export function newestVersionOf({ attempt, input, output, version }: ClaimedCall): number {
@@ -283,6 +287,9 @@ export const SETTLED_LABELS = [
   "outcome_unknown:free",
   ...["succeeded", "failed", "rejected", "denied"].flatMap((state) => [state, `${state}:pruned`]),
 ];
+
+/** The label of a fact about a sensitive value. It is pruned, since a short value can be guessed from its key. */
+export const SENSITIVE_FACT = "sensitive";
 
 /** Where the records that go with a call are kept. */
 export function keysOf(call: CallRecord): TaskKeys {

@@ -6,12 +6,12 @@ import {
   type CallRecord,
   type ClaimedCall,
   type ConversationRecord,
+  generationOf,
   isClaimed,
   isLive,
   isUnsettled,
   keysOf,
   labelOf,
-  markOf,
   newestVersionOf,
   type StoredRefusal,
   type VersionedJson,
@@ -96,7 +96,7 @@ export function recordResend(
   call: ClaimedCall,
   next: Pick<
     Attempt,
-    "token" | "idempotencyKey" | "leaseUntil" | "mark" | "actions" | "digests" | "resentIn"
+    "token" | "idempotencyKey" | "leaseUntil" | "generation" | "actions" | "digests" | "resentIn"
   >,
 ): ClaimedCall {
   const { attempt } = call;
@@ -230,7 +230,8 @@ export async function loadSuccessors(transaction: Transaction, call: ClaimedCall
 /** A write that takes effect after a later one has begun may have undone it. */
 export function afterEffect(conversation: ConversationRecord, call: ClaimedCall): ConversationRecord {
   const { lastWrite } = conversation;
-  if (lastWrite === undefined || lastWrite === markOf(call) || call.attempt.assumed) return conversation;
+  if (lastWrite === undefined || lastWrite === generationOf(call) || call.attempt.assumed)
+    return conversation;
   return { ...conversation, lastWrite: undefined };
 }
 

@@ -53,6 +53,12 @@ export const compileShared = () =>
       input: object({ to: text, pin: { ...text, "x-sensitive": true } }, ["to"]),
       output: object({ id: text, number: { ...text, "x-sensitive": true } }, ["id"]),
     }),
+    tool("freeze_card", {
+      input: object({
+        id: { ...text, "x-from": "issue_card.id" },
+        number: { ...text, "x-sensitive": true, "x-from": "issue_card.number" },
+      }),
+    }),
     tool("verify"),
     tool("verify_by_phone"),
     tool("close_account", {

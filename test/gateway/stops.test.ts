@@ -39,6 +39,22 @@ test.each([
   if (tool === "shell") expect(ran()).toHaveLength(count);
 });
 
+test.each(["NOT_YET", "GONE"])(
+  "another command that fails with %s counts as a write between",
+  async (code) => {
+    const task = await testGateway(tools, { shell: (_, ctx) => ctx.fail(code) }).open();
+    for (const q of ["test", "fix 1", "test", "fix 2", "test", "fix 3", "test"])
+      await send(task, "shell", { q });
+    expect(task.stop).toBeUndefined();
+  },
+);
+
+test.each(["NOT_YET", "GONE"])("two commands that fail in turn with %s are stopped", async (code) => {
+  const task = await testGateway(tools, { shell: (_, ctx) => ctx.fail(code) }).open();
+  for (let index = 0; index < 10; index++) await send(task, "shell", { q: `${index % 2}` });
+  expect(task.stop?.code).toBe("REPEATED_ERROR");
+});
+
 test("a write whose outcome is unknown counts as a write between", async () => {
   const { open } = testGateway(tools, {
     look: (_, ctx) => ctx.fail("GONE"),

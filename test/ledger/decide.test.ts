@@ -31,12 +31,12 @@ function after(
 ) {
   const time = NOW - minutesAgo * MINUTE;
   const earlier = {
-    ...{ id: "e", state, task: "t1", version: 1, createdAt: time, settledAt: time, ...call },
-    attempt: { idempotencyKey: "old", identity, digests: [args], leaseUntil: 0, mark: "m", ...attempt },
+    ...{ id: "e", tool: "t", state, task: "t1", version: 1, createdAt: time, settledAt: time, ...call },
+    attempt: { idempotencyKey: "old", identity, digests: [args], leaseUntil: 0, generation: "m", ...attempt },
   };
   const found = (place) => (at.includes(place) ? [earlier] : []);
   return {
-    ...{ now: NOW, newKey: "new", lastWrite: "m", taskIsDone: new Map(), confirmed: [] },
+    ...{ now: NOW, newKey: "new", lastWrite: "m", assumedWrites: [], taskIsDone: new Map(), confirmed: [] },
     ...{
       own: found("own")[0],
       related: found("related"),
@@ -54,6 +54,7 @@ function after(
 }
 
 const DISTURBED = { lastWrite: undefined };
+const assumed = (tool) => ({ assumedWrites: [{ tool, call: "x" }] });
 const OLD = { minutesAgo: 10 };
 const ELSEWHERE = { at: ["related"], call: { task: "t0" } };
 const REWORDED = { at: ["open"], args: "other", call: { task: "t0" } };
@@ -88,7 +89,14 @@ const TABLES = {
     ["in this task, with no write since", {}, after("succeeded", OLD), "replay"],
     ["the same, though it came late", {}, after("succeeded", { call: LATE }), "replay"],
     ["in this task, with a write since", {}, after("succeeded", DISTURBED), "doubt"],
-    ["the same, confirmed", {}, after("succeeded", { ...DISTURBED, confirmed: ["e succeeded"] }), "run new"],
+    ["with another tool's assumed write since", {}, after("succeeded", assumed("other")), "replay"],
+    ["with its own tool's", {}, after("succeeded", assumed("t")), "doubt"],
+    [
+      "with a write since, confirmed",
+      {},
+      after("succeeded", { ...DISTURBED, confirmed: ["e succeeded"] }),
+      "run new",
+    ],
     [
       "confirmed only while it was unknown",
       {},
@@ -109,7 +117,7 @@ const TABLES = {
     [
       "the same, once another call has been told",
       {},
-      after("succeeded", { ...REWORDED, call: { toldTo: "third" } }),
+      after("succeeded", { ...REWORDED, call: { toldTo: ["third"] } }),
       "run first",
     ],
   ],
@@ -129,6 +137,12 @@ const TABLES = {
       ASKING,
       after("succeeded", { mayConfirm: false }),
       "already-done",
+    ],
+    [
+      "late and untold past the window, with the scope conversation",
+      { ...MCP, scope: "conversation" },
+      after("succeeded", { ...OLD, call: { ...LATE, untold: true } }),
+      "run new",
     ],
     ["past the window", ASKING, after("succeeded", OLD), "run new"],
     ["late, past the window", MCP, after("succeeded", { ...OLD, call: LATE }), "run new"],
@@ -173,7 +187,15 @@ const TABLES = {
     ["idempotent", IDEMPOTENT, after("outcome_unknown"), "resend old"],
     ["idempotent, with a write since", IDEMPOTENT, after("outcome_unknown", DISTURBED), "resend new"],
     ["idempotent, with other arguments", IDEMPOTENT, after("outcome_unknown", REWORDED), "block"],
-    ["resend", { resend: true }, after("outcome_unknown", DISTURBED), "resend old"],
+    [
+      "idempotent, with an assumed write since",
+      IDEMPOTENT,
+      after("outcome_unknown", assumed("other")),
+      "resend new",
+    ],
+    ["resend", { resend: true }, after("outcome_unknown"), "resend old"],
+    ["resend, with a write since", { resend: true }, after("outcome_unknown", DISTURBED), "block"],
+    ["the same, with a key", { ...KEYED, resend: true }, after("outcome_unknown", DISTURBED), "resend old"],
     [
       "resend, of its own delivery",
       { resend: true },

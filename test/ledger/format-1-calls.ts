@@ -49,6 +49,15 @@ export function oldConversationTests({ restore, connect }) {
     expect([brief(await deliver(waiting)), runs.length]).toEqual(["succeeded", 1]);
   });
 
+  test("an old response is not counted as a new turn", async () => {
+    const { deliver, ledger } = await resume();
+    const turns = async () =>
+      (await ledger.scan({ kind: "task" })).records.map(({ key, body }) => `${key} ${body.turns}`).sort();
+    const before = await turns();
+    for (const delivery of OLD.deliveries) await deliver(delivery);
+    expect(await turns()).toEqual(before);
+  });
+
   test("old writes hold back new calls", async () => {
     const { again, runs } = await resume();
     const unknown = "rejected OUTCOME_UNKNOWN";
@@ -75,7 +84,8 @@ export function oldConversationTests({ restore, connect }) {
       "dim done": false,
     };
     for (const [conversation, isKept] of Object.entries(kept)) {
-      expect(await again(conversation, "t1")).toBe("succeeded");
+      // A task does not send a call again that it saw declined.
+      expect(await again(conversation, conversation === "mail declined" ? "t2" : "t1")).toBe("succeeded");
       expect([conversation, runs.at(-1).key === OLD.firstKeys[conversation]]).toEqual([conversation, isKept]);
     }
     expect((await listCalls(ledger)).filter(({ tool, needs }) => tool === "dim" && needs)).toEqual([]);

@@ -56,7 +56,7 @@ const ruling = (change) =>
 const withNoWriteSince = (find) =>
   given((history, write) => {
     const call = find(history, write);
-    return call && { lastWrite: records.markOf(call) };
+    return call && { lastWrite: records.generationOf(call), assumedWrites: [] };
   });
 
 const endingAs = (how, instead) =>
@@ -204,7 +204,8 @@ export const BROKEN_RULES = {
     "an assumed class counts as another write": replace(
       transitions,
       "recordClaim",
-      (claim, transaction, call, attempt) => claim(transaction, call, { ...attempt, mark: attempt.token }),
+      (claim, transaction, call, attempt) =>
+        claim(transaction, call, { ...attempt, generation: attempt.token }),
     ),
     "an unknown repeatable write blocks": replace(identity, "describeWrite", (describe, call, tool, args) => {
       const write = describe(call, tool, args);

@@ -8,7 +8,7 @@ import {
   NOT_CARRIED_OUT,
 } from "../api/failures.js";
 import { type Answer, refusal } from "../state/answer.js";
-import { remember } from "../state/budget.js";
+import { hasHandled, withCountedTurn } from "../state/budget.js";
 import { type CheckedCall, type Delivery, reportError, salted } from "../state/call.js";
 import type { Decision } from "../state/decision.js";
 import { assumeCached, changeTask, refreshCache } from "../state/session.js";
@@ -100,9 +100,8 @@ async function loadWrite(call: CheckedCall, transaction: Transaction): Promise<D
 
 /** Counts a response that an outage kept from being counted, since the rules for its writes go by the task's turns. */
 function withTurn(task: TaskRecord, turn: TurnState): TaskRecord {
-  if (!turn.isResponse || task.stop || task.recentTurns?.includes(turn.id())) return task;
-  const latest = { latestTurn: turn.id(), recentTurns: remember(task.recentTurns, turn.id()) };
-  return { ...task, turns: (task.turns ?? 0) + 1, done: undefined, ...latest };
+  const isUncounted = turn.isResponse && !task.stop && !hasHandled(task, turn.id());
+  return isUncounted ? withCountedTurn(task, turn.id()) : task;
 }
 
 /** Nothing was started now. `decision` is the one whose commit failed, and may have been applied all the same. */

@@ -1,7 +1,9 @@
 import { issueAt } from "../../arguments/explain.js";
+import { hasSensitiveParts, maskSensitive } from "../../arguments/sensitivity.js";
 import { getOwn, type Json, type Place } from "../../core/json.js";
 import type { Source } from "../../core/schema.js";
 import { keyBeside } from "../../ledger/keys.js";
+import { SENSITIVE_FACT } from "../../ledger/records.js";
 import type { Transaction } from "../../ledger/transaction.js";
 import { canonicalJson, jsonEqual } from "../../values/canonical.js";
 import { formatPath, parsePath, valuesAt } from "../../values/path.js";
@@ -23,27 +25,42 @@ interface Reference {
 /** A fact that is seen again is rewritten at most this often, so that it does not expire. */
 const REFRESH_AFTER_MS = 60_000;
 
-/** The keys of the records which say that this tool returned the values that some `x-from` wants, and that it succeeded. */
-export function factsOf({ session, tool }: ReceivedCall, { state, newestOutput: output }: Answer): string[] {
+export interface Fact {
+  readonly key: string;
+  readonly isSensitive: boolean;
+}
+
+/** What an answer shows: that its tool succeeded, and that it returned the values which some `x-from` wants. */
+export function factsOf({ session, tool }: ReceivedCall, { state, newestOutput: output }: Answer): Fact[] {
   if (!tool) return [];
   const expires = session.policy.memoryMs !== undefined && session.offers.prerequisites?.has(tool.name);
-  const keys = expires && state === "succeeded" ? [successKey(session, tool.name)] : [];
-  if (tool.sources.length === 0 || output === undefined) return keys;
-  for (const { path, steps } of tool.sources)
-    for (const value of valuesAt(output, steps).flat())
-      keys.push(factKey(session, { tool: tool.name, path }, value));
-  return [...new Set(keys)];
+  const facts =
+    expires && state === "succeeded" ? [{ key: successKey(session, tool.name), isSensitive: false }] : [];
+  if (tool.sources.length === 0 || output === undefined) return facts;
+  const schema = tool.newest.contract.output;
+  const masked = schema && hasSensitiveParts(schema) ? maskSensitive(schema, output) : undefined;
+  for (const { path, steps } of tool.sources) {
+    const harmless = masked === undefined ? undefined : new Set(valuesAt(masked, steps).flat());
+    for (const value of new Set(valuesAt(output, steps).flat()))
+      facts.push({
+        key: factKey(session, { tool: tool.name, path }, value),
+        isSensitive: harmless?.has(value) === false,
+      });
+  }
+  return facts;
 }
 
 /** The facts have been loaded. */
 export function recordFacts(
   { policy, keys }: Session,
   transaction: Transaction,
-  facts: readonly string[],
+  facts: readonly Fact[],
 ): void {
-  const staleAfterMs = policy.memoryMs === undefined ? Number.MAX_VALUE : REFRESH_AFTER_MS;
-  for (const key of facts)
-    if (transaction.ageOf(key) > staleAfterMs) transaction.put("fact", key, keys.owner, {});
+  for (const { key, isSensitive } of facts) {
+    const expires = isSensitive || policy.memoryMs !== undefined;
+    if (transaction.ageOf(key) > (expires ? REFRESH_AFTER_MS : Number.MAX_VALUE))
+      transaction.put("fact", key, keys.owner, {}, isSensitive ? SENSITIVE_FACT : "");
+  }
 }
 
 export function isRemembered({ policy }: Session, transaction: Transaction, fact: string): boolean {

@@ -3,7 +3,7 @@ import { recordApprovedRead, rejectCall, withSuccess } from "../../ledger/transi
 import { type Answer, refusal, storedRefusal } from "../state/answer.js";
 import { type CheckedCall, type Delivery, recordFor, reportError } from "../state/call.js";
 import { changeConversation, changeTask, refreshCache, taskIn } from "../state/session.js";
-import { factsOf, recordFacts } from "./provenance.js";
+import { type Fact, factsOf, recordFacts } from "./provenance.js";
 import { taskAfter } from "./task-effects.js";
 
 /** Commits what an answer does to its task and conversation. If that fails, the answer still stands. */
@@ -19,7 +19,7 @@ export async function recordAnswer(
     const facts = factsOf(call, answer);
     const own = isApprovedRead ? [callKey(delivery.id())] : [];
     if (facts.length > 0 || isApprovedRead || !changesNothing(call, delivery, answer)) {
-      await transaction.run([...session.commonKeys, ...facts, ...own], () => {
+      await transaction.run([...session.commonKeys, ...facts.map(({ key }) => key), ...own], () => {
         stageEffects(call, delivery, answer, facts);
         if (isApprovedRead) recordApprovedRead(transaction, delivery.id(), answer.state);
       });
@@ -36,7 +36,7 @@ export async function recordRefusal(call: CheckedCall, delivery: Delivery, refus
   const { session, offer, tool } = call;
   const { transaction } = delivery;
   const facts = factsOf(call, refused);
-  await transaction.load(facts);
+  await transaction.load(facts.map(({ key }) => key));
   stageEffects(call, delivery, refused, facts);
   const task = taskIn(session, transaction);
   const answer = task.stop ? asFinal(refused) : refused;
@@ -51,7 +51,7 @@ export async function recordRefusal(call: CheckedCall, delivery: Delivery, refus
   return answer;
 }
 
-function stageEffects(call: CheckedCall, delivery: Delivery, answer: Answer, facts: readonly string[]): void {
+function stageEffects(call: CheckedCall, delivery: Delivery, answer: Answer, facts: readonly Fact[]): void {
   const { session, offer } = call;
   const { transaction } = delivery;
   if (answer.state === "pending_approval") return;

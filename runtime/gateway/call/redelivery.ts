@@ -1,4 +1,4 @@
-import { inquire } from "../../ledger/decide.js";
+import { nextRecoveryStep } from "../../ledger/decide.js";
 import { callKey } from "../../ledger/keys.js";
 import { type CallRecord, isClaimed, isUnsettled } from "../../ledger/records.js";
 import { APPROVAL_EXPIRED, NOT_CARRIED_OUT, TASK_EXPIRED } from "../api/failures.js";
@@ -7,7 +7,7 @@ import type { CheckedCall, Delivery } from "../state/call.js";
 import { type Decision, refuse } from "../state/decision.js";
 import { taskIn } from "../state/session.js";
 import type { Recovery } from "../write/recovery.js";
-import { mayHoldSecrets, storedSuccess } from "../write/results.js";
+import { mayHoldSecrets, storedSuccess, withMaskedResult } from "../write/results.js";
 import type { Hooks } from "./hooks.js";
 
 /** What a call gets that has been delivered before. Undefined if it has no answer yet, and must be checked. */
@@ -27,7 +27,7 @@ export async function answerRedelivery(
   if (isClaimed(decisive) && isUnsettled(decisive)) {
     recovery.unsettled = decisive;
     recovery.startedAs = decisive.id;
-    const step = inquire([decisive], { ...recovery, now: transaction.now });
+    const step = nextRecoveryStep([decisive], { ...recovery, now: transaction.now });
     if (step) return step.do === "wait" ? recovery.wait(decisive) : recovery.reconcile(decisive);
     // Sending it again takes the checks. If one of them refuses, the outcome is still unknown.
     return !call.failure && call.write?.resend
@@ -57,9 +57,9 @@ async function storedAnswer(
   if (decisive.state === "succeeded") {
     if (decisive !== record || record.replayOf) return storedSuccess(call, decisive, "duplicate");
     const isShown = !mayHoldSecrets(call, record) || (await isStillAllowed(call, record, hooks));
-    return { ...storedSuccess(call, record, isShown ? "own" : "masked"), replayed: true };
+    return { ...storedSuccess(call, record, isShown ? "unmasked" : "masked"), replayed: true };
   }
-  if (decisive.refusal) return structuredClone(decisive.refusal);
+  if (decisive.refusal) return withMaskedResult(call, record.version, structuredClone(decisive.refusal));
   return decisive.state === "failed" ? refusal(NOT_CARRIED_OUT, "failed") : refusal(APPROVAL_EXPIRED);
 }
 

@@ -20,15 +20,13 @@ export function taskAfter(
   delivery: Delivery,
   answer: Answer,
 ): TaskRecord {
-  const { offer, tool, sent } = call;
+  const { offer, sent } = call;
   const { failure, state } = answer;
   let task = before;
   if (task.waiting && !failure?.provisional)
     task = stopWaiting(task, delivery.id(), delivery.transaction.now);
   task = withRequiredTool(withUnknownWrites(task, answer), call, answer);
-  const mayHaveWritten =
-    state === "outcome_unknown" || (state === "succeeded" && tool?.writes && !answer.replayed);
-  if (mayHaveWritten && !answer.redelivered) task = afterWrite(task);
+  task = withEffectOfWrite(task, call, answer);
   if (state === "succeeded" && offer) return afterSuccess(task, offer.tool);
 
   const lastCall = offer && { id: sent.id, tool: offer.tool, state };
@@ -49,6 +47,19 @@ export function taskAfter(
     if (earlier.delivery === delivery.id() || call.write?.class !== "repeatable_write") return task;
   }
   return charge(task, mistakeOf(call, delivery, failure), call.session.budget, lastCall);
+}
+
+/** Forgets the errors that may have gone away through this write. */
+function withEffectOfWrite(task: TaskRecord, call: CheckedCall, answer: Answer): TaskRecord {
+  const { state, replayed, redelivered } = answer;
+  if (redelivered || call.failure || !call.write) return task;
+  if (state === "outcome_unknown" || (state === "succeeded" && !replayed)) return afterWrite(task);
+  if (state !== "failed" || call.write.class !== "repeatable_write") return task;
+  // A command that fails may still have changed something. Only its first failure counts, so that loops end.
+  const { failedCommands } = task;
+  const command = call.fingerprint();
+  if (failedCommands?.includes(command)) return task;
+  return { ...afterWrite(task), failedCommands: remember(failedCommands, command) };
 }
 
 function mistakeOf(

@@ -52,7 +52,7 @@ export function usedMs(task: TaskRecord, now: number, opening: Opening): number 
 /** Clears the stop and what has been used of the budget. The model will not have read of a doubt either. */
 export function restarted(task: TaskRecord, id: string | undefined): TaskRecord {
   if (id === undefined || task.restarts?.includes(id)) return task;
-  const { stop, usedMs, spent, errors, refused, reminded, doubt, ...kept } = task;
+  const { stop, usedMs, spent, errors, refused, failedCommands, reminded, doubt, ...kept } = task;
   return { ...kept, turns: task.turns === undefined ? undefined : 0, restarts: remember(task.restarts, id) };
 }
 
@@ -127,4 +127,17 @@ export function stopWaiting(task: TaskRecord, call: string, now: number): TaskRe
   const calls = task.waiting.calls.filter((other) => other !== call);
   if (calls.length > 0) return { ...task, waiting: { ...task.waiting, calls } };
   return { ...task, waiting: undefined, waitedMs: waitedBy(task, now) };
+}
+
+/** Format 1 recorded a turn's id without the time that ends it. */
+export function hasHandled({ recentTurns }: TaskRecord, turn: string): boolean {
+  return recentTurns?.some((known) => turn === known || turn.startsWith(`${known}@`)) ?? false;
+}
+
+export function withLatestTurn(task: TaskRecord, turn: string): TaskRecord {
+  return { ...task, latestTurn: turn, recentTurns: remember(task.recentTurns, turn) };
+}
+
+export function withCountedTurn(task: TaskRecord, turn: string): TaskRecord {
+  return { ...withLatestTurn(task, turn), turns: (task.turns ?? 0) + 1, done: undefined };
 }

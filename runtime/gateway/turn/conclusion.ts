@@ -1,7 +1,7 @@
 import type { TaskRecord } from "../../ledger/records.js";
 import type { Ending } from "../../providers/protocol.js";
 import type { TurnOutcome } from "../api/host.js";
-import { charge, remember, stopFor, stopped } from "../state/budget.js";
+import { charge, hasHandled, stopFor, stopped, withCountedTurn, withLatestTurn } from "../state/budget.js";
 import { isOverdue, missingTools, type Session, updateTask } from "../state/session.js";
 import type { TurnState } from "../state/turn.js";
 import { shownName } from "../tools/offers.js";
@@ -22,17 +22,12 @@ export type Conclusion = Omit<TurnOutcome, "calls">;
 /** A response that the task has handled before is free. */
 export function countTurn(session: Session, task: TaskRecord, turn: string): TaskRecord {
   if (task.stop) return task;
-  if (task.recentTurns?.includes(turn)) {
+  if (hasHandled(task, turn)) {
     session.repeatedTurns++;
     return task;
   }
-  const turns = (task.turns ?? 0) + 1;
-  if (turns > session.budget.turns) return stopped(task, "TOO_MANY_TURNS");
-  return { ...task, turns, done: undefined, ...withLatest(task, turn) };
-}
-
-function withLatest(task: TaskRecord, turn: string): Pick<TaskRecord, "latestTurn" | "recentTurns"> {
-  return { latestTurn: turn, recentTurns: remember(task.recentTurns, turn) };
+  const isSpent = (task.turns ?? 0) >= session.budget.turns;
+  return isSpent ? stopped(task, "TOO_MANY_TURNS") : withCountedTurn(task, turn);
 }
 
 export function concludeAfterCalls(session: Session, turn: TurnState, ending: Ending): Conclusion {
@@ -53,9 +48,9 @@ export async function concludeWithoutCalls(
     completed = false;
     if (before.stop || deadEnd) return before;
     if (ending === "finished" && missingTools(session, before).length === 0) {
-      if (before.recentTurns?.includes(id)) return before;
+      if (hasHandled(before, id)) return before;
       completed = !before.done;
-      return { ...before, done: true, ...withLatest(before, id) };
+      return { ...withLatestTurn(before, id), done: true };
     }
     const task = countTurn(session, before, id);
     if (isOverdue(session, task, now)) return stopped(task, "DEADLINE_EXCEEDED");

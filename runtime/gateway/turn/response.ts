@@ -63,5 +63,6 @@ function turnIdOf(session: Session, { id, time, calls, ending, response }: Readi
     calls.length > 0
       ? calls.flatMap((call) => [call.id, call.name, textOf(call.arguments)])
       : textOf(response);
-  return salted(session, id, time, ending, content);
+  const untimed = salted(session, id, ending, content);
+  return time === undefined ? untimed : `${untimed}@${time}`;
 }

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
-import type { Resend, Run } from "../../ledger/decide.js";
+import { isRecent, type Resend, type Run } from "../../ledger/decide.js";
 import {
   type ClaimedCall,
   type ConversationRecord,
+  generationOf,
   isClaimed,
   isUnsettled,
-  markOf,
 } from "../../ledger/records.js";
 import { linkResend, passKeyOn, recordClaim, recordResend } from "../../ledger/transitions.js";
 import { spend } from "../state/budget.js";
@@ -80,8 +80,8 @@ function recordAttempt(
     token,
     idempotencyKey: verdict.idempotencyKey,
     leaseUntil: transaction.now + tool.policy.timeoutMs + session.services.limits.leaseMs,
-    // A write of an assumed class shares the mark of the one before it, which so stays the latest.
-    mark: (assumed && conversationIn(session, transaction).lastWrite) || token,
+    // A write of an assumed class joins the current generation, so that the write before it stays the latest.
+    generation: (assumed && conversationIn(session, transaction).lastWrite) || token,
   };
   if (verdict.do === "resend") {
     const { call: first, twins } = verdict;
@@ -120,20 +120,22 @@ function conversationAfter(
   verdict: Run | Resend,
 ): ConversationRecord {
   const { lane } = write;
+  const assumedWrites = attempt.assumed && [
+    ...(before.assumedWrites ?? []).filter((entry) => entry.tool !== tool.name),
+    { tool: tool.name, call: id },
+  ];
   if (lane === undefined) {
-    // Leaving no mark of its own, it seldom changes the record, and so does not collide with its neighbours.
-    const changesNothing = before.lastWrite === undefined || tool.policy.idempotency.assumed;
-    return changesNothing ? before : { ...before, lastWrite: undefined };
+    // It starts no generation, so it seldom changes the record, and does not collide with its neighbours.
+    if (before.lastWrite === undefined) return before;
+    return { ...before, lastWrite: attempt.assumed && before.lastWrite, assumedWrites };
   }
-  const passed = verdict.do === "run" ? verdict.despite : [];
   const stillMatters = ({ call }: { call: string }): boolean => {
     const other = transaction.getCall(call);
-    if (!other || call === id || other.resendOf) return false;
+    if (!isClaimed(other) || call === id) return false;
     if (isUnsettled(other)) return true;
-    const isRecent = other.toldTo && transaction.now - (other.settledAt ?? 0) < write.windowMs;
-    return (
-      Boolean(isRecent || (other.untold && verdict.do === "resend")) && !passed.some((one) => one.id === call)
-    );
+    if (verdict.do === "run" && verdict.despite.some((cause) => cause.id === call)) return false;
+    if (other.untold) return verdict.do === "resend";
+    return other.toldTo !== undefined && isRecent(write, transaction, other);
   };
   const inLane = before.open
     .filter((entry) => entry.lane === lane && stillMatters(entry))
@@ -143,6 +145,6 @@ function conversationAfter(
   const isOvertaken =
     verdict.do === "resend" &&
     verdict.idempotencyKey === verdict.call.attempt.idempotencyKey &&
-    before.lastWrite !== markOf(verdict.call);
-  return { ...before, lastWrite: isOvertaken ? undefined : attempt.mark, open };
+    ![verdict.call, ...verdict.twins].some((call) => before.lastWrite === generationOf(call));
+  return { ...before, lastWrite: isOvertaken ? undefined : attempt.generation, assumedWrites, open };
 }

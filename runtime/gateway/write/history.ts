@@ -8,7 +8,7 @@ import { conversationIn, taskIn } from "../state/session.js";
 
 type Records = Pick<
   History,
-  "now" | "own" | "related" | "open" | "beforeDeploys" | "lastWrite" | "taskIsDone"
+  "now" | "own" | "related" | "open" | "beforeDeploys" | "lastWrite" | "assumedWrites" | "taskIsDone"
 >;
 
 /** Reads the earlier writes that bear on this one. Its action records have been loaded. */
@@ -50,6 +50,7 @@ export async function loadHistory(
     open,
     beforeDeploys: recordsOf(ids.beforeDeploys),
     lastWrite: conversation.lastWrite,
+    assumedWrites: conversation.assumedWrites ?? [],
     taskIsDone: await loadEndings(
       write.class === "non_idempotent_write" && !write.keyed ? elsewhere : [],
       transaction,
@@ -67,7 +68,7 @@ async function loadEndings(
     const key = keysOf({ ...call, task: call.attempt.resentIn ?? call.task }).task;
     await transaction.load([key]);
     const task = transaction.get("task", key);
-    if (task?.turns !== undefined) endings.set(call.id, task.done === true);
+    if (task?.done || task?.turns !== undefined) endings.set(call.id, task.done === true);
   }
   return endings;
 }

@@ -23,22 +23,22 @@ import { unknownOutcome } from "./results.js";
 const CLOCK_STALE_AFTER_MS = 100;
 
 /**
- * `first` has the records as they were claimed. It is absent where the caller has been told something else.
+ * `claim` has the records as they were claimed. It is absent where the caller has been told something else.
  * Returns true if a later attempt has begun meanwhile.
  */
 export async function saveOutcome(
   cleared: ClearedWrite,
   outcome: Outcome,
-  first: Transaction | undefined,
+  claim: Transaction | undefined,
 ): Promise<boolean> {
   const { session } = cleared.call;
   const { attempt, tool } = cleared.claimed;
-  const isLate = first === undefined;
+  const isLate = claim === undefined;
   // Only a commit that changes a record notices that it is out of date, so the others are read again.
   const changesConversation =
-    attempt.lane !== undefined || (first && !conversationIn(session, first).succeeded.includes(tool));
+    attempt.lane !== undefined || (claim && !conversationIn(session, claim).succeeded.includes(tool));
   const isClockStale = performance.now() - cleared.readAt > CLOCK_STALE_AFTER_MS;
-  if (!changesConversation || attempt.keptKey || isClockStale) first?.reset();
+  if (!changesConversation || attempt.keptKey || isClockStale) claim?.reset();
   let isOvertaken = false;
   const stage = async (transaction: Transaction, record: ClaimedCall): Promise<() => void> => {
     isOvertaken = !isLatestAttempt(cleared, record);
@@ -64,7 +64,7 @@ export async function saveOutcome(
       if (twin) announceDoubled(session.services, record, twin);
     };
   };
-  await save(cleared, stage, first);
+  await save(cleared, stage, claim);
   return isOvertaken;
 }
 
@@ -140,11 +140,11 @@ function isLatestAttempt({ claimed }: ClearedWrite, record: CallRecord): boolean
 function save(
   cleared: ClearedWrite,
   stage: (transaction: Transaction, record: ClaimedCall) => Promise<(() => void) | undefined>,
-  first?: Transaction,
+  claim?: Transaction,
 ): Promise<void> {
   const { services } = cleared.call.session;
   const recordKeys = [...new Set([cleared.claimed.id, cleared.deliveryId])].map(callKey);
-  let unused = first;
+  let unused = claim;
   return services.save(async () => {
     const transaction = unused ?? new Transaction(services.ledger);
     unused = undefined;

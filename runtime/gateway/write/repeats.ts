@@ -1,4 +1,4 @@
-import { type Doubt, decide, type Resend, type Run, type Withhold } from "../../ledger/decide.js";
+import { type Doubt, decide, isSame, type Resend, type Run, type Withhold } from "../../ledger/decide.js";
 import { digest } from "../../ledger/keys.js";
 import type { ClaimedCall } from "../../ledger/records.js";
 import { markReported, recordReplay } from "../../ledger/transitions.js";
@@ -106,12 +106,9 @@ function failureOf(
 }
 
 /** What was done and when, for the model or for the user who is asked. */
-export function describeEarlier(
-  write: DescribedWrite,
-  { state, attempt, resolved, settledAt, createdAt }: ClaimedCall,
-): string {
-  const isSame = attempt.digests.some((one) => write.digests.includes(one));
-  const which = isSame ? "The same call" : "An earlier call to this tool";
+export function describeEarlier(write: DescribedWrite, earlier: ClaimedCall): string {
+  const { state, resolved, settledAt, createdAt } = earlier;
+  const which = isSame(write, earlier) ? "The same call" : "An earlier call to this tool";
   const time = new Date(settledAt ?? createdAt).toISOString();
   if (state !== "succeeded")
     return `${which}, at ${time}, may have taken effect, and that is still not known.`;

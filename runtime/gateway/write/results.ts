@@ -42,26 +42,28 @@ export function successOf(call: CallWithTool, returned: unknown): Success {
 }
 
 export function freshSuccess(call: ReceivedCall, { outcome, withheld }: Success, returned: unknown): Answer {
-  const answer = storedSuccess(call, outcome, "own");
+  const answer = storedSuccess(call, outcome, "unmasked");
   if (!withheld) return answer;
   return { ...answer, withheld, rawOutput: outcome.rawOutput === undefined ? returned : answer.rawOutput };
 }
 
 /**
- * A stored success as an answer. Only `own` shows sensitive parts. `duplicate`: another call did the work, and
+ * A stored success as an answer. Only `unmasked` shows sensitive parts. `duplicate`: another call did the work, and
  * the model must not think that it was done twice.
  */
 export function storedSuccess(
   call: ReceivedCall,
   record: Pick<CallRecord, "output" | "rawOutput">,
-  as: "own" | "masked" | "duplicate",
+  as: "unmasked" | "masked" | "duplicate",
 ): Answer {
-  const found = showStored(call, record.output, as === "own");
+  const found = showStored(call, record.output, as === "unmasked");
   const replayed = as === "duplicate" || undefined;
   if (!found) {
     const message = replayed ? `${NOT_AGAIN} Its result cannot be shown.` : NO_RESULT;
     const raw =
-      as === "own" || !mayHoldSecrets(call, record) ? (record.rawOutput ?? record.output?.text) : undefined;
+      as === "unmasked" || !mayHoldSecrets(call, record)
+        ? (record.rawOutput ?? record.output?.text)
+        : undefined;
     const result = JSON.stringify({ succeeded: true, replayed, message });
     return { state: "succeeded", result, replayed, rawOutput: raw && JSON.parse(raw) };
   }
@@ -76,6 +78,16 @@ export function storedSuccess(
     replayed,
     newestOutput,
   };
+}
+
+/** A refusal may quote an earlier result, which format 1 stored unmasked. */
+export function withMaskedResult(call: ReceivedCall, version: number, answer: Answer): Answer {
+  if (!mayHoldSecrets(call, {})) return answer;
+  const mask = (key: string, value: Json): Json | undefined =>
+    key === "earlierResult"
+      ? showStored(call, { version, text: JSON.stringify(value) }, false)?.shown
+      : value;
+  return { ...answer, result: JSON.stringify(JSON.parse(answer.result, mask)) };
 }
 
 export function mayHoldSecrets({ tool }: ReceivedCall, { output }: Pick<CallRecord, "output">): boolean {

@@ -22,6 +22,37 @@ export function repeatCases(world) {
     return { ...process, open, play, sent };
   }
 
+  test("on, off, on is in doubt where the tool's class is assumed, whatever lies between", async () => {
+    const { open, play } = converse();
+    const [on, off] = ["on", "off"].map((q) => ["sync", { q }]);
+    const status = ["get_status", { q: null }];
+    const task = await open();
+    expect(await play(task, [on], [status], [on])).toEqual(["succeeded replayed"]);
+    expect(await play(task, [off], [status], [on])).toEqual([DOUBT]);
+    expect(await play(task, [on])).toEqual(["succeeded"]);
+  });
+
+  test("an unknown idempotent write is sent under a new key after an assumed write, which may have undone it", async () => {
+    let isDown = true;
+    const { open, runs } = world.start({
+      set_lamp: () => (isDown ? Promise.reject(new Error("reset")) : {}),
+    });
+    const task = await open();
+    expect((await send(task, "set_lamp", { on: true })).state).toBe("outcome_unknown");
+    isDown = false;
+    await send(task, "sync");
+    expect(brief(await send(task, "set_lamp", { on: true }))).toBe("succeeded");
+    expect(runs.at(-1).key).not.toBe(runs[0].key);
+  });
+
+  test("a task that made single calls and then answered has reached done", async () => {
+    const { open, play } = converse();
+    const task = await open();
+    await send(task, "send", { to: "ann" });
+    await play(task, []);
+    expect(await play(await open("t2"), [ADD])).toEqual(["succeeded"]);
+  });
+
   test("add, remove, add is in doubt, says what was done and when, and runs under a new key once confirmed", async () => {
     const { open, play, sent } = converse();
     const task = await open();

@@ -1,5 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { listCalls } from "../../../runtime/ledger/operations.js";
+import { pruneLedger } from "../../../runtime/ledger/prune.js";
 import { brief, send, told } from "../../support/gateway.js";
 
 const CARD = { id: "card_1", number: "4111111111111111" };
@@ -38,6 +39,29 @@ export function storedResultCases(world) {
       ]);
     },
   );
+
+  test("a refusal that was stored with a secret in it is masked when it is delivered again", async () => {
+    const task = await world.start({ issue_card: () => CARD }).open();
+    await send(task, "issue_card", ANN);
+    const conflict = () => send(task, "issue_card", { ...ANN, pin: "1" }, "c");
+    const { result } = await conflict();
+    const [{ revision, ...record }] = (await world.ledger.scan({ kind: "call", labels: ["rejected"] }))
+      .records;
+    const refusal = { ...record.body.refusal, result: result.replace("[hidden]", CARD.number) };
+    await world.ledger.commit([{ ...record, body: { ...record.body, refusal }, expected: revision }]);
+    expect((await conflict()).result).toBe(result);
+  });
+
+  test("pruning erases the fingerprint of a sensitive value that an x-from wants, and no other", async () => {
+    const { open } = world.start({ issue_card: () => CARD });
+    await send(await open(), "issue_card", ANN);
+    expect(brief(await send(await open("t2"), "freeze_card", CARD))).toBe("succeeded");
+    world.advance(1000);
+    await pruneLedger(world.ledger, 0);
+    const task = await open("t3");
+    expect(brief(await send(task, "freeze_card", { id: CARD.id }))).toBe("succeeded");
+    expect(brief(await send(task, "freeze_card", CARD))).toBe("rejected UNKNOWN_REFERENCE");
+  });
 
   test("authorize is not asked about a redelivery that has no secret", async () => {
     const authorize = vi.fn(() => "allow");

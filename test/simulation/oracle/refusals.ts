@@ -115,7 +115,7 @@ function hasOtherWrite(world, effect) {
     (call) =>
       call !== effect.call &&
       !isRead(call) &&
-      !TOOLS[call.tool].assumed &&
+      (!TOOLS[call.tool].assumed || call.tool === effect.call.tool) &&
       sameConversation(call, effect.call) &&
       mayBeClaimed(call) &&
       (isUnclear(call) || call.turn.handlings.some(({ ended }) => ended > effect.handling.started)),
