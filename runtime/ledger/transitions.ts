@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { updated } from "../core/json.js";
 import type { CallState } from "../core/outcome.js";
 import { callIdIn, callKey, digest, ownerOf } from "./keys.js";
 import {
@@ -82,7 +83,7 @@ export function recordApprovedRead(transaction: Transaction, id: string, state: 
 }
 
 export function recordClaim(transaction: Transaction, call: Unstated, attempt: Attempt): ClaimedCall {
-  return put(transaction, { ...call, state: "executing", attempt });
+  return put(transaction, updated(call, { state: "executing", attempt }));
 }
 
 /** Whoever finds this call but not its successor must not run under the key, which may have succeeded since. */
@@ -177,7 +178,7 @@ export async function recordOutcome(
   const untold = (succeeded && happensOnce && resolved !== undefined) || undefined;
   const settled = { input: undefined, refusal: undefined, pruned: undefined, settledAt: transaction.now };
   const taken = actions && attempt.actions && { attempt: { ...attempt, actions } };
-  put(transaction, { ...call, ...settled, ...taken, ...outcome, resolved, untold, doubles: twin?.id });
+  put(transaction, updated(call, { resolved, untold, doubles: twin?.id, ...settled, ...taken, ...outcome }));
 
   await transaction.load([keys.conversation]);
   const before = transaction.get("conversation", keys.conversation);
@@ -240,7 +241,7 @@ function withUnpinned(conversation: ConversationRecord, call: ClaimedCall): Conv
   const others = (conversation.unpinned ?? []).filter(
     (entry) => entry.tool !== tool || entry.newest !== newest,
   );
-  return { ...conversation, unpinned: [...others, { tool, newest, call: id }] };
+  return updated(conversation, { unpinned: [...others, { tool, newest, call: id }] });
 }
 
 export function withSuccess(conversation: ConversationRecord, tool: string): ConversationRecord {

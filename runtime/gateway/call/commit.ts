@@ -86,7 +86,7 @@ async function loadWrite(call: CheckedCall, transaction: Transaction): Promise<D
   await transaction.load([
     ...session.commonKeys,
     callKey(id),
-    ...new Set([write?.actions ?? [], write?.related ?? []].flat()),
+    ...(write ? new Set([...write.actions, ...write.related]) : []),
   ]);
   changeTask(session, transaction, (task) => withTurn(task, turn));
   // Some servers give every response one id. Another call id or time shows that this is not the call recorded.

@@ -1,4 +1,5 @@
 import type { Principal } from "../../core/executor.js";
+import { updated } from "../../core/json.js";
 import type { Provider } from "../../core/wire.js";
 import type { TaskKeys } from "../../ledger/keys.js";
 import type { ConversationRecord, TaskRecord } from "../../ledger/records.js";
@@ -81,7 +82,7 @@ export function changeTask(
   const before = taskIn(session, transaction);
   const after = change(before);
   if (after === before || before.pruned) return;
-  const timed = { ...after, usedMs: usedMs(after, transaction.now, session.opening) };
+  const timed = updated(after, { usedMs: usedMs(after, transaction.now, session.opening) });
   transaction.put("task", session.keys.task, session.keys.owner, timed);
 }
 

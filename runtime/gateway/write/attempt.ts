@@ -29,7 +29,7 @@ export async function runWrite(first: ClearedWrite, transaction: Transaction): P
     // Each attempt gets its own copy of exactly what was checked.
     const exit = await callExecutor(call, "run", JSON.parse(write.inputText), () => idempotencyKey);
     if (exit.how === "returned")
-      return { ...(await succeed(cleared, exit.value, transaction)), retries, timeoutStage };
+      return { retries, timeoutStage, ...(await succeed(cleared, exit.value, transaction)) };
     if (exit.how === "timeout") timeoutStage = "run";
     isUnknown ||= exit.how !== "failed";
     if (isUnknown) await saveUnknown(cleared, !("late" in exit));
@@ -51,10 +51,10 @@ async function succeed(cleared: ClearedWrite, returned: unknown, transaction?: T
   const { call } = cleared;
   const success = successOf(call, returned);
   const cancelled = call.turn.signal?.aborted || undefined;
-  await saveOutcome(cleared, { ...success.outcome, cancelled }, transaction);
+  await saveOutcome(cleared, { cancelled, ...success.outcome }, transaction);
   return {
-    ...freshSuccess(call, success, returned),
     reportsOn: cleared.claimed.attempt.resent && cleared.claimed.id,
+    ...freshSuccess(call, success, returned),
   };
 }
 

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { updated } from "../../core/json.js";
 import { isRecent, type Resend, type Run } from "../../ledger/decide.js";
 import {
   type ClaimedCall,
@@ -35,12 +36,11 @@ export function claimWrite(
   );
   // The task is rewritten even where nothing in it changes, so that it cannot be pruned under this claim.
   changeTask(session, transaction, (before) => {
-    const task = {
-      ...afterWritingTurn(before, call),
+    const task = updated(afterWritingTurn(before, call), {
       // The model may have answered while this call waited for approval, and has yet to read its result.
       done: undefined,
       latestTurn: turn.isResponse || delivery.record ? before.latestTurn : turn.id(),
-    };
+    });
     if (verdict.do === "run") return withConfirmation(task, call, write, verdict.despite);
     return (write.resend && spend(task, session.budget)) || task;
   });
@@ -94,9 +94,8 @@ function recordAttempt(
   const newest = tool.newest.contract.version;
   return recordClaim(
     transaction,
-    { ...recordFor(call, delivery), input: { version: newest, text: write.inputText } },
+    updated(recordFor(call, delivery), { input: { version: newest, text: write.inputText } }),
     {
-      ...attempt,
       class: write.class,
       assumed,
       keptKey: verdict.keptKey || undefined,
@@ -107,6 +106,7 @@ function recordAttempt(
       lane: write.lane,
       windowMs: session.policy.keepsTask ? undefined : write.windowMs,
       startedAt: transaction.now,
+      ...attempt,
     },
   );
 }
@@ -146,5 +146,5 @@ function conversationAfter(
     verdict.do === "resend" &&
     verdict.idempotencyKey === verdict.call.attempt.idempotencyKey &&
     ![verdict.call, ...verdict.twins].some((call) => before.lastWrite === generationOf(call));
-  return { ...before, lastWrite: isOvertaken ? undefined : attempt.generation, assumedWrites, open };
+  return updated(before, { lastWrite: isOvertaken ? undefined : attempt.generation, assumedWrites, open });
 }

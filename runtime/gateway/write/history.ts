@@ -31,7 +31,9 @@ export async function loadHistory(
       .filter((entry) => entry.tool === tool.name && !write.comparableVersions.includes(entry.newest))
       .map(({ call }) => call),
   };
-  await transaction.load([...new Set(Object.values(ids).flat())].map(callKey));
+  await transaction.load(
+    [...new Set([...ids.own, ...ids.related, ...ids.open, ...ids.keyed, ...ids.beforeDeploys])].map(callKey),
+  );
   const recordsOf = (calls: readonly string[]): ClaimedCall[] =>
     calls.map((id) => transaction.getCall(id)).filter(isClaimed);
 

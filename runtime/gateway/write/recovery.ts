@@ -47,8 +47,7 @@ export class Recovery {
     "redelivered" | "waited" | "asked" | "endedBefore"
   > {
     this.#endedBefore ??= new Set(
-      [own ?? [], related, open]
-        .flat()
+      [...(own ? [own] : []), ...related, ...open]
         .filter((call) => !isLive(call, now) && (call.settledAt ?? 0) <= this.#call.session.opening.at)
         .map(({ id }) => id),
     );

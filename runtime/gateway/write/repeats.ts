@@ -25,12 +25,12 @@ export async function checkRepeat(
   const { transaction } = delivery;
   const records = await loadHistory(call, write, transaction);
   const verdict = decide(write, {
-    ...records,
-    ...readConfirmations(call, write, delivery),
-    ...recovery.progress(records),
     newKey: digest("key", delivery.id()),
     needsApproval,
     mayResend: spend(taskIn(session, transaction), session.budget) !== undefined,
+    ...records,
+    ...readConfirmations(call, write, delivery),
+    ...recovery.progress(records),
   });
   if (verdict.do === "run" || verdict.do === "resend") return verdict;
   const earlier = verdict.call;
