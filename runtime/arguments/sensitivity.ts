@@ -21,7 +21,7 @@ export function sensitivityAt(form: ArgumentForm, start: Place): Sensitivity {
   return verdicts.includes("inside") ? "inside" : verdicts.includes("around") ? "around" : "none";
 }
 
-function sensitivityIn(document: SchemaDocument, place: Place): Sensitivity {
+export function sensitivityIn(document: SchemaDocument, place: Place): Sensitivity {
   if (!holdsSensitive(document, document.root)) return "none";
   let schemas = withVariants(document, [document.root]);
   for (const key of place) {

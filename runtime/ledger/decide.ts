@@ -1,5 +1,12 @@
 import type { IdempotencyClass, Scope } from "../core/contract.js";
-import { type ClaimedCall, generationOf, isLive, isUnsettled, newestVersionOf } from "./records.js";
+import {
+  type AssumedWrites,
+  type ClaimedCall,
+  generationOf,
+  isLive,
+  isUnsettled,
+  newestVersionOf,
+} from "./records.js";
 
 // The verdict on every repeat is reached here. docs/side-effects.md has the same rules as tables.
 // Never report as done now what was not done now. Never do twice what was meant once.
@@ -51,8 +58,7 @@ export interface History {
   readonly beforeDeploys: readonly ClaimedCall[];
   /** The generation of the conversation's latest write, if no other has run beside it. */
   readonly lastWrite: string | undefined;
-  /** The latest write of each tool with an assumed class in that generation, oldest first. */
-  readonly assumedWrites: readonly { tool: string; call: string }[];
+  readonly assumed: AssumedWrites | undefined;
   /** Whether each of their tasks reached `done`. Absent where that cannot be seen. */
   readonly taskIsDone: ReadonlyMap<string, boolean>;
   /** The calls that had already ended when this one arrived. */
@@ -187,15 +193,13 @@ function resendOrBlock(write: Write, history: History, unknown: Filled<ClaimedCa
   const [call, ...twins] = unknown;
   const { idempotencyKey } = call.attempt;
   const isAllowed = history.mayResend && (!history.needsApproval || call.approval !== undefined);
-  // The backend may answer from the first attempt, which another write may have undone.
-  const isCurrent =
-    history.redelivered !== undefined || isStrict(write) || unknown.some((one) => isLatest(history, one));
+  // Under the old key, a backend that honours keys would skip a write that another has since undone.
+  const isUndisturbed = unknown.some((one) => isSurelyLatest(history, one));
+  const isCurrent = history.redelivered !== undefined || isStrict(write) || isUndisturbed;
   if (write.resend && isAllowed && isCurrent && history.now - startOf(call) < RESEND_MS)
     return { do: "resend", call, twins, idempotencyKey };
   if (write.class !== "idempotent_write" || history.redelivered) return { do: "block", call };
-  // Under the old key, a backend that honours keys would skip a write that another has since undone.
-  const keepsKey = unknown.some((one) => isSurelyLatest(history, one));
-  return { do: "resend", call, twins, idempotencyKey: keepsKey ? idempotencyKey : history.newKey };
+  return { do: "resend", call, twins, idempotencyKey: isUndisturbed ? idempotencyKey : history.newKey };
 }
 
 /** The cases in which the same call can only be a retry, and no other write can have undone the first. */
@@ -306,15 +310,15 @@ function isInTask(write: Write, history: History, call: ClaimedCall): boolean {
   return write.task !== undefined && (call.task === write.task || isInScope(write, history, call));
 }
 
-/** Whether no other write has run since. One of an assumed class may be a read, so it counts only for its own tool. */
-function isLatest({ lastWrite, assumedWrites }: History, call: ClaimedCall): boolean {
-  const isOvertaken = assumedWrites.some((other) => other.tool === call.tool && other.call !== call.id);
+/** Whether no other write has run since. An assumed one counts only against another, and if it is not taken for a read. */
+function isLatest({ lastWrite, assumed }: History, call: ClaimedCall): boolean {
+  const isOvertaken = call.attempt.assumed && assumed?.latestLikelyWrite !== call.id;
   return lastWrite === generationOf(call) && !isOvertaken;
 }
 
-/** Counts the assumed writes too, for where a new key does no harm and the old one could lose a write. */
+/** Counts every assumed write, for where the old key could make a backend skip a write unnoticed. */
 function isSurelyLatest(history: History, call: ClaimedCall): boolean {
-  return isLatest(history, call) && (history.assumedWrites.at(-1)?.call ?? call.id) === call.id;
+  return isLatest(history, call) && (history.assumed?.latest ?? call.id) === call.id;
 }
 
 export function isRecent({ windowMs }: Write, { now }: Pick<History, "now">, call: ClaimedCall): boolean {

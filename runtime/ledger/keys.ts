@@ -12,9 +12,11 @@ export const ownerOf = (principal: string): string => digest("principal", princi
 /** The keys of one conversation start alike, so that a commit touches one page of a large index, not four. */
 const CLUSTER_LENGTH = 8;
 
+export const clusterOf = (key: string): string => key.slice(0, CLUSTER_LENGTH);
+
 /** A key that sorts beside `neighbour`, which is another key, a call's id or an owner. */
 export const keyBeside = (neighbour: string, kind: RecordKind, id: string): string =>
-  `${neighbour.slice(0, CLUSTER_LENGTH)}:${kind}:${id}`;
+  `${clusterOf(neighbour)}:${kind}:${id}`;
 
 /** The owner of a conversation's records, and the key of its own. */
 export interface ConversationKeys {
@@ -35,7 +37,7 @@ export function taskKeys(principal: string, conversationId: string, taskId: stri
 
 /** A call is found by its id alone, so the id carries the start of its conversation's key. */
 export const callIdIn = (conversationKey: string, digested: string): string =>
-  conversationKey.slice(0, CLUSTER_LENGTH) + digested.slice(CLUSTER_LENGTH);
+  clusterOf(conversationKey) + digested.slice(CLUSTER_LENGTH);
 
 export const callKey = (id: string): string => keyBeside(id, "call", id);
 

@@ -1,4 +1,4 @@
-import { actionKey, callKey, ownerOf, type TaskKeys } from "./keys.js";
+import { actionKey, callKey, clusterOf, ownerOf, type TaskKeys } from "./keys.js";
 import type { Ledger, RecordQuery, StoredRecord } from "./ledger.js";
 import { LedgerRefusal } from "./operations.js";
 import {
@@ -38,15 +38,21 @@ export async function pruneLedger(ledger: Ledger, olderThanMs: number = KEPT_MS)
   const open = records.map(({ body }) => body as CallRecord).filter((call) => isOpen(call, now));
   const busyTasks = new Set(open.map((call) => keysOf(call).task));
   // A claim rewrites its task's record, so none can slip in between the scan and the mark.
-  await drain(ledger, { kind: "task", labels: [""], before }, async (record) =>
-    busyTasks.has(record.key) || isUnderWay(record, now) ? false : markTask(ledger, record),
-  );
+  await drain(ledger, { kind: "task", labels: [""], before }, async (record) => {
+    if (isUnderWay(record, now)) busyTasks.add(record.key);
+    return !busyTasks.has(record.key) && markTask(ledger, record);
+  });
   const pruned = await drain(
     ledger,
     { kind: "call", labels: [...OPEN_LABELS, ...SETTLED_LABELS], before },
     (record) => pruneCall(ledger, record),
   );
-  await drain(ledger, { kind: "fact", labels: [SENSITIVE_FACT], before }, (record) => erase(ledger, record));
+  const busyClusters = new Set([...busyTasks].map(clusterOf));
+  await drain(
+    ledger,
+    { kind: "fact", labels: [SENSITIVE_FACT], before },
+    async (record) => !busyClusters.has(clusterOf(record.key)) && erase(ledger, record),
+  );
   await ledger.purge();
   return pruned;
 }
@@ -83,7 +89,7 @@ async function drain(
     // The records of one conversation would collide, so they take turns.
     const groups = new Map<string, StoredRecord[]>();
     for (const record of page) {
-      const [cluster = ""] = record.key.split(":");
+      const cluster = clusterOf(record.key);
       const group = groups.get(cluster);
       if (group) group.push(record);
       else groups.set(cluster, [record]);
@@ -189,13 +195,13 @@ function unlist(
   const before = transaction.get("conversation", keys.conversation);
   if (!before) return;
   const isOther = ({ call }: { call: string }): boolean => call !== id;
-  const { open, unpinned = [], assumedWrites = [] } = before;
-  const isLatest = before.lastWrite === id || !assumedWrites.every(isOther);
+  const { open, unpinned = [], assumed } = before;
+  const isLatest = [before.lastWrite, assumed?.latest, assumed?.latestLikelyWrite].includes(id);
   if (!isLatest && [...open, ...unpinned].every(isOther)) return;
   transaction.putConversation(keys, {
     ...before,
     open: [...before.open.filter(isOther), ...(tombstone ? [{ lane: tool, call: tombstone }] : [])],
     unpinned: before.unpinned?.filter(isOther),
-    ...(isLatest && { lastWrite: undefined, assumedWrites: undefined }),
+    ...(isLatest && { lastWrite: undefined, assumed: undefined }),
   });
 }

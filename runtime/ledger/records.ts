@@ -12,7 +12,7 @@ export interface Bodies extends Record<RecordKind, object> {
   /** Points at the latest call that carried out an action. */
   action: { call: string };
   /** That a tool returned a value; its key is the value's salted fingerprint. */
-  fact: Record<string, never>;
+  fact: { sensitive?: true };
   /** Stored once under its hash, and never changed. */
   shared: PinsRecord | ShownRecord | ShownTool;
   switches: { disabled: readonly string[] };
@@ -52,10 +52,16 @@ export interface ConversationRecord extends Pinned {
   open: readonly { lane: string; call: string }[];
   /** The generation of a keyless write beside which, and after which, no other has run. */
   lastWrite?: string;
-  /** The writes of an assumed class that have run in that generation: each tool's latest, oldest first. */
-  assumedWrites?: readonly { tool: string; call: string }[];
+  /** The writes of an assumed class that have run in that generation. */
+  assumed?: AssumedWrites;
   /** The latest success with no pin and no key, for each tool and each version that was then its newest. */
   unpinned?: readonly { tool: string; newest: number; call: string }[];
+}
+
+/** The ids of the latest one, and of the latest that is not taken for a read, as an assumed repeatable write is. */
+export interface AssumedWrites {
+  latest: string;
+  latestLikelyWrite?: string;
 }
 
 export interface TaskRecord extends Pinned {
@@ -82,7 +88,7 @@ export interface TaskRecord extends Pinned {
   charged?: readonly string[];
   /** Calls that ended in a terminal error since the last write. */
   refused?: readonly { request: string; delivery: string; error: CallError; declared?: true }[];
-  /** The repeatable writes that have failed. */
+  /** The repeatable writes that have failed since the last write that did not. */
   failedCommands?: readonly string[];
   /** The writes that the task was told are unknown, and has not heard of since. */
   unknownWrites?: readonly string[];
@@ -192,7 +198,7 @@ export interface Attempt {
   /** Tells the process that claimed the call, or resent it last, from another that tried to. */
   token: string;
   class?: IdempotencyClass;
-  /** The class is a guess, so this write does not count as having undone what other tools did. */
+  /** The class is a guess, so this write does not count as having undone one whose class is known. */
   assumed?: true;
   idempotencyKey: string;
   /** An earlier call has had that key. */

@@ -59,6 +59,12 @@ export const compileShared = () =>
         number: { ...text, "x-sensitive": true, "x-from": "issue_card.number" },
       }),
     }),
+    tool("unsync", { idempotency: { class: once, assumed: true } }),
+    tool("cancel_note", {
+      idempotency: once,
+      approval: "required",
+      input: object({ id: { ...text, "x-sensitive": true, "x-from": "note.id" } }, ["id"]),
+    }),
     tool("verify"),
     tool("verify_by_phone"),
     tool("close_account", {

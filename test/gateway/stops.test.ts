@@ -49,6 +49,14 @@ test.each(["NOT_YET", "GONE"])(
   },
 );
 
+test("after an edit, a command that had failed before counts as a write between again", async () => {
+  const task = await testGateway(tools, {
+    shell: (input, ctx) => (input.q === "edit" ? {} : notYet(input, ctx)),
+  }).open();
+  for (const q of ["test", "make", "edit", "test", "make", "test"]) await send(task, "shell", { q });
+  expect(task.stop).toBeUndefined();
+});
+
 test.each(["NOT_YET", "GONE"])("two commands that fail in turn with %s are stopped", async (code) => {
   const task = await testGateway(tools, { shell: (_, ctx) => ctx.fail(code) }).open();
   for (let index = 0; index < 10; index++) await send(task, "shell", { q: `${index % 2}` });

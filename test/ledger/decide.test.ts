@@ -31,12 +31,12 @@ function after(
 ) {
   const time = NOW - minutesAgo * MINUTE;
   const earlier = {
-    ...{ id: "e", tool: "t", state, task: "t1", version: 1, createdAt: time, settledAt: time, ...call },
+    ...{ id: "e", state, task: "t1", version: 1, createdAt: time, settledAt: time, ...call },
     attempt: { idempotencyKey: "old", identity, digests: [args], leaseUntil: 0, generation: "m", ...attempt },
   };
   const found = (place) => (at.includes(place) ? [earlier] : []);
   return {
-    ...{ now: NOW, newKey: "new", lastWrite: "m", assumedWrites: [], taskIsDone: new Map(), confirmed: [] },
+    ...{ now: NOW, newKey: "new", lastWrite: "m", taskIsDone: new Map(), confirmed: [] },
     ...{
       own: found("own")[0],
       related: found("related"),
@@ -54,7 +54,9 @@ function after(
 }
 
 const DISTURBED = { lastWrite: undefined };
-const assumed = (tool) => ({ assumedWrites: [{ tool, call: "x" }] });
+const ASSUMED_WRITE = { assumed: { latest: "x", latestLikelyWrite: "x" } };
+const ASSUMED_READ = { assumed: { latest: "x", latestLikelyWrite: "e" } };
+const GUESSED = { attempt: { assumed: true } };
 const OLD = { minutesAgo: 10 };
 const ELSEWHERE = { at: ["related"], call: { task: "t0" } };
 const REWORDED = { at: ["open"], args: "other", call: { task: "t0" } };
@@ -89,8 +91,14 @@ const TABLES = {
     ["in this task, with no write since", {}, after("succeeded", OLD), "replay"],
     ["the same, though it came late", {}, after("succeeded", { call: LATE }), "replay"],
     ["in this task, with a write since", {}, after("succeeded", DISTURBED), "doubt"],
-    ["with another tool's assumed write since", {}, after("succeeded", assumed("other")), "replay"],
-    ["with its own tool's", {}, after("succeeded", assumed("t")), "doubt"],
+    ["with an assumed write since", {}, after("succeeded", ASSUMED_WRITE), "replay"],
+    ["the same, itself assumed", {}, after("succeeded", { ...GUESSED, ...ASSUMED_WRITE }), "doubt"],
+    [
+      "itself assumed, with a likely read since",
+      {},
+      after("succeeded", { ...GUESSED, ...ASSUMED_READ }),
+      "replay",
+    ],
     [
       "with a write since, confirmed",
       {},
@@ -190,10 +198,16 @@ const TABLES = {
     [
       "idempotent, with an assumed write since",
       IDEMPOTENT,
-      after("outcome_unknown", assumed("other")),
+      after("outcome_unknown", ASSUMED_WRITE),
       "resend new",
     ],
     ["resend", { resend: true }, after("outcome_unknown"), "resend old"],
+    [
+      "resend, with an assumed write since",
+      { resend: true },
+      after("outcome_unknown", ASSUMED_WRITE),
+      "block",
+    ],
     ["resend, with a write since", { resend: true }, after("outcome_unknown", DISTURBED), "block"],
     ["the same, with a key", { ...KEYED, resend: true }, after("outcome_unknown", DISTURBED), "resend old"],
     [

@@ -56,7 +56,12 @@ const ruling = (change) =>
 const withNoWriteSince = (find) =>
   given((history, write) => {
     const call = find(history, write);
-    return call && { lastWrite: records.generationOf(call), assumedWrites: [] };
+    return (
+      call && {
+        lastWrite: records.generationOf(call),
+        assumed: call.attempt.assumed && { latest: call.id, latestLikelyWrite: call.id },
+      }
+    );
   });
 
 const endingAs = (how, instead) =>

@@ -1,5 +1,5 @@
 import { issueAt } from "../../arguments/explain.js";
-import { hasSensitiveParts, maskSensitive } from "../../arguments/sensitivity.js";
+import { hasSensitiveParts, maskSensitive, sensitivityIn } from "../../arguments/sensitivity.js";
 import { getOwn, type Json, type Place } from "../../core/json.js";
 import type { Source } from "../../core/schema.js";
 import { keyBeside } from "../../ledger/keys.js";
@@ -51,16 +51,19 @@ export function factsOf({ session, tool }: ReceivedCall, { state, newestOutput: 
 }
 
 /** The facts have been loaded. */
-export function recordFacts(
-  { policy, keys }: Session,
-  transaction: Transaction,
-  facts: readonly Fact[],
-): void {
+export function recordFacts(session: Session, transaction: Transaction, facts: readonly Fact[]): void {
   for (const { key, isSensitive } of facts) {
-    const expires = isSensitive || policy.memoryMs !== undefined;
-    if (transaction.ageOf(key) > (expires ? REFRESH_AFTER_MS : Number.MAX_VALUE))
-      transaction.put("fact", key, keys.owner, {}, isSensitive ? SENSITIVE_FACT : "");
+    const wasSensitive = transaction.get("fact", key)?.sensitive === true;
+    const expires = wasSensitive || session.policy.memoryMs !== undefined;
+    const isStale = transaction.ageOf(key) > (expires ? REFRESH_AFTER_MS : Number.MAX_VALUE);
+    if (isStale || (isSensitive && !wasSensitive))
+      putFact(session, transaction, key, isSensitive || wasSensitive);
   }
+}
+
+function putFact({ keys }: Session, transaction: Transaction, key: string, isSensitive: boolean): void {
+  if (isSensitive) transaction.put("fact", key, keys.owner, { sensitive: true }, SENSITIVE_FACT);
+  else transaction.put("fact", key, keys.owner, {});
 }
 
 export function isRemembered({ policy }: Session, transaction: Transaction, fact: string): boolean {
@@ -88,6 +91,12 @@ export async function checkProvenance(
     }
   });
   await transaction.load([...new Set(references.flatMap(({ keys }) => keys))]);
+  // The source may not have known that the value is a secret.
+  for (const { place, keys } of references)
+    if (sensitivityIn(tool.newest.contract.input, place) !== "none")
+      for (const key of keys)
+        if (isRemembered(session, transaction, key) && !transaction.get("fact", key)?.sensitive)
+          putFact(session, transaction, key, true);
   const unproved = references.filter(
     ({ keys }) => !keys.some((key) => isRemembered(session, transaction, key)),
   );

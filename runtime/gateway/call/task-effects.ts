@@ -53,10 +53,11 @@ export function taskAfter(
 function withEffectOfWrite(task: TaskRecord, call: CheckedCall, answer: Answer): TaskRecord {
   const { state, replayed, redelivered } = answer;
   if (redelivered || call.failure || !call.write) return task;
-  if (state === "outcome_unknown" || (state === "succeeded" && !replayed)) return afterWrite(task);
+  const { failedCommands } = task;
+  if (state === "outcome_unknown" || (state === "succeeded" && !replayed))
+    return afterWrite(failedCommands ? { ...task, failedCommands: undefined } : task);
   if (state !== "failed" || call.write.class !== "repeatable_write") return task;
   // A command that fails may still have changed something. Only its first failure counts, so that loops end.
-  const { failedCommands } = task;
   const command = call.fingerprint();
   if (failedCommands?.includes(command)) return task;
   return { ...afterWrite(task), failedCommands: remember(failedCommands, command) };

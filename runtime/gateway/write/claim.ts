@@ -32,7 +32,7 @@ export function claimWrite(
   for (const action of write.actions)
     transaction.put("action", action, session.keys.owner, { call: claimed.id });
   changeConversation(session, transaction, (conversation) =>
-    conversationAfter(conversation, call, write, delivery, claimed, verdict),
+    conversationAfter(conversation, write, delivery, claimed, verdict),
   );
   // The task is rewritten even where nothing in it changes, so that it cannot be pruned under this claim.
   changeTask(session, transaction, (before) => {
@@ -113,21 +113,18 @@ function recordAttempt(
 
 function conversationAfter(
   before: ConversationRecord,
-  { tool }: ValidCall,
   write: DescribedWrite,
   { transaction }: Delivery,
   { id, attempt }: ClaimedCall,
   verdict: Run | Resend,
 ): ConversationRecord {
   const { lane } = write;
-  const assumedWrites = attempt.assumed && [
-    ...(before.assumedWrites ?? []).filter((entry) => entry.tool !== tool.name),
-    { tool: tool.name, call: id },
-  ];
+  const latestLikelyWrite = write.class === "repeatable_write" ? before.assumed?.latestLikelyWrite : id;
+  const assumed = attempt.assumed && { latest: id, latestLikelyWrite };
   if (lane === undefined) {
     // It starts no generation, so it seldom changes the record, and does not collide with its neighbours.
     if (before.lastWrite === undefined) return before;
-    return { ...before, lastWrite: attempt.assumed && before.lastWrite, assumedWrites };
+    return { ...before, lastWrite: attempt.assumed && before.lastWrite, assumed };
   }
   const stillMatters = ({ call }: { call: string }): boolean => {
     const other = transaction.getCall(call);
@@ -146,5 +143,5 @@ function conversationAfter(
     verdict.do === "resend" &&
     verdict.idempotencyKey === verdict.call.attempt.idempotencyKey &&
     ![verdict.call, ...verdict.twins].some((call) => before.lastWrite === generationOf(call));
-  return updated(before, { lastWrite: isOvertaken ? undefined : attempt.generation, assumedWrites, open });
+  return updated(before, { lastWrite: isOvertaken ? undefined : attempt.generation, assumed, open });
 }

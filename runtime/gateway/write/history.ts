@@ -8,7 +8,7 @@ import { conversationIn, taskIn } from "../state/session.js";
 
 type Records = Pick<
   History,
-  "now" | "own" | "related" | "open" | "beforeDeploys" | "lastWrite" | "assumedWrites" | "taskIsDone"
+  "now" | "own" | "related" | "open" | "beforeDeploys" | "lastWrite" | "assumed" | "taskIsDone"
 >;
 
 /** Reads the earlier writes that bear on this one. Its action records have been loaded. */
@@ -52,7 +52,7 @@ export async function loadHistory(
     open,
     beforeDeploys: recordsOf(ids.beforeDeploys),
     lastWrite: conversation.lastWrite,
-    assumedWrites: conversation.assumedWrites ?? [],
+    assumed: conversation.assumed,
     taskIsDone: await loadEndings(
       write.class === "non_idempotent_write" && !write.keyed ? elsewhere : [],
       transaction,

@@ -22,9 +22,9 @@ export function repeatCases(world) {
     return { ...process, open, play, sent };
   }
 
-  test("on, off, on is in doubt where the tool's class is assumed, whatever lies between", async () => {
+  test("on, off, on is in doubt where both classes are assumed, and a likely read changes nothing", async () => {
     const { open, play } = converse();
-    const [on, off] = ["on", "off"].map((q) => ["sync", { q }]);
+    const [on, off] = ["sync", "unsync"].map((tool) => [tool, { q: null }]);
     const status = ["get_status", { q: null }];
     const task = await open();
     expect(await play(task, [on], [status], [on])).toEqual(["succeeded replayed"]);

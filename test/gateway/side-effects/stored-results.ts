@@ -63,6 +63,20 @@ export function storedResultCases(world) {
     expect(brief(await send(task, "freeze_card", CARD))).toBe("rejected UNKNOWN_REFERENCE");
   });
 
+  test("a value that only its user calls sensitive is pruned too, but not while a call waits", async () => {
+    const { open, gateway } = world.start({ note: () => ({ id: "n1" }) });
+    const prune = () => world.advance(1000) ?? pruneLedger(world.ledger, 0);
+    const task = await open();
+    await send(task, "note");
+    const cancel = () => send(task, "cancel_note", { id: "n1" }, "c");
+    const { approval } = await cancel();
+    await prune();
+    await gateway.approve(approval.id, { by: "kim" });
+    expect(brief(await cancel())).toBe("succeeded");
+    await prune();
+    expect((await world.ledger.scan({ kind: "fact" })).records).toEqual([]);
+  });
+
   test("authorize is not asked about a redelivery that has no secret", async () => {
     const authorize = vi.fn(() => "allow");
     const task = await world.start({}, { authorize }).open();

@@ -115,7 +115,7 @@ function hasOtherWrite(world, effect) {
     (call) =>
       call !== effect.call &&
       !isRead(call) &&
-      (!TOOLS[call.tool].assumed || call.tool === effect.call.tool) &&
+      (!TOOLS[call.tool].assumed || (TOOLS[effect.call.tool].assumed && !isRepeatable(call))) &&
       sameConversation(call, effect.call) &&
       mayBeClaimed(call) &&
       (isUnclear(call) || call.turn.handlings.some(({ ended }) => ended > effect.handling.started)),
