@@ -26,7 +26,7 @@ test("the README's steps work as they are written", { timeout: 120_000 }, async 
   const refund = { payment_id: "pay_1", amount_cents: 500, reason: "late" };
   const { call } = await connect("v1", { command: process.execPath, args: [...TSX, "mcp.ts"], cwd: root });
   expect(gist(await call("refund_payment", refund))).toBe("ok");
-  expect(gist(await call("refund_payment", refund))).toBe("replayed");
+  expect(gist(await call("refund_payment", refund))).toBe("ALREADY_DONE");
 
   const { client, requests } = await modelServer("openai", [
     { calls: [{ name: "refund_payment", arguments: refund }] },
