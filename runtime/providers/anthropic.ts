@@ -28,6 +28,8 @@ const RULES: ReadingRules = {
   legalName: /^[\w-]{1,128}$/,
 };
 
+const WITHDRAWN_TYPES = ["tool_use", "thinking", "redacted_thinking", "connector_text"];
+
 /** Anthropic's Messages API. */
 export const anthropic: Protocol<"anthropic"> = {
   request(listed, choice, extraTools) {
@@ -40,7 +42,7 @@ export const anthropic: Protocol<"anthropic"> = {
   read(value) {
     const response = fieldsOf(value);
     if (!Array.isArray(response.content)) throw wrongResponse("anthropic", "a `content` list", value);
-    const blocks = listOf(response.content);
+    const blocks = withoutWithdrawn(listOf(response.content));
     // The provider asks for such a turn to be discarded.
     const discarded = response.stop_reason === "schema_enforcement_failed";
     return toReading(RULES, {
@@ -62,6 +64,16 @@ export const anthropic: Protocol<"anthropic"> = {
     });
   },
 };
+
+/** Before a `fallback` block is the output of a model that then declined. Its text and finished server calls stand. */
+function withoutWithdrawn(blocks: Fields[]): Fields[] {
+  const handover = blocks.findLastIndex((block) => block.type === "fallback");
+  if (handover < 0) return blocks;
+  const answered = new Set(blocks.map((block) => block.tool_use_id));
+  const stands = ({ type, id }: Fields): boolean =>
+    textOf(type).endsWith("_tool_use") ? answered.has(id) : !WITHDRAWN_TYPES.includes(textOf(type));
+  return blocks.filter((block, index) => index >= handover || stands(block));
+}
 
 function findCall(block: Fields): FoundCall {
   const fault = block.toolset_name ? "unsupported" : undefined;

@@ -156,3 +156,37 @@ test("Bedrock: server tools, citations and images are assembled, and data named 
     { image: { format: "png", source: { bytes: Uint8Array.of(1, 2) } } },
   ]);
 });
+
+test.each(["whole", "streamed"])(
+  "a %s Anthropic turn has only the calls after its last fallback",
+  async (form) => {
+    const use = (type, id) => ({ type, id, name: "ping", input: {} });
+    const thinking = (signature) => ({ type: "thinking", thinking: "Hm.", signature });
+    const fallback = { type: "fallback", from: { model: "a" }, to: { model: "b" } };
+    const text = { type: "text", text: "Sure." };
+    const search = [
+      use("server_tool_use", "s1"),
+      { type: "web_search_tool_result", tool_use_id: "s1", content: [] },
+    ];
+    const served = [fallback, thinking("new"), use("tool_use", "c")];
+    const content = [
+      ...[thinking("old"), text, ...search, use("tool_use", "a"), fallback],
+      ...[use("server_tool_use", "s2"), use("tool_use", "b"), ...served],
+    ];
+    const events = [
+      { type: "message_start", message: { id: "m", content: [] } },
+      ...content.map((content_block, index) => ({ type: "content_block_start", index, content_block })),
+      { type: "message_delta", delta: { stop_reason: "tool_use" } },
+      { type: "message_stop" },
+    ];
+    const reading =
+      form === "whole"
+        ? read("anthropic", { id: "m", content, stop_reason: "tool_use" })
+        : await readStream("anthropic", events);
+    expect(reading.calls.map(({ id }) => id)).toEqual(["c"]);
+    expect(reading.messages([{ text: "{}", isError: false }])).toEqual([
+      { role: "assistant", content: [text, ...search, fallback, ...served] },
+      { role: "user", content: [{ type: "tool_result", tool_use_id: "c", content: "{}" }] },
+    ]);
+  },
+);
