@@ -1,4 +1,4 @@
-import { childOf, isObject, type Json, type JsonObject, type Place } from "../../runtime/core/json.js";
+import { isObject, type Json, type JsonObject, type Place, partAt } from "../../runtime/core/json.js";
 import type { ObjectSchema, Schema, SchemaDocument } from "../../runtime/core/schema.js";
 import { canonicalJson } from "../../runtime/values/canonical.js";
 import { applyDefaults, holdsDefaults } from "../../runtime/values/defaults.js";
@@ -87,7 +87,7 @@ function objectsIn(
     const whole = applyDefaults(validator, value);
     walkValue(validator, value, (object, part, place) => {
       if (object.kind !== "object" || !isObject(part)) return;
-      const filled = place.reduce<Json | undefined>(childOf, whole) as JsonObject;
+      const filled = partAt(whole, place) as JsonObject;
       objects.set(JSON.stringify(place), { place: [...place], part, filled, object });
     });
   });

@@ -1,11 +1,12 @@
 import type { Idempotency } from "../../runtime/core/contract.js";
+import { isRetried } from "../../runtime/core/contract.js";
 import type { Source } from "../../runtime/core/schema.js";
 import { listOf } from "../../runtime/values/describe.js";
 import { passageOf, pathAfter, pathBefore, planShim } from "../../runtime/values/shim-plan.js";
 import { counterpartsIn, fieldsOf } from "../compare/fields.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { placeIn, warning } from "../diagnostics/finding.js";
-import { type Contract, isRetried, neighboursOf, newestOf, type ToolContracts } from "../ir/contract.js";
+import { type Contract, neighboursOf, newestOf, type ToolContracts } from "../ir/contract.js";
 
 const REMEDY = "Restore it, unless this is meant.";
 

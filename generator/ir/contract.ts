@@ -1,4 +1,4 @@
-import type { Change, Example, Idempotency, ToolPolicy } from "../../runtime/core/contract.js";
+import type { Change, Example, ToolPolicy } from "../../runtime/core/contract.js";
 import type { SchemaDocument } from "../../runtime/core/schema.js";
 
 /** One version of one tool, checked, with its defaults filled in. Plain data. */
@@ -23,11 +23,6 @@ export interface ToolContracts {
   name: string;
   /** Oldest first; never empty. */
   versions: Contract[];
-}
-
-/** Whether the gateway may make another attempt by itself. */
-export function isRetried({ class: kind, resend }: Idempotency): boolean {
-  return kind === "read_only" || kind === "idempotent_write" || resend === true;
 }
 
 export function newestOf({ versions }: ToolContracts): Contract {

@@ -1,4 +1,5 @@
 import type { DeclaredError, Dependency, Idempotency, ToolPolicy } from "../../runtime/core/contract.js";
+import { isRetried } from "../../runtime/core/contract.js";
 import type { SchemaDocument } from "../../runtime/core/schema.js";
 import {
   DEFAULT_ATTEMPTS,
@@ -6,7 +7,6 @@ import {
   DURATION,
   type WrittenContract,
 } from "../load/contract-format.js";
-import { isRetried } from "./contract.js";
 import { readIdempotency } from "./read-idempotency.js";
 import { present, type Reading } from "./reading.js";
 

@@ -72,3 +72,8 @@ export type Change = { in: "input" | "output" } & (
   | { step: "map"; field: string; values: { from: Json; to: Json }[] }
   | { step: "drop" | "convert" | "narrow"; field: string }
 );
+
+/** Whether the gateway may make another attempt by itself. */
+export function isRetried({ class: kind, resend }: Idempotency): boolean {
+  return kind === "read_only" || kind === "idempotent_write" || resend === true;
+}

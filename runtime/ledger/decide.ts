@@ -272,7 +272,11 @@ function leavesKey({ state, resolved, refusal }: ClaimedCall): boolean {
   return resolved !== undefined || refusal?.error.kind === "TEMPORARY_UNAVAILABLE";
 }
 
-function earlierCalls({ own, related, open }: History): ClaimedCall[] {
+export function earlierCalls({
+  own,
+  related,
+  open,
+}: Pick<History, "own" | "related" | "open">): ClaimedCall[] {
   return [...new Set([...(own ? [own] : []), ...open, ...related])];
 }
 

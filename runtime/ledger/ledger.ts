@@ -101,7 +101,7 @@ export interface Snapshot<Entry> {
 
 /** A record matches if it meets every condition that is given. */
 export interface RecordQuery {
-  /** `call` is scanned often, and deserves an index on label and time. `task` is scanned only to prune. */
+  /** `call` is scanned often, and deserves an index on label and time. `task` and `fact` are scanned only to prune. */
   kind: RecordKind;
   /** Only records with one of these labels. An empty list matches nothing. */
   labels?: readonly string[];

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { isRetried } from "../../core/contract.js";
 import { disabledIn } from "../../ledger/switches.js";
 import type { Transaction } from "../../ledger/transaction.js";
-import { spend } from "../state/budget.js";
+import { canSpend, spend } from "../state/budget.js";
 import { reportError, type ValidCall } from "../state/call.js";
 import { changeTask, isOverdue, taskIn } from "../state/session.js";
 import type { Abandoned, Exit } from "./invoke.js";
@@ -25,7 +26,7 @@ export async function prepareRetry(
   const { session, turn, tool } = call;
   const { budget } = session;
   if (retries + 1 >= tool.policy.attempts || !isWorthRetrying(call, exit)) return false;
-  if (!spend(taskIn(session, transaction), budget)) return false;
+  if (!canSpend(taskIn(session, transaction), budget)) return false;
 
   const backoffMs = Math.min(session.services.limits.backoffMs * 2 ** retries, LONGEST_BACKOFF_MS);
   const retryAfterMs = (exit.how === "failed" && exit.retryAfterMs) || 0;
@@ -51,8 +52,8 @@ export async function prepareRetry(
 }
 
 function isWorthRetrying({ tool: { policy, writes } }: ValidCall, exit: Exit | Abandoned): boolean {
-  const { class: kind, resend = false } = policy.idempotency;
-  if (kind === "repeatable_write" || (kind === "non_idempotent_write" && !resend)) return false;
+  if (!isRetried(policy.idempotency)) return false;
+  const { resend = false } = policy.idempotency;
   if (exit.how !== "failed") return resend || (exit.how === "timeout" && !writes);
   return policy.errors.some(
     ({ code, kind, stop }) => code === exit.code && kind === "TEMPORARY_UNAVAILABLE" && !stop,

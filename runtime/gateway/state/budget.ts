@@ -60,10 +60,13 @@ function waitedBy({ waiting, waitedMs = 0 }: TaskRecord, now: number): number {
   return waiting ? waitedMs + Math.min(now, waiting.until) - waiting.since : waitedMs;
 }
 
+export function canSpend({ spent = 0 }: TaskRecord, { repairs }: Budget): boolean {
+  return spent + 1 <= repairs;
+}
+
 /** Undefined if nothing is left. */
 export function spend(task: TaskRecord, budget: Budget): TaskRecord | undefined {
-  const spent = (task.spent ?? 0) + 1;
-  return spent > budget.repairs ? undefined : { ...task, spent };
+  return canSpend(task, budget) ? { ...task, spent: (task.spent ?? 0) + 1 } : undefined;
 }
 
 export interface Mistake {

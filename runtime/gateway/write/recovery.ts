@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isObject } from "../../core/json.js";
-import type { History } from "../../ledger/decide.js";
+import { earlierCalls, type History } from "../../ledger/decide.js";
 import { callKey } from "../../ledger/keys.js";
 import { type CallRecord, type ClaimedCall, isClaimed, isLive, isUnsettled } from "../../ledger/records.js";
 import type { Transaction } from "../../ledger/transaction.js";
@@ -37,18 +37,14 @@ export class Recovery {
   }
 
   /** What it has learnt so far, as `decide` takes it. The first history that it is shown is the one at its arrival. */
-  progress({
-    own,
-    related,
-    open,
-    now,
-  }: Pick<History, "own" | "related" | "open" | "now">): Pick<
-    History,
-    "redelivered" | "waited" | "asked" | "endedBefore"
-  > {
+  progress(
+    history: Pick<History, "own" | "related" | "open" | "now">,
+  ): Pick<History, "redelivered" | "waited" | "asked" | "endedBefore"> {
     this.#endedBefore ??= new Set(
-      [...(own ? [own] : []), ...related, ...open]
-        .filter((call) => !isLive(call, now) && (call.settledAt ?? 0) <= this.#call.session.opening.at)
+      earlierCalls(history)
+        .filter(
+          (call) => !isLive(call, history.now) && (call.settledAt ?? 0) <= this.#call.session.opening.at,
+        )
         .map(({ id }) => id),
     );
     return {

@@ -4,7 +4,7 @@ import type { ClaimedCall } from "../../ledger/records.js";
 import { markReported, recordReplay } from "../../ledger/transitions.js";
 import { ABORTED, alreadyDone, confirmRepeat, conflict, type Failure } from "../api/failures.js";
 import { refusal } from "../state/answer.js";
-import { spend } from "../state/budget.js";
+import { canSpend } from "../state/budget.js";
 import { type Delivery, type DescribedWrite, recordFor, type ValidCall } from "../state/call.js";
 import { type Decision, refuse } from "../state/decision.js";
 import { changeTask, taskIn } from "../state/session.js";
@@ -27,7 +27,7 @@ export async function checkRepeat(
   const verdict = decide(write, {
     newKey: digest("key", delivery.id()),
     needsApproval,
-    mayResend: spend(taskIn(session, transaction), session.budget) !== undefined,
+    mayResend: canSpend(taskIn(session, transaction), session.budget),
     ...records,
     ...readConfirmations(call, write, delivery),
     ...recovery.progress(records),
