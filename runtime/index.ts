@@ -8,10 +8,10 @@ export { LedgerRefusal, type Settlement } from "./ledger/operations.js";
 export { sqliteLedger } from "./ledger/sqlite.js";
 export { LedgerUnavailable } from "./ledger/transaction.js";
 export { assemble } from "./providers/assemble.js";
+export type { ProviderMessage } from "./providers/message-types.js";
+export type { ProviderRequest } from "./providers/request-types.js";
 export type {
   ProviderEvent,
-  ProviderMessage,
-  ProviderRequest,
   ProviderResponse,
   ProviderStream,
 } from "./providers/types.js";

@@ -9,6 +9,9 @@ export interface ToolSummary {
   /** The newest contract. */
   file: string;
   versions: number[];
+  tags: string[];
+  /** The paths of the fields with `x-choices`, in any version. */
+  choices: string[];
   errorCodes: string[];
   exportedTypes: string[];
   /** The results that its newest input takes values from. */

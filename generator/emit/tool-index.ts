@@ -10,13 +10,15 @@ export function emitIndex(tools: ToolSummary[]): EmittedFile {
     sources.set(tool, (sources.get(tool) ?? new Set()).add(path));
   }
   const body = renderIndex({
-    tools: tools.map(({ name, names, versions, exportedTypes, converters }) => ({
+    tools: tools.map(({ name, names, versions, tags, choices, exportedTypes, converters }) => ({
       key: propertyKey(name),
       name: stringLiteral(name),
       format: GENERATED_FORMAT,
       type: names.type,
       versions: versions.join(", "),
       sources: [...(sources.get(name) ?? [])].sort().map(stringLiteral).join(", "),
+      tags: tags.map(stringLiteral).join(", "),
+      choices: choices.map(stringLiteral).join(", "),
       converters: converters.map((keys) => `[${keys.map(stringLiteral).join(", ")}]`).join(", "),
       specifier: stringLiteral(`./${toolPath(names).replace(/\.ts$/, ".js")}`),
       exportedTypes: exportedTypes.join(", "),

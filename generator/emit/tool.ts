@@ -46,6 +46,9 @@ export function emitTool(versions: LoweredVersion[]): { files: EmittedFile[]; su
 
   const takesFrom: Source[] = [];
   forEachSchema(newest.input, (schema) => takesFrom.push(...(schema.from ?? [])));
+  const choices = new Set<string>();
+  for (const { input } of contracts)
+    forEachSchema(input, (schema) => schema.choices && choices.add(schema.choices));
 
   return {
     files: [emitFile(toolPath(names), tool), emitFile(`validators/${names.stem}.ts`, validators)],
@@ -54,6 +57,8 @@ export function emitTool(versions: LoweredVersion[]): { files: EmittedFile[]; su
       names,
       file: newest.file,
       versions: contracts.map(({ version }) => version),
+      tags: newest.metadata?.tags ?? [],
+      choices: [...choices].sort(),
       errorCodes,
       takesFrom,
       converters: converters.names,

@@ -1,5 +1,7 @@
 import type { Change, Example, ToolPolicy } from "../../runtime/core/contract.js";
+import type { JsonObject } from "../../runtime/core/json.js";
 import type { SchemaDocument } from "../../runtime/core/schema.js";
+import type { Provider } from "../../runtime/core/wire.js";
 
 /** One version of one tool, checked, with its defaults filled in. Plain data. */
 export interface Contract {
@@ -11,12 +13,28 @@ export interface Contract {
   useWhen: string[];
   notFor: { case: string; use?: string }[];
   doesNotReturn?: string;
+  metadata?: Metadata;
+  defer?: true;
+  providerOptions?: Partial<Record<Provider, JsonObject>>;
   policy: ToolPolicy;
   input: SchemaDocument;
   /** Absent: any JSON. */
   output?: SchemaDocument;
   examples: Example[];
   changes: Change[];
+}
+
+/** What people and MCP clients are told of a tool. None of it changes how a call is checked. */
+export interface Metadata {
+  title?: string;
+  tags?: string[];
+  owner?: string;
+  /** Text says why, or what to use instead. */
+  deprecated?: true | string;
+  /** As written: MCP's hints, and any others. */
+  annotations?: JsonObject;
+  /** The contract's `x-` keys, under their whole names. */
+  extensions?: JsonObject;
 }
 
 export interface ToolContracts {

@@ -53,7 +53,7 @@ export function readContract(source: SourceFile, referenced: ReferencedFiles): C
   const examples = readExamples(written, { input, output }, reading);
   const changes = readChanges(written, reading);
 
-  const { name, purpose, doesNotReturn } = written;
+  const { name, purpose, doesNotReturn, defer, providerOptions } = written;
   const result = {
     file,
     references: [...reading.references].sort(),
@@ -70,6 +70,8 @@ export function readContract(source: SourceFile, referenced: ReferencedFiles): C
     name,
     version,
     ...description,
+    ...(defer && { defer }),
+    ...(providerOptions && { providerOptions }),
     policy,
     input,
     ...(output && { output }),

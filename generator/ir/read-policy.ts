@@ -25,6 +25,7 @@ export function readPolicy(
   const errors = readErrors(written, reading);
   if (!idempotency) return undefined;
   const attempts = readAttempts(written, idempotency, reading);
+  const attachments = present(written.attachments).map(([, type]) => type.toLowerCase());
   const parallel = written.parallel ?? idempotency.class === "read_only";
   return {
     idempotency,
@@ -34,6 +35,8 @@ export function readPolicy(
     timeoutMs,
     attempts,
     errors,
+    ...(attachments.length > 0 && { attachments }),
+    ...(written.result && { result: written.result }),
   };
 }
 

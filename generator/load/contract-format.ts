@@ -3,10 +3,14 @@ import {
   type ErrorKind,
   IDEMPOTENCY_CLASSES,
   type IdempotencyClass,
+  OVERFLOWS,
+  type ResultPolicy,
   SCOPES,
   type Scope,
 } from "../../runtime/core/contract.js";
 import type { Json, JsonObject } from "../../runtime/core/json.js";
+import { PROVIDERS, type Provider } from "../../runtime/core/wire.js";
+import { MAX_OUTPUT_BYTES, MIN_RESULT_BYTES } from "../../runtime/values/limits.js";
 import type { Shape } from "./check-shape.js";
 
 /** A list in which the items that were wrong have left holes, so that the others keep their index. */
@@ -28,6 +32,10 @@ export interface WrittenContract {
   retry?: { attempts: number };
   input?: Json;
   output?: Json;
+  attachments?: Items<string>;
+  result?: ResultPolicy;
+  defer?: boolean;
+  providerOptions?: Partial<Record<Provider, JsonObject>>;
   errors?: Record<string, { kind: ErrorKind; message: string; repair?: string; stop?: boolean }>;
   examples?: Items<{ input: Json; output?: Json }>;
   changes?: Items<WrittenChange>;
@@ -220,6 +228,38 @@ export const CONTRACT_FORMAT = mapping(
     output: {
       description: "JSON Schema 2020-12 of the result. Left out: any JSON.",
       $ref: "#/definitions/schema",
+    },
+    attachments: {
+      ...list("The media types that the executor may give ctx.attach.", {
+        description: "A media type; * stands for any type or subtype.",
+        type: "string",
+        pattern: "^(\\*/\\*|[\\w.+-]+/(\\*|[\\w.+-]+))$",
+        patternErrorMessage: "a media type such as application/pdf or image/*",
+      }),
+      minItems: 1,
+      uniqueItems: true,
+    },
+    result: mapping("How much of a result the model gets. The application gets all of it.", [], {
+      maxBytes: {
+        description: "The size of the text that the model gets. Default: the gateway's limits.resultBytes.",
+        type: "integer",
+        minimum: MIN_RESULT_BYTES,
+        maximum: MAX_OUTPUT_BYTES,
+      },
+      overflow: {
+        ...choice("Whether a longer result is cut, with a note of what is missing, or refused.", OVERFLOWS),
+        default: "cut",
+      },
+    }),
+    defer: {
+      ...flag("Leave the tool to the provider's own tool search, where it has one."),
+      default: false,
+    },
+    providerOptions: {
+      description: "Keys that are merged into one provider's entry for the tool.",
+      type: "object",
+      propertyNames: { enum: PROVIDERS },
+      additionalProperties: { description: "The keys for this provider.", type: "object" },
     },
     errors: {
       description: "The errors that the executor may raise, by code.",

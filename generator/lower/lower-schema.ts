@@ -13,6 +13,7 @@ import { encode } from "../../runtime/values/encode.js";
 import { alternatives, isFreeForm, resolve, rulesOf } from "../../runtime/values/schema-tree.js";
 import { toJsonSchema } from "../../runtime/values/to-json-schema.js";
 import { validatorFor } from "../schema/compile-validator.js";
+import { choiceMark } from "./choices.js";
 import type { Subset } from "./dialects.js";
 import { addLimits } from "./limits.js";
 import { lowerList, lowerTuple, tupleAsObject } from "./lower-array.js";
@@ -184,6 +185,7 @@ class Pass implements Lowering {
       if (isSent) lowered.schema.enum = schema.enum;
       else lowered.notes.push(sentence(`must be ${describeEnum(schema.enum)}`));
     }
+    Object.assign(lowered.schema, choiceMark(schema));
     return addLimits(lowered, schema, this.subset);
   }
 

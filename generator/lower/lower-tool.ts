@@ -1,19 +1,21 @@
-import type { ToolPolicy } from "../../runtime/core/contract.js";
 import type { JsonObject } from "../../runtime/core/json.js";
 import type { Codec } from "../../runtime/core/plan.js";
 import type { SchemaDocument } from "../../runtime/core/schema.js";
-import type { McpAnnotations, WireTool } from "../../runtime/core/wire.js";
+import type { WireTool } from "../../runtime/core/wire.js";
 import { encode } from "../../runtime/values/encode.js";
+import { someSchema } from "../../runtime/values/schema-tree.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { warning } from "../diagnostics/finding.js";
 import type { Contract } from "../ir/contract.js";
 import { validatorFor } from "../schema/compile-validator.js";
+import { locateChoices } from "./choices.js";
 import { composeDescription } from "./description.js";
 import type { Dialect, Subset } from "./dialects.js";
 import { type LoweredInput, lowerSchema } from "./lower-schema.js";
+import { mcpParts } from "./mcp-tool.js";
 import { type Measures, measure } from "./measure.js";
 import { legalName, wireToolName } from "./names.js";
-import { wholeInput, wholeOutput } from "./whole-schema.js";
+import { wholeInput } from "./whole-schema.js";
 
 const LARGE_ENUM = 250;
 const UNLIMITED = Number.POSITIVE_INFINITY;
@@ -24,7 +26,7 @@ export function lowerTool(
   dialect: Dialect,
   newestVersionOf: (tool: string) => number,
 ): { wire: WireTool; findings: Finding[] } {
-  const { input, output, examples, policy } = contract;
+  const { input, examples } = contract;
   const { schema, codec, notes, measures, excess }: Partial<Fitted> & LoweredInput = dialect.subset
     ? fitOnce(input, dialect.subset)
     : wholeInput(input);
@@ -34,7 +36,9 @@ export function lowerTool(
       tool: (name) => wireToolName(name, newestVersionOf(name), dialect),
       field: (name) => legalName(name, dialect.subset?.propertyName),
     }),
-    schema,
+    ...(someSchema(input, input.root, ({ choices }) => choices !== undefined)
+      ? locateChoices(schema)
+      : { schema }),
   };
   if (codec) wire.codec = codec;
   if (dialect.strictFlag || excess) wire.strict = excess === undefined;
@@ -47,11 +51,7 @@ export function lowerTool(
       (example) => encode(codec, validatorFor(input), example.input) as JsonObject,
     );
   }
-  if (dialect.provider === "mcp") {
-    const outputSchema = output && wholeOutput(output);
-    if (outputSchema) wire.outputSchema = outputSchema;
-    wire.annotations = annotationsOf(policy);
-  }
+  if (dialect.provider === "mcp") Object.assign(wire, mcpParts(contract));
   if (excess === undefined) return { wire, findings: [] };
   const message = `${contract.name} is not strict for ${dialect.provider}: it has ${excess}.`;
   const remedy = "Split the tool. Its calls are validated either way.";
@@ -105,15 +105,4 @@ function fitLimits(input: SchemaDocument, subset: Subset, longestEnum: number): 
     ? `${characters} characters in its names, above the limit of ${maxCharacters}`
     : undefined;
   return { ...lowered, measures, excess };
-}
-
-/** A contract does not say that a write only adds, or that a tool stays inside one system, so neither is claimed. */
-function annotationsOf({ idempotency }: ToolPolicy): McpAnnotations {
-  const reads = idempotency.class === "read_only";
-  return {
-    readOnlyHint: reads,
-    destructiveHint: !reads,
-    idempotentHint: reads || idempotency.class === "idempotent_write",
-    openWorldHint: true,
-  };
 }

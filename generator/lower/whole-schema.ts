@@ -1,16 +1,14 @@
-import type { JsonObject } from "../../runtime/core/json.js";
 import type { ObjectSchema, Property, Schema, SchemaDocument } from "../../runtime/core/schema.js";
 import { describeEnum, describeRule } from "../../runtime/values/describe.js";
 import {
   alternatives,
-  forEachSchema,
   rulesOf,
   schemaOfKey,
-  someSchema,
   tagsOf,
   undeclaredSchemas,
 } from "../../runtime/values/schema-tree.js";
 import { toJsonSchema } from "../../runtime/values/to-json-schema.js";
+import { choiceMark } from "./choices.js";
 import type { LoweredInput } from "./lower-schema.js";
 import { sentence } from "./lowered.js";
 
@@ -28,36 +26,7 @@ export function wholeInput(document: SchemaDocument): LoweredInput {
       : [
           `Give the fields of one of these forms: ${forms.map((form) => `(${describeForm(form)})`).join(", ")}.`,
         ];
-  return { schema: toJsonSchema({ ...document, root: plain }), notes };
-}
-
-/** Older MCP revisions take only an object as an output schema. */
-export function wholeOutput(document: SchemaDocument): JsonObject | undefined {
-  const isObject = alternatives(document, document.root).every(({ kind }) => kind === "object");
-  return isObject ? { type: "object", ...toJsonSchema(forClients(document)) } : undefined;
-}
-
-/**
- * MCP clients throw away a result that their validator refuses, and theirs divide decimals in binary or read
- * only draft 7. A schema that they would misread is loosened. The gateway checks against the contract's own.
- */
-function forClients(document: SchemaDocument): SchemaDocument {
-  const isFraction = (schema: Schema): boolean =>
-    schema.kind === "number" && (schema.multipleOf ?? 1) % 1 !== 0;
-  const mayBeMisread = (schema: Schema): boolean =>
-    isFraction(schema) ||
-    (schema.kind === "array" && schema.prefixItems !== undefined) ||
-    rulesOf(schema).length > 0;
-  if (!someSchema(document, document.root, mayBeMisread)) return document;
-  const copy = structuredClone(document);
-  forEachSchema(copy, (schema) => {
-    if (schema.kind === "number" && isFraction(schema)) delete schema.multipleOf;
-    if (schema.kind === "array" && schema.prefixItems) schema.items = { kind: "any" };
-    // Under these, a looser part could make the whole stricter.
-    if (schema.kind === "union") delete schema.exclusive;
-    if ("rules" in schema) delete schema.rules;
-  });
-  return copy;
+  return { schema: toJsonSchema({ ...document, root: plain }, { extra: choiceMark }), notes };
 }
 
 function merge(forms: ObjectSchema[]): ObjectSchema {

@@ -69,11 +69,13 @@ export class Builder implements Building {
       const { keywords, origin } = part;
       this.conditional.add(part);
       if (keywords["x-sensitive"]) schema.sensitive = true;
-      if (!keywords["x-from"]) continue;
       const remedy = "Move it to the property itself, or write the cases as branches of a oneOf.";
-      this.findings.push(
-        error("invalid-keyword", below(origin, "x-from"), "x-from cannot depend on a condition.", remedy),
-      );
+      for (const name of ["x-choices", "x-from"] as const) {
+        if (!keywords[name]) continue;
+        this.findings.push(
+          error("invalid-keyword", below(origin, name), `${name} cannot depend on a condition.`, remedy),
+        );
+      }
     }
     return schema;
   }
@@ -93,6 +95,8 @@ export class Builder implements Building {
       examples: valuesOf(parts, "examples")[0],
       sensitive: valuesOf(parts, "x-sensitive").includes(true) || undefined,
       from: sources === undefined ? undefined : [sources].flat().map((text) => parseSource(text) as Source),
+      // Its path is filled in once the whole schema is built.
+      choices: valuesOf(parts, "x-choices").includes(true) ? "." : undefined,
       origin: parts[0]?.origin,
     });
     const schema = { ...shape, ...annotations };

@@ -68,7 +68,7 @@ export function checkKeyword(name: string, value: Json, at: Origin): Finding | u
 
 function checkUnknown(name: string, value: Json, at: Origin): Finding | undefined {
   // Other people's extensions pass, but a slip in one of ours would switch a safeguard off.
-  if (name.startsWith("x-") && !nearest(name, ["x-from", "x-sensitive"])) return undefined;
+  if (name.startsWith("x-") && !nearest(name, ["x-choices", "x-from", "x-sensitive"])) return undefined;
   const otherwise =
     value === null
       ? "Inside { }, a comma ends a text: put text that holds one in quotes."

@@ -31,7 +31,7 @@ export interface Keyword {
 const group = (about: Keyword["about"], entries: Record<string, Holds>): [string, Keyword][] =>
   Object.entries(entries).map(([name, holds]) => [name, { holds, about }]);
 
-/** The keywords of JSON Schema 2020-12 that a contract may use, and toolc's own two. */
+/** The keywords of JSON Schema 2020-12 that a contract may use, and toolc's own. */
 export const KEYWORDS: ReadonlyMap<string, Keyword> = new Map([
   ...group("link", { $ref: "text", allOf: "schemas", anyOf: "schemas", oneOf: "schemas" }),
   ...group("any", {
@@ -92,6 +92,7 @@ export const KEYWORDS: ReadonlyMap<string, Keyword> = new Map([
     contentEncoding: "text",
     contentMediaType: "text",
     contentSchema: "schema",
+    "x-choices": "flag",
     "x-from": "sources",
     "x-sensitive": "flag",
   }),

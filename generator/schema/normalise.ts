@@ -73,7 +73,7 @@ function unsatisfiable({ origin, keywords }: Raw, role: string): Finding {
 function lostSafeguards({ inRules, shaping, conditional }: Builder): Finding[] {
   const lost = [...inRules].filter((raw) => !shaping.has(raw) && !conditional.has(raw));
   return lost.flatMap(({ keywords, origin }) =>
-    (["x-from", "x-sensitive"] as const)
+    (["x-choices", "x-from", "x-sensitive"] as const)
       .filter((name) => keywords[name])
       .map((name) =>
         error(

@@ -66,6 +66,7 @@ export interface RawKeywords {
   default?: Json;
   examples?: Json[];
   deprecated?: boolean;
+  "x-choices"?: boolean;
   "x-from"?: string | string[];
   "x-sensitive"?: boolean;
 }

@@ -29,6 +29,19 @@ export interface ToolPolicy {
   timeoutMs: number;
   attempts: number;
   errors: DeclaredError[];
+  /** The media types that `ctx.attach` takes, such as `image/*`. Absent: none. */
+  attachments?: string[];
+  result?: ResultPolicy;
+}
+
+export const OVERFLOWS = ["cut", "refuse"] as const;
+
+/** How much of a result the model gets. */
+export interface ResultPolicy {
+  /** Default: the gateway's `limits.resultBytes`. */
+  maxBytes?: number;
+  /** Default: `cut`. */
+  overflow?: (typeof OVERFLOWS)[number];
 }
 
 export interface Idempotency {

@@ -31,6 +31,22 @@ export interface ExecutorContext<
   fail(code: ErrorCode, details?: Json, options?: FailOptions): never;
 }
 
+/** An image, a sound or a file that goes with a result. */
+export interface Attachment {
+  /** In lower case and without parameters, such as `image/png`. */
+  readonly mediaType: string;
+  /** Base64. */
+  readonly data: string;
+  readonly name?: string;
+}
+
+/** How far a call has got. */
+export interface Progress {
+  progress: number;
+  total?: number | undefined;
+  message?: string | undefined;
+}
+
 export interface FailOptions {
   retryAfterMs?: number | undefined;
 }

@@ -40,6 +40,8 @@ export interface Annotations {
   sensitive?: true;
   /** `x-from`: the results, any one of which must have held this value. */
   from?: Source[];
+  /** `x-choices`: the field's path, under which a task gives its values. */
+  choices?: string;
   /** For the compiler's diagnostics; left out of generated code. */
   origin?: Origin;
 }

@@ -18,6 +18,10 @@ export interface Tool<
   readonly versions: readonly number[];
   /** The paths into its newest output that the `x-from` of any tool's newest version names. */
   readonly sources?: readonly string[];
+  /** Of its newest version. */
+  readonly tags?: readonly string[];
+  /** The paths of the fields with `x-choices`, in any version. */
+  readonly choices?: readonly string[];
   /** The functions that its `convert` steps need on its executor. */
   readonly converters?: readonly ConverterName[];
   load(): Promise<{ definition: ToolDefinition }>;

@@ -1,4 +1,5 @@
-import type { JsonObject } from "./json.js";
+import type { JsonObject, Place } from "./json.js";
+import type { McpParts } from "./mcp.js";
 import type { Codec } from "./plan.js";
 
 export const PROVIDERS = [
@@ -13,7 +14,7 @@ export const PROVIDERS = [
 export type Provider = (typeof PROVIDERS)[number];
 
 /** One version of a tool as one provider is shown it. */
-export interface WireTool {
+export interface WireTool extends McpParts {
   name: string;
   description: string;
   schema: JsonObject;
@@ -25,19 +26,18 @@ export interface WireTool {
   quota?: { uses: StrictUsage; limits: StrictUsage };
   /** Encoded inputs, for a provider that takes them. */
   examples?: JsonObject[];
-  outputSchema?: JsonObject;
-  annotations?: McpAnnotations;
+  /** The places in `schema` that get an `enum` at run time. */
+  choices?: WireChoice[];
+}
+
+export interface WireChoice {
+  /** The path of the contract's field. */
+  field: string;
+  at: Place;
 }
 
 export interface StrictUsage {
   tools: number;
   optionalFields: number;
   unions: number;
-}
-
-export interface McpAnnotations {
-  readOnlyHint: boolean;
-  destructiveHint: boolean;
-  idempotentHint: boolean;
-  openWorldHint: boolean;
 }

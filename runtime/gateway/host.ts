@@ -8,7 +8,7 @@ import type { Gateway, Json, TaskBase } from "./api/index.js";
 import { refusal } from "./state/answer.js";
 import { stopped } from "./state/budget.js";
 import { deliveryIdOf, salted } from "./state/call.js";
-import { openTasklessSession } from "./state/open.js";
+import { openTasklessSession } from "./state/open-taskless.js";
 import { type Services, servicesOf } from "./state/services.js";
 import { toolChoiceOf, updateTask } from "./state/session.js";
 import { versionOf } from "./tools/catalogue.js";
@@ -78,9 +78,8 @@ function newGatewayHost(services: Services): GatewayHost {
 function listTools({ listed }: Offers): ListedTool[] {
   const misses = overQuota(listed);
   return listed.map(({ tool, version, wire }, index) => {
-    const { name, description, schema, examples, outputSchema, annotations } = wire;
-    const strict = misses.has(index) ? false : wire.strict;
-    return { tool, version, name, description, schema, strict, examples, outputSchema, annotations };
+    const { codec: _, quota: __, choices: ___, ...shown } = wire;
+    return { tool, version, ...shown, strict: misses.has(index) ? false : wire.strict };
   });
 }
 
@@ -116,7 +115,7 @@ class SessionHost implements TaskHost {
     return tool !== undefined && versionOf(tool, offer?.version ?? 0)?.output?.accepts(output) === true;
   }
 
-  checkTurn: TaskHost["checkTurn"] = async ({ id, model, ending, calls, signal, onCall }) => {
+  checkTurn: TaskHost["checkTurn"] = async ({ id, model, ending, calls, signal, onCall, onProgress }) => {
     const { session, dispatcher } = this.#open;
     const { services } = session;
     const turnId = salted(
@@ -131,13 +130,18 @@ class SessionHost implements TaskHost {
       calls,
       signal: either(session.signal, signal),
       onCall,
+      onProgress,
     };
     const turn = await services.during(() => checkTurn(dispatcher, received));
     return { run: (ids) => services.during(() => turn.run(ids)) };
   };
 
-  call: TaskHost["call"] = (call, { signal, onCall } = {}) =>
-    this.#open.singleCalls.call(call, { signal: either(this.#open.session.signal, signal), onCall });
+  call: TaskHost["call"] = (call, { signal, onCall, onProgress } = {}) =>
+    this.#open.singleCalls.call(call, {
+      signal: either(this.#open.session.signal, signal),
+      onCall,
+      onProgress,
+    });
 
   findApproval: TaskHost["findApproval"] = (call) => {
     const { session } = this.#open;

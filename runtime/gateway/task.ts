@@ -1,7 +1,8 @@
 import type { Stop } from "../core/outcome.js";
 import type { Tools } from "../core/tool.js";
-import { protocolFor } from "../providers/protocols.js";
-import type { ModelProvider, ProviderRequest } from "../providers/types.js";
+import { REQUESTS } from "../providers/request.js";
+import type { ProviderRequest } from "../providers/request-types.js";
+import type { ModelProvider } from "../providers/types.js";
 import type { CallResult, HandleOptions, ModelTask, TaskOptions, ToolCall, Turn } from "./api/index.js";
 import { checkOptionNames } from "./api/options.js";
 import { spend, stopFor, stopped } from "./state/budget.js";
@@ -33,19 +34,21 @@ export class GatewayTask implements ModelTask<Tools, ModelProvider, unknown> {
 
   get request(): ProviderRequest<ModelProvider, unknown> {
     const { session } = this.#open;
-    return protocolFor(this.#provider("request")).request(
+    return REQUESTS[this.#provider("request")](
       session.offers.listed,
       toolChoiceOf(session),
       this.#extraTools,
     );
   }
 
-  call(call: ToolCall): Promise<CallResult> {
-    return this.#open.singleCalls.call(call, { signal: this.#open.session.signal });
+  call(call: ToolCall, options?: Pick<HandleOptions, "onProgress">): Promise<CallResult> {
+    if (options) checkOptionNames("task.call", options, ["onProgress"]);
+    const { singleCalls, session } = this.#open;
+    return singleCalls.call(call, { signal: session.signal, onProgress: options?.onProgress });
   }
 
   async handle(response: unknown, options: HandleOptions = {}): Promise<Turn> {
-    checkOptionNames("task.handle", options, ["onText", "onCall"]);
+    checkOptionNames("task.handle", options, ["onText", "onCall", "onProgress"]);
     return handleResponse(this.#open.dispatcher, this.#provider("handle"), response, options);
   }
 

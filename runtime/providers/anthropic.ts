@@ -11,7 +11,7 @@ import {
   toReading,
   wrongResponse,
 } from "./reading.js";
-import { offer } from "./request.js";
+import { resultMessages } from "./results.js";
 
 const RULES: ReadingRules = {
   endings: {
@@ -32,11 +32,6 @@ const WITHDRAWN_TYPES = ["tool_use", "thinking", "redacted_thinking", "connector
 
 /** Anthropic's Messages API. */
 export const anthropic: Protocol<"anthropic"> = {
-  request(listed, choice, extraTools) {
-    const tools = offer("anthropic", listed, extraTools);
-    // Recent models answer a forced choice with a 400.
-    return tools ? { tools, tool_choice: { type: choice === "none" ? "none" : "auto" } } : {};
-  },
   assembler: (onText) => new MessagesAssembler(onText),
   userMessage: (text) => ({ role: "user", content: [{ type: "text", text }] }),
   read(value) {
@@ -57,9 +52,7 @@ export const anthropic: Protocol<"anthropic"> = {
         const content = discarded ? [] : echo(blocks, answers, ending);
         if (content.length === 0) return [];
         const turn = { role: "assistant", content };
-        return answers.size > 0
-          ? [turn, { role: "user", content: [...answers.values()].map(result) }]
-          : [turn];
+        return [turn, ...resultMessages("anthropic", [...answers.values()])];
       },
     });
   },
@@ -92,11 +85,4 @@ function echo(blocks: Fields[], answers: ReadonlyMap<Fields, Answer>, ending: En
     else if (!answered || answered.has(block.id)) kept.push({ ...block, input: asObject(block.input) });
   }
   return dropTrailing(kept, (block) => block.type === "thinking" || block.type === "redacted_thinking");
-}
-
-function result({ block, id, text, isError }: Answer): Fields {
-  const item: Fields = { type: "tool_result", tool_use_id: id, content: text };
-  if (isError) item.is_error = true;
-  if (block.toolset_name) item.toolset_name = block.toolset_name;
-  return item;
 }

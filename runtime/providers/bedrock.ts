@@ -13,7 +13,7 @@ import {
   toReading,
   wrongResponse,
 } from "./reading.js";
-import { offer } from "./request.js";
+import { resultMessages } from "./results.js";
 
 const RULES: ReadingRules = {
   endings: {
@@ -32,15 +32,8 @@ const RULES: ReadingRules = {
 
 /** Amazon Bedrock's Converse. */
 export const bedrock: Protocol<"bedrock"> = {
-  // There is no "none", some models refuse a forced choice, and a history with calls needs the tools.
-  request(listed, _choice, extraTools) {
-    const tools = offer("bedrock", listed, extraTools);
-    return tools ? { toolConfig: { tools } } : {};
-  },
   assembler: (onText) => new ConverseAssembler(onText),
   userMessage: (text) => ({ role: "user", content: [{ text }] }),
-  // Both fields depend on the model. A project whose model refuses them has turned the first off.
-  takesErrorFlag: (tools) => tools.some(({ wire }) => wire.strict !== undefined),
   emptyTurn: () => ({ role: "assistant", content: [{ text: "(no answer)" }] }),
   read(value) {
     const given = fieldsOf(value);
@@ -62,9 +55,7 @@ export const bedrock: Protocol<"bedrock"> = {
         const content = echo(blocks, answers, ending);
         if (content.length === 0) return [];
         const turn = { ...message, role: "assistant", content };
-        return answers.size > 0
-          ? [turn, { role: "user", content: [...answers.values()].map(result) }]
-          : [turn];
+        return [turn, ...resultMessages("bedrock", [...answers.values()])];
       },
     });
   },
@@ -95,10 +86,4 @@ function echo(blocks: Fields[], answers: ReadonlyMap<Fields, Answer>, ending: En
     }
   }
   return dropTrailing(kept, (block) => "reasoningContent" in block);
-}
-
-/** Always text: `json` takes objects only, and a `__type` key in one breaks every later request. */
-function result({ id, text, isError }: Answer): Fields {
-  const toolResult = { toolUseId: id, content: [{ text }] };
-  return { toolResult: isError ? { ...toolResult, status: "error" } : toolResult };
 }

@@ -10,7 +10,7 @@ import {
   toReading,
   wrongResponse,
 } from "./reading.js";
-import { geminiMode, offer } from "./request.js";
+import { resultMessages } from "./results.js";
 
 const RULES: ReadingRules = {
   endings: {
@@ -28,10 +28,6 @@ const RULES: ReadingRules = {
 
 /** Gemini's Interactions API. */
 export const geminiInteractions: Protocol<"gemini-interactions"> = {
-  request(listed, choice, extraTools) {
-    const tools = offer("gemini-interactions", listed, extraTools);
-    return tools ? { tools, generation_config: { tool_choice: geminiMode(listed, choice) } } : {};
-  },
   assembler: (onText) => new InteractionAssembler(onText),
   userMessage: (text) => ({ type: "user_input", content: [{ type: "text", text }] }),
   read(value) {
@@ -54,7 +50,10 @@ export const geminiInteractions: Protocol<"gemini-interactions"> = {
         .map((block) => ({ block, id: block.id, name: block.name, arguments: block.arguments })),
       text: () =>
         joinText(steps.flatMap((step) => (step.type === "model_output" ? listOf(step.content) : []))),
-      messages: (answers, ending) => [...echo(steps, answers, ending), ...[...answers.values()].map(result)],
+      messages: (answers, ending) => [
+        ...echo(steps, answers, ending),
+        ...resultMessages("gemini-interactions", [...answers.values()]),
+      ],
     });
   },
 };
@@ -78,9 +77,4 @@ function echo(steps: Fields[], answers: ReadonlyMap<Fields, Answer>, ending: End
   // A thought's signature may come after the answer, so only one that is unsigned or alone is dropped.
   const alone = kept.every((step) => step.type === "thought");
   return dropTrailing(kept, (step) => step.type === "thought" && (alone || !step.signature));
-}
-
-function result({ id, name, text, isError }: Answer): Fields {
-  const step = { type: "function_result", call_id: id, name, result: text };
-  return isError ? { ...step, is_error: true } : step;
 }

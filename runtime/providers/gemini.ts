@@ -1,11 +1,10 @@
 import { isObject } from "../core/json.js";
 import { asObject } from "./arguments.js";
-import { type Fields, fieldsOf, isBlank, joinText, listOf, without } from "./fields.js";
+import { type Fields, fieldsOf, joinText, listOf, without } from "./fields.js";
 import { ContentAssembler, isContentResponse } from "./gemini-stream.js";
 import type { Protocol } from "./protocol.js";
 import { type Answer, type FoundCall, type ReadingRules, toReading, wrongResponse } from "./reading.js";
-import { geminiMode, offer } from "./request.js";
-import type { FunctionCallingConfigMode } from "./types.js";
+import { hadId, resultMessages } from "./results.js";
 
 const RULES: ReadingRules = {
   endings: {
@@ -33,14 +32,6 @@ const RULES: ReadingRules = {
 
 /** Gemini's generateContent. Only the first candidate is read. */
 export const gemini: Protocol<"gemini"> = {
-  request(listed, choice, extraTools) {
-    const tools = offer("gemini", listed, extraTools);
-    if (!tools) return { config: {} };
-    // A mode is refused where no function is declared.
-    if (listed.length === 0) return { config: { tools } };
-    const mode = geminiMode(listed, choice).toUpperCase() as FunctionCallingConfigMode;
-    return { config: { tools, toolConfig: { functionCallingConfig: { mode } } } };
-  },
   assembler: (onText) => new ContentAssembler(onText),
   userMessage: (text) => ({ role: "user", parts: [{ text }] }),
   read(value) {
@@ -63,7 +54,7 @@ export const gemini: Protocol<"gemini"> = {
         const kept = parts.filter(hasData).map((part) => echoPart(part, answers.get(part)));
         if (kept.length === 0) return [];
         const turn = { ...content, role: "model", parts: kept };
-        return answers.size > 0 ? [turn, { role: "user", parts: [...answers.values()].map(result) }] : [turn];
+        return [turn, ...resultMessages("gemini", [...answers.values()])];
       },
     });
   },
@@ -79,11 +70,6 @@ function hasData(part: Fields): boolean {
   return Boolean(part.text) || Object.keys(part).some((key) => key !== "text" && key !== "thought");
 }
 
-/** The provider pairs calls and results by position, and takes an id only where it gave one. */
-function hadId(block: Fields): boolean {
-  return !isBlank(fieldsOf(block.functionCall).id);
-}
-
 function echoPart(part: Fields, answer: Answer | undefined): Fields {
   if (!answer) return part;
   const functionCall = without(fieldsOf(part.functionCall), "id", "partialArgs", "willContinue");
@@ -91,10 +77,4 @@ function echoPart(part: Fields, answer: Answer | undefined): Fields {
   functionCall.name = answer.name;
   if ("args" in functionCall) functionCall.args = asObject(answer.arguments);
   return { ...part, functionCall };
-}
-
-/** The result stays text, since the provider would take a `$ref` key in an object for a media reference. */
-function result({ block, id, name, text, isError }: Answer): Fields {
-  const response = isError ? { error: text } : { output: text };
-  return { functionResponse: hadId(block) ? { id, name, response } : { name, response } };
 }

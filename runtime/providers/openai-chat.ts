@@ -4,7 +4,7 @@ import { type Fields, fieldsOf, joinText, listOf, textOf, without } from "./fiel
 import { ChatAssembler } from "./openai-chat-stream.js";
 import type { Protocol } from "./protocol.js";
 import { type Answer, type FoundCall, type ReadingRules, toReading, wrongResponse } from "./reading.js";
-import { offer } from "./request.js";
+import { resultMessages } from "./results.js";
 
 const RULES: ReadingRules = {
   endings: {
@@ -24,10 +24,6 @@ const RULES: ReadingRules = {
 
 /** OpenAI's Chat Completions, and the servers that imitate it. Only the first choice is read. */
 export const openaiChat: Protocol<"openai-chat"> = {
-  request(listed, choice, extraTools) {
-    const tools = offer("openai-chat", listed, extraTools);
-    return tools ? { tools, tool_choice: choice } : {};
-  },
   assembler: (onText) => new ChatAssembler(onText),
   userMessage: (content) => ({ role: "user", content }),
   read(value) {
@@ -72,7 +68,7 @@ function toMessages(message: Fields, answers: Answer[]): Fields[] {
   turn.role = "assistant";
   if (answers.length > 0) {
     turn.tool_calls = answers.map(echoCall);
-    return [turn, ...answers.map(({ id, text }) => ({ role: "tool", tool_call_id: id, content: text }))];
+    return [turn, ...resultMessages("openai-chat", answers)];
   }
   // Without calls, the list must be absent and the content present.
   if (!turn.content && turn.refusal) turn.content = [{ type: "refusal", refusal: turn.refusal }];

@@ -11,7 +11,7 @@ import {
   toReading,
   wrongResponse,
 } from "./reading.js";
-import { offer } from "./request.js";
+import { resultMessages } from "./results.js";
 
 const RULES: ReadingRules = {
   endings: {
@@ -30,10 +30,6 @@ const RULES: ReadingRules = {
 
 /** OpenAI's Responses API. */
 export const openai: Protocol<"openai"> = {
-  request(listed, choice, extraTools) {
-    const tools = offer("openai", listed, extraTools);
-    return tools ? { tools, tool_choice: choice } : {};
-  },
   assembler: (onText) => new ResponsesAssembler(onText),
   userMessage: (content) => ({ type: "message", role: "user", content }),
   read(value) {
@@ -50,7 +46,10 @@ export const openai: Protocol<"openai"> = {
       stamp: [response.created_at, response.usage],
       calls: items.filter(isCall).map(findCall),
       text: () => joinText(items.flatMap((item) => (item.type === "message" ? listOf(item.content) : []))),
-      messages: (answers, ending) => [...echo(items, answers, ending), ...[...answers.values()].map(result)],
+      messages: (answers, ending) => [
+        ...echo(items, answers, ending),
+        ...resultMessages("openai", [...answers.values()]),
+      ],
     });
   },
 };
@@ -92,10 +91,4 @@ function echo(items: Fields[], answers: ReadonlyMap<Fields, Answer>, ending: End
 function withoutAdditions(item: Fields): Fields {
   const added = "created_by" in item || "parsed" in item || "parsed_arguments" in item;
   return added ? without(item, "created_by", "parsed", "parsed_arguments") : { ...item };
-}
-
-function result({ block, id, text }: Answer): Fields {
-  const item: Fields = { type: `${block.type}_output`, call_id: id, output: text };
-  if (block.caller) item.caller = block.caller;
-  return item;
 }

@@ -1,21 +1,14 @@
-import type { ListedTool } from "../values/strict-quota.js";
-import type { ModelProvider, ProviderMessage, ProviderRequest, ProviderResponse } from "./types.js";
+import type { Attachment } from "../core/executor.js";
+import type { ProviderMessage } from "./message-types.js";
+import type { ModelProvider, ProviderResponse } from "./types.js";
 
-/** One model API: how tools are offered, how calls arrive, and how results go back. */
+/** One model API: how calls arrive, and how results go back. */
 export interface Protocol<P extends ModelProvider = ModelProvider> {
-  /** Fresh on every call. The tools stay listed under "none", because a history may depend on them. */
-  request<Extra>(
-    tools: readonly ListedTool[],
-    choice: ToolChoice,
-    extraTools: readonly Extra[],
-  ): ProviderRequest<P, Extra>;
   assembler(onText: OnText): Assembler;
   /** For feedback that answers no call. */
   userMessage(text: string): ProviderMessage<P>;
   /** Stands for a turn with nothing in it, before such feedback, where the roles must alternate. */
   emptyTurn?(): ProviderMessage<P>;
-  /** Whether a model that is shown these tools accepts a result marked as an error. Default: true. */
-  takesErrorFlag?(tools: readonly ListedTool[]): boolean;
   /** Never changes the response. Throws a TypeError if it is not a whole response of this provider. */
   read(response: unknown): Reading<P>;
 }
@@ -90,4 +83,5 @@ export type CallFault =
 export interface WireResult {
   text: string;
   isError: boolean;
+  attachments?: readonly Attachment[] | undefined;
 }

@@ -2,8 +2,9 @@ import { createHash } from "node:crypto";
 import { getOwn, isObject } from "../core/json.js";
 import { asText, isEmpty } from "./arguments.js";
 import { type Fields, isBlank, textOf, wordOf } from "./fields.js";
+import type { ProviderMessage } from "./message-types.js";
 import type { CallFault, Ending, Reading, WireCall, WireResult } from "./protocol.js";
-import type { ModelProvider, ProviderMessage, ProviderResponse } from "./types.js";
+import type { ModelProvider, ProviderResponse } from "./types.js";
 
 /** A call as the response has it. */
 export interface FoundCall {
@@ -66,9 +67,9 @@ export function toReading<P extends ModelProvider>(rules: ReadingRules, found: F
       const answers = new Map<Fields, Answer>();
       found.calls.forEach(({ block }, index) => {
         const { id, name, arguments: sent } = calls[index] as WireCall;
-        const { text, isError } = results[index] as WireResult;
+        const { text, isError, attachments } = results[index] as WireResult;
         const legal = rules.legalName.test(name) ? name : standInName(name);
-        answers.set(block, { block, id, name: legal, arguments: sent, text, isError });
+        answers.set(block, { block, id, name: legal, arguments: sent, text, isError, attachments });
       });
       return found.messages(answers, ending) as ProviderMessage<P>[];
     },

@@ -12,6 +12,8 @@ export interface JsonSchemaOptions {
   draft7?: boolean;
   /** Writes a node in another way; answering undefined leaves it to the standard one. */
   node?(schema: Schema): JsonSchema | undefined;
+  /** Further annotations for a node. */
+  extra?(schema: Schema): JsonObject | undefined;
   /** Rewrites each rule. Rule number n is always `allOf[n]`. */
   rule?(written: JsonObject): JsonObject;
 }
@@ -45,6 +47,7 @@ class Writer {
     return {
       ...(written as JsonObject),
       ...(Object.fromEntries(annotations.filter(([, value]) => value !== undefined)) as JsonObject),
+      ...this.#options.extra?.(schema),
     };
   };
 

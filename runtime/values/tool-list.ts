@@ -1,5 +1,6 @@
 import type { Json, JsonObject } from "../core/json.js";
-import type { McpAnnotations, Provider, WireTool } from "../core/wire.js";
+import type { McpAnnotations } from "../core/mcp.js";
+import type { Provider, WireTool } from "../core/wire.js";
 import { type ListedTool, overQuota } from "./strict-quota.js";
 
 type RootSchema = { type: "object"; [keyword: string]: Json };

@@ -1,5 +1,6 @@
 import { assemble } from "../../runtime/providers/assemble.js";
 import { protocolFor } from "../../runtime/providers/protocols.js";
+import { REQUESTS } from "../../runtime/providers/request.js";
 import { bodyOf, refusalOf } from "../support/provider-rules.js";
 
 export const listed = (name, wire = {}, write = false) => ({
@@ -28,9 +29,9 @@ export const refusedAll = (reading) =>
 
 /** The rule broken by a history of a question, these messages and another question, or undefined. */
 export function historyFault(provider, messages) {
-  const { userMessage, request } = protocolFor(provider);
+  const { userMessage } = protocolFor(provider);
   const history = [userMessage("Hello"), ...messages, userMessage("And now?")];
-  return refusalOf(provider, bodyOf(provider, history, request([listed("ping")], "auto", [])));
+  return refusalOf(provider, bodyOf(provider, history, REQUESTS[provider]([listed("ping")], "auto", [])));
 }
 
 /** A Chat stream with one chunk for each fragment of a call. */

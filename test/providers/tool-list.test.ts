@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { PROVIDERS } from "../../runtime/core/wire.js";
-import { protocolFor } from "../../runtime/providers/protocols.js";
+import { REQUESTS } from "../../runtime/providers/request.js";
 import { overQuota } from "../../runtime/values/strict-quota.js";
 import { toolList } from "../../runtime/values/tool-list.js";
 import { MODEL_PROVIDERS } from "../support/provider-rules.js";
@@ -82,7 +82,7 @@ describe("a request", () => {
     request.generation_config?.tool_choice ??
     request.toolConfig?.toolChoice;
   const choices = (provider, tools) =>
-    ["auto", "none", "required"].map((choice) => choiceOf(protocolFor(provider).request(tools, choice, [])));
+    ["auto", "none", "required"].map((choice) => choiceOf(REQUESTS[provider](tools, choice, [])));
 
   test.each([
     ["openai", ["auto", "none", "required"]],
@@ -93,10 +93,8 @@ describe("a request", () => {
     ["bedrock", [undefined, undefined, undefined]],
   ])("to %s forces only what is safe", (provider, expected) => {
     expect(choices(provider, [listed("a")])).toEqual(expected);
-    expect(JSON.stringify(protocolFor(provider).request([listed("a")], "none", []))).toContain("The a tool.");
-    expect(protocolFor(provider).request([], "required", [])).toEqual(
-      provider === "gemini" ? { config: {} } : {},
-    );
+    expect(JSON.stringify(REQUESTS[provider]([listed("a")], "none", []))).toContain("The a tool.");
+    expect(REQUESTS[provider]([], "required", [])).toEqual(provider === "gemini" ? { config: {} } : {});
   });
 
   test("to Gemini is not constrained if one tool is not strict, and has no mode without functions", () => {
@@ -106,13 +104,13 @@ describe("a request", () => {
       "AUTO",
     ]);
     const tools = [{ googleSearch: {} }];
-    expect(protocolFor("gemini").request([], "auto", tools)).toEqual({ config: { tools } });
+    expect(REQUESTS.gemini([], "auto", tools)).toEqual({ config: { tools } });
   });
 
   test.each(MODEL_PROVIDERS)("to %s may be changed without harm to the next", (provider) => {
     const tools = [listed("a")];
     const extra = [{ type: "search", filters: { domains: ["example.com"] } }];
-    const request = () => protocolFor(provider).request(tools, "auto", extra);
+    const request = () => REQUESTS[provider](tools, "auto", extra);
     const before = JSON.stringify(request());
     const wreck = (value) => {
       for (const key of Object.keys(value)) {

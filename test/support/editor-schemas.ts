@@ -47,6 +47,7 @@ const DESCRIPTIONS = {
   description: "What the model reads about this value. Give its meaning and its unit.",
   default: "The value that the executor gets when this is left out.",
   examples: "Values that fit this schema.",
+  "x-choices": "The values of this string come from gateway.task({ choices }), and are enforced as an enum.",
   "x-from":
     "The value must have come from this tool's result, as in get_order.payments[].id. A list names several.",
   "x-sensitive": "This value, and all below it, is never quoted in errors or events.",

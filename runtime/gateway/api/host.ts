@@ -7,13 +7,13 @@ import type { Budget } from "./settings.js";
 import type { CallResult, HandleOptions, ToolCall, Turn } from "./task.js";
 
 /** A tool as a model is shown it, under `name`. Its schemas are shared: copy one before an SDK changes it. */
-export interface ListedTool extends Omit<WireTool, "codec" | "quota"> {
+export interface ListedTool extends Omit<WireTool, "codec" | "quota" | "choices"> {
   /** The contract's name. */
   tool: string;
   version: number;
 }
 
-export interface RunOptions extends Pick<HandleOptions, "onCall"> {
+export interface RunOptions extends Pick<HandleOptions, "onCall" | "onProgress"> {
   /** The framework's own. It cancels calls as the task's signal does. */
   signal?: AbortSignal | undefined;
 }

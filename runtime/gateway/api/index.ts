@@ -1,10 +1,12 @@
 // The types that applications and adapters see. `toolc/runtime` exports all of them.
 export type {
+  Attachment,
   Awaitable,
   Executor,
   ExecutorContext,
   FailOptions,
   Principal,
+  Progress,
   Reconciliation,
 } from "../../core/executor.js";
 export type { Issue } from "../../core/issue.js";

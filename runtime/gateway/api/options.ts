@@ -1,4 +1,5 @@
 import { isObject } from "../../core/json.js";
+import type { Tool } from "../../core/tool.js";
 import { PROVIDERS } from "../../core/wire.js";
 import { nearest } from "../../values/nearest.js";
 import type { GatewayOptions } from "./gateway.js";
@@ -26,6 +27,7 @@ const TASK_OPTIONS = [
   "context",
   "signal",
   "tools",
+  "choices",
   "extraTools",
   "policy",
   "known",
@@ -63,9 +65,13 @@ export function checkGatewayOptions(options: GatewayOptions): void {
     throw new TypeError("`replays` must be the path of a folder, or a function that takes a bundle.");
 }
 
-export function checkTaskOptions(options: TaskOptions, allTools: ReadonlyMap<string, unknown>): void {
+/** Returns the names of the tools that the task is limited to, if it is. */
+export function checkTaskOptions(
+  options: TaskOptions,
+  allTools: ReadonlyMap<string, Tool>,
+): readonly string[] | undefined {
   checkOptionNames("gateway.task", options, TASK_OPTIONS);
-  const { conversation, id, principal, provider, tools, extraTools, signal, policy = "auto" } = options;
+  const { conversation, id, principal, provider, extraTools, signal, policy = "auto" } = options;
   for (const [name, value] of [
     ["conversation", conversation],
     ["id", id],
@@ -81,7 +87,7 @@ export function checkTaskOptions(options: TaskOptions, allTools: ReadonlyMap<str
   if (policy !== "auto" && policy !== "none" && !Array.isArray(policy?.require)) {
     throw new TypeError('A task\'s policy must be "auto", "none" or { require: [names] }.');
   }
-  if (tools && !Array.isArray(tools)) throw new TypeError("A task's `tools` must be a list of names.");
+  const tools = options.tools && selectTools(options.tools, allTools);
   if (extraTools && !Array.isArray(extraTools)) throw new TypeError("A task's `extraTools` must be a list.");
   if (signal && typeof signal.aborted !== "boolean") {
     throw new TypeError("A task's `signal` must be an AbortSignal, such as `controller.signal`.");
@@ -102,6 +108,26 @@ export function checkTaskOptions(options: TaskOptions, allTools: ReadonlyMap<str
   }
   const left = required.find((name) => tools && !tools.includes(name));
   if (left) throw new TypeError(`The policy requires ${left}, which is not among the task's tools.`);
+  return tools;
+}
+
+function selectTools(
+  selection: NonNullable<TaskOptions["tools"]>,
+  allTools: ReadonlyMap<string, Tool>,
+): readonly string[] {
+  if (Array.isArray(selection)) return selection;
+  const { tags } = selection as { tags: unknown };
+  if (!Array.isArray(tags))
+    throw new TypeError("A task's `tools` must be a list of names, or { tags: [...] }.");
+  checkOptionNames("A task's `tools`", selection, ["tags"]);
+  const tools = [...allTools.values()];
+  const known = new Set(tools.flatMap((tool) => tool.tags ?? []));
+  for (const tag of tags) {
+    if (known.has(tag)) continue;
+    const meant = nearest(String(tag), known);
+    throw new TypeError(`No tool has the tag "${tag}".${meant ? ` Did you mean "${meant}"?` : ""}`);
+  }
+  return tools.filter((tool) => tool.tags?.some((tag) => tags.includes(tag))).map(({ name }) => name);
 }
 
 export function checkToolCall(call: ToolCall): void {

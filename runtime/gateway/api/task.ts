@@ -1,15 +1,11 @@
-import type { Principal } from "../../core/executor.js";
+import type { Attachment, Principal, Progress } from "../../core/executor.js";
 import type { Json } from "../../core/json.js";
 import type { CallError, CallState, Stop } from "../../core/outcome.js";
 import type { Tools } from "../../core/tool.js";
 import type { Provider } from "../../core/wire.js";
-import type {
-  ModelProvider,
-  ProviderMessage,
-  ProviderRequest,
-  ProviderResponse,
-  ProviderStream,
-} from "../../providers/types.js";
+import type { ProviderMessage } from "../../providers/message-types.js";
+import type { ProviderRequest } from "../../providers/request-types.js";
+import type { ModelProvider, ProviderResponse, ProviderStream } from "../../providers/types.js";
 import type { Budget } from "./settings.js";
 
 export type ToolName<T extends Tools> = keyof T & string;
@@ -21,6 +17,9 @@ export type ToolInput<T extends Tools> = {
 
 /** Whether the model may call tools, may not, or must call each of those named. */
 export type Policy<Name extends string = string> = "auto" | "none" | { require: readonly Name[] };
+
+/** By tool and path: `{ "create_ticket.project": ["web", "ios"] }`. */
+export type Choices = Readonly<Record<string, readonly string[]>>;
 
 type KnownValue = string | number;
 
@@ -50,8 +49,10 @@ export type TaskOptions<
   provider?: P;
   /** Cancels running reads and every call that has not started. */
   signal?: AbortSignal;
-  /** A subset of the tools. To the model, the others do not exist. */
-  tools?: readonly ToolName<T>[];
+  /** A subset of the tools: those named, or those with any of the tags. To the model, the others do not exist. */
+  tools?: readonly ToolName<T>[] | { readonly tags: readonly string[] };
+  /** The values of each field with `x-choices`. A conversation keeps those that it was first given. */
+  choices?: Choices;
   /** Tools that the provider runs itself, added to `request` as they are. */
   extraTools?: readonly Extra[];
   /** Default: `"auto"`. */
@@ -97,6 +98,8 @@ export interface CallResult<T extends Tools = Tools> {
   result: string;
   /** The checked output of a success, unless it was withheld. In a replay, sensitive parts may be masked. */
   output?: Json;
+  /** What the executor gave `ctx.attach`. The ledger does not keep them, so a replay has none. */
+  attachments?: readonly Attachment[];
   /** What a write returned, where that is withheld from the model. It may not fit the contract. */
   rawOutput?: unknown;
   error?: CallError;
@@ -126,12 +129,21 @@ export interface Turn<T extends Tools = Tools, P extends ModelProvider = ModelPr
   stop?: Stop;
 }
 
+/** How far one call has got. */
+export interface CallProgress extends Progress {
+  /** The call's id. */
+  id: string;
+  tool: string;
+}
+
 /** Listeners for `task.handle`. What they throw goes to `onError`. */
 export interface HandleOptions<T extends Tools = Tools> {
   /** Gets the model's text as it arrives. */
   onText?: (text: string) => void;
   /** Gets each call's result as soon as there is one. */
   onCall?: (call: CallResult<T>) => unknown;
+  /** Gets what executors give `ctx.progress`, until their call has its result. */
+  onProgress?: (progress: CallProgress) => unknown;
 }
 
 /** What every task can do, with or without a provider. */
@@ -145,7 +157,7 @@ export interface TaskBase<T extends Tools = Tools> {
    * @example
    * const { result } = await task.call({ id: callId, name: "get_order", arguments: text });
    */
-  call(call: ToolCall): Promise<CallResult<T>>;
+  call(call: ToolCall, options?: Pick<HandleOptions, "onProgress">): Promise<CallResult<T>>;
   /** Takes one repair from the budget for a retry of your own. Returns false, and stops the task, if none is left. */
   spend(reason: string): Promise<boolean>;
 }

@@ -2,7 +2,7 @@ import type { Failure } from "../api/failures.js";
 import type { HandleOptions } from "../api/index.js";
 
 /** What is known of a turn before its calls are checked. */
-export interface TurnStart extends Pick<HandleOptions, "onCall"> {
+export interface TurnStart extends Pick<HandleOptions, "onCall" | "onProgress"> {
   /** Worked out only if something needs it. The same for a redelivery. */
   readonly id: () => string;
   /** False for calls that come one by one. */
@@ -33,6 +33,7 @@ export function newTurn({
   model,
   signal,
   onCall,
+  onProgress,
 }: TurnStart): TurnState {
   return {
     id,
@@ -42,6 +43,7 @@ export function newTurn({
     model,
     signal,
     onCall,
+    onProgress,
     held: false,
     forLaterWrites: undefined,
     checkingMs: 0,

@@ -1,6 +1,7 @@
 import { assemble, isStream } from "../../providers/assemble.js";
 import type { Reading } from "../../providers/protocol.js";
 import { protocolFor } from "../../providers/protocols.js";
+import { takesErrorFlag } from "../../providers/request.js";
 import type { ModelProvider, ProviderStream } from "../../providers/types.js";
 import type { HandleOptions, Turn } from "../api/index.js";
 import { argumentText, lazily, salted } from "../state/call.js";
@@ -39,15 +40,17 @@ export async function handleResponse(
     calls: reading.calls,
     signal,
     onCall: options.onCall,
+    onProgress: options.onProgress,
   };
   const { next, stop, prompt, calls } = await services.during(async () =>
     (await checkTurn(dispatcher, received)).run(),
   );
 
-  const flagsErrors = protocol.takesErrorFlag?.(session.offers.listed) ?? true;
-  const results = calls.map(({ result, state }) => ({
+  const flagsErrors = takesErrorFlag(provider, session.offers.listed);
+  const results = calls.map(({ result, state, attachments }) => ({
     text: result,
     isError: flagsErrors && state !== "succeeded",
+    attachments,
   }));
   const messages = next === "approval" ? [] : reading.messages(results);
   if (prompt && messages.length === 0 && protocol.emptyTurn) messages.push(protocol.emptyTurn());

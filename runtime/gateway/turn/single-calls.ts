@@ -33,7 +33,7 @@ export class SingleCalls {
   }
 
   /** `options` hold for the whole turn that this call begins. */
-  call(given: ToolCall, options: Pick<TurnStart, "signal" | "onCall">): Promise<CallResult> {
+  call(given: ToolCall, options: Pick<TurnStart, "signal" | "onCall" | "onProgress">): Promise<CallResult> {
     const { session } = this.#dispatcher;
     return session.services.during(async () => {
       checkToolCall(given);
@@ -54,7 +54,10 @@ export class SingleCalls {
     });
   }
 
-  #openTurn(first: ToolCall, { signal, onCall }: Pick<TurnStart, "signal" | "onCall">): OpenTurn {
+  #openTurn(
+    first: ToolCall,
+    { signal, onCall }: Pick<TurnStart, "signal" | "onCall" | "onProgress">,
+  ): OpenTurn {
     const { session } = this.#dispatcher;
     const id = lazily(() => salted(session, "turn", deliveryIdOf(session, first)));
     return { state: newTurn({ id, isResponse: false, signal, onCall }), answers: [], unanswered: 0 };
