@@ -10,7 +10,7 @@ export interface ToolSummary {
   file: string;
   versions: number[];
   tags: string[];
-  /** The paths of the fields with `x-choices`, in any version. */
+  /** The paths of its newest input's fields with `x-choices`. */
   choices: string[];
   errorCodes: string[];
   exportedTypes: string[];

@@ -33,6 +33,7 @@ export function emitTool(versions: LoweredVersion[]): { files: EmittedFile[]; su
     converts: converters.names.length > 0,
     errorsDoc: jsDoc(["What `ctx.fail` may report.", ...errorLines]),
     errorCodes: errorCodes.map(stringLiteral).join(" | ") || "never",
+    mediaTypes: newest.policy.attachments?.map(mediaTypeOf).join(" | ") ?? "never",
     purposeDoc: jsDoc(commentLines(newest.purpose)),
     ...printDefinition(newest, versions, `../validators/${names.stem}.js`),
   });
@@ -47,8 +48,7 @@ export function emitTool(versions: LoweredVersion[]): { files: EmittedFile[]; su
   const takesFrom: Source[] = [];
   forEachSchema(newest.input, (schema) => takesFrom.push(...(schema.from ?? [])));
   const choices = new Set<string>();
-  for (const { input } of contracts)
-    forEachSchema(input, (schema) => schema.choices && choices.add(schema.choices));
+  forEachSchema(newest.input, (schema) => schema.choices && choices.add(schema.choices));
 
   return {
     files: [emitFile(toolPath(names), tool), emitFile(`validators/${names.stem}.ts`, validators)],
@@ -69,6 +69,12 @@ export function emitTool(versions: LoweredVersion[]): { files: EmittedFile[]; su
       ],
     },
   };
+}
+
+/** A media range as a type. The format allows no character that would need an escape. */
+function mediaTypeOf(range: string): string {
+  if (range === "*/*") return "string";
+  return range.endsWith("/*") ? `\`${range.slice(0, -1)}\${string}\`` : stringLiteral(range);
 }
 
 /** The version goes last in a name: `SearchV1Input` would belong to a tool called `search_v1`. */

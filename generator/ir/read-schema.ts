@@ -3,6 +3,7 @@ import { forEachSchema } from "../../runtime/values/schema-tree.js";
 import { below, error, onKey } from "../diagnostics/finding.js";
 import type { ReferencedFiles } from "../load/references.js";
 import { normalise } from "../schema/normalise.js";
+import { isWrittenInOutput, readChoices } from "./read-choices.js";
 import type { Reading } from "./reading.js";
 import { checkSpellings } from "./spellings.js";
 
@@ -41,7 +42,9 @@ export function readSchema(
   });
   reading.findings.push(...findings.filter(({ message }) => !message.includes(BROKEN)));
   forEachSchema(document, (schema) => readSafeguards(schema, role, reading));
-  return findings.every(({ code }) => LEAVES_SHAPE_WHOLE.has(code)) ? document : undefined;
+  return findings.every(({ code }) => LEAVES_SHAPE_WHOLE.has(code))
+    ? readChoices(document, role, reading)
+    : undefined;
 }
 
 /** Notes the tools that `x-from` names, and finds the places where it or `x-sensitive` would guard nothing. */
@@ -63,8 +66,7 @@ function readSafeguards(schema: Schema, role: Role, reading: Reading): void {
     for (const [index, { tool, path }] of from.entries()) {
       reading.mentions.push({ role: "x-from", tool, path, at: from.length > 1 ? below(at, index) : at });
     }
-    // A schema that inputs and outputs share may carry it, for the inputs' sake.
-  } else if (at.file === reading.source.file && /^\/output\/(?!\$defs\/)/.test(at.pointer)) {
+  } else if (isWrittenInOutput(at, reading)) {
     const remedy = "Put it on the input field of the tool that takes this value.";
     reading.findings.push(
       onKey(

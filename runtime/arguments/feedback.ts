@@ -1,5 +1,6 @@
 import type { Issue } from "../core/issue.js";
 import type { Json } from "../core/json.js";
+import { wellFormedJson } from "../results/text.js";
 import { clip, clipStart } from "./clip.js";
 
 const MAX_BYTES = 1024;
@@ -109,7 +110,7 @@ function render(feedback: Feedback, wording: Wording, count: number): string {
     choices: shownChoices.length > 0 ? shownChoices : undefined,
     moreChoices: choices.length - shownChoices.length || undefined,
   };
-  return JSON.stringify({ error });
+  return wellFormedJson(JSON.stringify({ error }));
 }
 
 function entries(issues: readonly Issue[], wording: Wording): object[] {

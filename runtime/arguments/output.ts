@@ -51,7 +51,9 @@ function write(validator: Validator | undefined, copy: JsonCopy, maxBytes: numbe
     }
   }
   const text = JSON.stringify(output);
-  return copy.weight > maxBytes && Buffer.byteLength(text) > maxBytes ? tooLarge() : { output, text };
+  const isLarge =
+    copy.weight > maxBytes && Buffer.byteLength(typeof output === "string" ? output : text) > maxBytes;
+  return isLarge ? tooLarge() : { output, text };
 }
 
 function tooLarge(): WrittenOutput {

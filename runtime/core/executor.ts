@@ -10,6 +10,7 @@ export interface ExecutorContext<
   ErrorCode extends string = string,
   Context = unknown,
   Who extends Principal = Principal,
+  MediaType extends string = string,
 > {
   readonly principal: Who;
   /** The application's own value, as given to `gateway.task`. */
@@ -29,6 +30,24 @@ export interface ExecutorContext<
    * if (response.status === 429) ctx.fail("BUSY", undefined, { retryAfterMs: 2000 });
    */
   fail(code: ErrorCode, details?: Json, options?: FailOptions): never;
+  /**
+   * Sends an image, a sound or a file with the result of `run`. The contract's `attachments` must list its type.
+   *
+   * @example
+   * ctx.attach({ mediaType: "image/png", data: await page.screenshot() });
+   */
+  attach(attachment: NewAttachment<MediaType>): void;
+  /** Tells the application, or an MCP client, how far the call has got. The model does not see it. */
+  progress(progress: Progress): void;
+}
+
+/** What `ctx.attach` takes. */
+export interface NewAttachment<MediaType extends string = string> {
+  mediaType: MediaType;
+  /** Bytes, or base64. */
+  data: Uint8Array | string;
+  /** A file name, for the providers that show one. */
+  name?: string | undefined;
 }
 
 /** An image, a sound or a file that goes with a result. */
@@ -74,15 +93,16 @@ export interface Executor<
   ErrorCode extends string = never,
   Context = unknown,
   Who extends Principal = Principal,
+  MediaType extends string = string,
 > {
   /** Does the work. If a write throws anything but `ctx.fail`, or times out, its outcome is unknown. */
-  run: (input: Input, ctx: ExecutorContext<ErrorCode, Context, Who>) => Awaitable<Output>;
+  run: (input: Input, ctx: ExecutorContext<ErrorCode, Context, Who, MediaType>) => Awaitable<Output>;
   /** Business rules, tried before approval is asked for and again before `run`. Must change nothing. */
-  check?: (input: Input, ctx: ExecutorContext<ErrorCode, Context, Who>) => Awaitable<void>;
+  check?: (input: Input, ctx: ExecutorContext<ErrorCode, Context, Who, MediaType>) => Awaitable<void>;
   /** Looks up what became of an attempt whose outcome is unknown. */
   reconcile?: (
     input: Input,
-    ctx: ExecutorContext<ErrorCode, Context, Who>,
+    ctx: ExecutorContext<ErrorCode, Context, Who, MediaType>,
   ) => Awaitable<Reconciliation<Output>>;
 }
 

@@ -20,7 +20,7 @@ export interface Tool<
   readonly sources?: readonly string[];
   /** Of its newest version. */
   readonly tags?: readonly string[];
-  /** The paths of the fields with `x-choices`, in any version. */
+  /** The paths of its newest input's fields with `x-choices`. */
   readonly choices?: readonly string[];
   /** The functions that its `convert` steps need on its executor. */
   readonly converters?: readonly ConverterName[];

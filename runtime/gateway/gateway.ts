@@ -10,6 +10,7 @@ import {
 } from "../ledger/operations.js";
 import type { Authorization, Gateway, GatewayOptions, TaskOptions, ToolName } from "./api/index.js";
 import { checkOptionNames } from "./api/options.js";
+import { outputLimit } from "./executor/output.js";
 import { announceDoubled } from "./observe/settlements.js";
 import { SERVICES, Services } from "./state/services.js";
 import { openTask } from "./task.js";
@@ -66,7 +67,7 @@ async function withCheckedOutput(
   if (settlement.state !== "succeeded" || settlement.output === undefined) return settlement;
   const call = await showCall(services.ledger, id);
   const tool = await services.catalogue.load(call.tool);
-  const checked = writeOutput(tool?.newest.output, settlement.output, services.limits.resultBytes);
+  const checked = writeOutput(tool?.newest.output, settlement.output, outputLimit(tool, services.limits));
   if ("failure" in checked) {
     const { code, faults } = checked.failure;
     throw new LedgerRefusal(

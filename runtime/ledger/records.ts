@@ -14,13 +14,18 @@ export interface Bodies extends Record<RecordKind, object> {
   /** That a tool returned a value; its key is the value's salted fingerprint. */
   fact: { sensitive?: true };
   /** Stored once under its hash, and never changed. */
-  shared: PinsRecord | ShownRecord | ShownTool;
+  shared: PinsRecord | ShownRecord | ShownTool | ChoicesRecord;
   switches: { disabled: readonly string[] };
   counts: { tool: string; versions: Record<string, Counts> };
 }
 
 export interface PinsRecord {
   versions: readonly (readonly [tool: string, version: number])[];
+}
+
+/** The values of `x-choices` fields. */
+export interface ChoicesRecord {
+  choices: Readonly<Record<string, readonly string[]>>;
 }
 
 export interface ShownTool {
@@ -44,6 +49,8 @@ export interface Pinned {
 
 export interface ConversationRecord extends Pinned {
   salt: string;
+  /** The key of a `ChoicesRecord`. */
+  choices?: string;
   /** Moved on by a new task at most once a day, so that statistics show which pins are in use. */
   usedAt: number;
   /** The tools that have succeeded. */
@@ -191,6 +198,8 @@ export interface StoredOutput extends VersionedJson {
   unchecked?: true;
   /** Its contract has sensitive parts. */
   sensitive?: true;
+  /** It came with attachments, which are not kept. */
+  attached?: true;
 }
 
 /** The optional fields are absent in format 1. */

@@ -34,6 +34,8 @@ export function testContext<Context = undefined, Who extends Principal = Princip
     callId: given.callId ?? randomUUID(),
     signal: given.signal ?? new AbortController().signal,
     idempotencyKey: given.idempotencyKey ?? randomUUID(),
+    attach: given.attach ?? ((): void => {}),
+    progress: given.progress ?? ((): void => {}),
     fail(code, details, options) {
       throw new ExecutorFailure(code, details, options);
     },

@@ -38,4 +38,4 @@ export function numberVerdicts(schema: NumberSchema, value: number): boolean[] {
 /** The largest output that is checked and handed to the application. */
 export const MAX_OUTPUT_BYTES = 16 * 1024 * 1024;
 /** A smaller limit would leave a cut result no room to say what is missing. */
-export const MIN_RESULT_BYTES = 256;
+export const MIN_RESULT_BYTES = 64;

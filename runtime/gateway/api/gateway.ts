@@ -48,6 +48,7 @@ export interface ErrorOrigin {
     | "onEvent"
     | "onText"
     | "onCall"
+    | "onProgress"
     | "describeError"
     | "replays";
   tool?: string;

@@ -5,6 +5,7 @@ export type {
   Executor,
   ExecutorContext,
   FailOptions,
+  NewAttachment,
   Principal,
   Progress,
   Reconciliation,

@@ -14,8 +14,10 @@ export interface Limits {
   argumentBytes: number;
   /** Their nesting. */
   argumentDepth: number;
-  /** The size of a result that the model may be given. */
+  /** The size of the text that the model gets for a result, unless the contract has a `result.maxBytes`. */
   resultBytes: number;
+  /** The size of one call's attachments in all. */
+  attachmentBytes: number;
   /** Further calls in a response are refused. */
   callsPerTurn: number;
   /** How many calls of one task may overlap. */
@@ -36,6 +38,8 @@ export const DEFAULT_LIMITS: Limits = {
   argumentBytes: 1024 * 1024,
   argumentDepth: 64,
   resultBytes: 64 * 1024,
+  // As base64 this is 5 MB, the largest image that Anthropic and Bedrock take.
+  attachmentBytes: 3_750_000,
   callsPerTurn: 128,
   parallelCalls: 8,
   approvalMs: 24 * 60 * 60_000,

@@ -6,6 +6,7 @@ import { runWrite } from "../write/attempt.js";
 import { claimWrite } from "../write/claim.js";
 import { checkRepeat } from "../write/repeats.js";
 import { checkApproval, lapsedApproval } from "./approval.js";
+import { checkChoices } from "./choices.js";
 import { commitDecision, type Review } from "./commit.js";
 import { checkGates } from "./gates.js";
 import { checkPrerequisites } from "./prerequisites.js";
@@ -33,6 +34,8 @@ async function applyChecks(call: CheckedCall, delivery: Delivery, review: Review
 
   // 1 and 2. Protocol, parse and schema.
   if (call.failure) return refuse(call.failure);
+  const notChosen = checkChoices(call);
+  if (notChosen) return refuse(notChosen);
   const { write } = call;
   if (write && call.turn.forLaterWrites) return refuse(call.turn.forLaterWrites);
 

@@ -1,7 +1,8 @@
 import { digest } from "../../ledger/keys.js";
 import { ABORTED, badOutput, EXECUTION_FAILED, type Failure, TIMEOUT, withDetails } from "../api/failures.js";
-import { callExecutor, checkOutput, declaredFailure } from "../executor/execute.js";
+import { callExecutor, declaredFailure } from "../executor/execute.js";
 import type { Abandoned, Exit } from "../executor/invoke.js";
+import { checkAttachments, checkOutput, outputLimit, shownResult } from "../executor/output.js";
 import { prepareRetry } from "../executor/retry.js";
 import { type Answer, refusal } from "../state/answer.js";
 import { type Delivery, describeError, reportError, type ValidCall } from "../state/call.js";
@@ -15,27 +16,32 @@ export async function runRead(call: ValidCall, { transaction, id }: Delivery): P
     const exit = await callExecutor(call, "run", call.args.input, key);
     if (exit.how === "timeout") timeoutStage = "run";
     if (exit.how !== "returned" && (await prepareRetry(call, transaction, exit, retries))) continue;
-    const answer =
-      exit.how === "returned" ? resultOf(call, exit.value) : refusal(failureOf(call, exit), "failed");
+    const answer = exit.how === "returned" ? resultOf(call, exit) : refusal(failureOf(call, exit), "failed");
     return retries > 0 || timeoutStage ? { ...answer, retries, timeoutStage } : answer;
   }
 }
 
-function resultOf(call: ValidCall, returned: unknown): Answer {
+function resultOf(call: ValidCall, { value, attachments }: Exit & { how: "returned" }): Answer {
   const { tool, offer } = call;
-  const checked = checkOutput(call, returned);
-  const { resultBytes } = call.session.services.limits;
-  if ("failure" in checked) return refusal(badOutput(checked.failure, resultBytes), "failed");
+  const { limits } = call.session.services;
+  const checked = checkOutput(call, value);
+  if ("failure" in checked) return refusal(badOutput(checked.failure, outputLimit(tool, limits)), "failed");
+  const fault = checkAttachments(call, attachments);
+  if (fault)
+    return refusal(
+      badOutput({ code: fault.code, faults: ["attachments"] }, limits.attachmentBytes),
+      "failed",
+    );
   const newestOutput = checked.output;
   const { version } = tool.newest.contract;
-  if (offer.version === version)
-    return { state: "succeeded", result: checked.text, output: newestOutput, newestOutput };
+  const isNewest = offer.version === version;
   try {
-    const output = downgradeOutput(tool, version, offer.version, newestOutput);
-    return { state: "succeeded", result: JSON.stringify(output), output, newestOutput };
+    const output = isNewest ? newestOutput : downgradeOutput(tool, version, offer.version, newestOutput);
+    const { result, cut } = shownResult(call, output, isNewest ? checked.text : undefined);
+    return { state: "succeeded", result, cut, output, newestOutput, attachments: attachments?.list };
   } catch (error) {
     reportError(call, error, "shim");
-    return refusal(badOutput({ code: "INVALID_OUTPUT", faults: [] }, resultBytes), "failed");
+    return refusal(badOutput({ code: "INVALID_OUTPUT", faults: [] }, limits.resultBytes), "failed");
   }
 }
 

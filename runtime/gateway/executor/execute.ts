@@ -11,14 +11,19 @@ const CANCEL_GRACE_MS = 500;
 
 /** Calls one of an executor's functions, within the tool's timeout. */
 export function callExecutor(
-  { session, turn, sent, tool }: CallWithTool,
+  call: CallWithTool,
   stage: "check" | "run" | "reconcile",
   input: Json,
   idempotencyKey: () => string,
-  ids: CallIds = { conversation: session.conversationId, task: session.taskId, callId: sent.id },
+  ids: CallIds = {
+    conversation: call.session.conversationId,
+    task: call.session.taskId,
+    callId: call.sent.id,
+  },
 ): Promise<Exit | Abandoned> {
+  const { turn, tool } = call;
   const invocation = new Invocation();
-  const context = new CallContext(session, ids, invocation, idempotencyKey);
+  const context = new CallContext(call, ids, invocation, idempotencyKey);
   const start = (): unknown => tool.executor[stage]?.(input, context);
   const { timeoutMs, idempotency } = tool.policy;
   if (!tool.writes || stage !== "run") return invocation.run(start, timeoutMs, turn.signal);
@@ -50,17 +55,4 @@ export function declaredFailure(
     copy && "output" in copy ? copy.output : undefined,
     retryAfterMs,
   );
-}
-
-/** An executor's output, checked against the newest contract. */
-export function checkOutput(call: CallWithTool, value: unknown): ReturnType<typeof writeOutput> {
-  const { name, newest } = call.tool;
-  const checked = writeOutput(newest.output, value, call.session.services.limits.resultBytes);
-  if ("failure" in checked) {
-    const { code, faults } = checked.failure;
-    const why =
-      faults.length > 0 ? ` Its faults, by path (\`.\` is the whole) and rule: ${faults.join("; ")}.` : "";
-    reportError(call, new Error(`The output of ${name} was not passed on: ${code}.${why}`), "output");
-  }
-  return checked;
 }

@@ -1,12 +1,13 @@
 import type { FailOptions } from "../../core/executor.js";
 import type { Json } from "../../core/json.js";
+import type { Attachments } from "../../results/attachments.js";
 
 const MAX_TIMER_MS = 2 ** 31 - 1;
 const NEXT_TICK = Promise.resolve();
 
 /** How a function of the application's ended. */
 export type Exit =
-  | { how: "returned"; value: unknown }
+  | { how: "returned"; value: unknown; attachments?: Attachments | undefined }
   | { how: "failed"; code: string; details: Json | undefined; retryAfterMs?: number | undefined }
   | { how: "threw"; error: unknown };
 
@@ -23,6 +24,9 @@ class DeclaredFailure extends Error {
 
 /** One bounded call into the application's code. */
 export class Invocation {
+  attachments: Attachments | undefined;
+  /** The function has ended, or the gateway has stopped waiting for it. */
+  isOver = false;
   #controller: AbortController | undefined;
   #failures: Map<unknown, Exit> | undefined;
 
@@ -55,26 +59,25 @@ export class Invocation {
     try {
       value = start();
       if (typeof (value as PromiseLike<unknown> | undefined)?.then !== "function")
-        return Promise.resolve({ how: "returned", value });
+        return Promise.resolve(this.#returned(value));
     } catch (error) {
       return Promise.resolve(this.#thrown(error));
     }
     return new Promise((resolve) => {
-      let ended = false;
       let release: (() => void) | undefined;
       const end = (exit: Exit): Exit => {
-        ended = true;
         release?.();
         resolve(exit);
         return exit;
       };
       const late = Promise.resolve(value).then(
-        (returned) => end({ how: "returned", value: returned }),
+        (returned) => end(this.#returned(returned)),
         (error) => end(this.#thrown(error)),
       );
       void NEXT_TICK.then(() => {
-        if (ended) return;
+        if (this.isOver) return;
         const abandon = (how: Abandoned["how"], reason: unknown): void => {
+          this.isOver = true;
           release?.();
           resolve({ how, late });
           this.controller.abort(reason);
@@ -100,8 +103,17 @@ export class Invocation {
     });
   }
 
+  #returned(value: unknown): Exit {
+    const { attachments } = this;
+    this.isOver = true;
+    // What is attached from now on goes nowhere.
+    this.attachments = undefined;
+    return { how: "returned", value, attachments };
+  }
+
   /** Only this invocation's own `fail` promises that nothing was changed. */
   #thrown(error: unknown): Exit {
+    this.isOver = true;
     return this.#failures?.get(error) ?? { how: "threw", error };
   }
 }

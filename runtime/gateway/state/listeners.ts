@@ -39,7 +39,7 @@ export class Listeners {
   }
 
   /** Calls a listener, and reports what it throws. */
-  notify(stage: "onEvent" | "onText" | "onCall" | "replays", listener: () => unknown): void {
+  notify(stage: "onEvent" | "onText" | "onCall" | "onProgress" | "replays", listener: () => unknown): void {
     shielded(listener, (error) => this.report(error, { stage }));
   }
 }

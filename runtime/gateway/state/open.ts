@@ -3,6 +3,8 @@ import { SWITCHES_KEY } from "../../ledger/switches.js";
 import type { TaskOptions } from "../api/index.js";
 import { checkTaskOptions } from "../api/options.js";
 import { withDefaults } from "../api/settings.js";
+import { neededChoices, offerChoices, readChoices, requireChoices } from "../tools/choices.js";
+import { pinChoices } from "./pin-choices.js";
 import { taskPolicy } from "./policy.js";
 import type { Services } from "./services.js";
 import type { Session } from "./session.js";
@@ -15,11 +17,17 @@ export async function openSession(services: Services, options: TaskOptions): Pro
   const tools = subset && [...new Set(subset)].sort();
   const budget =
     options.budget === undefined ? services.budget : withDefaults("budget", services.budget, options.budget);
-  const { conversation, task, offers, now } = await services.pins.open(
-    keys,
-    { provider, tools },
-    options.restart,
-  );
+  const given = readChoices(services.catalogue, options.choices);
+  const {
+    conversation,
+    task,
+    offers: pinned,
+    now,
+  } = await services.pins.open(keys, { provider, tools }, options.restart);
+  const needed = neededChoices(services.catalogue, pinned);
+  const choices = needed.length > 0 ? await pinChoices(services.ledger, keys, needed, given) : undefined;
+  if (choices && services.requiresChoices) requireChoices(needed, choices);
+  const offers = choices ? offerChoices(pinned, choices) : pinned;
   const trace = typeof options.trace === "string" ? { id: options.trace } : options.trace;
   return {
     services,

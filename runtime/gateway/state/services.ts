@@ -33,6 +33,8 @@ export class Services {
   readonly replays: GatewayOptions["replays"];
   /** True once the ledger must not be used any more. */
   closed = false;
+  /** In a scenario, a field with `x-choices` that is given no values takes any. */
+  requiresChoices = true;
   /** The tools that were switched off when the ledger was last read. */
   disabled: readonly string[] = [];
   readonly #unsaved = new Set<() => Promise<unknown>>();

@@ -34,13 +34,18 @@ export interface LoadedTool {
 /** The tools of one gateway, each loaded when it is first called. */
 export class Catalogue {
   readonly tools: ReadonlyMap<string, Tool>;
+  /** The fields with `x-choices`, by the name that their values are given under, each with its tool. */
+  readonly choices = new Map<string, string>();
   readonly #executors: Readonly<Record<string, AnyExecutor>>;
   readonly #loaded = new Map<string, LoadedTool>();
 
   constructor(tools: Tools, executors: Readonly<Record<string, AnyExecutor>>) {
     this.tools = new Map(Object.values(tools).map((tool) => [tool.name, tool]));
     this.#executors = executors;
-    for (const tool of this.tools.values()) checkGeneratedFormat(tool);
+    for (const tool of this.tools.values()) {
+      checkGeneratedFormat(tool);
+      for (const field of tool.choices ?? []) this.choices.set(choiceName(tool.name, field), tool.name);
+    }
     const missing = [...this.tools.keys()].filter(
       (name) => typeof getOwn(executors, name)?.run !== "function",
     );
@@ -96,6 +101,10 @@ export class Catalogue {
     });
     return this.loaded(name);
   }
+}
+
+export function choiceName(tool: string, field: string): string {
+  return `${tool}.${field}`;
 }
 
 export function newestOf(tool: Tool): number {

@@ -1,4 +1,4 @@
-import type { CallResult, ToolCall } from "../api/index.js";
+import type { CallProgress, CallResult, ToolCall } from "../api/index.js";
 import { checkToolCall } from "../api/options.js";
 import { saveIfFailed } from "../observe/failed-turns.js";
 import type { AnsweredCall } from "../state/answer.js";
@@ -12,6 +12,8 @@ interface OpenTurn {
   /** One for each call, in the order in which they came. */
   readonly answers: Promise<AnsweredCall>[];
   unanswered: number;
+  /** The calls' own listeners, by their ids. */
+  onProgress?: Map<string, TurnStart["onProgress"]>;
 }
 
 /** Calls that were made in one tick, and so are put in order together. */
@@ -32,7 +34,7 @@ export class SingleCalls {
     this.#dispatcher = dispatcher;
   }
 
-  /** `options` hold for the whole turn that this call begins. */
+  /** `signal` and `onCall` hold for the whole turn that this call begins. */
   call(given: ToolCall, options: Pick<TurnStart, "signal" | "onCall" | "onProgress">): Promise<CallResult> {
     const { session } = this.#dispatcher;
     return session.services.during(async () => {
@@ -40,6 +42,8 @@ export class SingleCalls {
       const sent = { id: given.id, name: given.name, arguments: given.arguments };
       this.#turn ??= this.#openTurn(sent, options);
       const turn = this.#turn;
+      if (options.onProgress)
+        turn.onProgress = (turn.onProgress ?? new Map()).set(sent.id, options.onProgress);
       this.#batch ??= this.#openBatch(turn);
       const { arrivals, started } = this.#batch;
       const index = arrivals.push([sent]) - 1;
@@ -60,7 +64,13 @@ export class SingleCalls {
   ): OpenTurn {
     const { session } = this.#dispatcher;
     const id = lazily(() => salted(session, "turn", deliveryIdOf(session, first)));
-    return { state: newTurn({ id, isResponse: false, signal, onCall }), answers: [], unanswered: 0 };
+    const onProgress = (progress: CallProgress): unknown => turn.onProgress?.get(progress.id)?.(progress);
+    const turn: OpenTurn = {
+      state: newTurn({ id, isResponse: false, signal, onCall, onProgress }),
+      answers: [],
+      unanswered: 0,
+    };
+    return turn;
   }
 
   #openBatch(turn: OpenTurn): Batch {

@@ -29,7 +29,7 @@ export async function runWrite(first: ClearedWrite, transaction: Transaction): P
     // Each attempt gets its own copy of exactly what was checked.
     const exit = await callExecutor(call, "run", JSON.parse(write.inputText), () => idempotencyKey);
     if (exit.how === "returned")
-      return { retries, timeoutStage, ...(await succeed(cleared, exit.value, transaction)) };
+      return { retries, timeoutStage, ...(await succeed(cleared, exit, transaction)) };
     if (exit.how === "timeout") timeoutStage = "run";
     isUnknown ||= exit.how !== "failed";
     if (isUnknown) await saveUnknown(cleared, !("late" in exit));
@@ -47,14 +47,18 @@ export async function runWrite(first: ClearedWrite, transaction: Transaction): P
 }
 
 /** `transaction` is absent for a result that comes after the caller has been answered. */
-async function succeed(cleared: ClearedWrite, returned: unknown, transaction?: Transaction): Promise<Answer> {
+async function succeed(
+  cleared: ClearedWrite,
+  { value, attachments }: Exit & { how: "returned" },
+  transaction?: Transaction,
+): Promise<Answer> {
   const { call } = cleared;
-  const success = successOf(call, returned);
+  const success = successOf(call, value, attachments);
   const cancelled = call.turn.signal?.aborted || undefined;
   await saveOutcome(cleared, { cancelled, ...success.outcome }, transaction);
   return {
     reportsOn: cleared.claimed.attempt.resent && cleared.claimed.id,
-    ...freshSuccess(call, success, returned),
+    ...freshSuccess(call, success, value),
   };
 }
 
@@ -110,7 +114,7 @@ async function claimRetry(
 /** Records how an executor ends that has outrun its timeout. */
 async function recordLateExit(cleared: ClearedWrite, late: Promise<Exit>): Promise<void> {
   const exit = await keepLeaseUntil(cleared, late);
-  if (exit.how === "returned") await succeed(cleared, exit.value);
+  if (exit.how === "returned") await succeed(cleared, exit);
   else if (exit.how === "failed") await fail(cleared, exit);
   else {
     reportError(cleared.call, exit.error, "run");

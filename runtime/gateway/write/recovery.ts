@@ -119,6 +119,6 @@ export class Recovery {
     if (exit.how !== "returned" || !isObject(exit.value)) return undefined;
     if (exit.value.state === "failed") return { state: "failed" };
     if (exit.value.state !== "succeeded") return undefined;
-    return successOf(call, exit.value.output).outcome;
+    return successOf(call, exit.value.output, exit.attachments).outcome;
   }
 }

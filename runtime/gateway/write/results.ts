@@ -1,10 +1,12 @@
 import { writeOutput } from "../../arguments/output.js";
 import { hasSensitiveParts, maskSensitive } from "../../arguments/sensitivity.js";
+import type { Attachment } from "../../core/executor.js";
 import type { Json } from "../../core/json.js";
 import type { CallRecord, StoredOutput } from "../../ledger/records.js";
 import type { Outcome } from "../../ledger/transitions.js";
+import type { Attachments } from "../../results/attachments.js";
 import { outcomeUnknown, withDetails } from "../api/failures.js";
-import { checkOutput } from "../executor/execute.js";
+import { checkAttachments, checkOutput, outputLimit, shownResult } from "../executor/output.js";
 import { type Answer, refusal } from "../state/answer.js";
 import { type CallWithTool, type ReceivedCall, reportError } from "../state/call.js";
 import { type LoadedTool, versionOf } from "../tools/catalogue.js";
@@ -15,15 +17,21 @@ import { downgradeOutput, upgradeInput } from "../tools/shims.js";
 const RAW_OUTPUT_BYTES = 2 ** 20;
 const NOT_AGAIN = "This action had already been done, so it was not done again.";
 const NO_RESULT = "The action succeeded, but its result cannot be shown. Do not repeat it.";
+const NO_ATTACHMENTS = "The action succeeded, but the files that went with its result cannot be shown.";
 
 interface Success {
   readonly outcome: Outcome & { state: "succeeded" };
-  /** The code of what was wrong with the output. */
-  readonly withheld?: string;
+  /** The code of what was wrong with the output or the attachments. */
+  readonly withheld?: string | undefined;
+  readonly attachments?: readonly Attachment[] | undefined;
 }
 
 /** What the ledger keeps of a write's output. */
-export function successOf(call: CallWithTool, returned: unknown): Success {
+export function successOf(
+  call: CallWithTool,
+  returned: unknown,
+  attachments: Attachments | undefined,
+): Success {
   const checked = checkOutput(call, returned);
   if ("failure" in checked) {
     const copy = writeOutput(undefined, returned, RAW_OUTPUT_BYTES);
@@ -33,17 +41,30 @@ export function successOf(call: CallWithTool, returned: unknown): Success {
     };
   }
   const sensitive = hasSensitiveOutput(call.tool) || undefined;
+  const fault = checkAttachments(call, attachments);
   return {
+    withheld: fault?.code,
+    attachments: fault ? undefined : attachments?.list,
     outcome: {
       state: "succeeded",
-      output: { version: call.tool.newest.contract.version, text: checked.text, sensitive },
+      output: {
+        version: call.tool.newest.contract.version,
+        text: checked.text,
+        sensitive,
+        attached: attachments && true,
+      },
     },
   };
 }
 
-export function freshSuccess(call: ReceivedCall, { outcome, withheld }: Success, returned: unknown): Answer {
-  const answer = storedSuccess(call, outcome, "unmasked");
+export function freshSuccess(
+  call: ReceivedCall,
+  { outcome, withheld, attachments }: Success,
+  returned: unknown,
+): Answer {
+  const answer = storedSuccess(call, outcome, "unmasked", attachments);
   if (!withheld) return answer;
+  if (outcome.output) return { ...answer, withheld };
   return { ...answer, withheld, rawOutput: outcome.rawOutput === undefined ? returned : answer.rawOutput };
 }
 
@@ -55,6 +76,7 @@ export function storedSuccess(
   call: ReceivedCall,
   record: Pick<CallRecord, "output" | "rawOutput">,
   as: "unmasked" | "masked" | "duplicate",
+  attachments?: readonly Attachment[],
 ): Answer {
   const found = showStored(call, record.output, as === "unmasked");
   const replayed = as === "duplicate" || undefined;
@@ -70,10 +92,15 @@ export function storedSuccess(
   const { shown, fits, newestOutput } = found;
   const told = replayed
     ? { replayed, message: `${NOT_AGAIN} This is the result from then.`, result: shown }
-    : shown;
+    : record.output?.attached && !attachments
+      ? { succeeded: true, message: NO_ATTACHMENTS, result: shown }
+      : shown;
+  const { result, cut } = shownResult(call, told);
   return {
     state: "succeeded",
-    result: JSON.stringify(told),
+    result,
+    cut,
+    attachments,
     output: fits ? shown : undefined,
     replayed,
     newestOutput,
@@ -143,7 +170,7 @@ function readStored(call: ReceivedCall, { text, version, unchecked }: StoredOutp
 
 function fitTo({ session, tool }: ReceivedCall, version: number, value: Json): Json | undefined {
   const loaded = tool && versionOf(tool, version);
-  const checked = loaded && writeOutput(loaded.output, value, session.services.limits.resultBytes);
+  const checked = loaded && writeOutput(loaded.output, value, outputLimit(tool, session.services.limits));
   return checked && "output" in checked ? checked.output : undefined;
 }
 

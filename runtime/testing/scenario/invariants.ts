@@ -31,6 +31,8 @@ export class InvariantViolation extends Error {
 
 export type TaskIds = Pick<Run, "principal" | "conversationId" | "taskId">;
 
+type Restrictions = Pick<TaskOptions, "policy"> & { tools: readonly string[] | undefined };
+
 const keyOf = (...parts: Json[]): string => canonicalJson(parts);
 const taskKey = ({ principal, conversationId, taskId }: TaskIds): string =>
   JSON.stringify([principal, conversationId, taskId]);
@@ -44,7 +46,7 @@ export class Invariants {
   readonly violations: InvariantViolation[] = [];
   readonly disabled = new Set<string>();
   readonly #seed: number;
-  readonly #tasks = new Map<string, Pick<TaskOptions, "tools" | "policy">>();
+  readonly #tasks = new Map<string, Restrictions>();
   readonly #answers = new Map<string, Authorization>();
   readonly #asked = new Map<string, string>();
   readonly #approved = new Set<string>();
@@ -63,7 +65,7 @@ export class Invariants {
     this.violations.push(new InvariantViolation(invariant, what, this.#seed));
   }
 
-  opened(task: TaskIds, options: Pick<TaskOptions, "tools" | "policy">): void {
+  opened(task: TaskIds, options: Restrictions): void {
     this.#tasks.set(taskKey(task), options);
   }
 
@@ -154,7 +156,7 @@ export class Invariants {
 
   #isOwnOutput(
     task: TaskIds,
-    { id, output, rawOutput, replayed, version, result }: CallResult,
+    { id, output, rawOutput, replayed, version }: CallResult,
     tool: LoadedTool,
   ): boolean {
     if ((output === undefined && rawOutput === undefined) || replayed) return true;
@@ -162,7 +164,7 @@ export class Invariants {
     if (output === undefined || version !== tool.newest.contract.version) return returned.length > 0;
     return returned.some((value) => {
       const written = writeOutput(tool.newest.output, value, Number.MAX_SAFE_INTEGER);
-      return "text" in written && written.text === result && isDeepStrictEqual(written.output, output);
+      return "text" in written && isDeepStrictEqual(written.output, output);
     });
   }
 }

@@ -99,9 +99,18 @@ function quotedIn({ error, result }: CallResult): unknown {
 
 /** The result of another call, where this one was shown it. */
 function earlierResultIn({ error, replayed, result }: CallResult): unknown {
-  const told = JSON.parse(result);
-  if (error) return told.error.details?.earlierResult;
-  return replayed && told?.replayed === true ? told.result : undefined;
+  if (error) return JSON.parse(result).error.details?.earlierResult;
+  const told = replayed && parsed(result);
+  return isObject(told) && told.replayed === true ? told.result : undefined;
+}
+
+/** A result that is plain text stays as it is. */
+function parsed(result: string): unknown {
+  try {
+    return JSON.parse(result);
+  } catch {
+    return result;
+  }
 }
 
 export interface Evidence {
@@ -138,7 +147,7 @@ export function findLeak({ exchanges, declared, exceptions, results, events }: E
     const found =
       foundIn(quotedIn(result), sensitive) ??
       foundIn(earlierResultIn(result), masked) ??
-      foundIn(JSON.parse(result.result), given);
+      foundIn(parsed(result.result), given);
     const where = result.error ? `the error ${result.error.code}` : "the result";
     if (found) return `${found.label} is in ${where} that the model got from ${result.tool}.`;
   }

@@ -11,6 +11,7 @@ import type {
   GatewayOptions,
   TaskOptions,
 } from "../../gateway/api/index.js";
+import { checkTaskOptions } from "../../gateway/api/options.js";
 import { createGateway } from "../../gateway/gateway.js";
 import { Services, servicesOf } from "../../gateway/state/services.js";
 import { openTask } from "../../gateway/task.js";
@@ -88,6 +89,7 @@ export class WatchedStage implements Stage {
     };
     this.#gateway = createGateway(this.#settings);
     this.#services = servicesOf(this.#gateway);
+    this.#services.requiresChoices = false;
   }
 
   async task({ pinned, ...given }: ScenarioTaskOptions = {}): Promise<ScenarioTask> {
@@ -104,7 +106,10 @@ export class WatchedStage implements Stage {
     const ids = { principal: options.principal.id, conversationId: options.conversation, taskId: options.id };
     const provider = given.provider === "mcp" ? undefined : given.provider;
     const toolOf = (name: string): LoadedTool | undefined => this.#services.catalogue.loaded(name);
-    this.#invariants.opened(ids, options);
+    this.#invariants.opened(ids, {
+      policy: options.policy,
+      tools: checkTaskOptions(options, this.#services.catalogue.tools),
+    });
     return new ScriptedTask(task, provider, {
       serial: () => ++this.#serial,
       approve: (id) => this.approve(id),
@@ -173,7 +178,9 @@ export class WatchedStage implements Stage {
         throw new TypeError(`There is no version ${version} of ${name}.`);
       tools[name] = { ...tool, versions: tool.versions.filter((kept) => kept <= version) };
     }
-    await openTask(new Services({ ...this.#settings, tools }), options);
+    const older = new Services({ ...this.#settings, tools });
+    older.requiresChoices = false;
+    await openTask(older, options);
   }
 
   #watched(entry: Tool): AnyExecutor {

@@ -50,7 +50,10 @@ export interface ScenarioOptions<
 
 /** The options of `stage.task`: those of `gateway.task`, with defaults. */
 export interface ScenarioTaskOptions<T extends Tools = Tools, Who extends Principal = Principal>
-  extends Pick<TaskOptions<T>, "tools" | "policy" | "known" | "budget" | "restart" | "signal" | "trace"> {
+  extends Pick<
+    TaskOptions<T>,
+    "tools" | "choices" | "policy" | "known" | "budget" | "restart" | "signal" | "trace"
+  > {
   /** Default: the scenario's one conversation. */
   conversation?: string;
   /** Default: a new one. */

@@ -3,6 +3,7 @@ import { writeOutput } from "../../arguments/output.js";
 import { childOf, isObject, type Json } from "../../core/json.js";
 import type { CallResult } from "../../gateway/api/index.js";
 import { DEFAULT_LIMITS } from "../../gateway/api/settings.js";
+import { outputLimit } from "../../gateway/executor/output.js";
 import { applyDefaults } from "../../values/defaults.js";
 import { hasFormat } from "../../values/formats.js";
 import type { Stage } from "../scenario/types.js";
@@ -45,7 +46,7 @@ function ensureHas(actual: Json, fields: unknown, message: string): void {
 
 /** An output as the model would get it, less its times: two true answers may differ in those. */
 function timeless({ subject }: Sandboxed, value: unknown, from: string): unknown {
-  const written = writeOutput(subject.newest.output, value, DEFAULT_LIMITS.resultBytes);
+  const written = writeOutput(subject.newest.output, value, outputLimit(subject, DEFAULT_LIMITS));
   ensure("text" in written, () => `The output of ${from} breaks the contract: ${show(written)}`);
   return JSON.parse(written.text, (_key, part) =>
     typeof part === "string" && hasFormat("date-time", part) ? "a time" : part,
