@@ -2,6 +2,7 @@ export type { Codec } from "./core/plan.js";
 export type { ToolDefinition, VersionValidators } from "./core/tool.js";
 export type * from "./gateway/api/index.js";
 export { createGateway } from "./gateway/gateway.js";
+export { repairHistory } from "./gateway/repair-history.js";
 export type { Ledger } from "./ledger/ledger.js";
 export { memoryLedger } from "./ledger/memory.js";
 export { LedgerRefusal, type Settlement } from "./ledger/operations.js";

@@ -81,7 +81,9 @@ function checkFields(released: Contract, tool: ToolContracts, side: "input" | "o
   const newest = newestOf(tool);
   const [before, after] = [released[side], newest[side]];
   const guarded = before
-    ? fieldsOf(before).filter(({ sensitiveBy, from }) => sensitiveBy || from.length > 0)
+    ? fieldsOf(before).filter(
+        ({ sensitiveBy, from, hasChoices }) => sensitiveBy || hasChoices || from.length > 0,
+      )
     : [];
   if (guarded.length === 0 || !after) return [];
   const plans = neighboursOf(tool)
@@ -102,6 +104,10 @@ function checkFields(released: Contract, tool: ToolContracts, side: "input" | "o
         const change = `\`${field.name}\` of the ${side} is no longer \`x-sensitive\``;
         findings.push(weakened(newest, at, change, "its value is no longer treated as a secret"));
       }
+      if (old.hasChoices && !field.hasChoices)
+        findings.push(
+          weakened(newest, at, `\`${field.name}\` has lost its \`x-choices\``, "it now takes any value"),
+        );
       if (side === "output" || sources.length === 0) return findings;
       const added = field.from.map(named).filter((source) => !sources.includes(source));
       if (field.from.length === 0) {

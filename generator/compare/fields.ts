@@ -17,6 +17,7 @@ export interface Field {
   /** The path of the `x-sensitive` that covers it. */
   sensitiveBy: string | undefined;
   from: Source[];
+  hasChoices: boolean;
   isLeaf: boolean;
 }
 
@@ -46,6 +47,7 @@ export function fieldsOf(document: SchemaDocument): Field[] {
       tags,
       sensitiveBy,
       from: [],
+      hasChoices: false,
       isLeaf: true,
     };
     fields.push(field);
@@ -53,6 +55,7 @@ export function fieldsOf(document: SchemaDocument): Field[] {
     const enter = (node: Schema, scope: typeof outer, entered: string[], isBranch: boolean): void => {
       const inner = { tags: scope.tags, sensitiveBy: scope.sensitiveBy ?? (node.sensitive && name) };
       field.sensitiveBy ??= inner.sensitiveBy;
+      field.hasChoices ||= node.choices !== undefined;
       field.from.push(...(node.from ?? []));
       if (node.kind === "union") {
         for (const branch of node.branches) enter(branch, inner, entered, true);

@@ -1,9 +1,11 @@
 import { jsonSchema, type Tool as SdkTool, type ToolApprovalStatus } from "ai";
-import type { CallResult, ModelProvider, ModelTask, Tools } from "../gateway/api/index.js";
+import type { CallProgress, CallResult, ModelProvider, ModelTask, Tools } from "../gateway/api/index.js";
 import { checkOptionNames } from "../gateway/api/options.js";
-import { hostTask } from "../gateway/host.js";
+import { hostTask, type TaskHost } from "../gateway/host.js";
+import { modelOutputOf } from "./attachments.js";
 import { admit, recordDenials, respondedTo } from "./history.js";
 import { watched } from "./model.js";
+import { ProgressFeed } from "./progress.js";
 import { outputOf } from "./results.js";
 import type { Link, Step } from "./step.js";
 import type { AiTools, AiToolsOptions, ApprovalQuestion, CallPart } from "./types.js";
@@ -23,9 +25,9 @@ export function aiTools<T extends Tools, P extends ModelProvider, Extra>(
   const host = hostTask(task);
   if ((host.info.provider ?? "mcp") === "mcp")
     throw new TypeError("aiTools needs a task that was opened with a model's `provider`.");
-  checkOptionNames("aiTools", options, ["onCall", "approver", "prepareStep"]);
+  checkOptionNames("aiTools", options, ["onCall", "onProgress", "approver", "prepareStep"]);
   const untyped = options as unknown as AiToolsOptions;
-  const loop = new Loop({ task, host, onCall: untyped.onCall, usedIds: new Set() }, untyped);
+  const loop = new Loop(task, host, untyped);
   return {
     tools: loop.tools() as AiTools<T>["tools"],
     prepareStep: (step) => loop.prepareStep(step),
@@ -46,10 +48,15 @@ class Loop {
   #step: Step | undefined;
   /** By call id: arguments that the SDK could not parse, and results that the model has yet to be given. */
   readonly #unparsed = new Map<string, string>();
-  readonly #results = new Map<string, string>();
+  readonly #results = new Map<string, CallResult>();
+  readonly #feeds = new Map<string, ProgressFeed>();
 
-  constructor(link: Link, options: AiToolsOptions) {
-    this.#link = link;
+  constructor(task: Link["task"], host: TaskHost, options: AiToolsOptions) {
+    const onProgress = (progress: CallProgress): unknown => {
+      this.#feedOf(progress.id).push(progress);
+      return options.onProgress?.(progress);
+    };
+    this.#link = { task, host, onCall: options.onCall, onProgress, usedIds: new Set() };
     this.#options = options;
   }
 
@@ -64,12 +71,12 @@ class Loop {
           inputSchema: jsonSchema(() => JSON.parse(JSON.stringify(schema))),
           strict,
           inputExamples: examples?.map((input) => ({ input: structuredClone(input) })),
-          execute: async (input, { toolCallId, abortSignal }) =>
-            outputOf(await this.#execute(toolCallId, name, input, abortSignal)),
-          toModelOutput: ({ toolCallId, output }) => ({
-            type: "text",
-            value: this.#results.get(toolCallId) ?? JSON.stringify(output),
-          }),
+          execute: (input, { toolCallId, abortSignal }) =>
+            this.#feedOf(toolCallId).before(
+              this.#execute(toolCallId, name, input, abortSignal).then(outputOf),
+            ),
+          toModelOutput: ({ toolCallId, output }) =>
+            modelOutputOf(this.#results.get(toolCallId) ?? { result: JSON.stringify(output) }),
         },
       ]);
     return Object.fromEntries(entries);
@@ -94,7 +101,10 @@ class Loop {
       return admit(this.#link, { id, name, arguments: input }, this.#options.approver);
     }
     if (!step?.calls.has(id)) return undefined;
-    const { approval, result } = await step.answer(id);
+    // A call that reports progress needs no approval, and the SDK shows progress only from `execute`.
+    const answer = await Promise.race([this.#feedOf(id).reported(), step.answer(id)]);
+    if (!answer) return undefined;
+    const { approval, result } = answer;
     // The SDK does not execute the calls of a response that ended badly, and would leave them without results.
     if (step.ending !== "calls") return { type: "denied", reason: result };
     return approval && "user-approval";
@@ -122,6 +132,12 @@ class Loop {
     return this.#step ? this.#step.isLast : this.#link.task.stop !== undefined;
   }
 
+  #feedOf(id: string): ProgressFeed {
+    const feed = this.#feeds.get(id) ?? new ProgressFeed();
+    this.#feeds.set(id, feed);
+    return feed;
+  }
+
   async #execute(
     id: string,
     name: string,
@@ -129,13 +145,15 @@ class Loop {
     signal: AbortSignal | undefined,
   ): Promise<CallResult> {
     const step = this.#step;
+    const { onCall, onProgress } = this.#link;
     const taken = step?.calls.get(id);
     const sent = this.#unparsed.get(id) ?? (typeof input === "string" ? JSON.stringify(input) : input);
     this.#unparsed.delete(id);
     const answer = await (step && taken
       ? step.answerAlone(taken)
-      : this.#link.host.call({ id, name, arguments: sent }, { signal, onCall: this.#link.onCall }));
-    this.#results.set(id, answer.result);
+      : this.#link.host.call({ id, name, arguments: sent }, { signal, onCall, onProgress }));
+    this.#results.set(id, answer);
+    this.#feeds.delete(id);
     return answer;
   }
 }

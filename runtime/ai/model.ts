@@ -26,7 +26,7 @@ export function watched(given: LanguageModel, link: Link, onStep: (step: Step) =
   return wrapLanguageModel({
     model,
     middleware: {
-      transformParams: async ({ params }) => requestFor(params, link),
+      transformParams: async ({ params }) => requestFor(params, link, model.modelId),
       async wrapGenerate({ doGenerate, params }) {
         const step = begin(params);
         const result = await doGenerate();

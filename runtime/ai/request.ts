@@ -1,4 +1,5 @@
 import type { JsonObject } from "../gateway/api/index.js";
+import { withFilesPlaced } from "./attachments.js";
 import type { Link } from "./step.js";
 import type { ModelRequest } from "./types.js";
 
@@ -6,7 +7,8 @@ type Message = ModelRequest["prompt"][number];
 type ResultPart = Extract<Message, { role: "tool" }>["content"][number];
 
 /** What the model is really sent. The SDK is not told of the tool choice: it would throw where the gateway answers. */
-export function requestFor(request: ModelRequest, { host }: Link): ModelRequest {
+export function requestFor(request: ModelRequest, link: Link, model: string): ModelRequest {
+  const { host } = link;
   const type = host.toolChoice;
   const { provider, signal } = host.info;
   const { abortSignal } = request;
@@ -14,7 +16,9 @@ export function requestFor(request: ModelRequest, { host }: Link): ModelRequest 
   const mayForce = provider?.startsWith("openai") && request.toolChoice?.type === "auto";
   return {
     ...request,
-    prompt: request.prompt.map((message, index) => withTidyResults(message, request.prompt[index - 1])),
+    prompt: request.prompt.flatMap((message, index) =>
+      withFilesPlaced(withTidyResults(message, request.prompt[index - 1]), link, model),
+    ),
     toolChoice: type === "none" || (type === "required" && mayForce) ? { type } : request.toolChoice,
     abortSignal: signal && abortSignal ? AbortSignal.any([signal, abortSignal]) : (signal ?? abortSignal),
   };

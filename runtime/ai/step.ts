@@ -6,7 +6,7 @@ import type { CallPart, ModelRequest } from "./types.js";
 const TOOL_MISSING = { code: "REQUIRED_TOOL_MISSING", message: "The model did not call a required tool." };
 
 /** What the steps of one `aiTools` share. */
-export interface Link extends Pick<HandleOptions, "onCall"> {
+export interface Link extends Pick<HandleOptions, "onCall" | "onProgress"> {
   task: Pick<TaskBase, "stop">;
   host: TaskHost;
   /** The call ids in any history or response so far. */
@@ -59,7 +59,7 @@ export class Step {
 
   /** Calls wait until the SDK asks about them. A response without any is concluded at once. */
   async end(ending: Ending, id: string | undefined, model: string | undefined): Promise<void> {
-    const { host, onCall } = this.#link;
+    const { host, onCall, onProgress } = this.#link;
     const { prompt, toolChoice, abortSignal: signal } = this.#request;
     const calls = [...this.calls.values()];
     this.isLast ||= ending === "refused";
@@ -75,6 +75,7 @@ export class Step {
       calls,
       signal,
       onCall,
+      onProgress,
     });
     if (calls.length > 0) return;
     const { next } = await this.#turn.run();

@@ -36,7 +36,8 @@ export type SdkTools<T extends Tools> = {
   >;
 };
 
-export interface AiToolsOptions<T extends Tools = Tools> extends Pick<HandleOptions<T>, "onCall"> {
+export interface AiToolsOptions<T extends Tools = Tools>
+  extends Pick<HandleOptions<T>, "onCall" | "onProgress"> {
   /**
    * Names the person who supplies the history, and lets their approval responses decide. Left out, only
    * `gateway.approve` does.

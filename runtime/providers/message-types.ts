@@ -3,6 +3,40 @@ import type { ModelProvider } from "./types.js";
 
 // These name the common blocks. Any others travel with them unchanged.
 
+type ImageFormat = "png" | "jpeg" | "gif" | "webp";
+type TextPart = { type: "text"; text: string };
+type InlineData = { mimeType: string; data: string };
+
+type ResponsesPart =
+  | { type: "input_text"; text: string }
+  | { type: "input_image"; image_url: string; detail: "auto" }
+  | { type: "input_file"; filename: string; file_data: string };
+
+type ChatPart =
+  | TextPart
+  | { type: "image_url"; image_url: { url: string } }
+  | { type: "file"; file: { filename: string; file_data: string } }
+  | { type: "input_audio"; input_audio: { data: string; format: "wav" | "mp3" } };
+
+type AnthropicPart =
+  | TextPart
+  | { type: "image"; source: { type: "base64"; media_type: `image/${ImageFormat}`; data: string } }
+  | {
+      type: "document";
+      title?: string;
+      source:
+        | { type: "base64"; media_type: "application/pdf"; data: string }
+        | { type: "text"; media_type: "text/plain"; data: string };
+    };
+
+type InteractionPart =
+  TextPart | { type: "image" | "document" | "audio" | "video"; mime_type: string; data: string };
+
+type BedrockPart =
+  | { text: string }
+  | { image: { format: ImageFormat; source: { bytes: Uint8Array } } }
+  | { document: { format: "pdf"; name: string; source: { bytes: Uint8Array } } };
+
 interface Messages {
   openai:
     | {
@@ -18,14 +52,14 @@ interface Messages {
     | { type: "message"; role: "user"; content: string }
     | { type: "reasoning"; id: string; summary: { type: "summary_text"; text: string }[] }
     | { type: "function_call"; call_id: string; name: string; arguments: string }
-    | { type: "function_call_output"; call_id: string; output: string };
+    | { type: "function_call_output"; call_id: string; output: string | ResponsesPart[] };
   "openai-chat":
     | {
         role: "assistant";
         content?: string | null;
         tool_calls?: { id: string; type: "function"; function: { name: string; arguments: string } }[];
       }
-    | { role: "user"; content: string }
+    | { role: "user"; content: string | ChatPart[] }
     | { role: "tool"; tool_call_id: string; content: string };
   anthropic:
     | {
@@ -39,7 +73,7 @@ interface Messages {
     | {
         role: "user";
         content: (
-          | { type: "tool_result"; tool_use_id: string; content: string; is_error?: true }
+          | { type: "tool_result"; tool_use_id: string; content: string | AnthropicPart[]; is_error?: true }
           | { type: "text"; text: string }
         )[];
       };
@@ -50,7 +84,13 @@ interface Messages {
       thought?: boolean;
       thoughtSignature?: string;
       functionCall?: { id?: string; name: string; args?: JsonObject };
-      functionResponse?: { id?: string; name: string; response: { output: string } | { error: string } };
+      functionResponse?: {
+        id?: string;
+        name: string;
+        response: { output: string } | { error: string };
+        parts?: { inlineData: InlineData }[];
+      };
+      inlineData?: InlineData;
     }[];
   };
   "gemini-interactions":
@@ -58,18 +98,24 @@ interface Messages {
     | { type: "user_input"; content: { type: "text"; text: string }[] }
     | { type: "thought"; signature?: string }
     | { type: "function_call"; id: string; name: string; arguments: JsonObject }
-    | { type: "function_result"; call_id: string; name: string; result: string; is_error?: true };
+    | {
+        type: "function_result";
+        call_id: string;
+        name: string;
+        result: string | InteractionPart[];
+        is_error?: true;
+      };
   bedrock: {
     role: "assistant" | "user";
     content: (
-      | { text: string }
+      | BedrockPart
       | {
           reasoningContent:
             | { reasoningText: { text: string; signature?: string } }
             | { redactedContent: Uint8Array };
         }
       | { toolUse: { toolUseId: string; name: string; input: JsonObject } }
-      | { toolResult: { toolUseId: string; content: { text: string }[]; status?: "error" } }
+      | { toolResult: { toolUseId: string; content: BedrockPart[]; status?: "error" } }
     )[];
   };
 }

@@ -30,7 +30,7 @@ export function checkChoices({ session, tool, args }: ValidCall): Failure | unde
       issue() {
         const named = describeEnum(values.slice(0, MAX_NAMED)) + (values.length > MAX_NAMED ? ", …" : "");
         const expected = values.length > 0 ? named : "no value: none is available";
-        const { issue } = issueAt(args.form, args.read, place, "is not an allowed value", expected);
+        const { issue } = issueAt(args.form, args.read, place, "not an allowed value", expected);
         const suggestion =
           sensitivityIn(tool.newest.contract.input, place) === "none" && nearest(value, values);
         return suggestion ? { ...issue, suggestion } : issue;

@@ -146,7 +146,9 @@ export class Invariants {
       if (meant && sent.indexOf(meant) === index && meant !== call.id)
         wrong(`Call ${meant} is answered as ${call.id}.`);
       const [id = call.id, text = call.result] = results?.[index] ?? [];
-      if (id !== call.id || text !== call.result)
+      // A blank result has a stand-in, and words about attachments may follow any.
+      const isOwn = call.attachments ? String(text).startsWith(call.result) : text === call.result;
+      if (id !== call.id || !(isOwn || call.result.trim() === ""))
         wrong(`The history does not give call ${call.id} its own result.`);
       const tool = toolOf(call.tool);
       if (tool && !this.#isOwnOutput(task, call, tool))
