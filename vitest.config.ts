@@ -15,5 +15,9 @@ export default defineConfig({
       { find: /^toolc\/(\w+)$/, replacement: source("runtime/$1/index.ts") },
     ],
   },
-  test: { include: ["test/**/*.test.ts", "generated/*.test.ts"], testTimeout: 120_000, hookTimeout: 300_000 },
+  test: {
+    include: ["test/**/*.test.ts", "generated/*.test.ts", "example/*/generated/*.test.ts"],
+    testTimeout: 120_000,
+    hookTimeout: 300_000,
+  },
 });

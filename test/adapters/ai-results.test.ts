@@ -1,0 +1,93 @@
+import { streamText } from "ai";
+import { aiTools } from "toolc/ai";
+import { describe, expect, test } from "vitest";
+import { compileTools, latch, testGateway } from "../support/gateway.js";
+import { contract } from "../support/project.js";
+import { converse, resultsIn, scriptedModel } from "./ai-support.js";
+
+const tools = await compileTools([
+  contract("look", { attachments: ["image/*", "application/pdf"], result: { maxBytes: 200 } }),
+]);
+const FILES = ["image/png", "application/pdf", "image/tiff"].map((mediaType) => ({
+  mediaType,
+  data: btoa(mediaType),
+}));
+
+async function setUp(look, provider = "openai") {
+  const { open } = testGateway(tools, { look });
+  const task = await open("t", { provider });
+  const { model, requests } = await scriptedModel(provider, [
+    { calls: [{ name: "look", arguments: {} }] },
+    { text: "Done." },
+  ]);
+  return { task, model, requests, messages: [{ role: "user", content: "Go." }] };
+}
+
+describe.each([false, true])("streamed: %s", (streamed) => {
+  test("the model gets a long text cut, and the application gets it whole", async () => {
+    const { task, model, requests, messages } = await setUp(() => "x".repeat(5000));
+    const { steps } = await converse(streamed, { model, messages, ...aiTools(task) });
+    expect(resultsIn(requests[1])).toEqual([expect.stringMatching(/^x+\[… \d+ characters cut …\]x+$/)]);
+    expect(steps[0].toolResults.map(({ output }) => output.length)).toEqual([5000]);
+  });
+
+  test.each([
+    ["openai", ({ input }) => input.at(-1).output, ["input_text", "input_image", "input_file", "input_text"]],
+    ["openai-chat", ({ messages }) => messages.at(-1).content, ["text", "image_url", "text", "file"]],
+  ])("attachments reach %s as its own parts", async (provider, partsIn, types) => {
+    const { task, model, requests, messages } = await setUp(
+      (_, ctx) => FILES.map(ctx.attach).length,
+      provider,
+    );
+    await converse(streamed, { model, messages, ...aiTools(task) });
+    expect(partsIn(requests[1]).map(({ type }) => type)).toEqual(types);
+    expect(FILES.map(({ data }) => JSON.stringify(requests[1]).split(data).length - 1)).toEqual([1, 1, 0]);
+  });
+
+  test("progress reaches onProgress, and a wrapper that awaits `execute` still gets the output", async () => {
+    const reports = [];
+    const { task, model, requests, messages } = await setUp(async (_, ctx) => {
+      ctx.progress({ progress: 1 });
+      return "seen";
+    });
+    const options = aiTools(task, { onProgress: ({ progress }) => reports.push(progress) });
+    const { look } = options.tools;
+    const wrapped = { ...look, execute: async (...given) => await look.execute(...given) };
+    const { steps } = await converse(streamed, { model, messages, ...options, tools: { look: wrapped } });
+    expect([reports, steps[0].toolResults[0].output, resultsIn(requests[1])]).toEqual([
+      [1],
+      "seen",
+      ["seen"],
+    ]);
+  });
+});
+
+test.each([
+  [
+    true,
+    [
+      [{ progress: 1, total: 2 }, true],
+      ["seen", true],
+      ["seen", undefined],
+    ],
+  ],
+  [false, [["seen", undefined]]],
+])(
+  "a stream has preliminary results while the call runs, if it reports progress: %s",
+  async (reports, expected) => {
+    const shown = latch();
+    const { task, model, messages } = await setUp(async (_, ctx) => {
+      if (!reports) return "seen";
+      ctx.progress({ progress: 1, total: 2 });
+      await shown.promise;
+      return "seen";
+    });
+    const results = [];
+    for await (const part of streamText({ model, messages, ...aiTools(task) }).fullStream) {
+      if (part.type !== "tool-result") continue;
+      results.push([part.output, part.preliminary]);
+      shown.resolve();
+    }
+    expect(results).toEqual(expected);
+  },
+);
