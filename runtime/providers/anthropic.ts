@@ -16,10 +16,12 @@ import { resultMessages } from "./results.js";
 const RULES: ReadingRules = {
   endings: {
     tool_use: "calls",
-    end_turn: "finished",
+    end_turn: "normal",
     stop_sequence: "finished",
     max_tokens: "cut-off",
     model_context_window_exceeded: "cut-off",
+    // Not a pause: sent again without its token, which `task.request` does not carry, the history is refused.
+    server_timeout: "cut-off",
     pause_turn: "paused",
     compaction: "paused",
     refusal: "refused",
@@ -40,6 +42,7 @@ export const anthropic: Protocol<"anthropic"> = {
     const blocks = withoutWithdrawn(listOf(response.content));
     // The provider asks for such a turn to be discarded.
     const discarded = response.stop_reason === "schema_enforcement_failed";
+    const isResumable = fieldsOf(fieldsOf(response.stop_details).resumption).type === "available";
     return toReading(RULES, {
       response,
       id: response.id,
@@ -49,7 +52,9 @@ export const anthropic: Protocol<"anthropic"> = {
       calls: blocks.filter((block) => block.type === "tool_use").map(findCall),
       text: () => joinText(blocks),
       messages(answers, ending) {
-        const content = discarded ? [] : echo(blocks, answers, ending);
+        // A token continues the turn only from its very blocks.
+        const isKept = isResumable && answers.size === 0;
+        const content = discarded ? [] : isKept ? blocks : echo(blocks, answers, ending);
         if (content.length === 0) return [];
         const turn = { role: "assistant", content };
         return [turn, ...resultMessages("anthropic", [...answers.values()])];

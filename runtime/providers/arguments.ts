@@ -35,7 +35,13 @@ export function pieceOf(sent: unknown): string {
   return typeof sent === "string" ? sent : JSON.stringify(sent);
 }
 
+/** Some models say `null` for no arguments. */
+export function isNull(sent: unknown): boolean {
+  return sent === null || (typeof sent === "string" && /^\s*null\s*$/.test(sent));
+}
+
 export function isEmpty(sent: unknown): boolean {
+  if (isNull(sent)) return true;
   if (typeof sent === "string") return isBlank(sent);
   return sent === undefined || (isObject(sent) && Object.keys(sent).length === 0);
 }

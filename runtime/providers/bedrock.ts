@@ -18,7 +18,7 @@ import { resultMessages } from "./results.js";
 const RULES: ReadingRules = {
   endings: {
     tool_use: "calls",
-    end_turn: "finished",
+    end_turn: "normal",
     stop_sequence: "finished",
     max_tokens: "cut-off",
     model_context_window_exceeded: "cut-off",
@@ -81,8 +81,11 @@ function echo(blocks: Fields[], answers: ReadonlyMap<Fields, Answer>, ending: En
     if (!isObject(toolUse)) {
       if (!("text" in block) || !isBlank(block.text)) kept.push(withBytes(block));
     } else if (answer || !answered || answered.has(toolUse.toolUseId)) {
-      const identity = answer && { toolUseId: answer.id, name: answer.name };
-      kept.push({ ...block, toolUse: { ...toolUse, ...identity, input: asObject(toolUse.input) } });
+      // Responses label a call `tool_use`, but in a request the only `type` is `server_tool_use`.
+      const call = answer
+        ? { ...without(toolUse, "type"), toolUseId: answer.id, name: answer.name }
+        : toolUse;
+      kept.push({ ...block, toolUse: { ...call, input: asObject(toolUse.input) } });
     }
   }
   return dropTrailing(kept, (block) => "reasoningContent" in block);

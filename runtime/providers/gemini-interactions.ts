@@ -15,7 +15,7 @@ import { resultMessages } from "./results.js";
 const RULES: ReadingRules = {
   endings: {
     requires_action: "calls",
-    completed: "finished",
+    completed: "normal",
     incomplete: "cut-off",
     budget_exceeded: "cut-off",
     requires_continuation: "cut-off",

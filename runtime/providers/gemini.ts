@@ -8,7 +8,7 @@ import { hadId, resultMessages } from "./results.js";
 
 const RULES: ReadingRules = {
   endings: {
-    STOP: "calls",
+    STOP: "normal",
     MAX_TOKENS: "cut-off",
     CONTINUATION: "cut-off",
     MALFORMED_FUNCTION_CALL: "malformed",

@@ -45,12 +45,15 @@ export class ChatCalls {
     this.#last = draft;
   }
 
-  finish(): Fields[] {
-    return joinStrays(this.#drafts).map(({ fields, body, id = "", name, text }) =>
+  /** `areClosed`: whether the arguments of every call have reached their last bracket. */
+  finish(): { calls: Fields[]; areClosed: boolean } {
+    const drafts = joinStrays(this.#drafts);
+    const calls = drafts.map(({ fields, body, id = "", name, text }) =>
       fields.type === "custom"
         ? { id, ...fields, custom: { ...body, name, input: text } }
         : { id, ...fields, function: { ...body, name, arguments: text } },
     );
+    return { calls, areClosed: drafts.every(({ isClosed }) => isClosed) };
   }
 
   #open(name: string): Draft {

@@ -1,6 +1,8 @@
 import { getOwn, setOwn } from "../core/json.js";
-import { append, type Fields, fieldsOf, listOf, textOf, update, wordOf } from "./fields.js";
+import { append, type Fields, fieldsOf, joinText, listOf, textOf, update } from "./fields.js";
 import { ChatCalls } from "./openai-chat-calls.js";
+import { StreamEnding } from "./openai-chat-ending.js";
+import { joinReasoning } from "./openai-chat-reasoning.js";
 import type { Assembler, OnText } from "./protocol.js";
 
 const TEXTS = ["content", "refusal", "reasoning", "reasoning_content", "reasoning_text"];
@@ -12,8 +14,8 @@ export class ChatAssembler implements Assembler {
   readonly #choice: Fields = { index: 0 };
   readonly #message: Fields = { role: "assistant", content: null };
   readonly #calls = new ChatCalls();
+  readonly #ending = new StreamEnding();
   readonly #onText: OnText;
-  #reason: string | undefined;
 
   constructor(onText: OnText) {
     this.#onText = onText;
@@ -25,14 +27,19 @@ export class ChatAssembler implements Assembler {
     // Azure's filter reports come in chunks with a blank id and model.
     update(this.#response, { id: id || undefined, model: model || undefined });
     for (const choice of listOf(chunk.choices)) if (!choice.index) this.#addChoice(choice);
-    if (chunk.error) this.#reason = "error";
+    if (listOf(chunk.choices).length === 0) this.#ending.addTrailer(chunk);
+    if (chunk.error) this.#ending.fail();
     return Array.isArray(chunk.choices) || Boolean(chunk.error);
   }
 
   finish(): object {
-    const calls = this.#calls.finish();
-    const message = calls.length > 0 ? { ...this.#message, tool_calls: calls } : this.#message;
-    const choice = { ...this.#choice, message, finish_reason: this.#reason ?? null };
+    const { calls, areClosed } = this.#calls.finish();
+    const message = { ...this.#message };
+    if (calls.length > 0) message.tool_calls = calls;
+    if (Array.isArray(message.reasoning_details)) {
+      message.reasoning_details = joinReasoning(listOf(message.reasoning_details));
+    }
+    const choice = { ...this.#choice, message, finish_reason: this.#ending.reason(areClosed) };
     return { ...this.#response, object: "chat.completion", choices: [choice] };
   }
 
@@ -40,12 +47,10 @@ export class ChatAssembler implements Assembler {
     update(this.#choice, choice, "delta", "logprobs");
     const delta = fieldsOf(choice.delta);
     for (const key of Object.keys(delta)) if (key !== "tool_calls") this.#addField(key, delta[key]);
-    this.#onText(textOf(delta.content));
+    this.#onText(textOf(delta.content) || joinText(listOf(delta.content)));
     const fragments = listOf(delta.tool_calls);
     for (const fragment of fragments) this.#calls.add(fragment);
-    // A bad ending is final. A good one is undone by more calls, which need an ending of their own.
-    if (this.#reason && this.#reason !== "stop" && this.#reason !== "tool_calls") return;
-    this.#reason = wordOf(choice.finish_reason) ?? (fragments.length > 0 ? undefined : this.#reason);
+    this.#ending.addChoice(choice, fragments.length > 0);
   }
 
   #addField(key: string, value: unknown): void {

@@ -1,26 +1,16 @@
 import { isObject } from "../core/json.js";
 import { asObject, asText } from "./arguments.js";
-import { type Fields, fieldsOf, joinText, listOf, textOf, without } from "./fields.js";
+import { type Fields, fieldsOf, isBlank, joinText, listOf, textOf, without } from "./fields.js";
+import { CHAT_ENDINGS, finishReasonOf } from "./openai-chat-ending.js";
 import { ChatAssembler } from "./openai-chat-stream.js";
 import type { Protocol } from "./protocol.js";
 import { type Answer, type FoundCall, type ReadingRules, toReading, wrongResponse } from "./reading.js";
 import { resultMessages } from "./results.js";
+import { VARIATIONS } from "./variations.js";
 
-const RULES: ReadingRules = {
-  endings: {
-    tool_calls: "calls",
-    stop: "calls",
-    // Compatible servers' own words for the end of an answer.
-    eos: "finished",
-    eos_token: "finished",
-    end_turn: "finished",
-    stop_sequence: "finished",
-    length: "cut-off",
-    content_filter: "refused",
-    function_call: "malformed",
-  },
-  legalName: /^[\w-]{1,64}$/,
-};
+const RULES: ReadingRules = { endings: CHAT_ENDINGS, legalName: /^[\w-]{1,64}$/ };
+
+const OUTPUT_ONLY_FIELDS = VARIATIONS.outputOnlyFields.map(({ field }) => field);
 
 /** OpenAI's Chat Completions, and the servers that imitate it. Only the first choice is read. */
 export const openaiChat: Protocol<"openai-chat"> = {
@@ -33,15 +23,22 @@ export const openaiChat: Protocol<"openai-chat"> = {
       throw wrongResponse("openai-chat", "a `choices` list, each with a `message`", value);
     }
     const message = fieldsOf(choice.message);
+    const calls = findCalls(message);
+    const text = textOf(message.content) || joinText(listOf(message.content));
+    const isRefusal = isBlank(text) && !isBlank(message.refusal);
+    const reason = finishReasonOf(choice);
+    // With no reason and nothing said, there is no sign that the model has answered.
+    const isVoid = reason === "" && calls.length === 0 && isBlank(text) && !isRefusal;
     return toReading(RULES, {
       response,
       id: response.id,
       model: response.model,
-      reason: choice.finish_reason,
+      reason: isVoid ? undefined : reason,
+      unanswered: isRefusal ? "refused" : undefined,
       time: response.created,
       stamp: [response.created, response.usage],
-      calls: findCalls(message),
-      text: () => textOf(message.content) || joinText(listOf(message.content)),
+      calls,
+      text: () => text,
       messages: (answers) => toMessages(message, [...answers.values()]),
     });
   },
@@ -64,7 +61,9 @@ function findCalls(message: Fields): FoundCall[] {
 }
 
 function toMessages(message: Fields, answers: Answer[]): Fields[] {
-  const turn = message.function_call ? without(message, "function_call") : { ...message };
+  // Some servers fill every field of the format, with blanks where they have nothing.
+  const blanks = isBlank(fieldsOf(message.audio).id) ? ["audio"] : [];
+  const turn = without(message, "function_call", ...blanks, ...OUTPUT_ONLY_FIELDS);
   turn.role = "assistant";
   if (answers.length > 0) {
     turn.tool_calls = answers.map(echoCall);
@@ -75,11 +74,11 @@ function toMessages(message: Fields, answers: Answer[]): Fields[] {
   return turn.content || turn.audio ? [without(turn, "tool_calls")] : [];
 }
 
-function echoCall({ block, id, name, arguments: sent, isError }: Answer): Fields {
+function echoCall({ block, id, name, arguments: sent }: Answer): Fields {
   if (block.type === "custom") return { ...block, id, custom: { ...fieldsOf(block.custom), name } };
   // Compatible servers parse the history's arguments, and refuse the request if they cannot.
-  const broken = isError && Object.keys(asObject(sent)).length === 0;
-  const called = { ...fieldsOf(block.function), name, arguments: broken ? "{}" : asText(sent) };
+  const isBare = Object.keys(asObject(sent)).length === 0;
+  const called = { ...fieldsOf(block.function), name, arguments: isBare ? "{}" : asText(sent) };
   const tidy = "parsed_arguments" in called ? without(called, "parsed_arguments") : called;
-  return { ...block, id, type: "function", function: tidy };
+  return { ...without(block, "custom"), id, type: "function", function: tidy };
 }

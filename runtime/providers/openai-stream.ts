@@ -72,8 +72,8 @@ export class ResponsesAssembler implements Assembler {
     const drafts = this.#drafts.all;
     // The terminal event has the last word, but some proxies leave its output empty.
     const lost = drafts.filter(({ orphan, done, index }) => orphan && !done && !this.#isFinalCall(index));
-    const output =
-      this.#finalItems.length > 0 ? [...this.#finalItems, ...lost.map(toItem)] : drafts.map(toItem);
+    const final = withStreamedReasoning(this.#finalItems, drafts);
+    const output = final.length > 0 ? [...final, ...lost.map(toItem)] : drafts.map(toItem);
     return { ...this.#response, status: this.#status, output };
   }
 
@@ -103,6 +103,19 @@ export class ResponsesAssembler implements Assembler {
     const item = { type: "function_call", call_id: "", name: "", arguments: "" };
     return this.#drafts.open(index, { index, item, text: "", orphan: true }).item;
   }
+}
+
+/** The terminal event encrypts the reasoning anew, or leaves it out. OpenAI says to send back that of the item's own. */
+function withStreamedReasoning(finalItems: readonly Fields[], drafts: readonly Draft[]): Fields[] {
+  const encrypted = new Map<unknown, unknown>();
+  for (const { done, item } of drafts) {
+    if (done && item.id && item.encrypted_content) encrypted.set(item.id, item.encrypted_content);
+  }
+  return finalItems.map((item) =>
+    item.type === "reasoning" && encrypted.has(item.id)
+      ? { ...item, encrypted_content: encrypted.get(item.id) }
+      : item,
+  );
 }
 
 function toItem({ item, text, done }: Draft): Fields {

@@ -1,11 +1,11 @@
 import { asText } from "./arguments.js";
 import { type Fields, fieldsOf, joinText, listOf, without } from "./fields.js";
+import { awaitsClient, endsBeforeAnswer, findCalls, isUnfinished } from "./openai-items.js";
 import { ResponsesAssembler } from "./openai-stream.js";
 import type { Ending, Protocol } from "./protocol.js";
 import {
   type Answer,
   dropTrailing,
-  type FoundCall,
   isBrokenOff,
   type ReadingRules,
   toReading,
@@ -15,7 +15,7 @@ import { resultMessages } from "./results.js";
 
 const RULES: ReadingRules = {
   endings: {
-    completed: "calls",
+    completed: "normal",
     incomplete: "cut-off",
     max_output_tokens: "cut-off",
     max_messages: "cut-off",
@@ -37,6 +37,8 @@ export const openai: Protocol<"openai"> = {
     if (!Array.isArray(response.output)) throw wrongResponse("openai", "an `output` list", value);
     const items = listOf(response.output);
     const { status } = response;
+    const parts = items.flatMap((item) => (item.type === "message" ? listOf(item.content) : []));
+    const isRefusal = parts.length > 0 && parts.every((part) => part.type === "refusal");
     return toReading(RULES, {
       response,
       id: response.id,
@@ -44,8 +46,10 @@ export const openai: Protocol<"openai"> = {
       reason: status === "incomplete" ? (fieldsOf(response.incomplete_details).reason ?? status) : status,
       time: response.created_at,
       stamp: [response.created_at, response.usage],
-      calls: items.filter(isCall).map(findCall),
-      text: () => joinText(items.flatMap((item) => (item.type === "message" ? listOf(item.content) : []))),
+      calls: findCalls(items, listOf(response.tools)),
+      unanswered: endsBeforeAnswer(items) ? "paused" : isRefusal ? "refused" : undefined,
+      awaitsClient: awaitsClient(items),
+      text: () => joinText(parts),
       messages: (answers, ending) => [
         ...echo(items, answers, ending),
         ...resultMessages("openai", [...answers.values()]),
@@ -53,20 +57,6 @@ export const openai: Protocol<"openai"> = {
     });
   },
 };
-
-function isCall(item: Fields): boolean {
-  return item.type === "function_call" || item.type === "custom_tool_call";
-}
-
-function isUnfinished(item: Fields): boolean {
-  return item.status === "incomplete" || item.status === "in_progress";
-}
-
-function findCall(block: Fields): FoundCall {
-  const foreign = block.type !== "function_call" || Boolean(block.namespace);
-  const fault = foreign ? "unsupported" : block.name && isUnfinished(block) ? "unfinished" : undefined;
-  return { block, id: block.call_id, name: block.name, arguments: block.arguments ?? block.input, fault };
-}
 
 function echo(items: Fields[], answers: ReadonlyMap<Fields, Answer>, ending: Ending): Fields[] {
   const kept: Fields[] = [];

@@ -35,7 +35,7 @@ export type Ending =
   | "cut-off"
   /** The provider wants the history sent again, to go on with the turn. */
   | "paused"
-  /** The model botched a call, or made one and ended as if it had not. Asking again may help. */
+  /** The model botched a call, or ended in a way that is at odds with its calls. Asking again may help. */
   | "malformed"
   /** The model or a filter declined. */
   | "refused"
@@ -55,10 +55,15 @@ export interface Reading<P extends ModelProvider = ModelProvider> {
   /** The provider's own word for the ending. */
   reason: string | undefined;
   calls: WireCall[];
+  /** It asks for something that only the application can give, such as its approval of a hosted tool's call. */
+  awaitsClient: boolean;
   /** What the model said, without its reasoning. */
   text(): string;
-  /** The model's turn and the results, of which there must be one for each call, in the same order. */
-  messages(results: readonly WireResult[]): ProviderMessage<P>[];
+  /**
+   * The model's turn and the results, of which there must be one for each call, in the same order.
+   * `renamed` has the calls under the names that they were taken to mean.
+   */
+  messages(results: readonly WireResult[], renamed?: readonly WireCall[]): ProviderMessage<P>[];
 }
 
 export interface WireCall {
@@ -77,7 +82,7 @@ export type CallFault =
   | "orphan"
   /** The provider did not finish this call. */
   | "unfinished"
-  /** Not a call of a function tool: a custom, namespaced or legacy one. */
+  /** Not a call of a function tool: a custom or legacy one, or one in the application's own namespace. */
   | "unsupported";
 
 export interface WireResult {

@@ -31,6 +31,9 @@ export interface Found {
   time?: unknown;
   model: unknown;
   reason: unknown;
+  /** How a normal end without calls is to be taken, where the content shows that the model has not answered. */
+  unanswered?: "refused" | "paused" | undefined;
+  awaitsClient?: boolean;
   /** Differs between turns even where the response has no id. */
   stamp: unknown;
   calls: FoundCall[];
@@ -40,33 +43,35 @@ export interface Found {
 }
 
 export interface ReadingRules {
-  /** "calls" marks the allow-list. Any reason that is not listed has failed. */
-  endings: Readonly<Record<string, Ending>>;
+  /**
+   * "calls" promises calls, "finished" promises none, and "normal" is a good end with or without them.
+   * Any reason that is not listed has failed.
+   */
+  endings: Readonly<Record<string, Ending | "normal">>;
   legalName: RegExp;
 }
 
 export function toReading<P extends ModelProvider>(rules: ReadingRules, found: Found): Reading<P> {
-  const reason = wordOf(found.reason);
   const calls = identify(found);
-  let ending = reason === undefined ? "incomplete" : (getOwn(rules.endings, reason) ?? "failed");
-  if (ending === "calls" && calls.length === 0) ending = "finished";
-  else if (ending === "finished" && calls.length > 0) ending = "malformed";
+  const ending = endingOf(rules, found);
   return {
     response: found.response as ProviderResponse<P>,
     id: wordOf(found.id),
     time: typeof found.time === "number" ? String(found.time) : wordOf(found.time),
     model: wordOf(found.model),
     ending,
-    reason,
+    reason: wordOf(found.reason),
     calls,
+    awaitsClient: found.awaitsClient === true && !isBrokenOff(ending),
     text: found.text,
-    messages(results) {
+    messages(results, renamed = calls) {
       if (results.length !== calls.length) {
         throw new RangeError(`${calls.length} calls need as many results, not ${results.length}.`);
       }
       const answers = new Map<Fields, Answer>();
       found.calls.forEach(({ block }, index) => {
-        const { id, name, arguments: sent } = calls[index] as WireCall;
+        const { id, arguments: sent } = calls[index] as WireCall;
+        const { name } = renamed[index] as WireCall;
         const { text, isError, attachments } = results[index] as WireResult;
         const legal = rules.legalName.test(name) ? name : standInName(name);
         answers.set(block, { block, id, name: legal, arguments: sent, text, isError, attachments });
@@ -74,6 +79,15 @@ export function toReading<P extends ModelProvider>(rules: ReadingRules, found: F
       return found.messages(answers, ending) as ProviderMessage<P>[];
     },
   };
+}
+
+function endingOf({ endings }: ReadingRules, { reason, calls, unanswered, awaitsClient }: Found): Ending {
+  const listed = typeof reason === "string" ? getOwn(endings, reason) : undefined;
+  if (!listed) return isBlank(reason) ? "incomplete" : "failed";
+  if (calls.length > 0) return listed === "normal" ? "calls" : listed === "finished" ? "malformed" : listed;
+  if (listed === "normal" || listed === "finished")
+    return awaitsClient ? "paused" : (unanswered ?? "finished");
+  return listed === "calls" ? "malformed" : listed;
 }
 
 function identify(found: Found): WireCall[] {

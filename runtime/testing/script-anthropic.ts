@@ -15,7 +15,7 @@ export const anthropic: Scripter = {
     paused: "pause_turn",
     malformed: "schema_enforcement_failed",
     refused: "refusal",
-    failed: "server_timeout",
+    failed: "error",
   },
   whole(turn) {
     const { reasoning, signature, text, calls } = turn;

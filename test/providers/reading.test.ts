@@ -8,15 +8,14 @@ const calls = [{ id: "a", name: "ping" }];
 const NOT_RUNNABLE = {
   openai:
     "failed cancelled incomplete max_output_tokens max_messages content_filter steered queued in_progress",
-  "openai-chat": "length content_filter function_call",
+  "openai-chat": "length model_length stop_sequence content_filter function_call",
   anthropic:
-    "end_turn max_tokens refusal model_context_window_exceeded schema_enforcement_failed pause_turn compaction",
+    "stop_sequence server_timeout max_tokens refusal model_context_window_exceeded schema_enforcement_failed pause_turn compaction",
   gemini:
     "MAX_TOKENS CONTINUATION MALFORMED_FUNCTION_CALL UNEXPECTED_TOOL_CALL MISSING_THOUGHT_SIGNATURE SAFETY",
-  "gemini-interactions":
-    "completed failed cancelled incomplete budget_exceeded requires_continuation queued idle",
+  "gemini-interactions": "failed cancelled incomplete budget_exceeded requires_continuation queued idle",
   bedrock:
-    "end_turn max_tokens malformed_tool_use malformed_model_output guardrail_intervened content_filtered",
+    "stop_sequence max_tokens malformed_tool_use malformed_model_output guardrail_intervened content_filtered",
 };
 
 describe.each(MODEL_PROVIDERS)("%s", (provider) => {

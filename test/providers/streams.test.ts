@@ -372,10 +372,3 @@ describe("arguments are never lost on the way to their call", () => {
     ]);
   });
 });
-
-test("a compatible server's own word for the end finishes an answer, and runs no call", async () => {
-  expect((await readStream("openai-chat", chatStream([], "eos"))).ending).toBe("finished");
-  expect(runnable(await readStream("openai-chat", chatStream([{ id: "a", name: "ping" }], "eos")))).toEqual(
-    [],
-  );
-});

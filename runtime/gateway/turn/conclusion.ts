@@ -6,16 +6,39 @@ import { isOverdue, missingTools, type Session, updateTask } from "../state/sess
 import type { TurnState } from "../state/turn.js";
 import { shownName } from "../tools/offers.js";
 
+/** How a response ended, with what its content adds to that. */
+export interface ResponseEnd {
+  readonly ending: Ending;
+  readonly awaitsClient?: boolean | undefined;
+  /** The tool that its text calls. */
+  readonly writtenCall?: string | undefined;
+}
+
+type DeadEnd = { code: string; message: string };
+
+export const AWAITS_CLIENT: DeadEnd = {
+  code: "RESPONSE_AWAITS_CLIENT",
+  message:
+    "The response has an item that only the application can answer, such as an `mcp_approval_request`. Append the messages and that answer, then go on with this task.",
+};
+
 /** Endings that the model cannot put right. They end the loop, but the task can take another response. */
-const DEAD_ENDS: Partial<Record<Ending, { code: string; message: string }>> = {
+const DEAD_ENDS: Partial<Record<Ending, DeadEnd>> = {
   "cut-off": { code: "RESPONSE_CUT_OFF", message: "The response met a limit on its length or time." },
   refused: { code: "MODEL_REFUSED", message: "The model or a content filter declined to answer." },
-  failed: { code: "RESPONSE_FAILED", message: "The provider reported that the response failed." },
+  failed: {
+    code: "RESPONSE_FAILED",
+    message: "The provider reported that the response failed, or gave an unknown reason for its end.",
+  },
   incomplete: { code: "RESPONSE_INCOMPLETE", message: "The response ended early, or is not final." },
 };
 
 const MALFORMED_PROMPT =
   "Your last tool call was malformed, so nothing was run. Send it again as one well-formed call to one of your tools.";
+
+function writtenCallPrompt(name: string): string {
+  return `You wrote a call to ${name} as text, so nothing was run. To run it, make a real tool call. If you did not mean to run it, answer in words.`;
+}
 
 export type Conclusion = Omit<TurnOutcome, "calls">;
 
@@ -30,19 +53,24 @@ export function countTurn(session: Session, task: TaskRecord, turn: string): Tas
   return isSpent ? stopped(task, "TOO_MANY_TURNS") : withCountedTurn(task, turn);
 }
 
-export function concludeAfterCalls(session: Session, turn: TurnState, ending: Ending): Conclusion {
+export function concludeAfterCalls(
+  session: Session,
+  turn: TurnState,
+  { ending, awaitsClient }: ResponseEnd,
+): Conclusion {
   if (turn.held) return { next: "approval" };
-  return stopOf(session, turn, ending === "refused" ? DEAD_ENDS.refused : undefined) ?? { next: "continue" };
+  const deadEnd = awaitsClient ? AWAITS_CLIENT : ending === "refused" ? DEAD_ENDS.refused : undefined;
+  return stopOf(session, turn, deadEnd) ?? { next: "continue" };
 }
 
 export async function concludeWithoutCalls(
   session: Session,
   turn: TurnState,
-  ending: Ending,
+  { ending, awaitsClient, writtenCall }: ResponseEnd,
 ): Promise<Conclusion> {
   const { budget } = session;
   const id = turn.id();
-  const deadEnd = DEAD_ENDS[ending];
+  const deadEnd = awaitsClient ? AWAITS_CLIENT : DEAD_ENDS[ending];
   let completed = false;
   await updateTask(session, (before, now) => {
     completed = false;
@@ -69,16 +97,13 @@ export async function concludeWithoutCalls(
   }
   const stop = stopOf(session, turn, deadEnd);
   if (stop || ending === "paused") return stop ?? { next: "continue" };
+  if (writtenCall) return { next: "continue", prompt: writtenCallPrompt(writtenCall) };
   const names = missing.map((tool) => shownName(session.offers, tool)).join(" and ");
   const reminder = `This task is not finished: it requires a call to ${names}. Make that call now, after any that it depends on.`;
   return { next: "continue", prompt: ending === "finished" ? reminder : MALFORMED_PROMPT };
 }
 
-function stopOf(
-  session: Session,
-  turn: TurnState,
-  deadEnd: (typeof DEAD_ENDS)[Ending],
-): Conclusion | undefined {
+function stopOf(session: Session, turn: TurnState, deadEnd: DeadEnd | undefined): Conclusion | undefined {
   const { task } = session;
   // Some servers give every response the same ids, so a loop there looks like one redelivery after another.
   const isLooping = session.repeatedTurns > session.budget.turns;

@@ -1,3 +1,4 @@
+import { isNull } from "../../providers/arguments.js";
 import {
   ABORTED,
   CHECK_FAILED,
@@ -35,7 +36,9 @@ export class Dispatcher {
     const { session } = this;
     const { catalogue } = session.services;
     const checked: CheckedCall[] = [];
-    for (const [sent, given] of arrivals) {
+    for (const [arrived, given] of arrivals) {
+      // Null is no arguments, but the delivery's id stays that of the call as it arrived.
+      const sent = isNull(arrived.arguments) ? { ...arrived, arguments: undefined } : arrived;
       const offer = session.offers.byName.get(sent.name);
       let tool = offer && catalogue.loaded(offer.tool);
       let fault = given;
@@ -47,7 +50,7 @@ export class Dispatcher {
       }
       const position = checked.length;
       const deliveryId = lazily(() =>
-        deliveryIdOf(session, sent, turn.responseId ? [turn.responseId, position] : undefined),
+        deliveryIdOf(session, arrived, turn.responseId ? [turn.responseId, position] : undefined),
       );
       checked.push(checkCall({ session, turn, sent, offer, tool, deliveryId }, fault));
     }

@@ -1,4 +1,5 @@
 import { assemble, isStream } from "../../providers/assemble.js";
+import { resolveName } from "../../providers/names.js";
 import type { Reading } from "../../providers/protocol.js";
 import { protocolFor } from "../../providers/protocols.js";
 import { takesErrorFlag } from "../../providers/request.js";
@@ -31,13 +32,19 @@ export async function handleResponse(
 
   const { id: responseId, time: responseTime, model, ending, response } = reading;
   const id = lazily(() => turnIdOf(session, reading));
+  const named = reading.calls.map((call) => {
+    const name = resolveName(call.name, session.offers.byName) ?? call.name;
+    return name === call.name ? call : { ...call, name };
+  });
   const received = {
     id,
     responseId,
     responseTime,
     model,
     ending,
-    calls: reading.calls,
+    calls: named,
+    awaitsClient: reading.awaitsClient,
+    text: reading.text,
     signal,
     onCall: options.onCall,
     onProgress: options.onProgress,
@@ -52,7 +59,7 @@ export async function handleResponse(
     isError: flagsErrors && state !== "succeeded",
     attachments,
   }));
-  const messages = next === "approval" ? [] : reading.messages(results);
+  const messages = next === "approval" ? [] : reading.messages(results, named);
   if (prompt && messages.length === 0 && protocol.emptyTurn) messages.push(protocol.emptyTurn());
   if (prompt) messages.push(protocol.userMessage(prompt));
   return stop ? { next, messages, calls, response, stop } : { next, messages, calls, response };

@@ -1,6 +1,7 @@
 import { cutOff } from "../../arguments/failure.js";
 import type { TaskRecord } from "../../ledger/records.js";
 import type { Ending, WireCall } from "../../providers/protocol.js";
+import { findWrittenCall } from "../../providers/written-call.js";
 import {
   badArguments,
   type Failure,
@@ -13,15 +14,24 @@ import type { ToolCall } from "../api/index.js";
 import { saveIfFailed } from "../observe/failed-turns.js";
 import { remember } from "../state/budget.js";
 import type { CheckedCall } from "../state/call.js";
-import { type Session, updateTask } from "../state/session.js";
+import { type Session, toolChoiceOf, updateTask } from "../state/session.js";
 import { newTurn, type TurnStart, type TurnState } from "../state/turn.js";
-import { concludeAfterCalls, concludeWithoutCalls, countTurn } from "./conclusion.js";
+import {
+  AWAITS_CLIENT,
+  concludeAfterCalls,
+  concludeWithoutCalls,
+  countTurn,
+  type ResponseEnd,
+} from "./conclusion.js";
 import type { Arrival, Dispatcher } from "./dispatcher.js";
 
 /** A whole response, in no provider's form. */
 export interface ReceivedTurn extends Omit<TurnStart, "isResponse"> {
   readonly ending: Ending;
   readonly calls: readonly (ToolCall & Partial<Pick<WireCall, "fault">>)[];
+  readonly awaitsClient?: boolean | undefined;
+  /** What the model said. It is read only of an answer without calls. */
+  readonly text?: (() => string) | undefined;
 }
 
 /** Counts a response against the budget, and checks its calls as far as that needs nothing but the calls. */
@@ -35,13 +45,20 @@ export async function checkTurn(dispatcher: Dispatcher, received: ReceivedTurn):
   const calls = await dispatcher.check(state, arrivals);
   if (calls.length > 0)
     await updateTask(session, (task) => withUsedTools(countTurn(session, task, state.id()), calls));
-  return new PendingCalls(dispatcher, state, received.ending, calls, wasStopped);
+  return new PendingCalls(dispatcher, state, endOf(session, received), calls, wasStopped);
+}
+
+/** An answer that has a call in its text is a botched call, unless the model may not call tools anyway. */
+function endOf(session: Session, { ending, awaitsClient, text }: ReceivedTurn): ResponseEnd {
+  const mayHideCall = ending === "finished" && text && toolChoiceOf(session) !== "none";
+  const writtenCall = mayHideCall ? findWrittenCall(text(), session.offers.byName) : undefined;
+  return { ending: writtenCall ? "malformed" : ending, awaitsClient, writtenCall };
 }
 
 class PendingCalls implements CheckedTurn {
   readonly #dispatcher: Dispatcher;
   readonly #state: TurnState;
-  readonly #ending: Ending;
+  readonly #end: ResponseEnd;
   readonly #size: number;
   readonly #wasStopped: boolean;
   #unstarted: readonly CheckedCall[];
@@ -50,13 +67,13 @@ class PendingCalls implements CheckedTurn {
   constructor(
     dispatcher: Dispatcher,
     state: TurnState,
-    ending: Ending,
+    end: ResponseEnd,
     calls: readonly CheckedCall[],
     wasStopped: boolean,
   ) {
     this.#dispatcher = dispatcher;
     this.#state = state;
-    this.#ending = ending;
+    this.#end = end;
     this.#size = calls.length;
     this.#wasStopped = wasStopped;
     this.#unstarted = calls;
@@ -65,15 +82,16 @@ class PendingCalls implements CheckedTurn {
   async run(ids?: readonly string[]): Promise<TurnOutcome> {
     const { session } = this.#dispatcher;
     const { listeners, replays } = session.services;
-    const [state, ending] = [this.#state, this.#ending];
+    const [state, end] = [this.#state, this.#end];
+    const { ending } = end;
     const chosen = ids ? this.#unstarted.filter(({ sent }) => ids.includes(sent.id)) : this.#unstarted;
     this.#unstarted = ids ? this.#unstarted.filter((call) => !chosen.includes(call)) : [];
     const answered = await Promise.all(this.#dispatcher.start(chosen));
     this.#answered += answered.length;
     const { next, stop, prompt } =
       this.#size > 0
-        ? concludeAfterCalls(session, state, ending)
-        : await concludeWithoutCalls(session, state, ending);
+        ? concludeAfterCalls(session, state, end)
+        : await concludeWithoutCalls(session, state, end);
 
     if (listeners.wantsEvents) {
       for (const { event } of answered)
@@ -91,7 +109,8 @@ class PendingCalls implements CheckedTurn {
     }
     if (replays) {
       const reminder = ending === "finished" ? "REQUIRED_TOOL_MISSING" : "RESPONSE_INCOMPLETE";
-      const fault = prompt ? reminder : this.#wasStopped ? undefined : stop?.code;
+      const isExpected = this.#wasStopped || stop?.code === AWAITS_CLIENT.code;
+      const fault = prompt ? reminder : isExpected ? undefined : stop?.code;
       await saveIfFailed(session, state, answered, { next, ending, fault });
     }
     return { next, stop: stop && structuredClone(stop), prompt, calls: answered.map(({ result }) => result) };
