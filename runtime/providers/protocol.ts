@@ -89,4 +89,6 @@ export interface WireResult {
   text: string;
   isError: boolean;
   attachments?: readonly Attachment[] | undefined;
+  /** The model that will read it, which decides where attachments go. */
+  model?: string | undefined;
 }

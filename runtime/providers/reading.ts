@@ -72,9 +72,9 @@ export function toReading<P extends ModelProvider>(rules: ReadingRules, found: F
       found.calls.forEach(({ block }, index) => {
         const { id, arguments: sent } = calls[index] as WireCall;
         const { name } = renamed[index] as WireCall;
-        const { text, isError, attachments } = results[index] as WireResult;
+        const { text, isError, attachments, model } = results[index] as WireResult;
         const legal = rules.legalName.test(name) ? name : standInName(name);
-        answers.set(block, { block, id, name: legal, arguments: sent, text, isError, attachments });
+        answers.set(block, { block, id, name: legal, arguments: sent, text, isError, attachments, model });
       });
       return found.messages(answers, ending) as ProviderMessage<P>[];
     },

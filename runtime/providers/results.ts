@@ -47,7 +47,7 @@ function withParts(provider: ModelProvider, answer: Answer): Placed {
   const placed: Placed = { inside: [], after: [], needsAssistant: false, ...answer };
   placed.text = orStandIn(answer.text);
   answer.attachments?.forEach((file, index) => {
-    const place = placeOf(provider, (answer as { model?: string }).model, file);
+    const place = placeOf(provider, answer.model, file);
     if (place) placed[place.side].push(MEDIA_PARTS[provider](file, place.kind, `${answer.id}-${index + 1}`));
     else placed.text += `\n\n${asWords(file)}`;
     placed.needsAssistant ||= place?.needsAssistant === true;

@@ -4,8 +4,9 @@ import type { ReadingRules } from "./reading.js";
 // so each entry applies to all of them, and must do no harm where its server is not the one that answered.
 
 interface Variation {
-  /** When the source last showed this. */
+  /** When this was last known to hold. */
   asOf: string;
+  /** Who does it, and the report or recording that shows it, where there is one. */
   source: string;
 }
 
@@ -39,8 +40,6 @@ const ARGUMENTS_KEY = key("arguments|parameters|params|args|input|tool_input|act
 const NO_SCHEMA = String.raw`(?!${GAP}\{${GAP}(?:${key("type")}["']object|${key("properties")}))`;
 const CALL_TAG = String.raw`(?:<\|?(?:tool_?calls?|tool_use|function_?calls?|python_tag|tool_call_(?:begin|start))\|?>|\[TOOL_(?:CALLS|REQUEST)\]|<｜tool▁(?:sep|call▁begin)｜>)`;
 
-const VLLM = "the models in vllm-project/vllm's docs/features/tool_calling.md";
-
 export const VARIATIONS: Variations = {
   finishReasons: [
     {
@@ -56,7 +55,7 @@ export const VARIATIONS: Variations = {
     },
     {
       asOf: "2027-01-02",
-      source: "The `FinishReason` types of Together, Hugging Face TGI and Mistral",
+      source: "Together, Hugging Face TGI and Mistral",
       endings: { eos: "normal", eos_token: "normal", model_length: "cut-off" },
     },
   ],
@@ -122,12 +121,12 @@ export const VARIATIONS: Variations = {
   writtenCalls: [
     {
       asOf: "2027-01-02",
-      source: `JSON, as Llama writes it: ${VLLM}`,
+      source: `JSON, as Llama writes it`,
       form: new RegExp(`${NAME_MEMBER}${GAP},${GAP}${ARGUMENTS_KEY}${NO_SCHEMA}`, "g"),
     },
     {
       asOf: "2027-01-02",
-      source: `JSON with the arguments first, as Hermes writes it: ${VLLM}`,
+      source: `JSON with the arguments first, as Hermes writes it`,
       form: new RegExp(
         String.raw`\{${GAP}${ARGUMENTS_KEY}${NO_SCHEMA}\{[^]{0,2000}?\}${GAP},${GAP}${NAME_MEMBER}${GAP}\}`,
         "g",
@@ -135,7 +134,7 @@ export const VARIATIONS: Variations = {
     },
     {
       asOf: "2027-01-02",
-      source: `The tags of Hermes, Qwen, GLM, Mistral, Llama, Gemma, Kimi and DeepSeek: ${VLLM}`,
+      source: `The tags of Hermes, Qwen, GLM, Mistral, Llama, Gemma, Kimi and DeepSeek`,
       form: new RegExp(
         String.raw`${CALL_TAG}[\s[{]{0,64}(?:${key("name")}["']|<(?:tool_)?name>|call:)?${NAME}(?=["'<[({\n]| {1,8}[({]|$)`,
         "gi",
@@ -144,7 +143,7 @@ export const VARIATIONS: Variations = {
     },
     {
       asOf: "2027-01-02",
-      source: `The XML of Qwen Coder, Llama and MiniMax: ${VLLM}`,
+      source: `The XML of Qwen Coder, Llama and MiniMax`,
       form: new RegExp(`<(?:function=|[^\\s<>]{0,16}invoke name=)"?${NAME}"?[>{]`, "g"),
       inSentence: true,
     },
@@ -156,7 +155,7 @@ export const VARIATIONS: Variations = {
     },
     {
       asOf: "2027-01-02",
-      source: `A whole answer in Python, as Llama and Gemma write it: ${VLLM}`,
+      source: `A whole answer in Python, as Llama and Gemma write it`,
       form: new RegExp(
         String.raw`^(?:\x60{3}tool_(?:code|call)${GAP})?\[?(?:print\()?${NAME}(?:\((?=${GAP}(?:\)|\{|\w{1,64} ?=))| ?\{(?=${GAP}["}]))[^]*[)}\]](?:${GAP}\x60{3})?$`,
         "g",

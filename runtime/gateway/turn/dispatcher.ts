@@ -104,6 +104,7 @@ function resultOf({ sent, offer }: CheckedCall, answer: Answer): CallResult {
     result: answer.result,
   };
   if (answer.output !== undefined) result.output = answer.output;
+  if (answer.cut) result.cut = true;
   if (answer.attachments) result.attachments = answer.attachments;
   if (answer.rawOutput !== undefined) result.rawOutput = answer.rawOutput;
   if (answer.error) result.error = answer.error;

@@ -58,6 +58,7 @@ export async function handleResponse(
     text: result,
     isError: flagsErrors && state !== "succeeded",
     attachments,
+    model: model ?? session.eventBase.model,
   }));
   const messages = next === "approval" ? [] : reading.messages(results, named);
   if (prompt && messages.length === 0 && protocol.emptyTurn) messages.push(protocol.emptyTurn());
