@@ -7,6 +7,7 @@ export const CODES: Record<string, Record<string, string>> = {
     "outside-project": "A link among the contracts leads out of the project.",
     "empty-file": "A file holds nothing, or only comments.",
     "invalid-syntax": "A file is not valid YAML or JSON, or uses a YAML tag or a key that is not text.",
+    "merge-conflict": "A file still holds the markers of a merge conflict.",
     "several-documents": "A file holds more than one YAML document.",
     "duplicate-key": "A mapping has the same key twice.",
     "ambiguous-value":
@@ -25,6 +26,7 @@ export const CODES: Record<string, Record<string, string>> = {
     "unknown-tool": "`use`, `statusTool`, `dependsOn` or `x-from` names a tool that has no contract.",
     "invalid-idempotency":
       "`key`, `scope`, `statusTool` or `resend` does not suit the class, or the status tool writes.",
+    "contradictory-annotation": "A hint under `annotations` says the opposite of the class.",
     "ineffective-scope": "Warning: an idempotent write has a `scope`, although its repeats always run.",
     "unsafe-retry":
       "A repeatable write has `retry`, or a non-idempotent write without `resend` asks for a second attempt.",
@@ -39,7 +41,7 @@ export const CODES: Record<string, Record<string, string>> = {
   Schemas: {
     "unknown-keyword": "A schema has a key that is no JSON Schema keyword.",
     "invalid-keyword": "A keyword has a value of the wrong kind.",
-    "misplaced-keyword": "`x-from` or `x-sensitive` stands where it would guard nothing.",
+    "misplaced-keyword": "`x-from`, `x-sensitive` or `x-choices` stands where it would guard nothing.",
     "invalid-pattern": "A pattern is not a regular expression.",
     "unknown-format": "toolc cannot check this `format`.",
     "unresolved-reference": "A `$ref` leads to nothing, to itself or out of the project.",

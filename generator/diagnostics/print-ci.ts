@@ -1,6 +1,7 @@
 import manifest from "../../package.json" with { type: "json" };
 import type { Diagnostic } from "./diagnostic.js";
 import { printable, withRemedy } from "./print.js";
+import { printJson } from "./visible.js";
 
 /** Workflow commands, which GitHub Actions shows beside the lines of a pull request. */
 export function formatGithub(diagnostics: readonly Diagnostic[]): string {
@@ -36,7 +37,7 @@ export function formatSarif(diagnostics: readonly Diagnostic[]): string {
     version: "2.1.0",
     runs: [{ tool: { driver }, columnKind: "utf16CodeUnits", results }],
   };
-  return `${JSON.stringify(log, null, 2)}\n`;
+  return printJson(log);
 }
 
 function wholeText({ message, remedy, witness }: Diagnostic): string {

@@ -1,6 +1,7 @@
 import { styleText } from "node:util";
 import type { Json } from "../../runtime/core/json.js";
 import type { Diagnostic } from "./diagnostic.js";
+import { printJson } from "./visible.js";
 
 /** A longer line, as in minified JSON, is shown only around the column. */
 const EXCERPT_WIDTH = 120;
@@ -39,7 +40,7 @@ export function formatJson(diagnostics: readonly Diagnostic[]): string {
     message: withRemedy({ message, remedy }),
     witness,
   }));
-  return `${JSON.stringify(rows, null, 2)}\n`;
+  return printJson(rows);
 }
 
 export function count(amount: number, noun: string): string {
@@ -82,5 +83,5 @@ function excerpt(line: string, index: number): { text: string; caret: number } {
 
 /** Text from a user's file must not reach the terminal as control codes. */
 export function printable(text: string): string {
-  return text.replace(/[\t\r\n]/g, " ").replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
+  return text.replace(/[\t\r\n]/g, " ").replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, "\ufffd");
 }

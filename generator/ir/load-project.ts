@@ -2,7 +2,7 @@ import { Cache } from "../cache/cache.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { error, placeIn } from "../diagnostics/finding.js";
 import { compareText } from "../diagnostics/locate.js";
-import { discoverContracts, projectAbove } from "../load/discover.js";
+import { type Discovered, discoverContracts, projectAbove, reportUnread } from "../load/discover.js";
 import type { Sources } from "../load/sources.js";
 import { checkCycles, checkMentions } from "./check-mentions.js";
 import { checkNames, checkVersions } from "./check-versions.js";
@@ -23,7 +23,8 @@ export async function loadProject(
   { contracts }: { contracts: string },
   cache = new Cache(),
 ): Promise<Project> {
-  const { files, findings } = discoverContracts(sources, contracts);
+  const found = discoverContracts(sources, contracts);
+  const { files, findings } = found;
   if (files.length === 0 && findings.length === 0) {
     const above = projectAbove(sources);
     const remedy = above
@@ -33,17 +34,21 @@ export async function loadProject(
       error("no-contracts", placeIn(contracts), `There are no contracts in ${contracts}/.`, remedy),
     );
   }
-  const project = await loadContracts(sources, files, cache);
-  return { ...project, findings: [...findings, ...project.findings] };
+  return loadContracts(sources, found, cache);
 }
 
 /** Reads and checks these contracts as one set of tools. */
 export async function loadContracts(
   sources: Sources,
-  files: string[],
+  { files, unread, findings }: Discovered,
   cache = new Cache(),
 ): Promise<Project> {
-  return linkContracts(await readContracts(sources, files, cache), cache);
+  const project = linkContracts(await readContracts(sources, files, cache), cache);
+  // A contract that does not parse may be the one that refers to them.
+  const isWhole = project.files.every(({ contract }) => contract);
+  const referenced = project.files.flatMap(({ references }) => references);
+  const strays = isWhole ? reportUnread(unread, referenced) : [];
+  return { ...project, findings: [...findings, ...strays, ...project.findings] };
 }
 
 /** The checks that need more than one file. */

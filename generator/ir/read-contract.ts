@@ -9,6 +9,7 @@ import type { SourceFile } from "../load/source-file.js";
 import { checkValue } from "../schema/check-values.js";
 import type { Contract } from "./contract.js";
 import { readChanges } from "./read-changes.js";
+import { readMetadata } from "./read-metadata.js";
 import { readPolicy } from "./read-policy.js";
 import { readSchema } from "./read-schema.js";
 import { type Mention, present, Reading } from "./reading.js";
@@ -50,6 +51,7 @@ export function readContract(source: SourceFile, referenced: ReferencedFiles): C
     return item;
   });
   const policy = readPolicy(written, input, reading);
+  const metadata = readMetadata(written, policy?.idempotency.class, reading);
   const examples = readExamples(written, { input, output }, reading);
   const changes = readChanges(written, reading);
 
@@ -70,6 +72,7 @@ export function readContract(source: SourceFile, referenced: ReferencedFiles): C
     name,
     version,
     ...description,
+    ...(metadata && { metadata }),
     ...(defer && { defer }),
     ...(providerOptions && { providerOptions }),
     policy,

@@ -90,9 +90,11 @@ async function load(
 ): Promise<Project> {
   if (kind === "project") return loadProject(sources, config);
   const found = paths.map((path) => discoverContracts(sources, path || "."));
-  const files = found.flatMap(({ files }) => files.map((file) => sources.nameOf(file)));
-  const project = await loadContracts(sources, [...new Set(files)]);
-  return { ...project, findings: [...found.flatMap(({ findings }) => findings), ...project.findings] };
+  const all = (list: "files" | "unread"): string[] => [
+    ...new Set(found.flatMap((one) => one[list].map((file) => sources.nameOf(file)))),
+  ];
+  const findings = found.flatMap((one) => one.findings);
+  return loadContracts(sources, { files: all("files"), unread: all("unread"), findings });
 }
 
 /** Older versions can no longer change, so one is linted only where it is named without the newest. */

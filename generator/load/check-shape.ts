@@ -21,6 +21,7 @@ export interface Shape {
   /** Branches differ in type. */
   anyOf?: Shape[];
   properties?: Record<string, Shape>;
+  patternProperties?: Record<string, Shape>;
   required?: string[];
   additionalProperties?: Shape | boolean;
   propertyNames?: Shape;
@@ -96,12 +97,21 @@ function checkItems({ items, uniqueItems }: Shape, list: Json[], at: Origin, fin
 }
 
 function checkMembers(shape: Shape, object: JsonObject, at: Origin, findings: Finding[]): unknown {
-  const { properties = {}, required = [], additionalProperties = true, propertyNames } = shape;
+  const {
+    properties = {},
+    patternProperties = {},
+    required = [],
+    additionalProperties = true,
+    propertyNames,
+  } = shape;
   const known = Object.keys(properties);
   const sound: Record<string, unknown> = {};
   const misspelt = new Set<string | undefined>();
   for (const [key, value] of Object.entries(object)) {
-    const member = getOwn(properties, key) ?? additionalProperties;
+    const member =
+      getOwn(properties, key) ??
+      Object.entries(patternProperties).find(([pattern]) => new RegExp(pattern, "u").test(key))?.[1] ??
+      additionalProperties;
     if (member === false) {
       misspelt.add(nearest(key, known));
       findings.push(unknownKey(key, value, known, at));

@@ -24,6 +24,11 @@ export interface WrittenContract {
   useWhen?: Items<string>;
   notFor?: Items<string | { case: string; use?: string }>;
   doesNotReturn?: string;
+  title?: string;
+  tags?: Items<string>;
+  owner?: string;
+  deprecated?: boolean | string;
+  annotations?: JsonObject;
   idempotency?: IdempotencyClass | WrittenIdempotency;
   dependsOn?: Items<string | { tool: string | Items<string>; required?: boolean }>;
   parallel?: boolean;
@@ -39,6 +44,7 @@ export interface WrittenContract {
   errors?: Record<string, { kind: ErrorKind; message: string; repair?: string; stop?: boolean }>;
   examples?: Items<{ input: Json; output?: Json }>;
   changes?: Items<WrittenChange>;
+  [extension: `x-${string}`]: Json;
 }
 
 export interface WrittenIdempotency {
@@ -164,8 +170,19 @@ const CHANGE = mapping("One step: rename, set, drop, map, convert or narrow.", [
   },
 });
 
-/** The one table from which both the checks and schemas/contract.schema.json come. */
-export const CONTRACT_FORMAT = mapping(
+export const ANNOTATIONS: Shape = {
+  description: "MCP's annotations. Clients may show them or act on them; the gateway does not.",
+  type: "object",
+  properties: {
+    title: text("The tool's name for people, for clients that do not read `title`."),
+    readOnlyHint: flag("Follows from the class: true for read_only."),
+    idempotentHint: flag("Follows from the class: true for read_only and idempotent_write."),
+    destructiveHint: flag("false says that a write only adds. Default: true for writes."),
+    openWorldHint: flag("false says that the tool stays inside one closed system. Default: true."),
+  },
+};
+
+const CONTRACT_KEYS = mapping(
   "One version of one tool.",
   ["name", "version", "purpose", "idempotency", "input"],
   {
@@ -194,6 +211,18 @@ export const CONTRACT_FORMAT = mapping(
       ),
     ),
     doesNotReturn: text("What the model might expect in the result, but will not get."),
+    title: text("The tool's name for people, such as Refund a payment."),
+    tags: {
+      ...list("Labels by which a task selects tools, and people find them.", text("One label.")),
+      uniqueItems: true,
+    },
+    owner: text("The team or person who answers for the tool."),
+    deprecated: either(
+      "The tool is on its way out: true, or text that says why or what to use instead. It still runs.",
+      flag("Whether the tool is on its way out."),
+      text("Why, or what to use instead."),
+    ),
+    annotations: ANNOTATIONS,
     idempotency: either(CLASS.description as string, CLASS, IDEMPOTENCY),
     dependsOn: list("Tools that come before this one.", DEPENDENCY),
     parallel: flag(
@@ -281,3 +310,9 @@ export const CONTRACT_FORMAT = mapping(
     changes: list("The steps by which the previous version becomes this one, in order.", CHANGE),
   },
 );
+
+/** The one table from which both the checks and schemas/contract.schema.json come. */
+export const CONTRACT_FORMAT: Shape = {
+  ...CONTRACT_KEYS,
+  patternProperties: { "^x-": { description: "A key of your own, with any value." } },
+};

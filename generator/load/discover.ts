@@ -9,16 +9,23 @@ import { Sources, unreadable } from "./sources.js";
 export const CONFIG_FILES = ["toolc.yaml", "toolc.yml"] as const;
 
 const YAML_FILE = /\.ya?ml$/i;
-const LIKE_A_CONTRACT = /(\/v\d+(\.json|\.txt)?|\.ya?ml\.txt)$/i;
+const LIKE_A_CONTRACT = /(\/v\d+(\.txt)?|\.ya?ml\.txt|\.json[c5]?)$/i;
+/** These belong to the folder, not to its tools. */
+const OTHER_SETTINGS = /\/(package(-lock)?|[jt]sconfig(\..+)?|deno|biome)\.jsonc?$/i;
 /** Shared schemas, hidden files and what editors leave behind. */
 const PASSED_OVER = /^[_.#~]|^node_modules$/;
 
+export interface Discovered {
+  files: string[];
+  /** Not YAML, but perhaps meant as contracts. */
+  unread: string[];
+  findings: Finding[];
+}
+
 /** The contract files in a folder and below it. A file that links make reachable twice is listed once. */
-export function discoverContracts(
-  sources: Sources,
-  folder: string,
-): { files: string[]; findings: Finding[] } {
+export function discoverContracts(sources: Sources, folder: string): Discovered {
   const files = new Set<string>();
+  const unread: string[] = [];
   const findings: Finding[] = [];
   const seen = new Set<string>();
   const links: string[] = [];
@@ -28,10 +35,7 @@ export function discoverContracts(
     seen.add(real);
     if (!kind.isDirectory()) {
       if (YAML_FILE.test(path)) files.add(path);
-      else if (LIKE_A_CONTRACT.test(path)) {
-        const remedy = "End its name in .yaml if it is one, and start its name with _ if not.";
-        findings.push(warning("file-not-read", placeIn(path), "This is not read as a contract.", remedy));
-      }
+      else if (LIKE_A_CONTRACT.test(path) && !OTHER_SETTINGS.test(path)) unread.push(path);
       return;
     }
     try {
@@ -69,7 +73,17 @@ export function discoverContracts(
     const steps = file.startsWith(`${folder}/`) ? file.slice(folder.length + 1).split("/") : undefined;
     if (steps && YAML_FILE.test(file) && !steps.some((step) => PASSED_OVER.test(step))) files.add(file);
   }
-  return { files: [...files].sort(), findings };
+  return { files: [...files].sort(), unread, findings };
+}
+
+/** Names each of these files that no `$ref` uses either. */
+export function reportUnread(unread: readonly string[], referenced: readonly string[]): Finding[] {
+  const used = new Set(referenced);
+  const remedy =
+    "If it is one, end its name in .yaml: JSON is valid YAML. If it is a list of tools, run `toolc import` on it. Otherwise start its name with _.";
+  return unread
+    .filter((file) => !used.has(file))
+    .map((file) => warning("file-not-read", placeIn(file), "This is not read as a contract.", remedy));
 }
 
 /** The nearest folder above that is a project's root, unless this one has settings of its own. */

@@ -39,6 +39,9 @@ const PASTED: [pattern: RegExp, message: string, remedy: string][] = [
   ],
 ];
 
+/** At the start of a line, where no block of text can hold one. `=======` counts only if it is alone there. */
+const CONFLICT_MARKER = /^(?:(?:<{7,}|>{7,}|\|{7,})(?: .*)?|={7})$/m;
+
 export function unparsed(finding: Finding): Parsed {
   return { findings: [finding], respelled: new Map() };
 }
@@ -50,6 +53,17 @@ export function parse(file: string, text: string, outline?: Outline): Parsed {
   if (hasTooManySeparators(text)) {
     const message = `This file has more than ${MAX_SEPARATORS} lines, commas and brackets.`;
     return fault("file-too-large", 0, message, "Split it.");
+  }
+  // Before parsing, since YAML can read a marker as a key or a value.
+  const marker = CONFLICT_MARKER.exec(text);
+  if (marker) {
+    const remedy = "Keep one side of each conflict, and remove the lines of <<<<<<<, ======= and >>>>>>>.";
+    return fault(
+      "merge-conflict",
+      marker.index,
+      "This line is a marker of an unresolved merge conflict.",
+      remedy,
+    );
   }
   try {
     const jsonFault = /\.json$/i.test(file) ? findJsonFault(text) : undefined;

@@ -8,6 +8,7 @@ import type { Problem } from "../values/problems.js";
 import { alternatives, enumOf, tagsOf } from "../values/schema-tree.js";
 import { lengthOf } from "../values/validator.js";
 import { describeShown, wireName } from "./expected.js";
+import { encodingHint } from "./format-hint.js";
 import { adviceOnDigits, TOO_MANY_DIGITS } from "./large-numbers.js";
 import { sensitivityAt } from "./sensitivity.js";
 import type { ModelView } from "./view.js";
@@ -66,15 +67,23 @@ function wrongValue(view: ModelView, problem: Problem, document: SchemaDocument)
 
   const quoted = problem.sensitive && value !== null ? {} : view.quote(place);
   const members = forms.flatMap((form) => enumOf(form) ?? []).filter((member) => typeof member === "string");
-  // The nearest member would give a secret away as well as quoting it would.
-  const suggestion = typeof quoted.received === "string" && nearest(quoted.received, members);
+  const hint = hintFor(problem);
+  // A suggestion would give a secret away as well as quoting it would.
+  const suggestion =
+    typeof quoted.received === "string" &&
+    (hint && quoted.received === value ? hint.encoded : nearest(quoted.received, members));
   return {
     path,
-    problem: whatIsWrong(problem),
+    problem: whatIsWrong(problem) + (hint ? `: ${hint.advice}` : ""),
     expected,
     ...quoted,
     ...(suggestion && !rule && { suggestion }),
   };
+}
+
+function hintFor({ keyword, schema, value }: Problem): ReturnType<typeof encodingHint> {
+  const format = keyword === "format" && schema.kind === "string" && schema.format;
+  return format && typeof value === "string" ? encodingHint(format, value) : undefined;
 }
 
 function whatIsWrong({ keyword, value = null, sensitive }: Problem): string {

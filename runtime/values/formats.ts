@@ -1,5 +1,6 @@
 import ajvFormats from "ajv-formats/dist/formats.js";
 import { getOwn } from "../core/json.js";
+import { asciiEmail, asciiHostname, asciiIri } from "./international.js";
 
 type Test = true | RegExp | ((value: never) => boolean);
 type Format = Test | { type?: "number"; validate: Test };
@@ -12,6 +13,14 @@ function isTime(text: string): boolean {
   return match !== null && passes(STANDARD.time as Format, `${match[1]}${match[2]}`);
 }
 
+/** A format that is another one once its text is written in ASCII. */
+function international(format: string, toAscii: (text: string) => string | undefined): Test {
+  return (text: string): boolean => {
+    const ascii = toAscii(text);
+    return ascii !== undefined && hasFormat(format, ascii);
+  };
+}
+
 /** ajv-formats, less the forms that it passes and the standards do not: executors could not parse those. */
 const FORMATS: Record<string, Format> = {
   ...STANDARD,
@@ -21,6 +30,10 @@ const FORMATS: Record<string, Format> = {
   uuid: /^[0-9a-f]{8}-(?:[0-9a-f]{4}-){3}[0-9a-f]{12}$/i,
   hostname: (text: string): boolean => !text.endsWith(".") && passes(STANDARD.hostname as Format, text),
   byte: (text: string): boolean => text.length % 4 === 0 && /^[A-Za-z0-9+/]*={0,2}$/.test(text),
+  iri: international("uri", asciiIri),
+  "iri-reference": international("uri-reference", asciiIri),
+  "idn-hostname": international("hostname", asciiHostname),
+  "idn-email": international("email", asciiEmail),
 };
 
 export const FORMAT_NAMES: readonly string[] = Object.keys(FORMATS);

@@ -19,6 +19,8 @@ const WORDS = [
 const DAY = "20[12]\\d-(0[1-9]|1[0-2])-(0[1-9]|1\\d|2[0-8])";
 const TIME = "(0\\d|1\\d|2[0-3]):[0-5]\\d:[0-5]\\dZ";
 const ADDRESS = "https://example\\.com/[a-z]+";
+const EMAIL = "[a-z]+@example\\.com";
+const HOST = "[a-z]+\\.example";
 
 /** For each format, a pattern whose every match has it. */
 export const FORMAT_PATTERNS = new Map(
@@ -33,8 +35,12 @@ export const FORMAT_PATTERNS = new Map(
     url: ADDRESS,
     "uri-reference": ADDRESS,
     "uri-template": ADDRESS,
-    email: "[a-z]+@example\\.com",
-    hostname: "[a-z]+\\.example",
+    iri: ADDRESS,
+    "iri-reference": ADDRESS,
+    email: EMAIL,
+    "idn-email": EMAIL,
+    hostname: HOST,
+    "idn-hostname": HOST,
     ipv4: "192\\.0\\.2\\.[1-9]\\d?",
     ipv6: "2001:db8::[1-9a-f]{1,4}",
     regex: "[a-z]+",

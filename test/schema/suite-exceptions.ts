@@ -8,11 +8,6 @@ export const REFUSED = [
     where: /^(refRemote|defs|dynamicRef)\.json|remote ref/,
   },
   { reason: "dynamic references have no fixed type", code: "unknown-keyword", where: /dynamicRef/ },
-  {
-    reason: "a format that cannot be checked is not accepted in silence",
-    code: "unknown-format",
-    where: /(idn-.*|iri.*) format/,
-  },
   { reason: "a default must fit its schema", code: "invalid-default", where: /^default\.json/ },
   {
     reason: "__proto__ cannot be a declared property",

@@ -1,12 +1,11 @@
 import type { Json } from "../../../runtime/core/json.js";
 import jsonTemplate from "../../../templates/catalogue/json.html.hbs";
+import { visible } from "../../diagnostics/visible.js";
 
 /** A piece of text, or the start or end of an indented line. Long lines then wrap under their own start. */
 type Token = { text: string; kind?: string } | { open: true } | { close: true };
 
 const LONGEST_LINE = 48;
-/** A model reads these, and a person would not see them. */
-const INVISIBLE = /[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}\u2028\u2029]/gu;
 
 /** A value as highlighted JSON. What a reader copies from it parses to the same value. */
 export function jsonHtml(value: Json): string {
@@ -39,10 +38,5 @@ function write(value: Json, tokens: Token[]): void {
 }
 
 function quoted(text: string): string {
-  return JSON.stringify(text).replace(INVISIBLE, (sign) =>
-    sign
-      .split("")
-      .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
-      .join(""),
-  );
+  return visible(JSON.stringify(text));
 }

@@ -1,5 +1,6 @@
 import { count, printable } from "../../diagnostics/print.js";
 import { UsageError } from "../../diagnostics/usage-error.js";
+import { printJson } from "../../diagnostics/visible.js";
 import type { CostReport } from "../../lint/cost.js";
 import type { LintResult } from "../../lint/lint.js";
 import { defineCommand, EXIT } from "../command.js";
@@ -42,9 +43,7 @@ export const command = defineCommand({
     if (cost) {
       if (format !== "text" && format !== "json") throw new UsageError("--cost prints text or json.");
       const { reports, diagnostics } = await tokenCosts({ paths });
-      process.stdout.write(
-        format === "json" ? `${JSON.stringify(reports, null, 2)}\n` : reports.map(costTable).join("\n"),
-      );
+      process.stdout.write(format === "json" ? printJson(reports) : reports.map(costTable).join("\n"));
       return report(diagnostics, "text", [], process.stderr);
     }
 

@@ -1,4 +1,5 @@
 import { PROVIDERS, type Provider } from "../../../runtime/core/wire.js";
+import { printJson } from "../../diagnostics/visible.js";
 import { defineCommand } from "../command.js";
 import { FORMAT_OPTION, report } from "../report.js";
 
@@ -20,7 +21,7 @@ export const command = defineCommand({
       tools: names?.length ? names : undefined,
     });
     if (tools === undefined && format !== "text") return report(diagnostics, format);
-    if (tools !== undefined) process.stdout.write(`${JSON.stringify(tools, null, 2)}\n`);
+    if (tools !== undefined) process.stdout.write(printJson(tools));
     return report(diagnostics, "text", [], process.stderr);
   },
 });

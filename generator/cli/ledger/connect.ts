@@ -1,9 +1,9 @@
 import type { Argv } from "yargs";
 import type { Ledger } from "../../../runtime/ledger/ledger.js";
 import { UsageError } from "../../diagnostics/usage-error.js";
+import { printJson, visible } from "../../diagnostics/visible.js";
 import { EXIT, type ExitCode } from "../command.js";
 import { FORMAT_OPTION } from "../report.js";
-import { visible } from "./text.js";
 
 export interface LedgerOptions {
   ledger: string | undefined;
@@ -42,8 +42,7 @@ export async function withLedger(
   try {
     ledger = await connect(place);
     const { json, lines } = await work(ledger);
-    const output = format === "json" ? JSON.stringify(json, null, 2).split("\n") : lines;
-    process.stdout.write(`${output.map(visible).join("\n")}\n`);
+    process.stdout.write(format === "json" ? printJson(json) : `${lines.map(visible).join("\n")}\n`);
     return EXIT.clean;
   } catch (error) {
     // An operation refuses, and a store fails, with a message that is meant for the operator.

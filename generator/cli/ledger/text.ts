@@ -1,14 +1,6 @@
-const GAP = "  ";
+import { visible } from "../../diagnostics/visible.js";
 
-/**
- * Writes control and invisible characters as JSON escapes. Stored text comes from models and their users: it
- * must not drive the terminal, nor hide anything from a person who approves it.
- */
-export function visible(text: string): string {
-  return text.replace(/[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu, (character) =>
-    character.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),
-  );
-}
+const GAP = "  ";
 
 /** Lines up cells in columns. */
 export function table(rows: readonly (readonly (string | number)[])[]): string[] {

@@ -1,7 +1,7 @@
 import { type BundledCall, LAYERS, type ReplayBundle } from "../../../runtime/gateway/api/bundle.js";
 import type { Replay, Verdict } from "../../../runtime/gateway/observe/replay/replay.js";
 import { count } from "../../diagnostics/print.js";
-import { visible } from "../ledger/text.js";
+import { visible } from "../../diagnostics/visible.js";
 
 const SHOWN_CHARACTERS = 400;
 

@@ -12,6 +12,7 @@ import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import { hasErrors } from "../../diagnostics/finding.js";
 import { toDiagnostics } from "../../diagnostics/locate.js";
 import { UsageError } from "../../diagnostics/usage-error.js";
+import { printJson } from "../../diagnostics/visible.js";
 import type { ExitCode } from "../command.js";
 import { sections } from "../ledger/text.js";
 import { report } from "../report.js";
@@ -56,7 +57,7 @@ export async function replayBundles(paths: readonly string[], format: "text" | "
   for (const [file, recorded] of bundles)
     replays.push({ file, recorded, today: await replay(recorded, tools) });
   if (format === "json" && unreadable.length === 0) {
-    process.stdout.write(`${JSON.stringify(replays, null, 2)}\n`);
+    process.stdout.write(printJson(replays));
     return report([], "text");
   }
   return report(
