@@ -47,19 +47,29 @@ function lintTarget({ sources, config, tools, findings }: Project): Target {
 
 function entryOf(tool: ToolContracts): Omit<ToolEntry, "shown" | "parts"> {
   const contract = newestOf(tool);
-  const { name, useWhen, notFor, doesNotReturn, examples } = contract;
+  const { name, useWhen, notFor, doesNotReturn, metadata, examples } = contract;
   const newest = versionOf(contract);
   const earlier = tool.versions.slice(0, -1).map(versionOf);
   const links = linksOf(contract, newest.input);
-  return { name, ...newest, useWhen, notFor, doesNotReturn, examples, earlier, links };
+  return { name, ...newest, useWhen, notFor, doesNotReturn, metadata, examples, earlier, links };
 }
 
-function versionOf({ version, file, purpose, policy, input, output, changes }: Contract): VersionEntry {
+function versionOf({
+  version,
+  file,
+  purpose,
+  policy,
+  defer,
+  input,
+  output,
+  changes,
+}: Contract): VersionEntry {
   return {
     version,
     file,
     purpose,
     policy,
+    defer,
     input: fieldTree(input),
     output: output && fieldTree(output),
     changes,

@@ -11,6 +11,7 @@ export function fieldTree(document: SchemaDocument): Field {
     const schema = open(written);
     const notes = rulesOf(schema).map((rule) => `Rule: ${describeRule(rule)}.`);
     if (schema.default !== undefined) notes.unshift(`Default: ${JSON.stringify(schema.default)}`);
+    if (schema.choices !== undefined) notes.push("The application gives its allowed values for each task.");
     if (schema.examples?.length)
       notes.push(`Such as ${schema.examples.map((example) => JSON.stringify(example)).join(", ")}`);
     const fields = partsOf(schema);

@@ -3,6 +3,7 @@ import type { Change, Example, ToolPolicy } from "../../runtime/core/contract.js
 import type { Json } from "../../runtime/core/json.js";
 import type { Source } from "../../runtime/core/schema.js";
 import type { Provider } from "../../runtime/core/wire.js";
+import type { Metadata } from "../ir/contract.js";
 
 export interface Catalogue {
   title: string;
@@ -21,6 +22,7 @@ export interface ToolEntry extends VersionEntry {
   useWhen: string[];
   notFor: { case: string; use?: string }[];
   doesNotReturn?: string;
+  metadata?: Metadata;
   examples: Example[];
   /** Oldest first. */
   earlier: VersionEntry[];
@@ -36,6 +38,7 @@ export interface VersionEntry {
   file: string;
   purpose: string;
   policy: ToolPolicy;
+  defer?: true;
   input: Field;
   /** Absent: any JSON. */
   output?: Field;

@@ -110,8 +110,10 @@ export const CODES: Record<string, Record<string, string>> = {
     "not-imported": "This tool got no contract; the message says why.",
     "not-a-function": "Warning: a provider's own tool, such as web search, was passed over.",
     "partial-list": "Warning: the file is one page of a longer list.",
-    "dropped-on-import": "Warning: a keyword, value or output schema that cannot stand was left out.",
+    "dropped-on-import":
+      "Warning: a keyword, value, annotation or output schema that cannot stand was left out.",
     "declared-on-import": "Warning: a required name that was not declared is now a property.",
+    "optional-on-import": "Warning: a required `readOnly` input, or `writeOnly` output, is now optional.",
     "missing-description": "Warning: a tool has no description, so its title or name is its purpose.",
     "assumed-write": "Warning: tools without annotations got a class that is marked `assumed`.",
   },

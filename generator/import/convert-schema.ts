@@ -11,14 +11,18 @@ import {
 } from "../../runtime/core/json.js";
 import type { Origin } from "../../runtime/core/schema.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
-import { below, error } from "../diagnostics/finding.js";
+import { below, error, warning } from "../diagnostics/finding.js";
 import { checkEffect } from "../schema/check-effect.js";
 import { checkKeyword } from "../schema/check-keyword.js";
 import { KEYWORDS } from "../schema/keywords.js";
+import { keysAsText } from "./map-keys.js";
+import { closeTogether, partsOf, waive } from "./merged-objects.js";
 import { allowNull, type Keywords, modernise, take } from "./older-forms.js";
 import { dropped } from "./repair.js";
 import { isGeneratedTitle, tidy } from "./tidy.js";
 import type { Located } from "./tool-list.js";
+
+type Role = "input" | "output";
 
 export interface Converted {
   schema: Json;
@@ -35,6 +39,7 @@ const NOISE = [
   "$anchor",
   "$defs",
   "definitions",
+  "components",
   "propertyOrdering",
   "optional",
   "discriminator",
@@ -54,8 +59,8 @@ const ESSENTIAL = new Set([
 ]);
 
 /** A listed schema as JSON Schema 2020-12 that is complete in itself, without the keywords that cannot stand. */
-export function convertSchema(root: Located): Converted {
-  return new Converter(root).convert();
+export function convertSchema(root: Located, role: Role): Converted {
+  return new Converter(root, role).convert();
 }
 
 class Converter {
@@ -65,15 +70,34 @@ class Converter {
   private readonly moved = new Map<string, string>();
   private readonly references: { schema: JsonObject; reference: Located<string> }[] = [];
   private readonly definitions: JsonObject = {};
+  /** Those that describe a value, and do not test it. */
+  private readonly describing: JsonObject[] = [];
 
-  constructor(private readonly root: Located) {}
+  constructor(
+    private readonly root: Located,
+    private readonly role: Role,
+  ) {}
 
   convert(): Converted {
     const schema = this.schema(this.root, "");
     // Converting a definition adds to this list.
     for (const { schema: holder, reference } of this.references) holder.$ref = this.rewrite(reference);
     if (isObject(schema) && Object.keys(this.definitions).length > 0) schema.$defs = this.definitions;
+    for (const one of this.describing) this.mendObject(partsOf(one, schema), schema);
     return { schema, origins: this.origins, findings: this.findings };
+  }
+
+  /** OpenAPI uses one schema both ways: `required` does not bind a `readOnly` input or a `writeOnly` output. */
+  private mendObject(parts: JsonObject[], root: Json): void {
+    const { role } = this;
+    closeTogether(parts);
+    const flag = role === "input" ? "readOnly" : "writeOnly";
+    for (const { name, part } of waive(flag, parts, root)) {
+      const message = `\`${name}\` is ${flag}, so the contract's ${role} does not require it.`;
+      const remedy = `If it must be there, as with Zod's .readonly(), add it to \`required\`. If it never is, remove the field.`;
+      const at = below(this.origins.get(part) as Origin, "required");
+      this.findings.push(warning("optional-on-import", at, message, remedy));
+    }
   }
 
   private schema({ value, at }: Located, pointer: string): Json {
@@ -81,9 +105,12 @@ class Converter {
     if (!isObject(value)) return value;
     const keywords = modernise({ value, at });
     this.requireDiscriminator(keywords);
+    const keys = keywords.get("propertyNames");
+    if (keys) keys.value = keysAsText(keys.value, (to) => findTarget(this.root, to, at)?.value) ?? keys.value;
     for (const name of NOISE) keywords.delete(name);
     if (isGeneratedTitle(keywords.get("title")?.value, pointer)) keywords.delete("title");
     if (OWN_PLACE.test(pointer)) impliedType(keywords);
+    if (pointer === "" && this.role === "input") objectType(keywords, at);
     const nullable = take(keywords, "nullable")?.value === true && pointer !== "";
     const schema = this.keywords(keywords, at, pointer);
     if (!nullable || allowNull(schema)) return tidy(schema, pointer);
@@ -107,7 +134,9 @@ class Converter {
       return;
     const targets = branches.map((branch) => {
       const reference = childOf(branch, "$ref");
-      return typeof reference === "string" ? findTarget(this.root, reference)?.value : branch;
+      return typeof reference === "string"
+        ? findTarget(this.root, reference, discriminator.at)?.value
+        : branch;
     });
     const declares = (target?: Json): boolean => childOf(childOf(target, "properties"), name) !== undefined;
     const requires = (target?: Json): boolean => [childOf(target, "required")].flat().includes(name);
@@ -118,6 +147,7 @@ class Converter {
   private keywords(keywords: Keywords, at: Origin, pointer: string): JsonObject {
     const schema: JsonObject = {};
     this.origins.set(schema, at);
+    if (!isInTest(pointer)) this.describing.push(schema);
     requireFlagged(keywords, at);
     const written = Object.fromEntries([...keywords].map(([name, held]) => [name, held.value]));
     for (const [name, held] of keywords) {
@@ -152,7 +182,7 @@ class Converter {
   }
 
   private rewrite({ value: reference, at }: Located<string>): string {
-    const target = findTarget(this.root, reference);
+    const target = findTarget(this.root, reference, at);
     if (!target) {
       const message = `The reference ${reference} leads to nothing in this tool's schema.`;
       this.findings.push(error("unresolved-reference", at, message, "Put what it refers to under `$defs`."));
@@ -179,6 +209,20 @@ function impliedType(keywords: Keywords): void {
   if (items && !fields) keywords.set("type", { value: "array", at: items.at });
 }
 
+/** Below these keywords, `required` and closing say nothing of what is sent. A field may have such a name. */
+function isInTest(pointer: string): boolean {
+  return /\/(not|if|contains)(\/|$)/.test(pointer.replace(/\/(properties|\$defs)\/[^/]*/g, ""));
+}
+
+/** Arguments are an object, though Go's pointer to a struct may be null, and Rust's struct of no fields is. */
+function objectType(keywords: Keywords, at: Origin): void {
+  const type = keywords.get("type");
+  const names = [type?.value].flat();
+  const isBare = !["type", "$ref", "allOf", "anyOf", "oneOf"].some((name) => keywords.has(name));
+  if (isBare || names.includes("object") || type?.value === "null")
+    keywords.set("type", { value: "object", at: type?.at ?? at });
+}
+
 /** Draft-03, and many lists written by hand, say `required: true` on the property itself. */
 function requireFlagged(keywords: Keywords, at: Origin): void {
   if (typeof keywords.get("required")?.value === "boolean") keywords.delete("required");
@@ -191,7 +235,19 @@ function requireFlagged(keywords: Keywords, at: Origin): void {
     keywords.set("required", { value: [...new Set([...listed.value, ...flagged])], at: listed.at });
 }
 
-function findTarget(root: Located, reference: string): Located | undefined {
+/** Spring AI and others put a parameter's schema in place whole, so its references start from there. */
+function findTarget(root: Located, reference: string, from: Origin): Located | undefined {
+  const keys = pointerKeys(from.pointer.slice(root.at.pointer.length));
+  let target = findFrom(root, reference);
+  while (!target && keys.length > 0 && reference.startsWith("#/")) {
+    const value = partAt(root.value, keys);
+    if (isObject(value)) target = findFrom({ value, at: below(root.at, ...keys) }, reference);
+    keys.pop();
+  }
+  return target;
+}
+
+function findFrom(root: Located, reference: string): Located | undefined {
   const [address = "", ...rest] = reference.split("#");
   const fragment = percentDecode(rest.join("#"));
   const base =

@@ -1,5 +1,5 @@
 import type { IdempotencyClass } from "../../runtime/core/contract.js";
-import { childOf } from "../../runtime/core/json.js";
+import { annotationsOf } from "./metadata.js";
 import { nameReads } from "./reading-name.js";
 import type { ListedTool } from "./tool-list.js";
 
@@ -10,16 +10,14 @@ export interface ClassOptions {
 
 /** The contract's `idempotency`: what the annotations say, or else a guess that is marked as one. */
 export function idempotencyOf(
-  { name, annotations }: ListedTool,
+  tool: ListedTool,
   { writes }: ClassOptions,
 ): IdempotencyClass | { class: IdempotencyClass; assumed: true } {
-  const [readOnly, idempotent] = ["readOnlyHint", "idempotentHint"].map((hint) =>
-    childOf(annotations?.value, hint),
-  );
+  const { readOnlyHint: readOnly, idempotentHint: idempotent } = annotationsOf(tool);
   if (readOnly === true) return "read_only";
   if (idempotent === true) return "idempotent_write";
   const write = writes === "repeatable" ? "repeatable_write" : "non_idempotent_write";
   if (readOnly === false || idempotent === false) return write;
   // A name proves nothing, so a likely read gets the class that runs every call and claims nothing.
-  return { class: nameReads(name.value) ? "repeatable_write" : write, assumed: true };
+  return { class: nameReads(tool.name.value) ? "repeatable_write" : write, assumed: true };
 }

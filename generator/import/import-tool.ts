@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from "../../runtime/core/json.js";
+import { isObject, type JsonObject } from "../../runtime/core/json.js";
 import type { Origin } from "../../runtime/core/schema.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { error, hasErrors, warning } from "../diagnostics/finding.js";
@@ -9,6 +9,7 @@ import { SourceFile } from "../load/source-file.js";
 import { Sources } from "../load/sources.js";
 import { type Converted, convertSchema } from "./convert-schema.js";
 import { type ClassOptions, idempotencyOf } from "./idempotency.js";
+import { metadataOf } from "./metadata.js";
 import { printContract } from "./print-contract.js";
 import { type Draft, dropped, repair, siteOf } from "./repair.js";
 import type { ListedTool, Located } from "./tool-list.js";
@@ -21,7 +22,7 @@ export interface ImportedTool {
 
 type Reason = Pick<Finding, "at" | "message" | "remedy">;
 
-const ROOT_SHAPES = ["properties", "$ref", "allOf", "anyOf", "oneOf"];
+const ROOT_SHAPES = ["type_", "properties", "$ref", "allOf", "anyOf", "oneOf"];
 
 /** The text of one tool's contract, which the loader has accepted. */
 export function importTool(
@@ -41,10 +42,10 @@ export function loadTool(
 ): ImportedTool {
   const refusal = tool.input && checkRoot(tool.input);
   if (refusal) return { findings: [notImported(tool, refusal)] };
-  const input = tool.input && convertSchema(tool.input);
+  const input = tool.input && convertSchema(tool.input, "input");
   if (input && hasErrors(input.findings))
     return { findings: errorsOf(input.findings).map((fault) => notImported(tool, fault)) };
-  const output = tool.output && convertSchema(tool.output);
+  const output = tool.output && convertSchema(tool.output, "output");
   const findings = [...(input?.findings ?? [])];
   const draft = draftOf(tool, idempotencyOf(tool, options), { input, output }, findings);
 
@@ -99,7 +100,7 @@ function checkRoot({ value, at }: Located): Reason | undefined {
 
 function draftOf(
   tool: ListedTool,
-  idempotency: Json,
+  idempotency: ReturnType<typeof idempotencyOf>,
   { input, output }: { input?: Converted; output?: Converted },
   findings: Finding[],
 ): Draft {
@@ -109,6 +110,7 @@ function draftOf(
     version: 1,
     purpose: purposeOf(tool, findings),
     idempotency,
+    ...metadataOf(tool, typeof idempotency === "string" ? idempotency : idempotency.class),
     input: input?.schema ?? { type: "object" },
     ...(output && { output: output.schema }),
   };

@@ -3,65 +3,55 @@ import { below } from "../diagnostics/finding.js";
 import { readPlain } from "../load/build-value.js";
 import { KEYWORDS } from "../schema/keywords.js";
 import { inJavaScriptSyntax } from "./foreign-pattern.js";
+import { formats, types } from "./foreign-types.js";
 import type { Located } from "./tool-list.js";
 
 /** The keywords of one schema, each with the place that it came from. */
 export type Keywords = Map<string, Located>;
 
-const RENAMED: Record<string, string> = { ref: "$ref", defs: "$defs" };
-/** Python's names, as lists made from function signatures have them. */
-const TYPE_ALIASES: Record<string, string> = {
-  str: "string",
-  int: "integer",
-  float: "number",
-  bool: "boolean",
-  dict: "object",
-  list: "array",
-  tuple: "array",
-};
-const NO_TYPE = new Set(["any", "type_unspecified"]);
+const RENAMED: Record<string, string> = { ref: "$ref", defs: "$defs", "x-nullable": "nullable" };
 const ANY_KEY = /^\^?(\.\*|\(\.\*\))\$?$/;
 const NUMERIC = new Set<string | undefined>(["number", "positive", "count"]);
 
-/** Rewrites one level of draft-03 to -07, OpenAPI 3.0 or Gemini's `Schema` in the terms of 2020-12. */
+/** Rewrites one level of draft-03 to -07, OpenAPI 3.0 or Gemini's `Schema`, as any language writes it, in the terms of 2020-12. */
 export function modernise({ value, at }: Located<JsonObject>): Keywords {
   const keywords: Keywords = new Map();
   for (const [written, held] of Object.entries(value)) {
-    const camel = written.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
+    const camel = written.replace(/_([a-z]|$)/g, (_, letter: string) => letter.toUpperCase());
     const name =
       getOwn(RENAMED, written) ?? (KEYWORDS.has(camel) || camel === "propertyOrdering" ? camel : written);
-    // SDKs that dump their models write null for every keyword that is not set.
-    if (held === null && name !== "default" && name !== "const") continue;
-    const isNumber = typeof held === "string" && NUMERIC.has(KEYWORDS.get(name)?.holds);
-    keywords.set(name, { value: isNumber ? readPlain(held) : held, at: below(at, written) });
+    // SDKs that dump their models write null for every keyword that is not set, and Go's write "".
+    if ((held === null || held === "") && KEYWORDS.get(name)?.holds !== "value") continue;
+    keywords.set(name, { value: asHeld(name, held), at: below(at, written) });
   }
-  for (const step of [types, exclusiveBounds, tuples, dependencies, example, patterns]) step(keywords);
+  for (const step of [types, exclusiveBounds, tuples, dependencies, example, patterns, formats])
+    step(keywords);
   return keywords;
+}
+
+/** PHP and Lua write an empty map as `[]`, and PHP a list with gaps as a map. */
+function asHeld(name: string, value: Json): Json {
+  const holds = KEYWORDS.get(name)?.holds;
+  if (typeof value === "string" && NUMERIC.has(holds)) return readPlain(value);
+  if (holds === "names" && typeof value === "string") return [value];
+  if (holds === "names" || holds === "list")
+    return isObject(value) && Object.keys(value).every((key) => /^\d+$/.test(key))
+      ? Object.values(value)
+      : value;
+  if (holds === "schema-map" && isObject(value))
+    return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, emptyAsMap(part ?? {})]));
+  // An empty list of `items` is a tuple of none.
+  return (holds === "schema" && name !== "items") || holds === "schema-map" ? emptyAsMap(value) : value;
+}
+
+function emptyAsMap(value: Json): Json {
+  return Array.isArray(value) && value.length === 0 ? {} : value;
 }
 
 export function take(keywords: Keywords, name: string): Located | undefined {
   const found = keywords.get(name);
   keywords.delete(name);
   return found;
-}
-
-function types(keywords: Keywords): void {
-  const type = keywords.get("type");
-  if (!type) return;
-  const names = [type.value].flat().map((name) => {
-    const lower = String(name).toLowerCase();
-    return getOwn(TYPE_ALIASES, lower) ?? lower;
-  });
-  if (names.some((name) => NO_TYPE.has(name))) keywords.delete("type");
-  else type.value = names.length === 1 ? (names[0] as string) : [...new Set(names)];
-
-  // Gemini marks an enum with a format, and writes the members of a numeric one as text.
-  const members = keywords.get("enum");
-  if (keywords.get("format")?.value === "enum") keywords.delete("format");
-  if (Array.isArray(members?.value) && (type.value === "integer" || type.value === "number")) {
-    const numbers = members.value.map((member) => (typeof member === "string" ? readPlain(member) : member));
-    if (numbers.every((member) => typeof member === "number")) members.value = numbers;
-  }
 }
 
 function exclusiveBounds(keywords: Keywords): void {
@@ -79,9 +69,12 @@ function patterns(keywords: Keywords): void {
   const pattern = keywords.get("pattern");
   if (typeof pattern?.value === "string") pattern.value = inJavaScriptSyntax(pattern.value);
 
-  // TypeBox writes a map as one pattern that every key matches.
   const byPattern = keywords.get("patternProperties");
-  const [only, another] = Object.entries(isObject(byPattern?.value) ? byPattern.value : {});
+  const entries = Object.entries(isObject(byPattern?.value) ? byPattern.value : {});
+  if (byPattern && entries.length > 0)
+    byPattern.value = Object.fromEntries(entries.map(([key, held]) => [inJavaScriptSyntax(key), held]));
+  const [only, another] = entries;
+  // TypeBox writes a map as one pattern that every key matches.
   if (!byPattern || !only || another || keywords.has("properties") || !ANY_KEY.test(only[0])) return;
   keywords.delete("patternProperties");
   keywords.set("additionalProperties", { value: only[1], at: below(byPattern.at, only[0]) });
@@ -117,6 +110,7 @@ function example(keywords: Keywords): void {
 
 /** Writes `nullable: true` as 2020-12 does. Answers false if that takes a union around the whole schema. */
 export function allowNull(schema: JsonObject): boolean {
+  if (schema.const === null) return true;
   if (["$ref", "allOf", "oneOf", "const", "not"].some((name) => name in schema)) return false;
   const add = (name: string, member: Json): void => {
     const members = [schema[name] ?? []].flat();

@@ -3,8 +3,13 @@ import type { JsonObject } from "../../runtime/core/json.js";
 
 const LINE_WIDTH = 110;
 
-/** The keys of a contract that stand together, in the order of the reference. */
-const PARAGRAPHS = [["name", "version", "purpose"], ["idempotency"], ["input", "output"], ["examples"]];
+/** The keys of a contract that stand together. Its `x-` keys come last. */
+const PARAGRAPHS = [
+  ["name", "version", "title", "purpose", "tags", "owner", "deprecated"],
+  ["idempotency", "annotations", "defer", "providerOptions"],
+  ["input", "output"],
+  ["examples"],
+];
 /** Their members are fields, which read best one to a line. */
 const ONE_A_LINE = new Set([
   "properties",
@@ -29,7 +34,8 @@ export function printContract(contract: JsonObject, header: string | undefined):
     } as const;
     return dump({ [key]: contract[key] }, options).replace(/^\.\.\.\n$/m, "");
   };
-  const paragraphs = PARAGRAPHS.map((keys) => keys.map(printKey).join("")).filter(Boolean);
+  const extensions = Object.keys(contract).filter((key) => key.startsWith("x-"));
+  const paragraphs = [...PARAGRAPHS, extensions].map((keys) => keys.map(printKey).join("")).filter(Boolean);
   return (header ? `# ${header}\n` : "") + paragraphs.join("\n");
 }
 

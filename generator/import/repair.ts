@@ -25,6 +25,10 @@ interface Site {
   at: Origin;
 }
 
+/** What a contract, and what a schema, can do without. */
+const SPARE_KEY = /^(title|tags|owner|deprecated|defer|providerOptions|x-.*)$/s;
+const SPARE_KEYWORD = /^(default|x-mcp-header)$/;
+
 export function dropped(what: string, { at, message, onKey }: Finding): Finding {
   const remedy = "If it matters, put it right in the contract.";
   return {
@@ -57,9 +61,17 @@ export function repair(draft: Draft, findings: readonly Finding[]): Finding[] {
     const [keyword = "", index] = keys;
     const held = childOf(holder, keyword);
     if (finding.code === "undeclared-required") warnings.push(...declare(site));
-    else if (keyword === "default" && held !== undefined) {
-      delete holder.default;
-      warnings.push(dropped("default", { ...finding, at }));
+    else if (
+      holder === draft.contract &&
+      keyword === "annotations" &&
+      isObject(held) &&
+      index !== undefined
+    ) {
+      delete held[index];
+      warnings.push(dropped(`annotations.${index}`, { ...finding, at }));
+    } else if (held !== undefined && (holder === draft.contract ? SPARE_KEY : SPARE_KEYWORD).test(keyword)) {
+      delete holder[keyword];
+      warnings.push(dropped(keyword, { ...finding, at }));
     } else if ((keyword === "enum" || keyword === "examples") && Array.isArray(held) && index !== undefined) {
       const entry = refused.get(held) ?? { holder, keyword, indexes: new Set<number>() };
       refused.set(held, entry);

@@ -20,6 +20,8 @@ export interface ListedTool {
   output?: Located;
   annotations?: Located;
   examples?: Located;
+  /** All its keys, with those of a wrapper that holds only this tool. */
+  entry: JsonObject;
 }
 
 /** Keys that lead towards the tools: envelopes, requests and the wrappers of single tools. */
@@ -52,6 +54,7 @@ const OTHER_OBJECTS = new Set([
   ...OUTPUT_KEYS,
   "annotations",
   "_meta",
+  "meta",
   "cache_control",
   "execution",
 ]);
@@ -65,7 +68,7 @@ export function readToolList(source: SourceFile): { tools: ListedTool[]; finding
   // With a repeated key, even the value that was read may not be the one that was meant.
   if (value === undefined || hasErrors(findings)) return { tools, findings };
 
-  function visit({ value, at }: Located): void {
+  function visit({ value, at }: Located, wrapper: JsonObject = {}): void {
     if (Array.isArray(value)) {
       for (const [index, item] of value.entries()) visit({ value: item, at: below(at, index) });
     } else if (!isObject(value)) {
@@ -74,9 +77,9 @@ export function readToolList(source: SourceFile): { tools: ListedTool[]; finding
       const inner = pick({ value, at }, INPUT_KEYS)
         ? []
         : WRAPPERS.flatMap((key) => pick({ value, at }, [key]) ?? []);
-      if (inner.length > 0) inner.forEach(visit);
-      else {
-        const tool = readTool({ value, at });
+      for (const part of inner) visit(part, part.value === value.function ? value : {});
+      if (inner.length === 0) {
+        const tool = readTool({ value, at }, wrapper);
         if ("code" in tool) findings.push(tool);
         else tools.push(tool);
       }
@@ -103,7 +106,7 @@ export function readToolList(source: SourceFile): { tools: ListedTool[]; finding
   return { tools, findings };
 }
 
-function readTool(entry: Located<JsonObject>): ListedTool | Finding {
+function readTool(entry: Located<JsonObject>, wrapper: JsonObject): ListedTool | Finding {
   const { value, at } = entry;
   const { name, type } = value;
   let input = pick(entry, INPUT_KEYS);
@@ -130,7 +133,9 @@ function readTool(entry: Located<JsonObject>): ListedTool | Finding {
     return refuse(`${name} takes free text, not JSON arguments.`, "Write its contract by hand.");
   const stray = input
     ? undefined
-    : Object.keys(value).find((key) => isObject(value[key]) && !OTHER_OBJECTS.has(key));
+    : Object.keys(value).find(
+        (key) => isObject(value[key]) && !OTHER_OBJECTS.has(key) && !key.startsWith("x-"),
+      );
   if (stray !== undefined) {
     return refuse(
       `${name} has \`${stray}\`, but no input schema under a key that toolc knows.`,
@@ -140,6 +145,9 @@ function readTool(entry: Located<JsonObject>): ListedTool | Finding {
   // Bedrock wraps the schema once more, and OpenAI takes `parameters: {}` for no arguments.
   if (input && at.pointer.endsWith("/toolSpec")) input = pick(input, ["json"]) ?? input;
   if (input?.at.pointer.endsWith("/parameters") && JSON.stringify(input.value) === "{}") input = undefined;
+  // PHP writes an empty map as a list, and Go's `any` is the schema `true`.
+  if (Array.isArray(input?.value) && input.value.length === 0) input = undefined;
+  if (input?.value === true) input.value = { type: "object", additionalProperties: true };
   const annotations = pick(entry, ["annotations"]);
   return {
     name: { value: name, at: below(at, "name") },
@@ -149,6 +157,7 @@ function readTool(entry: Located<JsonObject>): ListedTool | Finding {
     output: pick(entry, OUTPUT_KEYS),
     annotations,
     examples: pick(entry, ["input_examples"]),
+    entry: { ...wrapper, ...value },
   };
 }
 

@@ -21,6 +21,7 @@ export interface Shape {
   /** Branches differ in type. */
   anyOf?: Shape[];
   properties?: Record<string, Shape>;
+  /** Each pattern is `^` and a prefix. */
   patternProperties?: Record<string, Shape>;
   required?: string[];
   additionalProperties?: Shape | boolean;
@@ -114,7 +115,7 @@ function checkMembers(shape: Shape, object: JsonObject, at: Origin, findings: Fi
       additionalProperties;
     if (member === false) {
       misspelt.add(nearest(key, known));
-      findings.push(unknownKey(key, value, known, at));
+      findings.push(unknownKey(key, value, shape, at));
     } else if (propertyNames && !fits(propertyNames, key)) {
       const remedy = suggest(
         key,
@@ -137,8 +138,12 @@ function checkMembers(shape: Shape, object: JsonObject, at: Origin, findings: Fi
   return at.pointer === "" || required.every((key) => Object.hasOwn(sound, key)) ? sound : undefined;
 }
 
-function unknownKey(key: string, value: Json, known: string[], at: Origin): Finding {
-  let remedy = suggest(key, known, `The keys here are ${known.join(", ")}.`);
+function unknownKey(key: string, value: Json, shape: Shape, at: Origin): Finding {
+  const known = Object.keys(shape.properties ?? {});
+  const own = Object.keys(shape.patternProperties ?? {}).map(
+    (start) => ` Your own must start with ${start.slice(1)}.`,
+  );
+  let remedy = suggest(key, known, `The keys here are ${known.join(", ")}.${own.join("")}`);
   if (key.includes("\u00a0")) remedy = "It holds no-break spaces: type ordinary ones.";
   else if (value === null && key.includes(" "))
     remedy = "Inside `{ }`, a comma ends the text before it: put that text in quotes.";

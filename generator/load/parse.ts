@@ -68,7 +68,8 @@ export function parse(file: string, text: string, outline?: Outline): Parsed {
   try {
     const jsonFault = /\.json$/i.test(file) ? findJsonFault(text) : undefined;
     if (jsonFault !== undefined) {
-      const remedy = "Correct it here. JSON has no comments, trailing commas or single quotes.";
+      const remedy =
+        "Correct it here. JSON has no comments, trailing commas, single quotes, NaN or Infinity.";
       return fault("invalid-syntax", jsonFault, "This is not valid JSON.", remedy);
     }
     const events = parseEvents(text, { maxDepth: MAX_NESTING });

@@ -27,7 +27,7 @@ test.each(
     ],
     "OpenAI Chat": { model: "m", tools: [{ type: "function", function: { ...about, parameters: schema } }] },
     "OpenAI functions": { functions: [{ ...about, parameters: schema }] },
-    Anthropic: [{ type: "custom", ...about, input_schema: schema, cache_control: { type: "ephemeral" } }],
+    Anthropic: [{ type: "custom", ...about, input_schema: schema }],
     Gemini: [{ functionDeclarations: [{ ...about, parameters: upper }] }],
     "Gemini JSON Schema": {
       tools: [{ function_declarations: [{ ...about, parameters: null, parametersJsonSchema: schema }] }],

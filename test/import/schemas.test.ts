@@ -146,7 +146,7 @@ test.each([
   [{ ...text, examples: [5] }, text, "5"],
   [{ ...text, format: "path" }, text, '"format": "path"'],
   [{ ...text, pattern: "(?i)a" }, text, '"pattern"'],
-  [{ ...text, pattern: "^[[:alpha:]]+$" }, text, '"pattern"'],
+  [{ ...text, pattern: "^a++$" }, text, '"pattern"'],
   [{ ...text, minimum: 1 }, text, '"minimum"'],
   [{ ...text, widget: "box" }, text, '"widget"'],
   [{ ...text, maxLength: -1 }, text, '"maxLength"'],

@@ -238,3 +238,42 @@ test.each([
   writeFiles(root, { [file]: "{}", "toolc.ts": "", "contracts/a.yaml": contract("a") });
   expect((await loadFolder(root)).diagnostics).toMatchObject([{ code: "file-not-read", file }]);
 });
+
+test("a JSON file among the contracts is named, unless a $ref uses it or it is the folder's own", async () => {
+  const root = tempDirectory();
+  writeFiles(root, {
+    "contracts/a.yaml": contract("a", { input: { $ref: "shared/outer.json" } }),
+    "contracts/shared/outer.json": { $ref: "inner.json" },
+    "contracts/shared/inner.json": { type: "object" },
+    "contracts/package.json": { name: "contracts", version: "1.0.0" },
+    "contracts/_data.json": [],
+    "contracts/j.json": contract("j"),
+  });
+  expect((await loadFolder(root)).diagnostics).toMatchObject([
+    { code: "file-not-read", severity: "warning", file: "contracts/j.json" },
+  ]);
+});
+
+test.each([
+  ["contracts/a.yaml", "name: a\n<<<<<<< HEAD\nversion: 1\n=======\nversion: 2\n>>>>>>> main\n", 2],
+  ["contracts/a.yaml", "name: a\r\npurpose: |\r\n  One.\r\n=======\r\n  Two.\r\n", 4],
+  ["contracts/a.yaml", "name: a\n>>>>>>> 1a2b3c (fix: a)\n", 2],
+  ["toolc.yaml", "<<<<<<< ours\ntests: true\n||||||| base\n=======\ntests: false\n>>>>>>> theirs\n", 1],
+  ["contracts/_s.json", '{\n<<<<<<< HEAD\n"type": "object"\n=======\n>>>>>>> main\n}', 2],
+])("a merge marker in %s is named: %j", async (file, text, line) => {
+  const root = tempDirectory();
+  const sound = {
+    "contracts/a.yaml": contract("a", { input: { $ref: "_s.json" } }),
+    "contracts/_s.json": { type: "object" },
+  };
+  writeFiles(root, { ...sound, [file]: text });
+  expect((await loadFolder(root)).diagnostics).toMatchObject([{ code: "merge-conflict", file, line }]);
+});
+
+test("text may quote a merge marker", async () => {
+  const root = tempDirectory();
+  const text =
+    "name: a\nversion: 1\nidempotency: read_only\ninput: { type: object }\npurpose: |\n  Finds\n  <<<<<<< HEAD\n  =======\n";
+  writeFiles(root, { "contracts/a.yaml": text });
+  expect((await loadFolder(root)).diagnostics).toEqual([]);
+});

@@ -23,7 +23,11 @@ export function showList(route: Route): void {
   }));
   fill(
     "filters",
-    filtersTemplate({ filters: filters.filter(({ on, total }) => on || total), code: route.code }),
+    filtersTemplate({
+      filters: filters.filter(({ on, total }) => on || total),
+      code: route.code,
+      tag: route.tag,
+    }),
   );
   drawRows(route);
   byId("list").scrollTop = 0;
@@ -65,6 +69,7 @@ function drawRows(route: Route): void {
     class: tool.policy.idempotency.class,
     className: CLASSES[tool.policy.idempotency.class],
     approval: tool.policy.approval === "required",
+    deprecated: tool.metadata?.deprecated,
     findings: findingsOf(tool).length,
     current: tool.name === route.tool,
   }));

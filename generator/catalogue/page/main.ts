@@ -37,8 +37,8 @@ function visit(href: string): void {
 const ACTIONS: Record<string, (value: string) => void> = {
   filter: (id) => adjust({ only: toggleFilter(route.only, id) }),
   kind: (kind) => adjust({ hide: toggled(route.hide, kind) }),
-  anyCode() {
-    adjust({ code: "" });
+  clear(key) {
+    adjust({ [key]: "" });
     searchBox.focus();
   },
   more: () => showMore(route),

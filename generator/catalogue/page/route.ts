@@ -13,6 +13,8 @@ export interface Route {
   only?: string;
   /** The code of a finding that listed tools must have. */
   code?: string;
+  /** A tag that listed tools must have. */
+  tag?: string;
   /** Kinds of link that the graph leaves out, with commas between. */
   hide?: string;
 }
@@ -26,9 +28,9 @@ export function hrefOf(route: Route): string {
 }
 
 /** Where a link leads: the reader's search and choices come along, unless it sets them. */
-export function follow({ provider, q, only, code, hide }: Route, href: string): Route {
+export function follow({ provider, q, only, code, tag, hide }: Route, href: string): Route {
   const target = parseRoute(href);
-  return { ...target, provider, q, only, code, hide, ...target };
+  return { ...target, provider, q, only, code, tag, hide, ...target };
 }
 
 export function membersOf(list: string | undefined): string[] {

@@ -1,3 +1,4 @@
+import type { Json } from "../../../runtime/core/json.js";
 import type { Field, ToolEntry } from "../model.js";
 import { catalogue, findingsOf } from "./data.js";
 import { membersOf, type Route, toggled } from "./route.js";
@@ -32,6 +33,7 @@ export const FILTERS: Filter[] = [
     holds: ({ shown }) => shown.some(({ strict }) => strict === false),
   },
   { id: "versions", label: "Versioned", holds: ({ version }) => version > 1 },
+  { id: "deprecated", label: "Deprecated", holds: ({ metadata }) => metadata?.deprecated !== undefined },
 ];
 
 export function toggleFilter(only: string | undefined, id: string): string {
@@ -60,11 +62,12 @@ interface Haystack {
 const haystacks = new Map<ToolEntry, Haystack>();
 
 /** The tools that pass every filter and hold every word: first by name, then by field, purpose or other text. */
-export function search({ q = "", only, code }: Route): Match[] {
+export function search({ q = "", only, code, tag }: Route): Match[] {
   const filters = FILTERS.filter(({ id }) => membersOf(only).includes(id));
   const tools = catalogue.tools.filter(
     (tool) =>
       filters.every(({ holds }) => holds(tool)) &&
+      (!tag || tool.metadata?.tags?.includes(tag)) &&
       (!code || findingsOf(tool).some((finding) => finding.code === code)),
   );
   const words = fold(q).split(/\s+/).filter(Boolean);
@@ -85,12 +88,31 @@ export function hasSensitive(tool: ToolEntry): boolean {
   return allFields(tool).some(({ sensitive }) => sensitive);
 }
 
+/** The annotations and the `x-` keys, but for a title that is given twice. */
+export function othersOf({ metadata }: ToolEntry): [key: string, value: Json][] {
+  return [metadata?.annotations, metadata?.extensions]
+    .flatMap((keys) => Object.entries(keys ?? {}))
+    .filter(([key, value]) => key !== "title" || value !== metadata?.title);
+}
+
+function textsIn(value: Json): string[] {
+  if (typeof value !== "object" || value === null) return [String(value)];
+  return (Array.isArray(value) ? value : Object.entries(value)).flatMap(textsIn);
+}
+
 function haystackOf(tool: ToolEntry): Haystack {
   const known = haystacks.get(tool);
   if (known) return known;
   const fields = allFields(tool);
+  const { title = "", tags = [], owner = "", deprecated } = tool.metadata ?? {};
   const texts = [
     tool.name,
+    title,
+    ...tags,
+    owner,
+    deprecated ? `deprecated ${deprecated === true ? "" : deprecated}` : "",
+    ...othersOf(tool).flatMap(textsIn),
+    ...(tool.policy.attachments ?? []),
     tool.purpose,
     ...tool.useWhen,
     ...tool.policy.errors.map(({ code }) => code),
@@ -99,7 +121,7 @@ function haystackOf(tool: ToolEntry): Haystack {
   const haystack = {
     name: fold(tool.name),
     fields: fields.flatMap(({ name }) => (name ? { written: name, folded: fold(name) } : [])),
-    purpose: fold(tool.purpose),
+    purpose: fold(`${title}\n${tool.purpose}`),
     all: fold(texts.join("\n")),
   };
   haystacks.set(tool, haystack);

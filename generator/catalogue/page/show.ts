@@ -22,7 +22,7 @@ export function show(route: Route, before?: Route): void {
 
   const box = byId<HTMLInputElement>("search");
   if (box.value !== (route.q ?? "")) box.value = route.q ?? "";
-  if (differs("q", "only", "code")) showList(route);
+  if (differs("q", "only", "code", "tag")) showList(route);
   if (differs("tool")) markCurrent(route);
 
   if (page === "tool") {

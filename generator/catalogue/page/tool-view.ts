@@ -1,5 +1,6 @@
 import fieldsTemplate from "../../../templates/catalogue/fields.html.hbs";
 import toolTemplate from "../../../templates/catalogue/tool.html.hbs";
+import { visible } from "../../diagnostics/visible.js";
 import type { Field, ToolEntry, VersionEntry } from "../model.js";
 import { edges, findingsOf } from "./data.js";
 import { findingsHtml } from "./findings-view.js";
@@ -7,7 +8,7 @@ import { neighbourhoodHtml } from "./graph-view.js";
 import { jsonHtml } from "./json.js";
 import { providerHtml } from "./provider-view.js";
 import { hrefOf, type Route } from "./route.js";
-import { hasSensitive } from "./search.js";
+import { hasSensitive, othersOf } from "./search.js";
 import { CLASSES, describeChange, describePolicy, linkTo } from "./wording.js";
 
 export function toolHtml(tool: ToolEntry, route: Route): string {
@@ -28,6 +29,7 @@ export function toolHtml(tool: ToolEntry, route: Route): string {
   return toolTemplate({
     ...tool,
     ...schemasOf(tool),
+    ...aboutOf(tool),
     class: policy.idempotency.class,
     className: CLASSES[policy.idempotency.class],
     approval: policy.approval === "required",
@@ -35,7 +37,7 @@ export function toolHtml(tool: ToolEntry, route: Route): string {
     sections: sections.map(([at, label, count]) => ({ href: hrefOf({ tool: name, at }), label, count })),
     hasUse: tool.useWhen.length + tool.notFor.length > 0 || tool.doesNotReturn,
     notFor: tool.notFor.map(({ case: text, use }) => ({ text, use: use && linkTo(use) })),
-    policy: describePolicy(policy),
+    policy: describePolicy(tool),
     errors: policy.errors,
     examples: examples.map(({ input, output }) => ({
       input: jsonHtml(input),
@@ -50,13 +52,28 @@ export function toolHtml(tool: ToolEntry, route: Route): string {
   });
 }
 
+function aboutOf(tool: ToolEntry): object {
+  const { title, owner, deprecated, tags } = tool.metadata ?? {};
+  const deprecation = typeof deprecated === "string" && deprecated;
+  const others = othersOf(tool).map(([key, value]) => ({ key: visible(key), value: jsonHtml(value) }));
+  return {
+    title,
+    owner,
+    deprecated,
+    deprecation,
+    others,
+    tags: tags?.map((tag) => ({ tag, href: hrefOf({ tool: tool.name, tag }) })),
+    hasAbout: deprecation || owner || tags || others.length > 0,
+  };
+}
+
 /** Newest first. */
 function historyOf(tool: ToolEntry): object[] {
   const versions: VersionEntry[] = [...tool.earlier, tool];
   const history = versions.map((entry, index) => {
     const before = versions[index - 1];
-    const oldPolicy = before && describePolicy(before.policy);
-    const policy = describePolicy(entry.policy);
+    const oldPolicy = before && describePolicy(before);
+    const policy = describePolicy(entry);
     return {
       version: entry.version,
       file: entry.file,

@@ -1,5 +1,6 @@
-import type { Change, IdempotencyClass, Scope, ToolPolicy } from "../../../runtime/core/contract.js";
+import type { Change, IdempotencyClass, ResultPolicy, Scope } from "../../../runtime/core/contract.js";
 import { listOf } from "../../../runtime/values/describe.js";
+import type { VersionEntry } from "../model.js";
 import { hrefOf } from "./route.js";
 
 export const CLASSES: Record<IdempotencyClass, string> = {
@@ -33,8 +34,11 @@ export function linkTo(name: string, at?: string): ToolLink {
   return { name, href: hrefOf({ tool: name, at }) };
 }
 
-export function describePolicy(policy: ToolPolicy): { term: string; text: string; tools?: ToolLink[] }[] {
-  const { idempotency, approval, parallel, timeoutMs, attempts, dependsOn } = policy;
+export function describePolicy({
+  policy,
+  defer,
+}: VersionEntry): { term: string; text: string; tools?: ToolLink[] }[] {
+  const { idempotency, approval, parallel, timeoutMs, attempts, dependsOn, attachments, result } = policy;
   const { key, scope, statusTool, resend, assumed } = idempotency;
   const sameness = key?.length ? listOf(key, "and") : "arguments";
   return [
@@ -52,7 +56,15 @@ export function describePolicy(policy: ToolPolicy): { term: string; text: string
     })),
     { term: "In a turn", text: parallel ? "May overlap other calls" : "Runs alone" },
     { term: "Limits", text: `${timeoutMs / 1000} s, ${counted(attempts, "attempt")}` },
+    ...(result ? [{ term: "Result", text: describeResult(result) }] : []),
+    ...(attachments ? [{ term: "Attachments", text: attachments.join(", ") }] : []),
+    ...(defer ? [{ term: "Loading", text: "Left to the provider's tool search, where it has one" }] : []),
   ];
+}
+
+function describeResult({ maxBytes, overflow }: ResultPolicy): string {
+  const limit = maxBytes === undefined ? "the gateway's limit" : counted(maxBytes, "byte");
+  return `${overflow === "refuse" ? "Refused" : "Cut"} above ${limit}`;
 }
 
 export function describeChange(change: Change): { step: string; side: string; field: string; text: string } {
