@@ -70,6 +70,8 @@ export interface Field {
   form?: Alternative;
   /** Its only form or, for a list, that of its items. */
   leaf?: Alternative;
+  /** Whether `leaf` is an enum: as written, or at run time through `x-choices`. */
+  enumerated: boolean;
   /** Its own or, failing that, its line in the description of the tool. */
   description: Prose;
   /** Whether its name and description can be judged by rules that read English. */

@@ -4,6 +4,7 @@ import {
   type Alternative,
   alternatives,
   children,
+  enumOf,
   forEachSchema,
   resolve,
   undeclaredSchemas,
@@ -129,6 +130,11 @@ function fieldsOf(tool: Tool, document: SchemaDocument): Field[] {
           forms,
           form,
           leaf,
+          enumerated:
+            (leaf && enumOf(leaf)) !== undefined ||
+            [own, form?.kind === "array" ? form.items : form, leaf].some(
+              (node) => node?.choices !== undefined,
+            ),
           description,
           readable: description.text ? description.english !== "" : tool.english,
           holder: schema,

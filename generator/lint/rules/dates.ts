@@ -76,7 +76,14 @@ export const missingDateFormat: Rule = {
   right: "placed_after: { type: string, format: date, description: Only orders placed after this day. }",
   check: eachField((field) => {
     const { leaf, name, description, tool, schema, readable } = field;
-    if (leaf?.kind !== "string" || leaf.enum || leaf.format || leaf.pattern || !readable || !isDate(field))
+    if (
+      leaf?.kind !== "string" ||
+      field.enumerated ||
+      leaf.format ||
+      leaf.pattern ||
+      !readable ||
+      !isDate(field)
+    )
       return undefined;
     // A list may have a format that contracts do not know.
     if (tool.places.written(tool.places.definition(leaf), "format") !== undefined) return undefined;

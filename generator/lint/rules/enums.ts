@@ -193,7 +193,8 @@ export const enumInProse: Rule = {
   check: eachField((field) => {
     const { leaf, description, name, schema } = field;
     if (leaf?.kind !== "string" && leaf?.kind !== "number") return undefined;
-    if (leaf.enum || leaf.format || schema.from || (leaf.kind === "string" && leaf.pattern)) return undefined;
+    if (field.enumerated || leaf.format || schema.from || (leaf.kind === "string" && leaf.pattern))
+      return undefined;
     const all = choicesIn(description.english);
     const choices = all.find((choices) => isClosedSet(choices, field));
     if (!choices) return undefined;

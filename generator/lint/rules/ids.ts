@@ -92,7 +92,12 @@ export const idOrName: Rule = {
     const subjects = subjectsIn(set);
     return eachField((field) => {
       const { leaf, name, description, schema, words } = field;
-      if (leaf?.kind !== "string" || leaf.enum || leaf.format || words.some((word) => SEARCHES.has(word)))
+      if (
+        leaf?.kind !== "string" ||
+        field.enumerated ||
+        leaf.format ||
+        words.some((word) => SEARCHES.has(word))
+      )
         return undefined;
       const text = description.english;
       const match = ID_OR_NAME.exec(text);

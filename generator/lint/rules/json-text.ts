@@ -26,7 +26,7 @@ export const jsonInString: Rule = {
     const { leaf, description, name, words, tool } = field;
     if (
       leaf?.kind !== "string" ||
-      leaf.enum ||
+      field.enumerated ||
       ["path", "file", "url", "format", "filename"].includes(words.at(-1) ?? "")
     )
       return undefined;

@@ -170,7 +170,7 @@ export const missingUnit: Rule = {
     const { leaf, name, words, description, readable } = field;
     if (
       leaf?.kind !== "number" ||
-      leaf.enum ||
+      field.enumerated ||
       !readable ||
       words.some((word) => ID_WORDS.has(word) || word === "count" || word === "num")
     )

@@ -254,7 +254,7 @@ export const unboundedString: Rule = {
     if (!tool.writes || leaf?.kind !== "string" || leaf.maxLength !== undefined || schema.from || leaf.from)
       return undefined;
     if (tool.listed && !COMPOSED.has(field.words.at(-1) ?? "")) return undefined;
-    if (leaf.enum || leaf.pattern || (leaf.format && !OPEN_FORMATS.has(leaf.format))) return undefined;
+    if (field.enumerated || leaf.pattern || (leaf.format && !OPEN_FORMATS.has(leaf.format))) return undefined;
     return {
       ...onDefinition(field),
       message: `\`${name}\` is written with no limit on its length.`,
