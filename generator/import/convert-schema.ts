@@ -17,10 +17,10 @@ import { checkKeyword } from "../schema/check-keyword.js";
 import { KEYWORDS } from "../schema/keywords.js";
 import { keysAsText } from "./map-keys.js";
 import { closeTogether, partsOf, waive } from "./merged-objects.js";
-import { allowNull, type Keywords, modernise, take } from "./older-forms.js";
+import { allowNull, modernise, take } from "./older-forms.js";
 import { dropped } from "./repair.js";
 import { isGeneratedTitle, tidy } from "./tidy.js";
-import type { Located } from "./tool-list.js";
+import type { Keywords, Located } from "./tool-list.js";
 
 type Role = "input" | "output";
 

@@ -2,7 +2,7 @@ import { childOf, getOwn, type Json } from "../../runtime/core/json.js";
 import { hasFormat } from "../../runtime/values/formats.js";
 import { readPlain } from "../load/build-value.js";
 import { isKnownFormat } from "../schema/keywords.js";
-import type { Keywords } from "./older-forms.js";
+import type { Keywords } from "./tool-list.js";
 
 /** The names in lists that are made from function signatures, and the numbers of Gemini's `Type`. */
 const TYPE_NAMES: [type: string, names: RegExp][] = [

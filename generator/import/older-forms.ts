@@ -4,10 +4,7 @@ import { readPlain } from "../load/build-value.js";
 import { KEYWORDS } from "../schema/keywords.js";
 import { inJavaScriptSyntax } from "./foreign-pattern.js";
 import { formats, types } from "./foreign-types.js";
-import type { Located } from "./tool-list.js";
-
-/** The keywords of one schema, each with the place that it came from. */
-export type Keywords = Map<string, Located>;
+import type { Keywords, Located } from "./tool-list.js";
 
 const RENAMED: Record<string, string> = { ref: "$ref", defs: "$defs", "x-nullable": "nullable" };
 const ANY_KEY = /^\^?(\.\*|\(\.\*\))\$?$/;

@@ -10,6 +10,9 @@ export interface Located<Value = Json> {
   at: Origin;
 }
 
+/** The keywords of one schema, each with the place that it came from. */
+export type Keywords = Map<string, Located>;
+
 /** One tool as a provider or an MCP server lists it, whichever keys that one uses. */
 export interface ListedTool {
   name: Located<string>;

@@ -6,6 +6,8 @@ import { KEYWORDS } from "../schema/keywords.js";
 import type { Metadata } from "./contract.js";
 import type { Reading } from "./reading.js";
 
+const DENIAL = /^\s*(false|no?|off|none|never)\.?\s*$/i;
+
 /** Undefined where the contract has none of the keys. */
 export function readMetadata(
   written: WrittenContract,
@@ -14,6 +16,15 @@ export function readMetadata(
 ): Metadata | undefined {
   const { title, tags = [], owner, deprecated, annotations = {} } = written;
   checkAnnotations(annotations, idempotency, reading);
+  if (typeof deprecated === "string" && DENIAL.test(deprecated)) {
+    const message = `"${deprecated}" is text, so it would mark the tool as deprecated and give that as the reason.`;
+    reading.error(
+      "ambiguous-value",
+      ["deprecated"],
+      message,
+      "Write false without quotes, or remove the key.",
+    );
+  }
   const extensions = readExtensions(written, reading);
   const metadata: Metadata = {
     ...(title && { title }),

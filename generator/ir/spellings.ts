@@ -62,6 +62,8 @@ function mayBeEither(source: SourceFile, pointer: string, type: JsonType, schema
     );
   }
   if (pointer.startsWith("/changes/")) return true;
+  // As in `x-since: 1.10`. Deeper down, an `x-` key may hold schemas for aliases.
+  if (/^\/x-[^/]*$/.test(pointer)) return type === "number";
   const [, parent, listed, fixed] = SCHEMA_VALUE.exec(pointer) ?? [];
   const schema = parent === undefined ? undefined : source.valueAt(parent);
   if (!isObject(schema)) return false;

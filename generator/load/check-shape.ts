@@ -12,6 +12,7 @@ import { nearest } from "../../runtime/values/nearest.js";
 import { formatPlace } from "../../runtime/values/path.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { below, error, onKey, suggest } from "../diagnostics/finding.js";
+import { readPlain } from "./build-value.js";
 
 /** The part of JSON Schema in which toolc's own formats are written, for editors and for `checkShape` alike. */
 export interface Shape {
@@ -163,6 +164,8 @@ function remedyFor(shape: Shape, value: Json): string {
     return "Write it as a list, with `- ` before each item.";
   if (shape.type === "object" && shape.required?.length && !isObject(value))
     return `Write { ${shape.required.map((key) => `${key}: ...`).join(", ")} }.`;
+  if (typeof value === "string" && shape.type !== "string" && hasType(shape, readPlain(value)))
+    return "Remove the quotes.";
   if (typeof value === "string") return suggest(value, (shape.enum ?? []).map(String), otherwise);
   if (value === null || shape.enum || example || shape.type !== "string") return otherwise;
   return isObject(value) ? "Put text that holds `: ` in quotes." : "If this is text, put it in quotes.";

@@ -19,8 +19,11 @@ const PERCENT: Encoding = {
 };
 const PUNYCODE = "write the domain in ASCII, as Punycode";
 
+/** A hint is worked out with no time limit, so there is none for a longer text, or for the slow `url`. */
+const LONGEST_HINTED = 4096;
+
 const ENCODINGS = new Map<string, Encoding>([
-  ...["uri", "uri-reference", "url", "iri", "iri-reference"].map((format) => [format, PERCENT] as const),
+  ...["uri", "uri-reference", "iri", "iri-reference"].map((format) => [format, PERCENT] as const),
   ["hostname", { advice: PUNYCODE, encode: asciiHostname }],
   [
     "email",
@@ -33,7 +36,7 @@ const ENCODINGS = new Map<string, Encoding>([
 
 /** For an address that is right but for its encoding: what to do, and the text that would pass. */
 export function encodingHint(format: string, text: string): { advice: string; encoded: string } | undefined {
-  const encoding = ENCODINGS.get(format);
+  const encoding = text.length <= LONGEST_HINTED ? ENCODINGS.get(format) : undefined;
   const encoded = encoding?.encode(text);
   return encoding && encoded && hasFormat(format, encoded) ? { advice: encoding.advice, encoded } : undefined;
 }

@@ -29,6 +29,7 @@ const FORMAT_HINTS = new Map([
   ["date-time", "YYYY-MM-DDThh:mm:ssZ"],
   ["duration", "such as P1DT2H"],
   ["byte", "base64"],
+  ["iri", "a URI that may hold letters of any script"],
 ]);
 
 const NOUNS = {

@@ -7,6 +7,7 @@ const NON_ASCII = /\P{ASCII}+/gu;
 /** The letters, marks and digits of RFC 5892, its contextual signs, and dots. `URL` would take symbols too. */
 const IDN_CHARACTERS =
   /^[\p{L}\p{Mn}\p{Mc}\p{Nd}\u00b7\u0375\u05f3\u05f4\u0f0b\u3007\u30fb\u3002\uff0e\uff61.\-\p{Join_Control}]+$/u;
+const LONGEST_HOSTNAME = 253;
 const MISPLACED_HYPHEN = /(?:^|\.)-|-(?:\.|$)/;
 
 export function asciiIri(text: string): string | undefined {
@@ -14,6 +15,8 @@ export function asciiIri(text: string): string | undefined {
 }
 
 export function asciiHostname(text: string): string | undefined {
+  // Punycode takes quadratic time, and never makes a name shorter.
+  if (text.length > LONGEST_HOSTNAME) return undefined;
   if (!IDN_CHARACTERS.test(text) || MISPLACED_HYPHEN.test(text)) return undefined;
   // Without a last label of letters, `URL` would read a name of digits as an IPv4 address.
   const url = `http://${text}.x`;

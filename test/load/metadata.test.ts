@@ -47,9 +47,20 @@ test.each([
   [{ tags: "crm" }, "invalid-value", "as a list"],
   [{ tags: ["a", "a"] }, "invalid-value", "Remove one"],
   [{ "x-sensitive": true }, "misplaced-keyword", "under the field"],
+  [{ deprecated: "no" }, "ambiguous-value", "Write false"],
+  [{ deprecated: "false" }, "ambiguous-value", "without quotes"],
+  [{ result: { maxBytes: "4096" } }, "invalid-value", "Remove the quotes"],
+  [{ defer: "true" }, "invalid-value", "Remove the quotes"],
   [{ team: "crm" }, "unknown-key", "x-"],
 ])("%j is refused, with a remedy", async (fields, code, remedy) => {
   expect((await load(fields)).diagnostics).toMatchObject([{ code, remedy: expect.stringContaining(remedy) }]);
+});
+
+test("a version number in an x- key does not lose its last digit", async () => {
+  const text = JSON.stringify(contract("a", { "x-since": 0 })).replace(":0", ":1.10");
+  expect((await loadFiles({ "contracts/a.yaml": text })).diagnostics).toMatchObject([
+    { code: "ambiguous-value", message: "YAML reads 1.10 as 1.1." },
+  ]);
 });
 
 test("toolc bump carries the metadata into the next version", async () => {
