@@ -12,6 +12,7 @@ import { nearest } from "../../runtime/values/nearest.js";
 import { formatPlace } from "../../runtime/values/path.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { below, error, onKey, suggest } from "../diagnostics/finding.js";
+import { readPlain } from "./build-value.js";
 
 /** The part of JSON Schema in which toolc's own formats are written, for editors and for `checkShape` alike. */
 export interface Shape {
@@ -21,6 +22,8 @@ export interface Shape {
   /** Branches differ in type. */
   anyOf?: Shape[];
   properties?: Record<string, Shape>;
+  /** Each pattern is `^` and a prefix. */
+  patternProperties?: Record<string, Shape>;
   required?: string[];
   additionalProperties?: Shape | boolean;
   propertyNames?: Shape;
@@ -96,15 +99,24 @@ function checkItems({ items, uniqueItems }: Shape, list: Json[], at: Origin, fin
 }
 
 function checkMembers(shape: Shape, object: JsonObject, at: Origin, findings: Finding[]): unknown {
-  const { properties = {}, required = [], additionalProperties = true, propertyNames } = shape;
+  const {
+    properties = {},
+    patternProperties = {},
+    required = [],
+    additionalProperties = true,
+    propertyNames,
+  } = shape;
   const known = Object.keys(properties);
   const sound: Record<string, unknown> = {};
   const misspelt = new Set<string | undefined>();
   for (const [key, value] of Object.entries(object)) {
-    const member = getOwn(properties, key) ?? additionalProperties;
+    const member =
+      getOwn(properties, key) ??
+      Object.entries(patternProperties).find(([pattern]) => new RegExp(pattern, "u").test(key))?.[1] ??
+      additionalProperties;
     if (member === false) {
       misspelt.add(nearest(key, known));
-      findings.push(unknownKey(key, value, known, at));
+      findings.push(unknownKey(key, value, shape, at));
     } else if (propertyNames && !fits(propertyNames, key)) {
       const remedy = suggest(
         key,
@@ -127,8 +139,12 @@ function checkMembers(shape: Shape, object: JsonObject, at: Origin, findings: Fi
   return at.pointer === "" || required.every((key) => Object.hasOwn(sound, key)) ? sound : undefined;
 }
 
-function unknownKey(key: string, value: Json, known: string[], at: Origin): Finding {
-  let remedy = suggest(key, known, `The keys here are ${known.join(", ")}.`);
+function unknownKey(key: string, value: Json, shape: Shape, at: Origin): Finding {
+  const known = Object.keys(shape.properties ?? {});
+  const own = Object.keys(shape.patternProperties ?? {}).map(
+    (start) => ` Your own must start with ${start.slice(1)}.`,
+  );
+  let remedy = suggest(key, known, `The keys here are ${known.join(", ")}.${own.join("")}`);
   if (key.includes("\u00a0")) remedy = "It holds no-break spaces: type ordinary ones.";
   else if (value === null && key.includes(" "))
     remedy = "Inside `{ }`, a comma ends the text before it: put that text in quotes.";
@@ -148,6 +164,8 @@ function remedyFor(shape: Shape, value: Json): string {
     return "Write it as a list, with `- ` before each item.";
   if (shape.type === "object" && shape.required?.length && !isObject(value))
     return `Write { ${shape.required.map((key) => `${key}: ...`).join(", ")} }.`;
+  if (typeof value === "string" && shape.type !== "string" && hasType(shape, readPlain(value)))
+    return "Remove the quotes.";
   if (typeof value === "string") return suggest(value, (shape.enum ?? []).map(String), otherwise);
   if (value === null || shape.enum || example || shape.type !== "string") return otherwise;
   return isObject(value) ? "Put text that holds `: ` in quotes." : "If this is text, put it in quotes.";
