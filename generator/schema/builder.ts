@@ -70,7 +70,7 @@ export class Builder implements Building {
       this.conditional.add(part);
       if (keywords["x-sensitive"]) schema.sensitive = true;
       const remedy = "Move it to the property itself, or write the cases as branches of a oneOf.";
-      for (const name of ["x-choices", "x-from"] as const) {
+      for (const name of ["x-choices", "x-from", "x-mcp-header"] as const) {
         if (!keywords[name]) continue;
         this.findings.push(
           error("invalid-keyword", below(origin, name), `${name} cannot depend on a condition.`, remedy),
@@ -97,6 +97,7 @@ export class Builder implements Building {
       from: sources === undefined ? undefined : [sources].flat().map((text) => parseSource(text) as Source),
       // Its path is filled in once the whole schema is built.
       choices: valuesOf(parts, "x-choices").includes(true) ? "." : undefined,
+      header: valuesOf(parts, "x-mcp-header")[0],
       origin: parts[0]?.origin,
     });
     const schema = { ...shape, ...annotations };

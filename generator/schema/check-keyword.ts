@@ -52,6 +52,7 @@ export function checkKeyword(name: string, value: Json, at: Origin): Finding | u
   const [fits, expected] = SHAPES[keyword.holds];
   if (!fits(value))
     return error("invalid-keyword", at, `${name} must be ${expected}.`, remedyFor(name, value, expected));
+  if (name === "x-mcp-header") return checkHeaderName(value as string, at);
   switch (keyword.holds) {
     case "types":
       return checkTypes(value, at);
@@ -103,6 +104,18 @@ function checkFormat(format: string, at: Origin): Finding | undefined {
   if (isKnownFormat(format)) return undefined;
   const remedy = suggest(format, FORMAT_NAMES, "Use a pattern, or say it in the description.");
   return error("unknown-format", at, `toolc cannot check the format ${JSON.stringify(format)}.`, remedy);
+}
+
+/** A token, as RFC 9110 defines it. */
+function checkHeaderName(header: string, at: Origin): Finding | undefined {
+  if (/^[\w!#$%&'*+.^`|~-]+$/.test(header)) return undefined;
+  const remedy = "Use ASCII letters, digits and hyphens, as in Region or Tenant-Id.";
+  return error(
+    "invalid-keyword",
+    at,
+    `${JSON.stringify(header)} cannot be the name of an HTTP header.`,
+    remedy,
+  );
 }
 
 function checkSources(value: Json, at: Origin): Finding | undefined {

@@ -83,9 +83,9 @@ function liftDefault(union: UnionSchema): UnionSchema {
 
 function flatten(branch: Schema): Schema[] {
   if (branch.kind !== "union" || branch.exclusive) return [branch];
-  const { sensitive, from, choices, description } = branch;
+  const { sensitive, from, choices, header, description } = branch;
   return branch.branches.map((inner, index) => ({
-    ...defined({ sensitive, from, choices, description: index === 0 ? description : undefined }),
+    ...defined({ sensitive, from, choices, header, description: index === 0 ? description : undefined }),
     ...inner,
   }));
 }

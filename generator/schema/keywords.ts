@@ -94,6 +94,7 @@ export const KEYWORDS: ReadonlyMap<string, Keyword> = new Map([
     contentSchema: "schema",
     "x-choices": "flag",
     "x-from": "sources",
+    "x-mcp-header": "text",
     "x-sensitive": "flag",
   }),
 ]);

@@ -4,10 +4,11 @@ import type { Finding } from "../diagnostics/diagnostic.js";
 import { below, error, hasErrors, warning } from "../diagnostics/finding.js";
 import { membersOf, typesOf } from "./build-scalar.js";
 import { Builder } from "./builder.js";
+import { checkHeaders } from "./check-headers.js";
 import { checkValue, plainlyFits, type ValueRole } from "./check-values.js";
 import { finish } from "./finish.js";
 import { LimitExceeded } from "./limits.js";
-import type { Raw } from "./raw.js";
+import { type Raw, valuesOf } from "./raw.js";
 import { Reader, type ReadFile } from "./reader.js";
 
 export interface SchemaSource {
@@ -39,6 +40,8 @@ export function normalise({ origin, role, read }: SchemaSource): Normalised {
     // Bounds the schema before any part of it is compiled to check a value.
     const document = finish(root, builder.definitions, origin);
     findings.push(...lostSafeguards(builder));
+    if (role === "input" && valuesOf([...builder.shaping], "x-mcp-header").length > 0)
+      findings.push(...checkHeaders(document, origin));
     if (root.kind !== "never") findings.push(...contradictoryMerges(builder));
     const dropped = checkDefaults(builder, origin);
     checkListedValues(builder, origin);
@@ -73,7 +76,7 @@ function unsatisfiable({ origin, keywords }: Raw, role: string): Finding {
 function lostSafeguards({ inRules, shaping, conditional }: Builder): Finding[] {
   const lost = [...inRules].filter((raw) => !shaping.has(raw) && !conditional.has(raw));
   return lost.flatMap(({ keywords, origin }) =>
-    (["x-choices", "x-from", "x-sensitive"] as const)
+    (["x-choices", "x-from", "x-mcp-header", "x-sensitive"] as const)
       .filter((name) => keywords[name])
       .map((name) =>
         error(

@@ -68,6 +68,7 @@ export interface RawKeywords {
   deprecated?: boolean;
   "x-choices"?: boolean;
   "x-from"?: string | string[];
+  "x-mcp-header"?: string;
   "x-sensitive"?: boolean;
 }
 

@@ -42,6 +42,8 @@ export interface Annotations {
   from?: Source[];
   /** `x-choices`: the field's path, under which a task gives its values. */
   choices?: string;
+  /** `x-mcp-header`: over HTTP, MCP clients repeat the value in the header `Mcp-Param-` and this name. */
+  header?: string;
   /** For the compiler's diagnostics; left out of generated code. */
   origin?: Origin;
 }

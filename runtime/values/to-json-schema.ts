@@ -8,6 +8,8 @@ export type JsonSchema = JsonObject | boolean;
 export interface JsonSchemaOptions {
   /** Whether to write titles, descriptions, defaults and examples. Default: true. */
   annotations?: boolean;
+  /** Whether the annotations include `x-mcp-header`. Default: true. */
+  headers?: boolean;
   /** Writes draft 7, which cannot count what a list contains, in place of 2020-12. */
   draft7?: boolean;
   /** Writes a node in another way; answering undefined leaves it to the standard one. */
@@ -29,6 +31,12 @@ export function toJsonSchema(document: SchemaDocument, options: JsonSchemaOption
   return writer.used.size > 0 ? { ...whole, [writer.shelf]: definitions } : whole;
 }
 
+/** Whether a union is written, with its annotations, as one schema that has a list of types. */
+export function isListOfTypes(union: UnionSchema): boolean {
+  // Clients pass schemas on to providers, some of which refuse a list of types beside an enum.
+  return isDecidedByType(union) && !union.branches.some((branch) => branch.description || "enum" in branch);
+}
+
 class Writer {
   readonly used = new Set<string>();
   readonly shelf: string;
@@ -43,7 +51,15 @@ class Writer {
     const written = this.#options.node?.(schema) ?? this.#shape(schema);
     if (written === false || this.#options.annotations === false) return written;
     const { title, description, deprecated, default: fallback, examples } = schema;
-    const annotations = Object.entries({ title, description, deprecated, default: fallback, examples });
+    const header = this.#options.headers === false ? undefined : schema.header;
+    const annotations = Object.entries({
+      title,
+      description,
+      deprecated,
+      default: fallback,
+      examples,
+      "x-mcp-header": header,
+    });
     return {
       ...(written as JsonObject),
       ...(Object.fromEntries(annotations.filter(([, value]) => value !== undefined)) as JsonObject),
@@ -73,13 +89,8 @@ class Writer {
 
   #union(union: UnionSchema): JsonObject {
     const branches = union.branches.map(this.write);
-    const annotated =
-      this.#options.annotations !== false && union.branches.some(({ description }) => description);
-    // Clients pass schemas on to providers, some of which refuse a list of types beside an enum.
-    const listed =
-      this.#options.annotations !== false && branches.some((branch) => (branch as JsonObject).enum);
-    if (!isDecidedByType(union) || annotated || listed)
-      return { [union.exclusive ? "oneOf" : "anyOf"]: branches };
+    const isMerged = this.#options.annotations === false ? isDecidedByType(union) : isListOfTypes(union);
+    if (!isMerged) return { [union.exclusive ? "oneOf" : "anyOf"]: branches };
     const merged: JsonObject = Object.assign({}, ...branches);
     merged.type = branches.map((branch) => (branch as JsonObject).type as Json);
     if (merged.enum) merged.enum = union.branches.flatMap((branch) => enumOf(branch) ?? []);
