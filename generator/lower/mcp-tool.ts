@@ -4,18 +4,28 @@ import type { McpAnnotations, McpParts } from "../../runtime/core/mcp.js";
 import type { Schema, SchemaDocument } from "../../runtime/core/schema.js";
 import { alternatives, forEachSchema, rulesOf, someSchema } from "../../runtime/values/schema-tree.js";
 import { toJsonSchema } from "../../runtime/values/to-json-schema.js";
-import type { Contract } from "../ir/contract.js";
+import type { Contract, Metadata } from "../ir/contract.js";
+import { defined } from "../schema/conjunction.js";
 
 /** What MCP lists of a tool beside its name, description and input. */
-export function mcpParts({ output, policy }: Contract): McpParts {
-  const outputSchema = output && wholeOutput(output);
-  return { ...(outputSchema && { outputSchema }), annotations: annotationsOf(policy) };
+export function mcpParts({ output, policy, metadata = {} }: Contract): McpParts {
+  return defined<McpParts>({
+    title: metadata.title,
+    outputSchema: output && outputSchemaOf(output, policy),
+    annotations: annotationsOf(policy, metadata.annotations),
+    meta: metaOf(metadata),
+  });
 }
 
-/** Older MCP revisions take only an object as an output schema. */
-function wholeOutput(document: SchemaDocument): JsonObject | undefined {
-  const isObject = alternatives(document, document.root).every(({ kind }) => kind === "object");
-  return isObject ? { type: "object", ...toJsonSchema(forClients(document)) } : undefined;
+/**
+ * An output schema obliges the server to send structured content, and many clients then show the model nothing
+ * else. So there is none for a text, which would be quoted, or where attachments would be hidden.
+ */
+function outputSchemaOf(document: SchemaDocument, { attachments }: ToolPolicy): JsonObject | undefined {
+  const kinds = alternatives(document, document.root).map(({ kind }) => kind);
+  if (attachments || kinds.includes("any") || kinds.every((kind) => kind === "string")) return undefined;
+  const schema = toJsonSchema(forClients(document), { headers: false });
+  return kinds.every((kind) => kind === "object") ? { type: "object", ...schema } : schema;
 }
 
 /**
@@ -41,13 +51,30 @@ function forClients(document: SchemaDocument): SchemaDocument {
   return copy;
 }
 
-/** A contract does not say that a write only adds, or that a tool stays inside one system, so neither is claimed. */
-function annotationsOf({ idempotency }: ToolPolicy): McpAnnotations {
+/**
+ * The class decides whether a tool writes and whether it is safe to repeat. It does not say that a write only
+ * adds, or that a tool stays inside one system, so those are claimed only where the contract's annotations do.
+ */
+function annotationsOf({ idempotency }: ToolPolicy, written: JsonObject = {}): McpAnnotations {
   const reads = idempotency.class === "read_only";
+  const { title, destructiveHint, idempotentHint, openWorldHint, ...others } = written;
   return {
+    // A member of the wrong type would make clients refuse the whole list.
+    ...(typeof title === "string" && { title }),
+    ...others,
     readOnlyHint: reads,
-    destructiveHint: !reads,
-    idempotentHint: reads || idempotency.class === "idempotent_write",
-    openWorldHint: true,
+    destructiveHint: typeof destructiveHint === "boolean" ? destructiveHint : !reads,
+    idempotentHint: (reads || idempotency.class === "idempotent_write") && idempotentHint !== false,
+    openWorldHint: openWorldHint !== false,
   };
+}
+
+function metaOf({ tags, owner, deprecated, extensions }: Metadata): JsonObject | undefined {
+  const meta: JsonObject = {
+    ...(tags?.length && { "toolc/tags": tags }),
+    ...(owner && { "toolc/owner": owner }),
+    ...(deprecated && { "toolc/deprecated": deprecated }),
+    ...extensions,
+  };
+  return Object.keys(meta).length > 0 ? meta : undefined;
 }
