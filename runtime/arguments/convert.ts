@@ -1,9 +1,17 @@
-import { childOf, type Json, jsonType, type Place } from "../core/json.js";
-import type { Schema, UnionSchema } from "../core/schema.js";
+import { childOf, isObject, type Json, type JsonObject, jsonType, type Place } from "../core/json.js";
+import type { ObjectSchema, Schema, UnionSchema } from "../core/schema.js";
 import { jsonEqual } from "../values/canonical.js";
 import { likelyBranches, namesAnother, spellsAlike } from "../values/likely-branches.js";
 import { parseJson } from "../values/parse-json.js";
-import { alternatives, enumOf, isDecidedByType, resolve } from "../values/schema-tree.js";
+import {
+  allowsType,
+  alternatives,
+  enumOf,
+  isDecidedByType,
+  propertyOf,
+  resolve,
+  schemaOfKey,
+} from "../values/schema-tree.js";
 import type { Validator } from "../values/validator.js";
 import { mapParts } from "../values/walk.js";
 
@@ -11,10 +19,11 @@ const PLAIN_NUMBER = /^-?\d+(?:\.\d+)?$/;
 
 /**
  * Reads again each string that fails as it is and has exactly one other reading: a number, a boolean, JSON
- * text of an object or array, or an enum member in another letter case. Nothing else changes, and nothing
- * becomes null. Copies only what changes; the result is still to be validated.
+ * text of an object or array, or an enum member in another letter case. With `nullIsUnset`, an optional field
+ * that is null and may not be is left out. Nothing else changes, and nothing becomes null. Copies only what
+ * changes; the result is still to be validated.
  */
-export function convert(validator: Validator, value: Json, maxDepth: number): Json {
+export function convert(validator: Validator, value: Json, maxDepth: number, nullIsUnset = false): Json {
   const { document } = validator;
   // Branches share their parts, and a recursive union would convert each part once for every path to it.
   const inUnions = new Map<UnionSchema, Map<Json, Json>>();
@@ -24,7 +33,9 @@ export function convert(validator: Validator, value: Json, maxDepth: number): Js
     if (!schema || part === null || (typeof part !== "string" && typeof part !== "object")) return part;
     const target = resolve(document, schema);
     if (target.kind !== "union") {
-      return typeof part === "string" ? readText(target, part) : mapParts(target, part, read);
+      if (typeof part === "string") return readText(target, part);
+      const given = target.kind === "object" ? withoutNulls(part, (key) => isUnset(target, key)) : part;
+      return mapParts(target, given, read);
     }
     if (isDecidedByType(target)) {
       return typeof part === "string" ? readText(target, part) : read(validator.branchOf(target, part), part);
@@ -38,12 +49,7 @@ export function convert(validator: Validator, value: Json, maxDepth: number): Js
 
   const readUnion = (union: UnionSchema, part: Json): Json => {
     if (validator.branchOf(union, part)) return part;
-    const readings =
-      typeof part === "string"
-        ? readingsOf(union, part)
-        : likelyBranches(document, union, part)
-            .filter((branch, rank) => rank === 0 || !namesAnother(document, branch, part))
-            .map((branch) => read(branch, part));
+    const readings = typeof part === "string" ? readingsOf(union, part) : readBranches(union, part);
     const [only, ...others] = readings.filter(
       (reading) => reading !== part && validator.branchOf(union, reading),
     );
@@ -51,6 +57,34 @@ export function convert(validator: Validator, value: Json, maxDepth: number): Js
     if (only === undefined) return readings[0] ?? part;
     return others.every((other) => jsonEqual(other, only)) ? only : part;
   };
+
+  const readBranches = (union: UnionSchema, part: Json): Json[] => {
+    const telling = withoutNulls(part, () => true);
+    return likelyBranches(document, union, telling)
+      .filter((branch, rank) => rank === 0 || !namesAnother(document, branch, telling))
+      .map((branch) =>
+        read(
+          branch,
+          withoutNulls(part, (key) => belongsToAnother(union, branch, key)),
+        ),
+      );
+  };
+
+  const withoutNulls = (part: Json, isLeftOut: (key: string) => boolean): Json => {
+    if (!nullIsUnset || !isObject(part)) return part;
+    const entries = Object.entries(part);
+    const kept = entries.filter(([key, field]) => field !== null || !isLeftOut(key));
+    return kept.length < entries.length ? (Object.fromEntries(kept) as JsonObject) : part;
+  };
+
+  const isUnset = (object: ObjectSchema, key: string): boolean => {
+    const property = propertyOf(object, key);
+    return property !== undefined && !property.required && !allowsType(document, property.schema, "null");
+  };
+
+  const belongsToAnother = (union: UnionSchema, branch: Schema, key: string): boolean =>
+    !alternatives(document, branch).some((form) => form.kind === "object" && schemaOfKey(form, key)) &&
+    alternatives(document, union).some((form) => form.kind === "object" && propertyOf(form, key));
 
   const readText = (schema: Schema, text: string): Json => {
     const [only, another] = readingsOf(schema, text);
@@ -82,7 +116,7 @@ function meaningOf(text: string, maxDepth: number): Json {
   return isExact ? parsed.value : text;
 }
 
-/** The places of the strings that `convert` replaced. */
+/** The places of the strings that `convert` replaced, and of the nulls that it left out. */
 export function convertedPlaces(before: Json, after: Json, place: Place = []): Place[] {
   if (before === after) return [];
   if (typeof before !== "object" || before === null) return [place];

@@ -1,4 +1,5 @@
 import type { Json } from "../core/json.js";
+import { isMcpForm } from "../core/mcp.js";
 import { type Decoded, decode } from "../values/decode.js";
 import { applyDefaults } from "../values/defaults.js";
 import { type JsonFault, parseJson } from "../values/parse-json.js";
@@ -115,7 +116,8 @@ function reread(
 ): Reading {
   const { validator } = form;
   const rounded = mayBeRounded ? roundedPlaces(validator.document, decoded.value) : [];
-  const converted = convert(validator, decoded.value, limits.argumentDepth);
+  // Many MCP clients write null for each option that the model left out, and no feedback can change that.
+  const converted = convert(validator, decoded.value, limits.argumentDepth, isMcpForm(form.wire));
   // Text inside text may add up to any depth, and equal texts have become one shared object.
   const { value, faults, weight } = copyOf(converted, limits);
   if (faults.length > 0) return { failure: tooDeep(limits) };
