@@ -3,12 +3,13 @@ import { decideApproval, LedgerRefusal } from "../ledger/operations.js";
 import { LedgerUnavailable, Transaction } from "../ledger/transaction.js";
 import { overQuota } from "../values/strict-quota.js";
 import { CHECK_FAILED, LEDGER_UNAVAILABLE, NOT_AUTHORIZED } from "./api/failures.js";
-import type { GatewayHost, ListedTool, TaskHost } from "./api/host.js";
+import type { GatewayHost, GatewayHostOptions, ListedTool, TaskHost } from "./api/host.js";
 import type { Gateway, Json, TaskBase } from "./api/index.js";
+import { checkOptionNames } from "./api/options.js";
 import { refusal } from "./state/answer.js";
 import { stopped } from "./state/budget.js";
 import { deliveryIdOf, salted } from "./state/call.js";
-import { openTasklessSession } from "./state/open-taskless.js";
+import { openTasklessSession, selectedTools } from "./state/open-taskless.js";
 import { type Services, servicesOf } from "./state/services.js";
 import { toolChoiceOf, updateTask } from "./state/session.js";
 import { versionOf } from "./tools/catalogue.js";
@@ -31,7 +32,9 @@ export function hostTask(task: Pick<TaskBase, "spend">): TaskHost {
   return new SessionHost(openTaskOf(task));
 }
 
-const gatewayHosts = new WeakMap<Services, GatewayHost>();
+/** By selection of tools. A server is made for each request, and may select anew for each caller. */
+const gatewayHosts = new WeakMap<Services, Map<string, GatewayHost>>();
+const MAX_KEPT_HOSTS = 64;
 
 /**
  * What an adapter needs of a gateway to serve calls that belong to no task, as MCP's do.
@@ -40,23 +43,40 @@ const gatewayHosts = new WeakMap<Services, GatewayHost>();
  * const host = await hostGateway(gateway).open({ principal: user, canAsk: false });
  * const { result } = await host.call({ id: randomUUID(), name, arguments: input });
  */
-export function hostGateway(gateway: Pick<Gateway, "close">): GatewayHost {
+export function hostGateway(gateway: Pick<Gateway, "close">, options: GatewayHostOptions = {}): GatewayHost {
+  checkOptionNames("hostGateway", options, ["tools"]);
   const services = servicesOf(gateway);
-  const host = gatewayHosts.get(services) ?? newGatewayHost(services);
-  gatewayHosts.set(services, host);
+  const hosts = gatewayHosts.get(services) ?? new Map<string, GatewayHost>();
+  gatewayHosts.set(services, hosts);
+  const key = JSON.stringify([options.tools]);
+  const host = hosts.get(key) ?? newGatewayHost(services, selectedTools(services, options.tools));
+  hosts.set(key, host);
+  if (hosts.size > MAX_KEPT_HOSTS) hosts.delete(hosts.keys().next().value as string);
   return host;
 }
 
-function newGatewayHost(services: Services): GatewayHost {
+function newGatewayHost(services: Services, only: ReadonlySet<string> | undefined): GatewayHost {
   let loading: Promise<Offers> | undefined;
+  let loaded: Offers | undefined;
+  const load = async (): Promise<Offers> => {
+    loaded = await offerEveryVersion(services.catalogue, only);
+    return loaded;
+  };
   const offers = (): Promise<Offers> => {
-    loading ??= offerEveryVersion(services.catalogue).catch((error) => {
+    loading ??= load().catch((error) => {
       loading = undefined;
       throw error;
     });
     return loading;
   };
   return {
+    get isLoaded() {
+      return loaded !== undefined;
+    },
+    async load() {
+      await Promise.allSettled([offers()]);
+    },
+    findTool: (name) => loaded && findTool(loaded, name),
     listTools: () =>
       offers().then(listTools, (error) => {
         services.listeners.report(error, { stage: "load" });
@@ -83,6 +103,11 @@ function listTools({ listed }: Offers): ListedTool[] {
   });
 }
 
+function findTool({ byName }: Offers, name: string): ReturnType<TaskHost["findTool"]> {
+  const offer = byName.get(name);
+  return offer && { ...offer.wire, tool: offer.tool, version: offer.version };
+}
+
 class SessionHost implements TaskHost {
   readonly #open: OpenTask;
 
@@ -104,8 +129,7 @@ class SessionHost implements TaskHost {
   }
 
   findTool(name: string): ReturnType<TaskHost["findTool"]> {
-    const offer = this.#open.session.offers.byName.get(name);
-    return offer && { ...offer.wire, tool: offer.tool, version: offer.version };
+    return findTool(this.#open.session.offers, name);
   }
 
   fitsOutput(name: string, output: Json): boolean {

@@ -4,7 +4,7 @@ import type { Stop } from "../../core/outcome.js";
 import type { Provider, WireTool } from "../../core/wire.js";
 import type { Ending, ToolChoice } from "../../providers/protocol.js";
 import type { Budget } from "./settings.js";
-import type { CallResult, HandleOptions, ToolCall, Turn } from "./task.js";
+import type { CallResult, HandleOptions, TaskOptions, ToolCall, Turn } from "./task.js";
 
 /** A tool as a model is shown it, under `name`. Its schemas are shared: copy one before an SDK changes it. */
 export interface ListedTool extends Omit<WireTool, "codec" | "quota" | "choices"> {
@@ -89,12 +89,22 @@ export interface Caller {
   duplicateWindowMs?: number | undefined;
   /** Whether the caller's user can be asked about a call. */
   canAsk: boolean;
+  /** The caller's W3C trace context. It parents the call's span and names its events' trace, unless it is malformed. */
+  traceparent?: string | undefined;
+  tracestate?: string | undefined;
 }
+
+export type GatewayHostOptions = Pick<TaskOptions, "tools">;
 
 /** An adapter's view of a gateway whose clients own the loop. The tools have their MCP form. */
 export interface GatewayHost {
   /** The newest version of each tool. Rejects if the tools cannot be loaded, and tells `onError` why. */
   listTools(): Promise<ListedTool[]>;
+  readonly isLoaded: boolean;
+  /** Loads the tools now, as `listTools` and `open` would. It never rejects: a failure is left for those to report. */
+  load(): Promise<void>;
+  /** As a task's, for a caller that cannot wait. It finds nothing until `isLoaded`. */
+  findTool: TaskHost["findTool"];
   /** Opens a host for one call. */
   open(caller: Caller): Promise<TaskHost>;
   /** What the model is told of a call that has no principal. */

@@ -9,7 +9,7 @@ export async function observeCall(
   call: CheckedCall,
   work: () => Promise<Answer>,
 ): Promise<{ answer: Answer; event: CallEvent | undefined }> {
-  const span = startToolSpan(call.offer?.tool);
+  const span = startToolSpan(call.offer?.tool, call.session.remoteParent);
   const isWatched = span !== undefined || call.session.services.listeners.wantsEvents;
   const startedAt = isWatched ? performance.now() : 0;
   // Taken before the application's code gets the input, which it may change.

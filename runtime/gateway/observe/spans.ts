@@ -1,5 +1,7 @@
 import type { Attributes, Context, ContextManager, Span, TracerProvider } from "@opentelemetry/api";
 import type { CallEvent } from "../api/events.js";
+import type { TraceContext } from "../state/trace-context.js";
+import { spanContextIn, withRemoteParent } from "./remote-parent.js";
 
 /**
  * Where every 1.x copy of `@opentelemetry/api` keeps what the application has registered. Looking there costs
@@ -18,7 +20,7 @@ export interface ToolSpan {
 }
 
 /** Undefined where no tracer is registered. `tool` is a declared name, never one that a model made up. */
-export function startToolSpan(tool: string | undefined): ToolSpan | undefined {
+export function startToolSpan(tool: string | undefined, remote?: TraceContext): ToolSpan | undefined {
   const registry = (globalThis as { [REGISTRY]?: Registry })[REGISTRY];
   if (!registry?.trace) return undefined;
   const { trace, context: manager } = registry;
@@ -28,15 +30,22 @@ export function startToolSpan(tool: string | undefined): ToolSpan | undefined {
     "gen_ai.tool.type": "function",
     ...(tool !== undefined && { "gen_ai.tool.name": tool }),
   };
-  return unlessItThrows(() =>
-    trace.getTracer("toolc").startActiveSpan(name, { attributes }, (span): ToolSpan => {
-      const active = manager?.active() as Context;
-      return {
-        within: (run) => (manager ? manager.with(active, run) : run()),
-        end: (event) => unlessItThrows(() => finish(span, event)),
-      };
-    }),
-  );
+  const started = (span: Span): ToolSpan => {
+    const active = manager?.active() as Context;
+    return {
+      within: (run) => (manager ? manager.with(active, run) : run()),
+      end: (event) => unlessItThrows(() => finish(span, event)),
+    };
+  };
+  return unlessItThrows(() => {
+    const tracer = trace.getTracer("toolc");
+    if (!remote) return tracer.startActiveSpan(name, { attributes }, started);
+    // The span that would have been the parent, such as the HTTP request's, is linked instead.
+    const ambient = manager?.active();
+    const context = spanContextIn(ambient);
+    const links = context ? [{ context }] : [];
+    return tracer.startActiveSpan(name, { attributes, links }, withRemoteParent(ambient, remote), started);
+  });
 }
 
 /** A broken tracer or exporter must not change a call's outcome. */

@@ -2,15 +2,29 @@ import { type TaskKeys, taskKeys } from "../../ledger/keys.js";
 import type { ConversationRecord } from "../../ledger/records.js";
 import { SWITCHES_KEY } from "../../ledger/switches.js";
 import { Transaction } from "../../ledger/transaction.js";
-import type { Caller } from "../api/host.js";
+import type { Caller, GatewayHostOptions } from "../api/host.js";
+import { checkTaskOptions } from "../api/options.js";
 import type { Offers } from "../tools/offers.js";
 import { newConversation } from "./pins.js";
 import { tasklessPolicy } from "./policy.js";
 import type { Services } from "./services.js";
 import type { Session } from "./session.js";
+import { readTraceContext } from "./trace-context.js";
 
 /** Stands for the conversation or the task that a caller does not name. Ledgers hold it. */
 const UNNAMED = "mcp";
+
+/** The names of the tools that are selected, checked as a task's are. Undefined: all of them. */
+export function selectedTools(
+  { catalogue }: Services,
+  tools: GatewayHostOptions["tools"],
+): ReadonlySet<string> | undefined {
+  const names = checkTaskOptions(
+    { conversation: UNNAMED, id: UNNAMED, principal: { id: UNNAMED }, tools },
+    catalogue.tools,
+  );
+  return names && new Set(names);
+}
 
 /** Opens a session for one call. Only its conversation is kept, in a record that does not grow. */
 export async function openTasklessSession(
@@ -24,6 +38,7 @@ export async function openTasklessSession(
   const preloaded = new Transaction(services.ledger);
   const conversation = await preloaded.run(commonKeys, () => findOrCreate(preloaded, keys));
   const task = { pins: "", shown: [], startedAt: preloaded.now };
+  const remoteParent = readTraceContext(caller);
   return {
     services,
     policy: tasklessPolicy(services.limits, caller),
@@ -36,7 +51,8 @@ export async function openTasklessSession(
     toolPolicy: "auto",
     known: undefined,
     budget: services.budget,
-    eventBase: { conversationId, taskId, provider: "mcp" },
+    eventBase: { traceId: remoteParent?.traceId, conversationId, taskId, provider: "mcp" },
+    remoteParent,
     offers,
     keys,
     commonKeys,

@@ -12,6 +12,7 @@ import type { Offers } from "../tools/offers.js";
 import { type Opening, usedMs } from "./budget.js";
 import type { SessionPolicy } from "./policy.js";
 import type { Services } from "./services.js";
+import type { TraceContext } from "./trace-context.js";
 
 /** One opening of a task, in this process. */
 export interface Session {
@@ -28,6 +29,8 @@ export interface Session {
   readonly budget: Budget;
   readonly opening: Opening;
   readonly eventBase: EventBase;
+  /** The caller's span, where it is in another process. */
+  readonly remoteParent?: TraceContext | undefined;
   readonly offers: Offers;
   readonly keys: TaskKeys;
   /** The keys of the records that every call reads. */

@@ -31,11 +31,13 @@ export function toOffers(callable: readonly Offer[], listed: readonly ShownTool[
 }
 
 /** For MCP, whose names carry the version: every version is callable, and the newest is listed. */
-export async function offerEveryVersion(catalogue: Catalogue): Promise<Offers> {
+export async function offerEveryVersion(catalogue: Catalogue, only?: ReadonlySet<string>): Promise<Offers> {
   const loaded = await Promise.all([...catalogue.tools.values()].map((tool) => tool.load()));
-  const tools = loaded.map(({ definition }) =>
+  const offered = loaded.filter(({ definition }) => only?.has(definition.name) ?? true);
+  const tools = offered.map(({ definition }) =>
     definition.versions.map((version) => shownAs("mcp", definition, version)),
   );
+  // Of every tool, since another server on the ledger may offer those that depend on these.
   const required = loaded.flatMap(({ definition }) =>
     definition.policy.dependsOn.filter((link) => link.required),
   );
