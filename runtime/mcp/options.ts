@@ -1,13 +1,21 @@
-import { INVALID_PARAMS, ProtocolError, type ServerContext } from "@modelcontextprotocol/server";
-import type { Awaitable, Principal } from "../gateway/api/index.js";
+import {
+  INVALID_PARAMS,
+  ProtocolError,
+  type ServerContext,
+  TRACEPARENT_META_KEY,
+  TRACESTATE_META_KEY,
+} from "@modelcontextprotocol/server";
+import type { Awaitable, Principal, TaskOptions, Tools } from "../gateway/api/index.js";
 import { checkOptionNames } from "../gateway/api/options.js";
-import type { Caller } from "../gateway/host.js";
+import type { Caller, ListedTool } from "../gateway/host.js";
 
 const TASK_META_KEY = "toolc/task";
 const OPTIONS = [
   "principal",
   "context",
   "conversation",
+  "tools",
+  "ignoreArguments",
   "duplicateWindowMs",
   "name",
   "version",
@@ -16,11 +24,19 @@ const OPTIONS = [
 
 type FromRequest<Value, Who> = (request: ServerContext, principal: Who) => Awaitable<Value>;
 
-export type McpServerOptions<Context = unknown, Who extends Principal = Principal> = {
+export type McpServerOptions<
+  Context = unknown,
+  Who extends Principal = Principal,
+  T extends Tools = Tools,
+> = {
   /** Who is calling. If it returns undefined or throws, nothing runs. */
   principal: (request: ServerContext) => Awaitable<Who | undefined>;
   /** Left out, or returning undefined: all of a principal's calls are one conversation. */
   conversation?: FromRequest<string | undefined, Who>;
+  /** A subset of the tools: those named, or those with any of the tags. The others are neither listed nor callable. */
+  tools?: TaskOptions<T>["tools"];
+  /** Keys that a client adds to the arguments, such as `toolCallId`. They are dropped, except where a tool declares them. */
+  ignoreArguments?: readonly string[];
   /** For how long an identical write may be a client's retry. Default: the gateway's `limits.duplicateWindowMs`. */
   duplicateWindowMs?: number;
   /** What clients are told about the server. */
@@ -40,7 +56,11 @@ export function checkOptions(options: McpServerOptions): void {
     if (options[name] !== undefined && typeof options[name] !== "function")
       throw new TypeError(`mcpServer's \`${name}\` must be a function of the request.`);
   }
-  const { duplicateWindowMs = 1 } = options;
+  const { tools = [], ignoreArguments = [], duplicateWindowMs = 1 } = options;
+  if (!Array.isArray(tools) && !Array.isArray((tools as { tags?: unknown } | null)?.tags))
+    throw new TypeError("mcpServer's `tools` must be a list of names, or { tags: [...] }.");
+  if (!Array.isArray(ignoreArguments) || !ignoreArguments.every(isId))
+    throw new TypeError('mcpServer\'s `ignoreArguments` must be a list of keys, such as ["toolCallId"].');
   if (typeof duplicateWindowMs !== "number" || !(duplicateWindowMs >= 1))
     throw new TypeError("mcpServer's `duplicateWindowMs` must be a number, at least 1.");
 }
@@ -68,6 +88,26 @@ export function namedTask({ mcpReq }: ServerContext): string | undefined {
     INVALID_PARAMS,
     `_meta["${TASK_META_KEY}"] must be a string of 1 to 256 characters.`,
   );
+}
+
+export function traceOf({ mcpReq }: ServerContext): Pick<Caller, "traceparent" | "tracestate"> {
+  const [traceparent, tracestate] = [
+    mcpReq._meta?.[TRACEPARENT_META_KEY],
+    mcpReq._meta?.[TRACESTATE_META_KEY],
+  ];
+  return isId(traceparent) ? { traceparent, tracestate: isId(tracestate) ? tracestate : undefined } : {};
+}
+
+/** The arguments without the keys that are to be ignored. */
+export function withoutIgnored(
+  { ignoreArguments }: McpServerOptions,
+  schema: ListedTool["schema"] | undefined,
+  sent: unknown,
+): unknown {
+  if (!ignoreArguments || typeof sent !== "object" || sent === null) return sent;
+  const declared = Object(schema?.properties);
+  const isKept = (key: string): boolean => !ignoreArguments.includes(key) || Object.hasOwn(declared, key);
+  return Object.fromEntries(Object.entries(sent).filter(([key]) => isKept(key)));
 }
 
 function isId(value: unknown): value is string {

@@ -1,13 +1,15 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
-import type { CallResult } from "../gateway/api/index.js";
+import type { CallResult, Json } from "../gateway/api/index.js";
 import type { TaskHost } from "../gateway/host.js";
+import { attachmentBlock } from "./attachments.js";
+import { wellFormed } from "./well-formed.js";
 
 const MISFIT =
   "The call succeeded, but its result does not fit the output schema of this version of the tool. Do not repeat it.";
 
 /** It has no structured content, which some clients check against the output schema even beside an error. */
 export function errorResult(text: string): CallToolResult {
-  return { content: [{ type: "text", text }], isError: true };
+  return { content: [{ type: "text", text: wellFormed(text) }], isError: true };
 }
 
 /**
@@ -15,16 +17,28 @@ export function errorResult(text: string): CallToolResult {
  * again. Such a one travels as an error whose text says that it succeeded.
  */
 export function toolResult(host: TaskHost, name: string, answer: CallResult): CallToolResult {
-  const { state, result: text, output, replayed } = answer;
+  const { state, result: text, attachments = [], replayed } = answer;
   if (state !== "succeeded") return errorResult(text);
-  if (host.findTool(name)?.outputSchema) {
-    if (output === undefined) return errorResult(text);
-    if (!host.fitsOutput(name, output))
-      return errorResult(JSON.stringify({ succeeded: true, replayed, message: MISFIT, result: output }));
+  const hasSchema = host.findTool(name)?.outputSchema !== undefined;
+  const structured = wellFormed(structuredContentOf(answer, hasSchema));
+  if (hasSchema) {
+    if (structured === undefined) return errorResult(text);
+    if (!host.fitsOutput(name, structured))
+      return errorResult(JSON.stringify({ succeeded: true, replayed, message: MISFIT, result: structured }));
   }
-  const result: CallToolResult = { content: [{ type: "text", text }] };
-  if (typeof output === "object" && output !== null && !Array.isArray(output))
-    result.structuredContent = output;
+  const result: CallToolResult = {
+    content: [{ type: "text", text: wellFormed(text) }, ...attachments.map(attachmentBlock)],
+  };
+  if (structured !== undefined) result.structuredContent = structured;
   if (replayed) result._meta = { "toolc/replayed": true };
   return result;
+}
+
+/**
+ * Many clients show the model structured content in place of all the rest. Unless a schema promises it, it is left
+ * out where it would say nothing, quote a text or hide an attachment.
+ */
+function structuredContentOf({ output, attachments }: CallResult, hasSchema: boolean): Json | undefined {
+  if (hasSchema) return output;
+  return output === null || typeof output === "string" || attachments?.length ? undefined : output;
 }

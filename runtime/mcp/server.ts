@@ -1,20 +1,29 @@
 import { randomUUID } from "node:crypto";
 import {
   type CallToolResult,
-  INTERNAL_ERROR,
   INVALID_PARAMS,
   type InputRequiredResult,
-  McpServer,
-  type Tool as McpTool,
+  type McpServer,
   ProtocolError,
   type ServerContext,
   type StandardSchemaV1,
 } from "@modelcontextprotocol/server";
 import type { Gateway, Principal, Tools } from "../gateway/api/index.js";
-import { type GatewayHost, hostGateway } from "../gateway/host.js";
+import { type GatewayHost, hostGateway, type RunOptions } from "../gateway/host.js";
 import { askFor, canElicit, takeAnswer } from "./elicitation.js";
-import { checkOptions, identify, type McpServerOptions, namedTask } from "./options.js";
+import { HeaderCheckingServer } from "./headers.js";
+import { listTools } from "./listing.js";
+import {
+  checkOptions,
+  identify,
+  type McpServerOptions,
+  namedTask,
+  traceOf,
+  withoutIgnored,
+} from "./options.js";
+import { startProgress } from "./progress.js";
 import { errorResult, toolResult } from "./result.js";
+import { wellFormed } from "./well-formed.js";
 
 type CallParams = { name: string; arguments?: unknown };
 
@@ -31,62 +40,66 @@ const AS_SENT: StandardSchemaV1<CallParams> = {
  */
 export function mcpServer<T extends Tools, Context, Who extends Principal>(
   gateway: Gateway<T, Context, Who>,
-  given: McpServerOptions<NoInfer<Context>, NoInfer<Who>>,
+  given: McpServerOptions<NoInfer<Context>, NoInfer<Who>, NoInfer<T>>,
 ): McpServer {
-  const host = hostGateway(gateway);
   const options = given as McpServerOptions;
   checkOptions(options);
+  const host = hostGateway(gateway, { tools: options.tools });
   const { name = "toolc", version = "1", instructions } = options;
-  const mcp = new McpServer({ name, version }, { instructions });
+  const mcp = new HeaderCheckingServer(host, wellFormed({ name, version }), wellFormed(instructions));
 
   // Below `registerTool`, which would validate the arguments itself and cannot leave a callable name unlisted.
   const { server } = mcp;
   server.registerCapabilities({ tools: {} });
   server.setRequestHandler("tools/list", async () => ({ tools: await listTools(host) }));
   server.setRequestHandler("tools/call", { params: AS_SENT }, async (params, request) => {
+    const progress = startProgress(request);
     try {
-      return await callTool(host, options, params, request, canElicit(mcp, request));
+      return await callTool(mcp, host, options, params, request, progress?.report);
     } catch (error) {
-      if (error instanceof ProtocolError) throw error;
+      if (error instanceof ProtocolError)
+        throw new ProtocolError(error.code, wellFormed(error.message), wellFormed(error.data));
       // The SDK would send an exception's text to the client.
       return errorResult(host.refuseAfter(error));
+    } finally {
+      if (progress) await progress.stop();
     }
   });
   return mcp;
 }
 
-async function listTools(host: GatewayHost): Promise<McpTool[]> {
-  const listed = await host.listTools().catch(() => {
-    throw new ProtocolError(INTERNAL_ERROR, "The tools could not be loaded. Were they compiled for mcp?");
-  });
-  const entries = listed.map(({ name, description, schema, outputSchema, annotations }) => ({
-    name,
-    description,
-    inputSchema: schema,
-    outputSchema,
-    annotations,
-  }));
-  return JSON.parse(JSON.stringify(entries));
-}
-
 async function callTool(
+  mcp: McpServer,
   gateway: GatewayHost,
   options: McpServerOptions,
-  { name, arguments: sent }: CallParams,
+  { name, arguments: given }: CallParams,
   request: ServerContext,
-  canAsk: boolean,
+  onProgress: RunOptions["onProgress"],
 ): Promise<CallToolResult | InputRequiredResult> {
   const task = namedTask(request);
   const who = await identify(options, request);
   if (!who) return errorResult(gateway.refuseAnonymous());
   const { duplicateWindowMs } = options;
-  const host = await gateway.open({ ...who, task, signal: request.mcpReq.signal, duplicateWindowMs, canAsk });
+  const host = await gateway.open({
+    principal: who.principal,
+    context: who.context,
+    conversation: who.conversation,
+    task,
+    signal: request.mcpReq.signal,
+    duplicateWindowMs,
+    canAsk: canElicit(mcp, request),
+    ...traceOf(request),
+  });
+  const tool = host.findTool(name);
+  const sent = withoutIgnored(options, tool?.schema, given);
 
   // A request's id says nothing: each client counts from the start, and a retry has a new one.
   const resumed =
     request.mcpReq.requestState() !== undefined && (await takeAnswer(host, request, name, sent));
   const call = { id: resumed || randomUUID(), name, arguments: sent };
-  const answer = await host.call(call);
-  if (!host.findTool(name)) throw new ProtocolError(INVALID_PARAMS, `Unknown tool. ${answer.result}`);
-  return answer.approval ? askFor(host, call, answer.approval) : toolResult(host, name, answer);
+  const answer = await host.call(call, { onProgress });
+  if (!tool) throw new ProtocolError(INVALID_PARAMS, `Unknown tool. ${answer.result}`);
+  if (answer.approval) return wellFormed(askFor(host, call, answer.approval));
+  // For the older revision, this wraps what is not an object, as the SDK does with the listed schema.
+  return mcp.server.projectCallToolResult(toolResult(host, name, answer), tool.outputSchema);
 }
