@@ -1,9 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import type { ContentBlock } from "@modelcontextprotocol/server";
-import type { CallResult } from "../gateway/api/index.js";
-
-type Attachment = NonNullable<CallResult["attachments"]>[number];
+import type { Attachment } from "../gateway/api/index.js";
 
 const TEXTUAL = /^text\/|[/+](?:json|xml|yaml)$/;
 
@@ -14,7 +12,7 @@ export function attachmentBlock({ mediaType: mimeType, data, name }: Attachment)
   if (mimeType.startsWith("audio/")) return { type: "audio", data, mimeType };
   // Clients may keep resources by URI, so different contents never share one.
   const digest = createHash("sha256").update(data).digest("hex").slice(0, 16);
-  const uri = `attachment://${digest}/${encodeURIComponent(name?.toWellFormed() ?? "")}`;
+  const uri = `attachment://${digest}/${encodeURIComponent(name ?? "")}`;
   const bytes = isTextual ? Buffer.from(data, "base64") : undefined;
   return {
     type: "resource",

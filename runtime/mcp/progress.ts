@@ -1,8 +1,5 @@
 import type { ProgressToken, ServerContext } from "@modelcontextprotocol/server";
-import type { CallProgress } from "../gateway/api/index.js";
-import { wellFormed } from "./well-formed.js";
-
-type Progress = Omit<CallProgress, "id" | "tool">;
+import type { Progress } from "../gateway/api/index.js";
 
 const HEARTBEAT_MS = 1000;
 /** Past this many, only the latest report is sent, with the next heartbeat. */
@@ -65,7 +62,7 @@ export class ProgressSender {
       progressToken: this.#token,
       progress,
       ...(total !== undefined && { total: Math.max(total, progress) }),
-      ...(message !== undefined && { message: wellFormed(message) }),
+      ...(message !== undefined && { message }),
     };
     // A client that has gone must not change the call's outcome.
     this.#sending = this.#request.notify({ method: "notifications/progress", params }).catch(() => {});

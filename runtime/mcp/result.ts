@@ -27,7 +27,7 @@ export function toolResult(host: TaskHost, name: string, answer: CallResult): Ca
       return errorResult(JSON.stringify({ succeeded: true, replayed, message: MISFIT, result: structured }));
   }
   const result: CallToolResult = {
-    content: [{ type: "text", text: wellFormed(text) }, ...attachments.map(attachmentBlock)],
+    content: [{ type: "text", text }, ...attachments.map(attachmentBlock)],
   };
   if (structured !== undefined) result.structuredContent = structured;
   if (replayed) result._meta = { "toolc/replayed": true };

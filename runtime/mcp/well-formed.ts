@@ -1,5 +1,3 @@
-/// <reference lib="es2024.string" />
-
 /**
  * A JSON value with U+FFFD for each half of a surrogate pair that stands alone, in its strings and its keys.
  * Strict parsers refuse a whole message for one. A value without any is returned as it is.
