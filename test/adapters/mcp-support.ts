@@ -73,13 +73,15 @@ export async function connect(kind, place, { as = "u1", onAsk } = {}) {
 }
 
 /** One request of the 2026 revision, for a test that plays the client's part in an approval. */
-export async function rawCall({ url }, as, params) {
+export const rawCall = async (place, as, params) => (await rawResponse(place, as, params)).json();
+
+export function rawResponse({ url }, as, params, headers = {}) {
   const _meta = {
     "io.modelcontextprotocol/protocolVersion": "2026-07-28",
     "io.modelcontextprotocol/clientCapabilities": { elicitation: { form: {} } },
     "io.modelcontextprotocol/clientInfo": { name: "test", version: "1" },
   };
-  const response = await fetch(url, {
+  return fetch(url, {
     method: "POST",
     headers: {
       authorization: as,
@@ -88,10 +90,10 @@ export async function rawCall({ url }, as, params) {
       "mcp-protocol-version": "2026-07-28",
       "mcp-method": "tools/call",
       "mcp-name": params.name,
+      ...headers,
     },
     body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { ...params, _meta } }),
   });
-  return response.json();
 }
 
 export const said = (result) => JSON.parse(result.content[0].text);

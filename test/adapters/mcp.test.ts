@@ -69,7 +69,8 @@ describe.each(CLIENTS)("with the client %s", (kind) => {
     }
     expect(runs).toHaveLength(1);
     const list = await call("look");
-    expect([said(list), list.isError, list.structuredContent]).toEqual([[1], undefined, undefined]);
+    const structured = kind === MODERN ? [1] : { result: [1] };
+    expect([said(list), list.isError, list.structuredContent]).toEqual([[1], undefined, structured]);
   });
 
   test("a client without elicitation is refused, and leaves nothing to approve", async () => {
