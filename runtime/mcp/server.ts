@@ -51,6 +51,15 @@ export function mcpServer<T extends Tools, Context, Who extends Principal>(
   // Below `registerTool`, which would validate the arguments itself and cannot leave a callable name unlisted.
   const { server } = mcp;
   server.registerCapabilities({ tools: {} });
+  // The SDK refuses the null that some clients write for no arguments.
+  server.use("tools/call", (request, context, next) =>
+    next(
+      request.params?.arguments === null
+        ? { ...request, params: { ...request.params, arguments: {} } }
+        : request,
+      context,
+    ),
+  );
   server.setRequestHandler("tools/list", async () => ({ tools: await listTools(host) }));
   server.setRequestHandler("tools/call", { params: AS_SENT }, async (params, request) => {
     const progress = startProgress(request);

@@ -67,6 +67,11 @@ describe.each(CLIENTS)("the client %s", (kind) => {
     expect(events[0].converted).toEqual(expect.arrayContaining(["wait_ms", "screen.mode", "steps[].click"]));
   });
 
+  test("may send null for no arguments", async () => {
+    const { outcome } = await setUp();
+    expect([await outcome("trace_call", null), await outcome("scrape", null)]).toEqual([{}, ["url"]]);
+  });
+
   test("may send null for the fields of a union's other forms", async () => {
     const { outcome } = await setUp();
     const unset = { size: null, colour: null, length: null, style: null };
