@@ -1,6 +1,7 @@
 import { jsonSchema, type Tool as SdkTool, type ToolApprovalStatus } from "ai";
 import type { CallProgress, CallResult, ModelProvider, ModelTask, Tools } from "../gateway/api/index.js";
 import { checkOptionNames } from "../gateway/api/options.js";
+import { resultText } from "../gateway/api/results.js";
 import { hostTask, type TaskHost } from "../gateway/host.js";
 import { modelOutputOf } from "./attachments.js";
 import { admit, recordDenials, respondedTo } from "./history.js";
@@ -75,8 +76,9 @@ class Loop {
             this.#feedOf(toolCallId).before(
               this.#execute(toolCallId, name, input, abortSignal).then(outputOf),
             ),
-          toModelOutput: ({ toolCallId, output }) =>
-            modelOutputOf(this.#results.get(toolCallId) ?? { result: JSON.stringify(output) }),
+          // A history that was stored as UI messages has only the whole output.
+          toModelOutput: async ({ toolCallId, output }) =>
+            modelOutputOf(this.#results.get(toolCallId) ?? { result: resultText(await this.#link.host.cutOutput(name, output ?? null)) }),
         },
       ]);
     return Object.fromEntries(entries);

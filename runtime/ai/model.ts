@@ -36,8 +36,9 @@ export function watched(given: LanguageModel, link: Link, onStep: (step: Step) =
           step.take(call);
           return call;
         });
+        const text = content.map((part) => (part.type === "text" ? part.text : "")).join("");
         const { id, modelId = model.modelId } = result.response ?? {};
-        await step.end(endingOf(result.finishReason, model.provider), id, modelId);
+        await step.end(endingOf(result.finishReason, model.provider), id, modelId, text);
         return { ...result, content };
       },
       async wrapStream({ doStream, params }) {
@@ -66,6 +67,7 @@ function withCallsLast(
   const started = new Map<string, string>();
   let response: { id?: string; modelId?: string } = {};
   let ending: Ending | undefined;
+  let text = "";
 
   const renamed = (part: StreamPart): StreamPart => {
     if (part.type === "tool-input-start" && !part.providerExecuted)
@@ -82,13 +84,14 @@ function withCallsLast(
       for (let read = await reader.read(); !read.done; read = await reader.read()) {
         const part = renamed(read.value);
         if (part.type === "response-metadata") response = { ...response, ...part };
+        if (part.type === "text-delta") text += part.delta;
         if (part.type === "error") ending = "failed";
         if (part.type === "finish") ending ??= endingOf(part.finishReason, model.provider);
         const isOurs = part.type === "tool-call" && !part.providerExecuted && step.take(part);
         if (isOurs || part.type === "finish" || (held.length > 0 && !isInput(part))) held.push(part);
         else return controller.enqueue(part);
       }
-      await step.end(ending ?? "incomplete", response.id, response.modelId ?? model.modelId);
+      await step.end(ending ?? "incomplete", response.id, response.modelId ?? model.modelId, text);
       for (const part of held) controller.enqueue(part);
       controller.close();
     },

@@ -4,6 +4,7 @@ import type { CheckedTurn, TaskHost } from "../gateway/host.js";
 import type { CallPart, ModelRequest } from "./types.js";
 
 const TOOL_MISSING = { code: "REQUIRED_TOOL_MISSING", message: "The model did not call a required tool." };
+const CALL_BOTCHED = { code: "RESPONSE_INCOMPLETE", message: "The model meant to call a tool, but made no real call." };
 
 /** What the steps of one `aiTools` share. */
 export interface Link extends Pick<HandleOptions, "onCall" | "onProgress"> {
@@ -58,7 +59,7 @@ export class Step {
   }
 
   /** Calls wait until the SDK asks about them. A response without any is concluded at once. */
-  async end(ending: Ending, id: string | undefined, model: string | undefined): Promise<void> {
+  async end(ending: Ending, id: string | undefined, model: string | undefined, text: string): Promise<void> {
     const { host, onCall, onProgress } = this.#link;
     const { prompt, toolChoice, abortSignal: signal } = this.#request;
     const calls = [...this.calls.values()];
@@ -73,14 +74,17 @@ export class Step {
       model,
       ending: this.ending,
       calls,
+      text,
       signal,
       onCall,
       onProgress,
     });
     if (calls.length > 0) return;
-    const { next } = await this.#turn.run();
+    const { next, prompt: reminder } = await this.#turn.run();
     // The SDK's loop ends with this answer, so the model cannot be reminded.
-    if (next === "continue" && this.ending === "finished") await host.stop(TOOL_MISSING);
+    if (next !== "continue" || !reminder) return;
+    const lacksTool = this.ending === "finished" && host.toolChoice === "required";
+    await host.stop(lacksTool ? TOOL_MISSING : CALL_BOTCHED);
   }
 
   /** The first question runs the whole turn, in the gateway's order. */

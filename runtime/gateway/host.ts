@@ -5,11 +5,13 @@ import { overQuota } from "../values/strict-quota.js";
 import { CHECK_FAILED, LEDGER_UNAVAILABLE, NOT_AUTHORIZED } from "./api/failures.js";
 import type { GatewayHost, GatewayHostOptions, ListedTool, TaskHost } from "./api/host.js";
 import type { Gateway, Json, TaskBase } from "./api/index.js";
-import { checkOptionNames } from "./api/options.js";
+import { checkOptionNames, selectTools } from "./api/options.js";
+import { fitted } from "./executor/output.js";
+import { withCallerChoices } from "./tools/choices.js";
 import { refusal } from "./state/answer.js";
 import { stopped } from "./state/budget.js";
 import { deliveryIdOf, salted } from "./state/call.js";
-import { openTasklessSession, selectedTools } from "./state/open-taskless.js";
+import { openTasklessSession } from "./state/open-taskless.js";
 import { type Services, servicesOf } from "./state/services.js";
 import { toolChoiceOf, updateTask } from "./state/session.js";
 import { versionOf } from "./tools/catalogue.js";
@@ -49,7 +51,7 @@ export function hostGateway(gateway: Pick<Gateway, "close">, options: GatewayHos
   const hosts = gatewayHosts.get(services) ?? new Map<string, GatewayHost>();
   gatewayHosts.set(services, hosts);
   const key = JSON.stringify([options.tools]);
-  const host = hosts.get(key) ?? newGatewayHost(services, selectedTools(services, options.tools));
+  const host = hosts.get(key) ?? newGatewayHost(services, options.tools && new Set(selectTools(options.tools, services.catalogue.tools)));
   hosts.set(key, host);
   if (hosts.size > MAX_KEPT_HOSTS) hosts.delete(hosts.keys().next().value as string);
   return host;
@@ -77,11 +79,14 @@ function newGatewayHost(services: Services, only: ReadonlySet<string> | undefine
       await Promise.allSettled([offers()]);
     },
     findTool: (name) => loaded && findTool(loaded, name),
-    listTools: () =>
-      offers().then(listTools, (error) => {
+    async listTools(choices) {
+      try {
+        return listTools(withCallerChoices(services.catalogue, await offers(), choices));
+      } catch (error) {
         services.listeners.report(error, { stage: "load" });
         throw error;
-      }),
+      }
+    },
     open: (caller) =>
       services.during(
         async () => new SessionHost(toOpenTask(await openTasklessSession(services, await offers(), caller))),
@@ -139,7 +144,13 @@ class SessionHost implements TaskHost {
     return tool !== undefined && versionOf(tool, offer?.version ?? 0)?.output?.accepts(output) === true;
   }
 
-  checkTurn: TaskHost["checkTurn"] = async ({ id, model, ending, calls, signal, onCall, onProgress }) => {
+  async cutOutput(name: string, output: Json): Promise<Json> {
+    const { offers, services } = this.#open.session;
+    const offer = offers.byName.get(name);
+    return fitted(offer && (await services.catalogue.load(offer.tool)), services.limits, output);
+  }
+
+  checkTurn: TaskHost["checkTurn"] = async ({ id, model, ending, calls, text = "", signal, onCall, onProgress }) => {
     const { session, dispatcher } = this.#open;
     const { services } = session;
     const turnId = salted(
@@ -152,6 +163,7 @@ class SessionHost implements TaskHost {
       model,
       ending,
       calls,
+      text: () => text,
       signal: either(session.signal, signal),
       onCall,
       onProgress,

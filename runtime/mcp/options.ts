@@ -5,7 +5,7 @@ import {
   TRACEPARENT_META_KEY,
   TRACESTATE_META_KEY,
 } from "@modelcontextprotocol/server";
-import type { Awaitable, Principal, TaskOptions, Tools } from "../gateway/api/index.js";
+import type { Awaitable, Choices, Principal, TaskOptions, Tools } from "../gateway/api/index.js";
 import { checkOptionNames } from "../gateway/api/options.js";
 import type { Caller, ListedTool } from "../gateway/host.js";
 
@@ -15,6 +15,7 @@ const OPTIONS = [
   "context",
   "conversation",
   "tools",
+  "choices",
   "ignoreArguments",
   "duplicateWindowMs",
   "name",
@@ -35,6 +36,8 @@ export type McpServerOptions<
   conversation?: FromRequest<string | undefined, Who>;
   /** A subset of the tools: those named, or those with any of the tags. The others are neither listed nor callable. */
   tools?: TaskOptions<T>["tools"];
+  /** The values of the fields with `x-choices`: fixed, or for each caller. */
+  choices?: Choices | FromRequest<Choices, Who>;
   /** Keys that a client adds to the arguments, such as `toolCallId`. They are dropped, except where a tool declares them. */
   ignoreArguments?: readonly string[];
   /** For how long an identical write may be a client's retry. Default: the gateway's `limits.duplicateWindowMs`. */
@@ -69,7 +72,7 @@ export function checkOptions(options: McpServerOptions): void {
 export async function identify(
   options: McpServerOptions,
   request: ServerContext,
-): Promise<Pick<Caller, "principal" | "context" | "conversation"> | undefined> {
+): Promise<Pick<Caller, "principal" | "context" | "conversation" | "choices"> | undefined> {
   const principal = await options.principal(request);
   if (!principal) return undefined;
   if (!isId(principal.id))
@@ -78,7 +81,8 @@ export async function identify(
   if (conversation !== undefined && !isId(conversation))
     throw new TypeError("`conversation` must return undefined, or a string that is not empty.");
   const context = options.context && (await options.context(request, principal));
-  return { principal, context, conversation };
+  const choices = typeof options.choices === "function" ? await options.choices(request, principal) : options.choices;
+  return { principal, context, conversation, choices };
 }
 
 export function namedTask({ mcpReq }: ServerContext): string | undefined {

@@ -60,7 +60,7 @@ export function mcpServer<T extends Tools, Context, Who extends Principal>(
       context,
     ),
   );
-  server.setRequestHandler("tools/list", async () => ({ tools: await listTools(host) }));
+  server.setRequestHandler("tools/list", async (_, request) => ({ tools: await listTools(host, options, request) }));
   server.setRequestHandler("tools/call", { params: AS_SENT }, async (params, request) => {
     const progress = startProgress(request);
     try {
@@ -93,6 +93,7 @@ async function callTool(
     principal: who.principal,
     context: who.context,
     conversation: who.conversation,
+    choices: who.choices,
     task,
     signal: request.mcpReq.signal,
     duplicateWindowMs,
@@ -110,5 +111,5 @@ async function callTool(
   if (!tool) throw new ProtocolError(INVALID_PARAMS, `Unknown tool. ${answer.result}`);
   if (answer.approval) return wellFormed(askFor(host, call, answer.approval));
   // For the older revision, this wraps what is not an object, as the SDK does with the listed schema.
-  return mcp.server.projectCallToolResult(toolResult(host, name, answer), tool.outputSchema);
+  return mcp.server.projectCallToolResult(await toolResult(host, name, answer), tool.outputSchema);
 }

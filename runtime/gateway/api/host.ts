@@ -4,7 +4,7 @@ import type { Stop } from "../../core/outcome.js";
 import type { Provider, WireTool } from "../../core/wire.js";
 import type { Ending, ToolChoice } from "../../providers/protocol.js";
 import type { Budget } from "./settings.js";
-import type { CallResult, HandleOptions, TaskOptions, ToolCall, Turn } from "./task.js";
+import type { CallResult, Choices, HandleOptions, TaskOptions, ToolCall, Turn } from "./task.js";
 
 /** A tool as a model is shown it, under `name`. Its schemas are shared: copy one before an SDK changes it. */
 export interface ListedTool extends Omit<WireTool, "codec" | "quota" | "choices"> {
@@ -27,6 +27,8 @@ export interface HostedTurn extends RunOptions {
   ending: Ending;
   /** Each has an id that is unique in the task. */
   calls: readonly ToolCall[];
+  /** What the model said. A call that is written in a final answer gets a `prompt`, and never runs. */
+  text?: string | undefined;
 }
 
 /** What the application does after a turn. */
@@ -65,6 +67,8 @@ export interface TaskHost {
   findTool(name: string): (Pick<ListedTool, "tool" | "version"> & Partial<ListedTool>) | undefined;
   /** Whether an output fits the version of this name. One that was stored, masked or downgraded may not. */
   fitsOutput(name: string, output: Json): boolean;
+  /** An output as the model may get it: itself, or a copy that is cut to the tool's limit. */
+  cutOutput(name: string, output: Json): Promise<Json>;
   checkTurn(turn: HostedTurn): Promise<CheckedTurn>;
   /** Checks and runs one call, as `task.call` does. */
   call(call: ToolCall, options?: RunOptions): Promise<CallResult>;
@@ -87,6 +91,8 @@ export interface Caller {
   task?: string | undefined;
   /** Overrides `limits.duplicateWindowMs`. */
   duplicateWindowMs?: number | undefined;
+  /** The values of the fields with `x-choices`. Nothing is pinned, so these hold for this call. */
+  choices?: Choices | undefined;
   /** Whether the caller's user can be asked about a call. */
   canAsk: boolean;
   /** The caller's W3C trace context. It parents the call's span and names its events' trace, unless it is malformed. */
@@ -99,7 +105,7 @@ export type GatewayHostOptions = Pick<TaskOptions, "tools">;
 /** An adapter's view of a gateway whose clients own the loop. The tools have their MCP form. */
 export interface GatewayHost {
   /** The newest version of each tool. Rejects if the tools cannot be loaded, and tells `onError` why. */
-  listTools(): Promise<ListedTool[]>;
+  listTools(choices?: Choices): Promise<ListedTool[]>;
   readonly isLoaded: boolean;
   /** Loads the tools now, as `listTools` and `open` would. It never rejects: a failure is left for those to report. */
   load(): Promise<void>;

@@ -13,7 +13,7 @@ import type { LoadedTool } from "../tools/catalogue.js";
 const BYTES_PER_UNIT = 3;
 
 /** The size of the text that the model may be given. */
-export function resultLimit(tool: LoadedTool | undefined, limits: Limits): number {
+function resultLimit(tool: LoadedTool | undefined, limits: Limits): number {
   return tool?.policy.result?.maxBytes ?? limits.resultBytes;
 }
 
@@ -59,7 +59,13 @@ export function shownResult(
   json?: string,
 ): Pick<Answer, "result" | "cut"> {
   const result = resultText(value, json);
-  const maxBytes = Math.max(resultLimit(tool, session.services.limits), MIN_RESULT_BYTES);
-  const fits = result.length * BYTES_PER_UNIT <= maxBytes || Buffer.byteLength(result) <= maxBytes;
-  return fits ? { result } : { result: resultText(cutToFit(value, maxBytes)), cut: true };
+  const shown = fitted(tool, session.services.limits, value, result);
+  return shown === value ? { result } : { result: resultText(shown), cut: true };
+}
+
+/** The value itself, or a cut copy if its text is too long for the model. */
+export function fitted(tool: LoadedTool | undefined, limits: Limits, value: Json, text = resultText(value)): Json {
+  const maxBytes = Math.max(resultLimit(tool, limits), MIN_RESULT_BYTES);
+  const fits = text.length * BYTES_PER_UNIT <= maxBytes || Buffer.byteLength(text) <= maxBytes;
+  return fits ? value : cutToFit(value, maxBytes);
 }

@@ -2,8 +2,8 @@ import { type TaskKeys, taskKeys } from "../../ledger/keys.js";
 import type { ConversationRecord } from "../../ledger/records.js";
 import { SWITCHES_KEY } from "../../ledger/switches.js";
 import { Transaction } from "../../ledger/transaction.js";
-import type { Caller, GatewayHostOptions } from "../api/host.js";
-import { checkTaskOptions } from "../api/options.js";
+import type { Caller } from "../api/host.js";
+import { withCallerChoices } from "../tools/choices.js";
 import type { Offers } from "../tools/offers.js";
 import { newConversation } from "./pins.js";
 import { tasklessPolicy } from "./policy.js";
@@ -13,18 +13,6 @@ import { readTraceContext } from "./trace-context.js";
 
 /** Stands for the conversation or the task that a caller does not name. Ledgers hold it. */
 const UNNAMED = "mcp";
-
-/** The names of the tools that are selected, checked as a task's are. Undefined: all of them. */
-export function selectedTools(
-  { catalogue }: Services,
-  tools: GatewayHostOptions["tools"],
-): ReadonlySet<string> | undefined {
-  const names = checkTaskOptions(
-    { conversation: UNNAMED, id: UNNAMED, principal: { id: UNNAMED }, tools },
-    catalogue.tools,
-  );
-  return names && new Set(names);
-}
 
 /** Opens a session for one call. Only its conversation is kept, in a record that does not grow. */
 export async function openTasklessSession(
@@ -53,7 +41,7 @@ export async function openTasklessSession(
     budget: services.budget,
     eventBase: { traceId: remoteParent?.traceId, conversationId, taskId, provider: "mcp" },
     remoteParent,
-    offers,
+    offers: withCallerChoices(services.catalogue, offers, caller.choices, false),
     keys,
     commonKeys,
     opening: { at: preloaded.now, task },

@@ -53,12 +53,14 @@ export function offerChoices(offers: Offers, choices: Choices): Offers {
   return { ...offers, listed, choices };
 }
 
-function isText(value: unknown): boolean {
-  return typeof value === "string" && value.isWellFormed();
+/** For a call without a task, which pins nothing. A call needs no list, so it is spared writing them in. */
+export function withCallerChoices(catalogue: Catalogue, offers: Offers, given: unknown, isListing = true): Offers {
+  if (catalogue.choices.size === 0 && given === undefined) return offers;
+  const choices = readChoices(catalogue, given);
+  requireChoices(neededChoices(catalogue, offers), choices);
+  return isListing ? offerChoices(offers, choices) : { ...offers, choices };
 }
 
-declare module "./offers.js" {
-  interface Offers {
-    readonly choices?: Choices;
-  }
+function isText(value: unknown): boolean {
+  return typeof value === "string" && value.isWellFormed();
 }

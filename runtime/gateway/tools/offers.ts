@@ -1,6 +1,7 @@
 import type { ToolDefinition, ToolVersion } from "../../core/tool.js";
 import type { Provider, WireTool } from "../../core/wire.js";
 import type { ShownTool } from "../../ledger/records.js";
+import type { Choices } from "../api/index.js";
 import type { Catalogue } from "./catalogue.js";
 
 /** One version of a tool, as a task may call it. */
@@ -18,6 +19,8 @@ export interface Offers {
   readonly byTool: ReadonlyMap<string, Offer>;
   /** What the model is shown, in order. */
   readonly listed: readonly ShownTool[];
+  /** The values of the fields with `x-choices`. Absent where no tool has one. */
+  readonly choices?: Choices;
   /** The tools whose success some `dependsOn` requires. Known only where every tool is loaded. */
   readonly prerequisites?: ReadonlySet<string>;
 }
