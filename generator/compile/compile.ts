@@ -8,7 +8,8 @@ import type { ToolSummary } from "../emit/summary.js";
 import { emitTool } from "../emit/tool.js";
 import { emitIndex } from "../emit/tool-index.js";
 import { newestOf, type ToolContracts } from "../ir/contract.js";
-import { checkToolSet, reportNotStrict } from "../lower/check-set.js";
+import { checkToolSet, reportNotStrict, reportTooMany } from "../lower/check-set.js";
+import { checkProviderOptions } from "../lower/provider-options.js";
 import { checkLastingSecrets } from "./check-lasting-secrets.js";
 import { checkTestable } from "./check-testable.js";
 import { type Claims, claimsOf, lowerVersion, type Targets, targetsOf } from "./lower.js";
@@ -40,6 +41,7 @@ function compileTool(tool: ToolContracts, targets: Targets): CompiledTool {
     claims: claimsOf(versions.at(-1) as LoweredVersion),
     findings: [
       ...versions.flatMap((version) => version.findings),
+      ...tool.versions.flatMap(checkProviderOptions),
       ...checkChanges(tool),
       ...checkLastingSecrets(newestOf(tool)),
     ],
@@ -69,6 +71,7 @@ export function compile(project: Project, onTool: (done: number) => void): Compi
     findings: [
       ...checkNames(project.tools),
       ...checkToolSet(project.tools, [...targets.dialects.values()]),
+      ...reportTooMany(project.tools, [...targets.dialects.values()]),
       ...compiled.flatMap(({ findings }) => findings),
       ...(project.config.tests ? compiled.flatMap(({ untestable }) => untestable) : []),
       ...reportNotStrict(

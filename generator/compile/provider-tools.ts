@@ -1,11 +1,12 @@
 import { PROVIDERS, type Provider } from "../../runtime/core/wire.js";
-import { type ToolEntries, toolList } from "../../runtime/values/tool-list.js";
+import { type ToolsField, toolsField } from "../../runtime/values/tool-list.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { hasErrors } from "../diagnostics/finding.js";
 import { toDiagnostics } from "../diagnostics/locate.js";
 import { unknownName } from "../diagnostics/usage-error.js";
 import { newestOf } from "../ir/contract.js";
-import { checkToolSet, reportNotStrict } from "../lower/check-set.js";
+import { checkToolSet, reportNotStrict, reportTooMany } from "../lower/check-set.js";
+import { checkProviderOptions } from "../lower/provider-options.js";
 import { listedFor, lowerVersion, targetsOf } from "./lower.js";
 import { openProject, type ProjectOptions } from "./project.js";
 
@@ -17,7 +18,7 @@ export interface ProviderToolsOptions<P extends Provider> extends ProjectOptions
 
 export interface ProviderToolsResult<P extends Provider> {
   /** Absent where any diagnostic is an error. */
-  tools?: ToolEntries[P][];
+  tools?: ToolsField<P>;
   diagnostics: Diagnostic[];
 }
 
@@ -41,9 +42,10 @@ export async function providerTools<P extends Provider>(
   const findings = [
     ...project.findings,
     ...checkToolSet(chosen, [...targets.dialects.values()]),
-    ...lowered.flatMap((version) => version.findings),
+    ...reportTooMany(chosen, [...targets.dialects.values()]),
+    ...lowered.flatMap(({ contract, findings }) => [...checkProviderOptions(contract), ...findings]),
     ...reportNotStrict([{ provider, tools: listed }]),
   ];
   const diagnostics = toDiagnostics(findings, project.sources);
-  return hasErrors(findings) ? { diagnostics } : { tools: toolList(provider, listed), diagnostics };
+  return hasErrors(findings) ? { diagnostics } : { tools: toolsField(provider, listed), diagnostics };
 }

@@ -60,6 +60,7 @@ export const CODES: Record<string, Record<string, string>> = {
     "identifier-collision": "Two tools would have the same name in generated code.",
     "wire-name-collision": "Two tools would have the same name for a provider.",
     "not-strict": "Warning: a provider is sent this tool with strict mode off; the message says why.",
+    "too-many-tools": "Warning: a provider refuses a request that holds all of the tools.",
   },
   Versions: {
     "input-not-carried": "After its steps, a valid call to the previous version is refused. Has a witness.",

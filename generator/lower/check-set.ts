@@ -3,7 +3,7 @@ import { listOf } from "../../runtime/values/describe.js";
 import { overQuota, type QuotaClaim } from "../../runtime/values/strict-quota.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { error, placeIn, warning } from "../diagnostics/finding.js";
-import type { Contract, ToolContracts } from "../ir/contract.js";
+import { type Contract, newestOf, type ToolContracts } from "../ir/contract.js";
 import type { Dialect } from "./dialects.js";
 import { wireToolName } from "./names.js";
 
@@ -27,6 +27,20 @@ export function checkToolSet(tools: readonly ToolContracts[], dialects: readonly
     }
   }
   return [...findings.values()];
+}
+
+/** Finds providers to which no request can hold all of the tools. */
+export function reportTooMany(tools: readonly ToolContracts[], dialects: readonly Dialect[]): Finding[] {
+  return dialects.flatMap(({ provider, request }) => {
+    const firstOver = request?.maxTools === undefined ? undefined : tools[request.maxTools];
+    if (!firstOver) return [];
+    return warning(
+      "too-many-tools",
+      placeIn(newestOf(firstOver).file, "name"),
+      `A request to ${provider} holds at most ${request?.maxTools} tools, and there are ${tools.length}.`,
+      `Give each task only the \`tools\` that it needs. In toolc.yaml, leave ${provider} out of \`providers\` if it is not used, or raise \`rules.${provider}.maxTools\` for a server that takes more.`,
+    );
+  });
 }
 
 const QUOTAS: Record<keyof StrictUsage, string> = {

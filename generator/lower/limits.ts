@@ -1,14 +1,10 @@
 import type { Json } from "../../runtime/core/json.js";
 import type { Schema } from "../../runtime/core/schema.js";
 import { describeLimit, describeRule, type LimitKeyword, limitsOf } from "../../runtime/values/describe.js";
-import { compilePattern } from "../../runtime/values/pattern.js";
 import { rulesOf } from "../../runtime/values/schema-tree.js";
 import type { Subset } from "./dialects.js";
 import { type Lowered, sentence } from "./lowered.js";
-
-/** Lookaround, named groups, backreferences and Unicode classes, once escaped backslashes are gone. */
-const IRREGULAR = /\(\?[^:]|\\[1-9kpP]|\\u\{/;
-const NOT_SIMPLE = /\\[bB]|\{\d*,?\d{3,},?\}|[*+?}]\?/;
+import { isPortableNumber, isPortablePattern } from "./portable.js";
 
 /** Adds a node's limits: as keywords where the dialect has them and the form suits, and in words otherwise. */
 export function addLimits(
@@ -42,12 +38,6 @@ function isSent(keyword: LimitKeyword, value: Json, subset: Subset): boolean {
   if (!subset.keywords.includes(keyword)) return false;
   if (keyword === "format") return subset.formats.includes(value as string);
   if (keyword === "minItems") return (value as number) <= (subset.maxMinItems ?? Number.POSITIVE_INFINITY);
-  return keyword !== "pattern" || isPortable(value as string, subset);
-}
-
-function isPortable(pattern: string, subset: Subset): boolean {
-  const text = pattern.replaceAll("\\\\", "_");
-  if (IRREGULAR.test(text) || (subset.patterns === "simple" && NOT_SIMPLE.test(text))) return false;
-  // Only JavaScript's older syntax forgives needless escapes and stray brackets.
-  return compilePattern(pattern).unicode;
+  if (keyword === "pattern") return isPortablePattern(value as string, subset.patterns);
+  return typeof value !== "number" || isPortableNumber(keyword, value);
 }

@@ -14,7 +14,7 @@ import {
   show,
   wrap,
 } from "./lowered.js";
-import { takeName, wireKeys } from "./names.js";
+import { originalNameNote, takeName, wireKeys } from "./names.js";
 
 const ANY: Schema = { kind: "any" };
 
@@ -124,6 +124,7 @@ function lowerField(
     if (!nullIsDefault)
       lowered = { ...lowered, schema: anyOf([lowered.schema, { type: "null" }], lowering.subset) };
   }
+  if (key !== name) lowered = { ...lowered, notes: [...lowered.notes, originalNameNote(name)] };
   return { plan: lowered.plan ? { ...plan, plan: lowered.plan } : plan, lowered };
 }
 

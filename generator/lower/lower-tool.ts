@@ -4,6 +4,7 @@ import type { SchemaDocument } from "../../runtime/core/schema.js";
 import type { WireTool } from "../../runtime/core/wire.js";
 import { encode } from "../../runtime/values/encode.js";
 import { someSchema } from "../../runtime/values/schema-tree.js";
+import { strictOff } from "../../runtime/values/strict-quota.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { warning } from "../diagnostics/finding.js";
 import type { Contract } from "../ir/contract.js";
@@ -14,7 +15,8 @@ import type { Dialect, Subset } from "./dialects.js";
 import { type LoweredInput, lowerSchema } from "./lower-schema.js";
 import { mcpParts } from "./mcp-tool.js";
 import { type Measures, measure } from "./measure.js";
-import { legalName, wireToolName } from "./names.js";
+import { legalKey, wireToolName } from "./names.js";
+import { optionsFor } from "./provider-options.js";
 import { wholeInput } from "./whole-schema.js";
 
 const LARGE_ENUM = 250;
@@ -27,21 +29,25 @@ export function lowerTool(
   newestVersionOf: (tool: string) => number,
 ): { wire: WireTool; findings: Finding[] } {
   const { input, examples } = contract;
-  const { schema, codec, notes, measures, excess }: Partial<Fitted> & LoweredInput = dialect.subset
-    ? fitOnce(input, dialect.subset)
-    : wholeInput(input);
+  const lowered = lowerInput(input, dialect);
+  const { schema, codec, notes, measures } = lowered;
+  const { strict: asked, options } = optionsFor(contract, dialect.provider);
+  const isFlagged = asked ?? dialect.strictFlag;
+  const excess =
+    asked === false ? undefined : (lowered.excess ?? (isFlagged ? tooComplex(measures, dialect) : undefined));
   const wire: WireTool = {
     name: wireToolName(contract.name, contract.version, dialect),
     description: composeDescription(contract, notes, {
       tool: (name) => wireToolName(name, newestVersionOf(name), dialect),
-      field: (name) => legalName(name, dialect.subset?.propertyName),
+      field: (name) => legalKey(name, (dialect.subset ?? dialect).propertyName),
     }),
     ...(someSchema(input, input.root, ({ choices }) => choices !== undefined)
       ? locateChoices(schema)
       : { schema }),
   };
   if (codec) wire.codec = codec;
-  if (dialect.strictFlag || excess) wire.strict = excess === undefined;
+  if (isFlagged || excess) wire.strict = excess === undefined;
+  if (asked === false) wire.strict = strictOff(dialect.provider, dialect.strictFlag);
   if (wire.strict && measures && dialect.perRequest) {
     const { optionalFields, unions } = measures;
     wire.quota = { uses: { tools: 1, optionalFields, unions }, limits: dialect.perRequest };
@@ -51,6 +57,9 @@ export function lowerTool(
       (example) => encode(codec, validatorFor(input), example.input) as JsonObject,
     );
   }
+  if (contract.defer && dialect.toolSearch) wire.defer = true;
+  if (options) wire.options = options;
+  if (dialect.request) wire.request = dialect.request;
   if (dialect.provider === "mcp") Object.assign(wire, mcpParts(contract));
   if (excess === undefined) return { wire, findings: [] };
   const message = `${contract.name} is not strict for ${dialect.provider}: it has ${excess}.`;
@@ -61,8 +70,25 @@ export function lowerTool(
   };
 }
 
-export function codecOf(input: SchemaDocument, { subset }: Dialect): Codec | undefined {
-  return subset && fitOnce(input, subset).codec;
+export function codecOf(input: SchemaDocument, dialect: Dialect): Codec | undefined {
+  return lowerInput(input, dialect).codec;
+}
+
+function lowerInput(
+  input: SchemaDocument,
+  { subset, propertyName }: Dialect,
+): Partial<Fitted> & LoweredInput {
+  return subset ? fitOnce(input, subset) : wholeInput(input, propertyName);
+}
+
+/** Each optional field and each union multiplies the paths through a schema's grammar. */
+function tooComplex(
+  measures: Measures | undefined,
+  { maxOptionalAndUnions = UNLIMITED }: Dialect,
+): string | undefined {
+  const count = measures ? measures.optionalFields + measures.unions : 0;
+  if (count <= maxOptionalAndUnions) return undefined;
+  return `${count} optional fields and unions, above the limit of ${maxOptionalAndUnions}`;
 }
 
 interface Fitted extends LoweredInput {

@@ -22,6 +22,37 @@ export function legalName(name: string, rule: NameRule | undefined): string {
     .replace(/_$/, "")}_${nameHash(name)}`;
 }
 
+/** The signs that tell a field from its neighbours, as in `Sent<` and `Sent>`. */
+const SIGN_WORDS: Record<string, string> = {
+  "<=": "lte",
+  ">=": "gte",
+  "!=": "ne",
+  "<>": "ne",
+  "==": "eq",
+  "<": "lt",
+  ">": "gt",
+  "=": "eq",
+  "!": "not",
+  "+": "plus",
+  "%": "percent",
+};
+const SIGNS = /[\s_]*(<>|[<>!=]=|[<>=!+%])[\s_]*/g;
+
+/** `legalName` for a property, with words for the signs that mean something. */
+export function legalKey(name: string, rule: NameRule | undefined): string {
+  if (!rule) return name;
+  const spelt = name.replace(SIGNS, (found, sign: string, at: number) => {
+    if ([...sign].every((one) => rule.signs.includes(one))) return found;
+    return `${at > 0 ? "_" : ""}${SIGN_WORDS[sign]}${at + found.length < name.length ? "_" : ""}`;
+  });
+  return legalName(spelt, rule);
+}
+
+/** A renamed field's description keeps what its new name has lost, and what other texts call it. */
+export function originalNameNote(name: string): string {
+  return `Stands for ${JSON.stringify(name)}.`;
+}
+
 /** MCP has no conversation to pin a version to, so there the name carries it. */
 export function wireToolName(name: string, version: number, dialect: Dialect): string {
   const versioned = dialect.provider === "mcp" && version > 1 ? `${name}_v${version}` : name;
@@ -40,7 +71,7 @@ export function takeName(wanted: string, taken: Set<string>, maxLength = Number.
 
 /** One wire name for each property name. Legal names never give way to changed ones. */
 export function wireKeys(names: readonly string[], rule: NameRule | undefined): Map<string, string> {
-  const legal = new Map(names.map((name) => [name, legalName(name, rule)]));
+  const legal = new Map(names.map((name) => [name, legalKey(name, rule)]));
   const taken = new Set(names);
   for (const [name, wanted] of legal)
     if (wanted !== name) legal.set(name, takeName(wanted, taken, rule?.maxLength));

@@ -21,12 +21,22 @@ export const DIALECT_OVERRIDES_SCHEMA: JsonObject = closed(
   {
     toolName: nameRule("What a tool's name may be."),
     propertyName: nameRule("What a property's name may be."),
-    strictFlag: flag("Send each tool with a strict flag. Set to false for models that refuse the flag."),
+    strictFlag: flag("Send each tool with a strict flag. Off for Bedrock, where some models refuse it."),
     perRequest: closed("Limits on the strict tools of one request, summed.", {
       tools: count("Strict tools."),
       optionalFields: count("Optional properties."),
       unions: count("Uses of anyOf or a list of types."),
     }),
+    maxOptionalAndUnions: count("The most optional properties and unions, together, in one strict schema."),
+    forcedChoice: flag(
+      "A task's policy may force a call through the tool choice. Set to false for DeepSeek in thinking mode.",
+    ),
+    errorFlag: flag("Flag a failed call's result. Set to false for Bedrock models that refuse `status`."),
+    maxTools: count("The most tools in one request.", 1),
+    serverToolsFlag: flag(
+      "Send includeServerSideToolInvocations with Gemini's own tools. Set to false for Vertex AI.",
+    ),
+    toolSearch: flag("Set to false for models without tool search: `defer` is then ignored."),
     takesExamples: flag("Send the contract's examples, where the provider has a field for them."),
     optionalFields: flag("A property may be left out of required."),
     maps: flag("additionalProperties may be true or a schema."),
@@ -48,7 +58,8 @@ export const DIALECT_OVERRIDES_SCHEMA: JsonObject = closed(
     patterns: {
       type: "string",
       enum: ["simple", "regular"],
-      description: "regular: no lookaround or backreferences. simple: nor word boundaries or large counts.",
+      description:
+        "regular: no lookaround, word boundaries or backreferences. simple: nor lazy or large counts.",
     },
     maxMinItems: count("The largest minItems that is accepted."),
     maxDepth: count("The most nested objects and arrays, the root included.", 3),

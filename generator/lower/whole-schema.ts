@@ -9,24 +9,27 @@ import {
 } from "../../runtime/values/schema-tree.js";
 import { toJsonSchema } from "../../runtime/values/to-json-schema.js";
 import { choiceMark } from "./choices.js";
+import type { NameRule } from "./dialects.js";
 import type { LoweredInput } from "./lower-schema.js";
 import { sentence } from "./lowered.js";
+import { renameFields } from "./rename-fields.js";
 
 /**
  * An input for a dialect that has all of JSON Schema. Only the root is made a plain object: MCP clients hand
  * it to providers that refuse every request with a union or `allOf` there.
  */
-export function wholeInput(document: SchemaDocument): LoweredInput {
+export function wholeInput(document: SchemaDocument, names: NameRule | undefined): LoweredInput {
   const forms = alternatives(document, document.root).filter((form) => form.kind === "object");
   const [first] = forms as [ObjectSchema];
   const { rules: _, ...plain } = forms.length === 1 ? first : merge(forms);
+  const { document: shown, codec, keyOf } = renameFields({ ...document, root: plain }, document, names);
   const notes =
     forms.length === 1
-      ? rulesOf(first).map((rule) => sentence(describeRule(rule)))
+      ? rulesOf(first).map((rule) => sentence(describeRule(rule, keyOf)))
       : [
-          `Give the fields of one of these forms: ${forms.map((form) => `(${describeForm(form)})`).join(", ")}.`,
+          `Give the fields of one of these forms: ${forms.map((form) => `(${describeForm(form, keyOf)})`).join(", ")}.`,
         ];
-  return { schema: toJsonSchema({ ...document, root: plain }, { extra: choiceMark }), notes };
+  return { schema: toJsonSchema(shown, { extra: choiceMark }), codec, notes };
 }
 
 function merge(forms: ObjectSchema[]): ObjectSchema {
@@ -50,13 +53,15 @@ function either(schemas: Schema[]): Schema {
     : { kind: "union", branches: distinct.map((schema) => ({ ...schema, check: 0 })) };
 }
 
-function describeForm(form: ObjectSchema): string {
+function describeForm(form: ObjectSchema, keyOf: (name: string) => string): string {
   const tags = new Map(tagsOf(form).map(({ key, values }) => [key, values]));
   const fields = form.properties.map(({ name, required }) => {
     const values = tags.get(name);
     return values?.length === 1
-      ? `${name} = ${describeEnum(values)}`
-      : `${required ? "" : "optional "}${name}`;
+      ? `${keyOf(name)} = ${describeEnum(values)}`
+      : `${required ? "" : "optional "}${keyOf(name)}`;
   });
-  return [fields.join(", ") || "no fields", ...rulesOf(form).map((rule) => describeRule(rule))].join("; ");
+  return [fields.join(", ") || "no fields", ...rulesOf(form).map((rule) => describeRule(rule, keyOf))].join(
+    "; ",
+  );
 }

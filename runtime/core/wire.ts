@@ -28,6 +28,23 @@ export interface WireTool extends McpParts {
   examples?: JsonObject[];
   /** The places in `schema` that get an `enum` at run time. */
   choices?: WireChoice[];
+  /** The tool is left to the provider's own tool search. Set only where it has one. */
+  defer?: true;
+  /** The contract's `providerOptions` for this provider, to be merged into the tool's entry. */
+  options?: JsonObject;
+  /** The same for all of a provider's tools. Absent for MCP. */
+  request?: RequestRules;
+}
+
+/** What differs between the servers and models of one protocol, in a request as a whole. */
+export interface RequestRules {
+  /** Whether a tool choice may force a call. */
+  forcedChoice: boolean;
+  /** Whether a result may be flagged as an error. */
+  errorFlag: boolean;
+  maxTools?: number;
+  /** Gemini: whether its own tools beside functions need `includeServerSideToolInvocations`. */
+  serverToolsFlag?: boolean;
 }
 
 export interface WireChoice {

@@ -1,3 +1,4 @@
+import { updated } from "../core/json.js";
 import type { Stop } from "../core/outcome.js";
 import type { Tools } from "../core/tool.js";
 import { REQUESTS } from "../providers/request.js";
@@ -9,11 +10,15 @@ import { spend, stopFor, stopped } from "./state/budget.js";
 import { openSession } from "./state/open.js";
 import type { Services } from "./state/services.js";
 import { toolChoiceOf, updateTask } from "./state/session.js";
+import { offersToSend } from "./tools/sent-offers.js";
 import { OPEN_TASKS, type OpenTask, toOpenTask } from "./turn/open-task.js";
 import { handleResponse } from "./turn/response.js";
 
 export async function openTask(services: Services, options: TaskOptions): Promise<GatewayTask> {
-  return new GatewayTask(toOpenTask(await openSession(services, options)), options.extraTools ?? []);
+  const session = await openSession(services, options);
+  const offers = await offersToSend(session.offers, services.catalogue, options);
+  const open = toOpenTask(offers === session.offers ? session : updated(session, { offers }));
+  return new GatewayTask(open, options.extraTools ?? []);
 }
 
 /** What `gateway.task` returns. Its members are documented in `api/task.ts`. */

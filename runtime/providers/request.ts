@@ -1,5 +1,7 @@
+import { isObject } from "../core/json.js";
+import type { RequestRules } from "../core/wire.js";
 import type { ListedTool } from "../values/strict-quota.js";
-import { toolList } from "../values/tool-list.js";
+import { toolsField } from "../values/tool-list.js";
 import type { ToolChoice } from "./protocol.js";
 import type { FunctionCallingConfigMode, ProviderRequest, ToolsOf } from "./request-types.js";
 import type { ModelProvider } from "./types.js";
@@ -12,46 +14,75 @@ type Builder<P extends ModelProvider> = <Extra>(
 
 /** Each request is fresh. The tools stay listed under "none", because a history may depend on them. */
 export const REQUESTS: { [P in ModelProvider]: Builder<P> } = {
-  openai(listed, choice, extraTools) {
-    const tools = offer("openai", listed, extraTools);
+  openai(...given) {
+    const { tools, choice } = offer("openai", ...given);
     return tools ? { tools, tool_choice: choice } : {};
   },
-  "openai-chat"(listed, choice, extraTools) {
-    const tools = offer("openai-chat", listed, extraTools);
+  "openai-chat"(...given) {
+    const { tools, choice } = offer("openai-chat", ...given);
     return tools ? { tools, tool_choice: choice } : {};
   },
-  anthropic(listed, choice, extraTools) {
-    const tools = offer("anthropic", listed, extraTools);
-    // Recent models answer a forced choice with a 400.
-    return tools ? { tools, tool_choice: { type: choice === "none" ? "none" : "auto" } } : {};
+  anthropic(...given) {
+    const { tools, choice } = offer("anthropic", ...given);
+    return tools ? { tools, tool_choice: { type: choice === "required" ? "any" : choice } } : {};
   },
-  gemini(listed, choice, extraTools) {
-    const tools = offer("gemini", listed, extraTools);
+  gemini(listed, wanted, extraTools) {
+    const { tools, choice } = offer("gemini", listed, wanted, extraTools);
     if (!tools) return { config: {} };
     // A mode is refused where no function is declared.
     if (listed.length === 0) return { config: { tools } };
-    const mode = geminiMode(listed, choice).toUpperCase() as FunctionCallingConfigMode;
-    return { config: { tools, toolConfig: { functionCallingConfig: { mode } } } };
+    const isMixed = extraTools.some(isGeminisOwn) && rulesOf("gemini", listed).serverToolsFlag;
+    const usual = geminiMode(listed, choice);
+    // That flag does not go with "auto".
+    const mode = (
+      isMixed && usual === "auto" ? "validated" : usual
+    ).toUpperCase() as FunctionCallingConfigMode;
+    const toolConfig = {
+      functionCallingConfig: { mode },
+      ...(isMixed && { includeServerSideToolInvocations: true as const }),
+    };
+    return { config: { tools, toolConfig } };
   },
-  "gemini-interactions"(listed, choice, extraTools) {
-    const tools = offer("gemini-interactions", listed, extraTools);
+  "gemini-interactions"(listed, wanted, extraTools) {
+    const { tools, choice } = offer("gemini-interactions", listed, wanted, extraTools);
     return tools ? { tools, generation_config: { tool_choice: geminiMode(listed, choice) } } : {};
   },
-  // There is no "none", some models refuse a forced choice, and a history with calls needs the tools.
-  bedrock(listed, _choice, extraTools) {
-    const tools = offer("bedrock", listed, extraTools);
-    return tools ? { toolConfig: { tools } } : {};
+  // There is no "none", and a history with calls needs the tools.
+  bedrock(...given) {
+    const { tools, choice } = offer("bedrock", ...given);
+    return tools ? { toolConfig: { tools, ...(choice === "required" && { toolChoice: { any: {} } }) } } : {};
   },
 };
 
-/** The tools of a request, or undefined if there are none: providers refuse an empty list. */
+/** What the provider's rules let a request hold. `tools` is absent if there are none: an empty list is refused. */
 function offer<P extends ModelProvider, Extra>(
   provider: P,
-  tools: readonly ListedTool[],
+  listed: readonly ListedTool[],
+  choice: ToolChoice,
   extraTools: readonly Extra[],
-): ToolsOf<P, Extra> | undefined {
-  const offered = [...toolList(provider, tools), ...extraTools.map(copyData)];
-  return offered.length > 0 ? (offered as ToolsOf<P, Extra>) : undefined;
+): { tools: ToolsOf<P, Extra> | undefined; choice: ToolChoice } {
+  const { forcedChoice, maxTools = Number.POSITIVE_INFINITY } = rulesOf(provider, listed);
+  const count = listed.length + extraTools.length;
+  if (count > maxTools) {
+    throw new RangeError(
+      `A request to ${provider} holds at most ${maxTools} tools, and this task has ${count}. Give gateway.task only the \`tools\` that it needs, or raise \`rules.${provider}.maxTools\` in toolc.yaml for a server that takes more.`,
+    );
+  }
+  const tools = [...toolsField(provider, listed, extraTools), ...extraTools.map(copyData)];
+  return {
+    tools: count > 0 ? (tools as ToolsOf<P, Extra>) : undefined,
+    choice: choice === "required" && !forcedChoice ? "auto" : choice,
+  };
+}
+
+/** Tools that an earlier toolc compiled carry no rules, and are sent as it sent them. */
+function rulesOf(provider: ModelProvider, listed: readonly ListedTool[]): RequestRules {
+  return (
+    listed[0]?.wire.request ?? {
+      forcedChoice: provider !== "anthropic" && provider !== "bedrock",
+      errorFlag: provider !== "bedrock" || listed.every(({ wire }) => wire.strict !== undefined),
+    }
+  );
 }
 
 /** Copies plain data, and keeps an SDK's own objects and functions as they are. */
@@ -61,6 +92,13 @@ function copyData(value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, copyData(member)]));
 }
 
+/** Anything but functions, which the SDK also takes as an object with `callTool`. */
+function isGeminisOwn(tool: unknown): boolean {
+  return (
+    isObject(tool) && !("callTool" in tool) && Object.keys(tool).some((key) => key !== "functionDeclarations")
+  );
+}
+
 /** Forcing a call also constrains it, which a schema that is not strict may not survive. */
 function geminiMode(tools: readonly ListedTool[], choice: ToolChoice): "none" | "auto" | "validated" | "any" {
   if (choice === "none") return "none";
@@ -68,7 +106,6 @@ function geminiMode(tools: readonly ListedTool[], choice: ToolChoice): "none" | 
   return choice === "required" ? "any" : "validated";
 }
 
-/** On Bedrock both fields depend on the model. A project whose model refuses them has turned the first off. */
 export function takesErrorFlag(provider: ModelProvider, listed: readonly ListedTool[]): boolean {
-  return provider !== "bedrock" || listed.some(({ wire }) => wire.strict !== undefined);
+  return rulesOf(provider, listed).errorFlag;
 }

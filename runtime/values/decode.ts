@@ -163,12 +163,12 @@ class Decoder {
   }
 
   #object(plan: ObjectPlan, wire: JsonObject): Json {
-    const fields = fieldsByWireName(plan);
+    const fields = fieldsByKey(plan);
     const value: JsonObject = {};
     // A field that is absent has a place on the wire too.
     if (this.#trace) {
-      for (const [wireKey, { name, plan, nullIsAbsent }] of fields) {
-        this.#note([...this.#place, name], { place: this.#at(wireKey), plan, nullIsAbsent });
+      for (const { name, wire: wireKey = name, plan: inner, nullIsAbsent } of plan.fields) {
+        this.#note([...this.#place, name], { place: this.#at(wireKey), plan: inner, nullIsAbsent });
       }
     }
     for (const wireKey of Object.keys(wire)) {
@@ -212,7 +212,7 @@ class Decoder {
     for (const key of Object.keys(wire)) {
       if (!allowed.includes(key)) this.faults.push({ reason: "unknown-key", place: this.#at(key), allowed });
     }
-    const fields = plan.object?.as === "object" ? fieldsByWireName(plan.object) : undefined;
+    const fields = plan.object?.as === "object" ? fieldsByKey(plan.object) : undefined;
     const items: Json[] = [];
     let missing: string | undefined;
     const add = (item: Json): void => {
@@ -238,10 +238,12 @@ class Decoder {
 
 const fieldIndexes = new WeakMap<ObjectPlan, Map<string, FieldPlan>>();
 
-function fieldsByWireName(plan: ObjectPlan): Map<string, FieldPlan> {
+/** A renamed field is known by its own name too, which an MCP client may still have from an earlier list. */
+function fieldsByKey(plan: ObjectPlan): Map<string, FieldPlan> {
   let index = fieldIndexes.get(plan);
   if (!index) {
-    index = new Map(plan.fields.map((field) => [field.wire ?? field.name, field]));
+    index = new Map(plan.fields.map((field) => [field.name, field]));
+    for (const field of plan.fields) if (field.wire !== undefined) index.set(field.wire, field);
     fieldIndexes.set(plan, index);
   }
   return index;

@@ -1,4 +1,4 @@
-import type { StrictUsage, WireTool } from "../core/wire.js";
+import type { Provider, StrictUsage, WireTool } from "../core/wire.js";
 
 /** A tool among those that one request shows. */
 export interface ListedTool {
@@ -29,6 +29,14 @@ interface Selection {
 
 const LIMITS = ["tools", "optionalFields", "unions"] as const;
 const NOTHING: Selection = { used: { tools: 0, optionalFields: 0, unions: 0 }, writes: 0 };
+
+/**
+ * `WireTool.strict` for a tool that is not to be strict. A model that is sent no flag may refuse even `false`.
+ * Gemini has none, but its request's mode follows this.
+ */
+export function strictOff(provider: Provider, isFlagged: boolean): false | undefined {
+  return isFlagged || provider.startsWith("gemini") ? false : undefined;
+}
 
 /**
  * The tools that lose strict mode to a per-request quota, by their index. As many writes as possible stay

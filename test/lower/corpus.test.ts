@@ -9,7 +9,7 @@ import { loweringFaults, samplesOf, wireOf } from "../support/lowering.js";
 const SAMPLES = 6;
 
 describe.runIf(corpus)("real tools", () => {
-  test("all are strict and legal in every dialect, and lose no sample", async () => {
+  test("all are legal in every dialect, strict within its limits, and lose no sample", async () => {
     const faults = [];
     let count = 0;
     for (const server of corpusServers()) {

@@ -320,7 +320,11 @@ test("the not-strict warning is short, and shared by providers with the same lim
     provider,
     tools: Array.from({ length: 200 }, (_, n) => ({
       file: `t${n}.yaml`,
-      wire: wireOf(contractOf(only(text), { name: `t${n}` }), provider),
+      wire: lowerTool(
+        contractOf(only(text), { name: `t${n}` }),
+        dialectFor(provider, { strictFlag: true }),
+        () => 1,
+      ).wire,
       write: false,
     })),
   }));
@@ -333,6 +337,20 @@ test("limits that refuse nothing are not shown", () => {
   const safe = { ...integer, minimum: Number.MIN_SAFE_INTEGER, maximum: Number.MAX_SAFE_INTEGER };
   const contract = contractOf(object({ n: safe, s: { ...text, format: "password" } }));
   expect(wireOf(contract, "anthropic").schema.properties).toEqual({ n: integer, s: text });
+});
+
+test.each([
+  [{ ...text, pattern: "^[a-z$^]+$|^\\[\\$$" }, true],
+  [{ ...text, pattern: "\\bid\\b" }, false],
+  [{ ...text, pattern: "^[^]+$" }, false],
+  [{ ...text, pattern: "^[[a]+$" }, false],
+  [{ ...text, pattern: "^(^a)*$" }, false],
+  [{ type: "number", multipleOf: 0.01 }, true],
+  [{ type: "number", multipleOf: 0.0006573 }, false],
+  [{ type: "number", maximum: 3.4028235e38 }, false],
+])("%j is a keyword only if a grammar can hold it: %s", (field, isSent) => {
+  const { x } = wireOf(contractOf(only(field)), "openai").schema.properties;
+  expect(x).toEqual(isSent ? field : { type: field.type, description: expect.any(String) });
 });
 
 test("any value or null is described as any value", () => {

@@ -50,6 +50,9 @@ await f.handle(await aws.send(new ConverseCommand({ modelId: model, ...f.request
 const { stream } = await aws.send(new ConverseStreamCommand({ modelId: model, ...f.request }));
 if (stream) await f.handle(stream);
 
+const again = await gateway.task({ ...ids, provider: "anthropic", strict: false });
+console.log(again.request.tools?.map((tool) => [tool.name, tool.strict]), f.request.toolConfig?.tools.length);
+
 await f.handle(scriptedResponse("bedrock", { calls: [encodeCall(f, "get_order", { order_id: "ord_1" })] }));
 const plain = await gateway.task(ids);
 await plain.call({ id: "1", ...encodeCall(plain, "get_order", { order_id: "ord_1" }) });

@@ -55,7 +55,8 @@ const RULES = {
   bedrock: CLAUDE,
   gemini: GEMINI,
   "gemini-interactions": GEMINI,
-  mcp: { toolName: /^[A-Za-z0-9_.-]{1,128}$/ },
+  // MCP clients pass schemas on to Claude.
+  mcp: { toolName: /^[A-Za-z0-9_.-]{1,128}$/, propertyName: CLAUDE.propertyName },
 };
 
 function* nodesOf(node, at = "#", depth = 0) {
@@ -67,6 +68,7 @@ function* nodesOf(node, at = "#", depth = 0) {
     yield* nodesOf(child, `${at}/$defs/${name}`, 1);
   for (const child of [
     ...(node.anyOf ?? []),
+    ...(node.oneOf ?? []),
     ...(node.prefixItems ?? []),
     node.items,
     node.additionalProperties,
@@ -76,6 +78,9 @@ function* nodesOf(node, at = "#", depth = 0) {
 }
 
 function* faultsOfNode(rules, node, root) {
+  const names = Object.keys(node.properties ?? {});
+  for (const name of names) if (rules.propertyName?.test(name) === false) yield `property name ${name}`;
+  if (!rules.keywords) return;
   const keys = Object.keys(node);
   for (const key of keys) if (!rules.keywords.includes(key)) yield `keyword ${key}`;
   if (node.$ref && (keys.length > 1 || !root.$defs?.[node.$ref.replace("#/$defs/", "")])) yield "bad $ref";
@@ -90,11 +95,9 @@ function* faultsOfNode(rules, node, root) {
   if (node.enum?.some((member) => !enumTypes.includes(typeof member))) yield "enum member";
   if (rules.most && node.enum?.length > 250 && node.enum.join("").length > 15_000) yield "long enum";
   if (node.type !== "object") return;
-  const names = Object.keys(node.properties ?? {});
   if (rules.closed && node.additionalProperties !== false) yield "open object";
   if (rules.allRequired && names.some((name) => !node.required?.includes(name))) yield "optional property";
   if (node.required?.some((name) => !names.includes(name))) yield "undeclared required name";
-  for (const name of names) if (rules.propertyName?.test(name) === false) yield `property name ${name}`;
 }
 
 /** Every reason for which the provider would refuse this tool. */
@@ -104,7 +107,6 @@ export function faultsOfTool(provider, { name, description, schema }) {
   if (!rules.toolName.test(name)) faults.push("tool name");
   if (!description) faults.push("no description");
   if (schema.type !== "object" || schema.anyOf || schema.oneOf || schema.allOf) faults.push("root");
-  if (!rules.keywords) return faults;
   const sums = { depth: 0, properties: 0, enumValues: 0, characters: 0 };
   for (const { node, at, level } of nodesOf(schema)) {
     for (const fault of faultsOfNode(rules, node, schema)) faults.push(`${at}: ${fault}`);
@@ -119,17 +121,29 @@ export function faultsOfTool(provider, { name, description, schema }) {
   return faults;
 }
 
-/** The limits that Anthropic sums over the strict tools of a request. */
-export function faultsOfAnthropicRequest(tools) {
-  const strict = tools.filter((tool) => tool.strict);
-  const nodes = strict.flatMap((tool) => [...nodesOf(tool.input_schema)].map(({ node }) => node));
+function choicesIn(schemas) {
+  const nodes = schemas.flatMap((schema) => [...nodesOf(schema)].map(({ node }) => node));
   const optional = nodes.flatMap((node) =>
     Object.keys(node.properties ?? {}).filter((name) => !node.required?.includes(name)),
   );
   const unions = nodes.filter((node) => node.anyOf || Array.isArray(node.type));
+  return { optional: optional.length, unions: unions.length };
+}
+
+/** Schemas are reported as "too complex for compilation" from 11 optional fields. */
+export function isRiskyForClaude(schema) {
+  const { optional, unions } = choicesIn([schema]);
+  return optional + unions >= 11;
+}
+
+/** The limits that Anthropic puts on the strict tools of a request. */
+export function faultsOfAnthropicRequest(tools) {
+  const schemas = tools.filter((tool) => tool.strict).map((tool) => tool.input_schema);
+  const { optional, unions } = choicesIn(schemas);
   return [
-    strict.length > 20 && "tools",
-    optional.length > 24 && "optional",
-    unions.length > 16 && "unions",
+    schemas.length > 20 && "tools",
+    optional > 24 && "optional",
+    unions > 16 && "unions",
+    schemas.some(isRiskyForClaude) && "too complex",
   ].filter(Boolean);
 }

@@ -11,7 +11,7 @@ import { applyDefaults } from "../../runtime/values/defaults.js";
 import { encode } from "../../runtime/values/encode.js";
 import { seededRandom } from "../../runtime/values/random.js";
 import { sampleValue } from "../../runtime/values/sample.js";
-import { faultsOfTool } from "./dialect-checker.js";
+import { faultsOfTool, isRiskyForClaude } from "./dialect-checker.js";
 
 // Stock ajv judges what is shown, so that the product's own validators are not their own witness.
 const ajv = new Ajv2020({
@@ -59,7 +59,8 @@ export function loweringFaults(contract, values) {
     const fault = (what, value) =>
       faults.push(`${contract.name}, ${provider}: ${what} ${JSON.stringify(value) ?? ""}`);
     for (const refusal of faultsOfTool(provider, wire)) fault(refusal);
-    if (wire.strict === false) fault("not strict");
+    const mayBeStrict = provider !== "anthropic" || !isRiskyForClaude(wire.schema);
+    if ((wire.strict !== false) !== mayBeStrict) fault(`strict is ${wire.strict}`);
     if (
       provider === "openai" &&
       !isDeepStrictEqual(toStrictJsonSchema(structuredClone(wire.schema)), wire.schema)

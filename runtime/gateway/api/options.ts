@@ -29,6 +29,7 @@ const TASK_OPTIONS = [
   "tools",
   "choices",
   "extraTools",
+  "strict",
   "policy",
   "known",
   "budget",
@@ -89,6 +90,8 @@ export function checkTaskOptions(
   }
   const tools = options.tools && selectTools(options.tools, allTools);
   if (extraTools && !Array.isArray(extraTools)) throw new TypeError("A task's `extraTools` must be a list.");
+  if (typeof (options.strict ?? true) !== "boolean")
+    throw new TypeError("A task's `strict` must be true or false.");
   if (signal && typeof signal.aborted !== "boolean") {
     throw new TypeError("A task's `signal` must be an AbortSignal, such as `controller.signal`.");
   }

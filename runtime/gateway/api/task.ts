@@ -55,6 +55,8 @@ export type TaskOptions<
   choices?: Choices;
   /** Tools that the provider runs itself, added to `request` as they are. */
   extraTools?: readonly Extra[];
+  /** `false` sends every tool with strict mode off, for a request that the provider has refused. Calls are validated either way. */
+  strict?: boolean;
   /** Default: `"auto"`. */
   policy?: Policy<ToolName<T>>;
   /** Values that pass any `x-from`, or lists of them by source: `{ "get_order.payments[].id": ["pay_1"] }`. */
