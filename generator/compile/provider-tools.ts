@@ -1,5 +1,5 @@
 import { PROVIDERS, type Provider } from "../../runtime/core/wire.js";
-import { type ToolsField, toolsField } from "../../runtime/values/tool-list.js";
+import { type ToolEntries, toolsField } from "../../runtime/values/tool-list.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { hasErrors } from "../diagnostics/finding.js";
 import { toDiagnostics } from "../diagnostics/locate.js";
@@ -18,7 +18,7 @@ export interface ProviderToolsOptions<P extends Provider> extends ProjectOptions
 
 export interface ProviderToolsResult<P extends Provider> {
   /** Absent where any diagnostic is an error. */
-  tools?: ToolsField<P>;
+  tools?: ToolEntries[P][];
   diagnostics: Diagnostic[];
 }
 

@@ -62,8 +62,8 @@ export function lowerTool(
   if (dialect.request) wire.request = dialect.request;
   if (dialect.provider === "mcp") Object.assign(wire, mcpParts(contract));
   if (excess === undefined) return { wire, findings: [] };
-  const message = `${contract.name} is not strict for ${dialect.provider}: it has ${excess}.`;
-  const remedy = "Split the tool. Its calls are validated either way.";
+  const message = `${contract.name} is not strict for ${dialect.provider}: it has ${excess.has}.`;
+  const remedy = `${excess.remedy ?? "Split the tool."} Its calls are validated either way.`;
   return {
     wire,
     findings: [warning("not-strict", { file: contract.file, pointer: "/input" }, message, remedy)],
@@ -85,16 +85,25 @@ function lowerInput(
 function tooComplex(
   measures: Measures | undefined,
   { maxOptionalAndUnions = UNLIMITED }: Dialect,
-): string | undefined {
+): Excess | undefined {
   const count = measures ? measures.optionalFields + measures.unions : 0;
   if (count <= maxOptionalAndUnions) return undefined;
-  return `${count} optional fields and unions, above the limit of ${maxOptionalAndUnions}`;
+  return {
+    has: `${count} optional fields and unions, above the limit of ${maxOptionalAndUnions}`,
+    remedy: `Take out ${count - maxOptionalAndUnions} of them: drop those that a model never needs, or move them to a tool of their own.`,
+  };
+}
+
+interface Excess {
+  /** Completes "it has ...". */
+  has: string;
+  remedy?: string;
 }
 
 interface Fitted extends LoweredInput {
   measures: Measures;
   /** The limit of strict mode that it breaks. */
-  excess: string | undefined;
+  excess: Excess | undefined;
 }
 
 const fitted = new WeakMap<SchemaDocument, Map<string, Fitted>>();
@@ -117,7 +126,11 @@ function fitLimits(input: SchemaDocument, subset: Subset, longestEnum: number): 
   const { properties, characters, enums } = measures;
   const { maxProperties = UNLIMITED, maxEnumValues = UNLIMITED, maxCharacters = UNLIMITED } = subset;
   if (properties > maxProperties)
-    return { ...lowered, measures, excess: `${properties} properties, above the limit of ${maxProperties}` };
+    return {
+      ...lowered,
+      measures,
+      excess: { has: `${properties} properties, above the limit of ${maxProperties}` },
+    };
 
   const tooLong =
     characters > maxCharacters ||
@@ -128,7 +141,7 @@ function fitLimits(input: SchemaDocument, subset: Subset, longestEnum: number): 
   if (tooLong && enums.length > 0)
     return fitLimits(input, subset, Math.max(...enums.map(({ values }) => values)) - 1);
   const excess = tooLong
-    ? `${characters} characters in its names, above the limit of ${maxCharacters}`
+    ? { has: `${characters} characters in its names, above the limit of ${maxCharacters}` }
     : undefined;
   return { ...lowered, measures, excess };
 }

@@ -1,5 +1,5 @@
 import type { Provider } from "../core/wire.js";
-import type { ToolsField } from "../values/tool-list.js";
+import type { ToolEntries } from "../values/tool-list.js";
 import type { ModelProvider } from "./types.js";
 
 /** TypeScript takes two enums of one name and the same members for each other, and no string for either. */
@@ -12,7 +12,7 @@ export declare enum FunctionCallingConfigMode {
 
 /** A literal inferred as `const` is read-only throughout, which no SDK accepts. */
 type Writable<T> = T extends (...args: never) => unknown ? T : { -readonly [K in keyof T]: Writable<T[K]> };
-export type ToolsOf<P extends Provider, Extra> = (ToolsField<P>[number] | Writable<Extra>)[];
+export type ToolsOf<P extends Provider, Extra> = (ToolEntries[P] | Writable<Extra>)[];
 
 interface Requests<Extra> {
   openai: { tools?: ToolsOf<"openai", Extra>; tool_choice?: "auto" | "none" | "required" };

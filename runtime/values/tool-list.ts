@@ -7,7 +7,10 @@ type RootSchema = { type: "object"; [keyword: string]: Json };
 type Named = { name: string; description: string };
 type Deferrable = Named & { defer_loading?: boolean };
 
-/** What each provider's `tools` field holds for a tool. */
+/**
+ * What each provider's `tools` field holds for a tool. A search tool and a cache point are left out of these types:
+ * they appear only where a contract asks for them, and other projects may read every entry as a tool.
+ */
 export interface ToolEntries {
   openai: Deferrable & { type: "function"; parameters: RootSchema; strict: boolean };
   "openai-chat": { type: "function"; function: Named & { parameters: RootSchema; strict?: boolean } };
@@ -18,32 +21,15 @@ export interface ToolEntries {
   mcp: Named & { inputSchema: RootSchema; outputSchema?: RootSchema; annotations?: McpAnnotations };
 }
 
-/** An entry that is no tool of the project's. Code that reads the list may still ask it for a tool's keys. */
-type Beside<P extends Provider, Entry> = Entry & {
-  [Key in Exclude<keyof ToolEntries[P], keyof Entry>]?: never;
-};
-
-interface OtherEntries {
-  openai: { type: "tool_search" };
-  anthropic: { type: "tool_search_tool_bm25_20251119"; name: "tool_search_tool_bm25" };
-  "gemini-interactions": { type: "tool_search" };
-  bedrock: { cachePoint: { type: "default"; ttl?: "5m" | "1h" } };
-}
-
-export type ToolsField<P extends Provider> = (
-  | ToolEntries[P]
-  | (P extends keyof OtherEntries ? Beside<P, OtherEntries[P]> : never)
-)[];
-
 const SEARCH_TOOLS: { [P in Provider]?: JsonObject } = {
   openai: { type: "tool_search" },
   anthropic: { type: "tool_search_tool_bm25_20251119", name: "tool_search_tool_bm25" },
   "gemini-interactions": { type: "tool_search" },
-} satisfies Omit<OtherEntries, "bedrock">;
+};
 
 type ShownTool = WireTool & { schema: RootSchema; outputSchema?: RootSchema };
 
-const ENVELOPES: { [P in Provider]: (tools: ShownTool[]) => ToolsField<P> } = {
+const ENVELOPES: { [P in Provider]: (tools: ShownTool[]) => ToolEntries[P][] } = {
   // Left unset, this API decides for itself and fills optional fields with empty values.
   openai: each(({ name, description, schema, strict = false, defer }) => ({
     type: "function",
@@ -88,7 +74,7 @@ const ENVELOPES: { [P in Provider]: (tools: ShownTool[]) => ToolsField<P> } = {
           options,
         ),
       },
-      ...(cachePoint ? [{ cachePoint } as OtherEntries["bedrock"]] : []),
+      ...(cachePoint ? [{ cachePoint } as unknown as ToolEntries["bedrock"]] : []),
     ]),
   mcp: each(({ name, description, schema, outputSchema, annotations }) => ({
     name,
@@ -117,7 +103,7 @@ export function withOptions<Entry extends object>(entry: Entry, options: JsonObj
 const quotas = new WeakMap<readonly ListedTool[], ReturnType<typeof overQuota>>();
 
 /** The entries of these tools, in the order given. They are a fresh copy, since SDKs change what they get. */
-export function toolList<P extends Provider>(provider: P, tools: readonly ListedTool[]): ToolsField<P> {
+export function toolList<P extends Provider>(provider: P, tools: readonly ListedTool[]): ToolEntries[P][] {
   if (tools.length === 0) return [];
   const misses = quotas.get(tools) ?? overQuota(tools);
   quotas.set(tools, misses);
@@ -130,9 +116,9 @@ export function toolsField<P extends Provider>(
   provider: P,
   tools: readonly ListedTool[],
   extraTools: readonly unknown[] = [],
-): ToolsField<P> {
+): ToolEntries[P][] {
   const entries = toolList(provider, tools);
   const isSearch = (tool: unknown): boolean => isObject(tool) && String(tool.type).startsWith("tool_search");
   if (!tools.some(({ wire }) => wire.defer) || extraTools.some(isSearch)) return entries;
-  return [...entries, { ...SEARCH_TOOLS[provider] }] as ToolsField<P>;
+  return [...entries, { ...SEARCH_TOOLS[provider] }] as ToolEntries[P][];
 }
