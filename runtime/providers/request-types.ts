@@ -17,18 +17,24 @@ export type ToolsOf<P extends Provider, Extra> = (ToolEntries[P] | Writable<Extr
 interface Requests<Extra> {
   openai: { tools?: ToolsOf<"openai", Extra>; tool_choice?: "auto" | "none" | "required" };
   "openai-chat": { tools?: ToolsOf<"openai-chat", Extra>; tool_choice?: "auto" | "none" | "required" };
-  anthropic: { tools?: ToolsOf<"anthropic", Extra>; tool_choice?: { type: "auto" } | { type: "none" } };
+  anthropic: {
+    tools?: ToolsOf<"anthropic", Extra>;
+    tool_choice?: { type: "auto" } | { type: "none" } | { type: "any" };
+  };
   gemini: {
     config: {
       tools?: ToolsOf<"gemini", Extra>;
-      toolConfig?: { functionCallingConfig: { mode: FunctionCallingConfigMode } };
+      toolConfig?: {
+        functionCallingConfig: { mode: FunctionCallingConfigMode };
+        includeServerSideToolInvocations?: true;
+      };
     };
   };
   "gemini-interactions": {
     tools?: ToolsOf<"gemini-interactions", Extra>;
     generation_config?: { tool_choice: "auto" | "validated" | "none" | "any" };
   };
-  bedrock: { toolConfig?: { tools: ToolsOf<"bedrock", Extra> } };
+  bedrock: { toolConfig?: { tools: ToolsOf<"bedrock", Extra>; toolChoice?: { any: Record<string, never> } } };
 }
 
 /** The tool fields of a request. `Extra` is the type of the tools that the provider runs itself. */
