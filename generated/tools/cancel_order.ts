@@ -22,14 +22,16 @@ export type CancelOrderOutput = {
 export type CancelOrderErrorCode = "ALREADY_SHIPPED";
 
 /** Annotate `ctx` with this, and TypeScript knows that nothing runs after `ctx.fail`. */
-export type CancelOrderContext<Context = unknown> = toolc.ExecutorContext<CancelOrderErrorCode, Context>;
+export type CancelOrderContext<Context = unknown> = toolc.ExecutorContext<CancelOrderErrorCode, Context, toolc.Principal, never>;
 
 /** Cancel an order that has not been shipped. */
 export type CancelOrderExecutor<Context = unknown> = toolc.Executor<
   CancelOrderInput,
   CancelOrderOutput,
   CancelOrderErrorCode,
-  Context
+  Context,
+  toolc.Principal,
+  never
 >;
 
 const openaiDescriptionV1: string = "Cancel an order that has not been shipped.\nUse when: The customer no longer wants an order that is unpaid or paid.\nNot for: Giving money back; cancelling alone moves none (use refund_payment).\nNeeds a successful call first to: verify_customer.\nTake order_id from a result of get_order or search_orders.";
@@ -139,12 +141,14 @@ export const definition: toolc.ToolDefinition = {
           description: openaiDescriptionV1,
           schema: openaiSchemaV1,
           strict: true,
+          request: { forcedChoice: true, errorFlag: true },
         },
         "openai-chat": {
           name: "cancel_order",
           description: openaiDescriptionV1,
           schema: openaiSchemaV1,
           strict: true,
+          request: { forcedChoice: true, errorFlag: true, maxTools: 128 },
         },
         anthropic: {
           name: "cancel_order",
@@ -156,22 +160,25 @@ export const definition: toolc.ToolDefinition = {
             limits: { tools: 20, optionalFields: 24, unions: 16 },
           },
           examples: anthropicExamplesV1,
+          request: { forcedChoice: false, errorFlag: true },
         },
-        gemini: { name: "cancel_order", description: openaiDescriptionV1, schema: geminiSchemaV1 },
+        gemini: {
+          name: "cancel_order",
+          description: openaiDescriptionV1,
+          schema: geminiSchemaV1,
+          request: { forcedChoice: true, errorFlag: true, maxTools: 512, serverToolsFlag: true },
+        },
         "gemini-interactions": {
           name: "cancel_order",
           description: openaiDescriptionV1,
           schema: geminiSchemaV1,
+          request: { forcedChoice: true, errorFlag: true },
         },
         bedrock: {
           name: "cancel_order",
           description: openaiDescriptionV1,
           schema: geminiSchemaV1,
-          strict: true,
-          quota: {
-            uses: { tools: 1, optionalFields: 0, unions: 0 },
-            limits: { tools: 20, optionalFields: 24, unions: 16 },
-          },
+          request: { forcedChoice: false, errorFlag: true },
         },
         mcp: {
           name: "cancel_order",

@@ -48,14 +48,16 @@ export type ChangeShippingAddressOutput = {
 export type ChangeShippingAddressErrorCode = "ALREADY_SHIPPED";
 
 /** Annotate `ctx` with this, and TypeScript knows that nothing runs after `ctx.fail`. */
-export type ChangeShippingAddressContext<Context = unknown> = toolc.ExecutorContext<ChangeShippingAddressErrorCode, Context>;
+export type ChangeShippingAddressContext<Context = unknown> = toolc.ExecutorContext<ChangeShippingAddressErrorCode, Context, toolc.Principal, never>;
 
 /** Send an order that has not been shipped to another address. */
 export type ChangeShippingAddressExecutor<Context = unknown> = toolc.Executor<
   ChangeShippingAddressInput,
   ChangeShippingAddressOutput,
   ChangeShippingAddressErrorCode,
-  Context
+  Context,
+  toolc.Principal,
+  never
 >;
 
 const openaiDescriptionV1: string = "Send an order that has not been shipped to another address.\nUse when: The customer has moved, or made a mistake in the address.\nNot for: A parcel that is already on its way (use create_ticket).\nNeeds a successful call first to: verify_customer; get_order or search_orders.\nTake order_id from a result of get_order or search_orders.";
@@ -488,6 +490,7 @@ export const definition: toolc.ToolDefinition = {
           schema: openaiSchemaV1,
           codec: openaiCodecV1,
           strict: true,
+          request: { forcedChoice: true, errorFlag: true },
         },
         "openai-chat": {
           name: "change_shipping_address",
@@ -495,6 +498,7 @@ export const definition: toolc.ToolDefinition = {
           schema: openaiSchemaV1,
           codec: openaiCodecV1,
           strict: true,
+          request: { forcedChoice: true, errorFlag: true, maxTools: 128 },
         },
         anthropic: {
           name: "change_shipping_address",
@@ -506,26 +510,25 @@ export const definition: toolc.ToolDefinition = {
             limits: { tools: 20, optionalFields: 24, unions: 16 },
           },
           examples: anthropicExamplesV1,
+          request: { forcedChoice: false, errorFlag: true },
         },
         gemini: {
           name: "change_shipping_address",
           description: openaiDescriptionV1,
           schema: geminiSchemaV1,
+          request: { forcedChoice: true, errorFlag: true, maxTools: 512, serverToolsFlag: true },
         },
         "gemini-interactions": {
           name: "change_shipping_address",
           description: openaiDescriptionV1,
           schema: geminiSchemaV1,
+          request: { forcedChoice: true, errorFlag: true },
         },
         bedrock: {
           name: "change_shipping_address",
           description: openaiDescriptionV1,
           schema: geminiSchemaV1,
-          strict: true,
-          quota: {
-            uses: { tools: 1, optionalFields: 1, unions: 1 },
-            limits: { tools: 20, optionalFields: 24, unions: 16 },
-          },
+          request: { forcedChoice: false, errorFlag: true },
         },
         mcp: {
           name: "change_shipping_address",

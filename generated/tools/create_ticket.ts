@@ -30,14 +30,16 @@ export type CreateTicketOutput = {
 export type CreateTicketErrorCode = never;
 
 /** Annotate `ctx` with this, and TypeScript knows that nothing runs after `ctx.fail`. */
-export type CreateTicketContext<Context = unknown> = toolc.ExecutorContext<CreateTicketErrorCode, Context>;
+export type CreateTicketContext<Context = unknown> = toolc.ExecutorContext<CreateTicketErrorCode, Context, toolc.Principal, never>;
 
 /** Hand a problem over to the support staff. */
 export type CreateTicketExecutor<Context = unknown> = toolc.Executor<
   CreateTicketInput,
   CreateTicketOutput,
   CreateTicketErrorCode,
-  Context
+  Context,
+  toolc.Principal,
+  never
 >;
 
 const openaiDescriptionV1: string = "Hand a problem over to the support staff.\nUse when: No other tool solves the problem, or the customer asks for a person.\nNot for: A problem that already has a ticket (use get_ticket).";
@@ -293,6 +295,7 @@ export const definition: toolc.ToolDefinition = {
           schema: openaiSchemaV1,
           codec: openaiCodecV1,
           strict: true,
+          request: { forcedChoice: true, errorFlag: true },
         },
         "openai-chat": {
           name: "create_ticket",
@@ -300,6 +303,7 @@ export const definition: toolc.ToolDefinition = {
           schema: openaiSchemaV1,
           codec: openaiCodecV1,
           strict: true,
+          request: { forcedChoice: true, errorFlag: true, maxTools: 128 },
         },
         anthropic: {
           name: "create_ticket",
@@ -312,23 +316,26 @@ export const definition: toolc.ToolDefinition = {
             limits: { tools: 20, optionalFields: 24, unions: 16 },
           },
           examples: anthropicExamplesV1,
+          request: { forcedChoice: false, errorFlag: true },
         },
-        gemini: { name: "create_ticket", description: openaiDescriptionV1, schema: geminiSchemaV1 },
+        gemini: {
+          name: "create_ticket",
+          description: openaiDescriptionV1,
+          schema: geminiSchemaV1,
+          request: { forcedChoice: true, errorFlag: true, maxTools: 512, serverToolsFlag: true },
+        },
         "gemini-interactions": {
           name: "create_ticket",
           description: openaiDescriptionV1,
           schema: geminiSchemaV1,
+          request: { forcedChoice: true, errorFlag: true },
         },
         bedrock: {
           name: "create_ticket",
           description: openaiDescriptionV1,
           schema: anthropicSchemaV1,
           codec: anthropicCodecV1,
-          strict: true,
-          quota: {
-            uses: { tools: 1, optionalFields: 2, unions: 0 },
-            limits: { tools: 20, optionalFields: 24, unions: 16 },
-          },
+          request: { forcedChoice: false, errorFlag: true },
         },
         mcp: {
           name: "create_ticket",

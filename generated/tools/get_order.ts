@@ -56,14 +56,16 @@ export type GetOrderOutput = {
 export type GetOrderErrorCode = "ORDER_NOT_FOUND" | "SHOP_UNAVAILABLE";
 
 /** Annotate `ctx` with this, and TypeScript knows that nothing runs after `ctx.fail`. */
-export type GetOrderContext<Context = unknown> = toolc.ExecutorContext<GetOrderErrorCode, Context>;
+export type GetOrderContext<Context = unknown> = toolc.ExecutorContext<GetOrderErrorCode, Context, toolc.Principal, never>;
 
 /** Read one order with its items, payments and shipping address. */
 export type GetOrderExecutor<Context = unknown> = toolc.Executor<
   GetOrderInput,
   GetOrderOutput,
   GetOrderErrorCode,
-  Context
+  Context,
+  toolc.Principal,
+  never
 >;
 
 const openaiDescriptionV1: string = "Read one order with its items, payments and shipping address.\nUse when: The customer asks about an order and its id is known; Before a refund, to learn the payment's id and how much is left on it.\nNot for: Finding an order without its id (use search_orders).\nDoes not return: Card numbers or the parcel's current location.";
@@ -173,7 +175,6 @@ const mcpOutputSchemaV1: toolc.JsonObject = {
     },
   },
   required: ["id", "status", "items", "payments", "shipping_address"],
-  additionalProperties: false,
 };
 
 export const definition: toolc.ToolDefinition = {
@@ -402,12 +403,14 @@ export const definition: toolc.ToolDefinition = {
           description: openaiDescriptionV1,
           schema: openaiSchemaV1,
           strict: true,
+          request: { forcedChoice: true, errorFlag: true },
         },
         "openai-chat": {
           name: "get_order",
           description: openaiDescriptionV1,
           schema: openaiSchemaV1,
           strict: true,
+          request: { forcedChoice: true, errorFlag: true, maxTools: 128 },
         },
         anthropic: {
           name: "get_order",
@@ -419,22 +422,25 @@ export const definition: toolc.ToolDefinition = {
             limits: { tools: 20, optionalFields: 24, unions: 16 },
           },
           examples: anthropicExamplesV1,
+          request: { forcedChoice: false, errorFlag: true },
         },
-        gemini: { name: "get_order", description: openaiDescriptionV1, schema: geminiSchemaV1 },
+        gemini: {
+          name: "get_order",
+          description: openaiDescriptionV1,
+          schema: geminiSchemaV1,
+          request: { forcedChoice: true, errorFlag: true, maxTools: 512, serverToolsFlag: true },
+        },
         "gemini-interactions": {
           name: "get_order",
           description: openaiDescriptionV1,
           schema: geminiSchemaV1,
+          request: { forcedChoice: true, errorFlag: true },
         },
         bedrock: {
           name: "get_order",
           description: openaiDescriptionV1,
           schema: geminiSchemaV1,
-          strict: true,
-          quota: {
-            uses: { tools: 1, optionalFields: 0, unions: 0 },
-            limits: { tools: 20, optionalFields: 24, unions: 16 },
-          },
+          request: { forcedChoice: false, errorFlag: true },
         },
         mcp: {
           name: "get_order",

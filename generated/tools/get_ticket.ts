@@ -28,14 +28,16 @@ export type GetTicketOutput = {
 export type GetTicketErrorCode = "TICKET_NOT_FOUND";
 
 /** Annotate `ctx` with this, and TypeScript knows that nothing runs after `ctx.fail`. */
-export type GetTicketContext<Context = unknown> = toolc.ExecutorContext<GetTicketErrorCode, Context>;
+export type GetTicketContext<Context = unknown> = toolc.ExecutorContext<GetTicketErrorCode, Context, toolc.Principal, never>;
 
 /** Read the state of a support ticket. */
 export type GetTicketExecutor<Context = unknown> = toolc.Executor<
   GetTicketInput,
   GetTicketOutput,
   GetTicketErrorCode,
-  Context
+  Context,
+  toolc.Principal,
+  never
 >;
 
 const openaiDescriptionV1: string = "Read the state of a support ticket.\nUse when: The customer asks what became of a problem that was handed to staff.\nNot for: A problem that has no ticket yet (use create_ticket).\nDoes not return: The staff's internal notes.";
@@ -173,12 +175,14 @@ export const definition: toolc.ToolDefinition = {
           description: openaiDescriptionV1,
           schema: openaiSchemaV1,
           strict: true,
+          request: { forcedChoice: true, errorFlag: true },
         },
         "openai-chat": {
           name: "get_ticket",
           description: openaiDescriptionV1,
           schema: openaiSchemaV1,
           strict: true,
+          request: { forcedChoice: true, errorFlag: true, maxTools: 128 },
         },
         anthropic: {
           name: "get_ticket",
@@ -190,22 +194,25 @@ export const definition: toolc.ToolDefinition = {
             limits: { tools: 20, optionalFields: 24, unions: 16 },
           },
           examples: anthropicExamplesV1,
+          request: { forcedChoice: false, errorFlag: true },
         },
-        gemini: { name: "get_ticket", description: openaiDescriptionV1, schema: geminiSchemaV1 },
+        gemini: {
+          name: "get_ticket",
+          description: openaiDescriptionV1,
+          schema: geminiSchemaV1,
+          request: { forcedChoice: true, errorFlag: true, maxTools: 512, serverToolsFlag: true },
+        },
         "gemini-interactions": {
           name: "get_ticket",
           description: openaiDescriptionV1,
           schema: geminiSchemaV1,
+          request: { forcedChoice: true, errorFlag: true },
         },
         bedrock: {
           name: "get_ticket",
           description: openaiDescriptionV1,
           schema: geminiSchemaV1,
-          strict: true,
-          quota: {
-            uses: { tools: 1, optionalFields: 0, unions: 0 },
-            limits: { tools: 20, optionalFields: 24, unions: 16 },
-          },
+          request: { forcedChoice: false, errorFlag: true },
         },
         mcp: {
           name: "get_ticket",

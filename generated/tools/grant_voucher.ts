@@ -36,14 +36,16 @@ export type GrantVoucherOutput = {
 export type GrantVoucherErrorCode = never;
 
 /** Annotate `ctx` with this, and TypeScript knows that nothing runs after `ctx.fail`. */
-export type GrantVoucherContext<Context = unknown> = toolc.ExecutorContext<GrantVoucherErrorCode, Context>;
+export type GrantVoucherContext<Context = unknown> = toolc.ExecutorContext<GrantVoucherErrorCode, Context, toolc.Principal, never>;
 
 /** Give the customer a voucher to make up for trouble with an order, once for each order. */
 export type GrantVoucherExecutor<Context = unknown> = toolc.Executor<
   GrantVoucherInput,
   GrantVoucherOutput,
   GrantVoucherErrorCode,
-  Context
+  Context,
+  toolc.Principal,
+  never
 >;
 
 const openaiDescriptionV1: string = "Give the customer a voucher to make up for trouble with an order, once for each order.\nUse when: An order came late or went wrong, and the customer keeps the goods.\nNot for: Returning money that was paid (use refund_payment).\nNeeds a successful call first to: verify_customer.\nTake order_id from a result of get_order.";
@@ -430,6 +432,7 @@ export const definition: toolc.ToolDefinition = {
           schema: openaiSchemaV1,
           codec: openaiCodecV1,
           strict: true,
+          request: { forcedChoice: true, errorFlag: true },
         },
         "openai-chat": {
           name: "grant_voucher",
@@ -437,6 +440,7 @@ export const definition: toolc.ToolDefinition = {
           schema: openaiSchemaV1,
           codec: openaiCodecV1,
           strict: true,
+          request: { forcedChoice: true, errorFlag: true, maxTools: 128 },
         },
         anthropic: {
           name: "grant_voucher",
@@ -448,22 +452,25 @@ export const definition: toolc.ToolDefinition = {
             limits: { tools: 20, optionalFields: 24, unions: 16 },
           },
           examples: anthropicExamplesV1,
+          request: { forcedChoice: false, errorFlag: true },
         },
-        gemini: { name: "grant_voucher", description: openaiDescriptionV1, schema: geminiSchemaV1 },
+        gemini: {
+          name: "grant_voucher",
+          description: openaiDescriptionV1,
+          schema: geminiSchemaV1,
+          request: { forcedChoice: true, errorFlag: true, maxTools: 512, serverToolsFlag: true },
+        },
         "gemini-interactions": {
           name: "grant_voucher",
           description: openaiDescriptionV1,
           schema: geminiSchemaV1,
+          request: { forcedChoice: true, errorFlag: true },
         },
         bedrock: {
           name: "grant_voucher",
           description: openaiDescriptionV1,
           schema: bedrockSchemaV1,
-          strict: true,
-          quota: {
-            uses: { tools: 1, optionalFields: 1, unions: 1 },
-            limits: { tools: 20, optionalFields: 24, unions: 16 },
-          },
+          request: { forcedChoice: false, errorFlag: true },
         },
         mcp: {
           name: "grant_voucher",

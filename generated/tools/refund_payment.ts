@@ -107,14 +107,16 @@ export type RefundPaymentConverters = {
 export type RefundPaymentErrorCode = "AMOUNT_TOO_HIGH" | "PAYMENT_DISPUTED" | "FRAUD_REVIEW";
 
 /** Annotate `ctx` with this, and TypeScript knows that nothing runs after `ctx.fail`. */
-export type RefundPaymentContext<Context = unknown> = toolc.ExecutorContext<RefundPaymentErrorCode, Context>;
+export type RefundPaymentContext<Context = unknown> = toolc.ExecutorContext<RefundPaymentErrorCode, Context, toolc.Principal, never>;
 
 /** Refund part or all of a captured payment. */
 export type RefundPaymentExecutor<Context = unknown> = toolc.Executor<
   RefundPaymentInput,
   RefundPaymentOutput,
   RefundPaymentErrorCode,
-  Context
+  Context,
+  toolc.Principal,
+  never
 > & RefundPaymentConverters;
 
 const openaiDescriptionV1: string = "Refund part or all of a captured payment to the method that paid it.\nUse when: The customer asks for money back on an order that has been paid.\nNot for: An order that has not been paid yet (use cancel_order); A gesture of goodwill that is not tied to a payment (use grant_voucher).\nDoes not return: The date on which the money arrives.\nNeeds a successful call first to: verify_customer.\nIn one turn, runs after: cancel_order.\nTake payment_id from a result of get_order.";
@@ -546,6 +548,7 @@ export const definition: toolc.ToolDefinition = {
           schema: openaiSchemaV1,
           codec: openaiCodecV1,
           strict: true,
+          request: { forcedChoice: true, errorFlag: true },
         },
         "openai-chat": {
           name: "refund_payment",
@@ -553,6 +556,7 @@ export const definition: toolc.ToolDefinition = {
           schema: openaiSchemaV1,
           codec: openaiCodecV1,
           strict: true,
+          request: { forcedChoice: true, errorFlag: true, maxTools: 128 },
         },
         anthropic: {
           name: "refund_payment",
@@ -564,22 +568,25 @@ export const definition: toolc.ToolDefinition = {
             limits: { tools: 20, optionalFields: 24, unions: 16 },
           },
           examples: anthropicExamplesV1,
+          request: { forcedChoice: false, errorFlag: true },
         },
-        gemini: { name: "refund_payment", description: openaiDescriptionV1, schema: geminiSchemaV1 },
+        gemini: {
+          name: "refund_payment",
+          description: openaiDescriptionV1,
+          schema: geminiSchemaV1,
+          request: { forcedChoice: true, errorFlag: true, maxTools: 512, serverToolsFlag: true },
+        },
         "gemini-interactions": {
           name: "refund_payment",
           description: openaiDescriptionV1,
           schema: geminiSchemaV1,
+          request: { forcedChoice: true, errorFlag: true },
         },
         bedrock: {
           name: "refund_payment",
           description: openaiDescriptionV1,
           schema: anthropicSchemaV1,
-          strict: true,
-          quota: {
-            uses: { tools: 1, optionalFields: 2, unions: 0 },
-            limits: { tools: 20, optionalFields: 24, unions: 16 },
-          },
+          request: { forcedChoice: false, errorFlag: true },
         },
         mcp: {
           name: "refund_payment",
@@ -673,6 +680,7 @@ export const definition: toolc.ToolDefinition = {
           schema: openaiSchemaV2,
           codec: openaiCodecV2,
           strict: true,
+          request: { forcedChoice: true, errorFlag: true },
         },
         "openai-chat": {
           name: "refund_payment",
@@ -680,6 +688,7 @@ export const definition: toolc.ToolDefinition = {
           schema: openaiSchemaV2,
           codec: openaiCodecV2,
           strict: true,
+          request: { forcedChoice: true, errorFlag: true, maxTools: 128 },
         },
         anthropic: {
           name: "refund_payment",
@@ -691,22 +700,25 @@ export const definition: toolc.ToolDefinition = {
             limits: { tools: 20, optionalFields: 24, unions: 16 },
           },
           examples: anthropicExamplesV2,
+          request: { forcedChoice: false, errorFlag: true },
         },
-        gemini: { name: "refund_payment", description: openaiDescriptionV1, schema: geminiSchemaV2 },
+        gemini: {
+          name: "refund_payment",
+          description: openaiDescriptionV1,
+          schema: geminiSchemaV2,
+          request: { forcedChoice: true, errorFlag: true, maxTools: 512, serverToolsFlag: true },
+        },
         "gemini-interactions": {
           name: "refund_payment",
           description: openaiDescriptionV1,
           schema: geminiSchemaV2,
+          request: { forcedChoice: true, errorFlag: true },
         },
         bedrock: {
           name: "refund_payment",
           description: openaiDescriptionV1,
           schema: anthropicSchemaV2,
-          strict: true,
-          quota: {
-            uses: { tools: 1, optionalFields: 1, unions: 0 },
-            limits: { tools: 20, optionalFields: 24, unions: 16 },
-          },
+          request: { forcedChoice: false, errorFlag: true },
         },
         mcp: {
           name: "refund_payment_v2",
@@ -818,6 +830,7 @@ export const definition: toolc.ToolDefinition = {
           schema: openaiSchemaV3,
           codec: openaiCodecV2,
           strict: true,
+          request: { forcedChoice: true, errorFlag: true },
         },
         "openai-chat": {
           name: "refund_payment",
@@ -825,6 +838,7 @@ export const definition: toolc.ToolDefinition = {
           schema: openaiSchemaV3,
           codec: openaiCodecV2,
           strict: true,
+          request: { forcedChoice: true, errorFlag: true, maxTools: 128 },
         },
         anthropic: {
           name: "refund_payment",
@@ -836,22 +850,25 @@ export const definition: toolc.ToolDefinition = {
             limits: { tools: 20, optionalFields: 24, unions: 16 },
           },
           examples: anthropicExamplesV3,
+          request: { forcedChoice: false, errorFlag: true },
         },
-        gemini: { name: "refund_payment", description: openaiDescriptionV3, schema: geminiSchemaV3 },
+        gemini: {
+          name: "refund_payment",
+          description: openaiDescriptionV3,
+          schema: geminiSchemaV3,
+          request: { forcedChoice: true, errorFlag: true, maxTools: 512, serverToolsFlag: true },
+        },
         "gemini-interactions": {
           name: "refund_payment",
           description: openaiDescriptionV3,
           schema: geminiSchemaV3,
+          request: { forcedChoice: true, errorFlag: true },
         },
         bedrock: {
           name: "refund_payment",
           description: openaiDescriptionV3,
           schema: anthropicSchemaV3,
-          strict: true,
-          quota: {
-            uses: { tools: 1, optionalFields: 1, unions: 0 },
-            limits: { tools: 20, optionalFields: 24, unions: 16 },
-          },
+          request: { forcedChoice: false, errorFlag: true },
         },
         mcp: {
           name: "refund_payment_v3",

@@ -35,14 +35,16 @@ export type SearchOrdersOutput = {
 export type SearchOrdersErrorCode = never;
 
 /** Annotate `ctx` with this, and TypeScript knows that nothing runs after `ctx.fail`. */
-export type SearchOrdersContext<Context = unknown> = toolc.ExecutorContext<SearchOrdersErrorCode, Context>;
+export type SearchOrdersContext<Context = unknown> = toolc.ExecutorContext<SearchOrdersErrorCode, Context, toolc.Principal, never>;
 
 /** List the customer's orders, newest first. */
 export type SearchOrdersExecutor<Context = unknown> = toolc.Executor<
   SearchOrdersInput,
   SearchOrdersOutput,
   SearchOrdersErrorCode,
-  Context
+  Context,
+  toolc.Principal,
+  never
 >;
 
 const openaiDescriptionV1: string = "List the customer's orders, newest first.\nUse when: The customer does not know the id of the order.\nNot for: An order whose id is known (use get_order).\nDoes not return: Items, payments or addresses.";
@@ -185,7 +187,6 @@ const mcpOutputSchemaV1: toolc.JsonObject = {
     },
   },
   required: ["orders"],
-  additionalProperties: false,
 };
 
 export const definition: toolc.ToolDefinition = {
@@ -312,6 +313,7 @@ export const definition: toolc.ToolDefinition = {
           schema: openaiSchemaV1,
           codec: openaiCodecV1,
           strict: true,
+          request: { forcedChoice: true, errorFlag: true },
         },
         "openai-chat": {
           name: "search_orders",
@@ -319,6 +321,7 @@ export const definition: toolc.ToolDefinition = {
           schema: openaiSchemaV1,
           codec: openaiCodecV1,
           strict: true,
+          request: { forcedChoice: true, errorFlag: true, maxTools: 128 },
         },
         anthropic: {
           name: "search_orders",
@@ -330,22 +333,25 @@ export const definition: toolc.ToolDefinition = {
             limits: { tools: 20, optionalFields: 24, unions: 16 },
           },
           examples: anthropicExamplesV1,
+          request: { forcedChoice: false, errorFlag: true },
         },
-        gemini: { name: "search_orders", description: openaiDescriptionV1, schema: geminiSchemaV1 },
+        gemini: {
+          name: "search_orders",
+          description: openaiDescriptionV1,
+          schema: geminiSchemaV1,
+          request: { forcedChoice: true, errorFlag: true, maxTools: 512, serverToolsFlag: true },
+        },
         "gemini-interactions": {
           name: "search_orders",
           description: openaiDescriptionV1,
           schema: geminiSchemaV1,
+          request: { forcedChoice: true, errorFlag: true },
         },
         bedrock: {
           name: "search_orders",
           description: openaiDescriptionV1,
           schema: anthropicSchemaV1,
-          strict: true,
-          quota: {
-            uses: { tools: 1, optionalFields: 3, unions: 0 },
-            limits: { tools: 20, optionalFields: 24, unions: 16 },
-          },
+          request: { forcedChoice: false, errorFlag: true },
         },
         mcp: {
           name: "search_orders",

@@ -27,14 +27,16 @@ export type VerifyCustomerOutput = {
 export type VerifyCustomerErrorCode = "DETAILS_DO_NOT_MATCH" | "ACCOUNT_LOCKED";
 
 /** Annotate `ctx` with this, and TypeScript knows that nothing runs after `ctx.fail`. */
-export type VerifyCustomerContext<Context = unknown> = toolc.ExecutorContext<VerifyCustomerErrorCode, Context>;
+export type VerifyCustomerContext<Context = unknown> = toolc.ExecutorContext<VerifyCustomerErrorCode, Context, toolc.Principal, never>;
 
 /** Confirm that the person in this conversation owns the customer account. */
 export type VerifyCustomerExecutor<Context = unknown> = toolc.Executor<
   VerifyCustomerInput,
   VerifyCustomerOutput,
   VerifyCustomerErrorCode,
-  Context
+  Context,
+  toolc.Principal,
+  never
 >;
 
 const openaiDescriptionV1: string = "Confirm that the person in this conversation owns the customer account.\nUse when: Before any change to an order or a payment, once in a conversation.\nNot for: Questions that need no account, such as opening hours.";
@@ -191,12 +193,14 @@ export const definition: toolc.ToolDefinition = {
           description: openaiDescriptionV1,
           schema: openaiSchemaV1,
           strict: true,
+          request: { forcedChoice: true, errorFlag: true },
         },
         "openai-chat": {
           name: "verify_customer",
           description: openaiDescriptionV1,
           schema: openaiSchemaV1,
           strict: true,
+          request: { forcedChoice: true, errorFlag: true, maxTools: 128 },
         },
         anthropic: {
           name: "verify_customer",
@@ -208,22 +212,25 @@ export const definition: toolc.ToolDefinition = {
             limits: { tools: 20, optionalFields: 24, unions: 16 },
           },
           examples: anthropicExamplesV1,
+          request: { forcedChoice: false, errorFlag: true },
         },
-        gemini: { name: "verify_customer", description: openaiDescriptionV1, schema: geminiSchemaV1 },
+        gemini: {
+          name: "verify_customer",
+          description: openaiDescriptionV1,
+          schema: geminiSchemaV1,
+          request: { forcedChoice: true, errorFlag: true, maxTools: 512, serverToolsFlag: true },
+        },
         "gemini-interactions": {
           name: "verify_customer",
           description: openaiDescriptionV1,
           schema: geminiSchemaV1,
+          request: { forcedChoice: true, errorFlag: true },
         },
         bedrock: {
           name: "verify_customer",
           description: openaiDescriptionV1,
           schema: openaiSchemaV1,
-          strict: true,
-          quota: {
-            uses: { tools: 1, optionalFields: 0, unions: 0 },
-            limits: { tools: 20, optionalFields: 24, unions: 16 },
-          },
+          request: { forcedChoice: false, errorFlag: true },
         },
         mcp: {
           name: "verify_customer",

@@ -21,12 +21,16 @@ export function mcpParts({ output, policy, metadata = {} }: Contract): McpParts 
  * An output schema obliges the server to send structured content, and many clients then show the model nothing
  * else. So there is none for a text, which would be quoted, or where attachments would be hidden.
  */
-function outputSchemaOf(document: SchemaDocument, { attachments, result }: ToolPolicy): JsonObject | undefined {
+function outputSchemaOf(
+  document: SchemaDocument,
+  { attachments, result }: ToolPolicy,
+): JsonObject | undefined {
   const kinds = alternatives(document, document.root).map(({ kind }) => kind);
   if (attachments || kinds.includes("any") || kinds.every((kind) => kind === "string")) return undefined;
-  const schema = toJsonSchema(forClients(document), { headers: false });
+  const schema = toJsonSchema(forClients(document));
   // A result whose lists were cut says so under a further key.
-  const mayBeNoted = result?.overflow !== "refuse" && someSchema(document, document.root, ({ kind }) => kind === "array");
+  const mayBeNoted =
+    result?.overflow !== "refuse" && someSchema(document, document.root, ({ kind }) => kind === "array");
   if (mayBeNoted && schema.additionalProperties === false) delete schema.additionalProperties;
   return kinds.every((kind) => kind === "object") ? { type: "object", ...schema } : schema;
 }

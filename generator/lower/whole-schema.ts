@@ -1,3 +1,4 @@
+import type { JsonObject } from "../../runtime/core/json.js";
 import type { ObjectSchema, Property, Schema, SchemaDocument } from "../../runtime/core/schema.js";
 import { describeEnum, describeRule } from "../../runtime/values/describe.js";
 import {
@@ -29,7 +30,11 @@ export function wholeInput(document: SchemaDocument, names: NameRule | undefined
       : [
           `Give the fields of one of these forms: ${forms.map((form) => `(${describeForm(form, keyOf)})`).join(", ")}.`,
         ];
-  return { schema: toJsonSchema(shown, { extra: choiceMark }), codec, notes };
+  const extra = (node: Schema): JsonObject => ({
+    ...choiceMark(node),
+    ...(node.header && { "x-mcp-header": node.header }),
+  });
+  return { schema: toJsonSchema(shown, { extra }), codec, notes };
 }
 
 function merge(forms: ObjectSchema[]): ObjectSchema {

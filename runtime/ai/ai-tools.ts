@@ -1,7 +1,7 @@
 import { jsonSchema, type Tool as SdkTool, type ToolApprovalStatus } from "ai";
 import type { CallProgress, CallResult, ModelProvider, ModelTask, Tools } from "../gateway/api/index.js";
 import { checkOptionNames } from "../gateway/api/options.js";
-import { resultText } from "../gateway/api/results.js";
+import { resultText } from "../gateway/api/showing.js";
 import { hostTask, type TaskHost } from "../gateway/host.js";
 import { modelOutputOf } from "./attachments.js";
 import { admit, recordDenials, respondedTo } from "./history.js";
@@ -78,7 +78,11 @@ class Loop {
             ),
           // A history that was stored as UI messages has only the whole output.
           toModelOutput: async ({ toolCallId, output }) =>
-            modelOutputOf(this.#results.get(toolCallId) ?? { result: resultText(await this.#link.host.cutOutput(name, output ?? null)) }),
+            modelOutputOf(
+              this.#results.get(toolCallId) ?? {
+                result: resultText(await this.#link.host.cutOutput(name, output ?? null)),
+              },
+            ),
         },
       ]);
     return Object.fromEntries(entries);

@@ -1,6 +1,6 @@
 import type { Tool as SdkTool } from "ai";
 import type { Attachment, CallResult, ModelProvider } from "../gateway/api/index.js";
-import { ASSISTANT_FILLER, asWords, orStandIn, placeOf, sourceLabel } from "../gateway/api/results.js";
+import { ASSISTANT_FILLER, asWords, orStandIn, placeOf, sourceLabel } from "../gateway/api/showing.js";
 import type { Link } from "./step.js";
 import type { ModelRequest } from "./types.js";
 

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../gateway/api/index.js";
 import { withFilesPlaced } from "./attachments.js";
+import { withProviderOptions } from "./provider-options.js";
 import type { Link } from "./step.js";
 import type { ModelRequest } from "./types.js";
 
@@ -13,13 +14,17 @@ export function requestFor(request: ModelRequest, link: Link, model: string): Mo
   const { provider, signal } = host.info;
   const { abortSignal } = request;
   // Other providers refuse a forced call with some models or schemas.
-  const mayForce = provider?.startsWith("openai") && request.toolChoice?.type === "auto";
+  const mayForce = (): boolean =>
+    provider?.startsWith("openai") === true &&
+    request.toolChoice?.type === "auto" &&
+    host.listTools()[0]?.request?.forcedChoice !== false;
   return {
     ...request,
+    tools: withProviderOptions(request.tools, host),
     prompt: request.prompt.flatMap((message, index) =>
       withFilesPlaced(withTidyResults(message, request.prompt[index - 1]), link, model),
     ),
-    toolChoice: type === "none" || (type === "required" && mayForce) ? { type } : request.toolChoice,
+    toolChoice: type === "none" || (type === "required" && mayForce()) ? { type } : request.toolChoice,
     abortSignal: signal && abortSignal ? AbortSignal.any([signal, abortSignal]) : (signal ?? abortSignal),
   };
 }

@@ -4,7 +4,10 @@ import type { CheckedTurn, TaskHost } from "../gateway/host.js";
 import type { CallPart, ModelRequest } from "./types.js";
 
 const TOOL_MISSING = { code: "REQUIRED_TOOL_MISSING", message: "The model did not call a required tool." };
-const CALL_BOTCHED = { code: "RESPONSE_INCOMPLETE", message: "The model meant to call a tool, but made no real call." };
+const CALL_BOTCHED = {
+  code: "RESPONSE_INCOMPLETE",
+  message: "The model meant to call a tool, but made no real call.",
+};
 
 /** What the steps of one `aiTools` share. */
 export interface Link extends Pick<HandleOptions, "onCall" | "onProgress"> {

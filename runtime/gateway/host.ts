@@ -7,7 +7,6 @@ import type { GatewayHost, GatewayHostOptions, ListedTool, TaskHost } from "./ap
 import type { Gateway, Json, TaskBase } from "./api/index.js";
 import { checkOptionNames, selectTools } from "./api/options.js";
 import { fitted } from "./executor/output.js";
-import { withCallerChoices } from "./tools/choices.js";
 import { refusal } from "./state/answer.js";
 import { stopped } from "./state/budget.js";
 import { deliveryIdOf, salted } from "./state/call.js";
@@ -15,6 +14,7 @@ import { openTasklessSession } from "./state/open-taskless.js";
 import { type Services, servicesOf } from "./state/services.js";
 import { toolChoiceOf, updateTask } from "./state/session.js";
 import { versionOf } from "./tools/catalogue.js";
+import { completeChoices, withCallerChoices } from "./tools/choices.js";
 import { type Offers, offerEveryVersion } from "./tools/offers.js";
 import { type OpenTask, openTaskOf, toOpenTask } from "./turn/open-task.js";
 import { checkTurn } from "./turn/turn.js";
@@ -51,7 +51,9 @@ export function hostGateway(gateway: Pick<Gateway, "close">, options: GatewayHos
   const hosts = gatewayHosts.get(services) ?? new Map<string, GatewayHost>();
   gatewayHosts.set(services, hosts);
   const key = JSON.stringify([options.tools]);
-  const host = hosts.get(key) ?? newGatewayHost(services, options.tools && new Set(selectTools(options.tools, services.catalogue.tools)));
+  const host =
+    hosts.get(key) ??
+    newGatewayHost(services, options.tools && new Set(selectTools(options.tools, services.catalogue.tools)));
   hosts.set(key, host);
   if (hosts.size > MAX_KEPT_HOSTS) hosts.delete(hosts.keys().next().value as string);
   return host;
@@ -72,6 +74,7 @@ function newGatewayHost(services: Services, only: ReadonlySet<string> | undefine
     return loading;
   };
   return {
+    checkChoices: (choices) => void completeChoices(services.catalogue, only, choices),
     get isLoaded() {
       return loaded !== undefined;
     },
@@ -150,7 +153,16 @@ class SessionHost implements TaskHost {
     return fitted(offer && (await services.catalogue.load(offer.tool)), services.limits, output);
   }
 
-  checkTurn: TaskHost["checkTurn"] = async ({ id, model, ending, calls, text = "", signal, onCall, onProgress }) => {
+  checkTurn: TaskHost["checkTurn"] = async ({
+    id,
+    model,
+    ending,
+    calls,
+    text = "",
+    signal,
+    onCall,
+    onProgress,
+  }) => {
     const { session, dispatcher } = this.#open;
     const { services } = session;
     const turnId = salted(

@@ -1,18 +1,38 @@
-import { INTERNAL_ERROR, INVALID_REQUEST, type Tool as McpTool, ProtocolError, type ServerContext } from "@modelcontextprotocol/server";
-import type { GatewayHost, ListedTool } from "../gateway/host.js";
+import {
+  INTERNAL_ERROR,
+  INVALID_REQUEST,
+  type Tool as McpTool,
+  ProtocolError,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
 import type { Choices } from "../gateway/api/index.js";
+import { withOptions } from "../gateway/api/showing.js";
+import type { GatewayHost, ListedTool } from "../gateway/host.js";
 import { identify, type McpServerOptions } from "./options.js";
 import { wellFormed } from "./well-formed.js";
 
-export async function listTools(host: GatewayHost, options: McpServerOptions, request: ServerContext): Promise<McpTool[]> {
+export async function listTools(
+  host: GatewayHost,
+  options: McpServerOptions,
+  request: ServerContext,
+): Promise<McpTool[]> {
   const listed = await host.listTools(await choicesFor(host, options, request)).catch(() => {
-    throw new ProtocolError(INTERNAL_ERROR, "The tools could not be listed. Were they compiled for mcp, and given their `choices`?");
+    throw new ProtocolError(
+      INTERNAL_ERROR,
+      "The tools could not be listed. Were they compiled for mcp, and given their `choices`?",
+    );
   });
-  return wellFormed(JSON.parse(JSON.stringify(listed.map(entryOf))));
+  return wellFormed(
+    JSON.parse(JSON.stringify(listed.map((tool) => withOptions(entryOf(tool), tool.options)))),
+  );
 }
 
 /** Choices that depend on the caller may be private, so only then does a list need a principal. */
-async function choicesFor(host: GatewayHost, options: McpServerOptions, request: ServerContext): Promise<Choices | undefined> {
+async function choicesFor(
+  host: GatewayHost,
+  options: McpServerOptions,
+  request: ServerContext,
+): Promise<Choices | undefined> {
   if (typeof options.choices !== "function") return options.choices;
   const who = await identify(options, request).catch((error) => {
     throw new ProtocolError(INTERNAL_ERROR, host.refuseAfter(error));

@@ -81,7 +81,8 @@ export async function identify(
   if (conversation !== undefined && !isId(conversation))
     throw new TypeError("`conversation` must return undefined, or a string that is not empty.");
   const context = options.context && (await options.context(request, principal));
-  const choices = typeof options.choices === "function" ? await options.choices(request, principal) : options.choices;
+  const choices =
+    typeof options.choices === "function" ? await options.choices(request, principal) : options.choices;
   return { principal, context, conversation, choices };
 }
 

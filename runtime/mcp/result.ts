@@ -26,9 +26,12 @@ export async function toolResult(host: TaskHost, name: string, answer: CallResul
   let structured = wellFormed(cut && whole !== undefined ? await host.cutOutput(name, whole) : whole);
   if (schema && structured === undefined) return errorResult(text);
   if (schema && structured !== undefined && !host.fitsOutput(name, structured)) {
-    const noted = cut ? withCutsNoted(structured, schema, (value) => host.fitsOutput(name, value)) : undefined;
+    const noted = cut
+      ? withCutsNoted(structured, schema, (value) => host.fitsOutput(name, value))
+      : undefined;
     const message = cut ? TOO_LONG : MISFIT;
-    if (!noted) return errorResult(JSON.stringify({ succeeded: true, replayed, message, result: structured }));
+    if (!noted)
+      return errorResult(JSON.stringify({ succeeded: true, replayed, message, result: structured }));
     structured = noted;
   }
   const result: CallToolResult = {

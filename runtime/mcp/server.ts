@@ -45,6 +45,7 @@ export function mcpServer<T extends Tools, Context, Who extends Principal>(
   const options = given as McpServerOptions;
   checkOptions(options);
   const host = hostGateway(gateway, { tools: options.tools });
+  if (typeof options.choices !== "function") host.checkChoices(options.choices);
   const { name = "toolc", version = "1", instructions } = options;
   const mcp = new HeaderCheckingServer(host, wellFormed({ name, version }), wellFormed(instructions));
 
@@ -60,7 +61,9 @@ export function mcpServer<T extends Tools, Context, Who extends Principal>(
       context,
     ),
   );
-  server.setRequestHandler("tools/list", async (_, request) => ({ tools: await listTools(host, options, request) }));
+  server.setRequestHandler("tools/list", async (_, request) => ({
+    tools: await listTools(host, options, request),
+  }));
   server.setRequestHandler("tools/call", { params: AS_SENT }, async (params, request) => {
     const progress = startProgress(request);
     try {

@@ -8,8 +8,6 @@ export type JsonSchema = JsonObject | boolean;
 export interface JsonSchemaOptions {
   /** Whether to write titles, descriptions, defaults and examples. Default: true. */
   annotations?: boolean;
-  /** Whether the annotations include `x-mcp-header`. Default: true. */
-  headers?: boolean;
   /** Writes draft 7, which cannot count what a list contains, in place of 2020-12. */
   draft7?: boolean;
   /** Writes a node in another way; answering undefined leaves it to the standard one. */
@@ -51,15 +49,7 @@ class Writer {
     const written = this.#options.node?.(schema) ?? this.#shape(schema);
     if (written === false || this.#options.annotations === false) return written;
     const { title, description, deprecated, default: fallback, examples } = schema;
-    const header = this.#options.headers === false ? undefined : schema.header;
-    const annotations = Object.entries({
-      title,
-      description,
-      deprecated,
-      default: fallback,
-      examples,
-      "x-mcp-header": header,
-    });
+    const annotations = Object.entries({ title, description, deprecated, default: fallback, examples });
     return {
       ...(written as JsonObject),
       ...(Object.fromEntries(annotations.filter(([, value]) => value !== undefined)) as JsonObject),

@@ -18,7 +18,13 @@ export interface ToolEntries {
   gemini: { functionDeclarations: (Named & { parametersJsonSchema: RootSchema })[] };
   "gemini-interactions": Deferrable & { type: "function"; parameters: RootSchema };
   bedrock: { toolSpec: Named & { inputSchema: { json: RootSchema }; strict?: boolean } };
-  mcp: Named & { inputSchema: RootSchema; outputSchema?: RootSchema; annotations?: McpAnnotations };
+  mcp: Named & {
+    inputSchema: RootSchema;
+    outputSchema?: RootSchema;
+    annotations?: McpAnnotations;
+    title?: string;
+    _meta?: JsonObject;
+  };
 }
 
 const SEARCH_TOOLS: { [P in Provider]?: JsonObject } = {
@@ -76,12 +82,14 @@ const ENVELOPES: { [P in Provider]: (tools: ShownTool[]) => ToolEntries[P][] } =
       },
       ...(cachePoint ? [{ cachePoint } as unknown as ToolEntries["bedrock"]] : []),
     ]),
-  mcp: each(({ name, description, schema, outputSchema, annotations }) => ({
+  mcp: each(({ name, title, description, schema, outputSchema, annotations, meta }) => ({
     name,
+    title,
     description,
     inputSchema: schema,
     outputSchema,
     annotations,
+    _meta: meta,
   })),
 };
 

@@ -1,3 +1,4 @@
+import { openai } from "@ai-sdk/openai";
 import { streamText } from "ai";
 import { aiTools } from "toolc/ai";
 import { describe, expect, test } from "vitest";
@@ -91,3 +92,49 @@ test.each([
     expect(results).toEqual(expected);
   },
 );
+
+test("a history from the UI's messages, which has only the output, is cut too", async () => {
+  const { task } = await setUp(() => "");
+  const { value } = await aiTools(task).tools.look.toModelOutput({
+    toolCallId: "old",
+    output: "x".repeat(5000),
+  });
+  expect(value).toMatch(/^x+\[… \d+ characters cut …\]x+$/);
+});
+
+test.each([false, true])(
+  "a call written in the text is a stop, not an answer; streamed: %s",
+  async (streamed) => {
+    const task = await testGateway(tools).open("t", { provider: "openai" });
+    const { model } = await scriptedModel("openai", [
+      { text: '<tool_call>{"name": "look", "arguments": {}}</tool_call>' },
+    ]);
+    await converse(streamed, { model, prompt: "Go.", ...aiTools(task) });
+    expect(task.stop.code).toBe("RESPONSE_INCOMPLETE");
+  },
+);
+
+test("a tool is deferred only beside a search tool, and has its choices and options", async () => {
+  const input = {
+    type: "object",
+    required: ["to"],
+    properties: { to: { type: "string", "x-choices": true } },
+  };
+  const providerOptions = { openai: { allowed_callers: ["direct"] } };
+  const deferred = await compileTools([contract("send", { input, defer: true, providerOptions })]);
+  for (const more of [{}, { search: openai.tools.toolSearch() }]) {
+    const task = await testGateway(deferred).open("t", {
+      provider: "openai",
+      choices: { "send.to": ["ann"] },
+    });
+    const { model, requests } = await scriptedModel("openai", [{ text: "Done." }]);
+    const options = aiTools(task);
+    await converse(false, { model, prompt: "Go.", ...options, tools: { ...options.tools, ...more } });
+    const [{ defer_loading, allowed_callers, parameters }] = requests[0].tools;
+    expect([defer_loading, allowed_callers, parameters.properties.to.enum]).toEqual([
+      more.search && true,
+      ["direct"],
+      ["ann"],
+    ]);
+  }
+});

@@ -204,7 +204,7 @@ export type ShapesInput = {
 
   it("keeps odd keys as data", () => {
     const body =
-      "return Object.keys((await tools.odd_keys.load()).definition.versions[0].wire.mcp.schema.properties)";
+      "return Object.keys((await tools.odd_keys.load()).definition.versions[0].wire.openai.schema.properties)";
     expect(evaluate(root, body).sort()).toEqual(ODD_KEYS.toSorted());
   });
 

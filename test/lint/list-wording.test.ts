@@ -235,7 +235,7 @@ test.each([
     tool({ all: { ...flag, description: "Cannot be combined with order_id." }, order_id: text("Id.") }),
     "State in the schema",
   ],
-  ["not-strict", tool(manyOptions, { strict: true }), "Take out 6 optional fields"],
+  ["not-strict", tool(manyOptions, { strict: true }), "Take out 20 of them"],
 ])("the remedy of %s refuses no valid call: case %#", async (rule, listed, remedy) => {
   expect((await lintList([listed])).find(({ code }) => code === rule).remedy).toContain(remedy);
 });

@@ -1,14 +1,20 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { Ajv } from "ajv";
+import { load } from "js-yaml";
 import { describe, expect, test } from "vitest";
 import { CONTRACT_FORMAT } from "../../generator/load/contract-format.js";
 import { isObject } from "../../runtime/core/json.js";
 import { forEachSchema } from "../../runtime/values/schema-tree.js";
 import { loadFolder } from "../support/contracts.js";
 import { EDITOR_SCHEMAS } from "../support/editor-schemas.js";
+import { repository } from "../support/project.js";
 
 const { tools, sources, diagnostics } = await loadFolder();
 const contracts = tools.flatMap((tool) => tool.versions);
 const written = contracts.map(({ file }) => sources.open(file).parsed.value);
+const ASSISTANT = join(repository, "example/assistant/contracts");
+const assistants = readdirSync(ASSISTANT).map((file) => load(readFileSync(join(ASSISTANT, file), "utf8")));
 
 /** The keys of the format, as paths; with a value, only those that it uses. */
 function keysOf(shape, value?, path = "") {
@@ -29,10 +35,16 @@ describe("the example", () => {
     expect(tools.length).toBeGreaterThanOrEqual(8);
   });
 
-  test("uses every key of the format, but for `assumed`, which marks a guess", () => {
-    const used = new Set(written.flatMap((value) => keysOf(CONTRACT_FORMAT, value)));
+  test("and the assistant use every key of the format, but for those that a tool in good order does without", () => {
+    const used = new Set([...written, ...assistants].flatMap((value) => keysOf(CONTRACT_FORMAT, value)));
     expect(keysOf(CONTRACT_FORMAT)).toContain("/errors/stop");
-    expect(keysOf(CONTRACT_FORMAT).filter((key) => !used.has(key))).toEqual(["/idempotency/assumed"]);
+    expect(keysOf(CONTRACT_FORMAT).filter((key) => !used.has(key))).toEqual([
+      "/deprecated",
+      "/annotations/title",
+      "/annotations/readOnlyHint",
+      "/annotations/idempotentHint",
+      "/idempotency/assumed",
+    ]);
   });
 
   test("describes every field", () => {

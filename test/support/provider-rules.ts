@@ -66,7 +66,12 @@ function openai({ input, tools, tool_choice }) {
     if (item.role) need(item.content.length > 0, "empty content");
     if (isCall(item)) need(matches(NAME_128, item.name), "illegal tool name");
     if (item.type === "function_call") need(typeof item.arguments === "string", "arguments must be text");
-    if (isResult(item)) need(typeof item.output === "string" && item.call_id.length <= 64, "bad result");
+    if (isResult(item))
+      need(
+        (typeof item.output === "string" || item.output[0].type === "input_text") &&
+          item.call_id.length <= 64,
+        "bad result",
+      );
   });
   checkRuns(
     input,

@@ -1,5 +1,6 @@
 name: read_file
 version: 1
+tags: [files]
 purpose: Read one text file of the project.
 useWhen:
   - You need to see code before you change it.

@@ -1,11 +1,17 @@
 name: write_file
 version: 1
+title: Write a file
+tags: [files]
+owner: developer-tools
 purpose: Create a text file of the project, or replace all of its text.
 useWhen:
   - You have read the file and know what it should say.
 notFor:
   - { case: Moving or deleting files., use: run_shell }
 idempotency: idempotent_write
+annotations: { destructiveHint: true, openWorldHint: false }
+providerOptions:
+  anthropic: { cache_control: { type: ephemeral } }
 input:
   type: object
   required: [path, text]

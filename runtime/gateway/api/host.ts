@@ -106,6 +106,8 @@ export type GatewayHostOptions = Pick<TaskOptions, "tools">;
 export interface GatewayHost {
   /** The newest version of each tool. Rejects if the tools cannot be loaded, and tells `onError` why. */
   listTools(choices?: Choices): Promise<ListedTool[]>;
+  /** Throws unless these are sound, and give values for each field with `x-choices`. */
+  checkChoices(choices: Choices | undefined): void;
   readonly isLoaded: boolean;
   /** Loads the tools now, as `listTools` and `open` would. It never rejects: a failure is left for those to report. */
   load(): Promise<void>;

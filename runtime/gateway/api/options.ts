@@ -114,7 +114,7 @@ export function checkTaskOptions(
   return tools;
 }
 
-function selectTools(
+export function selectTools(
   selection: NonNullable<TaskOptions["tools"]>,
   allTools: ReadonlyMap<string, Tool>,
 ): readonly string[] {

@@ -98,6 +98,8 @@ export interface CallResult<T extends Tools = Tools> {
   state: CallState;
   /** The text that the model gets. */
   result: string;
+  /** `result` was too long, and has been cut. `output` is whole. */
+  cut?: true;
   /** The checked output of a success, unless it was withheld. In a replay, sensitive parts may be masked. */
   output?: Json;
   /** What the executor gave `ctx.attach`. The ledger does not keep them, so a replay has none. */

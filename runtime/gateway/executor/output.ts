@@ -64,7 +64,12 @@ export function shownResult(
 }
 
 /** The value itself, or a cut copy if its text is too long for the model. */
-export function fitted(tool: LoadedTool | undefined, limits: Limits, value: Json, text = resultText(value)): Json {
+export function fitted(
+  tool: LoadedTool | undefined,
+  limits: Limits,
+  value: Json,
+  text = resultText(value),
+): Json {
   const maxBytes = Math.max(resultLimit(tool, limits), MIN_RESULT_BYTES);
   const fits = text.length * BYTES_PER_UNIT <= maxBytes || Buffer.byteLength(text) <= maxBytes;
   return fits ? value : cutToFit(value, maxBytes);

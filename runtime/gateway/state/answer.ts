@@ -8,7 +8,6 @@ import type { CheckedCall } from "./call.js";
 
 /** What a call is told, with what its task and its event need to know about that. */
 export interface Answer extends Readonly<Omit<CallResult, "id" | "tool" | "version">> {
-  readonly cut?: true;
   readonly failure?: Failure;
   /** The output before it was downgraded, where `x-from` looks. */
   readonly newestOutput?: Json;

@@ -24,7 +24,7 @@ export async function openSession(services: Services, options: TaskOptions): Pro
     offers: pinned,
     now,
   } = await services.pins.open(keys, { provider, tools }, options.restart);
-  const needed = neededChoices(services.catalogue, pinned);
+  const needed = neededChoices(services.catalogue, pinned.byTool);
   const choices = needed.length > 0 ? await pinChoices(services.ledger, keys, needed, given) : undefined;
   if (choices && services.requiresChoices) requireChoices(needed, choices);
   const offers = choices ? offerChoices(pinned, choices) : pinned;

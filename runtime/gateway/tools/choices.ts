@@ -7,9 +7,11 @@ import type { Offers } from "./offers.js";
 
 const MAX_VALUES = 10_000;
 
+type Names = Pick<ReadonlySet<string>, "has">;
+
 /** The names of the offered tools' fields with `x-choices`. */
-export function neededChoices({ choices }: Catalogue, offers: Offers): string[] {
-  return [...choices].filter(([, tool]) => offers.byTool.has(tool)).map(([name]) => name);
+export function neededChoices({ choices }: Catalogue, offered: Names | undefined): string[] {
+  return [...choices].filter(([, tool]) => offered?.has(tool) ?? true).map(([name]) => name);
 }
 
 /** Each list sorted and without repeats, so that equal sets give a tool list the same bytes. */
@@ -53,11 +55,21 @@ export function offerChoices(offers: Offers, choices: Choices): Offers {
   return { ...offers, listed, choices };
 }
 
-/** For a call without a task, which pins nothing. A call needs no list, so it is spared writing them in. */
-export function withCallerChoices(catalogue: Catalogue, offers: Offers, given: unknown, isListing = true): Offers {
-  if (catalogue.choices.size === 0 && given === undefined) return offers;
+export function completeChoices(catalogue: Catalogue, offered: Names | undefined, given: unknown): Choices {
   const choices = readChoices(catalogue, given);
-  requireChoices(neededChoices(catalogue, offers), choices);
+  requireChoices(neededChoices(catalogue, offered), choices);
+  return choices;
+}
+
+/** For a call without a task, which pins nothing. A call needs no list, so it is spared writing them in. */
+export function withCallerChoices(
+  catalogue: Catalogue,
+  offers: Offers,
+  given: unknown,
+  isListing = true,
+): Offers {
+  if (catalogue.choices.size === 0 && given === undefined) return offers;
+  const choices = completeChoices(catalogue, offers.byTool, given);
   return isListing ? offerChoices(offers, choices) : { ...offers, choices };
 }
 

@@ -115,6 +115,7 @@ export const definition: toolc.ToolDefinition = {
             uses: { tools: 1, optionalFields: 0, unions: 0 },
             limits: { tools: 20, optionalFields: 24, unions: 16 },
           },
+          request: { forcedChoice: false, errorFlag: true },
         },
       },
     },

@@ -101,6 +101,8 @@ export const definition: toolc.ToolDefinition = {
             uses: { tools: 1, optionalFields: 0, unions: 0 },
             limits: { tools: 20, optionalFields: 24, unions: 16 },
           },
+          defer: true,
+          request: { forcedChoice: false, errorFlag: true },
         },
       },
     },

@@ -1,4 +1,5 @@
-// For adapters, which must show a result as `task.handle` does.
+// For adapters, which must show tools and results as a task does.
 export { ASSISTANT_FILLER, asWords, orStandIn, placeOf, sourceLabel } from "../../providers/media.js";
 export { isListMark } from "../../results/cut.js";
 export { resultText } from "../../results/text.js";
+export { withOptions } from "../../values/tool-list.js";
