@@ -26,7 +26,7 @@ test("the manual's adapter type-checks, and takes a task to its end", async () =
   expect((await runLoop(task, ask)).next).toBe("done");
   expect(seen).toEqual([
     [["look"], []],
-    [["look"], ['"found"']],
+    [["look"], ["found"]],
   ]);
 });
 

@@ -133,7 +133,7 @@ describe("the checks", () => {
     const outputs = [{ count: 1, secret: 2 }, { count: "x" }];
     const { open } = testGateway(tools, {
       count_guests: () => outputs.shift(),
-      look: () => "é".repeat(40_000),
+      look: () => "é".repeat(2 ** 23 + 1),
     });
     const task = await open();
     expect((await send(task, "count_guests")).result).toBe('{"count":1}');

@@ -23,15 +23,15 @@ const tools = await compileTools([
 const TEST = ["shell", { command: "npm test" }];
 /** Each call, with what it must give. The file ends a round as it began, so every round is the same. */
 const ROUND = [
-  [TEST, '"1 failed"'],
-  [TEST, '"1 failed"'],
+  [TEST, "1 failed"],
+  [TEST, "1 failed"],
   [["read", { path: "a.js" }], "failed NO_FILE"],
   [["read", { path: "b.js" }], "failed NO_FILE"],
   [["edit", { from: "bgu", to: "fix" }], "failed NO_MATCH"],
   [["edit", { from: "bug!", to: "fix" }], "failed NO_MATCH"],
-  [["read", { path: "main.js" }], '"bug"'],
+  [["read", { path: "main.js" }], "bug"],
   [["edit", { from: "bug", to: "fix" }], "null"],
-  [TEST, '"1 passed"'],
+  [TEST, "1 passed"],
   [["edit", { from: "fix", to: "bug" }], "null"],
 ];
 

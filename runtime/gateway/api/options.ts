@@ -104,21 +104,25 @@ export function checkTaskOptions(
     throw new TypeError("A task's `known` must be a list of values, or an object of such lists by source.");
   }
   const required = typeof policy === "object" ? policy.require : [];
-  for (const name of [...(tools ?? []), ...required]) {
-    if (allTools.has(name)) continue;
-    const meant = nearest(name, allTools.keys());
-    throw new TypeError(`There is no tool "${name}".${meant ? ` Did you mean "${meant}"?` : ""}`);
-  }
+  selectTools(required, allTools);
   const left = required.find((name) => tools && !tools.includes(name));
   if (left) throw new TypeError(`The policy requires ${left}, which is not among the task's tools.`);
   return tools;
 }
 
+/** The names of the selected tools. Throws for a name or a tag that no tool has. */
 export function selectTools(
   selection: NonNullable<TaskOptions["tools"]>,
   allTools: ReadonlyMap<string, Tool>,
 ): readonly string[] {
-  if (Array.isArray(selection)) return selection;
+  if (Array.isArray(selection)) {
+    for (const name of selection) {
+      if (allTools.has(name)) continue;
+      const meant = nearest(name, allTools.keys());
+      throw new TypeError(`There is no tool "${name}".${meant ? ` Did you mean "${meant}"?` : ""}`);
+    }
+    return selection;
+  }
   const { tags } = selection as { tags: unknown };
   if (!Array.isArray(tags))
     throw new TypeError("A task's `tools` must be a list of names, or { tags: [...] }.");

@@ -249,7 +249,7 @@ export function duplicateCases(world) {
 
   test.each([
     ["breaks the contract", { id: 7 }],
-    ["is too large", { id: "x".repeat(70_000) }],
+    ["is too large", { id: "x".repeat(2 ** 24) }],
   ])("a write whose output %s has succeeded, with the output withheld", async (_, output) => {
     const { open, runs, errors } = world.start({ note: () => output });
     const task = await open();

@@ -84,10 +84,21 @@ export function storedResultCases(world) {
     expect(authorize).toHaveBeenCalledTimes(1);
   });
 
-  test.each([
-    ["breaks the contract", { id: null, ref: "pay_1" }],
-    ["is too large", { id: `pay_1${"x".repeat(66_000)}` }],
-  ])("an output that %s reaches the application and the operator, and not the model", async (_, output) => {
+  test("a long output is kept whole, and cut only for the model", async () => {
+    const output = { id: `pay_1${"x".repeat(2_000_000)}` };
+    const task = await world.start({ note: () => output }).open();
+    for (const _ of ["first", "redelivered"]) {
+      const call = await send(task, "note", {}, "c");
+      expect([call.cut, call.output.id === output.id, call.result.slice(0, 12)]).toEqual([
+        true,
+        true,
+        '{"id":"pay_1',
+      ]);
+    }
+  });
+
+  test("an output that breaks the contract reaches the application and the operator, and not the model", async () => {
+    const output = { id: null, ref: "pay_1" };
     const { open, events } = world.start({ note: () => output });
     const task = await open();
     for (const _ of ["first", "redelivered"]) {
