@@ -8,6 +8,8 @@ const MARK_BYTES = 40;
 /** What one more item of a list, or one more key of an object, is worth in characters of a string. */
 const ITEM_WORTH = 16;
 const KEY_WORTH = 8;
+/** Each further halving would cost a whole try, and add next to nothing. */
+const PRECISION = 1 / 128;
 
 /**
  * A copy of a value whose `resultText` fits `maxBytes`, which is at least `MIN_RESULT_BYTES`. The longest strings lose
@@ -22,7 +24,7 @@ export function cutToFit(value: Json, maxBytes: number): Json {
   };
   const cutsObjects = attempt(0, false) === undefined;
   let best = attempt(0, cutsObjects) as Json;
-  for (let fits = 0, tooHigh = maxBytes * ITEM_WORTH; tooHigh - fits > 1; ) {
+  for (let fits = 0, tooHigh = maxBytes * ITEM_WORTH; tooHigh - fits > 1 + fits * PRECISION; ) {
     const level = Math.floor((fits + tooHigh) / 2);
     const cut = attempt(level, cutsObjects);
     if (cut === undefined) tooHigh = level;
