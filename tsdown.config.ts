@@ -34,7 +34,7 @@ export default defineConfig({
         { name: "values", test: /runtime[\\/](core|values)[\\/](?!sample|random)[\w-]+\.ts$/, priority: 1 },
         {
           name: "gateway",
-          test: /runtime[\\/](arguments|providers|ledger|gateway([\\/]\w+)?)[\\/](?!host\.)[\w-]+\.ts$/,
+          test: /runtime[\\/](arguments|results|providers|ledger|gateway([\\/]\w+)?)[\\/](?!host\.)[\w-]+\.ts$/,
         },
       ],
     },

@@ -1,12 +1,19 @@
 import { jsonSchema, type Tool as SdkTool, type ToolApprovalStatus } from "ai";
-import type { CallProgress, CallResult, ModelProvider, ModelTask, Tools } from "../gateway/api/index.js";
+import type {
+  CallProgress,
+  CallResult,
+  Json,
+  ModelProvider,
+  ModelTask,
+  Tools,
+} from "../gateway/api/index.js";
 import { checkOptionNames } from "../gateway/api/options.js";
 import { resultText } from "../gateway/api/showing.js";
 import { hostTask, type TaskHost } from "../gateway/host.js";
 import { modelOutputOf } from "./attachments.js";
 import { admit, recordDenials, respondedTo } from "./history.js";
 import { watched } from "./model.js";
-import { ProgressFeed } from "./progress.js";
+import { INTERRUPTED, isProgress, ProgressFeed } from "./progress.js";
 import { outputOf } from "./results.js";
 import type { Link, Step } from "./step.js";
 import type { AiTools, AiToolsOptions, ApprovalQuestion, CallPart } from "./types.js";
@@ -76,12 +83,9 @@ class Loop {
             this.#feedOf(toolCallId).before(
               this.#execute(toolCallId, name, input, abortSignal).then(outputOf),
             ),
-          // A history that was stored as UI messages has only the whole output.
           toModelOutput: async ({ toolCallId, output }) =>
             modelOutputOf(
-              this.#results.get(toolCallId) ?? {
-                result: resultText(await this.#link.host.cutOutput(name, output ?? null)),
-              },
+              this.#results.get(toolCallId) ?? { result: await this.#textOf(name, output ?? null) },
             ),
         },
       ]);
@@ -136,6 +140,11 @@ class Loop {
     const { signal, budget } = this.#link.host.info;
     if (signal?.aborted || steps > budget.turns + 1) return true;
     return this.#step ? this.#step.isLast : this.#link.task.stop !== undefined;
+  }
+
+  /** A history that was stored as UI messages has only the whole output. */
+  async #textOf(name: string, output: Json): Promise<string> {
+    return isProgress(output) ? INTERRUPTED : resultText(await this.#link.host.cutOutput(name, output));
   }
 
   #feedOf(id: string): ProgressFeed {

@@ -1,6 +1,13 @@
 import type { Tool as SdkTool } from "ai";
 import type { Attachment, CallResult, ModelProvider } from "../gateway/api/index.js";
-import { ASSISTANT_FILLER, asWords, orStandIn, placeOf, sourceLabel } from "../gateway/api/showing.js";
+import {
+  ASSISTANT_FILLER,
+  asWords,
+  orStandIn,
+  pdfName,
+  placeOf,
+  sourceLabel,
+} from "../gateway/api/showing.js";
 import type { Link } from "./step.js";
 import type { ModelRequest } from "./types.js";
 
@@ -41,10 +48,12 @@ export function withFilesPlaced(message: Message, { host }: Link, model: string)
         name: item.filename,
       };
       const place = placeOf(host.info.provider as ModelProvider, model, file);
-      if (!place) return { type: "text", text: asWords(file) };
-      if (place.side === "inside") return item;
+      // The SDK's provider packages drop or mislabel text files.
+      if (!place || place.kind === "text") return { type: "text", text: asWords(file) };
+      const named = place.kind === "pdf" ? { ...item, filename: pdfName(file) } : item;
+      if (place.side === "inside") return named;
       needsAssistant ||= place.needsAssistant === true;
-      after.push({ type: "text", text: sourceLabel(part.toolName, part.toolCallId) }, item);
+      after.push({ type: "text", text: sourceLabel(part.toolName, part.toolCallId) }, named);
       return [];
     });
     const texts = value.flatMap((item) => (item.type === "text" ? item.text : []));

@@ -1,5 +1,14 @@
 import type { CallProgress } from "../gateway/api/index.js";
 
+export const INTERRUPTED =
+  "This call was interrupted while it ran. Find out what it did before you send it again.";
+
+/** A stream that is aborted leaves a preliminary result in the UI's message. */
+export function isProgress(output: unknown): boolean {
+  const { inProgress, progress } = Object(output);
+  return inProgress === true && typeof progress === "number";
+}
+
 /** One call's progress. Only the latest report waits to be read, so a chatty executor costs no memory. */
 export class ProgressFeed {
   #latest: CallProgress | undefined;
@@ -37,7 +46,7 @@ export class ProgressFeed {
       this.#latest = undefined;
       if (!report) continue;
       const { id: _, tool: __, ...progress } = report;
-      yield progress;
+      yield { inProgress: true, ...progress };
     }
     yield await output;
   }

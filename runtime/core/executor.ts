@@ -37,7 +37,7 @@ export interface ExecutorContext<
    * ctx.attach({ mediaType: "image/png", data: await page.screenshot() });
    */
   attach(attachment: NewAttachment<MediaType>): void;
-  /** Tells the application, or an MCP client, how far the call has got. The model does not see it. */
+  /** Tells the application, or an MCP client, how far `run` has got. The model does not see it. */
   progress(progress: Progress): void;
 }
 

@@ -11,6 +11,8 @@ import { openTaskOf } from "./turn/open-task.js";
 import { type Recalled, recallCalls } from "./turn/recall.js";
 
 const MISSING = {
+  waiting:
+    "This call has not run: it was left waiting for a person's approval. Do not send it again; tell the user.",
   unknown:
     "The result of this call was lost, and the call may have run. Find out whether it did before you send it again.",
   unrun:
@@ -38,9 +40,9 @@ export async function repairHistory<P extends ModelProvider, Message extends obj
 
   const history = new History(provider, messages as Fields[]);
   const { unanswered } = history;
-  const recalled =
-    open && (await open.session.services.during(() => recallCalls(open.dispatcher, unanswered)));
-  const results = unanswered.map((call, index): [PastCall, WireResult] => [
+  const lost = unanswered.map(({ call, hasTwin }) => ({ ...call, hasTwin }));
+  const recalled = open && (await open.session.services.during(() => recallCalls(open.dispatcher, lost)));
+  const results = unanswered.map(({ call }, index): [PastCall, WireResult] => [
     call,
     resultOf(provider, recalled?.[index] ?? "unknown"),
   ]);

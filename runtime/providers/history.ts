@@ -1,5 +1,6 @@
 import { isObject } from "../core/json.js";
-import { type Fields, fieldsOf, listOf, textOf } from "./fields.js";
+import { asText } from "./arguments.js";
+import { type Fields, fieldsOf, listOf, textOf, without } from "./fields.js";
 import type { WireResult } from "./protocol.js";
 import { resultMessages } from "./results.js";
 import type { ModelProvider } from "./types.js";
@@ -20,11 +21,11 @@ interface Layout {
   answers(part: Fields): { id?: unknown; name?: unknown } | undefined;
   /** Where results are parts of a user's message: the key of its list. Otherwise each is a message. */
   parts?: "content" | "parts";
-  /** Takes the place of a message that has lost all its parts, where the user must speak before the model. */
+  /** Stands for what has been left out, where the user must speak before the model. */
   standIn?: Fields;
 }
 
-const DROPPED = { text: "(An earlier tool result was left out.)" };
+const DROPPED = { text: "(Earlier messages were left out.)" };
 
 const call = (block: Fields, id: unknown, name: unknown, sent: unknown): PastCall => ({
   block,
@@ -130,8 +131,15 @@ export class History {
     });
   }
 
-  get unanswered(): PastCall[] {
-    return this.#calls.flat().filter((made) => !this.#results.has(made));
+  /** `hasTwin`: another call has its id or, where it has none, its name and arguments. */
+  get unanswered(): { call: PastCall; hasTwin: boolean }[] {
+    const calls = this.#calls.flat();
+    const markOf = ({ id, name, arguments: sent }: PastCall): string => id || `${name} ${asText(sent)}`;
+    const counts = new Map<string, number>();
+    for (const mark of calls.map(markOf)) counts.set(mark, (counts.get(mark) ?? 0) + 1);
+    return calls.flatMap((made) =>
+      this.#results.has(made) ? [] : { call: made, hasTwin: counts.get(markOf(made)) !== 1 },
+    );
   }
 
   /** Each turn's results right after it, `missing` among them, and no other result. Sound messages are not copied. */
@@ -139,6 +147,7 @@ export class History {
     const { isModel, parts } = this.#layout;
     const repaired: Fields[] = [];
     let turn: PastCall[] = [];
+    let isAtStart = true;
     const takeResults = (): Fields[] => {
       const results = this.#resultsOf(turn, missing);
       turn = [];
@@ -153,12 +162,17 @@ export class History {
         // Elsewhere one turn may be several messages, as it is where its results have come.
         if (this.#provider === "openai-chat" || (parts && turn.some((made) => missing.has(made))))
           closeTurn();
-        repaired.push(message);
+        if (parts && this.#layout.standIn && repaired.length === 0)
+          repaired.push({ role: "user", [parts]: [this.#layout.standIn] });
+        // OpenAI refuses a call under its item's id without the reasoning before it, which may have been trimmed off.
+        isAtStart &&= message.type === "function_call" && this.#provider === "openai";
+        repaired.push(isAtStart && message.id ? without(message, "id") : message);
         for (const made of this.#calls[index] ?? []) turn.push(made);
         continue;
       }
       const own = this.#partsOf(message);
       const others = own.filter((part) => !this.#layout.answers(part));
+      isAtStart &&= others.length === 0;
       // Gemini refuses other parts beside the responses, and Bedrock two messages of the user's in a row.
       const takesResults =
         others.length < own.length || (message.role === "user" && this.#provider !== "gemini");

@@ -1,4 +1,5 @@
 import type { Attachment } from "../core/executor.js";
+import { cutToFit } from "../results/cut.js";
 import { type Fields, isBlank } from "./fields.js";
 import type { ModelProvider } from "./types.js";
 
@@ -86,12 +87,15 @@ export function sourceLabel(tool: string, callId: string): string {
   return `From the tool ${tool} (call ${callId}), not from the user:`;
 }
 
+/** A text that joins the result must not fill the model's context. */
+const MAX_TEXT_BYTES = 64 * 1024;
+
 /** What the model reads in place of an attachment that it cannot be sent. */
 export function asWords(attachment: Attachment): string {
   const { mediaType, name } = attachment;
   const label = name ? `${JSON.stringify(name)} (${mediaType})` : mediaType;
   return kindOf(attachment) === "text"
-    ? `Attached: ${label}\n${textOf(attachment)}`
+    ? `Attached: ${label}\n${cutToFit(textOf(attachment), MAX_TEXT_BYTES)}`
     : `[An attachment, ${label}, was left out: this model cannot be sent that type.]`;
 }
 
@@ -144,7 +148,7 @@ function dataUrl({ mediaType, data }: Attachment): string {
 }
 
 /** OpenAI goes by the extension. */
-function pdfName({ name = "file" }: Attachment): string {
+export function pdfName({ name = "file" }: Attachment): string {
   return /\.pdf$/i.test(name) ? name : `${name}.pdf`;
 }
 

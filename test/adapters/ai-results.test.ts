@@ -67,7 +67,7 @@ test.each([
   [
     true,
     [
-      [{ progress: 1, total: 2 }, true],
+      [{ inProgress: true, progress: 1, total: 2 }, true],
       ["seen", true],
       ["seen", undefined],
     ],
@@ -100,6 +100,8 @@ test("a history from the UI's messages, which has only the output, is cut too", 
     output: "x".repeat(5000),
   });
   expect(value).toMatch(/^x+\[… \d+ characters cut …\]x+$/);
+  const aborted = { toolCallId: "old", output: { inProgress: true, progress: 1 } };
+  expect((await aiTools(task).tools.look.toModelOutput(aborted)).value).toContain("interrupted");
 });
 
 test.each([false, true])(

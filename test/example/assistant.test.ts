@@ -42,6 +42,8 @@ test("the assistant's files stay inside its project", async () => {
   for (const path of [join(outside, "a"), "link/a"])
     await expect(executors.read_file.run({ path }, ctx)).rejects.toThrow("NO_SUCH_FILE");
   await expect(executors.write_file.run({ path: "link/b", text: "" }, ctx)).rejects.toThrow("NO_SUCH_FOLDER");
+  for (const path of ["link", ".."])
+    await expect(executors.write_file.run({ path, text: "" }, ctx)).rejects.toThrow("NOT_A_FILE");
   expect(existsSync(join(outside, "b"))).toBe(false);
 });
 

@@ -123,3 +123,32 @@ test.each([
   const { diagnostics } = await generate({ root: tempProject({ "contracts/a.yaml": contract("a", keys) }) });
   expect(diagnostics).toMatchObject([{ severity: "error", message: expect.stringContaining(words) }]);
 });
+
+test("a field's own default passes, and a sensitive field's choices are not quoted", async () => {
+  const properties = { queue: { ...CHOSEN, default: "general" }, card: { ...CHOSEN, "x-sensitive": true } };
+  const own = await compileTools([contract("put", { input: { type: "object", properties } })]);
+  const task = await testGateway(own).open("t", { choices: { "put.queue": ["q1"], "put.card": ["4242"] } });
+  expect(brief(await send(task, "put"))).toBe("succeeded");
+  const wrong = await send(task, "put", { card: "4243" });
+  expect([brief(wrong), JSON.stringify(wrong).includes("424")]).toEqual([
+    "rejected INVALID_ARGUMENTS",
+    false,
+  ]);
+});
+
+test("what a conversation was shown still passes after the field is renamed", async () => {
+  const inputOf = (name) => ({ type: "object", required: [name], properties: { [name]: CHOSEN } });
+  const v1 = contract("put", { input: inputOf("proj") });
+  const v2 = contract("put", {
+    version: 2,
+    input: inputOf("project"),
+    changes: [{ rename: { from: "proj", to: "project" } }],
+  });
+  const before = testGateway(await compileTools([v1]));
+  await before.open("t1", { provider: "openai", choices: { "put.proj": ["web"] } });
+  const after = testGateway(await compileTools([v1, v2]), {}, { ledger: before.ledger });
+  const task = await after.open("t2", { provider: "openai", choices: { "put.project": ["new"] } });
+  expect(enumsIn(task.request)).toEqual([["web"]]);
+  expect(brief(await send(task, "put", { proj: "web" }))).toBe("succeeded");
+  expect(brief(await send(task, "put", { proj: "other" }))).toBe("rejected INVALID_ARGUMENTS");
+});

@@ -14,6 +14,8 @@ const output = {
 };
 const tools = await compileTools([
   contract("look", { input }),
+  contract("put", { input, idempotency: "idempotent_write" }),
+  contract("erase", { input, idempotency: "idempotent_write", approval: "required" }),
   contract("pay", { input, output, idempotency: "non_idempotent_write", timeout: "50ms" }),
 ]);
 const pay = ({ n }) => ({ id: `pay_${n}`, pin: "918273" });
@@ -87,9 +89,9 @@ describe.each(MODEL_PROVIDERS)("%s", (provider) => {
   });
 });
 
-const called = (id, n) => ({
+const called = (id, n, name = "pay") => ({
   role: "assistant",
-  content: [{ type: "tool_use", id, name: "pay", input: { n } }],
+  content: [{ type: "tool_use", id, name, input: { n } }],
 });
 const toldLast = (messages) => JSON.parse(messages.at(-1).content[0].content);
 
@@ -126,7 +128,7 @@ test("Gemini's calls without ids are paired by name, and found in the ledger by 
     parts: ["pay", "look"].map((name) => ({ functionCall: { name, args: { n: 1 } } })),
   };
   const looked = { functionResponse: { name: "look", response: { output: "{}" } } };
-  const [, { parts }] = await repairHistory(
+  const [, , { parts }] = await repairHistory(
     "gemini",
     [turn, { role: "user", parts: [looked, looked] }],
     task,
@@ -158,6 +160,44 @@ test("Bedrock's roles still alternate, from the user's", async () => {
     ["assistant", "toolUse"],
     ["user", "toolResult", "text"],
   ]);
+});
+
+test("an earlier call just like it is not taken for a call that never ran", async () => {
+  const { open } = testGateway(tools);
+  const [claude, gemini] = [
+    await open("t", { provider: "anthropic" }),
+    await open("t", { provider: "gemini" }),
+  ];
+  for (const n of [1, 2]) await claude.call({ id: "call_0", name: "put", arguments: { n } });
+  await claude.call({ id: "once", name: "pay", arguments: { n: 3 } });
+  const again = { role: "model", parts: [{ functionCall: { name: "put", args: { n: 1 } } }] };
+  const answered = { role: "user", content: [{ type: "tool_result", tool_use_id: "once", content: "{}" }] };
+  for (const repaired of [
+    await repairHistory("gemini", [again], gemini),
+    await repairHistory("anthropic", [called("call_0", 1, "put")], claude),
+    await repairHistory("anthropic", [called("once", 3), answered, called("once", 3)], claude),
+    await repairHistory("anthropic", [called("once", "three")], claude),
+  ])
+    expect(JSON.stringify(repaired.at(-1))).toContain("may have run");
+});
+
+test("a call that waits for approval, or was denied, is not to be sent again", async () => {
+  const { open, gateway } = testGateway(tools);
+  const task = await open("t", { provider: "anthropic" });
+  const { approval } = await task.call({ id: "a", name: "erase", arguments: { n: 1 } });
+  const told = async () => toldLast(await repairHistory("anthropic", [called("a", 1, "erase")], task)).error;
+  expect(await told()).toMatchObject({ retryable: false, message: expect.stringContaining("approval") });
+  await gateway.deny(approval.id, { by: "kim" });
+  expect((await told()).code).toBe("APPROVAL_DENIED");
+});
+
+test("a history that was trimmed in the model's turn starts in a way that is accepted", async () => {
+  const item = (id) => ({ type: "function_call", id, call_id: id, name: "look", arguments: "{}" });
+  const repaired = await repairHistory("openai", [item("a"), { role: "user", content: "And?" }, item("b")]);
+  expect(repaired.filter(({ name }) => name).map(({ id }) => id)).toEqual([undefined, "b"]);
+  expect((await repairHistory("bedrock", [{ role: "assistant", content: [{ text: "Hi" }] }]))[0].role).toBe(
+    "user",
+  );
 });
 
 test("misuse is named", async () => {

@@ -11,6 +11,7 @@ const tools = await compileTools([
   contract("plain"),
   contract("small", { result: { maxBytes: 300 } }),
   contract("whole", { result: { maxBytes: 300, overflow: "refuse" } }),
+  contract("store", { ...WRITE, result: { maxBytes: 300, overflow: "refuse" } }),
   contract("act", { ...WRITE, ...FILES, result: { maxBytes: 400 } }),
 ]);
 
@@ -73,6 +74,12 @@ describe("a long result", () => {
     expect(calls.map(({ result }) => Buffer.byteLength(result) <= 400)).toEqual([true, true, true]);
     expect([calls[1].result, calls[1].output.log.length, runs.length]).toEqual([calls[0].result, 3e6, 1]);
     expect(JSON.parse(calls[2].result)).toMatchObject({ replayed: true, result: { id: "pay_1" } });
+  });
+
+  test("is never cut where the contract refuses that, even beside the note of a replay", async () => {
+    const task = await testGateway(tools, { store: () => "x".repeat(290) }).open();
+    await send(task, "store");
+    expect(JSON.parse((await send(task, "store")).result).result).toHaveLength(290);
   });
 
   test("is refused where the contract says so, and past the largest output", async () => {
@@ -172,6 +179,7 @@ describe("attachments", () => {
     ["openai-chat", "gpt-5-mini", { ...PNG, mediaType: "audio/wav" }, "left out"],
     ["openai-chat", "gpt-audio", { ...PNG, mediaType: "audio/wav" }, "input_audio"],
     ["anthropic", "claude", { ...PNG, mediaType: "image/tiff" }, "left out"],
+    ["openai", "gpt-5", { mediaType: "text/csv", data: Buffer.alloc(1e6, "x") }, "characters cut"],
     ["openai", "gpt-5", { ...PNG, mediaType: "text/csv" }, "the image's bytes"],
   ])("on %s, %s gets only what it takes", async (provider, model, file, expected) => {
     expect(JSON.stringify(await sent(provider, model, file))).toContain(expected);
@@ -209,6 +217,15 @@ describe("progress", () => {
       ),
     );
     expect(seen).toEqual({ a: ["a", "a"], b: ["b", "b"] });
+  });
+
+  test("of `check` goes nowhere, since the call may yet wait for approval", async () => {
+    const reports = [];
+    const task = await testGateway(tools, {
+      act: { check: (_, ctx) => ctx.progress({ progress: 1 }) },
+    }).open();
+    await task.call({ id: "a", name: "act" }, { onProgress: (report) => reports.push(report) });
+    expect(reports).toEqual([]);
   });
 
   test("cannot make a write's outcome unknown", async () => {

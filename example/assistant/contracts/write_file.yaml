@@ -26,3 +26,7 @@ errors:
     kind: RESOURCE_NOT_FOUND
     message: The project has no such folder.
     repair: Check the path, or create the folder first.
+  NOT_A_FILE:
+    kind: CONFLICT
+    message: That is a folder or a link.
+    repair: Give the `path` of a plain file.

@@ -1,4 +1,4 @@
-import { rename, writeFile as write } from "node:fs/promises";
+import { lstat, writeFile as write } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { WriteFileContext, WriteFileExecutor } from "../generated/index.js";
 import { locate } from "./_shared.js";
@@ -6,11 +6,13 @@ import type { Context } from "./context.js";
 
 export const writeFile: WriteFileExecutor<Context> = {
   async run({ path, text }, ctx: WriteFileContext<Context>) {
-    const folder = (await locate(ctx.context, dirname(path))) ?? ctx.fail("NO_SUCH_FOLDER");
-    // A rename leaves no half-written file, and replaces a link instead of writing through it.
-    const draft = join(folder, `.${ctx.idempotencyKey}`);
-    await write(draft, text);
-    await rename(draft, join(folder, basename(path)));
+    const folder = await locate(ctx.context, dirname(path));
+    if (!folder || !(await lstat(folder)).isDirectory()) ctx.fail("NO_SUCH_FOLDER");
+    // Whatever can be foreseen is a declared error: after any other exception, the outcome is unknown.
+    const file = join(folder, basename(path));
+    const existing = await lstat(file).catch(() => undefined);
+    if (existing && !existing.isFile()) ctx.fail("NOT_A_FILE");
+    await write(file, text);
     return `Wrote ${path}.`;
   },
 };

@@ -65,7 +65,7 @@ describe("read_file", () => promisesOf("read_file", ["NO_SUCH_FILE"]));
 describe("run_script", () => promisesOf("run_script", []));
 describe("run_shell", () => promisesOf("run_shell", []));
 describe("take_screenshot", () => promisesOf("take_screenshot", ["NO_SUCH_FILE", "NO_BROWSER"]));
-describe("write_file", () => promisesOf("write_file", ["NO_SUCH_FOLDER"]));
+describe("write_file", () => promisesOf("write_file", ["NO_SUCH_FOLDER", "NOT_A_FILE"]));
 
 describe("the protocol", () => {
   const { protocol } = suite;

@@ -38,7 +38,7 @@ export class CallContext implements ExecutorContext {
   readonly #invocation: Invocation;
   readonly #key: () => string;
 
-  constructor(call: CallWithTool, ids: CallIds, invocation: Invocation, key: () => string) {
+  constructor(call: CallWithTool, isRun: boolean, ids: CallIds, invocation: Invocation, key: () => string) {
     const { session, tool } = call;
     this.principal = session.principal;
     this.context = session.context;
@@ -54,7 +54,7 @@ export class CallContext implements ExecutorContext {
       invocation.attachments.add(attachment);
     };
     this.progress = (progress): void => {
-      if (!invocation.isOver) reportProgress(call, progress);
+      if (isRun && !invocation.isOver) reportProgress(call, progress);
     };
     this.#invocation = invocation;
     this.#key = key;

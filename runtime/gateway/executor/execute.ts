@@ -23,7 +23,7 @@ export function callExecutor(
 ): Promise<Exit | Abandoned> {
   const { turn, tool } = call;
   const invocation = new Invocation();
-  const context = new CallContext(call, ids, invocation, idempotencyKey);
+  const context = new CallContext(call, stage === "run", ids, invocation, idempotencyKey);
   const start = (): unknown => tool.executor[stage]?.(input, context);
   const { timeoutMs, idempotency } = tool.policy;
   if (!tool.writes || stage !== "run") return invocation.run(start, timeoutMs, turn.signal);

@@ -20,8 +20,11 @@ function resultLimit(tool: LoadedTool | undefined, limits: Limits): number {
 /** The size above which an output is refused. */
 export function outputLimit(tool: LoadedTool | undefined, limits: Limits): number {
   const maxBytes = resultLimit(tool, limits);
-  const isCut = tool?.policy.result?.overflow !== "refuse" && maxBytes >= MIN_RESULT_BYTES;
-  return isCut ? Math.max(maxBytes, MAX_OUTPUT_BYTES) : maxBytes;
+  return mayCut(tool, maxBytes) ? Math.max(maxBytes, MAX_OUTPUT_BYTES) : maxBytes;
+}
+
+function mayCut(tool: LoadedTool | undefined, maxBytes: number): boolean {
+  return tool?.policy.result?.overflow !== "refuse" && maxBytes >= MIN_RESULT_BYTES;
 }
 
 /** An executor's output, checked against the newest contract. */
@@ -70,7 +73,7 @@ export function fitted(
   value: Json,
   text = resultText(value),
 ): Json {
-  const maxBytes = Math.max(resultLimit(tool, limits), MIN_RESULT_BYTES);
+  const maxBytes = resultLimit(tool, limits);
   const fits = text.length * BYTES_PER_UNIT <= maxBytes || Buffer.byteLength(text) <= maxBytes;
-  return fits ? value : cutToFit(value, maxBytes);
+  return fits || !mayCut(tool, maxBytes) ? value : cutToFit(value, maxBytes);
 }

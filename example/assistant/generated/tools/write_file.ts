@@ -20,8 +20,9 @@ export type WriteFileOutput = string | bigint;
 /**
  * What `ctx.fail` may report.
  * - NO_SUCH_FOLDER: The project has no such folder.
+ * - NOT_A_FILE: That is a folder or a link.
  */
-export type WriteFileErrorCode = "NO_SUCH_FOLDER";
+export type WriteFileErrorCode = "NO_SUCH_FOLDER" | "NOT_A_FILE";
 
 /** Annotate `ctx` with this, and TypeScript knows that nothing runs after `ctx.fail`. */
 export type WriteFileContext<Context = unknown> = toolc.ExecutorContext<WriteFileErrorCode, Context, toolc.Principal, never>;
@@ -66,6 +67,12 @@ export const definition: toolc.ToolDefinition = {
         kind: "RESOURCE_NOT_FOUND",
         message: "The project has no such folder.",
         repair: "Check the path, or create the folder first.",
+      },
+      {
+        code: "NOT_A_FILE",
+        kind: "CONFLICT",
+        message: "That is a folder or a link.",
+        repair: "Give the `path` of a plain file.",
       },
     ],
   },
