@@ -67,7 +67,6 @@ const OPENAI: Omit<Dialect, "provider"> = {
   strictFlag: true,
   takesExamples: false,
   toolSearch: true,
-  // DeepSeek refuses a forced choice in thinking mode.
   request: USUAL_REQUEST,
   subset: {
     optionalFields: false,

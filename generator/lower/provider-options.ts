@@ -17,6 +17,7 @@ const OWN_KEYS: Record<string, string> = {
   input_schema: IN_INPUT,
   inputSchema: IN_INPUT,
   outputSchema: "Write the schema as the contract's `output`.",
+  annotations: "Write them as the contract's `annotations`, where they are checked against its class.",
   input_examples: "Write them as the contract's `examples`.",
   defer_loading: "Write `defer: true` in the contract, which also adds the search tool.",
   toolSpec: ONE_LEVEL_UP,

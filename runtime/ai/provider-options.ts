@@ -17,11 +17,18 @@ const PACKAGES: Record<Provider, string> = {
  * A request's tools with their contracts' `providerOptions` and `defer`, in the SDK's spelling. The SDK must know
  * a search tool to read its calls, so tools are deferred only beside one that the application has added.
  */
-export function withProviderOptions(tools: ModelRequest["tools"], host: TaskHost): ModelRequest["tools"] {
+export function withProviderOptions(
+  tools: ModelRequest["tools"],
+  host: TaskHost,
+  sdkProvider: string,
+): ModelRequest["tools"] {
   const canSearch = tools?.some((tool) => tool.type === "provider" && tool.id.includes("tool_search"));
   const key = PACKAGES[host.info.provider as Provider];
-  return tools?.map((tool) => {
-    if (tool.type !== "function") return tool;
+  // DeepSeek's package throws on the flag, unless it is set up for the beta API and every tool is strict.
+  const refusesStrict = sdkProvider.startsWith("deepseek");
+  return tools?.map((given) => {
+    if (given.type !== "function" || !host.findTool(given.name)) return given;
+    const tool = refusesStrict ? { ...given, strict: undefined } : given;
     const { defer, options = {} } = host.findTool(tool.name) ?? {};
     const entries = Object.entries(defer && canSearch ? { ...options, defer_loading: true } : options);
     if (entries.length === 0) return tool;

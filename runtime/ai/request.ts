@@ -1,4 +1,5 @@
 import type { JsonObject } from "../gateway/api/index.js";
+import { checkToolCount, choiceFor } from "../gateway/api/showing.js";
 import { withFilesPlaced } from "./attachments.js";
 import { withProviderOptions } from "./provider-options.js";
 import type { Link } from "./step.js";
@@ -8,24 +9,46 @@ type Message = ModelRequest["prompt"][number];
 type ResultPart = Extract<Message, { role: "tool" }>["content"][number];
 
 /** What the model is really sent. The SDK is not told of the tool choice: it would throw where the gateway answers. */
-export function requestFor(request: ModelRequest, link: Link, model: string): ModelRequest {
+export function requestFor(
+  request: ModelRequest,
+  link: Link,
+  model: { provider: string; modelId: string },
+): ModelRequest {
   const { host } = link;
-  const type = host.toolChoice;
+  const type = choiceFor(model.modelId, host.toolChoice);
   const { provider, signal } = host.info;
   const { abortSignal } = request;
+  const rules = host.listTools()[0]?.request;
+  checkToolCount(String(provider), request.tools?.length ?? 0, rules?.maxTools);
   // Other providers refuse a forced call with some models or schemas.
   const mayForce = (): boolean =>
     provider?.startsWith("openai") === true &&
     request.toolChoice?.type === "auto" &&
-    host.listTools()[0]?.request?.forcedChoice !== false;
+    rules?.forcedChoice !== false;
   return {
     ...request,
-    tools: withProviderOptions(request.tools, host),
+    tools: withProviderOptions(request.tools, host, model.provider),
     prompt: request.prompt.flatMap((message, index) =>
-      withFilesPlaced(withTidyResults(message, request.prompt[index - 1]), link, model),
+      withFilesPlaced(
+        withTidyResults(withoutWithdrawn(message), request.prompt[index - 1]),
+        link,
+        model.modelId,
+      ),
     ),
     toolChoice: type === "none" || (type === "required" && mayForce()) ? { type } : request.toolChoice,
     abortSignal: signal && abortSignal ? AbortSignal.any([signal, abortSignal]) : (signal ?? abortSignal),
+  };
+}
+
+/** Anthropic refuses the reasoning of a model that then declined and was replaced. */
+function withoutWithdrawn(message: Message): Message {
+  if (message.role !== "assistant") return message;
+  const handover = message.content.findLastIndex(
+    (part) => part.type === "custom" && part.kind === "anthropic.fallback",
+  );
+  return {
+    ...message,
+    content: message.content.filter((part, index) => index > handover || part.type !== "reasoning"),
   };
 }
 

@@ -1,7 +1,8 @@
 import { hash } from "node:crypto";
 import type { CallResult, Ending, HandleOptions, TaskBase, ToolCall } from "../gateway/api/index.js";
-import type { CheckedTurn, TaskHost } from "../gateway/host.js";
-import type { CallPart, ModelRequest } from "./types.js";
+import type { CheckedTurn, HostedCall, TaskHost } from "../gateway/host.js";
+import { type ClientCall, endingOf, isClientCall, type Part, withReadCalls } from "./response.js";
+import type { CallPart, ModelRequest, ModelResponse } from "./types.js";
 
 const TOOL_MISSING = { code: "REQUIRED_TOOL_MISSING", message: "The model did not call a required tool." };
 const CALL_BOTCHED = {
@@ -17,10 +18,23 @@ export interface Link extends Pick<HandleOptions, "onCall" | "onProgress"> {
   usedIds: Set<string>;
 }
 
+type FinishReason = ModelResponse["finishReason"];
+
+/** What is known of a response besides its parts. */
+interface ResponseFacts {
+  id: string | undefined;
+  modelId: string;
+  /** The provider's body, or its events. */
+  raw: unknown;
+  text: string;
+  finishReason: FinishReason | undefined;
+  hasFailed?: boolean;
+}
+
 /** One response of the model, taken down before the SDK parses it, and answered as one turn of the gateway's. */
 export class Step {
   /** The calls that are the gateway's to answer, by id. */
-  readonly calls = new Map<string, ToolCall>();
+  readonly calls = new Map<string, HostedCall>();
   /** The task had stopped before the request, or the model has declined to go on. */
   isLast: boolean;
   ending: Ending = "incomplete";
@@ -28,6 +42,8 @@ export class Step {
   readonly #request: ModelRequest;
   /** Of every tool called, whoever answers it. */
   readonly #names = new Set<string>();
+  /** For each id that the server has streamed, the ids under which those calls were passed on. */
+  readonly #streamed = new Map<string, string[]>();
   #turn: CheckedTurn | undefined;
   #results: Promise<Map<string, CallResult>> | undefined;
 
@@ -41,8 +57,15 @@ export class Step {
     }
   }
 
+  streamedId(part: { type: string; id: string; providerExecuted?: boolean }): string {
+    const ids = this.#streamed.get(part.id) ?? [];
+    if (part.type === "tool-input-start" && !part.providerExecuted)
+      this.#streamed.set(part.id, [...ids, this.#uniqueId(part.id)]);
+    return this.#streamed.get(part.id)?.at(-1) ?? part.id;
+  }
+
   /** Some servers leave ids blank or repeat them, and a new call would pass for the redelivery of an old one. */
-  uniqueId(given: string): string {
+  #uniqueId(given: string): string {
     const { usedIds } = this.#link;
     const id =
       given.trim() !== "" && !usedIds.has(given)
@@ -52,23 +75,43 @@ export class Step {
     return id;
   }
 
-  /** False for a call that is left to the SDK: one to the application's own tool, or to one that it has hidden. */
-  take({ toolCallId: id, toolName: name, input }: CallPart): boolean {
+  /** Takes a whole response down, and gives its parts and its reason as the SDK is to have them. */
+  async end<P extends Part>(
+    given: readonly P[],
+    facts: ResponseFacts,
+  ): Promise<{ parts: (P | CallPart)[]; finishReason: FinishReason | undefined }> {
+    const { host } = this.#link;
+    const others = this.#request.tools?.map(({ name }) => name).filter((name) => !host.findTool(name)) ?? [];
+    const read = await host.read(facts.raw, others);
+    const found = read ? withReadCalls(given, read, (name) => others.includes(name)) : given;
+    const parts = found.map((part) => (isClientCall(part) ? this.#take(part) : part));
+    const ending = facts.hasFailed ? "failed" : (read?.ending ?? endingOf(facts.finishReason));
+    await this.#check(ending, facts);
+    const finishReason =
+      this.ending === "calls" ? { unified: "tool-calls" as const, raw: facts.finishReason?.raw } : undefined;
+    return { parts, finishReason };
+  }
+
+  /** A call to the application's own tool, or to one that it has hidden, is left to the SDK. */
+  #take({ fault, ...part }: ClientCall): CallPart {
+    const { toolCallId: given, toolName: name, input } = part;
+    const id = this.#streamed.get(given)?.shift() ?? this.#uniqueId(given);
     this.#names.add(name);
     const isShown = this.#request.tools?.some((tool) => tool.name === name) === true;
-    if (isShown !== (this.#link.host.findTool(name) !== undefined)) return false;
-    this.calls.set(id, { id, name, arguments: input });
-    return true;
+    if (isShown === (this.#link.host.findTool(name) !== undefined))
+      this.calls.set(id, { id, name, arguments: input, fault });
+    return { ...part, toolCallId: id };
   }
 
   /** Calls wait until the SDK asks about them. A response without any is concluded at once. */
-  async end(ending: Ending, id: string | undefined, model: string | undefined, text: string): Promise<void> {
+  async #check(ending: Ending, { id, modelId: model, text }: ResponseFacts): Promise<void> {
     const { host, onCall, onProgress } = this.#link;
     const { prompt, toolChoice, abortSignal: signal } = this.#request;
     const calls = [...this.calls.values()];
     this.isLast ||= ending === "refused";
     this.ending = ending;
-    if (calls.length === 0 && ending === "calls") this.ending = this.#names.size > 0 ? "paused" : "finished";
+    if (calls.length === 0 && (ending === "calls" || ending === "finished"))
+      this.ending = this.#names.size > 0 ? "paused" : "finished";
     // The SDK discards a response that ignores the application's choice of tool, so none of it may run.
     if (calls.length > 0 && toolChoice?.type === "tool" && !this.#names.has(toolChoice.toolName))
       this.ending = "malformed";

@@ -1,6 +1,8 @@
 import { callKey } from "../ledger/keys.js";
 import { decideApproval, LedgerRefusal } from "../ledger/operations.js";
 import { LedgerUnavailable, Transaction } from "../ledger/transaction.js";
+import { withNamesResolved } from "../providers/names.js";
+import { readAny } from "../providers/read-any.js";
 import { overQuota } from "../values/strict-quota.js";
 import { CHECK_FAILED, LEDGER_UNAVAILABLE, NOT_AUTHORIZED } from "./api/failures.js";
 import type { GatewayHost, GatewayHostOptions, ListedTool, TaskHost } from "./api/host.js";
@@ -152,6 +154,17 @@ class SessionHost implements TaskHost {
     const offer = offers.byName.get(name);
     return fitted(offer && (await services.catalogue.load(offer.tool)), services.limits, output);
   }
+
+  read: TaskHost["read"] = async (raw, otherTools = []) => {
+    const { provider, offers } = this.#open.session;
+    const reading = provider && provider !== "mcp" ? await readAny(raw, provider) : undefined;
+    return (
+      reading && {
+        ending: reading.ending,
+        calls: withNamesResolved(reading.calls, offers.byName, otherTools),
+      }
+    );
+  };
 
   checkTurn: TaskHost["checkTurn"] = async ({
     id,

@@ -1,7 +1,7 @@
 import { updated } from "../core/json.js";
 import type { Stop } from "../core/outcome.js";
 import type { Tools } from "../core/tool.js";
-import { REQUESTS } from "../providers/request.js";
+import { choiceFor, REQUESTS } from "../providers/request.js";
 import type { ProviderRequest } from "../providers/request-types.js";
 import type { ModelProvider } from "../providers/types.js";
 import type { CallResult, HandleOptions, ModelTask, TaskOptions, ToolCall, Turn } from "./api/index.js";
@@ -41,7 +41,7 @@ export class GatewayTask implements ModelTask<Tools, ModelProvider, unknown> {
     const { session } = this.#open;
     return REQUESTS[this.#provider("request")](
       session.offers.listed,
-      toolChoiceOf(session),
+      choiceFor(session.eventBase.model, toolChoiceOf(session)),
       this.#extraTools,
     );
   }
@@ -54,7 +54,13 @@ export class GatewayTask implements ModelTask<Tools, ModelProvider, unknown> {
 
   async handle(response: unknown, options: HandleOptions = {}): Promise<Turn> {
     checkOptionNames("task.handle", options, ["onText", "onCall", "onProgress"]);
-    return handleResponse(this.#open.dispatcher, this.#provider("handle"), response, options);
+    return handleResponse(
+      this.#open.dispatcher,
+      this.#provider("handle"),
+      response,
+      options,
+      this.#extraTools,
+    );
   }
 
   spend(reason: string): Promise<boolean> {

@@ -17,7 +17,9 @@ const PROTOCOLS: { [P in ModelProvider]: Protocol<P> } = {
   bedrock,
 };
 
+export const MODEL_APIS = Object.keys(PROTOCOLS) as ModelProvider[];
+
 export function protocolFor<P extends ModelProvider>(provider: P): Protocol<P> {
   if (getOwn<unknown>(PROTOCOLS, provider)) return PROTOCOLS[provider];
-  throw new TypeError(`"${provider}" is not a model API. Use one of: ${Object.keys(PROTOCOLS).join(", ")}.`);
+  throw new TypeError(`"${provider}" is not a model API. Use one of: ${MODEL_APIS.join(", ")}.`);
 }

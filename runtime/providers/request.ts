@@ -5,6 +5,7 @@ import { toolsField } from "../values/tool-list.js";
 import type { ToolChoice } from "./protocol.js";
 import type { FunctionCallingConfigMode, ProviderRequest, ToolsOf } from "./request-types.js";
 import type { ModelProvider } from "./types.js";
+import { VARIATIONS } from "./variations.js";
 
 type Builder<P extends ModelProvider> = <Extra>(
   listed: readonly ListedTool[],
@@ -61,18 +62,28 @@ function offer<P extends ModelProvider, Extra>(
   choice: ToolChoice,
   extraTools: readonly Extra[],
 ): { tools: ToolsOf<P, Extra> | undefined; choice: ToolChoice } {
-  const { forcedChoice, maxTools = Number.POSITIVE_INFINITY } = rulesOf(provider, listed);
+  const { forcedChoice, maxTools } = rulesOf(provider, listed);
   const count = listed.length + extraTools.length;
-  if (count > maxTools) {
-    throw new RangeError(
-      `A request to ${provider} holds at most ${maxTools} tools, and this task has ${count}. Give gateway.task only the \`tools\` that it needs, or raise \`rules.${provider}.maxTools\` in toolc.yaml for a server that takes more.`,
-    );
-  }
+  checkToolCount(provider, count, maxTools);
   const tools = [...toolsField(provider, listed, extraTools), ...extraTools.map(copyData)];
   return {
     tools: count > 0 ? (tools as ToolsOf<P, Extra>) : undefined,
     choice: choice === "required" && !forcedChoice ? "auto" : choice,
   };
+}
+
+export function checkToolCount(provider: string, count: number, maxTools: number | undefined): void {
+  if (maxTools === undefined || count <= maxTools) return;
+  throw new RangeError(
+    `A request to ${provider} holds at most ${maxTools} tools, and this task has ${count}. Give gateway.task only the \`tools\` that it needs, or raise \`rules.${provider}.maxTools\` in toolc.yaml for a server that takes more.`,
+  );
+}
+
+/** The choice as this model takes it. */
+export function choiceFor(model: string | undefined, choice: ToolChoice): ToolChoice {
+  const isRefused =
+    choice === "required" && VARIATIONS.unforcedModels.some((it) => it.model.test(model ?? ""));
+  return isRefused ? "auto" : choice;
 }
 
 /** Tools that an earlier toolc compiled carry no rules, and are sent as it sent them. */

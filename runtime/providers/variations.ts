@@ -21,6 +21,8 @@ interface Variations {
   reasoningPieces: (Variation & { type: string; field: string })[];
   /** Tools that the provider runs itself, but reports as a Responses `custom_tool_call`. */
   hostedCalls: (Variation & { callId: RegExp; names: string[] })[];
+  /** Models that refuse a forced choice of tool, though their API has one. */
+  unforcedModels: (Variation & { model: RegExp })[];
   /** What models put around a tool's name. */
   nameAffixes: (Variation & { affix: RegExp })[];
   /**
@@ -34,10 +36,12 @@ const GAP = String.raw`\s{0,64}`;
 const NAME = String.raw`([\w.:-]{1,160})`;
 const quoted = (pattern: string): string => `["']${pattern}["']`;
 const key = (names: string): string => `${quoted(`(?:${names})`)}${GAP}:${GAP}`;
-const NAME_MEMBER = key("name|tool|tool_name|function|action|recipient_name") + quoted(NAME);
-const ARGUMENTS_KEY = key("arguments|parameters|params|args|input|tool_input|action_input");
+const NAME_MEMBER = key("name|tool|tool_name|function|recipient_name") + quoted(NAME);
+const ARGUMENTS_KEY = key("arguments|parameters|params|args|input|tool_input");
 /** A tool's definition has `parameters` too. */
 const NO_SCHEMA = String.raw`(?!${GAP}\{${GAP}(?:${key("type")}["']object|${key("properties")}))`;
+/** After a call in Python comes another, or the end: a word shows that this is a sentence. */
+const NO_PROSE = String.raw`(?![^]*[)}\]][.:]?\s{1,64}(?![\s,)}\]\x60]|[\w.]{1,160}\())`;
 const CALL_TAG = String.raw`(?:<\|?(?:tool_?calls?|tool_use|function_?calls?|python_tag|tool_call_(?:begin|start))\|?>|\[TOOL_(?:CALLS|REQUEST)\]|<｜tool▁(?:sep|call▁begin)｜>)`;
 
 export const VARIATIONS: Variations = {
@@ -104,6 +108,9 @@ export const VARIATIONS: Variations = {
       ],
     },
   ],
+  unforcedModels: [
+    { asOf: "2027-01-02", source: "DeepSeek in thinking mode, which answers 400", model: /deepseek/i },
+  ],
   nameAffixes: [
     {
       asOf: "2026-04-29",
@@ -157,9 +164,14 @@ export const VARIATIONS: Variations = {
       asOf: "2027-01-02",
       source: `A whole answer in Python, as Llama and Gemma write it`,
       form: new RegExp(
-        String.raw`^(?:\x60{3}tool_(?:code|call)${GAP})?\[?(?:print\()?${NAME}(?:\((?=${GAP}(?:\)|\{|\w{1,64} ?=))| ?\{(?=${GAP}["}]))[^]*[)}\]](?:${GAP}\x60{3})?$`,
+        String.raw`^(?:\x60{3}tool_(?:code|call)${GAP})?\[?(?:print\()?${NAME}(?:\((?=${GAP}(?:\)|\{|\w{1,64} ?=))| ?\{(?=${GAP}["}]))${NO_PROSE}[^]*[)}\]](?:${GAP}\x60{3})?$`,
         "g",
       ),
+    },
+    {
+      asOf: "2027-01-02",
+      source: "The prompt of LangChain's structured chat agent",
+      form: new RegExp(`${key("action")}${quoted(NAME)}${GAP},${GAP}${key("action_input")}`, "g"),
     },
     {
       asOf: "2027-01-02",

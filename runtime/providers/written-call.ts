@@ -12,7 +12,7 @@ export function findWrittenCall(text: string, offered: OfferedNames): string | u
   const answer = withoutQuotes(withoutReasoning(text).trim());
   const blocks = answer
     .split("\n")
-    .map((line) => (isSentence(line.trim()) ? "." : line))
+    .map((line) => (isProse(line.trim()) ? "." : line))
     .join("\n");
   for (const { form, inSentence } of VARIATIONS.writtenCalls) {
     for (const [, written = ""] of (inSentence ? answer : blocks).matchAll(form)) {
@@ -34,6 +34,7 @@ function withoutQuotes(answer: string): string {
   return answer.replace(INLINE_CODE, (code) => (code === answer ? code.slice(1, -1) : "``"));
 }
 
-function isSentence(line: string): boolean {
-  return /^\p{L}/u.test(line) && /[.?!。]$/.test(line);
+/** A sentence, or an item of a list. */
+function isProse(line: string): boolean {
+  return /^(?:[-*•]|\d{1,3}[.)]) /.test(line) || (/^\p{L}/u.test(line) && /[.?!。]$/.test(line));
 }

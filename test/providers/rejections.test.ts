@@ -21,7 +21,11 @@ async function importRow(row, rules = {}) {
 /** A row that forced a call has its first tool required. */
 async function requestFor(row, tools, forced = isForced(row)) {
   const policy = forced ? { require: Object.keys(tools).slice(0, 1) } : "auto";
-  const { request } = await testGateway(tools).open("t", { provider: row.protocol, policy });
+  const { request } = await testGateway(tools).open("t", {
+    provider: row.protocol,
+    policy,
+    trace: { model: row.model },
+  });
   expect(refusalOf(row.protocol, bodyOf(row.protocol, [], request))).toBeUndefined();
   return request;
 }
@@ -43,11 +47,11 @@ async function hasLegalSchemas(row) {
   expect(request.tool_choice).toEqual({ type: "auto" });
 }
 
-/** A call is forced only if the task requires one, and not even then under the documented setting. */
+/** A call is forced only if the task requires one, and not even then for a model that refuses it. */
 async function forcesNoCall(row) {
   expect((await requestFor(row, (await importRow(row)).tools, false)).tool_choice).toBe("auto");
-  const { tools } = await importRow(row, { [row.protocol]: { forcedChoice: false } });
-  expect((await requestFor(row, tools)).tool_choice).toBe("auto");
+  if (/not support/.test(JSON.stringify(row.error)))
+    expect((await requestFor(row, (await importRow(row)).tools)).tool_choice).toBe("auto");
 }
 
 const MEDIA_TYPES = ["image/png", "application/pdf", "audio/mpeg", "audio/wav", "video/mp4"];

@@ -72,7 +72,7 @@ describe("providerOptions", async () => {
     gemini: { behavior: "NON_BLOCKING" },
     "gemini-interactions": { short_description: "Short." },
     bedrock: { cachePoint: { type: "default" } },
-    mcp: { _meta: { team: "a" }, annotations: { title: "A" } },
+    mcp: { _meta: { team: "a" } },
   };
   const project = await compileWith([contract("a", { providerOptions }), contract("b")]);
   const [a, b] = [{ name: "a" }, { name: "b" }];
@@ -90,7 +90,7 @@ describe("providerOptions", async () => {
 
   test("are in MCP's entry, and in a host's list, for their own tool and provider only", async () => {
     const { tools } = await providerTools({ root: project.root, provider: "mcp" });
-    expect(tools[0]).toMatchObject({ _meta: { team: "a" }, annotations: { title: "A", readOnlyHint: true } });
+    expect(tools[0]).toMatchObject({ _meta: { team: "a" }, annotations: { readOnlyHint: true } });
     const task = await testGateway(project.tools).open("t", { provider: "anthropic" });
     expect(
       hostTask(task)
@@ -121,6 +121,7 @@ describe("providerOptions", async () => {
     ["gemini", "parametersJsonSchema: {}"],
     ["bedrock", "toolSpec: { name: other }"],
     ["mcp", "inputSchema: {}"],
+    ["mcp", "annotations: { readOnlyHint: true }"],
   ])("for %s, `%s` on a deferred tool is an error at its line", async (provider, line) => {
     const text = `name: a\nversion: 1\npurpose: Do it.\nidempotency: read_only\ninput: { type: object }\ndefer: true
 providerOptions:\n  ${provider}:\n    ${line}\n`;

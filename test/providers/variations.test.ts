@@ -385,6 +385,15 @@ test.each(["crm.ping", "tools.ping", "functions.pong"])("the name %j has no one 
   ]);
 });
 
+test("a name that one of the application's own tools may have is not taken for the gateway's", async () => {
+  const extraTools = [{ type: "function", function: { name: "functions_ping", parameters: {} } }];
+  const task = await (await start("openai-chat")).open("t2", { provider: "openai-chat", extraTools });
+  const turn = await task.handle(
+    scriptedResponse("openai-chat", { calls: [{ ...PING, name: "functions.ping" }] }),
+  );
+  expect(turn.calls.map(brief)).toEqual(["rejected UNKNOWN_TOOL"]);
+});
+
 test("a namespace does not reach a tool that the task was not offered", async () => {
   const task = await (await start("openai")).open("t2", { provider: "openai", tools: ["stock"] });
   const turn = await task.handle(

@@ -31,6 +31,7 @@ test.each([
   '<|channel|>commentary to=functions.stock <|constrain|>json<|message|>{"sku": "A"}',
   '[stock(sku="A"), ping(host="x")]',
   'stock({"sku": "A"})',
+  'stock(sku="A")\nping()',
   'stock{"sku": "A"}',
   '```tool_code\nprint(default_api.stock(sku="A"))\n```',
   'Thought: I should look.\nAction: stock\nAction Input: {"sku": "A"}',
@@ -57,6 +58,10 @@ test.each([
   'Try this:\n```python\nstock(sku="A")\n```',
   `<think>Maybe\n${CALL}\n</think>There are 3.`,
   "Action: stock\nOwner: Ann",
+  "ping() succeeded. See [status](https://example.com)",
+  'stock(sku="A")\nThere are 3 (for now)',
+  `I made these calls:\n- ${CALL}\n2. ${CALL}`,
+  '{"action": "stock", "input": "shoes"}',
 ])("%j is an answer", (text) => {
   expect(findWrittenCall(text, OFFERED)).toBeUndefined();
 });

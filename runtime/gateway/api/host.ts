@@ -2,7 +2,7 @@ import type { Principal } from "../../core/executor.js";
 import type { Json } from "../../core/json.js";
 import type { Stop } from "../../core/outcome.js";
 import type { Provider, WireTool } from "../../core/wire.js";
-import type { Ending, ToolChoice } from "../../providers/protocol.js";
+import type { CallFault, Ending, ToolChoice } from "../../providers/protocol.js";
 import type { Budget } from "./settings.js";
 import type { CallResult, Choices, HandleOptions, TaskOptions, ToolCall, Turn } from "./task.js";
 
@@ -18,6 +18,17 @@ export interface RunOptions extends Pick<HandleOptions, "onCall" | "onProgress">
   signal?: AbortSignal | undefined;
 }
 
+export interface HostedCall extends ToolCall {
+  /** Why it must not run, however the response ended. */
+  fault?: CallFault | undefined;
+}
+
+/** What the gateway's own reader finds in a provider's response. */
+export interface ReadResponse {
+  ending: Ending;
+  calls: HostedCall[];
+}
+
 /** One whole response of a model, as a framework has parsed it. */
 export interface HostedTurn extends RunOptions {
   /** With the calls' ids, it tells this response from the task's others. It is the same for a redelivery. */
@@ -26,7 +37,7 @@ export interface HostedTurn extends RunOptions {
   /** Calls run after `"calls"`, and after nothing else. A final answer is `"finished"`. */
   ending: Ending;
   /** Each has an id that is unique in the task. */
-  calls: readonly ToolCall[];
+  calls: readonly HostedCall[];
   /** What the model said. A call that is written in a final answer gets a `prompt`, and never runs. */
   text?: string | undefined;
 }
@@ -69,6 +80,11 @@ export interface TaskHost {
   fitsOutput(name: string, output: Json): boolean;
   /** An output as the model may get it: itself, or a copy that is cut to the tool's limit. */
   cutOutput(name: string, output: Json): Promise<Json>;
+  /**
+   * Reads a provider's whole response, or a list of its stream's events, as `task.handle` would. `otherTools` names
+   * the application's own. Undefined if it is of no API that the gateway knows.
+   */
+  read(raw: unknown, otherTools?: readonly string[]): Promise<ReadResponse | undefined>;
   checkTurn(turn: HostedTurn): Promise<CheckedTurn>;
   /** Checks and runs one call, as `task.call` does. */
   call(call: ToolCall, options?: RunOptions): Promise<CallResult>;

@@ -7,6 +7,7 @@ export {
   placeOf,
   sourceLabel,
 } from "../../providers/media.js";
+export { checkToolCount, choiceFor } from "../../providers/request.js";
 export { isListMark } from "../../results/cut.js";
 export { resultText } from "../../results/text.js";
 export { withOptions } from "../../values/tool-list.js";

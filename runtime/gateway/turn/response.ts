@@ -1,5 +1,5 @@
 import { assemble, isStream } from "../../providers/assemble.js";
-import { resolveName } from "../../providers/names.js";
+import { namesIn, withNamesResolved } from "../../providers/names.js";
 import type { Reading } from "../../providers/protocol.js";
 import { protocolFor } from "../../providers/protocols.js";
 import { takesErrorFlag } from "../../providers/request.js";
@@ -16,6 +16,7 @@ export async function handleResponse(
   provider: ModelProvider,
   given: unknown,
   options: HandleOptions,
+  extraTools: readonly unknown[],
 ): Promise<Turn> {
   const { session } = dispatcher;
   const { services, signal } = session;
@@ -32,10 +33,7 @@ export async function handleResponse(
 
   const { id: responseId, time: responseTime, model, ending, response } = reading;
   const id = lazily(() => turnIdOf(session, reading));
-  const named = reading.calls.map((call) => {
-    const name = resolveName(call.name, session.offers.byName) ?? call.name;
-    return name === call.name ? call : { ...call, name };
-  });
+  const named = withNamesResolved(reading.calls, session.offers.byName, namesIn(extraTools));
   const received = {
     id,
     responseId,
