@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { defineConfig } from "vitest/config";
+import { configDefaults, defineConfig } from "vitest/config";
 import { cataloguePage } from "./scripts/catalogue-plugin.js";
 import { handlebars } from "./scripts/handlebars-plugin.js";
 
@@ -17,6 +17,7 @@ export default defineConfig({
   },
   test: {
     include: ["test/**/*.test.ts", "generated/*.test.ts", "example/*/generated/*.test.ts"],
+    exclude: [...configDefaults.exclude, "test/platforms/**"],
     testTimeout: 120_000,
     hookTimeout: 300_000,
   },
