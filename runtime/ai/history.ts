@@ -1,18 +1,23 @@
-import type { ModelMessage, ToolApprovalStatus } from "ai";
+import type { AssistantModelMessage, ModelMessage, ToolApprovalStatus, ToolResultPart } from "ai";
 import type { ToolCall } from "../gateway/api/index.js";
+import { findNote } from "./notes.js";
+import { partFor, Round } from "./round.js";
 import type { Link } from "./step.js";
 
-const NEVER_ASKED = "No approval was asked for this call in this task, so it was not run.";
+// A history comes from the client, whose author may have written anything in it.
 
-/** The calls that the history's last message approves or denies. Its author may have written anything. */
+type AssistantPart = Exclude<AssistantModelMessage["content"], string>[number];
+
+const NEVER_ASKED = "No approval was asked for this call in this task, so it was not run.";
+const NEVER_ANSWERED = "Nobody approved this action before the conversation went on, so it was not done.";
+
+/** The calls that the history's last message approves or denies. */
 export function respondedTo(messages: readonly ModelMessage[]): { call: ToolCall; approved: boolean }[] {
   const last = messages.at(-1);
   if (last?.role !== "tool") return [];
   return last.content.flatMap((response) => {
     if (response.type !== "tool-approval-response") return [];
-    const parts = messages.flatMap(({ role, content }) =>
-      role === "assistant" && typeof content !== "string" ? content : [],
-    );
+    const parts = messages.flatMap(assistantParts);
     const { toolCallId: id } =
       parts
         .filter((part) => part.type === "tool-approval-request")
@@ -26,27 +31,108 @@ export function respondedTo(messages: readonly ModelMessage[]): { call: ToolCall
   });
 }
 
-/** A history may hand the gateway only a call that the ledger has asked about. Whether it runs is in the ledger too. */
+/**
+ * Takes up the turn with which a history ends, if that was waiting. The SDK tells the model of a denial by itself;
+ * the ledger must hear of it, or the call could yet be approved.
+ */
+export async function resume(link: Link, messages: readonly ModelMessage[]): Promise<Round | undefined> {
+  const { host, onCall, onProgress } = link;
+  const pause = findNote(
+    "pause",
+    messages.findLast(({ role }) => role !== "tool"),
+  );
+  const resumed = pause && (await host.resume(pause.ticket, { onCall, onProgress }));
+  for (const { call, approved } of respondedTo(messages)) {
+    if (approved || !host.findTool(call.name)) continue;
+    if (resumed?.waiting.includes(call.id)) await resumed.turn.decline(call.id, deciderOf(link));
+    else {
+      const approval = await host.findApproval(call);
+      if (approval && (await host.decide(approval, "denied", deciderOf(link))))
+        await host.call(call, { onCall });
+    }
+  }
+  return resumed && Round.resumed(resumed.turn, resumed.calls, resumed.waiting, pause);
+}
+
+/** A history may hand the gateway only a call that was asked about. Whether it runs is in the ledger. */
 export async function admit(
-  { host }: Link,
+  { host, approver }: Link,
   call: ToolCall,
-  approver: string | undefined,
+  isAskedByApplication: () => Promise<boolean>,
 ): Promise<ToolApprovalStatus> {
   const approval = await host.findApproval(call);
-  if (!approval) return { type: "denied", reason: NEVER_ASKED };
+  if (!approval) return (await isAskedByApplication()) ? undefined : { type: "denied", reason: NEVER_ASKED };
   if (approver !== undefined) await host.decide(approval, "approved", approver);
   return undefined;
 }
 
-/** The SDK tells the model of a denial by itself. The ledger must hear of it, or the call could yet be approved. */
-export async function recordDenials(
-  { host, onCall }: Link,
-  messages: readonly ModelMessage[],
-  approver: string | undefined,
-): Promise<void> {
-  for (const { call, approved } of respondedTo(messages)) {
-    const approval = !approved && host.findTool(call.name) && (await host.findApproval(call));
-    if (approval && (await host.decide(approval, "denied", approver ?? host.info.principal.id)))
-      await host.call(call, { onCall });
+/**
+ * Declines what was still waiting when the conversation went on, and gives each such call a result. The SDK would
+ * throw on it or, for UI messages, drop it and leave the model to think that it was never made.
+ */
+export async function withUnansweredDeclined(link: Link, messages: ModelMessage[]): Promise<ModelMessage[]> {
+  const toolParts = messages.flatMap((message) => (message.role === "tool" ? message.content : []));
+  const settled = new Set(toolParts.flatMap((part) => (part.type === "tool-result" ? part.toolCallId : [])));
+  const responded = new Set(
+    toolParts.flatMap((part) => (part.type === "tool-approval-response" ? part.approvalId : [])),
+  );
+  const mended = messages.map((message) => [message]);
+  // From the end, since a later pause of one turn knows more of its calls.
+  for (let index = messages.findLastIndex(({ role }) => role !== "tool") - 1; index >= 0; index--) {
+    const message = messages[index] as ModelMessage;
+    const parts = assistantParts(message);
+    const calls = parts.filter((part) => part.type === "tool-call");
+    const lost: AssistantPart[] = [];
+    const results: ToolResultPart[] = [];
+    const settle = (toolCallId: string, toolName: string, value: string): void => {
+      settled.add(toolCallId);
+      results.push({ type: "tool-result", toolCallId, toolName, output: { type: "error-text", value } });
+    };
+
+    const pause = findNote("pause", message);
+    const isOpen = pause?.calls.some(({ toolCallId }) => !settled.has(toolCallId));
+    if (pause && isOpen && !isContinued(messages, index, pause.order)) {
+      for (const call of await link.host.abandon(pause.ticket, deciderOf(link))) {
+        if (settled.has(call.id)) continue;
+        settle(call.id, call.name, call.result);
+        const { providerMetadata: providerOptions, input, ...part } = partFor(call, pause);
+        if (!calls.some(({ toolCallId }) => toolCallId === call.id))
+          lost.push({
+            ...part,
+            input: JSON.parse(input.trim() || "{}"),
+            ...(providerOptions && { providerOptions }),
+          });
+      }
+    }
+    for (const part of parts) {
+      if (
+        part.type !== "tool-approval-request" ||
+        responded.has(part.approvalId) ||
+        settled.has(part.toolCallId)
+      )
+        continue;
+      const { toolName = "" } = calls.find(({ toolCallId }) => toolCallId === part.toolCallId) ?? {};
+      if (link.host.findTool(toolName)) settle(part.toolCallId, toolName, NEVER_ANSWERED);
+    }
+    if (results.length > 0)
+      mended[index] = [
+        { ...message, role: "assistant", content: [...parts, ...lost] },
+        { role: "tool", content: results },
+      ];
   }
+  return mended.some(({ length }) => length > 1) ? mended.flat() : messages;
+}
+
+/** Whether a later step has taken up this turn, and has paused it again. */
+function isContinued(messages: readonly ModelMessage[], index: number, order: readonly string[]): boolean {
+  const next = messages.slice(index + 1).find(({ role }) => role !== "tool");
+  return findNote("pause", next)?.order[0] === order[0];
+}
+
+function assistantParts({ role, content }: ModelMessage): AssistantPart[] {
+  return role === "assistant" && typeof content !== "string" ? content : [];
+}
+
+function deciderOf({ host, approver }: Link): string {
+  return approver ?? host.info.principal.id;
 }

@@ -1,46 +1,71 @@
-import { gateway, type LanguageModel, wrapLanguageModel } from "ai";
+import { gateway, type LanguageModel, simulateReadableStream, wrapLanguageModel } from "ai";
 import { requestFor } from "./request.js";
 import { isClientCall } from "./response.js";
+import { isInput, type Round } from "./round.js";
 import { type Link, Step } from "./step.js";
-import type { Model, ModelRequest, StreamPart } from "./types.js";
+import type { Model, ModelRequest, ModelResponse, StreamPart } from "./types.js";
+
+type Middleware = Parameters<typeof wrapLanguageModel>[0]["middleware"];
+
+const WITHOUT_MODEL: Pick<ModelResponse, "finishReason" | "usage"> = {
+  finishReason: { unified: "tool-calls", raw: undefined },
+  usage: {
+    inputTokens: { total: 0, noCache: 0, cacheRead: 0, cacheWrite: 0 },
+    outputTokens: { total: 0, text: 0, reasoning: 0 },
+  },
+};
 
 /** The model, watched: only here are a call's own text and the response's ending to be had. */
 export function watched(given: LanguageModel, link: Link, onStep: (step: Step) => void): Model {
-  const model =
-    typeof given === "string" ? (globalThis.AI_SDK_DEFAULT_PROVIDER ?? gateway).languageModel(given) : given;
   const begin = (request: ModelRequest): Step => {
     const step = new Step(link, request);
     onStep(step);
     return step;
   };
-  return wrapLanguageModel({
-    model,
-    middleware: {
-      transformParams: async ({ params }) => requestFor(params, link, model),
-      async wrapGenerate({ doGenerate, params }) {
-        const step = begin(params);
-        const result = await doGenerate();
-        const { id, modelId = model.modelId, body: raw } = result.response ?? {};
-        const text = result.content.map((part) => (part.type === "text" ? part.text : "")).join("");
-        const { parts: content, finishReason = result.finishReason } = await step.end(result.content, {
-          id,
-          modelId,
-          raw,
-          text,
-          finishReason: result.finishReason,
-        });
-        return { ...result, content, finishReason };
-      },
-      async wrapStream({ model, params }) {
-        const step = begin(params);
-        const result = await model.doStream({ ...params, includeRawChunks: true });
-        return { ...result, stream: withCallsLast(result.stream, step, model.modelId, params) };
-      },
+  return wrap(given, {
+    transformParams: async ({ params, model }) => requestFor(params, link, model),
+    async wrapGenerate({ doGenerate, params, model }) {
+      const step = begin(params);
+      const result = await doGenerate();
+      const { id, modelId = model.modelId, body: raw } = result.response ?? {};
+      const text = result.content.map((part) => (part.type === "text" ? part.text : "")).join("");
+      const facts = { id, modelId, raw, text, finishReason: result.finishReason };
+      const { parts: content, finishReason = result.finishReason } = await step.end(result.content, facts);
+      return { ...result, content, finishReason };
+    },
+    async wrapStream({ model, params }) {
+      const step = begin(params);
+      const result = await model.doStream({ ...params, includeRawChunks: true });
+      return { ...result, stream: withCallsLast(result.stream, step, model.modelId, params) };
     },
   });
 }
 
-/** Holds back the calls, and what follows them, until the response has ended. Their inputs stream on. */
+/** Stands in for the model for one step, and answers with the calls that were held. */
+export function releasing(given: LanguageModel, round: Round): Model {
+  return wrap(given, {
+    wrapGenerate: async () => ({ ...WITHOUT_MODEL, content: await round.releaseHeld(), warnings: [] }),
+    async wrapStream() {
+      const chunks: StreamPart[] = [
+        { type: "stream-start", warnings: [] },
+        ...(await round.releaseHeld()),
+        { type: "finish", ...WITHOUT_MODEL },
+      ];
+      return { stream: simulateReadableStream({ chunks, initialDelayInMs: null, chunkDelayInMs: null }) };
+    },
+  });
+}
+
+function wrap(given: LanguageModel, middleware: Middleware): Model {
+  const model =
+    typeof given === "string" ? (globalThis.AI_SDK_DEFAULT_PROVIDER ?? gateway).languageModel(given) : given;
+  const wrapped = wrapLanguageModel({ model, middleware });
+  // An earlier SDK would ignore the hook for approvals.
+  if (wrapped.specificationVersion !== "v4") throw new TypeError("toolc/ai needs version 7 of `ai`.");
+  return wrapped;
+}
+
+/** Holds back the calls, and what follows them, until the response has ended. */
 function withCallsLast(
   source: ReadableStream<StreamPart>,
   step: Step,
@@ -66,8 +91,11 @@ function withCallsLast(
 
         if (part.type === "finish") finish = part;
         else if (part.type === "raw" && !includeRawChunks) continue;
-        else if (isInput(part)) return controller.enqueue({ ...part, id: step.streamedId(part) });
-        else if (held.length > 0 || isClientCall(part)) held.push(part);
+        else if (isInput(part)) {
+          const { id, mayWait } = await step.streamed(part);
+          if (!mayWait) return controller.enqueue({ ...part, id });
+          held.push({ ...part, id });
+        } else if (held.length > 0 || isClientCall(part)) held.push(part);
         else return controller.enqueue(part);
       }
       const { parts, finishReason } = await step.end(held, {
@@ -78,14 +106,10 @@ function withCallsLast(
         finishReason: finish?.finishReason,
         hasFailed,
       });
-      for (const part of parts) controller.enqueue(part);
+      for (const part of [...parts, ...step.takeNotes()]) controller.enqueue(part);
       if (finish) controller.enqueue({ ...finish, finishReason: finishReason ?? finish.finishReason });
       controller.close();
     },
     cancel: (reason) => reader.cancel(reason),
   });
-}
-
-function isInput(part: StreamPart): part is Extract<StreamPart, { type: `tool-input-${string}` }> {
-  return part.type.startsWith("tool-input-");
 }

@@ -9,6 +9,22 @@ export function isProgress(output: unknown): boolean {
   return inProgress === true && typeof progress === "number";
 }
 
+/** The SDK sends the last value that it iterates twice, first as a preliminary result. */
+export function withoutEarlyOutputs<Part extends { type: string }>(
+  isOurs: (name: string) => boolean,
+): TransformStream<Part, Part> {
+  return new TransformStream({
+    transform(part, controller) {
+      const {
+        preliminary,
+        toolName = "",
+        output,
+      } = part as { preliminary?: boolean; toolName?: string; output?: unknown };
+      if (!preliminary || !isOurs(toolName) || isProgress(output)) controller.enqueue(part);
+    },
+  });
+}
+
 /** One call's progress. Only the latest report waits to be read, so a chatty executor costs no memory. */
 export class ProgressFeed {
   #latest: CallProgress | undefined;
@@ -19,17 +35,8 @@ export class ProgressFeed {
     this.#wake?.();
   }
 
-  /** Settles once there is a report to read. */
-  async reported(): Promise<undefined> {
-    if (this.#latest) return;
-    await new Promise<void>((resolve) => {
-      this.#wake = resolve;
-    });
-  }
-
-  /** Once there is a report, the SDK iterates this for preliminary results. A wrapper that awaits it gets the output. */
+  /** The SDK iterates this for preliminary results. A wrapper that awaits it gets the output. */
   before<Output>(output: Promise<Output>): Promise<Output> {
-    if (!this.#latest) return output;
     return Object.assign(output, { [Symbol.asyncIterator]: () => this.#until(output) });
   }
 
@@ -41,7 +48,10 @@ export class ProgressFeed {
     };
     output.then(end, end);
     while (!isOver) {
-      await this.reported();
+      if (!this.#latest)
+        await new Promise<void>((resolve) => {
+          this.#wake = resolve;
+        });
       const report = this.#latest;
       this.#latest = undefined;
       if (!report) continue;

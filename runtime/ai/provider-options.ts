@@ -1,5 +1,5 @@
 import type { JsonObject, Provider } from "../gateway/api/index.js";
-import type { TaskHost } from "../gateway/host.js";
+import type { ListedTool, TaskHost } from "../gateway/host.js";
 import type { ModelRequest } from "./types.js";
 
 /** The key under which each of the SDK's provider packages looks for its options. */
@@ -26,9 +26,13 @@ export function withProviderOptions(
   const key = PACKAGES[host.info.provider as Provider];
   // DeepSeek's package throws on the flag, unless it is set up for the beta API and every tool is strict.
   const refusesStrict = sdkProvider.startsWith("deepseek");
+  // Fewer tools may leave room in the provider's quota.
+  const ofAll = strictNames(host.listTools());
+  const ofStep = strictNames(host.listTools(tools?.map(({ name }) => name)));
   return tools?.map((given) => {
     if (given.type !== "function" || !host.findTool(given.name)) return given;
-    const tool = refusesStrict ? { ...given, strict: undefined } : given;
+    const strict = (ofStep.has(given.name) && !ofAll.has(given.name)) || given.strict;
+    const tool = { ...given, strict: refusesStrict ? undefined : strict };
     const { defer, options = {} } = host.findTool(tool.name) ?? {};
     const entries = Object.entries(defer && canSearch ? { ...options, defer_loading: true } : options);
     if (entries.length === 0) return tool;
@@ -40,6 +44,10 @@ export function withProviderOptions(
       providerOptions: { ...tool.providerOptions, [key]: { ...own, ...tool.providerOptions?.[key] } },
     };
   });
+}
+
+function strictNames(tools: readonly ListedTool[]): Set<string> {
+  return new Set(tools.filter(({ strict }) => strict).map(({ name }) => name));
 }
 
 function camelCase(name: string): string {

@@ -1,8 +1,10 @@
 import { hash } from "node:crypto";
-import type { CallResult, Ending, HandleOptions, TaskBase, ToolCall } from "../gateway/api/index.js";
-import type { CheckedTurn, HostedCall, TaskHost } from "../gateway/host.js";
+import type { Ending, HandleOptions, TaskBase } from "../gateway/api/index.js";
+import type { CheckedTurn, TaskHost } from "../gateway/host.js";
+import { noteOf } from "./notes.js";
 import { type ClientCall, endingOf, isClientCall, type Part, withReadCalls } from "./response.js";
-import type { CallPart, ModelRequest, ModelResponse } from "./types.js";
+import { Round } from "./round.js";
+import type { CallPart, ModelRequest, ModelResponse, NotePart } from "./types.js";
 
 const TOOL_MISSING = { code: "REQUIRED_TOOL_MISSING", message: "The model did not call a required tool." };
 const CALL_BOTCHED = {
@@ -14,8 +16,11 @@ const CALL_BOTCHED = {
 export interface Link extends Pick<HandleOptions, "onCall" | "onProgress"> {
   task: Pick<TaskBase, "stop">;
   host: TaskHost;
+  approver: string | undefined;
   /** The call ids in any history or response so far. */
   usedIds: Set<string>;
+  /** By call id: results that say more than their output, and are not yet in a note. */
+  told: Map<string, string>;
 }
 
 type FinishReason = ModelResponse["finishReason"];
@@ -31,21 +36,24 @@ interface ResponseFacts {
   hasFailed?: boolean;
 }
 
-/** One response of the model, taken down before the SDK parses it, and answered as one turn of the gateway's. */
+/** A call whose input is being streamed. */
+interface Streamed {
+  id: string;
+  /** It may be held, and then a UI must not have seen it start: it would wait for it for ever. */
+  mayWait: boolean;
+}
+
+/** One response of the model, taken down and checked as one turn before the SDK parses it. */
 export class Step {
-  /** The calls that are the gateway's to answer, by id. */
-  readonly calls = new Map<string, HostedCall>();
   /** The task had stopped before the request, or the model has declined to go on. */
   isLast: boolean;
-  ending: Ending = "incomplete";
+  /** Set once a response with calls for the gateway has ended. */
+  round: Round | undefined;
   readonly #link: Link;
   readonly #request: ModelRequest;
-  /** Of every tool called, whoever answers it. */
-  readonly #names = new Set<string>();
-  /** For each id that the server has streamed, the ids under which those calls were passed on. */
-  readonly #streamed = new Map<string, string[]>();
-  #turn: CheckedTurn | undefined;
-  #results: Promise<Map<string, CallResult>> | undefined;
+  /** By the server's id, which it may repeat. */
+  readonly #streamed = new Map<string, Streamed[]>();
+  #hasStreamedCall = false;
 
   constructor(link: Link, request: ModelRequest) {
     this.#link = link;
@@ -57,11 +65,79 @@ export class Step {
     }
   }
 
-  streamedId(part: { type: string; id: string; providerExecuted?: boolean }): string {
-    const ids = this.#streamed.get(part.id) ?? [];
-    if (part.type === "tool-input-start" && !part.providerExecuted)
-      this.#streamed.set(part.id, [...ids, this.#uniqueId(part.id)]);
-    return this.#streamed.get(part.id)?.at(-1) ?? part.id;
+  /** The call that a piece of input belongs to. */
+  async streamed(part: { id: string; toolName?: string; providerExecuted?: boolean }): Promise<Streamed> {
+    const { host } = this.#link;
+    const { id, toolName, providerExecuted } = part;
+    if (toolName !== undefined && !providerExecuted) {
+      const isOurs = !this.#isOthers(toolName);
+      const mayWait =
+        isOurs &&
+        (this.#hasStreamedCall || !host.findTool(toolName) || (await host.hasPrerequisites(toolName)));
+      this.#hasStreamedCall ||= isOurs;
+      this.#streamed.set(id, [...(this.#streamed.get(id) ?? []), { id: this.#uniqueId(id), mayWait }]);
+    }
+    return this.#streamed.get(id)?.at(-1) ?? { id, mayWait: false };
+  }
+
+  /** Takes a whole response down, and gives its parts and its reason as the SDK is to have them. */
+  async end<P extends Part>(
+    given: readonly P[],
+    facts: ResponseFacts,
+  ): Promise<{ parts: (P | CallPart | NotePart)[]; finishReason?: FinishReason }> {
+    const others = this.#request.tools?.map(({ name }) => name).filter((name) => this.#isOthers(name));
+    const read = await this.#link.host.read(facts.raw, others);
+    const found = read ? withReadCalls(given, read, (name) => this.#isOthers(name)) : given;
+    const parts = found.map((part) =>
+      isClientCall(part) ? { ...part, toolCallId: this.#idOf(part) } : part,
+    );
+    const all = parts.filter(isClientCall) as ClientCall[];
+    // A call to the application's own tool, or to one that it has hidden, is left to the SDK.
+    const calls = all.filter(
+      ({ toolName }) => this.#isShown(toolName) === (this.#link.host.findTool(toolName) !== undefined),
+    );
+    const ending = this.#endingOf(
+      facts.hasFailed ? "failed" : (read?.ending ?? endingOf(facts.finishReason)),
+      all,
+      calls,
+    );
+    this.isLast ||= ending === "refused";
+    const turn = await this.#check(ending, calls, facts);
+    if (calls.length === 0) {
+      await this.#conclude(turn, ending);
+      return { parts };
+    }
+    const mayRun = ending === "calls";
+    this.round = new Round(
+      turn,
+      calls,
+      all.map(({ toolCallId }) => toolCallId),
+      mayRun,
+    );
+    if (!mayRun) return { parts };
+    return {
+      parts: await this.round.release(parts),
+      finishReason: { unified: "tool-calls", raw: facts.finishReason?.raw },
+    };
+  }
+
+  takeNotes(): NotePart[] {
+    const { told } = this.#link;
+    const notes = told.size > 0 ? [noteOf("told", Object.fromEntries(told))] : [];
+    told.clear();
+    return notes;
+  }
+
+  #isShown(name: string): boolean {
+    return this.#request.tools?.some((tool) => tool.name === name) === true;
+  }
+
+  #isOthers(name: string): boolean {
+    return !this.#link.host.findTool(name) && this.#isShown(name);
+  }
+
+  #idOf({ toolCallId }: CallPart): string {
+    return this.#streamed.get(toolCallId)?.shift()?.id ?? this.#uniqueId(toolCallId);
   }
 
   /** Some servers leave ids blank or repeat them, and a new call would pass for the redelivery of an old one. */
@@ -75,79 +151,46 @@ export class Step {
     return id;
   }
 
-  /** Takes a whole response down, and gives its parts and its reason as the SDK is to have them. */
-  async end<P extends Part>(
-    given: readonly P[],
-    facts: ResponseFacts,
-  ): Promise<{ parts: (P | CallPart)[]; finishReason: FinishReason | undefined }> {
-    const { host } = this.#link;
-    const others = this.#request.tools?.map(({ name }) => name).filter((name) => !host.findTool(name)) ?? [];
-    const read = await host.read(facts.raw, others);
-    const found = read ? withReadCalls(given, read, (name) => others.includes(name)) : given;
-    const parts = found.map((part) => (isClientCall(part) ? this.#take(part) : part));
-    const ending = facts.hasFailed ? "failed" : (read?.ending ?? endingOf(facts.finishReason));
-    await this.#check(ending, facts);
-    const finishReason =
-      this.ending === "calls" ? { unified: "tool-calls" as const, raw: facts.finishReason?.raw } : undefined;
-    return { parts, finishReason };
-  }
-
-  /** A call to the application's own tool, or to one that it has hidden, is left to the SDK. */
-  #take({ fault, ...part }: ClientCall): CallPart {
-    const { toolCallId: given, toolName: name, input } = part;
-    const id = this.#streamed.get(given)?.shift() ?? this.#uniqueId(given);
-    this.#names.add(name);
-    const isShown = this.#request.tools?.some((tool) => tool.name === name) === true;
-    if (isShown === (this.#link.host.findTool(name) !== undefined))
-      this.calls.set(id, { id, name, arguments: input, fault });
-    return { ...part, toolCallId: id };
-  }
-
-  /** Calls wait until the SDK asks about them. A response without any is concluded at once. */
-  async #check(ending: Ending, { id, modelId: model, text }: ResponseFacts): Promise<void> {
-    const { host, onCall, onProgress } = this.#link;
-    const { prompt, toolChoice, abortSignal: signal } = this.#request;
-    const calls = [...this.calls.values()];
-    this.isLast ||= ending === "refused";
-    this.ending = ending;
+  /** The ending as it concerns the gateway's own `calls`. */
+  #endingOf(ending: Ending, all: readonly CallPart[], calls: readonly CallPart[]): Ending {
     if (calls.length === 0 && (ending === "calls" || ending === "finished"))
-      this.ending = this.#names.size > 0 ? "paused" : "finished";
-    // The SDK discards a response that ignores the application's choice of tool, so none of it may run.
-    if (calls.length > 0 && toolChoice?.type === "tool" && !this.#names.has(toolChoice.toolName))
-      this.ending = "malformed";
-    this.#turn = await host.checkTurn({
+      return all.length > 0 ? "paused" : "finished";
+    const { toolChoice } = this.#request;
+    // The SDK discards a response that ignores the application's choice of tool, so nobody must be asked about it.
+    const isDiscarded =
+      toolChoice?.type === "tool" && !all.some(({ toolName }) => toolName === toolChoice.toolName);
+    return calls.length > 0 && isDiscarded ? "malformed" : ending;
+  }
+
+  #check(
+    ending: Ending,
+    calls: readonly ClientCall[],
+    { id, modelId: model, text }: ResponseFacts,
+  ): Promise<CheckedTurn> {
+    const { host, onCall, onProgress } = this.#link;
+    const { prompt, abortSignal: signal } = this.#request;
+    return host.checkTurn({
       id: `${id} ${prompt.length}`,
       model,
-      ending: this.ending,
-      calls,
+      ending,
+      calls: calls.map(({ toolCallId, toolName, input, fault }) => ({
+        id: toolCallId,
+        name: toolName,
+        arguments: input,
+        fault,
+      })),
       text,
       signal,
       onCall,
       onProgress,
     });
-    if (calls.length > 0) return;
-    const { next, prompt: reminder } = await this.#turn.run();
-    // The SDK's loop ends with this answer, so the model cannot be reminded.
-    if (next !== "continue" || !reminder) return;
-    const lacksTool = this.ending === "finished" && host.toolChoice === "required";
-    await host.stop(lacksTool ? TOOL_MISSING : CALL_BOTCHED);
   }
 
-  /** The first question runs the whole turn, in the gateway's order. */
-  async answer(id: string): Promise<CallResult> {
-    this.#results ??= this.#run();
-    return (await this.#results).get(id) as CallResult;
-  }
-
-  /** Answers one call of this turn, and starts no other unless none of them can run. */
-  async answerAlone({ id }: ToolCall): Promise<CallResult> {
-    if (this.#results || this.ending !== "calls") return this.answer(id);
-    this.calls.delete(id);
-    return (await this.#run([id])).get(id) as CallResult;
-  }
-
-  async #run(ids?: readonly string[]): Promise<Map<string, CallResult>> {
-    const outcome = await this.#turn?.run(ids);
-    return new Map(outcome?.calls.map((call) => [call.id, call]));
+  /** The SDK's loop ends with an answer, so the model cannot be reminded of what it left undone. */
+  async #conclude(turn: CheckedTurn, ending: Ending): Promise<void> {
+    const { host } = this.#link;
+    const { next, prompt } = await turn.end();
+    if (next !== "continue" || !prompt) return;
+    await host.stop(ending === "finished" && host.toolChoice === "required" ? TOOL_MISSING : CALL_BOTCHED);
   }
 }

@@ -16,6 +16,7 @@ export type ModelResponse = Awaited<ReturnType<Model["doGenerate"]>>;
 export type StreamPart =
   Awaited<ReturnType<Model["doStream"]>>["stream"] extends ReadableStream<infer Part> ? Part : never;
 export type CallPart = Extract<StreamPart, { type: "tool-call" }>;
+export type NotePart = Extract<StreamPart, { type: "custom" }>;
 
 /** An input as a model sends it: a strict dialect has `null` for a field that is left out. */
 type Sent<Value> = Value extends readonly unknown[]
@@ -65,9 +66,12 @@ export interface AiTools<T extends Tools = Tools> {
   prepareStep(step: {
     model: LanguageModel;
     stepNumber: number;
+    messages: ModelMessage[];
     initialMessages: ModelMessage[];
-  }): Promise<{ model: Model }>;
+  }): Promise<{ model: Model; messages: ModelMessage[] }>;
   toolApproval(question: ApprovalQuestion): Awaitable<ToolApprovalStatus>;
   repairToolCall(fault: { toolCall: CallPart; error: Error }): Promise<CallPart | null>;
   stopWhen(progress: { steps: readonly unknown[] }): boolean;
+  /** Only `streamText` reads it. */
+  experimental_transform<Part extends { type: string }>(): TransformStream<Part, Part>;
 }

@@ -1,5 +1,4 @@
 import { callKey } from "../ledger/keys.js";
-import { decideApproval, LedgerRefusal } from "../ledger/operations.js";
 import { LedgerUnavailable, Transaction } from "../ledger/transaction.js";
 import { withNamesResolved } from "../providers/names.js";
 import { readAny } from "../providers/read-any.js";
@@ -18,7 +17,9 @@ import { toolChoiceOf, updateTask } from "./state/session.js";
 import { versionOf } from "./tools/catalogue.js";
 import { completeChoices, withCallerChoices } from "./tools/choices.js";
 import { type Offers, offerEveryVersion } from "./tools/offers.js";
+import { HostedCalls, resumeTurn } from "./turn/hosted-turn.js";
 import { type OpenTask, openTaskOf, toOpenTask } from "./turn/open-task.js";
+import { abandon, decide, unseal } from "./turn/ticket.js";
 import { checkTurn } from "./turn/turn.js";
 
 export type * from "./api/host.js";
@@ -105,7 +106,8 @@ function newGatewayHost(services: Services, only: ReadonlySet<string> | undefine
   };
 }
 
-function listTools({ listed }: Offers): ListedTool[] {
+function listTools(offers: Offers, names?: readonly string[]): ListedTool[] {
+  const listed = names ? offers.listed.filter(({ wire }) => names.includes(wire.name)) : offers.listed;
   const misses = overQuota(listed);
   return listed.map(({ tool, version, wire }, index) => {
     const { codec: _, quota: __, choices: ___, ...shown } = wire;
@@ -134,8 +136,16 @@ class SessionHost implements TaskHost {
     return toolChoiceOf(this.#open.session);
   }
 
-  listTools(): ListedTool[] {
-    return listTools(this.#open.session.offers);
+  listTools(names?: readonly string[]): ListedTool[] {
+    return listTools(this.#open.session.offers, names);
+  }
+
+  async hasPrerequisites(name: string): Promise<boolean> {
+    const { offers, services } = this.#open.session;
+    const offer = offers.byName.get(name);
+    // If the tool cannot be loaded, its call will report why.
+    const tool = offer && (await services.catalogue.load(offer.tool).catch(() => undefined));
+    return (tool?.policy.dependsOn.length ?? 0) > 0;
   }
 
   findTool(name: string): ReturnType<TaskHost["findTool"]> {
@@ -193,8 +203,21 @@ class SessionHost implements TaskHost {
       onCall,
       onProgress,
     };
-    const turn = await services.during(() => checkTurn(dispatcher, received));
-    return { run: (ids) => services.during(() => turn.run(ids)) };
+    return new HostedCalls(dispatcher, await services.during(() => checkTurn(dispatcher, received)));
+  };
+
+  resume: TaskHost["resume"] = async (sealed, options = {}) => {
+    const { session, dispatcher } = this.#open;
+    const ticket = unseal(session, sealed);
+    if (ticket?.task !== session.taskId) return undefined;
+    const signal = either(session.signal, options.signal);
+    return session.services.during(() => resumeTurn(dispatcher, ticket, { ...options, signal }));
+  };
+
+  abandon: TaskHost["abandon"] = async (sealed, by) => {
+    const { session } = this.#open;
+    const ticket = unseal(session, sealed);
+    return ticket ? session.services.during(() => abandon(session, ticket, by)) : [];
   };
 
   call: TaskHost["call"] = (call, { signal, onCall, onProgress } = {}) =>
@@ -213,14 +236,9 @@ class SessionHost implements TaskHost {
     );
   };
 
-  async decide(approval: string, decision: "approved" | "denied", by: string): Promise<boolean> {
-    const { services } = this.#open.session;
-    try {
-      return await services.during(() => decideApproval(services.ledger, approval, decision, by));
-    } catch (error) {
-      if (error instanceof LedgerRefusal) return false;
-      throw error;
-    }
+  decide(approval: string, decision: "approved" | "denied", by: string): Promise<boolean> {
+    const { session } = this.#open;
+    return session.services.during(() => decide(session, approval, decision, by));
   }
 
   stop(reason: { code: string; message: string }): Promise<void> {

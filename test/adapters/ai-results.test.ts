@@ -68,7 +68,6 @@ test.each([
     true,
     [
       [{ inProgress: true, progress: 1, total: 2 }, true],
-      ["seen", true],
       ["seen", undefined],
     ],
   ],

@@ -251,8 +251,8 @@ describe.each([false, true])("streamed: %s", (streamed) => {
       await gateway.approve((await record()).id, { by: "kim" });
       await resume(true);
       expect([ran(), codesIn(requests.at(-1))]).toEqual([
-        ["look", "refund"],
-        ["ok", "ok", "HELD"],
+        ["look", "refund", "send"],
+        ["ok", "ok", "ok"],
       ]);
     });
 
@@ -260,7 +260,7 @@ describe.each([false, true])("streamed: %s", (streamed) => {
       const { resume, ran, record } = await waiting();
       await resume(true, { approver: "ada" });
       await resume(true, { approver: "ada" });
-      expect([ran(), (await record()).approval.by]).toEqual([["look", "refund"], "ada"]);
+      expect([ran(), (await record()).approval.by]).toEqual([["look", "refund", "send"], "ada"]);
     });
 
     test("a no is final", async () => {
@@ -268,7 +268,7 @@ describe.each([false, true])("streamed: %s", (streamed) => {
       await resume(false, { approver: "ada" });
       expect([await resume(true, { approver: "ada" }), ran()]).toEqual([
         expect.stringContaining("APPROVAL_DENIED"),
-        ["look"],
+        ["look", "send"],
       ]);
     });
 

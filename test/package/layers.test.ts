@@ -104,10 +104,15 @@ test("only the command reaches past the runtime's types and values", () => {
   expect(reaching).toEqual([]);
 });
 
-test.each(["runtime/ai", "runtime/mcp"])("%s imports only the gateway's host and api", (adapter) => {
-  const allowed = [`${adapter}/`, "runtime/gateway/host.ts", "runtime/gateway/api/"];
-  expect(importsOf(adapter).filter(({ to }) => !allowed.some((start) => to.startsWith(start)))).toEqual([]);
-});
+const ADAPTERS = ["runtime/ai", "runtime/agents", "runtime/langchain", "runtime/mcp"];
+
+test.each(ADAPTERS.filter((folder) => existsSync(join(repository, folder))))(
+  "%s imports only the gateway's host and api",
+  (adapter) => {
+    const allowed = [`${adapter}/`, "runtime/gateway/host.ts", "runtime/gateway/api/"];
+    expect(importsOf(adapter).filter(({ to }) => !allowed.some((start) => to.startsWith(start)))).toEqual([]);
+  },
+);
 
 test("one file changes the records of calls", () => {
   const writers = filesOf("runtime").filter((file) => /\.(put|delete)\(\s*"call"/.test(read(file)));

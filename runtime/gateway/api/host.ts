@@ -59,6 +59,45 @@ export interface CheckedTurn {
    * those that pass. A response without calls is run too, since that is how its task becomes done.
    */
   run(ids?: readonly string[]): Promise<TurnOutcome>;
+  /**
+   * For a framework that starts each call itself: asks now for the approvals that the calls need, and runs nothing.
+   * If calls are held and none waits, plan again once the ready ones have ended. `approvedRunFirst` is for a framework
+   * that resumes approved calls before held ones: a call that must not overtake a held one is then asked about later.
+   */
+  plan(options?: { approvedRunFirst?: boolean }): Promise<Plan>;
+  /**
+   * Runs one call, in the caller's async context. Those that are started in one tick keep the gateway's order.
+   * `input` is what the framework hands its tool: if a wrapper has changed it, that is what is checked and run.
+   */
+  runCall(id: string, options?: { input?: unknown; signal?: AbortSignal | undefined }): Promise<CallResult>;
+  /** Records that a person said no to a call, and gives its answer. Undefined if it was not waiting for them. */
+  decline(id: string, by: string): Promise<CallResult | undefined>;
+  /** Concludes a turn of which some calls were never started. It does no harm to any other. */
+  end(): Promise<TurnOutcome>;
+}
+
+/** What can be done now with the calls of a turn. */
+export interface Plan {
+  /** The ids of the calls that may start. */
+  readonly ready: string[];
+  /** The calls that a person must decide, each with its `approval`. */
+  readonly waiting: CallResult[];
+  /** The ids of the calls that come after those. */
+  readonly held: string[];
+  /** Keep it with the framework's state: `resume` takes it, in any process. It holds those calls' arguments, sealed. */
+  readonly ticket: string | undefined;
+}
+
+/** The calls of a ticket. Run or decline those that were `waiting`, then plan the rest. */
+export interface ResumedTurn {
+  readonly turn: CheckedTurn;
+  readonly calls: ToolCall[];
+  readonly waiting: string[];
+}
+
+/** A call of a ticket, and what the model is to be told of it. */
+export interface AbandonedCall extends ToolCall {
+  result: string;
 }
 
 /** An adapter's view of one task, or of one call without a task. */
@@ -72,8 +111,10 @@ export interface TaskHost {
   };
   /** For the next request to the model. */
   readonly toolChoice: ToolChoice;
-  /** What the model is to be shown. Empty for a task without a provider. */
-  listTools(): ListedTool[];
+  /** What the model is to be shown: all of the task's tools, or those with these names. Empty without a provider. */
+  listTools(names?: readonly string[]): ListedTool[];
+  /** Whether a call to this tool may have to wait for one that the model makes after it. */
+  hasPrerequisites(name: string): Promise<boolean>;
   /** The tool that a model's name for it stands for. Over MCP, older versions are callable though not listed. */
   findTool(name: string): (Pick<ListedTool, "tool" | "version"> & Partial<ListedTool>) | undefined;
   /** Whether an output fits the version of this name. One that was stored, masked or downgraded may not. */
@@ -86,6 +127,10 @@ export interface TaskHost {
    */
   read(raw: unknown, otherTools?: readonly string[]): Promise<ReadResponse | undefined>;
   checkTurn(turn: HostedTurn): Promise<CheckedTurn>;
+  /** The rest of a turn. Undefined if the ticket is another task's, or has been changed. */
+  resume(ticket: string, options?: RunOptions): Promise<ResumedTurn | undefined>;
+  /** For a turn of this conversation that will not be resumed: denies what still waits. Empty for a changed ticket. */
+  abandon(ticket: string, by: string): Promise<AbandonedCall[]>;
   /** Checks and runs one call, as `task.call` does. */
   call(call: ToolCall, options?: RunOptions): Promise<CallResult>;
   /** The id of the approval that was asked for exactly this call. A client's history may claim one that never was. */

@@ -4,11 +4,18 @@ import { ABORTED, CHECK_FAILED, denied, type Failure, NOT_AUTHORIZED, withDetail
 import { callExecutor, declaredFailure } from "../executor/execute.js";
 import { type Abandoned, type Exit, Invocation } from "../executor/invoke.js";
 import { describeError, reportError, type ValidCall } from "../state/call.js";
+import type { Permission } from "../state/turn.js";
 
 /** The hooks may take this long before the records that the checks began with are read again. */
 const STALE_AFTER_MS = 250;
 
-export type Permission = "allow" | "ask" | Failure;
+/** Asks `authorize` before a call's turn has come. The answer serves that call, if it starts soon. */
+export async function askAhead(call: ValidCall): Promise<Permission> {
+  const permission = await new Hooks().authorize(call);
+  const turn = call.turn.shared;
+  turn.permissions = (turn.permissions ?? new Map()).set(call.sent, { permission, at: performance.now() });
+  return permission;
+}
 
 /** Asks the application's `authorize` and the executor's `check` once for a call, however often it is checked. */
 export class Hooks {
@@ -18,8 +25,11 @@ export class Hooks {
   #objectedToWrite = false;
 
   async authorize(call: ValidCall): Promise<Permission> {
+    const { session, turn, sent, tool, args } = call;
+    const ahead = turn.permissions?.get(sent);
+    turn.permissions?.delete(sent);
+    if (ahead && performance.now() - ahead.at < STALE_AFTER_MS) this.#permission ??= ahead.permission;
     if (!this.#permission) {
-      const { session, turn, tool, args } = call;
       const { principal, context } = session;
       const ask = (): unknown =>
         session.services.authorize({ principal, context, tool: tool.name, input: args.input });

@@ -1,5 +1,5 @@
 import { HELD } from "../api/failures.js";
-import type { Answer } from "../state/answer.js";
+import { type Answer, refusal } from "../state/answer.js";
 import type { CheckedCall, Delivery } from "../state/call.js";
 import { AGAIN, type Decision, refuse } from "../state/decision.js";
 import { runWrite } from "../write/attempt.js";
@@ -23,6 +23,17 @@ export async function answerCall(call: CheckedCall, onWrite: () => void): Promis
     return recordAnswer(call, delivery, await runRead(decision.call, delivery), decision.approved);
   onWrite();
   return recordAnswer(call, delivery, await runWrite(decision, delivery.transaction));
+}
+
+/** Asks for a call's approval now, if it passes the checks before that. Whatever else they find is left for later. */
+export async function raiseApproval(call: CheckedCall): Promise<Answer | undefined> {
+  const { decision } = await commitDecision(call, async (_, delivery, review) => {
+    const found = await applyChecks(call, delivery, review);
+    if (found.do === "again" || (found.do === "answer" && found.answer.approval)) return found;
+    delivery.transaction.reset();
+    return { do: "answer", answer: refusal(HELD) };
+  });
+  return decision.do === "answer" && decision.answer.approval ? decision.answer : undefined;
 }
 
 /** The checks of docs/gateway.md, in order. If another process changes a record meanwhile, they run again. */

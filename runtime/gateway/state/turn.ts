@@ -1,5 +1,7 @@
 import type { Failure } from "../api/failures.js";
-import type { HandleOptions } from "../api/index.js";
+import type { HandleOptions, ToolCall } from "../api/index.js";
+
+export type Permission = "allow" | "ask" | Failure;
 
 /** What is known of a turn before its calls are checked. */
 export interface TurnStart extends Pick<HandleOptions, "onCall" | "onProgress"> {
@@ -23,6 +25,18 @@ export interface TurnState extends TurnStart {
   checkingMs: number;
   /** For each tool called so far, whether all its calls succeeded. */
   readonly outcomes: Map<string, boolean>;
+  /** What `authorize` said when it was asked ahead, and when. Once any call has ended, it may say otherwise. */
+  permissions: Map<ToolCall, { permission: Permission; at: number }> | undefined;
+  /** The turn itself, of which this may be one call's view. */
+  readonly shared: TurnState;
+}
+
+/** The call with a view of its turn that differs in these members. The others stay those of the turn. */
+export function withView<Call extends { turn: TurnState }>(
+  call: Call,
+  own: Partial<Pick<TurnState, "signal" | "outcomes">>,
+): Call {
+  return { ...call, turn: Object.assign(Object.create(call.turn), own) };
 }
 
 export function newTurn({
@@ -35,7 +49,7 @@ export function newTurn({
   onCall,
   onProgress,
 }: TurnStart): TurnState {
-  return {
+  const turn = {
     id,
     isResponse,
     responseId,
@@ -48,5 +62,7 @@ export function newTurn({
     forLaterWrites: undefined,
     checkingMs: 0,
     outcomes: new Map(),
+    permissions: undefined,
   };
+  return Object.assign(turn, { shared: turn as TurnState });
 }

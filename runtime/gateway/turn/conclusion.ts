@@ -12,6 +12,8 @@ export interface ResponseEnd {
   readonly awaitsClient?: boolean | undefined;
   /** The tool that its text calls. */
   readonly writtenCall?: string | undefined;
+  /** The task had stopped before the response came. */
+  readonly wasStopped?: boolean;
 }
 
 type DeadEnd = { code: string; message: string };

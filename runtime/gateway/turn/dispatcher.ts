@@ -16,10 +16,11 @@ import type { Answer, AnsweredCall } from "../state/answer.js";
 import { type CheckedCall, deliveryIdOf, lazily, reportError } from "../state/call.js";
 import type { Session } from "../state/session.js";
 import type { TurnState } from "../state/turn.js";
+import type { Offer } from "../tools/offers.js";
 import { inRunningOrder, Scheduler } from "./scheduler.js";
 
-/** A call, and why it cannot run whatever it says. */
-export type Arrival = readonly [sent: ToolCall, fault?: Failure | undefined];
+/** A call; why it cannot run whatever it says; and what reads it, if not the offer under its name. */
+export type Arrival = readonly [sent: ToolCall, fault?: Failure | undefined, offer?: Offer | undefined];
 
 /** Checks the calls of one session and runs them in order, whether they come in responses or one by one. */
 export class Dispatcher {
@@ -36,10 +37,9 @@ export class Dispatcher {
     const { session } = this;
     const { catalogue } = session.services;
     const checked: CheckedCall[] = [];
-    for (const [arrived, given] of arrivals) {
+    for (const [arrived, given, offer = session.offers.byName.get(arrived.name)] of arrivals) {
       // Null is no arguments, but the delivery's id stays that of the call as it arrived.
       const sent = isNull(arrived.arguments) ? { ...arrived, arguments: undefined } : arrived;
-      const offer = session.offers.byName.get(sent.name);
       let tool = offer && catalogue.loaded(offer.tool);
       let fault = given;
       try {
@@ -70,6 +70,16 @@ export class Dispatcher {
     const { answer, event } = await observeCall(call, () => answerCall(call, () => scheduler.decided(call)));
     noteInTurn(call, answer);
     scheduler.leave(call);
+    return this.#deliver(call, answer, event);
+  }
+
+  /** For an answer that a call has got without being started. */
+  async report(call: CheckedCall, answer: Answer): Promise<AnsweredCall> {
+    const { event } = await observeCall(call, async () => answer);
+    return this.#deliver(call, answer, event);
+  }
+
+  #deliver(call: CheckedCall, answer: Answer, event: AnsweredCall["event"]): AnsweredCall {
     const result = resultOf(call, answer);
     const { onCall } = call.turn;
     if (onCall) this.session.services.listeners.notify("onCall", () => onCall(copyOf(result)));
@@ -78,7 +88,9 @@ export class Dispatcher {
 }
 
 function noteInTurn(call: CheckedCall, answer: Answer): void {
-  const { turn, offer, tool } = call;
+  const { offer, tool } = call;
+  const turn = call.turn.shared;
+  turn.permissions = undefined;
   if (offer)
     turn.outcomes.set(offer.tool, answer.state === "succeeded" && turn.outcomes.get(offer.tool) !== false);
   if (answer.state === "pending_approval") turn.held = true;

@@ -62,7 +62,7 @@ function mayOverlap(earlier: Subject, later: Subject): boolean {
   return !dependsOn(later, earlier) && !dependsOn(earlier, later);
 }
 
-function dependsOn(dependant: Subject, prerequisite: Subject): boolean {
+export function dependsOn(dependant: Subject, prerequisite: Subject): boolean {
   if (!dependant || !prerequisite) return false;
   return dependant.policy.dependsOn.some(({ tools }) => tools.includes(prerequisite.name));
 }

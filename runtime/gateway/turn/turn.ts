@@ -9,21 +9,14 @@ import {
   RESPONSE_INCOMPLETE,
   tooManyCalls,
 } from "../api/failures.js";
-import type { CheckedTurn, TurnOutcome } from "../api/host.js";
 import type { ToolCall } from "../api/index.js";
-import { saveIfFailed } from "../observe/failed-turns.js";
 import { remember } from "../state/budget.js";
 import type { CheckedCall } from "../state/call.js";
 import { type Session, toolChoiceOf, updateTask } from "../state/session.js";
-import { newTurn, type TurnStart, type TurnState } from "../state/turn.js";
-import {
-  AWAITS_CLIENT,
-  concludeAfterCalls,
-  concludeWithoutCalls,
-  countTurn,
-  type ResponseEnd,
-} from "./conclusion.js";
+import { newTurn, type TurnStart } from "../state/turn.js";
+import { countTurn, type ResponseEnd } from "./conclusion.js";
 import type { Arrival, Dispatcher } from "./dispatcher.js";
+import { PendingCalls } from "./pending-calls.js";
 
 /** A whole response, in no provider's form. */
 export interface ReceivedTurn extends Omit<TurnStart, "isResponse"> {
@@ -35,7 +28,7 @@ export interface ReceivedTurn extends Omit<TurnStart, "isResponse"> {
 }
 
 /** Counts a response against the budget, and checks its calls as far as that needs nothing but the calls. */
-export async function checkTurn(dispatcher: Dispatcher, received: ReceivedTurn): Promise<CheckedTurn> {
+export async function checkTurn(dispatcher: Dispatcher, received: ReceivedTurn): Promise<PendingCalls> {
   const { session } = dispatcher;
   const state = newTurn({ ...received, isResponse: true });
   const wasStopped = session.task.stop !== undefined;
@@ -45,76 +38,18 @@ export async function checkTurn(dispatcher: Dispatcher, received: ReceivedTurn):
   const calls = await dispatcher.check(state, arrivals);
   if (calls.length > 0)
     await updateTask(session, (task) => withUsedTools(countTurn(session, task, state.id()), calls));
-  return new PendingCalls(dispatcher, state, endOf(session, received), calls, wasStopped);
+  return new PendingCalls(dispatcher, state, endOf(session, received, wasStopped), calls);
 }
 
 /** An answer that has a call in its text is a botched call, unless the model may not call tools anyway. */
-function endOf(session: Session, { ending, awaitsClient, text }: ReceivedTurn): ResponseEnd {
+function endOf(
+  session: Session,
+  { ending, awaitsClient, text }: ReceivedTurn,
+  wasStopped: boolean,
+): ResponseEnd {
   const mayHideCall = ending === "finished" && text && toolChoiceOf(session) !== "none";
   const writtenCall = mayHideCall ? findWrittenCall(text(), session.offers.byName) : undefined;
-  return { ending: writtenCall ? "malformed" : ending, awaitsClient, writtenCall };
-}
-
-class PendingCalls implements CheckedTurn {
-  readonly #dispatcher: Dispatcher;
-  readonly #state: TurnState;
-  readonly #end: ResponseEnd;
-  readonly #size: number;
-  readonly #wasStopped: boolean;
-  #unstarted: readonly CheckedCall[];
-  #answered = 0;
-
-  constructor(
-    dispatcher: Dispatcher,
-    state: TurnState,
-    end: ResponseEnd,
-    calls: readonly CheckedCall[],
-    wasStopped: boolean,
-  ) {
-    this.#dispatcher = dispatcher;
-    this.#state = state;
-    this.#end = end;
-    this.#size = calls.length;
-    this.#wasStopped = wasStopped;
-    this.#unstarted = calls;
-  }
-
-  async run(ids?: readonly string[]): Promise<TurnOutcome> {
-    const { session } = this.#dispatcher;
-    const { listeners, replays } = session.services;
-    const [state, end] = [this.#state, this.#end];
-    const { ending } = end;
-    const chosen = ids ? this.#unstarted.filter(({ sent }) => ids.includes(sent.id)) : this.#unstarted;
-    this.#unstarted = ids ? this.#unstarted.filter((call) => !chosen.includes(call)) : [];
-    const answered = await Promise.all(this.#dispatcher.start(chosen));
-    this.#answered += answered.length;
-    const { next, stop, prompt } =
-      this.#size > 0
-        ? concludeAfterCalls(session, state, end)
-        : await concludeWithoutCalls(session, state, end);
-
-    if (listeners.wantsEvents) {
-      for (const { event } of answered)
-        if (event) listeners.emit({ ...event, delivered: next !== "approval" });
-      const about = { turnId: state.id(), model: state.model ?? session.eventBase.model, ending };
-      if (this.#answered === this.#size && (answered.length > 0 || this.#size === 0))
-        listeners.emit({
-          type: "turn",
-          ...session.eventBase,
-          ...about,
-          calls: this.#size,
-          next,
-          stopCode: stop?.code,
-        });
-    }
-    if (replays) {
-      const reminder = ending === "finished" ? "REQUIRED_TOOL_MISSING" : "RESPONSE_INCOMPLETE";
-      const isExpected = this.#wasStopped || stop?.code === AWAITS_CLIENT.code;
-      const fault = prompt ? reminder : isExpected ? undefined : stop?.code;
-      await saveIfFailed(session, state, answered, { next, ending, fault });
-    }
-    return { next, stop: stop && structuredClone(stop), prompt, calls: answered.map(({ result }) => result) };
-  }
+  return { ending: writtenCall ? "malformed" : ending, awaitsClient, writtenCall, wasStopped };
 }
 
 function faultOf(
