@@ -11,14 +11,14 @@ import type { ArgumentForm, ArgumentLimits, ReadArguments } from "./form.js";
 import { roundedPlaces } from "./large-numbers.js";
 import { badText, badValue, generalWirePath, tooDeep, tooLarge, tooSlow } from "./malformed.js";
 import { generalPath } from "./places.js";
-import { CHARACTER_WEIGHT, type JsonCopy, toJson, WEIGHT_PER_BYTE } from "./to-json.js";
+import { type JsonCopy, toJson, WEIGHT_PER_BYTE } from "./to-json.js";
 import { ModelView } from "./view.js";
 
 export type Reading = ReadArguments | { failure: ArgumentFailure };
 
 /** The most UTF-8 bytes that one unit of a string's length takes. */
 const BYTES_PER_UNIT = 3;
-/** How fast even a busy machine reads. A call that is only large must not be taken for a slow pattern. */
+/** A call that is only large must not be taken for a slow pattern. */
 const CHARACTERS_PER_MS = 1000;
 
 /** Turns a call's arguments, JSON text or a value of any kind, into a checked input or the reasons why not. */
@@ -34,12 +34,7 @@ function readText(form: ArgumentForm, text: string, limits: ArgumentLimits): Rea
   }
   const parsed = parseJson(text, argumentDepth);
   if (!parsed.fault) {
-    const measures = {
-      characters: text.length,
-      weight: text.length * CHARACTER_WEIGHT,
-      hasLargeNumber: false,
-    };
-    return check(form, parsed.value, measures, limits);
+    return check(form, parsed.value, { characters: text.length, hasLargeNumber: false }, limits);
   }
   if (text.trim() === "") return readValue(form, {}, limits);
   return { failure: adviseOnNumber(form, text, parsed.fault, limits) ?? badText(form, parsed.fault, limits) };
@@ -87,14 +82,14 @@ function copyOf(value: unknown, { argumentBytes, argumentDepth }: ArgumentLimits
 function check(
   form: ArgumentForm,
   sent: Json,
-  { characters, weight, hasLargeNumber }: Omit<JsonCopy, "value" | "faults">,
+  { characters, hasLargeNumber }: Pick<JsonCopy, "characters" | "hasLargeNumber">,
   limits: ArgumentLimits,
 ): Reading {
   const reading = withinTimeLimit(
     form.validator.document,
     characters,
     () => validate(form, sent, hasLargeNumber, limits),
-    (limits.patternMs ?? PATTERN_MS) + Math.floor(weight / CHARACTER_WEIGHT / CHARACTERS_PER_MS),
+    (limits.patternMs ?? PATTERN_MS) + Math.floor(characters / CHARACTERS_PER_MS),
   );
   return reading ?? { failure: tooSlow() };
 }

@@ -1,12 +1,22 @@
 import ajvFormats from "ajv-formats/dist/formats.js";
 import { getOwn } from "../core/json.js";
 import { asciiEmail, asciiHostname, asciiIri } from "./international.js";
+import { Pattern } from "./pattern.js";
+import { isTimeLimited, takeSteps } from "./time-limit.js";
 
 type Test = true | RegExp | ((value: never) => boolean);
 type Format = Test | { type?: "number"; validate: Test };
 
 const STANDARD = ajvFormats.fullFormats as Record<string, Format>;
 const TIME = /^((?:[01]\d|2[0-3]):[0-5]\d:\d\d)(?:\.\d+)?(z|[+-]\d\d:\d\d)$/i;
+const URL_PATTERN = new Pattern(STANDARD.url as RegExp);
+/** Compiling some patterns takes quadratic time: about one step for this many pairs of characters. */
+const PAIRS_PER_STEP = 100;
+
+function isRegex(text: string): boolean {
+  if (isTimeLimited()) takeSteps(Math.ceil(text.length ** 2 / PAIRS_PER_STEP));
+  return passes(STANDARD.regex as Format, text);
+}
 
 function isTime(text: string): boolean {
   const match = TIME.exec(text);
@@ -24,6 +34,8 @@ function international(format: string, toAscii: (text: string) => string | undef
 /** ajv-formats, less the forms that it passes and the standards do not: executors could not parse those. */
 const FORMATS: Record<string, Format> = {
   ...STANDARD,
+  url: (text: string): boolean => URL_PATTERN.test(text),
+  regex: isRegex,
   time: isTime,
   "date-time": (text: string): boolean =>
     /^t$/i.test(text.charAt(10)) && hasFormat("date", text.slice(0, 10)) && isTime(text.slice(11)),

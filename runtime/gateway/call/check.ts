@@ -1,7 +1,7 @@
 import type { ArgumentLimits } from "../../arguments/form.js";
 import { canonicalJson } from "../../values/canonical.js";
 import { nearest } from "../../values/nearest.js";
-import { HURRIED_PATTERN_MS, PATTERN_MS } from "../../values/time-limit.js";
+import { countedMs, HURRIED_PATTERN_MS, PATTERN_MS } from "../../values/time-limit.js";
 import { type Failure, TOOL_RETIRED, TOOLS_NOT_ALLOWED, unknownTool } from "../api/failures.js";
 import { type CheckedCall, lazily, type ReceivedCall, reportError, salted } from "../state/call.js";
 import { checkArguments } from "../tools/arguments.js";
@@ -19,11 +19,11 @@ export function checkCall(call: ReceivedCall, fault: Failure | undefined): Check
   if (!offer) return { ...call, failure: suggestTool(call) };
   if (!tool) return { ...call, failure: TOOL_RETIRED };
 
-  const start = performance.now();
+  const start = countedMs();
   const args = checkArguments(tool, offer, sent.arguments, limitsFor(call), (error) =>
     reportError(call, error, "shim"),
   );
-  turn.checkingMs += performance.now() - start;
+  turn.checkingMs += countedMs() - start;
   if ("error" in args) return { ...call, failure: args };
   const fingerprint = lazily(() => salted(session, tool.name, offer.version, canonicalJson(args.read.input)));
   const write = tool.writes ? describeWrite(call, tool, args) : undefined;
