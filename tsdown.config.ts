@@ -27,6 +27,8 @@ export default defineConfig({
   deps: { onlyBundle: false },
   plugins: [handlebars, cataloguePage, trim, notices],
   outputOptions: {
+    // It would put `createRequire(import.meta.url)` in a chunk that the runtime loads, which fails in a bundle.
+    polyfillRequire: false,
     chunkFileNames: "chunks/[name]-[hash].js",
     // Left alone, the runtime is split by which commands use each part, and an application loads 28 files.
     codeSplitting: {

@@ -7,6 +7,8 @@ const STAND_INS = [
   { importer: TYPE_PRINTER, source: "./index", code: "module.exports = {};" },
   // For reading schemas from files.
   { importer: TYPE_PRINTER, source: "js-yaml", code: "exports.CORE_SCHEMA = { withTags() {} };" },
+  // For colouring its log, which toolc never turns on.
+  { importer: TYPE_PRINTER, source: "cli-color", code: "module.exports = {};" },
   // For naming declarations, which toolc does itself.
   {
     importer: TYPE_PRINTER,
@@ -15,6 +17,8 @@ const STAND_INS = [
       (name) => `exports.${name} = () => { throw new Error("lodash's ${name} is not in the bundle."); };`,
     ).join("\n"),
   },
+  // Not trimmed, only imported: the bundle has no `require`.
+  { importer: TYPE_PRINTER, source: "path", code: 'export * from "node:path";' },
   // For fetching references over HTTP, which toolc never does.
   {
     importer: /json-schema-ref-parser/,

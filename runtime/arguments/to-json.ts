@@ -1,9 +1,10 @@
+import { isDate, isMap, isPlain, isSet, tagOf } from "../core/built-ins.js";
 import { type Json, type JsonObject, type Place, setOwn } from "../core/json.js";
 
 /** No value's JSON is shorter than its weight divided by this, and none is longer than its weight. */
 export const WEIGHT_PER_BYTE = 26;
 /** An escape such as `\u0000`. */
-export const CHARACTER_WEIGHT = 6;
+const CHARACTER_WEIGHT = 6;
 /** A list that grows from nothing reserves this many places, which is most of the memory of many short ones. */
 const SHORT_LIST = 16;
 
@@ -95,18 +96,17 @@ class Copier implements JsonCopy {
     if (Array.isArray(value)) return this.#copyItems(value);
     if (this.#rules.serialise && "toJSON" in value && typeof value.toJSON === "function") {
       const form: unknown = value.toJSON();
-      if (form === null && value instanceof Date) return this.#fault("not-json");
+      if (form === null && isDate(value)) return this.#fault("not-json");
       if (form !== value) return this.copy(form);
     }
     if (isPlain(value)) return this.#copyKeys(value);
     if (!this.#rules.serialise) return this.#fault("not-json");
-    if (value instanceof Set) return this.#copyItems([...value]);
-    if (value instanceof Map && [...value.keys()].every((key) => typeof key === "string")) {
+    if (isSet(value)) return this.#copyItems([...value]);
+    if (isMap(value) && [...value.keys()].every((key) => typeof key === "string")) {
       return this.#copyKeys(Object.fromEntries(value));
     }
     // Promises, errors and instances with only private state would pass for empty objects.
-    const showsItsData =
-      Object.prototype.toString.call(value) === "[object Object]" && Object.keys(value).length > 0;
+    const showsItsData = tagOf(value) === "Object" && Object.keys(value).length > 0;
     return showsItsData ? this.#copyKeys(value) : this.#fault("not-json");
   }
 
@@ -143,10 +143,4 @@ class Copier implements JsonCopy {
     this.faults.push({ reason, place: [...this.#place] });
     return null;
   }
-}
-
-/** By the length of its prototype chain, so that objects from another realm count too. */
-function isPlain(value: object): boolean {
-  const prototype: unknown = Object.getPrototypeOf(value);
-  return prototype === Object.prototype || prototype === null || Object.getPrototypeOf(prototype) === null;
 }

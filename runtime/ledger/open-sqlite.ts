@@ -2,8 +2,10 @@ import type { DatabaseSync } from "node:sqlite";
 
 /** In earlier versions, two processes that write and checkpoint at once can corrupt a database in WAL mode. */
 const FIRST_SAFE_VERSION = "3.51.3";
+/** A native addon, which no bundler can take in. Under a name that they cannot follow, they all leave it alone. */
+const ADDON = ["@photostructure", "sqlite"].join("/");
 
-/** Opens a database with Node's own SQLite where that is new enough, and else with the optional package. */
+/** Opens a database with the platform's own SQLite where that is new enough, and else with the optional package. */
 export async function openSqlite(path: string): Promise<DatabaseSync> {
   const Database = await loadDriver();
   return new Database(path);
@@ -16,7 +18,7 @@ async function loadDriver(): Promise<typeof DatabaseSync> {
     if (builtIn) return builtIn.DatabaseSync;
   }
   try {
-    return (await import("@photostructure/sqlite")).DatabaseSync as unknown as typeof DatabaseSync;
+    return (await import(/* webpackIgnore: true */ /* @vite-ignore */ ADDON)).DatabaseSync;
   } catch (cause) {
     throw new Error(
       `Node ${process.version} has no SQLite ${FIRST_SAFE_VERSION} or later, and the package that stands in ` +

@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { checkKeepsFiles, fileModules } from "../core/files.js";
 import { durableLedger } from "./durable/durable-ledger.js";
 import type { DurableLedgerOptions } from "./durable/store.js";
 import type { Ledger } from "./ledger.js";
@@ -12,6 +12,7 @@ export function sqliteLedger(path: string, options: DurableLedgerOptions = {}): 
         "and memoryLedger() keeps nothing on disk.",
     );
   }
-  const file = resolve(path);
+  checkKeepsFiles("In place of sqliteLedger, use postgresLedger from toolc/postgres.");
+  const file = fileModules().path.resolve(path);
   return durableLedger(file, async () => (await import("./sqlite/store.js")).openStore(file, options));
 }

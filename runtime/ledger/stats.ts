@@ -31,7 +31,9 @@ export class Counters {
   readonly #onError: (error: unknown) => void;
   #pending = new Map<string, Record<string, Counts>>();
   #timer: NodeJS.Timeout | undefined;
-  #flushing: Promise<void> = Promise.resolve();
+  #timerSetAt = 0;
+  /** No flush waits for another: on Workers, one whose request has ended never finishes. */
+  readonly #flushing = new Set<Promise<void>>();
 
   constructor(ledger: Ledger, onError: (error: unknown) => void) {
     this.#ledger = ledger;
@@ -40,7 +42,11 @@ export class Counters {
 
   /** The counts to add to, at once. */
   of(tool: string, version: number): Counts {
-    this.#timer ??= setTimeout(() => void this.flush(), FLUSH_AFTER_MS);
+    // Workers drop a timer with the request that set it, so one that is overdue is not relied on.
+    if (!this.#timer || Date.now() - this.#timerSetAt > FLUSH_AFTER_MS) {
+      this.#timer = setTimeout(() => this.#startFlush(), FLUSH_AFTER_MS);
+      this.#timerSetAt = Date.now();
+    }
     let versions = this.#pending.get(tool);
     if (!versions) {
       versions = {};
@@ -50,13 +56,20 @@ export class Counters {
     return versions[version];
   }
 
-  flush(): Promise<void> {
+  /** Resolves once all that has been counted is in the ledger, or reported as lost. */
+  async flush(): Promise<void> {
     clearTimeout(this.#timer);
+    this.#startFlush();
+    await Promise.all(this.#flushing);
+  }
+
+  #startFlush(): void {
     this.#timer = undefined;
-    const pending = this.#pending;
+    const flushing = this.#add(this.#pending)
+      .catch(this.#onError)
+      .finally(() => this.#flushing.delete(flushing));
     this.#pending = new Map();
-    this.#flushing = this.#flushing.then(() => this.#add(pending)).catch(this.#onError);
-    return this.#flushing;
+    this.#flushing.add(flushing);
   }
 
   async #add(pending: ReadonlyMap<string, Record<string, Counts>>): Promise<void> {

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { isError } from "../core/built-ins.js";
 import { type ConversationKeys, callKey } from "./keys.js";
 import type { Ledger, RecordChange, RecordKind, Snapshot, StoredRecord } from "./ledger.js";
 import type { Bodies, CallRecord } from "./records.js";
@@ -10,7 +11,7 @@ export class LedgerUnavailable extends Error {
   override readonly name = "LedgerUnavailable";
 
   constructor(cause: unknown) {
-    super(`The ledger is unavailable: ${cause instanceof Error ? cause.message : String(cause)}`, { cause });
+    super(`The ledger is unavailable: ${isError(cause) ? cause.message : String(cause)}`, { cause });
   }
 }
 

@@ -1,3 +1,4 @@
+import { isBytes } from "../core/built-ins.js";
 import { isObject } from "../core/json.js";
 import { checkStreamLimit } from "./blocks.js";
 import type { Fields } from "./fields.js";
@@ -31,8 +32,7 @@ export async function assemble<P extends ModelProvider>(
     let recognised = false;
     for await (const event of events) {
       if (isOver) return;
-      if (!isObject(event) || event instanceof Uint8Array)
-        throw wrongStream(provider, "An event is not decoded");
+      if (!isObject(event) || isBytes(event)) throw wrongStream(provider, "An event is not decoded");
       characters += sizeOf(event, MEASURED_DEPTH);
       checkStreamLimit("events", ++count);
       checkStreamLimit("characters", characters);
@@ -66,7 +66,7 @@ function eventsOf(value: unknown): AsyncIterable<unknown> | Iterable<unknown> | 
 const MEASURED_DEPTH = 16;
 
 function sizeOf(value: unknown, depth: number): number {
-  if (typeof value === "string" || value instanceof Uint8Array) return value.length;
+  if (typeof value === "string" || isBytes(value)) return value.length;
   let size = 1;
   if (typeof value === "object" && depth > 0) {
     for (const key in value) size += 1 + sizeOf((value as Fields)[key], depth - 1);

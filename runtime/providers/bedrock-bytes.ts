@@ -1,3 +1,4 @@
+import { isBytes } from "../core/built-ins.js";
 import { isObject } from "../core/json.js";
 import type { Fields } from "./fields.js";
 
@@ -14,7 +15,7 @@ export function withBytes(block: Fields): Fields {
 /** Also reads what JSON.stringify makes of a Uint8Array or a Buffer. */
 export function toBuffer(bytes: unknown): Buffer {
   if (typeof bytes === "string") return Buffer.from(bytes, "base64");
-  if (bytes instanceof Uint8Array) return Buffer.from(bytes);
+  if (isBytes(bytes)) return Buffer.from(bytes);
   const parts: unknown[] = isObject(bytes) ? Object.values(bytes.data ?? bytes) : [];
   return Buffer.from(parts.filter((part) => typeof part === "number"));
 }

@@ -1,3 +1,4 @@
+import { isPlain } from "../core/built-ins.js";
 import { isObject } from "../core/json.js";
 import type { RequestRules } from "../core/wire.js";
 import type { ListedTool } from "../values/strict-quota.js";
@@ -99,7 +100,7 @@ function rulesOf(provider: ModelProvider, listed: readonly ListedTool[]): Reques
 /** Copies plain data, and keeps an SDK's own objects and functions as they are. */
 function copyData(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(copyData);
-  if (typeof value !== "object" || value === null || value.constructor !== Object) return value;
+  if (typeof value !== "object" || value === null || !isPlain(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, copyData(member)]));
 }
 

@@ -28,16 +28,21 @@ it.each(["runtime", "testing", "ledger", "postgres", "host", "mcp", "ai"])(
     const modules = [...reachedFrom(join(dist, `${entry}.js`)).values()].flatMap(modulesIn);
     expect(modules.some((path) => path.startsWith("runtime/"))).toBe(true);
     expect(modules.filter((path) => /^(generator|templates)\//.test(path))).toEqual([]);
-    // The second makes up texts for a pattern, in tests and in masks.
+    // The second parses patterns.
     const allowed = ["ajv-formats", "@eslint-community/regexpp"];
     expect([...librariesAmong(modules)].filter((name) => !allowed.includes(name))).toEqual([]);
   },
 );
 
-it("loads no library when toolc/runtime is imported", () => {
+it("loads no library but the parser of patterns when toolc/runtime is imported", () => {
   const modules = [...reachedFrom(join(dist, "runtime.js"), STATIC_IMPORT).values()].flatMap(modulesIn);
   expect(modules).toContain("runtime/gateway/gateway.ts");
-  expect([...librariesAmong(modules)]).toEqual([]);
+  expect([...librariesAmong(modules)]).toEqual(["@eslint-community/regexpp"]);
+});
+
+it("leaves no `require` in the package, which is ES modules", () => {
+  const scripts = Object.entries(readFiles(dist)).filter(([path]) => path.endsWith(".js"));
+  expect(scripts.filter(([, text]) => /[=,(] ?require\("/.test(text)).map(([path]) => path)).toEqual([]);
 });
 
 it("ships the licence of each library that it bundles", () => {

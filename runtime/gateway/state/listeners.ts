@@ -1,3 +1,4 @@
+import { isError, isPromise } from "../../core/built-ins.js";
 import type { ErrorOrigin, GatewayEvent, GatewayOptions } from "../api/index.js";
 
 type Options = Pick<GatewayOptions, "onEvent" | "onError" | "describeError">;
@@ -47,7 +48,7 @@ export class Listeners {
 function shielded(listener: () => unknown, onError: (error: unknown) => void): unknown {
   try {
     const result = listener();
-    if (result instanceof Promise) result.catch(onError);
+    if (isPromise(result)) result.catch(onError);
     return result;
   } catch (error) {
     return onError(error);
@@ -56,7 +57,7 @@ function shielded(listener: () => unknown, onError: (error: unknown) => void): u
 
 /** An exception's text may hold a secret, so only its class is written. */
 function logError(error: unknown, origin: ErrorOrigin): void {
-  log(error instanceof Error ? error.constructor.name : `A thrown ${typeof error}`, origin);
+  log(isError(error) ? error.constructor.name : `A thrown ${typeof error}`, origin);
 }
 
 function log(what: string, { stage, tool, conversationId, taskId, callId, unknownWrite }: ErrorOrigin): void {

@@ -1,3 +1,4 @@
+import { checkKeepsFiles } from "../../core/files.js";
 import type { Ledger } from "../../ledger/ledger.js";
 import { Counters } from "../../ledger/stats.js";
 import type { GatewayOptions } from "../api/index.js";
@@ -44,6 +45,8 @@ export class Services {
 
   constructor(options: GatewayOptions) {
     checkGatewayOptions(options);
+    if (typeof options.replays === "string")
+      checkKeepsFiles("Give `replays` a function that stores the bundle.");
     this.ledger = options.ledger;
     this.catalogue = new Catalogue(options.tools, options.executors as Record<string, AnyExecutor>);
     this.pins = new Pins(this.ledger, this.catalogue);

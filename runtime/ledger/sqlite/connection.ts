@@ -5,6 +5,7 @@ import { openSqlite } from "../open-sqlite.js";
 
 /** The message of SQLITE_BUSY. The driver for Node 20 leaves the code out of some errors. */
 const BUSY = "database is locked";
+const NO_ATTACHING = "too many attached databases - max 0";
 const LONGEST_PAUSE_MS = 4;
 
 type Value = string | number;
@@ -45,7 +46,8 @@ export class Connection {
       return new Connection(database);
     } catch (error) {
       database.close();
-      throw error;
+      if ((error as Error).message !== NO_ATTACHING) throw error;
+      throw new Error("Deno attaches a database only with all permissions. Run it with --allow-all.");
     }
   }
 

@@ -1,5 +1,4 @@
-import { closeSync, existsSync, openSync, rmSync, statSync } from "node:fs";
-import { dirname } from "node:path";
+import { fileModules } from "../../core/files.js";
 import { Connection, whenFree } from "./connection.js";
 import { hasTable, readFormat, TABLES } from "./schema.js";
 
@@ -19,6 +18,7 @@ const EMPTIED =
 
 /** Opens a ledger's file. One that is refused is left as it was. */
 export async function openLedgerFile(path: string, create: boolean): Promise<Connection> {
+  const { existsSync, rmSync, statSync } = fileModules().fs;
   // The marker exists from before the file does until its tables do. Without it, an empty file has lost its data.
   const marker = `${path}-creating`;
   prepareFile(path, marker, create);
@@ -46,6 +46,8 @@ export async function openLedgerFile(path: string, create: boolean): Promise<Con
 
 /** SQLite would create the file for all to read. It gives its -wal and -shm files the mode of this one. */
 function prepareFile(path: string, marker: string, create: boolean): void {
+  const { closeSync, existsSync, openSync, statSync } = fileModules().fs;
+  const { dirname } = fileModules().path;
   const stats = statSync(path, { throwIfNoEntry: false });
   if (stats?.isFile()) return;
   if (stats) throw new Error("this is not a file. Give the path of the ledger's own file.");

@@ -1,5 +1,4 @@
-import { mkdir, rename, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { fileModules } from "../../../core/files.js";
 import type { FailureClass } from "../../../core/outcome.js";
 import type { Ending } from "../../../providers/protocol.js";
 import {
@@ -131,7 +130,9 @@ function bundledCall({ call, answer }: AnsweredCall, deadline: number): BundledC
 /** Named by its time, code and turn. It appears whole or not at all. */
 async function writeBundle(folder: string, bundle: ReplayBundle): Promise<void> {
   const name = [bundle.time, bundle.failure.code, bundle.turnId.slice(0, 8)].join("-").replace(/[^\w-]/g, "");
-  const file = join(folder, `${name}.json`);
+  const { fs, path } = fileModules();
+  const { mkdir, rename, writeFile } = fs.promises;
+  const file = path.join(folder, `${name}.json`);
   await mkdir(folder, { recursive: true });
   await writeFile(`${file}.part`, `${JSON.stringify(bundle, null, 2)}\n`);
   await rename(`${file}.part`, file);
