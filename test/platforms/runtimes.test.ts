@@ -1,0 +1,70 @@
+import { copyFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, describe, expect, test } from "vitest";
+import { run } from "../support/command.js";
+import { tempDirectory } from "../support/project.js";
+import { FIRST_VISIT, SECOND_VISIT, shopApplication } from "./shop.js";
+
+// Needed for as long as generated imports name `.js` files that do not exist.
+const DENO_IMPORTS = ["--sloppy-imports"];
+
+const MAIN = `
+import { memoryLedger, sqliteLedger } from "toolc/runtime";
+import { postgresLedger } from "toolc/postgres";
+import { openShop, visit } from "./shop.js";
+
+const { LEDGER, REPLAYS } = process.env;
+const ledger = !LEDGER ? memoryLedger() : LEDGER.includes("://") ? postgresLedger(LEDGER) : sqliteLedger(LEDGER);
+const gateway = openShop(ledger, { replays: REPLAYS });
+visit(gateway, "c1")
+  .then((result) => console.log(JSON.stringify(result)), (error) => console.log(JSON.stringify(error.message)))
+  .then(() => gateway.close());`;
+
+let root = "";
+const program = (name) => join(root, "node_modules/.bin", name);
+const deno = (...flags) => [program("deno"), "run", ...flags, ...DENO_IMPORTS, "main.js"];
+
+/** Runs a command that must warn of nothing. */
+function quietly([command, ...args], env = {}) {
+  const { status, stdout, stderr } = run(root, command, args, {
+    DENO_NO_UPDATE_CHECK: "1",
+    DO_NOT_TRACK: "1",
+    ...env,
+  });
+  expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
+  return stdout && JSON.parse(stdout);
+}
+
+beforeAll(() => {
+  root = shopApplication({ "main.js": MAIN }, ["esbuild@0.28.2", "bun@1.5.0", "deno@2.9.6"]);
+  const bundle = [program("esbuild"), "main.js", "--bundle", "--platform=node", "--log-level=warning"];
+  quietly([...bundle, "--format=esm", "--outfile=out/main.mjs"]);
+  quietly([...bundle, "--format=cjs", "--outfile=out/main.cjs"]);
+});
+
+describe.each([
+  ["an esbuild bundle, as an ES module", () => [process.execPath, "out/main.mjs"]],
+  ["an esbuild bundle, as CommonJS", () => [process.execPath, "out/main.cjs"]],
+  ["Bun", () => [program("bun"), "main.js"]],
+  ["Deno", () => deno("--allow-all")],
+])("%s", (_, command) => {
+  test("checks calls, saves failed turns, and keeps a write in SQLite for the next process", () => {
+    const env = { LEDGER: join(tempDirectory(), "ledger.db"), REPLAYS: tempDirectory() };
+    expect(quietly(command(), env)).toEqual(FIRST_VISIT);
+    expect(readdirSync(env.REPLAYS)).toContainEqual(expect.stringContaining("INVALID_ARGUMENTS"));
+    expect(quietly(command(), env)).toEqual(SECOND_VISIT);
+  });
+});
+
+test("a bundle runs with no node_modules beside it, as on Lambda", () => {
+  const alone = join(tempDirectory(), "main.cjs");
+  copyFileSync(join(root, "out/main.cjs"), alone);
+  expect(quietly([process.execPath, alone])).toEqual(FIRST_VISIT);
+});
+
+test("on Deno, only SQLite needs permissions, and it says which", () => {
+  // It is the program that reads the environment.
+  expect(quietly(deno("--allow-env", "--allow-read=."))).toEqual(FIRST_VISIT);
+  const env = { LEDGER: join(tempDirectory(), "ledger.db") };
+  expect(quietly(deno("--allow-env", "--allow-read", "--allow-write"), env)).toContain("--allow-all");
+});
