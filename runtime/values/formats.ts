@@ -11,7 +11,7 @@ const STANDARD = ajvFormats.fullFormats as Record<string, Format>;
 const TIME = /^((?:[01]\d|2[0-3]):[0-5]\d:\d\d)(?:\.\d+)?(z|[+-]\d\d:\d\d)$/i;
 const URL_PATTERN = new Pattern(STANDARD.url as RegExp);
 /** Compiling some patterns takes quadratic time: about one step for this many pairs of characters. */
-const PAIRS_PER_STEP = 100;
+const PAIRS_PER_STEP = 2500;
 
 function isRegex(text: string): boolean {
   if (isTimeLimited()) takeSteps(Math.ceil(text.length ** 2 / PAIRS_PER_STEP));

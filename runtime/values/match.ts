@@ -4,8 +4,8 @@ import { giveUp, takeSteps } from "./time-limit.js";
 export type Step = (match: Match) => Step | undefined;
 export type Direction = 1 | -1;
 
-/** Keeps a match within the memory of a Worker. */
-const MAX_TRAIL = 2 ** 22;
+/** Bounds a match's memory, and lets a simple group repeat over the largest arguments. */
+const MAX_TRAIL = 2 ** 23;
 
 /** Follows a pattern's last step. */
 export const MATCHED: Step = () => MATCHED;

@@ -3,7 +3,7 @@ import { type Direction, MATCHED, Match, type Step } from "./match.js";
 import { takeSteps } from "./time-limit.js";
 
 // JavaScript's own matcher can be stopped only through `node:vm`, which not every platform has, and the linear-time
-// engines lack lookahead and backreferences, which real schemas use. This one follows the standard's algorithm
+// engines lack lookahead and backreferences, which contracts may use. This one follows the standard's algorithm
 // (ECMA-262, "Pattern Semantics") and counts its steps. What one character matches is still JavaScript's to say.
 
 type Atom = AST.Character | AST.CharacterClass | AST.CharacterSet | AST.ExpressionCharacterClass;

@@ -3,11 +3,11 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { run } from "../support/command.js";
-import { freePort, postgresPrograms, startPostgres } from "../support/postgres-server.js";
+import { freePort, postgresPrograms, sql, startPostgres } from "../support/postgres-server.js";
 import { FIRST_VISIT, SECOND_VISIT, shopApplication } from "./shop.js";
 
 /** The earliest that docs/platforms.md allows. */
-const COMPATIBILITY_DATE = "2026-02-10";
+const COMPATIBILITY_DATE = "2024-09-23";
 
 const WORKER = `
 import pg from "pg";
@@ -39,6 +39,19 @@ const routes = {
     } finally {
       ctx.waitUntil(gateway.close().then(() => pool.end()));
     }
+  },
+  async outage() {
+    const kept = memoryLedger();
+    let failures = 0;
+    const commit = async (changes) => {
+      if (changes.some(({ label }) => label === "succeeded") && failures++ === 0) throw new Error("down");
+      return kept.commit(changes);
+    };
+    const gateway = openShop({ ...kept, commit }, { onError() {} });
+    const { write, refunds } = await visit(gateway, "c1");
+    await gateway.close();
+    const { records } = await kept.scan({ kind: "call", labels: ["succeeded"] });
+    return { write, refunds, wasRetried: failures > 1, isRecorded: records.length > 0 };
   },
   sqlite: () => sqliteLedger("ledger.db"),
   folder: () => openShop(ledger, { replays: "replays" }),
@@ -124,8 +137,21 @@ test.skipIf(!postgresPrograms)(
     const url = await server.database();
     expect(await ask("postgres", url)).toEqual(FIRST_VISIT);
     expect(await ask("postgres", url)).toEqual(SECOND_VISIT);
+    // Closing goes on after the response.
+    const others =
+      "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()";
+    await expect.poll(() => sql(url, others), { timeout: 30_000 }).toEqual([]);
   },
 );
+
+test("a write's success is recorded after an outage", async () => {
+  expect(await ask("outage")).toEqual({
+    write: { refunds: 1 },
+    refunds: ["ord_1"],
+    wasRetried: true,
+    isRecorded: true,
+  });
+});
 
 test("what needs files is refused, with a remedy", async () => {
   expect(await ask("sqlite")).toMatch(/keep no files.*postgresLedger/);

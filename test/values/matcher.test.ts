@@ -58,7 +58,7 @@ test.each([
 test("long texts pass the patterns that are usual for them", () => {
   expect(matches("^[A-Za-z0-9+/]*={0,2}$", "a".repeat(2 ** 24))).toBe(true);
   expect(matches("^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==)?$", "a".repeat(2 ** 20))).toBe(true);
-  expect(matches("^(?:.|\\n)*$", "é".repeat(500_000))).toBe(true);
+  expect(matches("^(?:.|\\n)*$", "é".repeat(2 ** 20))).toBe(true);
 });
 
 test.each([

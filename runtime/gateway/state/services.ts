@@ -80,7 +80,8 @@ export class Services {
       this.#unsaved.delete(write);
     } catch (error) {
       if (pauseMs === FIRST_RETRY_MS) this.#reportOutage(error);
-      setTimeout(() => void this.save(write, Math.min(2 * pauseMs, LONGEST_RETRY_MS)), pauseMs).unref();
+      // On Workers with an older compatibility date, a timer is a number.
+      setTimeout(() => void this.save(write, Math.min(2 * pauseMs, LONGEST_RETRY_MS)), pauseMs).unref?.();
     }
   }
 

@@ -1,6 +1,7 @@
 import { fileModules } from "../../../core/files.js";
 import type { FailureClass } from "../../../core/outcome.js";
 import type { Ending } from "../../../providers/protocol.js";
+import { countedMs } from "../../../values/time-limit.js";
 import {
   BUNDLE_FORMAT,
   type BundledCall,
@@ -28,6 +29,9 @@ const TURN_LAYERS: Record<string, FailureClass> = {
 
 /** Masking holds up the whole process, so a turn's later calls are saved without arguments once this has passed. */
 const MASKING_MS = 1000;
+
+/** Slow patterns advance it even on Workers, whose own clock stands still while code runs. */
+const maskingClock = (): number => performance.now() + countedMs();
 
 export interface TurnEnd {
   next: ReplayBundle["outcome"]["next"];
@@ -60,7 +64,7 @@ function bundleOf(
   if (!failure) return undefined;
   const { eventBase, toolPolicy, services } = session;
   const { argumentBytes, argumentDepth } = services.limits;
-  const deadline = performance.now() + MASKING_MS;
+  const deadline = maskingClock() + MASKING_MS;
   const bundle: ReplayBundle = {
     format: BUNDLE_FORMAT,
     time: new Date().toISOString(),
@@ -107,7 +111,7 @@ function bundledCall({ call, answer }: AnsweredCall, deadline: number): BundledC
   const { catalogue, limits } = session.services;
   const error = errorOf(answer);
   // Masking runs the checks again, several times.
-  const tooSlow = answer.failure?.faults?.includes("too-slow") || performance.now() > deadline;
+  const tooSlow = answer.failure?.faults?.includes("too-slow") || maskingClock() > deadline;
   const { code, ...masked } = tooSlow
     ? { code: call.failure?.provisional ? undefined : answer.failure?.faults && error?.code }
     : maskCall(tool, offer, sent.arguments, limits);
