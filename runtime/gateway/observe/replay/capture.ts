@@ -1,7 +1,7 @@
-import { mkdir, rename, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { fileModules } from "../../../core/files.js";
 import type { FailureClass } from "../../../core/outcome.js";
 import type { Ending } from "../../../providers/protocol.js";
+import { countedMs } from "../../../values/time-limit.js";
 import {
   BUNDLE_FORMAT,
   type BundledCall,
@@ -29,6 +29,9 @@ const TURN_LAYERS: Record<string, FailureClass> = {
 
 /** Masking holds up the whole process, so a turn's later calls are saved without arguments once this has passed. */
 const MASKING_MS = 1000;
+
+/** Slow patterns advance it even on Workers, whose own clock stands still while code runs. */
+const maskingClock = (): number => performance.now() + countedMs();
 
 export interface TurnEnd {
   next: ReplayBundle["outcome"]["next"];
@@ -61,7 +64,7 @@ function bundleOf(
   if (!failure) return undefined;
   const { eventBase, toolPolicy, services } = session;
   const { argumentBytes, argumentDepth } = services.limits;
-  const deadline = performance.now() + MASKING_MS;
+  const deadline = maskingClock() + MASKING_MS;
   const bundle: ReplayBundle = {
     format: BUNDLE_FORMAT,
     time: new Date().toISOString(),
@@ -108,7 +111,7 @@ function bundledCall({ call, answer }: AnsweredCall, deadline: number): BundledC
   const { catalogue, limits } = session.services;
   const error = errorOf(answer);
   // Masking runs the checks again, several times.
-  const tooSlow = answer.failure?.faults?.includes("too-slow") || performance.now() > deadline;
+  const tooSlow = answer.failure?.faults?.includes("too-slow") || maskingClock() > deadline;
   const { code, ...masked } = tooSlow
     ? { code: call.failure?.provisional ? undefined : answer.failure?.faults && error?.code }
     : maskCall(tool, offer, sent.arguments, limits);
@@ -131,7 +134,9 @@ function bundledCall({ call, answer }: AnsweredCall, deadline: number): BundledC
 /** Named by its time, code and turn. It appears whole or not at all. */
 async function writeBundle(folder: string, bundle: ReplayBundle): Promise<void> {
   const name = [bundle.time, bundle.failure.code, bundle.turnId.slice(0, 8)].join("-").replace(/[^\w-]/g, "");
-  const file = join(folder, `${name}.json`);
+  const { fs, path } = fileModules();
+  const { mkdir, rename, writeFile } = fs.promises;
+  const file = path.join(folder, `${name}.json`);
   await mkdir(folder, { recursive: true });
   await writeFile(`${file}.part`, `${JSON.stringify(bundle, null, 2)}\n`);
   await rename(`${file}.part`, file);
