@@ -31,7 +31,8 @@ export class ProgressSender {
     this.#timer = setInterval(() => {
       this.#reports = 0;
       this.#send();
-    }, HEARTBEAT_MS).unref();
+    }, HEARTBEAT_MS);
+    this.#timer.unref?.();
   }
 
   report = (progress: Progress): void => {

@@ -1,4 +1,5 @@
 import { writeOutput } from "../../arguments/output.js";
+import { isPromise } from "../../core/built-ins.js";
 import type { Change } from "../../core/contract.js";
 import { CONVERTER_GROUPS, type ConverterName } from "../../core/executor.js";
 import type { Json } from "../../core/json.js";
@@ -135,8 +136,8 @@ function cross(
     // The function gets copies, so that what it does to them cannot change the action's key.
     copy ??= structuredClone(whole);
     const returned = converterOf(tool.executor, name)?.(structuredClone(value), copy);
-    if (returned instanceof Promise) returned.catch(() => undefined);
-    const isValue = returned !== undefined && !(returned instanceof Promise);
+    if (isPromise(returned)) returned.catch(() => undefined);
+    const isValue = returned !== undefined && !isPromise(returned);
     const written = isValue && writeOutput(undefined, returned, MAX_CONVERTED_BYTES);
     if (written && "output" in written) return written.output;
     throw new TypeError(`${name.join(".")} of ${tool.name} must return a JSON value, and cannot be async.`);

@@ -71,6 +71,7 @@ export async function keepLeaseUntil<T>(cleared: ClearedWrite, end: Promise<T>):
         (error) => reportError(cleared.call, error, "ledger"),
       );
   };
-  const timer = setInterval(renew, Math.min(leaseMs / 4, 60_000)).unref();
+  const timer = setInterval(renew, Math.min(leaseMs / 4, 60_000));
+  timer.unref?.();
   return end.finally(() => clearInterval(timer));
 }
