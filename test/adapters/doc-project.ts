@@ -9,6 +9,9 @@ const PACKAGES = [
   "ai",
   "@openai/agents",
   "@langchain/core",
+  "@langchain/langgraph",
+  "@langchain/openai",
+  "langchain",
   "zod",
   "@photostructure/sqlite",
 ];
