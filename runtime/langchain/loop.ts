@@ -47,6 +47,8 @@ export class Loop {
   readonly #rounds = new Map<string, Promise<Round>>();
   /** The ids of the turns that have got as far as the tools. */
   readonly #dispatched = new Set<string>();
+  /** For a message that has lost its note, as when other middleware has made a new one of it. */
+  #latest: Round | undefined;
 
   constructor(caller: string, task: Pick<TaskBase, "stop" | "spend">, options: LangChainOptions) {
     this.#host = hostTask(task);
@@ -104,6 +106,7 @@ export class Loop {
       calls,
     );
     this.#rounds.set(turn.id, Promise.resolve(round));
+    this.#latest = round;
     if (calls.length > 0) Object.assign(note, await round.plan(() => false));
     else note.prompt = (await round.turn.end()).prompt;
     return withNote(response, note, fields);
@@ -200,19 +203,19 @@ export class Loop {
     const id = toolCall?.id || randomUUID();
     const exchange = exchangeWith(state?.messages ?? [], id);
     if (exchange) this.#dispatched.add(exchange.note.turn.id);
-    const round = exchange && (await this.#roundOf(exchange.note));
+    const round = await (exchange ? this.#roundOf(exchange.note) : this.#latest);
     const call = round?.calls.find((one) => one.id === id && one.name === name);
-    if (!exchange || !round || !call) {
+    if (!round || !call) {
       // The application has made this call itself, or has put it in place of the model's.
       const options = { ...this.#listeners, signal };
       return resultMessage(name, await this.#host.call({ id, name, arguments: input }, options));
     }
-    await round.catchUp(exchange);
+    if (exchange) await round.catchUp(exchange);
     const answer = await round.run(call, input, signal);
     return resultMessage(
       name,
       answer,
-      answer.state === "succeeded" ? undefined : exchange.note.reasons?.[id],
+      answer.state === "succeeded" ? undefined : exchange?.note.reasons?.[id],
     );
   }
 

@@ -37,9 +37,13 @@ export function toolcMiddleware<T extends Tools, P extends ModelProvider, Extra>
         isAuto: (request.toolChoice ?? "auto") === "auto",
       });
       const [response, heard] = await overhear(async () => handler({ ...request, messages, toolChoice }));
-      if (AIMessage.isInstance(response)) return loop.check(response, heard, request.state.messages, names);
-      // A structured response, which LangChain has already made into the agent's answer.
-      await loop.finish(request.state.messages);
+      const history = request.state.messages;
+      if (AIMessage.isInstance(response)) return loop.check(response, heard, history, names);
+      // A structured response, which LangChain has already made into the agent's answer. It may come with calls.
+      const { messages: said = [] } = response as { messages?: AIMessage[] };
+      const last = said.at(-1);
+      if (last?.tool_calls?.length) said.splice(-1, 1, await loop.check(last, heard, history, names));
+      else await loop.finish(history);
       return response;
     },
     afterModel: {

@@ -38,7 +38,8 @@ export async function overhear<Response>(request: () => Promise<Response>): Prom
   manager.addHandler(handler);
   try {
     const response = await request();
-    return [response, byMessage.get((response as { id?: string }).id) ?? {}];
+    const { id, messages } = response as { id?: string; messages?: { id?: string }[] };
+    return [response, byMessage.get(id ?? messages?.at(-1)?.id) ?? {}];
   } finally {
     manager.removeHandler(handler);
   }

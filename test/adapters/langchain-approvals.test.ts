@@ -1,8 +1,9 @@
 import { Command, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
 import { ToolNode } from "@langchain/langgraph/prebuilt";
-import { humanInTheLoopMiddleware } from "langchain";
+import { humanInTheLoopMiddleware, providerStrategy } from "langchain";
 import { toolcNodes } from "toolc/langchain";
 import { describe, expect, test } from "vitest";
+import { z } from "zod";
 import { compileShared } from "../gateway/contracts.js";
 import { answer, askedIn, codesOf, resultsOf, say, scene, THREAD } from "./langchain-support.js";
 
@@ -114,6 +115,21 @@ describe.each(["before", "after"])("LangChain's own human in the loop, listed %s
     expect([ran(), resultsOf(state).length, state.messages.at(-1).text]).toEqual([expected, 3, "Done."]);
   });
 
+  test("can ask about one call, and an unknown outcome still stops the writes behind it", async () => {
+    const review = humanInTheLoopMiddleware({ interruptMode: "per_call", interruptOn: { look: true } });
+    const executors = { send: () => Promise.reject(new Error("The line is dead.")) };
+    const { run, ran } = await scene(tools, [[MAIL, ["look"], refund(1)], DONE], {
+      executors,
+      [side]: [review],
+    });
+    await run();
+    const state = await run(new Command({ resume: { type: "approve" } }));
+    expect([codesOf(state), ran()]).toEqual([
+      ["OUTCOME_UNKNOWN", "succeeded", "NOT_RUN"],
+      ["send", "look"],
+    ]);
+  });
+
   test("can edit a call, which is then checked", async () => {
     const { run, ran } = await scene(tools, [[MAIL], DONE], reviewing("send"));
     await run();
@@ -123,6 +139,15 @@ describe.each(["before", "after"])("LangChain's own human in the loop, listed %s
       [],
     ]);
   });
+});
+
+test("calls that come with a structured response are asked about too", async () => {
+  const agent = { responseFormat: providerStrategy(z.object({ done: z.boolean() })) };
+  const text = '{"done":true}';
+  const { run, ran } = await scene(tools, [{ text, calls: [refund(1)] }, { text }], { agent });
+  expect([askedIn(await run()).length, ran()]).toEqual([1, []]);
+  await run(answer("approve"));
+  expect(ran()).toEqual(["refund"]);
 });
 
 test("a graph that is built by hand checks, asks and resumes", async () => {

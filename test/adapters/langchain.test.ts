@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { ToolMessage } from "@langchain/core/messages";
+import { AIMessage, ToolMessage } from "@langchain/core/messages";
 import { createAgent, createMiddleware, tool, toolCallLimitMiddleware, toolStrategy } from "langchain";
 import { toolcMiddleware } from "toolc/langchain";
 import { scriptedResponse, scriptedStream } from "toolc/testing";
@@ -165,6 +165,23 @@ describe.each(["before", "after"])("other middleware, listed %s ours,", (side) =
     });
     const { run, ran } = await scene(tools, [[MAIL], DONE], { [side]: [twice] });
     expect([codesOf(await run()), ran()]).toEqual([["succeeded"], ["send"]]);
+  });
+
+  test("can make a new message of a response, which is still known to be cut off", async () => {
+    const copy = createMiddleware({
+      name: "copy",
+      async wrapModelCall(request, handler) {
+        const {
+          id,
+          content,
+          tool_calls,
+          response_metadata: { toolc, ...response_metadata },
+        } = await handler(request);
+        return new AIMessage({ id, content, tool_calls, response_metadata });
+      },
+    });
+    const { run, ran } = await scene(tools, [{ calls: [MAIL], end: "cut-off" }, DONE], { [side]: [copy] });
+    expect([codesOf(await run()), ran()]).toEqual([["ARGUMENTS_CUT_OFF"], []]);
   });
 
   test("can limit calls", async () => {
