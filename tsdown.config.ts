@@ -1,4 +1,4 @@
-import { defineConfig } from "tsdown";
+import { defineConfig, type UserConfig } from "tsdown";
 import { cataloguePage } from "./scripts/catalogue-plugin.js";
 import { handlebars } from "./scripts/handlebars-plugin.js";
 import { notices } from "./scripts/notices-plugin.js";
@@ -6,7 +6,7 @@ import { sourceHash } from "./scripts/source-hash.js";
 import { trim } from "./scripts/trim-plugin.js";
 
 // One build for all entry points, so that they share one copy of the runtime.
-export default defineConfig({
+const modules = {
   entry: {
     cli: "generator/cli/main.ts",
     index: "generator/index.ts",
@@ -40,4 +40,22 @@ export default defineConfig({
     },
   },
   checks: { pluginTimings: false },
-});
+} satisfies UserConfig;
+
+// For jest, which cannot require an ES module. Node and bundlers take the build above even for `require`.
+const { cli: _cli, index: _index, ...runtime } = modules.entry;
+const commonJs: UserConfig = {
+  ...modules,
+  entry: runtime,
+  format: "cjs",
+  outDir: "dist/cjs",
+  plugins: [],
+  checks: { ...modules.checks, legacyCjs: false },
+  outputOptions: {
+    ...modules.outputOptions,
+    chunkFileNames: "chunks/[name]-[hash].cjs",
+    dynamicImportInCjs: false,
+  },
+};
+
+export default defineConfig([modules, commonJs]);

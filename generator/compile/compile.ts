@@ -1,4 +1,6 @@
 import { checkChanges } from "../breaking/check-changes.js";
+import type { ImportExtension } from "../config/config.js";
+import type { Conventions } from "../config/conventions.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import type { LoweredVersion } from "../emit/definition.js";
 import type { EmittedFile } from "../emit/file.js";
@@ -34,10 +36,10 @@ export interface Compilation {
 }
 
 /** A pure function of its arguments: the cache relies on that. */
-function compileTool(tool: ToolContracts, targets: Targets): CompiledTool {
+function compileTool(tool: ToolContracts, targets: Targets, extension: ImportExtension): CompiledTool {
   const versions = tool.versions.map((contract) => lowerVersion(contract, targets));
   return {
-    ...emitTool(versions),
+    ...emitTool(versions, extension),
     claims: claimsOf(versions.at(-1) as LoweredVersion),
     findings: [
       ...versions.flatMap((version) => version.findings),
@@ -50,11 +52,15 @@ function compileTool(tool: ToolContracts, targets: Targets): CompiledTool {
 }
 
 /** Everything that belongs in the generated folder, and what is wrong with the tools beyond loading. */
-export function compile(project: Project, onTool: (done: number) => void): Compilation {
+export function compile(
+  project: Project,
+  conventions: Conventions,
+  onTool: (done: number) => void,
+): Compilation {
   const targets = targetsOf(project, project.config.providers);
   const recalled = project.tools.map((tool, index) => {
     onTool(index);
-    return recallTool(tool, targets, project, compileTool);
+    return recallTool(tool, targets, conventions.extension, project, compileTool);
   });
   const compiled = recalled.map(({ facts }) => facts);
   const tools = compiled.map(({ summary }) => summary);
@@ -64,8 +70,8 @@ export function compile(project: Project, onTool: (done: number) => void): Compi
         onTool(index);
         return files(existing);
       }),
-      emitIndex(tools),
-      ...(project.config.tests ? [emitSuite(tools, project.config)] : []),
+      emitIndex(tools, conventions.extension),
+      ...(project.config.tests ? [emitSuite(tools, project.config, conventions)] : []),
     ],
     tools,
     findings: [

@@ -1,5 +1,6 @@
 import { join, posix } from "node:path";
 import { writeCache } from "../cache/cache-file.js";
+import { type Conventions, readConventions } from "../config/conventions.js";
 import type { Diagnostic, Finding } from "../diagnostics/diagnostic.js";
 import { hasErrors } from "../diagnostics/finding.js";
 import { type Locator, toDiagnostics } from "../diagnostics/locate.js";
@@ -36,12 +37,17 @@ export async function generate(options: GenerateOptions = {}): Promise<GenerateR
 
 export async function generateProject(project: Project, options: GenerateOptions): Promise<GenerateResult> {
   const { sources, config, cache, tools } = project;
-  const compilation = compile(project, (done) => options.onProgress?.(done, tools.length));
-  let reports: (Finding | Diagnostic)[] = [...project.findings, ...compilation.findings];
+  const conventions = readConventions(sources, config);
+  const compilation = compile(project, conventions, (done) => options.onProgress?.(done, tools.length));
+  let reports: (Finding | Diagnostic)[] = [
+    ...project.findings,
+    ...conventions.findings,
+    ...compilation.findings,
+  ];
   let changes: FileChange[] = [];
 
   if (!hasErrors(reports)) {
-    const plan = await planChanges(project, compilation);
+    const plan = await planChanges(project, conventions, compilation);
     reports = [...reports, ...plan.reports];
     if (!hasErrors(reports)) changes = plan.changes;
   }
@@ -79,14 +85,19 @@ function rememberingLocator({ sources, cache }: Project): Locator {
 
 async function planChanges(
   { sources, config }: Project,
+  { executorExtension }: Conventions,
   { files, tools }: Compilation,
 ): Promise<{ changes: FileChange[]; reports: (Finding | Diagnostic)[] }> {
   const previous = readSourceFiles(join(sources.root, config.generated));
   const output = planOutput(config.generated, files(previous), previous);
+  if (!config.executors) return { changes: output.changes, reports: output.diagnostics };
+
   const added = tools.filter(({ names }) => !previous.has(toolPath(names))).map(({ name }) => name);
   const executors = await planExecutors({
     path: config.executors,
     generated: config.generated,
+    generatedPackage: config.generatedPackage,
+    extension: executorExtension,
     // The generated folder may lie inside this one.
     files: readSourceFiles(join(sources.root, config.executors), join(sources.root, config.generated)),
     tools,

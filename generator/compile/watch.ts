@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { loadConfig } from "../config/config.js";
+import { readConventions } from "../config/conventions.js";
 import { discoverContracts } from "../load/discover.js";
 import { Sources } from "../load/sources.js";
 import { type GenerateOptions, type GenerateResult, generateProject } from "./generate.js";
@@ -14,17 +15,19 @@ export interface WatchOptions extends Omit<GenerateOptions, "check"> {
   onError?(error: unknown): void;
 }
 
-/** Generates now, and again whenever a contract, a file that one refers to, or `toolc.yaml` changes. */
+/** Generates now, and again whenever a contract, a file that one refers to, or any settings that it reads change. */
 export async function watch(options: WatchOptions): Promise<void> {
   const root = resolve(options.root ?? ".");
   let filesRead: string[] = [];
   while (!options.signal?.aborted) {
     const configSources = new Sources(root);
-    const { contracts } = loadConfig(configSources).config;
+    const { config } = loadConfig(configSources);
+    // Only so that the files which it reads are watched.
+    readConventions(configSources, config);
     const inputs = (): string[] => [
       ...configSources.filesRead(),
       ...filesRead,
-      ...discoverContracts(configSources, contracts).files,
+      ...discoverContracts(configSources, config.contracts).files,
     ];
     // Taken before the build, so that an edit during it is not missed.
     const before = stampsOf(root, inputs());

@@ -14,15 +14,25 @@ import { LINT_FORMAT, type LintConfig } from "./lint-format.js";
 
 export const [CONFIG_FILE] = CONFIG_FILES;
 
+const IMPORT_EXTENSIONS = ["js", "ts", "none"] as const;
+export type ImportExtension = (typeof IMPORT_EXTENSIONS)[number];
+
+const TEST_RUNNERS = ["vitest", "jest", "node"] as const;
+export type TestRunner = (typeof TEST_RUNNERS)[number];
+
 /** Folders are relative to the project's root, with `/` separators. */
 export interface Config {
   contracts: string;
-  executors: string;
+  /** `false` where they are kept elsewhere. */
+  executors: string | false;
   generated: string;
+  /** What executors import generated code as, if not by its path. */
+  generatedPackage?: string;
+  importExtension?: ImportExtension;
   sandboxes: string;
   replays: string;
-  /** Whether the contract tests are generated. */
-  tests: boolean;
+  /** Whether the contract tests are generated, or for which runner. */
+  tests: boolean | TestRunner;
   /** In the order of `PROVIDERS`. */
   providers: Provider[];
   rules: Partial<Record<Provider, DialectOverrides>>;
@@ -36,10 +46,25 @@ const PROVIDER: Shape = { type: "string", enum: PROVIDERS };
 export const CONFIG_FORMAT = mapping("The settings of a toolc project. All are optional.", [], {
   contracts: { ...text("The folder of the contracts."), default: "contracts" },
   executors: {
-    ...text("The folder of the executors, which are yours once toolc has written their stubs."),
+    description:
+      "The folder of the executors, which are yours once toolc has written their stubs. With false, it writes none.",
+    anyOf: [text("A folder."), { type: "boolean", enum: [false] }],
     default: "executors",
   },
   generated: { ...text("The folder that toolc writes its output to."), default: "generated" },
+  generatedPackage: {
+    description:
+      "The name by which executors in another package import the generated index. Default: its path.",
+    type: "string",
+    pattern: "^(@[\\w.~-]+/)?\\w[\\w.~-]*(/[\\w.~-]+)*$",
+    patternErrorMessage: "a package's name, with or without a subpath",
+    examples: ["@acme/contracts"],
+  },
+  importExtension: {
+    description: "How relative imports end. Default: what suits the nearest tsconfig.json or deno.json.",
+    type: "string",
+    enum: IMPORT_EXTENSIONS,
+  },
   sandboxes: {
     ...text("The folder whose index lets the generated tests run real executors."),
     default: "sandboxes",
@@ -49,8 +74,9 @@ export const CONFIG_FORMAT = mapping("The settings of a toolc project. All are o
     default: "replays",
   },
   tests: {
-    description: "Whether to generate the contract tests, which need vitest.",
-    type: "boolean",
+    description:
+      "Whether to generate the contract tests, or for which runner. With true, package.json decides.",
+    anyOf: [{ type: "boolean" }, { type: "string", enum: TEST_RUNNERS }],
     default: true,
   },
   providers: {
@@ -75,8 +101,10 @@ export function loadConfig(sources: Sources): { config: Config; findings: Findin
   const written = readSettings(sources, findings);
   const config: Config = {
     contracts: "contracts",
-    executors: "executors",
+    executors: written.executors === false ? false : "executors",
     generated: "generated",
+    generatedPackage: written.generatedPackage,
+    importExtension: written.importExtension,
     sandboxes: "sandboxes",
     replays: "replays",
     tests: written.tests ?? true,
@@ -87,7 +115,7 @@ export function loadConfig(sources: Sources): { config: Config; findings: Findin
   const file = configFile(sources);
   for (const key of FOLDERS) {
     const given = written[key];
-    if (given === undefined) continue;
+    if (typeof given !== "string") continue;
     const folder = posix.normalize(`${given.replaceAll("\\", "/")}/`).slice(0, -1);
     if (folder === "." || isAbsolute(given) || /^[A-Za-z]:|\0/.test(given) || sources.isOutside(folder)) {
       const message = `\`${key}\` must be a folder inside the project, but is ${given}.`;
@@ -119,7 +147,8 @@ export function loadConfig(sources: Sources): { config: Config; findings: Findin
 
 /** Nothing of the user's may lie among generated files, and no two folders may be the same. */
 function clash(config: Config, inner: (typeof FOLDERS)[number], outer: (typeof FOLDERS)[number]): boolean {
-  const [a, b] = [foldCase(config[inner]), foldCase(config[outer])];
+  const [a, b] = [config[inner], config[outer]].map((folder) => folder && foldCase(folder));
+  if (!a || !b) return false;
   if (a === b) return FOLDERS.indexOf(inner) < FOLDERS.indexOf(outer);
   return outer === "generated" && a.startsWith(`${b}/`);
 }

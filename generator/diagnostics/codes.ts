@@ -21,6 +21,7 @@ export const CODES: Record<string, Record<string, string>> = {
     "invalid-value": "A value has the wrong type or is out of range.",
     "file-not-read": "Warning: a file is named like the settings or a contract, but toolc does not read it.",
     "invalid-folder": "A folder in `toolc.yaml` is outside the project or overlaps another.",
+    "invalid-tsconfig": "A `tsconfig.json`, or a file that it extends or refers to, cannot be read.",
     "invalid-path": "A field's path does not follow the path grammar.",
     "unknown-field": "A path in `key`, `x-from` or `changes` leads to nothing in the schema.",
     "unknown-tool": "`use`, `statusTool`, `dependsOn` or `x-from` names a tool that has no contract.",

@@ -1,23 +1,41 @@
 import { posix } from "node:path";
 import renderSuite from "../../templates/contracts.test.ts.hbs";
+import type { Config } from "../config/config.js";
+import type { Conventions } from "../config/conventions.js";
 import { type EmittedFile, emitFile } from "./file.js";
 import { stringLiteral } from "./literal.js";
+import { specifierOf } from "./specifier.js";
 import type { ToolSummary } from "./summary.js";
 
-type Folders = Record<"generated" | "executors" | "sandboxes" | "replays", string>;
+export const SUITE_FILE = "contracts.test.ts";
 
 /** One file for all tools: a test runner takes longer to start a file than to run a tool's tests. */
-export function emitSuite(tools: ToolSummary[], folders: Folders): EmittedFile {
+export function emitSuite(
+  tools: ToolSummary[],
+  folders: Config,
+  { runner, extension, isModule }: Conventions,
+): EmittedFile {
+  // A folder that holds the generated one is named too, since a file of that name may stand for it.
   const pathTo = (folder: string): string =>
-    stringLiteral(posix.relative(`/${folders.generated}`, `/${folder}`));
+    stringLiteral(
+      posix
+        .relative(`/${folders.generated}`, `/${folder}`)
+        .replace(/^\.\.$/, `../../${posix.basename(folder)}`),
+    );
   const body = renderSuite({
     tools: tools.map(({ name, errorCodes }) => ({
       name: stringLiteral(name),
       errors: errorCodes.map(stringLiteral).join(", "),
     })),
-    executors: pathTo(folders.executors),
+    vitest: runner === "vitest",
+    jest: runner === "jest",
+    node: runner === "node",
+    // Whatever the package's type, vitest loads a test as an ES module and jest as CommonJS.
+    from: runner === "vitest" || (runner === "node" && isModule) ? "import.meta.filename" : "__filename",
+    index: stringLiteral(specifierOf(SUITE_FILE, "index.ts", extension)),
+    executors: folders.executors && pathTo(folders.executors),
     sandboxes: pathTo(folders.sandboxes),
     replays: pathTo(folders.replays),
   });
-  return emitFile("contracts.test.ts", body);
+  return emitFile(SUITE_FILE, body);
 }

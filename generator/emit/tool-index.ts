@@ -1,10 +1,12 @@
 import { GENERATED_FORMAT } from "../../runtime/core/generated-format.js";
 import renderIndex from "../../templates/index.ts.hbs";
+import type { ImportExtension } from "../config/config.js";
 import { type EmittedFile, emitFile } from "./file.js";
 import { propertyKey, stringLiteral } from "./literal.js";
+import { specifierOf } from "./specifier.js";
 import { type ToolSummary, toolPath } from "./summary.js";
 
-export function emitIndex(tools: ToolSummary[]): EmittedFile {
+export function emitIndex(tools: ToolSummary[], extension: ImportExtension): EmittedFile {
   const sources = new Map<string, Set<string>>();
   for (const { tool, path } of tools.flatMap(({ takesFrom }) => takesFrom)) {
     sources.set(tool, (sources.get(tool) ?? new Set()).add(path));
@@ -20,7 +22,7 @@ export function emitIndex(tools: ToolSummary[]): EmittedFile {
       tags: tags.map(stringLiteral).join(", "),
       choices: choices.map(stringLiteral).join(", "),
       converters: converters.map((keys) => `[${keys.map(stringLiteral).join(", ")}]`).join(", "),
-      specifier: stringLiteral(`./${toolPath(names).replace(/\.ts$/, ".js")}`),
+      specifier: stringLiteral(specifierOf("index.ts", toolPath(names), extension)),
       exportedTypes: exportedTypes.join(", "),
     })),
   });

@@ -2,6 +2,7 @@ import type { Source } from "../../runtime/core/schema.js";
 import { forEachSchema } from "../../runtime/values/schema-tree.js";
 import renderTool from "../../templates/tool.ts.hbs";
 import renderValidators from "../../templates/validators.ts.hbs";
+import type { ImportExtension } from "../config/config.js";
 import type { Contract } from "../ir/contract.js";
 import { validatorSource } from "../schema/compile-validator.js";
 import { commentLines, jsDoc } from "./comment.js";
@@ -10,12 +11,16 @@ import { type LoweredVersion, printDefinition } from "./definition.js";
 import { type EmittedFile, emitFile } from "./file.js";
 import { stringLiteral } from "./literal.js";
 import { namesOf, type ToolNames } from "./names.js";
+import { specifierOf } from "./specifier.js";
 import type { ToolSummary } from "./summary.js";
 import { toolPath } from "./summary.js";
 import { declareTypes, type TypeDeclaration } from "./types.js";
 
 /** A tool's files. `versions` are oldest first. */
-export function emitTool(versions: LoweredVersion[]): { files: EmittedFile[]; summary: ToolSummary } {
+export function emitTool(
+  versions: LoweredVersion[],
+  extension: ImportExtension = "js",
+): { files: EmittedFile[]; summary: ToolSummary } {
   const contracts = versions.map(({ contract }) => contract);
   const newest = contracts.at(-1) as Contract;
   const names = namesOf(newest.name);
@@ -26,6 +31,7 @@ export function emitTool(versions: LoweredVersion[]): { files: EmittedFile[]; su
     commentLines(`- ${code}: ${message}`),
   );
 
+  const validatorsPath = `validators/${names.stem}.ts`;
   const tool = renderTool({
     sources: commentLines(contracts.map(({ file }) => file).join("\n")),
     type: names.type,
@@ -35,7 +41,7 @@ export function emitTool(versions: LoweredVersion[]): { files: EmittedFile[]; su
     errorCodes: errorCodes.map(stringLiteral).join(" | ") || "never",
     mediaTypes: newest.policy.attachments?.map(mediaTypeOf).join(" | ") ?? "never",
     purposeDoc: jsDoc(commentLines(newest.purpose)),
-    ...printDefinition(newest, versions, `../validators/${names.stem}.js`),
+    ...printDefinition(newest, versions, specifierOf(toolPath(names), validatorsPath, extension)),
   });
   const validators = renderValidators({
     versions: contracts.map(({ version, input, output }) => ({
@@ -51,7 +57,7 @@ export function emitTool(versions: LoweredVersion[]): { files: EmittedFile[]; su
   forEachSchema(newest.input, (schema) => schema.choices && choices.add(schema.choices));
 
   return {
-    files: [emitFile(toolPath(names), tool), emitFile(`validators/${names.stem}.ts`, validators)],
+    files: [emitFile(toolPath(names), tool), emitFile(validatorsPath, validators)],
     summary: {
       name: newest.name,
       names,

@@ -1,7 +1,11 @@
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import renderConfig from "../../templates/starter-config.hbs";
 import renderContract from "../../templates/starter-contract.hbs";
+import { generate } from "../compile/generate.js";
 import { configFile, loadConfig } from "../config/config.js";
+import { DENO_FILES } from "../config/conventions.js";
+import { findUp } from "../config/find-up.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { hasErrors } from "../diagnostics/finding.js";
 import { toDiagnostics } from "../diagnostics/locate.js";
@@ -9,7 +13,9 @@ import { discoverContracts } from "../load/discover.js";
 import { Sources } from "../load/sources.js";
 import { createFile } from "./create-file.js";
 import { editorComment } from "./editor.js";
-import { nextSteps } from "./steps.js";
+import { ownSource, packageFiles } from "./new-package.js";
+import { fillStarter, firstCallFile } from "./starter.js";
+import { nextSteps, starterSteps } from "./steps.js";
 
 export interface InitResult {
   /** By path from the root. */
@@ -17,31 +23,71 @@ export interface InitResult {
   /** What the project still needs before its generated code runs, in order. */
   steps: string[];
   diagnostics: Diagnostic[];
+  /** Whether the package is new, and `npm install` and `npm start` are all that it needs. */
+  isReady: boolean;
 }
 
-/** Adds toolc.yaml unless there is one, and a first contract unless there are any. */
-export function init(root: string): InitResult {
+/**
+ * Adds toolc.yaml unless there is one. Where there are no contracts, adds one, with its executor, its generated
+ * code and a program that calls it. No file that was there is changed.
+ */
+export async function init(root: string): Promise<InitResult> {
   const sources = new Sources(root);
-  const { config, findings } = loadConfig(sources);
-  const result: InitResult = { written: [], steps: [], diagnostics: toDiagnostics(findings, sources) };
-  if (hasErrors(findings)) return result;
-
-  const create = (file: string, schema: "contract" | "toolc", render: (values: object) => string): void => {
+  const written: string[] = [];
+  const create = (file: string, text: string): void => {
     if (sources.exists(file)) return;
-    const path = join(sources.root, file);
-    createFile(
-      path,
-      render({
-        editorComment: editorComment(sources.root, path, schema),
-        providers: config.providers.join(", "),
-      }),
-    );
-    result.written.push(file);
+    createFile(join(sources.root, file), text);
+    written.push(file);
   };
-  create(configFile(sources), "toolc", renderConfig);
-  if (discoverContracts(sources, config.contracts).files.length === 0) {
-    create(`${config.contracts}/get_order/v1.yaml`, "contract", renderContract);
-  }
-  const describe = `Describe your tools in ${config.contracts}/, or convert a list of them: npx toolc import <file>`;
-  return { ...result, steps: nextSteps(root, describe) };
+  const comment = (file: string, schema: "contract" | "toolc"): string =>
+    editorComment(sources.root, join(sources.root, file), schema);
+
+  const found = loadConfig(sources);
+  const diagnostics = toDiagnostics(found.findings, sources);
+  if (hasErrors(diagnostics)) return { written, steps: [], diagnostics, isReady: false };
+  const isFirst = discoverContracts(sources, found.config.contracts).files.length === 0;
+  // Code outside src/ is an error to a tsconfig with that `rootDir`.
+  const base = isFirst && sources.exists("src") && sources.exists("tsconfig.json") ? "src/" : "";
+  create(
+    configFile(sources),
+    renderConfig({
+      editorComment: comment(configFile(sources), "toolc"),
+      executors: `${base}executors`,
+      generated: `${base}generated`,
+      providers: found.config.providers.join(", "),
+    }),
+  );
+
+  const { config } = loadConfig(sources);
+  const { contracts, executors, generated } = config;
+  const contract = `${contracts}/get_order/v1.yaml`;
+  if (isFirst) create(contract, renderContract({ editorComment: comment(contract, "contract") }));
+  const describe = `Describe your tools in ${contracts}/, or convert a list of them: npx toolc import <file>`;
+  const isVacant = (folder: string): boolean =>
+    !existsSync(join(sources.root, folder)) || readdirSync(join(sources.root, folder)).length === 0;
+  if (
+    !isFirst ||
+    !executors ||
+    ![executors, generated].every(isVacant) ||
+    sources.exists(firstCallFile(executors))
+  )
+    return { written, steps: nextSteps(root, describe), diagnostics, isReady: false };
+
+  const main = firstCallFile(executors);
+  const [enclosing] = findUp(sources, ".", ["package.json", ...DENO_FILES]);
+  const source = enclosing ? undefined : ownSource();
+  if (!enclosing) for (const [file, text] of packageFiles(main, source)) create(file, text);
+
+  const compiled = await generate({ root });
+  if (!compiled.ok)
+    return { written, steps: nextSteps(root, describe), diagnostics: compiled.diagnostics, isReady: false };
+  written.push(`${generated}/`, `${executors}/`);
+  create(main, fillStarter(sources, config, executors));
+  const isReady = source !== undefined;
+  return {
+    written,
+    steps: starterSteps(root, isReady ? undefined : main, describe),
+    diagnostics: compiled.diagnostics,
+    isReady,
+  };
 }

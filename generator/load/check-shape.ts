@@ -173,6 +173,7 @@ function remedyFor(shape: Shape, value: Json): string {
 
 function expected(shape: Shape): string {
   if (shape.anyOf) return shape.anyOf.map(expected).join(" or ");
+  if (shape.enum?.length === 1) return String(shape.enum[0]);
   if (shape.enum) return `one of ${shape.enum.join(", ")}`;
   if (shape.patternErrorMessage) return shape.patternErrorMessage;
   const noun = [shape.type ?? []]

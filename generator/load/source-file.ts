@@ -24,7 +24,7 @@ export class SourceFile {
     readonly file: string,
     readonly text: string,
     /** Why the text could not be had. */
-    private readonly failure?: Finding,
+    readonly failure?: Finding,
   ) {
     if (failure) this.content = unparsed(failure);
   }

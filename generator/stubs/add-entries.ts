@@ -1,6 +1,7 @@
 import { type ObjectLiteralExpression, type SourceFile, SyntaxKind } from "ts-morph";
 import { stringLiteral } from "../emit/literal.js";
-import { entryOf, specifierOf } from "./render.js";
+import { extensionOf, specifierOf } from "../emit/specifier.js";
+import { entryOf } from "./render.js";
 import { BOM, type ParsedFiles, pathOf } from "./syntax.js";
 
 export interface NewEntry {
@@ -33,7 +34,7 @@ export function addEntries(files: ParsedFiles, object: ObjectLiteralExpression, 
     if (local === undefined) {
       for (local = variable; taken.has(local); ) local += "_";
       taken.add(local);
-      imports.push(importLike(file, local === variable ? local : `${variable} as ${local}`, path));
+      imports.push(importLike(files, file, local === variable ? local : `${variable} as ${local}`, path));
     }
     return entryOf(tool, local);
   });
@@ -51,13 +52,13 @@ export function withInsertions(files: ParsedFiles, file: SourceFile, insertions:
   return original.startsWith(BOM) ? BOM + text : text;
 }
 
-/** An import with the quotes, extension and semicolon of the file's last relative one. */
-function importLike(file: SourceFile, binding: string, path: string): string {
+/** An import with the quotes and semicolon of the file's last relative one, and by default its extension. */
+function importLike({ folder }: ParsedFiles, file: SourceFile, binding: string, path: string): string {
   const model = file
     .getImportDeclarations()
     .findLast((declaration) => declaration.isModuleSpecifierRelative());
-  const extension = model ? (/\.[jt]s$/.exec(model.getModuleSpecifierValue())?.[0] ?? "") : ".js";
-  const specifier = specifierOf(pathOf(file), path).replace(/\.js$/, extension);
+  const extension = folder.extension ?? (model ? extensionOf(model.getModuleSpecifierValue()) : "js");
+  const specifier = specifierOf(pathOf(file), path, extension);
   const isSingleQuoted = model?.getModuleSpecifier().getText().startsWith("'") && !specifier.includes("'");
   const quoted = isSingleQuoted ? `'${stringLiteral(specifier).slice(1, -1)}'` : stringLiteral(specifier);
   return `import { ${binding} } from ${quoted}${model?.getText().endsWith(";") === false ? "" : ";"}`;

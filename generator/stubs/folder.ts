@@ -1,4 +1,7 @@
+import { posix } from "node:path";
+import type { ImportExtension } from "../config/config.js";
 import type { Diagnostic, Finding } from "../diagnostics/diagnostic.js";
+import { extensionOf, specifierOf } from "../emit/specifier.js";
 import type { ToolSummary } from "../emit/summary.js";
 
 export const INDEX_FILE = "index.ts";
@@ -9,6 +12,9 @@ export interface ExecutorFolder {
   /** Project-relative, as is `generated`. */
   path: string;
   generated: string;
+  generatedPackage?: string;
+  /** Of relative imports. Absent where the project does not say: the files then keep their own. */
+  extension?: ImportExtension;
   /** The text of each source file, by its path inside the folder. */
   files: Map<string, string>;
   tools: ToolSummary[];
@@ -30,11 +36,41 @@ export function stubPath({ names }: ToolSummary): string {
   return `${names.stem}.ts`;
 }
 
+/** The generated index, by its path from the executors' folder. */
+export function generatedIndex({ path, generated }: ExecutorFolder): string {
+  return posix.relative(`/${path}`, `/${generated}/index.ts`);
+}
+
+/** Where a relative import leads, from the folder and without an extension. */
+export function importedPath(importer: string, specifier: string): string {
+  return posix.join(posix.dirname(importer), specifier).replace(/\.[cm]?[jt]sx?$/, "");
+}
+
+/** The files that an import may name, in the order that they are tried. */
+export function candidatesOf(importer: string, specifier: string): string[] {
+  if (!specifier.startsWith(".")) return [];
+  const base = importedPath(importer, specifier);
+  return [...[".ts", ".tsx", ".mts", ".cts"].map((ending) => base + ending), posix.join(base, INDEX_FILE)];
+}
+
+/** An import as the project's settings would have it. Only those of the folder's own files and of generated code change. */
+export function suitedImport(folder: ExecutorFolder, importer: string, specifier: string): string {
+  const { files, tools, extension, generatedPackage } = folder;
+  const candidates = candidatesOf(importer, specifier);
+  const target =
+    candidates.find((path) => files.has(path) || path === generatedIndex(folder)) ??
+    // A stub that was deleted is about to be written again.
+    candidates.find((path) => tools.some((tool) => stubPath(tool) === path));
+  if (generatedPackage && target === generatedIndex(folder)) return generatedPackage;
+  if (!target || !extension || extensionOf(specifier) === extension) return specifier;
+  return specifierOf(importer, target, extension);
+}
+
 /** The start of the name of each type such as `GetOrderExecutor` that a text takes from generated code. */
-export function executorTypesIn(text: string, generated: string): string[] {
+export function executorTypesIn(text: string, { generated, generatedPackage }: ExecutorFolder): string[] {
   const folderName = generated.split("/").at(-1) as string;
   return [...text.matchAll(/\bimport\b[^{};]*\{([^{}]*)\}\s*from\s*["']([^"']*)["']/g)]
-    .filter(([, , specifier]) => specifier?.split("/").includes(folderName))
+    .filter(([, , specifier]) => specifier === generatedPackage || specifier?.split("/").includes(folderName))
     .flatMap(
       ([, names]) =>
         names?.match(/(?<!\p{ID_Continue})\p{ID_Continue}+(?=Executor(?!\p{ID_Continue}))/gu) ?? [],

@@ -12,7 +12,7 @@ export function findMismatches(
   registry: Registry | undefined,
   suspects: string[],
 ): Diagnostic[] {
-  const { tools, generated } = files.folder;
+  const { tools } = files.folder;
   const byName = new Map(tools.map((tool) => [tool.name, tool]));
   const byType = new Map(tools.map((tool) => [tool.names.type, tool]));
   const byPath = new Map(tools.map((tool) => [stubPath(tool), tool]));
@@ -31,7 +31,7 @@ export function findMismatches(
     file
       .getImportDeclarations()
       .flatMap((declaration) => {
-        const gone = executorTypesIn(declaration.getText(), generated).filter((type) => !byType.has(type));
+        const gone = executorTypesIn(declaration.getText(), files.folder).filter((type) => !byType.has(type));
         return declaration
           .getNamedImports()
           .filter((name) => gone.some((type) => name.getName() === `${type}Executor`));

@@ -1,15 +1,17 @@
 import type { FileChange } from "../write/change.js";
 import { type ExecutorFolder, type ExecutorUpdate, stubPath } from "./folder.js";
-import { DEFAULT_CONTEXT, renderFrame, renderStub } from "./render.js";
-import { mayLackConverters, mayNeedListing, suspectFiles } from "./screen.js";
+import { defaultContext, renderFrame, renderStub } from "./render.js";
+import { mayHaveStaleImports, mayLackConverters, mayNeedListing, suspectFiles } from "./screen.js";
 
 /** What the contracts newly need of the user's executors, and what there no longer matches them. */
 export async function planExecutors(
   folder: ExecutorFolder,
 ): Promise<{ changes: FileChange[]; reports: ExecutorUpdate["reports"] }> {
-  const listed = folder.files.size === 0 ? start(folder) : await update(folder);
-  const { texts, reports } = await withConverters(folder, listed);
-  const changes = [...texts].map(([path, after]) => ({
+  const suited = await withSuitedImports(folder);
+  const current = { ...folder, files: new Map([...folder.files, ...suited]) };
+  const listed = folder.files.size === 0 ? start(folder) : await update(current);
+  const { texts, reports } = await withConverters(current, listed);
+  const changes = [...new Map([...suited, ...texts])].map(([path, after]) => ({
     folder: folder.path,
     path,
     before: folder.files.get(path),
@@ -18,9 +20,16 @@ export async function planExecutors(
   return { changes, reports };
 }
 
+async function withSuitedImports(folder: ExecutorFolder): Promise<Map<string, string>> {
+  if (!mayHaveStaleImports(folder)) return new Map();
+  const { updateImports } = await import("./update-imports.js");
+  return updateImports(folder);
+}
+
 function start(folder: ExecutorFolder): ExecutorUpdate {
   const texts = new Map(renderFrame(folder, folder.tools));
-  for (const tool of folder.tools) texts.set(stubPath(tool), renderStub(folder, tool, DEFAULT_CONTEXT));
+  for (const tool of folder.tools)
+    texts.set(stubPath(tool), renderStub(folder, tool, defaultContext(folder)));
   return { texts, reports: [] };
 }
 

@@ -9,13 +9,14 @@ import {
   type ExecutorUpdate,
   executorTypesIn,
   INDEX_FILE,
+  importedPath,
   mentionsIn,
   stubPath,
 } from "./folder.js";
 import { findMismatches } from "./mismatches.js";
 import { findContext, findRegistry, type Registry } from "./registry.js";
 import { renderFrame, renderStub } from "./render.js";
-import { importedPath, ParsedFiles, pathOf, toolTypeOf } from "./syntax.js";
+import { ParsedFiles, pathOf, toolTypeOf } from "./syntax.js";
 
 /** Reads the user's files, adds the stubs and entries that they lack, and reports what no longer matches. */
 export function reconcile(folder: ExecutorFolder, suspects: string[]): ExecutorUpdate {
@@ -78,10 +79,10 @@ function unlistedTest(
 }
 
 /** For each tool's type, the files that import its executor type. */
-function usersOfTypes({ files, generated }: ExecutorFolder): Map<string, string[]> {
+function usersOfTypes(folder: ExecutorFolder): Map<string, string[]> {
   const users = new Map<string, string[]>();
-  for (const [path, text] of files) {
-    for (const type of executorTypesIn(text, generated)) users.set(type, [...(users.get(type) ?? []), path]);
+  for (const [path, text] of folder.files) {
+    for (const type of executorTypesIn(text, folder)) users.set(type, [...(users.get(type) ?? []), path]);
   }
   return users;
 }
@@ -94,7 +95,7 @@ function lostFiles(files: ParsedFiles, registry: Registry | undefined): Set<stri
   const dangling = specifiers.filter(
     (specifier) => specifier.startsWith(".") && !files.resolve(file, specifier),
   );
-  return new Set(dangling.map((specifier) => `${importedPath(file, specifier)}.ts`));
+  return new Set(dangling.map((specifier) => `${importedPath(pathOf(file), specifier)}.ts`));
 }
 
 /** An export that has the tool's executor type, or else the stub's name and a `run`. */

@@ -1,7 +1,7 @@
 import { Node, type ObjectLiteralExpression, type SourceFile, SyntaxKind } from "ts-morph";
-import { INDEX_FILE } from "./folder.js";
-import { type ContextImport, specifierOf } from "./render.js";
-import { importedPath, keyOf, type ParsedFiles, pathOf, statedType } from "./syntax.js";
+import { INDEX_FILE, importedPath } from "./folder.js";
+import { type ContextImport, importOf } from "./render.js";
+import { keyOf, type ParsedFiles, pathOf, statedType } from "./syntax.js";
 
 /** The object that maps tool names to executors, however the user has rearranged it. */
 export interface Registry {
@@ -108,7 +108,7 @@ export function findContext(files: ParsedFiles): ContextImport | undefined {
 
   const file = reference.getSourceFile();
   if ((file.getTypeAlias(name) ?? file.getInterface(name))?.hasExportKeyword()) {
-    return { name, specifier: specifierOf(INDEX_FILE, pathOf(file)) };
+    return { name, specifier: importOf(files.folder, pathOf(file)) };
   }
   const imported = file
     .getImportDeclarations()
@@ -116,9 +116,9 @@ export function findContext(files: ParsedFiles): ContextImport | undefined {
     .find((specifier) => (specifier.getAliasNode()?.getText() ?? specifier.getName()) === name);
   if (!imported) return undefined;
   const written = imported.getImportDeclaration().getModuleSpecifierValue();
-  const path = files.resolve(file, written) ?? `${importedPath(file, written)}.ts`;
+  const path = files.resolve(file, written) ?? `${importedPath(pathOf(file), written)}.ts`;
   return {
     name: imported.getName(),
-    specifier: written.startsWith(".") ? specifierOf(INDEX_FILE, path) : written,
+    specifier: written.startsWith(".") ? importOf(files.folder, path) : written,
   };
 }

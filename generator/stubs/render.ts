@@ -1,10 +1,10 @@
-import { posix } from "node:path";
 import renderExecutor from "../../templates/executor.ts.hbs";
 import renderContext from "../../templates/executors-context.ts.hbs";
 import renderIndex from "../../templates/executors-index.ts.hbs";
 import { propertyKey, stringLiteral } from "../emit/literal.js";
+import { specifierOf } from "../emit/specifier.js";
 import type { ToolSummary } from "../emit/summary.js";
-import { CONTEXT_FILE, type ExecutorFolder, INDEX_FILE } from "./folder.js";
+import { CONTEXT_FILE, type ExecutorFolder, generatedIndex, INDEX_FILE, stubPath } from "./folder.js";
 
 /** Where a stub finds the application's context type. */
 export interface ContextImport {
@@ -12,16 +12,13 @@ export interface ContextImport {
   specifier: string;
 }
 
-export const DEFAULT_CONTEXT: ContextImport = {
-  name: "Context",
-  specifier: specifierOf(INDEX_FILE, CONTEXT_FILE),
-};
+export function defaultContext(folder: ExecutorFolder): ContextImport {
+  return { name: "Context", specifier: importOf(folder, CONTEXT_FILE) };
+}
 
-/** How one file imports another. Both paths start from the same folder. */
-export function specifierOf(importer: string, file: string): string {
-  // Resolved first, so that a path may climb above the folder that it starts from.
-  const path = posix.relative(posix.resolve(posix.dirname(importer)), posix.resolve(file));
-  return (path.startsWith("../") ? path : `./${path}`).replace(/\.([cm]?)tsx?$/, ".$1js");
+/** How a file at the top of the folder imports another. */
+export function importOf({ extension = "js" }: ExecutorFolder, path: string): string {
+  return specifierOf(INDEX_FILE, path, extension);
 }
 
 /** A tool's line in the `executors` object. */
@@ -29,8 +26,8 @@ export function entryOf(toolName: string, variable: string): string {
   return toolName === variable ? variable : `${propertyKey(toolName)}: ${variable}`;
 }
 
-function generatedSpecifier({ path, generated }: ExecutorFolder): string {
-  return stringLiteral(specifierOf(posix.join(path, INDEX_FILE), posix.join(generated, "index.ts")));
+function generatedSpecifier(folder: ExecutorFolder): string {
+  return stringLiteral(folder.generatedPackage ?? importOf(folder, generatedIndex(folder)));
 }
 
 export function renderStub(
@@ -55,10 +52,10 @@ export function renderStub(
 export function renderFrame(folder: ExecutorFolder, tools: ToolSummary[]): [path: string, text: string][] {
   const index = renderIndex({
     generated: generatedSpecifier(folder),
-    context: stringLiteral(DEFAULT_CONTEXT.specifier),
+    context: stringLiteral(defaultContext(folder).specifier),
     tools: tools.map((tool) => ({
       variable: tool.names.variable,
-      specifier: stringLiteral(`./${tool.names.stem}.js`),
+      specifier: stringLiteral(importOf(folder, stubPath(tool))),
       entry: entryOf(tool.name, tool.names.variable),
     })),
   });

@@ -1,6 +1,13 @@
 import type { ConverterName } from "../../runtime/core/executor.js";
 import { type ToolSummary, toolPath } from "../emit/summary.js";
-import { type ExecutorFolder, executorTypesIn, INDEX_FILE, mentionsIn, stubPath } from "./folder.js";
+import {
+  type ExecutorFolder,
+  executorTypesIn,
+  INDEX_FILE,
+  mentionsIn,
+  stubPath,
+  suitedImport,
+} from "./folder.js";
 
 // Parsing costs more than the rest of a small build. These searches of the text decide only whether
 // it is worth doing: nothing is edited or reported on their word.
@@ -19,12 +26,19 @@ export function mayNeedListing({ files, tools, toolsDiffer }: ExecutorFolder): b
   return !hasRegistry || tools.some((tool) => !mentions(tool.name) || hasLostItsFile(tool));
 }
 
+/** Whether the index, whose imports toolc wrote, has them from a time of other settings. */
+export function mayHaveStaleImports(folder: ExecutorFolder): boolean {
+  const imports = folder.files.get(INDEX_FILE)?.matchAll(/\bfrom\s*["']([^"']*)/g) ?? [];
+  return [...imports].some(([, specifier = ""]) => suitedImport(folder, INDEX_FILE, specifier) !== specifier);
+}
+
 /** The files that may serve a tool that is gone, or fail with a code that is not declared. */
-export function suspectFiles({ files, tools, generated }: ExecutorFolder): string[] {
+export function suspectFiles(folder: ExecutorFolder): string[] {
+  const { files, tools } = folder;
   const byType = new Map(tools.map((tool) => [tool.names.type, tool]));
   const byPath = new Map(tools.map((tool) => [stubPath(tool), tool]));
   const isSuspect = (path: string, text: string): boolean => {
-    const served = executorTypesIn(text, generated).map((type) => byType.get(type));
+    const served = executorTypesIn(text, folder).map((type) => byType.get(type));
     if (served.includes(undefined)) return true;
     const candidates = path === INDEX_FILE ? tools : [...served, byPath.get(path)].filter((tool) => !!tool);
     const declared = new Set(candidates.flatMap((tool) => tool.errorCodes));

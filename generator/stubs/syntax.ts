@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { Node, Project, type SourceFile } from "ts-morph";
 import type { Diagnostic, Finding } from "../diagnostics/diagnostic.js";
-import type { ExecutorFolder } from "./folder.js";
+import { candidatesOf, type ExecutorFolder } from "./folder.js";
 
 const ROOT = "/executors/";
 export const BOM = "\ufeff";
@@ -29,10 +29,7 @@ export class ParsedFiles {
 
   /** The path of the file that an import names, if it is in the folder. */
   resolve(importer: SourceFile, specifier: string): string | undefined {
-    if (!specifier.startsWith(".")) return undefined;
-    const base = importedPath(importer, specifier);
-    const candidates = [".ts", ".tsx", ".mts", ".cts", "/index.ts"].map((ending) => base + ending);
-    return candidates.find((path) => this.texts.has(path));
+    return candidatesOf(pathOf(importer), specifier).find((path) => this.texts.has(path));
   }
 
   /** An edit could damage a file that does not parse, or that was not UTF-8. */
@@ -55,11 +52,6 @@ export class ParsedFiles {
 
 export function pathOf(file: SourceFile): string {
   return file.getFilePath().slice(ROOT.length);
-}
-
-/** Where a relative import leads, from the folder and without an extension. */
-export function importedPath(importer: SourceFile, specifier: string): string {
-  return posix.join(posix.dirname(pathOf(importer)), specifier).replace(/\.[cm]?[jt]sx?$/, "");
 }
 
 /** The key of a member of an object literal, where it is written out. */

@@ -1,20 +1,21 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { getOwn, isObject } from "../../core/json.js";
 import type { Tools } from "../../core/tool.js";
 import { bundleFiles } from "../../gateway/observe/replay/read-bundle.js";
 import type { AnyExecutor } from "../../gateway/tools/catalogue.js";
 import type { Sandboxes } from "./sandbox.js";
+import { Untried } from "./subject.js";
 
 const EXTENSIONS = ["ts", "mts", "tsx", "js", "mjs"];
 
 /** What a generated test file says of its project. Folders are relative to that file. */
 export interface SuiteOptions {
   tools: Tools;
-  /** The file's `import.meta.url`. */
+  /** The file's path. */
   from: string;
-  executors: string;
+  /** Absent with `executors: false`. */
+  executors?: string;
   sandboxes: string;
   replays: string;
   /** The file's own `import`, which can load TypeScript. */
@@ -24,7 +25,6 @@ export interface SuiteOptions {
 /** The user's own files. Importing executors may open connections, so that waits until a test needs one. */
 export class ProjectFiles {
   readonly #options: SuiteOptions;
-  #sandboxModule: Record<string, unknown> = {};
   #executors: Promise<Record<string, unknown> | undefined> | undefined;
 
   constructor(options: SuiteOptions) {
@@ -32,13 +32,12 @@ export class ProjectFiles {
   }
 
   path(folder: "executors" | "sandboxes" | "replays"): string {
-    return join(dirname(fileURLToPath(this.#options.from)), this.#options[folder]);
+    return join(dirname(this.#options.from), this.#options[folder] ?? "");
   }
 
   async sandboxes(): Promise<Sandboxes> {
     const module = await this.#load("sandboxes");
     if (!module) return {};
-    this.#sandboxModule = module;
     const { sandboxes } = module;
     if (!isObject(sandboxes))
       throw new TypeError(`The index of ${this.path("sandboxes")} must export \`sandboxes\`.`);
@@ -55,12 +54,16 @@ export class ProjectFiles {
   }
 
   async executor(name: string): Promise<AnyExecutor> {
-    this.#executors ??= this.#sandboxModule.executors
-      ? Promise.resolve(this.#sandboxModule)
-      : this.#load("executors");
+    this.#executors ??= this.#load("sandboxes").then((module) =>
+      module?.executors ? module : this.#load("executors"),
+    );
     const executors = (await this.#executors)?.executors;
     const executor = isObject(executors) ? getOwn(executors, name) : undefined;
     if (executor) return executor as AnyExecutor;
+    if (this.#options.executors === undefined)
+      throw new Untried(
+        `the executor of ${name} is kept elsewhere, and the index of the sandboxes does not export it among \`executors\``,
+      );
     throw new TypeError(
       `No executor of ${name} was found. Export \`executors\` from the index of ${this.path("executors")}, or from that of ${this.path("sandboxes")}.`,
     );
@@ -71,11 +74,17 @@ export class ProjectFiles {
     return existsSync(folder) ? bundleFiles(folder) : [];
   }
 
-  async #load(folder: "executors" | "sandboxes"): Promise<Record<string, unknown> | undefined> {
-    const stems = [join(this.path(folder), "index"), this.path(folder)];
-    const file = stems
+  /** A folder's index as the test file would import it: a relative path suits both `import` and `require`. */
+  index(folder: "executors" | "sandboxes"): string | undefined {
+    const path = this.#options[folder];
+    if (path === undefined) return undefined;
+    return [`${path}/index`, path]
       .flatMap((stem) => EXTENSIONS.map((extension) => `${stem}.${extension}`))
-      .find(existsSync);
+      .find((file) => existsSync(join(dirname(this.#options.from), file)));
+  }
+
+  async #load(folder: "executors" | "sandboxes"): Promise<Record<string, unknown> | undefined> {
+    const file = this.index(folder);
     return file === undefined ? undefined : this.#options.load(file);
   }
 }

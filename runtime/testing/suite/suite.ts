@@ -22,12 +22,18 @@ const PROTOCOL = { ...turns, ...sources, ...effects, ...repeats, ...access };
 
 /** What a generated test file runs. It knows no test runner. */
 export interface ContractSuite {
-  /** `errors` are its declared codes. `executor` is absent unless it has a sandbox. */
-  tool(name: string, errors: readonly string[]): ToolChecks & { executor?: SandboxChecks };
+  /** `errors` are its declared codes. */
+  tool(name: string, errors: readonly string[]): ToolChecks;
+  /** How the test file would import the sandboxes, if there are any. */
+  sandboxFile?: string;
+  /** By name, the checks of each tool that has a sandbox. */
+  sandboxed(): Promise<Map<string, SandboxChecks>>;
   protocol: Record<keyof typeof PROTOCOL, Check>;
   incidents: { file: string; check: Check }[];
   /** Rejects if the promise is broken. Returns a reason if it could not be tried. */
   attempt(name: string, check: Check): Promise<string | undefined>;
+  /** Attempts each in turn, and rejects with all that are broken. */
+  attemptAll(checks: [name: string, check: Check][]): Promise<void>;
   /** Prints what the run has left out. */
   report(): Promise<void>;
 }
@@ -59,31 +65,37 @@ function knownValues(subjects: readonly Subject[], sandboxes: Sandboxes): Exchan
   });
 }
 
+async function loadSandboxes(files: ProjectFiles, shelf: Shelf): Promise<Map<string, SandboxChecks>> {
+  const sandboxes = await files.sandboxes();
+  const subjects = await Promise.all(Object.keys(sandboxes).map((name) => shelf.get(name)));
+  const known = knownValues(subjects, sandboxes);
+  const checks = new Map<string, SandboxChecks>();
+  for (const subject of subjects) {
+    const { name } = subject;
+    const sandbox = sandboxes[name];
+    if (sandbox)
+      checks.set(name, sandboxChecks({ subject, sandbox, known, executor: await files.executor(name) }));
+  }
+  return checks;
+}
+
 /**
  * The checks behind `generated/contracts.test.ts`, which is its only intended caller.
  *
  * @example
- * const suite = await contractSuite({ tools, from: import.meta.url, executors, sandboxes, replays, load });
+ * const suite = contractSuite({ tools, from: import.meta.filename, executors, sandboxes, replays, load });
  * test("cut streams", () => suite.attempt("cut streams", suite.protocol.cutStreams));
  */
-export async function contractSuite(options: SuiteOptions): Promise<ContractSuite> {
+export function contractSuite(options: SuiteOptions): ContractSuite {
   const seed = seedOfRun();
   const files = new ProjectFiles(options);
   const { tools } = options;
   const shelf = new Shelf(tools);
-  const sandboxes = await files.sandboxes();
-  const sandboxed = await Promise.all(Object.keys(sandboxes).map((name) => shelf.get(name)));
-  const known = knownValues(sandboxed, sandboxes);
-  const executorChecks = new Map<string, SandboxChecks>();
-  for (const subject of sandboxed) {
-    const { name } = subject;
-    const sandbox = sandboxes[name];
-    if (sandbox)
-      executorChecks.set(
-        name,
-        sandboxChecks({ subject, sandbox, known, executor: await files.executor(name) }),
-      );
-  }
+  let loading: Promise<Map<string, SandboxChecks>> | undefined;
+  const sandboxed = (): Promise<Map<string, SandboxChecks>> => {
+    loading ??= loadSandboxes(files, shelf);
+    return loading;
+  };
 
   let cast: Promise<Cast> | undefined;
   const onCast =
@@ -95,15 +107,28 @@ export async function contractSuite(options: SuiteOptions): Promise<ContractSuit
   const declared = new Map<string, readonly string[]>();
   const passed = new Set<Check>();
   const untried: string[] = [];
+  const attempt: ContractSuite["attempt"] = async (name, check) => {
+    const note = (what: string): void => void untried.push(`${name}: ${what}`);
+    try {
+      await check({ seed, random: randomFor(seed, name), note });
+      passed.add(check);
+      return undefined;
+    } catch (error) {
+      if (error instanceof Untried) {
+        note(error.message);
+        return error.message;
+      }
+      throw withSeed(error, seed);
+    }
+  };
   return {
     tool(name, errors) {
       declared.set(name, errors);
-      const checks = toolChecks(
+      return toolChecks(
         tools[name] as Tool,
         () => shelf.get(name),
         () => files.executor(name),
       );
-      return { ...checks, executor: executorChecks.get(name) };
     },
     protocol: Object.fromEntries(
       Object.entries(PROTOCOL).map(([name, check]): [string, Check] => [name, onCast(check)]),
@@ -113,22 +138,19 @@ export async function contractSuite(options: SuiteOptions): Promise<ContractSuit
       check: regressionCheck(file, tools, files),
     })),
 
-    async attempt(name, check) {
-      const note = (what: string): void => void untried.push(`${name}: ${what}`);
-      try {
-        await check({ seed, random: randomFor(seed, name), note });
-        passed.add(check);
-        return undefined;
-      } catch (error) {
-        if (error instanceof Untried) {
-          note(error.message);
-          return error.message;
-        }
-        throw withSeed(error, seed);
-      }
+    sandboxFile: files.index("sandboxes"),
+    sandboxed,
+    attempt,
+
+    async attemptAll(checks) {
+      const broken: string[] = [];
+      for (const [name, check] of checks)
+        await attempt(name, check).catch((error) => broken.push(`${name}: ${error?.stack ?? error}`));
+      if (broken.length > 0) throw new Error(broken.join("\n\n"));
     },
 
-    report() {
+    async report() {
+      const executorChecks = await sandboxed();
       const unreached = [...declared].flatMap(([name, errors]) => {
         const reached = executorChecks.get(name)?.fails.filter(({ check }) => passed.has(check)) ?? [];
         const codes = errors.filter((code) => !reached.some((one) => one.code === code));

@@ -1,0 +1,121 @@
+import { dirname, join, resolve } from "node:path";
+import { createFilesMatcher, type FileMatcher, parseTsconfig, type TsConfigResult } from "get-tsconfig";
+import {
+  findNodeAtLocation,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from "jsonc-parser/lib/esm/main.js";
+import type { Finding } from "../diagnostics/diagnostic.js";
+import { error, placeIn } from "../diagnostics/finding.js";
+import type { Sources } from "../load/sources.js";
+
+type Tsconfig = TsConfigResult & { includes: FileMatcher };
+
+const OR_OVERRULE = "or set `importExtension` in toolc.yaml, and toolc does not read it.";
+
+/**
+ * The settings that hold for a source file: those of `file`, or of the first project among its `references`
+ * that includes the source. Paths are relative to the project's root.
+ */
+export function tsconfigFor(
+  sources: Sources,
+  file: string,
+  source: string,
+  findings: Finding[],
+): TsConfigResult | undefined {
+  const files = new Set([file]);
+  const projects: TsConfigResult[] = [];
+  for (const next of files) {
+    const project = readTsconfig(sources, next, findings);
+    if (!project) return undefined;
+    if (project.includes(resolve(sources.root, source))) return project;
+    projects.push(project);
+    for (const { path } of project.config.references ?? []) {
+      const target = resolve(dirname(project.path), path);
+      const referenced = sources.nameOf(target.endsWith(".json") ? target : join(target, "tsconfig.json"));
+      if (sources.exists(referenced)) files.add(referenced);
+    }
+  }
+  // A file that no project includes is compiled when one imports it. A solution file compiles nothing.
+  return projects.find(({ config }) => config.files?.length !== 0 || config.include?.length) ?? projects[0];
+}
+
+function readTsconfig(sources: Sources, file: string, findings: Finding[]): Tsconfig | undefined {
+  const path = resolve(sources.root, file);
+  const calls = new Map<string, string>();
+  let project: Tsconfig | undefined;
+  let failure = "";
+  try {
+    const config = parseTsconfig(path, calls);
+    project = { path, config, includes: createFilesMatcher({ path, config }, true) };
+  } catch (thrown) {
+    failure = (thrown as Error).message;
+  }
+
+  // get-tsconfig passes over bad syntax, and only the keys of its cache tell which files it looked at.
+  const given = (pattern: RegExp): string[] =>
+    [...calls.keys()].flatMap((call) => pattern.exec(call)?.[1] ?? []).map((found) => sources.nameOf(found));
+  for (const sought of given(/^existsSync:(.*?):?$/s)) sources.exists(sought);
+  const read = [...new Set([file, ...given(/^readFileSync:(.*):utf8$/s)])];
+  const faults = read.flatMap((one) => checkFile(sources, one));
+  if (faults.length === 0 && !project) {
+    // Files are read depth first, so the last one that extends another holds the link that failed.
+    const links = read.flatMap((one) => {
+      const tree = parseTree(sources.open(one).text);
+      const node = tree && findNodeAtLocation(tree, ["extends"]);
+      return node ? { one, offset: node.offset } : [];
+    });
+    const { one = file, offset = 0 } = links.at(-1) ?? {};
+    const remedy = `Correct it or install what it extends, ${OR_OVERRULE}`;
+    faults.push({
+      ...error("invalid-tsconfig", placeIn(one), `This cannot be followed: ${failure}`, remedy),
+      offset,
+    });
+  }
+  findings.push(...faults);
+  return faults.length === 0 ? project : undefined;
+}
+
+/** The type of each key that is followed. */
+const EXPECTED: [path: string, types: string[]][] = [
+  ["", ["object"]],
+  ["extends", ["string", "array"]],
+  ["compilerOptions", ["object"]],
+  ["compilerOptions.module", ["string"]],
+  ["compilerOptions.moduleResolution", ["string"]],
+  ["references", ["array"]],
+  ["files", ["array"]],
+  ["include", ["array"]],
+  ["exclude", ["array"]],
+];
+
+function checkFile(sources: Sources, file: string): Finding[] {
+  const { text, failure } = sources.open(file);
+  if (failure) return [failure];
+  const fault = (message: string, offset: number): Finding[] => [
+    { ...error("invalid-tsconfig", placeIn(file), message, `Correct it, ${OR_OVERRULE}`), offset },
+  ];
+  const errors: ParseError[] = [];
+  const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const [first] = errors;
+  if (first) {
+    const reason = printParseErrorCode(first.error)
+      .replace(/\B[A-Z]/g, " $&")
+      .toLowerCase();
+    return fault(`This is not JSON with comments: ${reason}.`, first.offset);
+  }
+  if (!tree) return [];
+  for (const [path, types] of EXPECTED) {
+    const node = findNodeAtLocation(tree, path ? path.split(".") : []);
+    if (node && node.type !== "null" && !types.includes(node.type))
+      return fault(
+        `${path ? `\`${path}\`` : "This file"} must be of type ${types.join(" or ")}.`,
+        node.offset,
+      );
+  }
+  const pathless = findNodeAtLocation(tree, ["references"])?.children?.find(
+    (reference) => findNodeAtLocation(reference, ["path"])?.type !== "string",
+  );
+  return pathless ? fault("A reference must have a `path`.", pathless.offset) : [];
+}
