@@ -2,6 +2,7 @@ import { dirname, join, resolve } from "node:path";
 import { createFilesMatcher, type FileMatcher, parseTsconfig, type TsConfigResult } from "get-tsconfig";
 import {
   findNodeAtLocation,
+  type Node,
   type ParseError,
   parseTree,
   printParseErrorCode,
@@ -60,13 +61,12 @@ function readTsconfig(sources: Sources, file: string, findings: Finding[]): Tsco
   const read = [...new Set([file, ...given(/^readFileSync:(.*):utf8$/s)])];
   const faults = read.flatMap((one) => checkFile(sources, one));
   if (faults.length === 0 && !project) {
-    // Files are read depth first, so the last one that extends another holds the link that failed.
-    const links = read.flatMap((one) => {
-      const tree = parseTree(sources.open(one).text);
-      const node = tree && findNodeAtLocation(tree, ["extends"]);
-      return node ? { one, offset: node.offset } : [];
-    });
-    const { one = file, offset = 0 } = links.at(-1) ?? {};
+    // Its error has no place. A missing base is named in it; a circle closes in the last file that was read.
+    const links = read.flatMap((one) =>
+      basesIn(sources, one).map(({ value, offset }) => ({ one, value, offset })),
+    );
+    const { one = file, offset = 0 } =
+      links.find(({ value }) => failure.includes(`'${value}'`)) ?? links.at(-1) ?? {};
     const remedy = `Correct it or install what it extends, ${OR_OVERRULE}`;
     faults.push({
       ...error("invalid-tsconfig", placeIn(one), `This cannot be followed: ${failure}`, remedy),
@@ -75,6 +75,12 @@ function readTsconfig(sources: Sources, file: string, findings: Finding[]): Tsco
   }
   findings.push(...faults);
   return faults.length === 0 ? project : undefined;
+}
+
+function basesIn(sources: Sources, file: string): Node[] {
+  const tree = parseTree(sources.open(file).text);
+  const node = tree && findNodeAtLocation(tree, ["extends"]);
+  return node?.children ?? (node ? [node] : []);
 }
 
 /** The type of each key that is followed. */

@@ -1,7 +1,7 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { toolc, tsc } from "../support/command.js";
+import { run, toolc, tsc } from "../support/command.js";
 import { contract, readFiles, tempDirectory, tempProject, writeFiles } from "../support/project.js";
 
 function init(root) {
@@ -25,7 +25,7 @@ test("says what a fresh package lacks", () => {
   const root = tempDirectory();
   writeFiles(root, { "package.json": { type: "commonjs", devDependencies: { typescript: "6" } } });
   const said = init(root);
-  expect(said).toContain("npm pkg set type=module");
+  expect(said).not.toContain("type=module");
   expect(said).toContain("--save-dev @types/node");
   expect(said).not.toContain("npm init");
 });
@@ -37,9 +37,7 @@ test("an import says the same, since it may be the first command", () => {
     "tools.json": [{ name: "ping", description: "Ping.", inputSchema: { type: "object" } }],
   });
   const { stdout, stderr } = toolc(root, ["import", "tools.json"]);
-  expect(stdout + stderr).toMatch(
-    /type=module.*@types\/node vitest.*tsc --init.*toolc lint.*toolc generate.*vitest run/s,
-  );
+  expect(stdout + stderr).toMatch(/@types\/node vitest.*tsc --init.*toolc lint.*toolc generate.*vitest run/s);
 });
 
 test("leaves a project as it is", () => {
@@ -48,4 +46,53 @@ test("leaves a project as it is", () => {
   const before = readFiles(root);
   expect(init(root)).toContain("Nothing was written");
   expect(readFiles(root)).toEqual(before);
+});
+
+test.each([
+  ["module", { module: "nodenext" }],
+  ["commonjs", { module: "commonjs" }],
+])("makes a first call in a package of type %s, and changes none of its files", (type, options) => {
+  const compilerOptions = {
+    ...options,
+    rootDir: "src",
+    outDir: "out",
+    noEmit: false,
+    verbatimModuleSyntax: false,
+  };
+  const root = tempProject({
+    "package.json": { type },
+    "tsconfig.json": { compilerOptions },
+    "src/app.ts": "",
+  });
+  const before = readFiles(root);
+  expect(init(root)).toContain("npx tsx src/first-call.ts");
+  expect(readFiles(root)).toMatchObject(before);
+  expect(tsc(root, compilerOptions)).toBe("");
+  const { stdout } = run(root, process.execPath, ["out/first-call.js"]);
+  expect(stdout).toMatch(/"status":"shipped".*\n.*INVALID_ARGUMENTS/);
+});
+
+test.each(["executors/index.ts", "generated/client.ts", "first-call.ts"])(
+  "writes no code beside %s",
+  (file) => {
+    const root = tempDirectory();
+    writeFiles(root, { [file]: "export const executors = {};" });
+    const before = readFiles(root);
+    expect(init(root)).toContain("npx toolc generate");
+    const { "toolc.yaml": _config, "contracts/get_order/v1.yaml": _contract, ...rest } = readFiles(root);
+    expect(rest).toEqual(before);
+  },
+);
+
+test("makes a folder a package, unless it lies in one, and names no toolc that it was not installed from", () => {
+  const root = tempDirectory();
+  writeFiles(root, { ".gitignore": "mine\n", "inner/notes.txt": "" });
+  expect(init(root)).toContain("add toolc to your dependencies");
+  const files = readFiles(root);
+  expect(files[".gitignore"]).toBe("mine\n");
+  expect(JSON.parse(files["package.json"]).dependencies).toEqual({});
+
+  rmSync(join(root, "toolc.yaml"));
+  init(join(root, "inner"));
+  expect(existsSync(join(root, "inner/package.json"))).toBe(false);
 });
