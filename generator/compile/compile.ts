@@ -1,6 +1,5 @@
 import { checkChanges } from "../breaking/check-changes.js";
-import type { ImportExtension } from "../config/config.js";
-import type { Conventions } from "../config/conventions.js";
+import type { Conventions, ImportStyle } from "../config/conventions.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import type { LoweredVersion } from "../emit/definition.js";
 import type { EmittedFile } from "../emit/file.js";
@@ -36,10 +35,10 @@ export interface Compilation {
 }
 
 /** A pure function of its arguments: the cache relies on that. */
-function compileTool(tool: ToolContracts, targets: Targets, extension: ImportExtension): CompiledTool {
+function compileTool(tool: ToolContracts, targets: Targets, imports: ImportStyle): CompiledTool {
   const versions = tool.versions.map((contract) => lowerVersion(contract, targets));
   return {
-    ...emitTool(versions, extension),
+    ...emitTool(versions, imports),
     claims: claimsOf(versions.at(-1) as LoweredVersion),
     findings: [
       ...versions.flatMap((version) => version.findings),
@@ -60,7 +59,7 @@ export function compile(
   const targets = targetsOf(project, project.config.providers);
   const recalled = project.tools.map((tool, index) => {
     onTool(index);
-    return recallTool(tool, targets, conventions.extension, project, compileTool);
+    return recallTool(tool, targets, conventions.imports, project, compileTool);
   });
   const compiled = recalled.map(({ facts }) => facts);
   const tools = compiled.map(({ summary }) => summary);
@@ -70,7 +69,7 @@ export function compile(
         onTool(index);
         return files(existing);
       }),
-      emitIndex(tools, conventions.extension),
+      emitIndex(tools, conventions.imports),
       ...(project.config.tests ? [emitSuite(tools, project.config, conventions)] : []),
     ],
     tools,

@@ -1,6 +1,6 @@
 import type { InputsOf } from "../cache/cache.js";
 import { digest } from "../cache/digest.js";
-import type { ImportExtension } from "../config/config.js";
+import type { ImportStyle } from "../config/conventions.js";
 import type { EmittedFile } from "../emit/file.js";
 import type { ToolContracts } from "../ir/contract.js";
 import { fingerprintOf } from "../ir/recall-contracts.js";
@@ -26,18 +26,18 @@ interface RecalledTool<Facts> {
 export function recallTool<Facts>(
   tool: ToolContracts,
   targets: Targets,
-  extension: ImportExtension,
+  imports: ImportStyle,
   { cache, config }: Project,
   compileTool: (
     tool: ToolContracts,
     targets: Targets,
-    extension: ImportExtension,
+    imports: ImportStyle,
   ) => Facts & { files: EmittedFile[] },
 ): RecalledTool<Omit<Facts, "files">> {
   const name = `tool ${tool.name}`;
   const inputsOf: InputsOf<Remembered<Omit<Facts, "files">>> = ({ asked }) => [
     config,
-    extension,
+    imports,
     tool.versions.map(fingerprintOf),
     asked.map((other) => targets.newestVersionOf(other)),
   ];
@@ -46,7 +46,7 @@ export function recallTool<Facts>(
   if (remembered) {
     return {
       facts: remembered.facts,
-      files: (existing) => intactFiles(remembered, existing) ?? compileTool(tool, targets, extension).files,
+      files: (existing) => intactFiles(remembered, existing) ?? compileTool(tool, targets, imports).files,
     };
   }
 
@@ -59,7 +59,7 @@ export function recallTool<Facts>(
       return targets.newestVersionOf(other);
     },
   };
-  const { files, ...facts } = compileTool(tool, watched, extension);
+  const { files, ...facts } = compileTool(tool, watched, imports);
   const digests = files.map(({ path, text }): [string, string] => [path, digest(text)]);
   cache.keep(name, inputsOf, { facts, files: digests, asked: [...asked] });
   return { facts, files: () => files };

@@ -10,11 +10,21 @@ import { tsconfigFor } from "./tsconfig.js";
 
 export const DENO_FILES = ["deno.json", "deno.jsonc"];
 
+export interface ImportStyle {
+  extension: ImportExtension;
+  /** How a tool's module is loaded when it is first used. */
+  loadsBy: "import" | "require";
+}
+
+const importing = (extension: ImportExtension): ImportStyle => ({ extension, loadsBy: "import" });
+
+export const DEFAULT_IMPORTS = importing("js");
+
 /** What generated code must suit in the project around it. */
 export interface Conventions {
-  /** Of the imports in the generated folder. */
-  extension: ImportExtension;
-  /** Of those in the executors' folder. Absent where the project does not say. */
+  /** In the generated folder. */
+  imports: ImportStyle;
+  /** Of the imports in the executors' folder. Absent where the project does not say. */
   executorExtension?: ImportExtension;
   runner?: TestRunner;
   /** Whether the generated folder's package has `type: module`. */
@@ -24,29 +34,33 @@ export interface Conventions {
 
 export function readConventions(sources: Sources, config: Config): Conventions {
   const findings: Finding[] = [];
-  const extensionIn = (folder: string): ImportExtension | undefined => {
-    if (config.importExtension) return config.importExtension;
+  const runner = testRunnerOf(sources, config);
+  const isModule = (folder: string): boolean => childOf(manifestsOf(sources, folder)[0], "type") === "module";
+  const styleIn = (folder: string): ImportStyle | undefined => {
+    if (config.importExtension) return importing(config.importExtension);
     const [file] = findUp(sources, folder, [...DENO_FILES, "tsconfig.json"]);
     if (file === undefined) return undefined;
-    if (DENO_FILES.includes(posix.basename(file))) return "ts";
+    if (DENO_FILES.includes(posix.basename(file))) return importing("ts");
     const project = tsconfigFor(sources, file, `${folder}/index.ts`, findings);
-    return project && extensionFor(project.config.compilerOptions ?? {});
+    return project && styleFor(project.config.compilerOptions ?? {}, runner === "jest" && !isModule(folder));
   };
   return {
-    extension: extensionIn(config.generated) ?? "js",
-    executorExtension: config.executors ? extensionIn(config.executors) : undefined,
-    runner: testRunnerOf(sources, config),
-    isModule: childOf(manifestsOf(sources, config.generated)[0], "type") === "module",
+    imports: styleIn(config.generated) ?? DEFAULT_IMPORTS,
+    executorExtension: config.executors ? styleIn(config.executors)?.extension : undefined,
+    runner,
+    isModule: isModule(config.generated),
     findings,
   };
 }
 
-function extensionFor(options: TsConfigJson.CompilerOptions): ImportExtension {
-  if (options.rewriteRelativeImportExtensions) return "ts";
+function styleFor(options: TsConfigJson.CompilerOptions, isCommonJsWithJest: boolean): ImportStyle {
   const module = options.module?.toLowerCase() ?? "";
-  if (/^node(1[6-9]|[2-9]\d|next)$/.test(options.moduleResolution?.toLowerCase() ?? module))
-    return options.allowImportingTsExtensions ? "ts" : "js";
+  const followsNode = /^node(1[6-9]|[2-9]\d|next)$/.test(options.moduleResolution?.toLowerCase() ?? module);
+  // Here tsc leaves `import()` as it is, which jest runs only with a flag.
+  if (followsNode && isCommonJsWithJest) return { extension: "none", loadsBy: "require" };
+  if (options.rewriteRelativeImportExtensions) return importing("ts");
+  if (followsNode) return importing(options.allowImportingTsExtensions ? "ts" : "js");
   // Node needs the extension in the ES modules that tsc writes. Turbopack and jest do not take .js for .ts.
   const isEmitted = options.outDir && !options.noEmit && !options.emitDeclarationOnly;
-  return isEmitted && module !== "commonjs" ? "js" : "none";
+  return importing(isEmitted && module !== "commonjs" ? "js" : "none");
 }

@@ -3,7 +3,7 @@ import type { ToolVersion } from "../../runtime/core/tool.js";
 import type { Provider, WireTool } from "../../runtime/core/wire.js";
 import type { Contract } from "../ir/contract.js";
 import { withoutAnnotation } from "../schema/map-schema.js";
-import { Code, literal, stringLiteral } from "./literal.js";
+import { Code, literal } from "./literal.js";
 import { namesOf } from "./names.js";
 
 /** One version of a tool, with what each provider is shown of it. */
@@ -34,7 +34,7 @@ const USUAL_DECLARATION_WIDTH = 44;
 export function printDefinition(
   newest: Contract,
   versions: LoweredVersion[],
-  validatorsSpecifier: string,
+  loadValidators: string,
 ): { constants: Constant[]; definition: string } {
   const constants = new Map<string, Constant>();
   // Providers with the same rules have the very same parts.
@@ -71,7 +71,7 @@ export function printDefinition(
         ]),
       ),
     })),
-    loadValidators: new Code(`() => import(${stringLiteral(validatorsSpecifier)})`),
+    loadValidators: new Code(loadValidators),
   });
   return { constants: [...constants.values()], definition };
 }

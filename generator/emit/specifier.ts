@@ -1,5 +1,7 @@
 import { posix } from "node:path";
 import type { ImportExtension } from "../config/config.js";
+import type { ImportStyle } from "../config/conventions.js";
+import { stringLiteral } from "./literal.js";
 
 /** How one TypeScript file imports another. Both paths start from the same folder. */
 export function specifierOf(importer: string, file: string, extension: ImportExtension): string {
@@ -12,6 +14,12 @@ export function specifierOf(importer: string, file: string, extension: ImportExt
     /\.([cm]?)tsx?$/,
     ".$1js",
   );
+}
+
+/** A function that loads a generated file when it is called. */
+export function loaderOf(importer: string, file: string, { extension, loadsBy }: ImportStyle): string {
+  const specifier = stringLiteral(specifierOf(importer, file, extension));
+  return loadsBy === "require" ? `async () => require(${specifier})` : `() => import(${specifier})`;
 }
 
 /** The kind of extension that an import was written with. */

@@ -7,13 +7,13 @@ import { stringLiteral } from "./literal.js";
 import { specifierOf } from "./specifier.js";
 import type { ToolSummary } from "./summary.js";
 
-export const SUITE_FILE = "contracts.test.ts";
+const SUITE_FILE = "contracts.test.ts";
 
 /** One file for all tools: a test runner takes longer to start a file than to run a tool's tests. */
 export function emitSuite(
   tools: ToolSummary[],
   folders: Config,
-  { runner, extension, isModule }: Conventions,
+  { runner, imports, isModule }: Conventions,
 ): EmittedFile {
   // A folder that holds the generated one is named too, since a file of that name may stand for it.
   const pathTo = (folder: string): string =>
@@ -32,7 +32,7 @@ export function emitSuite(
     node: runner === "node",
     // Whatever the package's type, vitest loads a test as an ES module and jest as CommonJS.
     from: runner === "vitest" || (runner === "node" && isModule) ? "import.meta.filename" : "__filename",
-    index: stringLiteral(specifierOf(SUITE_FILE, "index.ts", extension)),
+    index: stringLiteral(specifierOf(SUITE_FILE, "index.ts", imports.extension)),
     executors: folders.executors && pathTo(folders.executors),
     sandboxes: pathTo(folders.sandboxes),
     replays: pathTo(folders.replays),

@@ -1,12 +1,12 @@
 import { GENERATED_FORMAT } from "../../runtime/core/generated-format.js";
 import renderIndex from "../../templates/index.ts.hbs";
-import type { ImportExtension } from "../config/config.js";
+import type { ImportStyle } from "../config/conventions.js";
 import { type EmittedFile, emitFile } from "./file.js";
 import { propertyKey, stringLiteral } from "./literal.js";
-import { specifierOf } from "./specifier.js";
+import { loaderOf, specifierOf } from "./specifier.js";
 import { type ToolSummary, toolPath } from "./summary.js";
 
-export function emitIndex(tools: ToolSummary[], extension: ImportExtension): EmittedFile {
+export function emitIndex(tools: ToolSummary[], imports: ImportStyle): EmittedFile {
   const sources = new Map<string, Set<string>>();
   for (const { tool, path } of tools.flatMap(({ takesFrom }) => takesFrom)) {
     sources.set(tool, (sources.get(tool) ?? new Set()).add(path));
@@ -22,7 +22,8 @@ export function emitIndex(tools: ToolSummary[], extension: ImportExtension): Emi
       tags: tags.map(stringLiteral).join(", "),
       choices: choices.map(stringLiteral).join(", "),
       converters: converters.map((keys) => `[${keys.map(stringLiteral).join(", ")}]`).join(", "),
-      specifier: stringLiteral(specifierOf("index.ts", toolPath(names), extension)),
+      specifier: stringLiteral(specifierOf("index.ts", toolPath(names), imports.extension)),
+      load: loaderOf("index.ts", toolPath(names), imports),
       exportedTypes: exportedTypes.join(", "),
     })),
   });

@@ -2,7 +2,7 @@ import type { Source } from "../../runtime/core/schema.js";
 import { forEachSchema } from "../../runtime/values/schema-tree.js";
 import renderTool from "../../templates/tool.ts.hbs";
 import renderValidators from "../../templates/validators.ts.hbs";
-import type { ImportExtension } from "../config/config.js";
+import { DEFAULT_IMPORTS, type ImportStyle } from "../config/conventions.js";
 import type { Contract } from "../ir/contract.js";
 import { validatorSource } from "../schema/compile-validator.js";
 import { commentLines, jsDoc } from "./comment.js";
@@ -11,7 +11,7 @@ import { type LoweredVersion, printDefinition } from "./definition.js";
 import { type EmittedFile, emitFile } from "./file.js";
 import { stringLiteral } from "./literal.js";
 import { namesOf, type ToolNames } from "./names.js";
-import { specifierOf } from "./specifier.js";
+import { loaderOf } from "./specifier.js";
 import type { ToolSummary } from "./summary.js";
 import { toolPath } from "./summary.js";
 import { declareTypes, type TypeDeclaration } from "./types.js";
@@ -19,7 +19,7 @@ import { declareTypes, type TypeDeclaration } from "./types.js";
 /** A tool's files. `versions` are oldest first. */
 export function emitTool(
   versions: LoweredVersion[],
-  extension: ImportExtension = "js",
+  imports: ImportStyle = DEFAULT_IMPORTS,
 ): { files: EmittedFile[]; summary: ToolSummary } {
   const contracts = versions.map(({ contract }) => contract);
   const newest = contracts.at(-1) as Contract;
@@ -41,7 +41,7 @@ export function emitTool(
     errorCodes: errorCodes.map(stringLiteral).join(" | ") || "never",
     mediaTypes: newest.policy.attachments?.map(mediaTypeOf).join(" | ") ?? "never",
     purposeDoc: jsDoc(commentLines(newest.purpose)),
-    ...printDefinition(newest, versions, specifierOf(toolPath(names), validatorsPath, extension)),
+    ...printDefinition(newest, versions, loaderOf(toolPath(names), validatorsPath, imports)),
   });
   const validators = renderValidators({
     versions: contracts.map(({ version, input, output }) => ({

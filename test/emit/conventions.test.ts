@@ -20,7 +20,7 @@ function project(files) {
 function endingsIn(folder) {
   const texts = Object.entries(readFiles(folder)).filter(([path]) => path.endsWith(".ts"));
   const imports = texts.flatMap(([, text]) => [
-    ...text.matchAll(/(?:from |import\()["']\.\.?\/.*?(\.[jt]s)?["']/g),
+    ...text.matchAll(/(?:from |import\(|require\()["']\.\.?\/.*?(\.[jt]s)?["']/g),
   ]);
   return [...new Set(imports.map(([, ending]) => ending ?? ""))];
 }
@@ -44,6 +44,11 @@ describe("imports", () => {
       { "tsconfig.json": options({ module: "node20", allowImportingTsExtensions: true }) },
     ],
     ["rewritten extensions", ".ts", { "tsconfig.json": options({ rewriteRelativeImportExtensions: true }) }],
+    [
+      "nodenext under jest",
+      "",
+      { "tsconfig.json": NODE, "package.json": { devDependencies: { jest: "30" } } },
+    ],
     ["deno.json", ".ts", { "deno.json": {}, "tsconfig.json": BUNDLER }],
     ["deno.jsonc", ".ts", { "deno.jsonc": "// Nothing yet.\n{}" }],
     ["an empty file", "", { "tsconfig.json": "" }],
@@ -136,7 +141,7 @@ describe("imports", () => {
       "a missing base after a sound one",
       { "tsconfig.json": { extends: ["./gone", "./a"] }, "a.json": { extends: "./b" }, "b.json": {} },
       "tsconfig.json",
-      2,
+      3,
       "./gone",
     ],
     ["a circle", { "tsconfig.json": { extends: "./tsconfig.json" } }, "tsconfig.json", 2, "Circularity"],

@@ -7,7 +7,6 @@ import { application, succeed } from "./application.js";
 import { filled, OUTCOME, program, REFUND, SANDBOXES, TYPESCRIPT } from "./desk.js";
 
 let root = "";
-let stub = "";
 const node = (...args) => succeed(root, process.execPath, ...args);
 
 beforeAll(() => {
@@ -39,8 +38,9 @@ function generateFor(options) {
   writeFiles(root, { "tsconfig.json": { compilerOptions, exclude: ["app.test.ts", "out"] } });
   rmSync(join(root, "executors"), { recursive: true, force: true });
   succeed(root, "npx", "--no", "toolc", "generate");
-  stub = readFileSync(join(root, "executors/refund.ts"), "utf8");
+  const stub = readFileSync(join(root, "executors/refund.ts"), "utf8");
   writeFiles(root, { "executors/refund.ts": filled(stub) });
+  return stub;
 }
 
 function jest(...args) {
@@ -62,11 +62,11 @@ function jest(...args) {
   };
 }
 
-// The package's own declarations are checked too.
+// The first has the old resolution, which knows no `exports`, and checks the package's own declarations too.
 test.each([
   ["typescript-5", { module: "commonjs" }],
-  ["typescript-5", { module: "node16" }],
-  ["typescript", { module: "CommonJS" }],
+  ["typescript-5", { module: "node16", skipLibCheck: true }],
+  ["typescript", { module: "CommonJS", skipLibCheck: true }],
 ])("%s with %j compiles it, and Node runs it", (compiler, options) => {
   generateFor(options);
   node(`node_modules/${compiler}/bin/tsc`);
@@ -94,6 +94,7 @@ describe("jest, with no flag", () => {
   );
 
   test("names the promise that an executor breaks", () => {
+    const stub = generateFor({ module: "commonjs", isolatedModules: true });
     const early = stub.replace("throw", "(_ctx.context as string[]).push('early');\nthrow");
     writeFiles(root, { "executors/refund.ts": filled(early) });
     const { failed, output } = jest("generated", "-t", "sandbox");
