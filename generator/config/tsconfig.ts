@@ -96,6 +96,12 @@ const EXPECTED: [path: string, types: string[]][] = [
   ["exclude", ["array"]],
 ];
 
+/** Loose enough for later versions of the same kinds. A misspelt value must not pass for a bundler's. */
+const KNOWN_VALUES = {
+  module: /^(none|commonjs|amd|umd|system|preserve|(es|node)(\d+|next))$/i,
+  moduleResolution: /^(classic|bundler|node(\d*|next))$/i,
+};
+
 function checkFile(sources: Sources, file: string): Finding[] {
   const { text, failure } = sources.open(file);
   if (failure) return [failure];
@@ -119,6 +125,11 @@ function checkFile(sources: Sources, file: string): Finding[] {
         `${path ? `\`${path}\`` : "This file"} must be of type ${types.join(" or ")}.`,
         node.offset,
       );
+  }
+  for (const [key, known] of Object.entries(KNOWN_VALUES)) {
+    const node = findNodeAtLocation(tree, ["compilerOptions", key]);
+    if (node?.type === "string" && !known.test(node.value))
+      return fault(`${JSON.stringify(node.value)} is not a value of \`${key}\`.`, node.offset);
   }
   const pathless = findNodeAtLocation(tree, ["references"])?.children?.find(
     (reference) => findNodeAtLocation(reference, ["path"])?.type !== "string",

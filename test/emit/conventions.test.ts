@@ -153,6 +153,13 @@ describe("imports", () => {
       "`compilerOptions.module`",
     ],
     ["a reference with no path", { "tsconfig.json": { references: ["./a"] } }, "tsconfig.json", 3, "`path`"],
+    [
+      "a misspelt value",
+      { "tsconfig.json": options({ module: "nodenext " }) },
+      "tsconfig.json",
+      3,
+      "`module`",
+    ],
   ])("are not guessed from a tsconfig with %s", async (_, files, file, line, words) => {
     const root = project(files);
     expect((await generate({ root })).diagnostics).toMatchObject([
