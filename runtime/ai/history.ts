@@ -1,4 +1,5 @@
 import type { AssistantModelMessage, ModelMessage, ToolApprovalStatus, ToolResultPart } from "ai";
+import { deciderOf } from "../frameworks/approver.js";
 import type { ToolCall } from "../gateway/api/index.js";
 import { findNote } from "./notes.js";
 import { partFor, Round } from "./round.js";
@@ -131,8 +132,4 @@ function isContinued(messages: readonly ModelMessage[], index: number, order: re
 
 function assistantParts({ role, content }: ModelMessage): AssistantPart[] {
   return role === "assistant" && typeof content !== "string" ? content : [];
-}
-
-function deciderOf({ host, approver }: Link): string {
-  return approver ?? host.info.principal.id;
 }

@@ -1,4 +1,4 @@
-import { checkToolCount, choiceFor } from "../gateway/api/showing.js";
+import { requestSettings } from "../frameworks/request.js";
 import { withFilesPlaced } from "./attachments.js";
 import { restored } from "./prompt.js";
 import { withProviderOptions } from "./provider-options.js";
@@ -12,21 +12,17 @@ export function requestFor(
   model: { provider: string; modelId: string },
 ): ModelRequest {
   const { host } = link;
-  const type = choiceFor(model.modelId, host.toolChoice);
-  const { provider, signal } = host.info;
-  const { abortSignal } = request;
-  const rules = host.listTools()[0]?.request;
-  checkToolCount(String(provider), request.tools?.length ?? 0, rules?.maxTools);
-  // Other providers refuse a forced call with some models or schemas.
-  const mayForce = (): boolean =>
-    provider?.startsWith("openai") === true &&
-    request.toolChoice?.type === "auto" &&
-    rules?.forcedChoice !== false;
+  const { toolChoice, signal } = requestSettings(host, {
+    model: model.modelId,
+    toolCount: request.tools?.length ?? 0,
+    isAuto: request.toolChoice?.type === "auto",
+    signal: request.abortSignal,
+  });
   return {
     ...request,
     tools: withProviderOptions(request.tools, host, model.provider),
     prompt: restored(request.prompt).flatMap((message) => withFilesPlaced(message, link, model.modelId)),
-    toolChoice: type === "none" || (type === "required" && mayForce()) ? { type } : request.toolChoice,
-    abortSignal: signal && abortSignal ? AbortSignal.any([signal, abortSignal]) : (signal ?? abortSignal),
+    toolChoice: toolChoice ? { type: toolChoice } : request.toolChoice,
+    abortSignal: signal,
   };
 }

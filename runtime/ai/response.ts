@@ -1,3 +1,4 @@
+import { argumentText, matchCalls } from "../frameworks/calls.js";
 import type { Ending } from "../gateway/api/index.js";
 import type { HostedCall, ReadResponse } from "../gateway/host.js";
 import type { CallPart, ModelResponse, StreamPart } from "./types.js";
@@ -34,25 +35,27 @@ export function withReadCalls<P extends Part>(
   { calls }: ReadResponse,
   isOthers: (name: string) => boolean,
 ): (P | ClientCall)[] {
-  const unmatched = new Set(calls);
-  const take = (isIt: (call: HostedCall) => boolean): HostedCall | undefined => {
-    const call = [...unmatched].find(isIt);
-    if (call) unmatched.delete(call);
-    return call;
-  };
-  // Where the server gave no id, the SDK and the reader have each made one up.
-  const byId = parts.map((part) => part.type === "tool-call" && take(({ id }) => id === part.toolCallId));
+  const parsed = parts.map((part) =>
+    part.type === "tool-call"
+      ? { id: part.toolCallId, name: part.providerExecuted ? undefined : part.toolName }
+      : undefined,
+  );
+  const { matches, lost } = matchCalls(parsed, calls, isOthers);
   const kept = parts.flatMap((part, index): (P | ClientCall)[] => {
-    if (!isClientCall(part)) return [part];
-    const call = byId[index] || take(({ name }) => part.toolName.includes(name));
-    if (isOthers(part.toolName)) return [part];
+    if (!isClientCall(part) || isOthers(part.toolName)) return [part];
+    const call = matches[index];
     return call ? [{ ...part, ...partOf(call), toolCallId: part.toolCallId }] : [];
   });
-  const lost = [...unmatched].filter(({ name, fault }) => !isOthers(name) && fault !== "unsupported");
   return [...kept, ...lost.map(partOf)];
 }
 
-function partOf({ id, name, arguments: sent = "", fault }: HostedCall): ClientCall {
-  const input = typeof sent === "string" ? sent : JSON.stringify(sent);
-  return { type: "tool-call", toolCallId: id, toolName: name, input, ...(fault && { fault }) };
+function partOf(call: HostedCall): ClientCall {
+  const { id, name, fault } = call;
+  return {
+    type: "tool-call",
+    toolCallId: id,
+    toolName: name,
+    input: argumentText(call),
+    ...(fault && { fault }),
+  };
 }

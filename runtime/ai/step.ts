@@ -1,16 +1,11 @@
-import { hash } from "node:crypto";
+import { uniqueId } from "../frameworks/calls.js";
+import { concludeOrStop, endingWithoutCalls } from "../frameworks/ending.js";
 import type { Ending, HandleOptions, TaskBase } from "../gateway/api/index.js";
 import type { CheckedTurn, TaskHost } from "../gateway/host.js";
 import { noteOf } from "./notes.js";
 import { type ClientCall, endingOf, isClientCall, type Part, withReadCalls } from "./response.js";
 import { Round } from "./round.js";
 import type { CallPart, ModelRequest, ModelResponse, NotePart } from "./types.js";
-
-const TOOL_MISSING = { code: "REQUIRED_TOOL_MISSING", message: "The model did not call a required tool." };
-const CALL_BOTCHED = {
-  code: "RESPONSE_INCOMPLETE",
-  message: "The model meant to call a tool, but made no real call.",
-};
 
 /** What the steps of one `aiTools` share. */
 export interface Link extends Pick<HandleOptions, "onCall" | "onProgress"> {
@@ -75,7 +70,10 @@ export class Step {
         isOurs &&
         (this.#hasStreamedCall || !host.findTool(toolName) || (await host.hasPrerequisites(toolName)));
       this.#hasStreamedCall ||= isOurs;
-      this.#streamed.set(id, [...(this.#streamed.get(id) ?? []), { id: this.#uniqueId(id), mayWait }]);
+      this.#streamed.set(id, [
+        ...(this.#streamed.get(id) ?? []),
+        { id: uniqueId(id, this.#link.usedIds), mayWait },
+      ]);
     }
     return this.#streamed.get(id)?.at(-1) ?? { id, mayWait: false };
   }
@@ -104,7 +102,7 @@ export class Step {
     this.isLast ||= ending === "refused";
     const turn = await this.#check(ending, calls, facts);
     if (calls.length === 0) {
-      await this.#conclude(turn, ending);
+      await concludeOrStop(this.#link.host, turn, ending);
       return { parts };
     }
     const mayRun = ending === "calls";
@@ -137,29 +135,17 @@ export class Step {
   }
 
   #idOf({ toolCallId }: CallPart): string {
-    return this.#streamed.get(toolCallId)?.shift()?.id ?? this.#uniqueId(toolCallId);
-  }
-
-  /** Some servers leave ids blank or repeat them, and a new call would pass for the redelivery of an old one. */
-  #uniqueId(given: string): string {
-    const { usedIds } = this.#link;
-    const id =
-      given.trim() !== "" && !usedIds.has(given)
-        ? given
-        : hash("sha256", JSON.stringify([given, usedIds.size])).slice(0, 9);
-    usedIds.add(id);
-    return id;
+    return this.#streamed.get(toolCallId)?.shift()?.id ?? uniqueId(toolCallId, this.#link.usedIds);
   }
 
   /** The ending as it concerns the gateway's own `calls`. */
   #endingOf(ending: Ending, all: readonly CallPart[], calls: readonly CallPart[]): Ending {
-    if (calls.length === 0 && (ending === "calls" || ending === "finished"))
-      return all.length > 0 ? "paused" : "finished";
+    if (calls.length === 0) return endingWithoutCalls(ending, all.length > 0);
     const { toolChoice } = this.#request;
     // The SDK discards a response that ignores the application's choice of tool, so nobody must be asked about it.
     const isDiscarded =
       toolChoice?.type === "tool" && !all.some(({ toolName }) => toolName === toolChoice.toolName);
-    return calls.length > 0 && isDiscarded ? "malformed" : ending;
+    return isDiscarded ? "malformed" : ending;
   }
 
   #check(
@@ -184,13 +170,5 @@ export class Step {
       onCall,
       onProgress,
     });
-  }
-
-  /** The SDK's loop ends with an answer, so the model cannot be reminded of what it left undone. */
-  async #conclude(turn: CheckedTurn, ending: Ending): Promise<void> {
-    const { host } = this.#link;
-    const { next, prompt } = await turn.end();
-    if (next !== "continue" || !prompt) return;
-    await host.stop(ending === "finished" && host.toolChoice === "required" ? TOOL_MISSING : CALL_BOTCHED);
   }
 }

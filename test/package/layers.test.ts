@@ -104,12 +104,12 @@ test("only the command reaches past the runtime's types and values", () => {
   expect(reaching).toEqual([]);
 });
 
-const ADAPTERS = ["runtime/ai", "runtime/agents", "runtime/langchain", "runtime/mcp"];
+const ADAPTERS = ["runtime/ai", "runtime/agents", "runtime/langchain", "runtime/mcp", "runtime/frameworks"];
 
 test.each(ADAPTERS.filter((folder) => existsSync(join(repository, folder))))(
   "%s imports only the gateway's host and api",
   (adapter) => {
-    const allowed = [`${adapter}/`, "runtime/gateway/host.ts", "runtime/gateway/api/"];
+    const allowed = [`${adapter}/`, "runtime/frameworks/", "runtime/gateway/host.ts", "runtime/gateway/api/"];
     expect(importsOf(adapter).filter(({ to }) => !allowed.some((start) => to.startsWith(start)))).toEqual([]);
   },
 );
