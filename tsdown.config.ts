@@ -17,6 +17,7 @@ export default defineConfig({
     host: "runtime/gateway/host.ts",
     mcp: "runtime/mcp/index.ts",
     ai: "runtime/ai/index.ts",
+    agents: "runtime/agents/index.ts",
   },
   platform: "node",
   target: "node20.19",

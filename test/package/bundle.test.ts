@@ -22,7 +22,7 @@ function reachedFrom(file, imports = ANY_IMPORT, texts = new Map()) {
   return texts;
 }
 
-it.each(["runtime", "testing", "ledger", "postgres", "host", "mcp", "ai"])(
+it.each(["runtime", "testing", "ledger", "postgres", "host", "mcp", "ai", "agents"])(
   "keeps the compiler out of toolc/%s",
   (entry) => {
     const modules = [...reachedFrom(join(dist, `${entry}.js`)).values()].flatMap(modulesIn);
