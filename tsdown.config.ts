@@ -17,6 +17,7 @@ const modules = {
     host: "runtime/gateway/host.ts",
     mcp: "runtime/mcp/index.ts",
     ai: "runtime/ai/index.ts",
+    agents: "runtime/agents/index.ts",
     langchain: "runtime/langchain/index.ts",
   },
   platform: "node",

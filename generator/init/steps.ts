@@ -21,7 +21,7 @@ export function nextSteps(root: string, contractsStep: string): string[] {
 export function starterSteps(root: string, main: string | undefined, contractsStep: string): string[] {
   const sources = new Sources(root);
   const { config } = loadConfig(sources);
-  const run = isDeno(sources) ? "deno run --allow-read --allow-write --allow-env" : "npx tsx";
+  const run = isDeno(sources) ? "deno run --allow-all" : "npx tsx";
   const firstCall = main
     ? [...setUpSteps(sources, config, ["tsx"]), `Make a first call: ${run} ${main}`]
     : [];

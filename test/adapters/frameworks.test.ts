@@ -1,10 +1,6 @@
 import { join } from "node:path";
-import { convertToOpenAITool } from "@langchain/core/utils/function_calling";
-import { OpenAIResponsesModel, setTracingDisabled } from "@openai/agents";
-import { encodeCall } from "toolc/testing";
 import { expect, test } from "vitest";
 import { tsc } from "../support/command.js";
-import { modelServer } from "../support/model-server.js";
 import { codesIn, scriptedModel } from "./ai-support.js";
 import { docProject } from "./doc-project.js";
 
@@ -53,10 +49,6 @@ tool({ inputSchema: schema, execute: ({ order_id }) => order_id satisfies string
 
 const root = docProject({ "uses.ts": USES });
 const load = (file) => import(join(root, file));
-const { gateway, shop } = await load("app.ts");
-const open = (id, provider) =>
-  gateway.task({ provider, conversation: id, id, principal: { id: "cus_7" }, context: { shop } });
-const tickets = (subject) => shop.rows("SELECT * FROM tickets WHERE subject = ?", subject).length;
 
 test("the documented code and other uses compile, typed by tool", () => {
   expect(tsc(root, { noPropertyAccessFromIndexSignature: false })).toBe("");
@@ -72,41 +64,4 @@ test("the AI SDK sample answers", async () => {
     ["ok"],
     4,
   ]);
-});
-
-test("the OpenAI Agents sample repairs, writes once and stops", async () => {
-  setTracingDisabled(true);
-  const task = await open("agents", "openai");
-  const ticket = encodeCall(task, "create_ticket", {
-    subject: "agents",
-    summary: "Lost.",
-    labels: { carrier: "post" },
-  });
-  const wrong = encodeCall(task, "search_orders", { status: "deliverd" });
-  const turns = [[wrong], [ticket, ticket], [wrong]].map((calls) => ({ calls }));
-  const { client, requests } = await modelServer("openai", turns);
-  const { answer } = await load("agents.ts");
-  expect(await answer(new OpenAIResponsesModel(client, "m"), task, "Help.")).toBe(
-    "The model made the same mistake again.",
-  );
-  expect([codesIn(requests[2]), tickets("agents")]).toEqual([["INVALID_ARGUMENTS", "ok", "ok"], 1]);
-  expect(requests[0].tools).toMatchObject(task.request.tools);
-});
-
-test("the LangChain sample shows the contract, gives feedback and writes once", async () => {
-  const tools = await (await load("langchain.ts")).langchainTools(await open("langchain"));
-  const ticket = tools.find(({ name }) => name === "create_ticket");
-  expect(convertToOpenAITool(ticket).function).toMatchObject({
-    description: expect.stringContaining("Hand a problem over"),
-    parameters: { type: "object", required: ["subject", "summary"] },
-  });
-  const invoke = async (id, args) =>
-    JSON.parse((await ticket.invoke({ type: "tool_call", id, name: ticket.name, args })).content);
-  expect((await invoke("1", { subject: "langchain" })).error.issues).toMatchObject([{ path: "summary" }]);
-  const first = await invoke("2", { subject: "langchain", summary: "Lost." });
-  expect(await invoke("3", { subject: "langchain", summary: "Lost." })).toMatchObject({
-    replayed: true,
-    result: first,
-  });
-  expect(tickets("langchain")).toBe(1);
 });

@@ -41,6 +41,18 @@ test("a checked turn runs nothing until it is asked to, and each call at most on
   expect(events.map(({ type }) => type)).toEqual(["call", "call", "call", "turn"]);
 });
 
+test("calls that are resumed elsewhere do not overtake an earlier write whose outcome is unknown", async () => {
+  const { open, ran } = testGateway(tools, { ping: () => Promise.reject(new Error("The line is dead.")) });
+  const calls = [call("a", "ping"), { id: "b", name: "refund", arguments: { cents: 1 } }];
+  const first = await hostTask(await open()).checkTurn({ id: "r1", ending: "calls", calls });
+  const { ticket, ...plan } = await first.plan();
+  expect(plan).toEqual({ ready: ["a"], waiting: [], held: ["b"] });
+  await first.runCall("a");
+  const { turn } = await hostTask(await open()).resume(ticket);
+  expect((await turn.plan()).ready).toEqual(["b"]);
+  expect([brief(await turn.runCall("b")), ran()]).toEqual(["rejected NOT_RUN", ["ping"]]);
+});
+
 test("anything but a task or a gateway is refused by name", () => {
   const { open } = testGateway(tools);
   expect(() => hostTask(open())).toThrow("`await gateway.task()`");

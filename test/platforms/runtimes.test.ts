@@ -5,9 +5,6 @@ import { run } from "../support/command.js";
 import { tempDirectory } from "../support/project.js";
 import { FIRST_VISIT, SECOND_VISIT, shopApplication } from "./shop.js";
 
-// Needed for as long as generated imports name `.js` files that do not exist.
-const DENO_IMPORTS = ["--sloppy-imports"];
-
 const MAIN = `
 import { memoryLedger, sqliteLedger } from "toolc/runtime";
 import { postgresLedger } from "toolc/postgres";
@@ -22,7 +19,7 @@ visit(gateway, "c1")
 
 let root = "";
 const program = (name) => join(root, "node_modules/.bin", name);
-const deno = (...flags) => [program("deno"), "run", ...flags, ...DENO_IMPORTS, "main.js"];
+const deno = (...flags) => [program("deno"), "run", ...flags, "main.js"];
 
 /** Runs a command that must warn of nothing. */
 function quietly([command, ...args], env = {}) {
@@ -36,7 +33,7 @@ function quietly([command, ...args], env = {}) {
 }
 
 beforeAll(() => {
-  root = shopApplication({ "main.js": MAIN }, ["esbuild@0.28.2", "bun@1.5.0", "deno@2.9.6"]);
+  root = shopApplication({ "main.js": MAIN, "deno.json": {} }, ["esbuild@0.28.2", "bun@1.5.0", "deno@2.9.6"]);
   const bundle = [program("esbuild"), "main.js", "--bundle", "--platform=node", "--log-level=warning"];
   quietly([...bundle, "--format=esm", "--outfile=out/main.mjs"]);
   quietly([...bundle, "--format=cjs", "--outfile=out/main.cjs"]);

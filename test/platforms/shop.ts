@@ -9,7 +9,7 @@ const order = { type: "string", pattern: "^(?!ord_0)ord_\\d+$" };
 const SHOP = `
 import { hostTask } from "toolc/host";
 import { createGateway } from "toolc/runtime";
-import { tools } from "./generated/index.js";
+import { tools } from "./generated/index.ts";
 
 export function openShop(ledger, options = {}) {
   const executors = {

@@ -8,7 +8,7 @@ import type { Dispatcher } from "./dispatcher.js";
 import { Gathering } from "./gathering.js";
 import { PendingCalls } from "./pending-calls.js";
 import { noteSkipped, type SortedCalls, sortCalls } from "./plan.js";
-import { decide, offerFor, seal, type Ticket } from "./ticket.js";
+import { type CallPlace, decide, offerFor, placeOf, seal, type Ticket } from "./ticket.js";
 
 /** A turn whose calls a framework starts, each at a time of its own choosing. */
 export class HostedCalls implements CheckedTurn {
@@ -18,13 +18,21 @@ export class HostedCalls implements CheckedTurn {
   /** Those that no plan has yet made ready, or asked about. */
   #unplanned: readonly CheckedCall[];
   #waiting: readonly string[];
+  /** Writes of this turn that were left to whoever made its ticket. */
+  #earlier: readonly CallPlace[];
 
-  constructor(dispatcher: Dispatcher, pending: PendingCalls, waiting: readonly string[] = []) {
+  constructor(
+    dispatcher: Dispatcher,
+    pending: PendingCalls,
+    waiting: readonly string[] = [],
+    earlier: readonly CallPlace[] = [],
+  ) {
     this.#dispatcher = dispatcher;
     this.#pending = pending;
     this.#gathering = new Gathering(pending.calls);
     this.#unplanned = pending.calls.filter(({ sent }) => !waiting.includes(sent.id));
     this.#waiting = waiting;
+    this.#earlier = earlier;
     if (waiting.length > 0) this.#gathering.expect(waiting);
   }
 
@@ -35,7 +43,12 @@ export class HostedCalls implements CheckedTurn {
   plan({ approvedRunFirst = false } = {}): Promise<Plan> {
     return this.#during(async () => {
       const isUnstarted = (call: CheckedCall): boolean => this.#pending.isUnstarted(call);
-      await noteSkipped(this.#waiting.map((id) => this.#find(id)).filter(isUnstarted));
+      const skipped = this.#waiting.map((id) => this.#find(id)).filter(isUnstarted);
+      await noteSkipped(this.#dispatcher.session, this.#pending.state, [
+        ...this.#earlier,
+        ...skipped.map(placeOf),
+      ]);
+      this.#earlier = [];
       const sorted = await sortCalls(this.#unplanned.filter(isUnstarted), approvedRunFirst);
       this.#waiting = idsOf(sorted.waiting.map(({ call }) => call));
       const [ready, held] = [idsOf(sorted.ready), idsOf(sorted.held)];
@@ -69,7 +82,7 @@ export class HostedCalls implements CheckedTurn {
     return this.#during(async () => {
       const call = this.#find(id);
       if (await decide(call.session, call.deliveryId(), "denied", by)) return this.#pending.runOne(call);
-      await noteSkipped([call]);
+      await noteSkipped(call.session, call.turn, [placeOf(call)]);
       return undefined;
     });
   }
@@ -98,8 +111,9 @@ export class HostedCalls implements CheckedTurn {
       calls: calls.flatMap((call) => {
         const waits = waiting.some((one) => one.call === call);
         if (call.failure || !(waits || held.includes(call))) return [];
-        return { ...call.sent, tool: call.offer.tool, delivery: call.deliveryId(), waits };
+        return { ...call.sent, ...placeOf(call), waits };
       }),
+      earlier: ready.filter(({ failure, tool }) => !failure && tool?.writes).map(placeOf),
       outcomes: [...state.outcomes, ...refused],
       forLaterWrites: state.forLaterWrites,
     });
@@ -136,7 +150,7 @@ export async function resumeTurn(
   );
   const waiting = ticket.calls.filter(({ waits }) => waits).map(({ id }) => id);
   const pending = new PendingCalls(dispatcher, state, { ending: "calls" }, checked, ticket.provider);
-  return { turn: new HostedCalls(dispatcher, pending, waiting), calls, waiting };
+  return { turn: new HostedCalls(dispatcher, pending, waiting, ticket.earlier), calls, waiting };
 }
 
 function idsOf(calls: readonly CheckedCall[]): string[] {

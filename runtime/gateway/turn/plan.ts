@@ -7,8 +7,10 @@ import { askAhead } from "../call/hooks.js";
 import { raiseApproval } from "../call/pipeline.js";
 import type { Answer } from "../state/answer.js";
 import type { CheckedCall, ValidCall } from "../state/call.js";
-import { withView } from "../state/turn.js";
+import type { Session } from "../state/session.js";
+import { type TurnState, withView } from "../state/turn.js";
 import { dependsOn, inRunningOrder } from "./scheduler.js";
+import type { CallPlace } from "./ticket.js";
 
 /** What can be done now with a turn's calls. Each list is in running order. */
 export interface SortedCalls {
@@ -44,16 +46,22 @@ export async function sortCalls(
   return { ready: ordered.filter((call) => !later.has(call)), waiting, held };
 }
 
-/** Lets the ledger say what it means for later calls that these were asked about, and then not started here. */
-export async function noteSkipped(calls: readonly CheckedCall[]): Promise<void> {
-  for (const { session, turn, offer, deliveryId } of calls) {
-    const transaction = new Transaction(session.services.ledger);
-    await transaction.load([callKey(deliveryId())]);
-    const record = transaction.getCall(deliveryId());
-    if (offer)
-      turn.outcomes.set(offer.tool, record?.state === "succeeded" && turn.outcomes.get(offer.tool) !== false);
+/** Lets the ledger say what it means for later calls that these were not started here. */
+export async function noteSkipped(
+  session: Session,
+  turn: TurnState,
+  calls: readonly CallPlace[],
+): Promise<void> {
+  if (calls.length === 0) return;
+  const transaction = new Transaction(session.services.ledger);
+  await transaction.load(calls.map(({ delivery }) => callKey(delivery)));
+  for (const { tool, delivery } of calls) {
+    const record = transaction.getCall(delivery);
+    turn.outcomes.set(tool, record?.state === "succeeded" && turn.outcomes.get(tool) !== false);
     if (record?.state === "pending_approval") turn.held = true;
-    if (isClaimed(record) && isUnsettled(record)) turn.forLaterWrites ??= NOT_RUN;
+    const isUnknown =
+      record?.refusal?.error.code === "OUTCOME_UNKNOWN" || (isClaimed(record) && isUnsettled(record));
+    if (isUnknown) turn.forLaterWrites ??= NOT_RUN;
   }
 }
 

@@ -5,10 +5,20 @@ import { Transaction } from "../../ledger/transaction.js";
 import type { Failure } from "../api/failures.js";
 import type { AbandonedCall } from "../api/host.js";
 import type { ToolCall } from "../api/index.js";
-import { salted } from "../state/call.js";
+import { type CheckedCall, salted } from "../state/call.js";
 import type { Session } from "../state/session.js";
 import { versionOf } from "../tools/catalogue.js";
 import type { Offer } from "../tools/offers.js";
+
+/** Where the ledger has a call's record, if it has one. */
+export interface CallPlace {
+  tool: string;
+  delivery: string;
+}
+
+export function placeOf({ offer, sent, deliveryId }: CheckedCall): CallPlace {
+  return { tool: offer?.tool ?? sent.name, delivery: deliveryId() };
+}
 
 /** The rest of a turn that waits. It travels in a framework's state or a client's history, so it is sealed. */
 export interface Ticket {
@@ -17,7 +27,9 @@ export interface Ticket {
   /** Whose form the arguments have. */
   provider: Provider | undefined;
   model: string | undefined;
-  calls: (ToolCall & { tool: string; delivery: string; waits: boolean })[];
+  calls: (ToolCall & CallPlace & { waits: boolean })[];
+  /** The writes before them that had yet to run. */
+  earlier: CallPlace[];
   outcomes: [tool: string, succeeded: boolean][];
   forLaterWrites: Failure | undefined;
 }
