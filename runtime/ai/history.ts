@@ -1,5 +1,6 @@
 import type { AssistantModelMessage, ModelMessage, ToolApprovalStatus, ToolResultPart } from "ai";
 import { deciderOf } from "../frameworks/approver.js";
+import { INTERRUPTED } from "../frameworks/calls.js";
 import type { ToolCall } from "../gateway/api/index.js";
 import { findNote } from "./notes.js";
 import { partFor, Round } from "./round.js";
@@ -10,6 +11,8 @@ import type { Link } from "./step.js";
 type AssistantPart = Exclude<AssistantModelMessage["content"], string>[number];
 
 const NEVER_ASKED = "No approval was asked for this call in this task, so it was not run.";
+const PARTLY_ANSWERED =
+  "Only some of this turn's requests for approval have a response, so nothing was run. Answer them all, then call the SDK again.";
 const NEVER_ANSWERED = "Nobody approved this action before the conversation went on, so it was not done.";
 
 /** The calls that the history's last message approves or denies. */
@@ -43,10 +46,17 @@ export async function resume(link: Link, messages: readonly ModelMessage[]): Pro
     messages.findLast(({ role }) => role !== "tool"),
   );
   const resumed = pause && (await host.resume(pause.ticket, { onCall, onProgress }));
-  for (const { call, approved } of respondedTo(messages)) {
+  const responses = respondedTo(messages);
+  const answered = [...responses.map(({ call }) => call.id), ...resultIds(messages)];
+  // The SDK would run the approved calls, ahead of the others, and only then throw.
+  if (responses.length > 0 && resumed?.waiting.some((id) => !answered.includes(id)))
+    throw new TypeError(PARTLY_ANSWERED);
+  for (const { call, approved } of responses) {
     if (approved || !host.findTool(call.name)) continue;
-    if (resumed?.waiting.includes(call.id)) await resumed.turn.decline(call.id, deciderOf(link));
-    else {
+    if (resumed?.waiting.includes(call.id)) {
+      const answer = await resumed.turn.decline(call.id, deciderOf(link));
+      if (answer?.state === "succeeded") link.told.set(call.id, answer.result);
+    } else {
       const approval = await host.findApproval(call);
       if (approval && (await host.decide(approval, "denied", deciderOf(link))))
         await host.call(call, { onCall });
@@ -69,17 +79,19 @@ export async function admit(
 
 /**
  * Declines what was still waiting when the conversation went on, and gives each such call a result. The SDK would
- * throw on it or, for UI messages, drop it and leave the model to think that it was never made.
+ * throw on it or, for UI messages, drop it and leave the model to think that it was never made. A call that an abort
+ * has left without a result gets one too.
  */
 export async function withUnansweredDeclined(link: Link, messages: ModelMessage[]): Promise<ModelMessage[]> {
   const toolParts = messages.flatMap((message) => (message.role === "tool" ? message.content : []));
-  const settled = new Set(toolParts.flatMap((part) => (part.type === "tool-result" ? part.toolCallId : [])));
+  const settled = new Set(resultIds(messages));
   const responded = new Set(
     toolParts.flatMap((part) => (part.type === "tool-approval-response" ? part.approvalId : [])),
   );
   const mended = messages.map((message) => [message]);
   // From the end, since a later pause of one turn knows more of its calls.
-  for (let index = messages.findLastIndex(({ role }) => role !== "tool") - 1; index >= 0; index--) {
+  const last = messages.findLastIndex(({ role }) => role !== "tool");
+  for (let index = last; index >= 0; index--) {
     const message = messages[index] as ModelMessage;
     const parts = assistantParts(message);
     const calls = parts.filter((part) => part.type === "tool-call");
@@ -92,7 +104,7 @@ export async function withUnansweredDeclined(link: Link, messages: ModelMessage[
 
     const pause = findNote("pause", message);
     const isOpen = pause?.calls.some(({ toolCallId }) => !settled.has(toolCallId));
-    if (pause && isOpen && !isContinued(messages, index, pause.order)) {
+    if (index < last && pause && isOpen && !isContinued(messages, index, pause.order)) {
       for (const call of await link.host.abandon(pause.ticket, deciderOf(link))) {
         if (settled.has(call.id)) continue;
         settle(call.id, call.name, call.result);
@@ -105,15 +117,12 @@ export async function withUnansweredDeclined(link: Link, messages: ModelMessage[
           });
       }
     }
-    for (const part of parts) {
-      if (
-        part.type !== "tool-approval-request" ||
-        responded.has(part.approvalId) ||
-        settled.has(part.toolCallId)
-      )
-        continue;
-      const { toolName = "" } = calls.find(({ toolCallId }) => toolCallId === part.toolCallId) ?? {};
-      if (link.host.findTool(toolName)) settle(part.toolCallId, toolName, NEVER_ANSWERED);
+    const requests = parts.filter((part) => part.type === "tool-approval-request");
+    for (const { toolCallId: id, toolName, providerExecuted } of calls) {
+      if (settled.has(id) || providerExecuted || !link.host.findTool(toolName)) continue;
+      const request = requests.find(({ toolCallId }) => toolCallId === id);
+      if (!request || responded.has(request.approvalId)) settle(id, toolName, INTERRUPTED);
+      else if (index < last) settle(id, toolName, NEVER_ANSWERED);
     }
     if (results.length > 0)
       mended[index] = [
@@ -128,6 +137,11 @@ export async function withUnansweredDeclined(link: Link, messages: ModelMessage[
 function isContinued(messages: readonly ModelMessage[], index: number, order: readonly string[]): boolean {
   const next = messages.slice(index + 1).find(({ role }) => role !== "tool");
   return findNote("pause", next)?.order[0] === order[0];
+}
+
+function resultIds(messages: readonly ModelMessage[]): string[] {
+  const parts = messages.flatMap((message) => (message.role === "tool" ? message.content : []));
+  return parts.flatMap((part) => (part.type === "tool-result" ? part.toolCallId : []));
 }
 
 function assistantParts({ role, content }: ModelMessage): AssistantPart[] {

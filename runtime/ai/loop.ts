@@ -1,10 +1,11 @@
 import type { ModelMessage, ToolApprovalStatus } from "ai";
+import { INTERRUPTED } from "../frameworks/calls.js";
 import type { CallProgress, CallResult, Json } from "../gateway/api/index.js";
 import { resultText } from "../gateway/api/showing.js";
 import type { TaskHost } from "../gateway/host.js";
 import { admit, respondedTo, resume, withUnansweredDeclined } from "./history.js";
 import { releasing, watched } from "./model.js";
-import { INTERRUPTED, isProgress, ProgressFeed } from "./progress.js";
+import { isProgress, ProgressFeed } from "./progress.js";
 import { outputOf } from "./results.js";
 import type { Round } from "./round.js";
 import type { Link, Step } from "./step.js";
@@ -51,7 +52,11 @@ export class Loop {
       messages = await withUnansweredDeclined(this.#link, messages);
     }
     const round = this.#round;
-    if (round?.holdsCalls) return { messages, model: releasing(step.model, round) };
+    // What the application has chosen for a model's steps must not hide calls that were made already.
+    if (round?.holdsCalls) {
+      const activeTools = [...round.calls.values()].map(({ toolName }) => toolName);
+      return { messages, model: releasing(step.model, round), ...{ activeTools, toolChoice: "auto" } };
+    }
     await round?.turn.end();
     this.#modelSteps++;
     const own = await this.#prepareStep?.({ ...step, messages } as Parameters<

@@ -1,8 +1,5 @@
 import type { CallProgress } from "../gateway/api/index.js";
 
-export const INTERRUPTED =
-  "This call was interrupted while it ran. Find out what it did before you send it again.";
-
 /** A stream that is aborted leaves a preliminary result in the UI's message. */
 export function isProgress(output: unknown): boolean {
   const { inProgress, progress } = Object(output);

@@ -7,8 +7,11 @@ type AssistantPart = Extract<Message, { role: "assistant" }>["content"][number];
 type ResultPart = Extract<Message, { role: "tool" }>["content"][number];
 
 /** A history as the model made it and was answered: each turn in one piece, with its results in order. */
-export function restored(prompt: readonly Message[]): Message[] {
-  const told = new Map(prompt.flatMap((message) => Object.entries(findNote("told", message) ?? {})));
+export function restored(prompt: readonly Message[], unnoted: ReadonlyMap<string, string>): Message[] {
+  const told = new Map([
+    ...prompt.flatMap((message) => Object.entries(findNote("told", message) ?? {})),
+    ...unnoted,
+  ]);
   return withTurnsJoined(prompt).map((message, index, all) => {
     const before = all[index - 1];
     if (message.role !== "tool" || before?.role !== "assistant") return message;

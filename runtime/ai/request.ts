@@ -21,7 +21,9 @@ export function requestFor(
   return {
     ...request,
     tools: withProviderOptions(request.tools, host, model.provider),
-    prompt: restored(request.prompt).flatMap((message) => withFilesPlaced(message, link, model.modelId)),
+    prompt: restored(request.prompt, link.told).flatMap((message) =>
+      withFilesPlaced(message, link, model.modelId),
+    ),
     toolChoice: toolChoice ? { type: toolChoice } : request.toolChoice,
     abortSignal: signal,
   };

@@ -2,7 +2,7 @@ import { type Json, partAt } from "../core/json.js";
 import { findProblems } from "../values/problems.js";
 import { dropUndeclared } from "../values/prune.js";
 import { ANY_JSON } from "../values/shim-plan.js";
-import { withinTimeLimit } from "../values/time-limit.js";
+import { limitFor, withinTimeLimit } from "../values/time-limit.js";
 import type { Validator } from "../values/validator.js";
 import { generalPath } from "./places.js";
 import { type JsonCopy, toJson, WEIGHT_PER_BYTE } from "./to-json.js";
@@ -29,8 +29,11 @@ export function writeOutput(
   const maxWeight = (maxBytes + UNDECLARED_BYTES) * WEIGHT_PER_BYTE;
   const copy = toJson(returned ?? null, { maxWeight, maxDepth: MAX_DEPTH, serialise: true });
   if (copy.weight > maxWeight) return tooLarge();
-  const written = withinTimeLimit(validator?.document ?? ANY_JSON, copy.characters, () =>
-    write(validator, copy, maxBytes),
+  const written = withinTimeLimit(
+    validator?.document ?? ANY_JSON,
+    copy.characters,
+    () => write(validator, copy, maxBytes),
+    limitFor(copy.characters),
   );
   return written ?? { failure: { code: "INVALID_OUTPUT", faults: ["too-slow"] } };
 }

@@ -3,7 +3,7 @@ import { isMcpForm } from "../core/mcp.js";
 import { type Decoded, decode } from "../values/decode.js";
 import { applyDefaults } from "../values/defaults.js";
 import { type JsonFault, parseJson } from "../values/parse-json.js";
-import { PATTERN_MS, withinTimeLimit } from "../values/time-limit.js";
+import { limitFor, withinTimeLimit } from "../values/time-limit.js";
 import { convert, convertedPlaces } from "./convert.js";
 import { explain } from "./explain.js";
 import type { ArgumentFailure } from "./failure.js";
@@ -11,15 +11,13 @@ import type { ArgumentForm, ArgumentLimits, ReadArguments } from "./form.js";
 import { roundedPlaces } from "./large-numbers.js";
 import { badText, badValue, generalWirePath, tooDeep, tooLarge, tooSlow } from "./malformed.js";
 import { generalPath } from "./places.js";
-import { type JsonCopy, toJson, WEIGHT_PER_BYTE } from "./to-json.js";
+import { CHARACTER_WEIGHT, type JsonCopy, toJson, WEIGHT_PER_BYTE } from "./to-json.js";
 import { ModelView } from "./view.js";
 
 export type Reading = ReadArguments | { failure: ArgumentFailure };
 
 /** The most UTF-8 bytes that one unit of a string's length takes. */
 const BYTES_PER_UNIT = 3;
-/** A call that is only large must not be taken for a slow pattern. */
-const CHARACTERS_PER_MS = 1000;
 
 /** Turns a call's arguments, JSON text or a value of any kind, into a checked input or the reasons why not. */
 export function readArguments(form: ArgumentForm, raw: unknown, limits: ArgumentLimits): Reading {
@@ -34,7 +32,12 @@ function readText(form: ArgumentForm, text: string, limits: ArgumentLimits): Rea
   }
   const parsed = parseJson(text, argumentDepth);
   if (!parsed.fault) {
-    return check(form, parsed.value, { characters: text.length, hasLargeNumber: false }, limits);
+    const measures = {
+      characters: text.length,
+      weight: text.length * CHARACTER_WEIGHT,
+      hasLargeNumber: false,
+    };
+    return check(form, parsed.value, measures, limits);
   }
   if (text.trim() === "") return readValue(form, {}, limits);
   return { failure: adviseOnNumber(form, text, parsed.fault, limits) ?? badText(form, parsed.fault, limits) };
@@ -82,14 +85,14 @@ function copyOf(value: unknown, { argumentBytes, argumentDepth }: ArgumentLimits
 function check(
   form: ArgumentForm,
   sent: Json,
-  { characters, hasLargeNumber }: Pick<JsonCopy, "characters" | "hasLargeNumber">,
+  { characters, weight, hasLargeNumber }: Omit<JsonCopy, "value" | "faults">,
   limits: ArgumentLimits,
 ): Reading {
   const reading = withinTimeLimit(
     form.validator.document,
     characters,
     () => validate(form, sent, hasLargeNumber, limits),
-    (limits.patternMs ?? PATTERN_MS) + Math.floor(characters / CHARACTERS_PER_MS),
+    limitFor(weight / CHARACTER_WEIGHT, limits.patternMs),
   );
   return reading ?? { failure: tooSlow() };
 }

@@ -4,7 +4,7 @@ import { type Json, type JsonObject, type Place, setOwn } from "../core/json.js"
 /** No value's JSON is shorter than its weight divided by this, and none is longer than its weight. */
 export const WEIGHT_PER_BYTE = 26;
 /** An escape such as `\u0000`. */
-const CHARACTER_WEIGHT = 6;
+export const CHARACTER_WEIGHT = 6;
 /** A list that grows from nothing reserves this many places, which is most of the memory of many short ones. */
 const SHORT_LIST = 16;
 

@@ -43,3 +43,7 @@ export function matchCalls(
 export function argumentText({ arguments: sent = "" }: HostedCall): string {
   return typeof sent === "string" ? sent : JSON.stringify(sent);
 }
+
+/** For a call in a history that has no result, or only a report of its progress. */
+export const INTERRUPTED =
+  "This call was interrupted, and may have run. Find out what it did before you send it again.";

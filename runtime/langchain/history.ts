@@ -1,5 +1,6 @@
 import { AIMessage, type BaseMessage, RemoveMessage, ToolMessage } from "@langchain/core/messages";
 import { REMOVE_ALL_MESSAGES } from "@langchain/langgraph";
+import { INTERRUPTED } from "../frameworks/calls.js";
 import type { TaskHost } from "../gateway/host.js";
 import { type Note, noteOf } from "./note.js";
 import { errorMessage, isStandIn } from "./results.js";
@@ -52,7 +53,10 @@ export async function abandonEarlier(
     const { message, note, results } = exchangeOf(group) ?? {};
     const open = message ? idsIn(message).filter((id) => !results?.has(id)) : [];
     const calls = note?.ticket && open.length > 0 ? await host.abandon(note.ticket, by) : [];
-    const added = calls.filter(({ id }) => open.includes(id)).map((call) => errorMessage(call, call.result));
+    // The others were cut short by an abort.
+    const added = (note?.turn.calls ?? [])
+      .filter(({ id }) => open.includes(id))
+      .map((call) => errorMessage(call, calls.find(({ id }) => id === call.id)?.result ?? INTERRUPTED));
     const [first, ...rest] = group;
     mended.push(first, ...(added.length > 0 ? rest.filter((one) => !isStandIn(one)) : rest), ...added);
     isChanged ||= added.length > 0;

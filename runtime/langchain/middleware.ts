@@ -30,6 +30,12 @@ export function toolcMiddleware<T extends Tools, P extends ModelProvider, Extra>
       },
     },
     async wrapModelCall(request, handler) {
+      const direct = request.tools.find((tool) => "returnDirect" in tool && tool.returnDirect);
+      // LangChain would end the run before the turn's approvals are asked for, or throw after its writes.
+      if (direct)
+        throw new TypeError(
+          `The tool ${direct.name} has \`returnDirect\`, which cannot be used beside toolcMiddleware. End the run from a \`beforeModel\` hook in its place.`,
+        );
       const names = request.tools.flatMap(({ name }) => (typeof name === "string" ? name : []));
       const { messages, toolChoice = request.toolChoice } = loop.prepare(request.messages, {
         model: (request.model as { model?: string }).model,

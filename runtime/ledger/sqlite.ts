@@ -1,4 +1,4 @@
-import { checkKeepsFiles, fileModules } from "../core/files.js";
+import { checkKeepsFiles, fileModules } from "../core/platform.js";
 import { durableLedger } from "./durable/durable-ledger.js";
 import type { DurableLedgerOptions } from "./durable/store.js";
 import type { Ledger } from "./ledger.js";

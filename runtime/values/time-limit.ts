@@ -1,12 +1,16 @@
+import type { Context, Script } from "node:vm";
+import { isOnWorkers } from "../core/platform.js";
 import type { SchemaDocument } from "../core/schema.js";
 
-// The time that patterns take is counted in steps of the matcher, and never read from a clock. So a verdict is the
-// same on every machine, and the limit holds on Workers, whose clock stands still while code runs.
+// Only `node:vm` can interrupt JavaScript's own matcher. Workers lack it, and their clock stands still while code
+// runs, so there a slower matcher is used whose steps are counted as time.
 
 export const PATTERN_MS = 500;
 /** For each further call of a turn that has used that up, or else many slow calls would add up to a stall. */
 export const HURRIED_PATTERN_MS = 20;
 const STEPS_PER_MS = 40_000;
+/** How fast even a busy machine reads. */
+const CHARACTERS_PER_MS = 1000;
 
 class TooSlow extends Error {}
 
@@ -16,10 +20,14 @@ const steps = { taken: 0, allowed: Number.POSITIVE_INFINITY };
 /** Whether patterns must count their steps just now. */
 export const isTimeLimited = (): boolean => steps.allowed !== Number.POSITIVE_INFINITY;
 
-/** The time that has been counted so far, in this process. */
+/** The time that limited work has taken so far, in this process. */
 export const countedMs = (): number => steps.taken / STEPS_PER_MS;
 
-/** Ends the work of `withinTimeLimit` if it cannot afford this many more steps. */
+/** A value that is only large must not be taken for a slow pattern. */
+export const limitFor = (characters: number, baseMs = PATTERN_MS): number =>
+  baseMs + Math.floor(characters / CHARACTERS_PER_MS);
+
+/** Ends the work of `withinSteps` if it cannot afford this many more steps. */
 export function takeSteps(count: number): void {
   steps.taken += count;
   if (steps.taken > steps.allowed) giveUp();
@@ -41,6 +49,31 @@ export function withinTimeLimit<T>(
   limitMs = PATTERN_MS,
 ): T | undefined {
   if (document.quickLength === undefined || size <= document.quickLength) return work();
+  return isOnWorkers() ? withinSteps(work, limitMs) : withinTimeout(work, limitMs);
+}
+
+let runner: { script: Script; context: Context } | undefined;
+
+function withinTimeout<T>(work: () => T, limitMs: number): T | undefined {
+  const vm = process.getBuiltinModule("node:vm");
+  runner ??= { script: new vm.Script("work()"), context: vm.createContext() };
+  runner.context.work = work;
+  const start = performance.now();
+  let spentMs = limitMs;
+  try {
+    const result = runner.script.runInContext(runner.context, { timeout: limitMs }) as T;
+    spentMs = performance.now() - start;
+    return result;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return undefined;
+    throw error;
+  } finally {
+    runner.context.work = undefined;
+    steps.taken += spentMs * STEPS_PER_MS;
+  }
+}
+
+export function withinSteps<T>(work: () => T, limitMs = PATTERN_MS): T | undefined {
   const outer = steps.allowed;
   steps.allowed = Math.min(outer, steps.taken + limitMs * STEPS_PER_MS);
   try {

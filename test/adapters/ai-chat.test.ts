@@ -182,16 +182,16 @@ test("a replayed write keeps its mark in later requests", async () => {
   expect([ran(), JSON.parse(resultsIn(requests[3])[1]).replayed]).toEqual([["pay"], true]);
 });
 
-async function waiting(calls) {
+async function waiting(calls, first) {
   const parts = testGateway(tools);
   const open = (id = "t") => parts.open(id, { provider: "openai" });
   const task = await open();
   const turn = { calls: calls.map(([name, input]) => encodeCall(task, name, input)) };
   const { model, requests } = await scriptedModel("openai", [turn, DONE, DONE]);
   const messages = [{ role: "user", content: "Go." }];
-  const run = async (history, id) =>
-    converse(false, { model, messages: history, ...aiTools(await open(id), { approver: "ada" }) });
-  await run(messages);
+  const run = async (history, id, more) =>
+    converse(false, { model, messages: history, ...aiTools(await open(id), { approver: "ada" }), ...more });
+  await run(messages, "t", first);
   return { ...parts, messages, requests, run };
 }
 
@@ -223,3 +223,37 @@ test("a history that has lost the adapter's own parts can still be approved, or 
   await run([...messages, approvalResponse(messages)]);
   expect([resultsIn(requests[1]), ran()]).toEqual([[expect.stringContaining("Nobody approved")], ["refund"]]);
 });
+
+test("a partial answer runs nothing", async () => {
+  const { messages, run, ran } = await waiting([refund(1), refund(2)]);
+  await expect(run([...messages, approvalResponse(messages)])).rejects.toThrow("Answer them all");
+  expect(ran()).toEqual([]);
+});
+
+test("calls that were left behind do not run from a stale page", async () => {
+  const { messages, run, ran } = await waiting([refund(1), MAIL]);
+  await run([...messages, { role: "user", content: "Never mind." }], "next");
+  await run([...messages, approvalResponse(messages)]);
+  expect(ran()).toEqual([]);
+});
+
+test("a no from a stale page does not hide from the model that the write has run", async () => {
+  const { messages, run, requests } = await waiting([refund(1)]);
+  await run([...messages, approvalResponse(messages)]);
+  await run([...messages, approvalResponse(messages, false)]);
+  expect(codesIn(requests[2])).toEqual(["ok"]);
+});
+
+test("the application's choice of tool does not apply to calls that were held", async () => {
+  const { messages } = await waiting([MAIL, refund(1)], { toolChoice: { type: "tool", toolName: "send" } });
+  expect(approvalResponse(messages).content).toHaveLength(1);
+});
+
+test.each([[[]], [[{ role: "user", content: "Hello?" }]]])(
+  "a call that an abort left open may have run (%#)",
+  async (after) => {
+    const { messages, run, requests } = await waiting([MAIL]);
+    await run([...messages.slice(0, 2), ...after], "next");
+    expect(resultsIn(requests[2])).toEqual([expect.stringContaining("may have run")]);
+  },
+);

@@ -53,6 +53,24 @@ test("calls that are resumed elsewhere do not overtake an earlier write whose ou
   expect([brief(await turn.runCall("b")), ran()]).toEqual(["rejected NOT_RUN", ["ping"]]);
 });
 
+test("an approved write that is resumed by itself does not run behind an unknown outcome", async () => {
+  const { open, ran, gateway } = testGateway(
+    tools,
+    { refund: () => Promise.reject(new Error("The line is dead.")) },
+    { authorize: () => "ask" },
+  );
+  const calls = [{ id: "a", name: "refund", arguments: { cents: 1 } }, call("b", "ping")];
+  const { ticket, waiting } = await (
+    await hostTask(await open()).checkTurn({ id: "r1", ending: "calls", calls })
+  ).plan();
+  const briefs = [];
+  for (const { id, approval } of waiting) {
+    await gateway.approve(approval.id, { by: "kim" });
+    briefs.push(brief(await (await hostTask(await open()).resume(ticket)).turn.runCall(id)));
+  }
+  expect([briefs, ran()]).toEqual([["outcome_unknown OUTCOME_UNKNOWN", "rejected NOT_RUN"], ["refund"]]);
+});
+
 test("anything but a task or a gateway is refused by name", () => {
   const { open } = testGateway(tools);
   expect(() => hostTask(open())).toThrow("`await gateway.task()`");

@@ -1,6 +1,6 @@
 import { Command, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
 import { ToolNode } from "@langchain/langgraph/prebuilt";
-import { humanInTheLoopMiddleware, providerStrategy } from "langchain";
+import { humanInTheLoopMiddleware, providerStrategy, tool } from "langchain";
 import { toolcNodes } from "toolc/langchain";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
@@ -178,4 +178,30 @@ test("a graph that is built by hand checks, asks and resumes", async () => {
     "succeeded",
   ]);
   expect([ran(), requests.length]).toEqual([["send", "refund", "ping"], 2]);
+});
+
+test("a rejection overrules an approval whose call has not started", async () => {
+  const { run, ran, gateway } = await scene(tools, [[refund(1)], DONE], { options: {} });
+  await gateway.approve(askedIn(await run())[0].approval.id, { by: "kim" });
+  expect([codesOf(await run(answer("reject"))), ran()]).toEqual([["APPROVAL_DENIED"], []]);
+});
+
+test("a tool with returnDirect is refused before the model is asked", async () => {
+  const direct = tool(() => "Bye.", { name: "leave", schema: z.object({}), returnDirect: true });
+  const { run, requests } = await scene(tools, [DONE], { agent: { tools: [direct] } });
+  await expect(run()).rejects.toThrow("returnDirect");
+  expect(requests).toEqual([]);
+});
+
+test("a call that an abort left open gets a result when the conversation goes on", async () => {
+  const controller = new AbortController();
+  const send = async () => controller.abort();
+  const { run, agentFor, requests } = await scene(tools, [[MAIL], DONE], { executors: { send } });
+  await expect(
+    (await agentFor()).invoke(say("Go."), { ...THREAD, signal: controller.signal }),
+  ).rejects.toThrow();
+  await run(say("Hello?"), { id: "next" });
+  expect(requests[1].input.find(({ type }) => type === "function_call_output").output).toContain(
+    "may have run",
+  );
 });

@@ -1,6 +1,6 @@
-import { expect, test } from "vitest";
+import { Script } from "node:vm";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { writeOutput } from "../../runtime/arguments/output.js";
-import { countedMs } from "../../runtime/values/time-limit.js";
 import { brief, compileTools, responseOf, testGateway } from "../support/gateway.js";
 import { contract } from "../support/project.js";
 import { documentOf, object, validatorOf } from "../support/schemas.js";
@@ -36,18 +36,32 @@ test("plain patterns need no timer for ordinary arguments", () => {
   expect(documentOf(object({ x: { type: "string" } })).quickLength).toBeUndefined();
 });
 
+/** The time limits under which patterns are matched from now on. */
+function watchLimits() {
+  const spy = vi.spyOn(Script.prototype, "runInContext");
+  onTestFinished(() => spy.mockRestore());
+  return () => spy.mock.calls.map(([, { timeout }]) => timeout);
+}
+
 test("the slow calls of one turn do not add up, and the next turn has its full time", async () => {
   const tools = await compileTools([contract("note", { input: matching("^(a+)+$") })]);
   const task = await testGateway(tools).open("t1", { provider: "openai" });
-  const start = countedMs();
+  const limits = watchLimits();
   const { calls } = await task.handle(responseOf(Array(3).fill(["note", { x: `${"a".repeat(60)}!` }])));
   expect(calls.map(brief)).toEqual(Array(3).fill("rejected ARGUMENTS_TOO_LARGE"));
-  expect(countedMs() - start).toBeCloseTo(500 + 20 + 20, 1);
-  await task.handle(responseOf([["note", { x: `${"a".repeat(61)}!` }]]));
-  expect(countedMs() - start).toBeCloseTo(540 + 500, 1);
+  await task.handle(responseOf([["note", { x: "a".repeat(60) }]]));
+  expect(limits()).toEqual([500, 20, 20, 500]);
 });
 
-test("a value of many parts is not taken for a slow pattern", () => {
-  const form = formOf(object({ list: { type: "array", items: { type: "string", pattern: "^(a+)+$" } } }));
-  expect(read(form, { list: Array(200_000).fill("a") }).input.list).toHaveLength(200_000);
+test("a value of many parts and little text is given time for its size", () => {
+  const form = formOf(object({ x: { type: "string", pattern: "^(a+)+$" }, list: {} }));
+  const limits = watchLimits();
+  expect(read(form, { x: "a", list: Array(200_000).fill(1) }).input.list).toHaveLength(200_000);
+  expect(limits()[0]).toBeGreaterThan(1000);
+});
+
+test("a long valid text passes a pattern that is tried again from each character", () => {
+  const form = formOf(object({ x: { type: "string", pattern: ".*TODO.*" } }));
+  const x = `${"word ".repeat(1000)}\nTODO`;
+  expect(read(form, { x }).input).toEqual({ x });
 });

@@ -139,6 +139,11 @@ export const NOT_RUN = advised(
   "Not run: an earlier write in this turn was held back, or its outcome is unknown.",
   "Deal with that one first, then send this call again if it still makes sense.",
 );
+export const LEFT_BEHIND = advised(
+  "NOT_RUN",
+  "Not run: the conversation went on while this call waited for an approval.",
+  "Ask the user whether it is still wanted.",
+);
 export const NOT_CARRIED_OUT = advised(
   "NOT_CARRIED_OUT",
   "This call was interrupted, and it is now certain that it changed nothing.",

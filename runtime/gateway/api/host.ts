@@ -70,7 +70,7 @@ export interface CheckedTurn {
    * `input` is what the framework hands its tool: if a wrapper has changed it, that is what is checked and run.
    */
   runCall(id: string, options?: { input?: unknown; signal?: AbortSignal | undefined }): Promise<CallResult>;
-  /** Records that a person said no to a call, and gives its answer. Undefined if it was not waiting for them. */
+  /** Records that a person said no to a call, and gives its answer: a refusal, or the result of a write that it is too late to stop. Otherwise undefined. */
   decline(id: string, by: string): Promise<CallResult | undefined>;
   /** Concludes a turn of which some calls were never started. It does no harm to any other. */
   end(): Promise<TurnOutcome>;
@@ -129,13 +129,13 @@ export interface TaskHost {
   checkTurn(turn: HostedTurn): Promise<CheckedTurn>;
   /** The rest of a turn. Undefined if the ticket is another task's, or has been changed. */
   resume(ticket: string, options?: RunOptions): Promise<ResumedTurn | undefined>;
-  /** For a turn of this conversation that will not be resumed: denies what still waits. Empty for a changed ticket. */
+  /** For a turn of this conversation that will not be resumed: refuses what has not started. Empty for a changed ticket. */
   abandon(ticket: string, by: string): Promise<AbandonedCall[]>;
   /** Checks and runs one call, as `task.call` does. */
   call(call: ToolCall, options?: RunOptions): Promise<CallResult>;
   /** The id of the approval that was asked for exactly this call. A client's history may claim one that never was. */
   findApproval(call: ToolCall): Promise<string | undefined>;
-  /** Records a person's decision. Returns false if the approval was decided before, or has expired. */
+  /** Records a person's decision. Returns false if the approval was decided before, or has expired; but a no overrules a yes until the call starts. */
   decide(approval: string, decision: "approved" | "denied", by: string): Promise<boolean>;
   /** Ends the task, for a reason that only the adapter can see. */
   stop(reason: { code: string; message: string }): Promise<void>;

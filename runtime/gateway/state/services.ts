@@ -1,4 +1,4 @@
-import { checkKeepsFiles } from "../../core/files.js";
+import { checkKeepsFiles } from "../../core/platform.js";
 import type { Ledger } from "../../ledger/ledger.js";
 import { Counters } from "../../ledger/stats.js";
 import type { GatewayOptions } from "../api/index.js";

@@ -1,5 +1,6 @@
 import type { Json } from "../../core/json.js";
 import { jsonEqual } from "../../values/canonical.js";
+import { NOT_RUN } from "../api/failures.js";
 import type { CheckedTurn, Plan, ResumedTurn, RunOptions, TurnOutcome } from "../api/host.js";
 import type { CallResult } from "../api/index.js";
 import type { CheckedCall } from "../state/call.js";
@@ -8,7 +9,7 @@ import type { Dispatcher } from "./dispatcher.js";
 import { Gathering } from "./gathering.js";
 import { PendingCalls } from "./pending-calls.js";
 import { noteSkipped, type SortedCalls, sortCalls } from "./plan.js";
-import { type CallPlace, decide, offerFor, placeOf, seal, type Ticket } from "./ticket.js";
+import { type CallPlace, decide, offerFor, placeOf, recordsAt, seal, type Ticket } from "./ticket.js";
 
 /** A turn whose calls a framework starts, each at a time of its own choosing. */
 export class HostedCalls implements CheckedTurn {
@@ -82,6 +83,8 @@ export class HostedCalls implements CheckedTurn {
     return this.#during(async () => {
       const call = this.#find(id);
       if (await decide(call.session, call.deliveryId(), "denied", by)) return this.#pending.runOne(call);
+      const [record] = await recordsAt(call.session, [placeOf(call)]);
+      if (record?.state === "succeeded" && call.tool?.writes) return this.#pending.runOne(call);
       await noteSkipped(call.session, call.turn, [placeOf(call)]);
       return undefined;
     });
@@ -111,7 +114,7 @@ export class HostedCalls implements CheckedTurn {
       calls: calls.flatMap((call) => {
         const waits = waiting.some((one) => one.call === call);
         if (call.failure || !(waits || held.includes(call))) return [];
-        return { ...call.sent, ...placeOf(call), waits };
+        return { ...call.sent, ...placeOf(call), waits, version: call.write && call.offer.version };
       }),
       earlier: ready.filter(({ failure, tool }) => !failure && tool?.writes).map(placeOf),
       outcomes: [...state.outcomes, ...refused],
@@ -141,7 +144,10 @@ export async function resumeTurn(
     onProgress,
   });
   for (const [tool, succeeded] of ticket.outcomes) state.outcomes.set(tool, succeeded);
-  state.forLaterWrites = ticket.forLaterWrites;
+  // Approvals may be answered one by one, and so some of these calls may have run.
+  const records = await recordsAt(session, [...ticket.earlier, ...ticket.calls]);
+  const hasUnknown = records.some((record) => record?.state === "outcome_unknown");
+  state.forLaterWrites = ticket.forLaterWrites ?? (hasUnknown ? NOT_RUN : undefined);
   const calls = ticket.calls.map(({ id, name, arguments: sent }) => ({ id, name, arguments: sent }));
   const offers = await Promise.all(ticket.calls.map(({ tool }) => offerFor(session, tool, ticket)));
   const checked = await dispatcher.check(

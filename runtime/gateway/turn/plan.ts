@@ -1,6 +1,4 @@
-import { callKey } from "../../ledger/keys.js";
 import { isClaimed, isUnsettled } from "../../ledger/records.js";
-import { Transaction } from "../../ledger/transaction.js";
 import { NOT_RUN } from "../api/failures.js";
 import { checkChoices } from "../call/choices.js";
 import { askAhead } from "../call/hooks.js";
@@ -10,7 +8,7 @@ import type { CheckedCall, ValidCall } from "../state/call.js";
 import type { Session } from "../state/session.js";
 import { type TurnState, withView } from "../state/turn.js";
 import { dependsOn, inRunningOrder } from "./scheduler.js";
-import type { CallPlace } from "./ticket.js";
+import { type CallPlace, recordsAt } from "./ticket.js";
 
 /** What can be done now with a turn's calls. Each list is in running order. */
 export interface SortedCalls {
@@ -52,11 +50,9 @@ export async function noteSkipped(
   turn: TurnState,
   calls: readonly CallPlace[],
 ): Promise<void> {
-  if (calls.length === 0) return;
-  const transaction = new Transaction(session.services.ledger);
-  await transaction.load(calls.map(({ delivery }) => callKey(delivery)));
-  for (const { tool, delivery } of calls) {
-    const record = transaction.getCall(delivery);
+  const records = await recordsAt(session, calls);
+  for (const [index, { tool }] of calls.entries()) {
+    const record = records[index];
     turn.outcomes.set(tool, record?.state === "succeeded" && turn.outcomes.get(tool) !== false);
     if (record?.state === "pending_approval") turn.held = true;
     const isUnknown =

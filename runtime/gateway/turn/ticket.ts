@@ -1,10 +1,13 @@
 import type { Provider } from "../../core/wire.js";
 import { callKey } from "../../ledger/keys.js";
 import { decideApproval, LedgerRefusal } from "../../ledger/operations.js";
+import type { CallRecord } from "../../ledger/records.js";
 import { Transaction } from "../../ledger/transaction.js";
-import type { Failure } from "../api/failures.js";
+import { rejectCall } from "../../ledger/transitions.js";
+import { APPROVAL_DENIED, type Failure, LEFT_BEHIND } from "../api/failures.js";
 import type { AbandonedCall } from "../api/host.js";
 import type { ToolCall } from "../api/index.js";
+import { refusal, storedRefusal } from "../state/answer.js";
 import { type CheckedCall, salted } from "../state/call.js";
 import type { Session } from "../state/session.js";
 import { versionOf } from "../tools/catalogue.js";
@@ -27,7 +30,8 @@ export interface Ticket {
   /** Whose form the arguments have. */
   provider: Provider | undefined;
   model: string | undefined;
-  calls: (ToolCall & CallPlace & { waits: boolean })[];
+  /** `version` is that of a write. A read leaves no record. */
+  calls: (ToolCall & CallPlace & { waits: boolean; version: number | undefined })[];
   /** The writes before them that had yet to run. */
   earlier: CallPlace[];
   outcomes: [tool: string, succeeded: boolean][];
@@ -66,39 +70,72 @@ export async function offerFor(
   };
 }
 
-/** Records a person's decision. False if the approval was decided before, has expired, or was never asked for. */
+/**
+ * Records a person's decision. False if the approval was decided before, has expired, or was never asked for.
+ * A no also holds against an earlier yes, for as long as the call has not started.
+ */
 export async function decide(
-  { services }: Session,
+  session: Session,
   approval: string,
   decision: "approved" | "denied",
   by: string,
 ): Promise<boolean> {
   try {
-    return await decideApproval(services.ledger, approval, decision, by);
+    return await decideApproval(session.services.ledger, approval, decision, by);
   } catch (error) {
-    if (error instanceof LedgerRefusal) return false;
-    throw error;
+    if (!(error instanceof LedgerRefusal)) throw error;
+    if (decision === "approved") return false;
+    return refuse(session, approval, APPROVAL_DENIED, (record) => record?.state === "approved" && record);
   }
 }
 
-/** Denies what still waits, and says what became of each call. */
-export async function abandon(session: Session, { calls }: Ticket, by: string): Promise<AbandonedCall[]> {
-  const transaction = new Transaction(session.services.ledger);
-  await transaction.load(calls.map(({ delivery }) => callKey(delivery)));
-  const records = calls.map(({ delivery }) => transaction.getCall(delivery));
+/** Sees to it that the calls which have not started never will, and says what became of each. */
+export async function abandon(
+  session: Session,
+  { task, calls }: Ticket,
+  by: string,
+): Promise<AbandonedCall[]> {
+  const records = await recordsAt(session, calls);
   // An approval leaves a record, so without one the task has been erased.
   const isErased = calls.some(({ waits }, index) => waits && !records[index]);
-  const abandoned: AbandonedCall[] = [];
-  for (const [index, { id, name, arguments: sent, delivery, waits }] of calls.entries()) {
-    const { state, attempt, replayOf, resendOf } = records[index] ?? {};
-    if (state === "pending_approval") await decide(session, delivery, "denied", by);
-    const mayHaveRun = isErased || attempt || replayOf || resendOf;
-    abandoned.push({
-      id,
-      name,
-      arguments: sent,
-      result: mayHaveRun ? MAY_HAVE_RUN : waits ? DECLINED : NOT_REACHED,
-    });
+  const { principal, conversationId: conversation } = session;
+  for (const [index, { id: callId, tool, version, delivery: id }] of calls.entries()) {
+    const state = records[index]?.state;
+    if (state === "pending_approval" || state === "approved") await decide(session, id, "denied", by);
+    if (state || isErased || version === undefined) continue;
+    const blank = { id, principal: principal.id, conversation, task, callId, tool, version };
+    await refuse(session, id, LEFT_BEHIND, (record, createdAt) => !record && { ...blank, createdAt });
   }
-  return abandoned;
+  // Another process may have started one of them meanwhile.
+  const settled = await recordsAt(session, calls);
+  return calls.map(({ id, name, arguments: sent, waits }, index) => {
+    const { attempt, replayOf, resendOf } = settled[index] ?? {};
+    const mayHaveRun = isErased || attempt || replayOf || resendOf;
+    return { id, name, arguments: sent, result: mayHaveRun ? MAY_HAVE_RUN : waits ? DECLINED : NOT_REACHED };
+  });
+}
+
+export async function recordsAt(
+  session: Session,
+  places: readonly CallPlace[],
+): Promise<(CallRecord | undefined)[]> {
+  if (places.length === 0) return [];
+  const transaction = new Transaction(session.services.ledger);
+  await transaction.load(places.map(({ delivery }) => callKey(delivery)));
+  return places.map(({ delivery }) => transaction.getCall(delivery));
+}
+
+/** Makes `failure` the final answer of a delivery, if `recordOf` gives the record to keep it in. */
+function refuse(
+  session: Session,
+  delivery: string,
+  failure: Failure,
+  recordOf: (found: CallRecord | undefined, now: number) => Omit<CallRecord, "state"> | false,
+): Promise<boolean> {
+  const transaction = new Transaction(session.services.ledger);
+  return transaction.run([callKey(delivery)], () => {
+    const record = recordOf(transaction.getCall(delivery), transaction.now);
+    if (record) rejectCall(transaction, record, storedRefusal(refusal(failure)));
+    return record !== false;
+  });
 }

@@ -1,4 +1,4 @@
-import { fileModules } from "../../core/files.js";
+import { fileModules } from "../../core/platform.js";
 import { Connection, whenFree } from "./connection.js";
 import { hasTable, readFormat, TABLES } from "./schema.js";
 

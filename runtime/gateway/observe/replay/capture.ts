@@ -1,5 +1,5 @@
-import { fileModules } from "../../../core/files.js";
 import type { FailureClass } from "../../../core/outcome.js";
+import { fileModules, isOnWorkers } from "../../../core/platform.js";
 import type { Ending } from "../../../providers/protocol.js";
 import { countedMs } from "../../../values/time-limit.js";
 import {
@@ -30,8 +30,8 @@ const TURN_LAYERS: Record<string, FailureClass> = {
 /** Masking holds up the whole process, so a turn's later calls are saved without arguments once this has passed. */
 const MASKING_MS = 1000;
 
-/** Slow patterns advance it even on Workers, whose own clock stands still while code runs. */
-const maskingClock = (): number => performance.now() + countedMs();
+/** The clock of Workers stands still while code runs. */
+const maskingClock = (): number => (isOnWorkers() ? countedMs() : performance.now());
 
 export interface TurnEnd {
   next: ReplayBundle["outcome"]["next"];

@@ -3,8 +3,11 @@ export function fileModules(): { fs: typeof import("node:fs"); path: typeof impo
   return { fs: process.getBuiltinModule("node:fs"), path: process.getBuiltinModule("node:path") };
 }
 
+export function isOnWorkers(): boolean {
+  return globalThis.navigator?.userAgent === "Cloudflare-Workers";
+}
+
 /** Workers may have a `node:fs`, but it forgets what was written when the request ends. */
 export function checkKeepsFiles(remedy: string): void {
-  if (globalThis.navigator?.userAgent === "Cloudflare-Workers")
-    throw new TypeError(`Cloudflare Workers keep no files. ${remedy}`);
+  if (isOnWorkers()) throw new TypeError(`Cloudflare Workers keep no files. ${remedy}`);
 }
