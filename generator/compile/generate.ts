@@ -1,3 +1,4 @@
+import { existsSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import { writeCache } from "../cache/cache-file.js";
 import { type Conventions, readConventions } from "../config/conventions.js";
@@ -85,7 +86,7 @@ function rememberingLocator({ sources, cache }: Project): Locator {
 
 async function planChanges(
   { sources, config }: Project,
-  { executorExtension }: Conventions,
+  { executorImports }: Conventions,
   { files, tools }: Compilation,
 ): Promise<{ changes: FileChange[]; reports: (Finding | Diagnostic)[] }> {
   const previous = readSourceFiles(join(sources.root, config.generated));
@@ -93,13 +94,15 @@ async function planChanges(
   if (!config.executors) return { changes: output.changes, reports: output.diagnostics };
 
   const added = tools.filter(({ names }) => !previous.has(toolPath(names))).map(({ name }) => name);
+  const folder = join(sources.root, config.executors);
   const executors = await planExecutors({
     path: config.executors,
     generated: config.generated,
     generatedPackage: config.generatedPackage,
-    extension: executorExtension,
+    imports: executorImports,
+    exists: (path) => existsSync(join(folder, path)) && statSync(join(folder, path)).isFile(),
     // The generated folder may lie inside this one.
-    files: readSourceFiles(join(sources.root, config.executors), join(sources.root, config.generated)),
+    files: readSourceFiles(folder, join(sources.root, config.generated)),
     tools,
     added: new Set(previous.has("index.ts") ? added : []),
     rewritten: new Set(output.changes.map(({ path }) => path)),

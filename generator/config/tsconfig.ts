@@ -13,7 +13,7 @@ import type { Sources } from "../load/sources.js";
 
 type Tsconfig = TsConfigResult & { includes: FileMatcher };
 
-const OR_OVERRULE = "or set `importExtension` in toolc.yaml, and toolc does not read it.";
+const OR_OVERRULE = "or set `importExtension` in toolc.yaml, and toolc does without it.";
 
 /**
  * The settings that hold for a source file: those of `file`, or of the first project among its `references`

@@ -97,6 +97,7 @@ export const CODES: Record<string, Record<string, string>> = {
     "output-leftover": "With `--check`: no contract gives this generated file any more.",
     "unreadable-bundle": "For `toolc replay`: a file is not a replay bundle, or has a newer format.",
     "executor-without-tool": "Warning: an executor has no contract.",
+    "imports-rewritten": "Warning: `generate` changes imports in the executors to suit the project.",
     "executor-not-listed": "Warning: a tool has no entry among the executors, and toolc cannot add one.",
     "converter-not-added": "Warning: a `convert` step has no function, and toolc cannot add its stub.",
     "undeclared-error-code": "Warning: an executor fails with a code that its contract does not declare.",

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import renderSuite from "../../templates/contracts.test.ts.hbs";
-import type { Config } from "../config/config.js";
+import type { Config, TestRunner } from "../config/config.js";
 import type { Conventions } from "../config/conventions.js";
 import { type EmittedFile, emitFile } from "./file.js";
 import { stringLiteral } from "./literal.js";
@@ -13,7 +13,7 @@ const SUITE_FILE = "contracts.test.ts";
 export function emitSuite(
   tools: ToolSummary[],
   folders: Config,
-  { runner, imports, isModule }: Conventions,
+  { runner, jest, imports, isModule }: Conventions,
 ): EmittedFile {
   // A folder that holds the generated one is named too, since a file of that name may stand for it.
   const pathTo = (folder: string): string =>
@@ -22,6 +22,7 @@ export function emitSuite(
         .relative(`/${folders.generated}`, `/${folder}`)
         .replace(/^\.\.$/, `../../${posix.basename(folder)}`),
     );
+  const requires = jest !== undefined && !jest.isEsm;
   const body = renderSuite({
     tools: tools.map(({ name, errorCodes }) => ({
       name: stringLiteral(name),
@@ -30,12 +31,20 @@ export function emitSuite(
     vitest: runner === "vitest",
     jest: runner === "jest",
     node: runner === "node",
-    // Whatever the package's type, vitest loads a test as an ES module and jest as CommonJS.
-    from: runner === "vitest" || (runner === "node" && isModule) ? "import.meta.filename" : "__filename",
+    requires,
+    from: ownPath(runner, isModule),
     index: stringLiteral(specifierOf(SUITE_FILE, "index.ts", imports.extension)),
     executors: folders.executors && pathTo(folders.executors),
     sandboxes: pathTo(folders.sandboxes),
     replays: pathTo(folders.replays),
   });
-  return emitFile(SUITE_FILE, body);
+  const { path, text } = emitFile(SUITE_FILE, body);
+  // The runtime needs Node's globals, which jsdom hides. Jest reads only a file's first comment.
+  return { path, text: jest ? `/** @jest-environment node */\n${text}` : text };
+}
+
+/** How the suite finds its own file. Only Node's runner goes by the package's type. */
+function ownPath(runner: TestRunner | undefined, isModule: boolean): string {
+  if (runner === "jest") return "expect.getState().testPath";
+  return runner === "vitest" || isModule ? "import.meta.filename" : "__filename";
 }

@@ -15,9 +15,9 @@ export function firstCallFile(executors: string): string {
 
 /** Fills in the stub that `generate` has just written for the starter contract. Returns the program that calls it. */
 export function fillStarter(sources: Sources, config: Config, executors: string): string {
-  const { executorExtension = "js" } = readConventions(sources, config);
+  const extension = readConventions(sources, config).executorImports?.extension ?? "js";
   const importsOf = (file: string): Record<string, string> => {
-    const to = (target: string): string => specifierOf(file, target, executorExtension);
+    const to = (target: string): string => specifierOf(file, target, extension);
     return {
       generated: stringLiteral(config.generatedPackage ?? to(`${config.generated}/index.ts`)),
       executors: stringLiteral(to(`${executors}/index.ts`)),

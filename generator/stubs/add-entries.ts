@@ -57,7 +57,8 @@ function importLike({ folder }: ParsedFiles, file: SourceFile, binding: string, 
   const model = file
     .getImportDeclarations()
     .findLast((declaration) => declaration.isModuleSpecifierRelative());
-  const extension = folder.extension ?? (model ? extensionOf(model.getModuleSpecifierValue()) : "js");
+  const extension =
+    folder.imports?.extension ?? (model ? extensionOf(model.getModuleSpecifierValue()) : "js");
   const specifier = specifierOf(pathOf(file), path, extension);
   const isSingleQuoted = model?.getModuleSpecifier().getText().startsWith("'") && !specifier.includes("'");
   const quoted = isSingleQuoted ? `'${stringLiteral(specifier).slice(1, -1)}'` : stringLiteral(specifier);

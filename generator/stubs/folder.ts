@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { ImportExtension } from "../config/config.js";
+import type { ExtensionChoice } from "../config/conventions.js";
 import type { Diagnostic, Finding } from "../diagnostics/diagnostic.js";
 import { extensionOf, specifierOf } from "../emit/specifier.js";
 import type { ToolSummary } from "../emit/summary.js";
@@ -14,7 +14,9 @@ export interface ExecutorFolder {
   generated: string;
   generatedPackage?: string;
   /** Of relative imports. Absent where the project does not say: the files then keep their own. */
-  extension?: ImportExtension;
+  imports?: ExtensionChoice;
+  /** Whether there is a file of any kind at a path from the folder. */
+  exists: (path: string) => boolean;
   /** The text of each source file, by its path inside the folder. */
   files: Map<string, string>;
   tools: ToolSummary[];
@@ -46,24 +48,44 @@ export function importedPath(importer: string, specifier: string): string {
   return posix.join(posix.dirname(importer), specifier).replace(/\.[cm]?[jt]sx?$/, "");
 }
 
+const SOURCE_ENDINGS: Record<string, string[]> = {
+  ".js": [".ts", ".tsx"],
+  ".jsx": [".tsx", ".ts"],
+  ".mjs": [".mts"],
+  ".cjs": [".cts"],
+};
+
 /** The files that an import may name, in the order that they are tried. */
 export function candidatesOf(importer: string, specifier: string): string[] {
   if (!specifier.startsWith(".")) return [];
   const base = importedPath(importer, specifier);
+  const endings = SOURCE_ENDINGS[posix.extname(specifier)];
+  if (endings) return endings.map((ending) => base + ending);
+  if (extensionOf(specifier) === "ts") return [posix.join(posix.dirname(importer), specifier)];
   return [...[".ts", ".tsx", ".mts", ".cts"].map((ending) => base + ending), posix.join(base, INDEX_FILE)];
 }
 
 /** An import as the project's settings would have it. Only those of the folder's own files and of generated code change. */
 export function suitedImport(folder: ExecutorFolder, importer: string, specifier: string): string {
-  const { files, tools, extension, generatedPackage } = folder;
-  const candidates = candidatesOf(importer, specifier);
-  const target =
-    candidates.find((path) => files.has(path) || path === generatedIndex(folder)) ??
-    // A stub that was deleted is about to be written again.
-    candidates.find((path) => tools.some((tool) => stubPath(tool) === path));
+  const { imports, generatedPackage } = folder;
+  const target = targetOf(folder, importer, specifier);
   if (generatedPackage && target === generatedIndex(folder)) return generatedPackage;
-  if (!target || !extension || extensionOf(specifier) === extension) return specifier;
-  return specifierOf(importer, target, extension);
+  if (!target || !imports || extensionOf(specifier) === imports.extension) return specifier;
+  // The import may mean a file that is not TypeScript, as lib.js beside lib/index.ts.
+  const named = posix.join(posix.dirname(importer), specifier);
+  const rivals = target === `${named}/${INDEX_FILE}` ? ["", ".js", ".jsx", ".json"] : [""];
+  if (named !== target && rivals.some((ending) => folder.exists(named + ending))) return specifier;
+  const suited = specifierOf(importer, target, imports.extension);
+  return targetOf(folder, importer, suited) === target ? suited : specifier;
+}
+
+function targetOf(folder: ExecutorFolder, importer: string, specifier: string): string | undefined {
+  const candidates = candidatesOf(importer, specifier);
+  return (
+    candidates.find((path) => folder.files.has(path) || path === generatedIndex(folder)) ??
+    // A stub that was deleted is about to be written again.
+    candidates.find((path) => folder.tools.some((tool) => stubPath(tool) === path))
+  );
 }
 
 /** The start of the name of each type such as `GetOrderExecutor` that a text takes from generated code. */

@@ -1,3 +1,5 @@
+import { posix } from "node:path";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { FileChange } from "../write/change.js";
 import { type ExecutorFolder, type ExecutorUpdate, stubPath } from "./folder.js";
 import { defaultContext, renderFrame, renderStub } from "./render.js";
@@ -17,7 +19,31 @@ export async function planExecutors(
     before: folder.files.get(path),
     after,
   }));
-  return { changes, reports };
+  return { changes, reports: [...explainImports(folder, [...suited.keys()]), ...reports] };
+}
+
+/** These files are the user's, and the choice may be wrong for a build that toolc cannot see. */
+function explainImports({ path, imports, generatedPackage }: ExecutorFolder, files: string[]): Diagnostic[] {
+  const [first] = files;
+  if (first === undefined) return [];
+  const ending = imports?.extension === "none" ? "have no extension" : `end in .${imports?.extension}`;
+  const reasons = [
+    imports && `Relative ones ${ending}, because ${imports.reason}.`,
+    generatedPackage && `Generated code comes from ${generatedPackage}, because of \`generatedPackage\`.`,
+  ];
+  const others = files.length > 1 ? ` and ${files.length - 1} more` : "";
+  return [
+    {
+      code: "imports-rewritten",
+      severity: "warning",
+      message: [`\`generate\` rewrites imports in this file${others}.`, ...reasons].filter(Boolean).join(" "),
+      remedy: "If your build needs another ending, set `importExtension` in toolc.yaml to js, ts or none.",
+      file: posix.join(path, first),
+      line: 1,
+      column: 1,
+      sourceLine: "",
+    },
+  ];
 }
 
 async function withSuitedImports(folder: ExecutorFolder): Promise<Map<string, string>> {

@@ -17,8 +17,8 @@ export function defaultContext(folder: ExecutorFolder): ContextImport {
 }
 
 /** How a file at the top of the folder imports another. */
-export function importOf({ extension = "js" }: ExecutorFolder, path: string): string {
-  return specifierOf(INDEX_FILE, path, extension);
+export function importOf({ imports }: ExecutorFolder, path: string): string {
+  return specifierOf(INDEX_FILE, path, imports?.extension ?? "js");
 }
 
 /** A tool's line in the `executors` object. */

@@ -8,6 +8,10 @@ import { contract, readFiles, tempDirectory, tempProject, writeFiles } from "../
 const PING = { "toolc.yaml": { providers: ["mcp"] }, "contracts/ping.yaml": contract("ping") };
 const options = (compilerOptions, rest = {}) => ({ compilerOptions, ...rest });
 const BUNDLER = options({ module: "esnext", moduleResolution: "bundler" });
+const NEXT = options({ ...BUNDLER.compilerOptions, jsx: "preserve", noEmit: true });
+const CHECKED = options({ ...BUNDLER.compilerOptions, noEmit: true });
+const using = (name, rest = {}) => ({ "package.json": { devDependencies: { [name]: "1" }, ...rest } });
+const ESM = { type: "module" };
 const NODE = options({ module: "nodenext" });
 
 function project(files) {
@@ -30,9 +34,32 @@ describe("imports", () => {
     ["no settings", ".js", {}],
     ["nodenext", ".js", { "tsconfig.json": NODE }],
     ["any letter case", ".js", { "tsconfig.json": options({ module: "NodeNext" }) }],
-    ["a bundler", "", { "tsconfig.json": BUNDLER }],
-    ["module: preserve", "", { "tsconfig.json": options({ module: "preserve" }) }],
-    ["CommonJS", "", { "tsconfig.json": options({ module: "CommonJS", outDir: "dist" }) }],
+    ["a bundler", ".js", { "tsconfig.json": BUNDLER, "package.json": ESM }],
+    ["a tsconfig that only checks", ".js", { "tsconfig.json": CHECKED, "package.json": ESM }],
+    ["create-next-app's settings", "", { "tsconfig.json": NEXT }],
+    ["Next's plugin", "", { "tsconfig.json": options({ plugins: [{ name: "next" }] }) }],
+    ["a dependency on next", "", { "tsconfig.json": BUNDLER, ...using("next") }],
+    ["Expo", "", { "tsconfig.json": CHECKED, ...using("expo") }],
+    ["a library with JSX", ".js", { "tsconfig.json": NEXT, "tsconfig.build.json": {}, "package.json": ESM }],
+    ["ts-node", "", { "tsconfig.json": options({ module: "CommonJS" }), ...using("ts-node") }],
+    ["jest with no tsconfig", "", using("jest")],
+    [
+      "jest and an outDir",
+      "",
+      { "tsconfig.json": options({ module: "esnext", outDir: "dist" }), ...using("jest") },
+    ],
+    ["jest beside ES modules that Node runs", ".js", { "tsconfig.json": BUNDLER, ...using("jest", ESM) }],
+    ["jest that maps .js", ".js", using("jest", { jest: { moduleNameMapper: { "^(\\..*)\\.js$": "$1" } } })],
+    [
+      "node --test, where .ts is allowed",
+      ".ts",
+      {
+        "tsconfig.json": options({ ...CHECKED.compilerOptions, allowImportingTsExtensions: true }),
+        "package.json": { ...ESM, scripts: { test: "node --test" } },
+      },
+    ],
+    ["module: preserve", ".js", { "tsconfig.json": options({ module: "preserve" }) }],
+    ["CommonJS", ".js", { "tsconfig.json": options({ module: "CommonJS", outDir: "dist" }) }],
     [
       "ES modules that tsc writes",
       ".js",
@@ -51,7 +78,7 @@ describe("imports", () => {
     ],
     ["deno.json", ".ts", { "deno.json": {}, "tsconfig.json": BUNDLER }],
     ["deno.jsonc", ".ts", { "deno.jsonc": "// Nothing yet.\n{}" }],
-    ["an empty file", "", { "tsconfig.json": "" }],
+    ["an empty file", ".js", { "tsconfig.json": "" }],
     [
       "a BOM, comments and trailing commas",
       ".js",
@@ -106,10 +133,20 @@ describe("imports", () => {
     expect(endingsIn(root)).toEqual([ending]);
   });
 
+  test("are loaded in the same way whatever importExtension says", async () => {
+    const root = project({
+      "toolc.yaml": { importExtension: "js" },
+      "tsconfig.json": NODE,
+      ...using("jest"),
+    });
+    await generate({ root });
+    expect(readFileSync(join(root, "generated/index.ts"), "utf8")).toContain('require("./tools/ping.js")');
+  });
+
   test("follow the nearest settings above each folder, even outside the project", async () => {
     const outer = tempDirectory();
     const root = join(outer, "tools");
-    writeFiles(outer, { "tsconfig.json": BUNDLER });
+    writeFiles(outer, { "tsconfig.json": NEXT });
     writeFiles(root, { ...PING, "toolc.yaml": { executors: "api/executors" }, "api/tsconfig.json": NODE });
     await generate({ root });
     expect([endingsIn(join(root, "generated")), endingsIn(join(root, "api"))]).toEqual([[""], [".js"]]);
@@ -177,16 +214,22 @@ describe("a change of tsconfig", () => {
       `\ufeffimport { ping } from '../ping${a}';\r\nimport "../../db.js";\r\n// from "../ping.js"\r\nexport const later = () => import("${b}");\r\n`;
     writeFiles(root, {
       "executors/shared/index.ts": helper(".js", "../context.js"),
-      "tsconfig.json": BUNDLER,
+      "tsconfig.json": NEXT,
       "contracts/pong.yaml": contract("pong"),
     });
     rmSync(join(root, "executors/gone.ts"));
     const stale = (await generate({ root, check: true })).diagnostics.map(({ file }) => file);
     expect(stale).toEqual(expect.arrayContaining(["generated/tools/ping.ts", "executors/ping.ts"]));
 
-    expect((await generate({ root })).diagnostics).toEqual([]);
+    expect((await generate({ root })).diagnostics).toMatchObject([
+      {
+        code: "imports-rewritten",
+        message: expect.stringMatching(/no extension, because .*Next\.js/),
+        remedy: expect.stringContaining("importExtension"),
+      },
+    ]);
     const fresh = project({
-      "tsconfig.json": BUNDLER,
+      "tsconfig.json": NEXT,
       "contracts/gone.yaml": contract("gone"),
       "contracts/pong.yaml": contract("pong"),
     });
@@ -199,6 +242,31 @@ describe("a change of tsconfig", () => {
     expect((await generate({ root, check: true })).changes).toEqual([]);
   });
 
+  test("points no import at another file", async () => {
+    const root = project({ "tsconfig.json": NODE });
+    await generate({ root });
+    const kept = ["./lib.js", "./both.mjs", "./both.js", "./two.mjs", "./two.tsx"]
+      .map((path) => `import "${path}";\n`)
+      .join("");
+    const others = [
+      "lib.js",
+      "lib/index.ts",
+      "both.mjs",
+      "both.js",
+      "both.ts",
+      "two.ts",
+      "two.mts",
+      "two.tsx",
+    ];
+    writeFiles(root, {
+      ...Object.fromEntries(others.map((path) => [`executors/${path}`, ""])),
+      "executors/mix.ts": `${kept}import "./two.js";`,
+      "tsconfig.json": NEXT,
+    });
+    await generate({ root });
+    expect(readFileSync(join(root, "executors/mix.ts"), "utf8")).toBe(`${kept}import "./two";`);
+  });
+
   test("is seen by a watch, also in a base that was missing", async () => {
     const root = project({ "tsconfig.json": { extends: "./base.json" } });
     const stop = new AbortController();
@@ -207,7 +275,7 @@ describe("a change of tsconfig", () => {
     await vi.waitFor(() => expect(results).toEqual([false]), 60_000);
     for (const [base, ending] of [
       [NODE, ".js"],
-      [BUNDLER, ""],
+      [NEXT, ""],
     ]) {
       writeFiles(root, { "base.json": base });
       await vi.waitFor(() => expect(endingsIn(root)).toEqual([ending]), 60_000);
@@ -276,6 +344,22 @@ describe("the runner", () => {
     expect(readFileSync(join(root, "generated/contracts.test.ts"), "utf8")).toContain(
       `test } from "${runner}"`,
     );
+  });
+
+  test.each([
+    ["ts-jest", true],
+    ["ts-jest/presets/default-esm", false],
+  ])("can be jest with the preset %s, in any environment", async (preset, requires) => {
+    const root = project(using("jest", { jest: { preset } }));
+    await generate({ root });
+    const file = join(root, "generated/contracts.test.ts");
+    const text = readFileSync(file, "utf8");
+    expect(text).toMatch(/^\/\*\* @jest-environment node \*\/\n/);
+    expect(/require\(|__filename/.test(text)).toBe(requires);
+
+    writeFiles(root, { "toolc.yaml": { tests: false } });
+    await generate({ root });
+    expect(existsSync(file)).toBe(false);
   });
 
   test.each(["module", "commonjs"])("can be node:test, through tsx, in a package of type %s", (type) => {
