@@ -14,6 +14,7 @@ import { Sources } from "../load/sources.js";
 import { createFile } from "./create-file.js";
 import { editorComment } from "./editor.js";
 import { ownSource, packageFiles } from "./new-package.js";
+import { sourceFolder } from "./source-folder.js";
 import { fillStarter, firstCallFile } from "./starter.js";
 import { nextSteps, starterSteps } from "./steps.js";
 
@@ -46,8 +47,7 @@ export async function init(root: string): Promise<InitResult> {
   const diagnostics = toDiagnostics(found.findings, sources);
   if (hasErrors(diagnostics)) return { written, steps: [], diagnostics, isReady: false };
   const isFirst = discoverContracts(sources, found.config.contracts).files.length === 0;
-  // Code outside src/ is an error to a tsconfig with that `rootDir`.
-  const base = isFirst && sources.exists("src") && sources.exists("tsconfig.json") ? "src/" : "";
+  const base = isFirst ? sourceFolder(sources) : "";
   create(
     configFile(sources),
     renderConfig({
@@ -86,7 +86,7 @@ export async function init(root: string): Promise<InitResult> {
   const isReady = source !== undefined;
   return {
     written,
-    steps: starterSteps(root, isReady ? undefined : main, describe),
+    steps: starterSteps(root, main, isReady, describe),
     diagnostics: compiled.diagnostics,
     isReady,
   };

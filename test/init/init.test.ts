@@ -30,6 +30,30 @@ test("says what a fresh package lacks", () => {
   expect(said).not.toContain("npm init");
 });
 
+const jest = (settings, rest = {}) => ({
+  "package.json": { devDependencies: { jest: "30" }, jest: settings, ...rest },
+});
+const nodeTest = { "package.json": { type: "module", scripts: { test: "node --test" } } };
+const tsconfig = (options) => ({ "tsconfig.json": { compilerOptions: { module: "nodenext", ...options } } });
+
+test.each([
+  ['"preset": "ts-jest"', jest(undefined)],
+  ["moduleNameMapper", { ...jest({ preset: "ts-jest" }, { type: "module" }), ...tsconfig({}) }],
+  ["--experimental-vm-modules", jest({ preset: "ts-jest/presets/default-esm" })],
+  ["only .spec files", jest({ testRegex: ".*\\.spec\\.ts$", testEnvironment: "node" })],
+  ["node --import tsx --test generated/contracts.test.ts", nodeTest],
+  ["tests: npm test", { ...nodeTest, ...tsconfig({ allowImportingTsExtensions: true }) }],
+  ['"verbatimModuleSyntax": false', tsconfig({ verbatimModuleSyntax: true })],
+  ["npx tsx lib/first-call.ts", tsconfig({ rootDir: "./lib" })],
+  ["outside its rootDir", { ...tsconfig({ rootDir: "lib" }), "toolc.yaml": {} }],
+  ["pnpm add --save-dev -w", { "pnpm-workspace.yaml": "" }],
+  ["edit or delete first-call.ts", {}],
+])("says %s where that is needed", (words, files) => {
+  const root = tempDirectory();
+  writeFiles(root, { "package.json": {}, ...files });
+  expect(init(root)).toContain(words);
+});
+
 test("an import says the same, since it may be the first command", () => {
   const root = tempDirectory();
   writeFiles(root, {
