@@ -121,10 +121,12 @@ class Compiler {
   }
 
   #backreference(node: AST.Backreference, direction: Direction, next: Step): Step {
-    const entered = this.#groups.get(node.resolved as AST.CapturingGroup) as number;
+    // Groups in different alternatives may share a name.
+    const candidates = [node.resolved].flat().map((group) => this.#groups.get(group) as number);
     return (match) => {
+      const entered = candidates.find((register) => match.get(register + 1) >= 0);
       // A group that has matched nothing yet stands for the empty text.
-      if (match.get(entered + 1) < 0) return next;
+      if (entered === undefined) return next;
       const { text, at } = match;
       const captured = text.substring(match.get(entered), match.get(entered + 1));
       takeSteps(captured.length);

@@ -1,3 +1,4 @@
+import { parseRegExpLiteral } from "@eslint-community/regexpp";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { hasFormat } from "../../runtime/values/formats.js";
@@ -33,6 +34,8 @@ test.each(["", "u"])("answers as JavaScript does, with the flags '%s'", (flags) 
     let native: RegExp;
     try {
       native = new RegExp(`^(?:${source})$`, flags);
+      // V8 lets nested groups share a name, against the standard.
+      parseRegExpLiteral(native);
     } catch {
       return fc.pre(false);
     }
