@@ -77,6 +77,7 @@ function transpile(root: string, folder: string): void {
 
 await inProject((root) => {
   importTools(root, tools);
+  write(root, "toolc.yaml", "rules: { gemini: { maxTools: 1000 } }\n");
   preparePeers(root, tools);
   link(root, "zod", installed("zod"));
   for (const args of [[CLI, "generate"], ORVAL]) measureProcess(root, args);

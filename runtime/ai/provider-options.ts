@@ -27,8 +27,10 @@ export function withProviderOptions(
   // DeepSeek's package throws on the flag, unless it is set up for the beta API and every tool is strict.
   const refusesStrict = sdkProvider.startsWith("deepseek");
   // Fewer tools may leave room in the provider's quota.
-  const ofAll = strictNames(host.listTools());
-  const ofStep = strictNames(host.listTools(tools?.map(({ name }) => name)));
+  const all = host.listTools();
+  const names = new Set(tools?.map(({ name }) => name));
+  const ofAll = strictNames(all);
+  const ofStep = all.every(({ name }) => names.has(name)) ? ofAll : strictNames(host.listTools([...names]));
   return tools?.map((given) => {
     if (given.type !== "function" || !host.findTool(given.name)) return given;
     const strict = (ofStep.has(given.name) && !ofAll.has(given.name)) || given.strict;

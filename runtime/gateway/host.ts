@@ -16,7 +16,7 @@ import { type Services, servicesOf } from "./state/services.js";
 import { toolChoiceOf, updateTask } from "./state/session.js";
 import { versionOf } from "./tools/catalogue.js";
 import { completeChoices, withCallerChoices } from "./tools/choices.js";
-import { type Offers, offerEveryVersion } from "./tools/offers.js";
+import { type Offer, type Offers, offerEveryVersion } from "./tools/offers.js";
 import { HostedCalls, resumeTurn } from "./turn/hosted-turn.js";
 import { type OpenTask, openTaskOf, toOpenTask } from "./turn/open-task.js";
 import { abandon, decide, unseal } from "./turn/ticket.js";
@@ -115,9 +115,14 @@ function listTools(offers: Offers, names?: readonly string[]): ListedTool[] {
   });
 }
 
+/** Adapters ask several times about each call. */
+const found = new WeakMap<Offer, ReturnType<TaskHost["findTool"]>>();
+
 function findTool({ byName }: Offers, name: string): ReturnType<TaskHost["findTool"]> {
   const offer = byName.get(name);
-  return offer && { ...offer.wire, tool: offer.tool, version: offer.version };
+  if (offer && !found.has(offer))
+    found.set(offer, Object.freeze({ ...offer.wire, tool: offer.tool, version: offer.version }));
+  return offer && found.get(offer);
 }
 
 class SessionHost implements TaskHost {

@@ -9,7 +9,7 @@ import type { ModelProvider } from "./types.js";
  */
 export async function readAny(raw: unknown, likely: ModelProvider): Promise<Reading | undefined> {
   const isStream = Array.isArray(raw);
-  if (isStream && raw.length === 0) return undefined;
+  if (!raw || (isStream && raw.length === 0)) return undefined;
   for (const provider of new Set([likely, ...MODEL_APIS])) {
     try {
       const reading = protocolFor(provider).read(isStream ? await assemble(provider, raw) : raw);
