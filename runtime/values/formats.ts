@@ -2,7 +2,7 @@ import ajvFormats from "ajv-formats/dist/formats.js";
 import { getOwn } from "../core/json.js";
 import { asciiEmail, asciiHostname, asciiIri } from "./international.js";
 import { Pattern } from "./pattern.js";
-import { isTimeLimited, takeSteps } from "./time-limit.js";
+import { isTimeLimited, takeSteps } from "./steps.js";
 
 type Test = true | RegExp | ((value: never) => boolean);
 type Format = Test | { type?: "number"; validate: Test };

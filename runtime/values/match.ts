@@ -1,4 +1,4 @@
-import { giveUp, takeSteps } from "./time-limit.js";
+import { giveUp, takeSteps } from "./steps.js";
 
 /** Does one small part of a match, and returns the next. Undefined where this way of matching has failed. */
 export type Step = (match: Match) => Step | undefined;

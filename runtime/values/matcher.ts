@@ -1,6 +1,6 @@
 import { type AST, parseRegExpLiteral, visitRegExpAST } from "@eslint-community/regexpp";
 import { type Direction, MATCHED, Match, type Step } from "./match.js";
-import { takeSteps } from "./time-limit.js";
+import { takeSteps } from "./steps.js";
 
 // JavaScript's own matcher can be stopped only through `node:vm`, which not every platform has, and the linear-time
 // engines lack lookahead and backreferences, which contracts may use. This one follows the standard's algorithm

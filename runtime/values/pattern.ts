@@ -1,7 +1,7 @@
 import { countingMatcher } from "./matcher.js";
-import { isTimeLimited } from "./time-limit.js";
+import { isTimeLimited } from "./steps.js";
 
-/** A regular expression that `withinTimeLimit` can stop. */
+/** A regular expression that `withinSteps` can stop. */
 export class Pattern {
   readonly unicode: boolean;
   readonly #native: RegExp;

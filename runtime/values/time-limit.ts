@@ -1,6 +1,7 @@
 import type { Context, Script } from "node:vm";
 import { isOnWorkers } from "../core/platform.js";
 import type { SchemaDocument } from "../core/schema.js";
+import { countMs, withinSteps } from "./steps.js";
 
 // Only `node:vm` can interrupt JavaScript's own matcher. Workers lack it, and their clock stands still while code
 // runs, so there a slower matcher is used whose steps are counted as time.
@@ -8,35 +9,12 @@ import type { SchemaDocument } from "../core/schema.js";
 export const PATTERN_MS = 500;
 /** For each further call of a turn that has used that up, or else many slow calls would add up to a stall. */
 export const HURRIED_PATTERN_MS = 20;
-const STEPS_PER_MS = 40_000;
 /** How fast even a busy machine reads. */
 const CHARACTERS_PER_MS = 1000;
-
-class TooSlow extends Error {}
-
-/** An object, since a variable of a module is slower to change. */
-const steps = { taken: 0, allowed: Number.POSITIVE_INFINITY };
-
-/** Whether patterns must count their steps just now. */
-export const isTimeLimited = (): boolean => steps.allowed !== Number.POSITIVE_INFINITY;
-
-/** The time that limited work has taken so far, in this process. */
-export const countedMs = (): number => steps.taken / STEPS_PER_MS;
 
 /** A value that is only large must not be taken for a slow pattern. */
 export const limitFor = (characters: number, baseMs = PATTERN_MS): number =>
   baseMs + Math.floor(characters / CHARACTERS_PER_MS);
-
-/** Ends the work of `withinSteps` if it cannot afford this many more steps. */
-export function takeSteps(count: number): void {
-  steps.taken += count;
-  if (steps.taken > steps.allowed) giveUp();
-}
-
-export function giveUp(): never {
-  steps.taken = steps.allowed + 1;
-  throw new TooSlow();
-}
 
 /**
  * Does work that matches a schema's patterns against a value of about `size` characters. Unless the compiler has
@@ -69,21 +47,6 @@ function withinTimeout<T>(work: () => T, limitMs: number): T | undefined {
     throw error;
   } finally {
     runner.context.work = undefined;
-    steps.taken += spentMs * STEPS_PER_MS;
-  }
-}
-
-export function withinSteps<T>(work: () => T, limitMs = PATTERN_MS): T | undefined {
-  const outer = steps.allowed;
-  steps.allowed = Math.min(outer, steps.taken + limitMs * STEPS_PER_MS);
-  try {
-    const result = work();
-    // The work may have caught the exception.
-    return steps.taken > steps.allowed ? undefined : result;
-  } catch (error) {
-    if (error instanceof TooSlow) return undefined;
-    throw error;
-  } finally {
-    steps.allowed = outer;
+    countMs(spentMs);
   }
 }

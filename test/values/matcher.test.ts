@@ -4,9 +4,9 @@ import { expect, test } from "vitest";
 import { hasFormat } from "../../runtime/values/formats.js";
 import { countingMatcher } from "../../runtime/values/matcher.js";
 import { compilePattern } from "../../runtime/values/pattern.js";
-import { countedMs, withinSteps } from "../../runtime/values/time-limit.js";
+import { countedMs, withinSteps } from "../../runtime/values/steps.js";
 
-const limited = (work, limitMs?) => withinSteps(work, limitMs);
+const limited = (work, limitMs = 500) => withinSteps(work, limitMs);
 const matches = (source, text) => limited(() => compilePattern(source).test(text));
 
 const ATOMS = String.raw`a b a b . \w \W \s [ab] [^a] [] [^] 😀 \ud83d \p{L} \1 \2 \k<n> \_ { \c \01`.split(

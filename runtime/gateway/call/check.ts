@@ -1,7 +1,8 @@
 import type { ArgumentLimits } from "../../arguments/form.js";
 import { canonicalJson } from "../../values/canonical.js";
 import { nearest } from "../../values/nearest.js";
-import { countedMs, HURRIED_PATTERN_MS, PATTERN_MS } from "../../values/time-limit.js";
+import { countedMs } from "../../values/steps.js";
+import { HURRIED_PATTERN_MS, PATTERN_MS } from "../../values/time-limit.js";
 import { type Failure, TOOL_RETIRED, TOOLS_NOT_ALLOWED, unknownTool } from "../api/failures.js";
 import { type CheckedCall, lazily, type ReceivedCall, reportError, salted } from "../state/call.js";
 import { checkArguments } from "../tools/arguments.js";

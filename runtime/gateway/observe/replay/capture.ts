@@ -1,7 +1,7 @@
 import type { FailureClass } from "../../../core/outcome.js";
 import { fileModules, isOnWorkers } from "../../../core/platform.js";
 import type { Ending } from "../../../providers/protocol.js";
-import { countedMs } from "../../../values/time-limit.js";
+import { countedMs } from "../../../values/steps.js";
 import {
   BUNDLE_FORMAT,
   type BundledCall,
