@@ -11,9 +11,9 @@ export const isTimeLimited = (): boolean => steps.allowed !== Number.POSITIVE_IN
 /** The time that limited work has taken so far, in this process. */
 export const countedMs = (): number => steps.taken / STEPS_PER_MS;
 
-/** For work that a clock has timed. */
+/** For work that a clock has timed. One step more, so that rounding never leaves a spent limit just unspent. */
 export function countMs(ms: number): void {
-  steps.taken += ms * STEPS_PER_MS;
+  steps.taken += Math.ceil(ms * STEPS_PER_MS) + 1;
 }
 
 /** Ends the work of `withinSteps` if it cannot afford this many more steps. */
