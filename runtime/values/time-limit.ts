@@ -27,7 +27,9 @@ export function withinTimeLimit<T>(
   limitMs = PATTERN_MS,
 ): T | undefined {
   if (document.quickLength === undefined || size <= document.quickLength) return work();
-  return isOnWorkers() ? withinSteps(work, limitMs) : withinTimeout(work, limitMs);
+  // Bun's matcher gives up on a slow pattern by itself, and says that the text does not match.
+  const countsSteps = isOnWorkers() || process.versions.bun !== undefined;
+  return countsSteps ? withinSteps(work, limitMs) : withinTimeout(work, limitMs);
 }
 
 let runner: { script: Script; context: Context } | undefined;
