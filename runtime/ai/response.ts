@@ -49,7 +49,7 @@ export function withReadCalls<P extends Part>(
   return [...kept, ...lost.map(partOf)];
 }
 
-function partOf(call: HostedCall): ClientCall {
+export function partOf(call: HostedCall): ClientCall {
   const { id, name, fault } = call;
   return {
     type: "tool-call",

@@ -1,7 +1,7 @@
 import type { ToolCall } from "../gateway/api/index.js";
 import type { CheckedTurn } from "../gateway/host.js";
 import { noteOf, type Pause } from "./notes.js";
-import { isClientCall, type Part } from "./response.js";
+import { isClientCall, type Part, partOf } from "./response.js";
 import type { CallPart, NotePart } from "./types.js";
 
 /**
@@ -75,13 +75,7 @@ export function isInput(part: Part): part is Extract<Part, { type: `tool-input-$
   return part.type.startsWith("tool-input-");
 }
 
-export function partFor({ id, name, arguments: input }: ToolCall, { calls }: Pause): CallPart {
-  const { providerMetadata } = calls.find(({ toolCallId }) => toolCallId === id) ?? {};
-  return {
-    type: "tool-call",
-    toolCallId: id,
-    toolName: name,
-    input: String(input),
-    ...(providerMetadata && { providerMetadata }),
-  };
+export function partFor(call: ToolCall, { calls }: Pause): CallPart {
+  const { providerMetadata } = calls.find(({ toolCallId }) => toolCallId === call.id) ?? {};
+  return { ...partOf(call), ...(providerMetadata && { providerMetadata }) };
 }

@@ -1,4 +1,5 @@
 import { checkToolCount, choiceFor } from "../gateway/api/showing.js";
+import { either } from "../gateway/api/signals.js";
 import type { TaskHost } from "../gateway/host.js";
 
 /** What a framework is about to ask of a model. */
@@ -23,6 +24,6 @@ export function requestSettings(
   const mayForce = provider?.startsWith("openai") === true && isAuto && rules?.forcedChoice !== false;
   return {
     toolChoice: choice === "none" || (choice === "required" && mayForce) ? choice : undefined,
-    signal: ofTask && signal ? AbortSignal.any([ofTask, signal]) : (ofTask ?? signal),
+    signal: either(ofTask, signal),
   };
 }

@@ -7,6 +7,7 @@ import { CHECK_FAILED, LEDGER_UNAVAILABLE, NOT_AUTHORIZED } from "./api/failures
 import type { GatewayHost, GatewayHostOptions, ListedTool, TaskHost } from "./api/host.js";
 import type { Gateway, Json, TaskBase } from "./api/index.js";
 import { checkOptionNames, selectTools } from "./api/options.js";
+import { either } from "./api/signals.js";
 import { fitted } from "./executor/output.js";
 import { refusal } from "./state/answer.js";
 import { stopped } from "./state/budget.js";
@@ -249,8 +250,4 @@ class SessionHost implements TaskHost {
   stop(reason: { code: string; message: string }): Promise<void> {
     return updateTask(this.#open.session, (task) => stopped(task, reason));
   }
-}
-
-function either(a: AbortSignal | undefined, b: AbortSignal | undefined): AbortSignal | undefined {
-  return a && b && a !== b ? AbortSignal.any([a, b]) : (a ?? b);
 }

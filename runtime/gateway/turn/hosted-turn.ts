@@ -3,6 +3,7 @@ import { jsonEqual } from "../../values/canonical.js";
 import { NOT_RUN } from "../api/failures.js";
 import type { CheckedTurn, Plan, ResumedTurn, RunOptions, TurnOutcome } from "../api/host.js";
 import type { CallResult } from "../api/index.js";
+import { either } from "../api/signals.js";
 import type { CheckedCall } from "../state/call.js";
 import { newTurn, withView } from "../state/turn.js";
 import type { Dispatcher } from "./dispatcher.js";
@@ -45,10 +46,9 @@ export class HostedCalls implements CheckedTurn {
     return this.#during(async () => {
       const isUnstarted = (call: CheckedCall): boolean => this.#pending.isUnstarted(call);
       const skipped = this.#waiting.map((id) => this.#find(id)).filter(isUnstarted);
-      await noteSkipped(this.#dispatcher.session, this.#pending.state, [
-        ...this.#earlier,
-        ...skipped.map(placeOf),
-      ]);
+      const places = [...this.#earlier, ...skipped.map(placeOf)];
+      const records = await recordsAt(this.#dispatcher.session, places);
+      for (const [index, place] of places.entries()) noteSkipped(this.#pending.state, place, records[index]);
       this.#earlier = [];
       const sorted = await sortCalls(this.#unplanned.filter(isUnstarted), approvedRunFirst);
       this.#waiting = idsOf(sorted.waiting.map(({ call }) => call));
@@ -73,9 +73,8 @@ export class HostedCalls implements CheckedTurn {
           [{ ...call.sent, arguments: input }, undefined, call.offer],
         ])) as [CheckedCall];
       await this.#gathering.join(id);
-      const shared = call.turn.signal;
       return this.#pending.runOne(
-        signal ? withView(call, { signal: shared ? AbortSignal.any([shared, signal]) : signal }) : call,
+        signal ? withView(call, { signal: either(call.turn.signal, signal) }) : call,
       );
     });
 
@@ -85,7 +84,7 @@ export class HostedCalls implements CheckedTurn {
       if (await decide(call.session, call.deliveryId(), "denied", by)) return this.#pending.runOne(call);
       const [record] = await recordsAt(call.session, [placeOf(call)]);
       if (record?.state === "succeeded" && call.tool?.writes) return this.#pending.runOne(call);
-      await noteSkipped(call.session, call.turn, [placeOf(call)]);
+      noteSkipped(call.turn, placeOf(call), record);
       return undefined;
     });
   }

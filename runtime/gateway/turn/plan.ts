@@ -1,14 +1,13 @@
-import { isClaimed, isUnsettled } from "../../ledger/records.js";
+import { type CallRecord, isClaimed, isUnsettled } from "../../ledger/records.js";
 import { NOT_RUN } from "../api/failures.js";
 import { checkChoices } from "../call/choices.js";
 import { askAhead } from "../call/hooks.js";
 import { raiseApproval } from "../call/pipeline.js";
 import type { Answer } from "../state/answer.js";
 import type { CheckedCall, ValidCall } from "../state/call.js";
-import type { Session } from "../state/session.js";
 import { type TurnState, withView } from "../state/turn.js";
 import { dependsOn, inRunningOrder } from "./scheduler.js";
-import { type CallPlace, recordsAt } from "./ticket.js";
+import type { CallPlace } from "./ticket.js";
 
 /** What can be done now with a turn's calls. Each list is in running order. */
 export interface SortedCalls {
@@ -44,21 +43,13 @@ export async function sortCalls(
   return { ready: ordered.filter((call) => !later.has(call)), waiting, held };
 }
 
-/** Lets the ledger say what it means for later calls that these were not started here. */
-export async function noteSkipped(
-  session: Session,
-  turn: TurnState,
-  calls: readonly CallPlace[],
-): Promise<void> {
-  const records = await recordsAt(session, calls);
-  for (const [index, { tool }] of calls.entries()) {
-    const record = records[index];
-    turn.outcomes.set(tool, record?.state === "succeeded" && turn.outcomes.get(tool) !== false);
-    if (record?.state === "pending_approval") turn.held = true;
-    const isUnknown =
-      record?.refusal?.error.code === "OUTCOME_UNKNOWN" || (isClaimed(record) && isUnsettled(record));
-    if (isUnknown) turn.forLaterWrites ??= NOT_RUN;
-  }
+/** Lets its record say what it means for later calls that a call was not started here. */
+export function noteSkipped(turn: TurnState, { tool }: CallPlace, record: CallRecord | undefined): void {
+  turn.outcomes.set(tool, record?.state === "succeeded" && turn.outcomes.get(tool) !== false);
+  if (record?.state === "pending_approval") turn.held = true;
+  const isUnknown =
+    record?.refusal?.error.code === "OUTCOME_UNKNOWN" || (isClaimed(record) && isUnsettled(record));
+  if (isUnknown) turn.forLaterWrites ??= NOT_RUN;
 }
 
 /** Nobody is asked about a call that the outcome of an earlier one may yet rule out. */
