@@ -16,6 +16,8 @@ const modules = {
     postgres: "runtime/postgres/index.ts",
     host: "runtime/gateway/host.ts",
     mcp: "runtime/mcp/index.ts",
+    http: "runtime/http/index.ts",
+    "mcp-client": "runtime/mcp-client/index.ts",
     ai: "runtime/ai/index.ts",
     agents: "runtime/agents/index.ts",
     langchain: "runtime/langchain/index.ts",

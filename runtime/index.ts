@@ -1,3 +1,4 @@
+export type { Backend } from "./core/backend.js";
 export type { Codec } from "./core/plan.js";
 export type { ToolDefinition, VersionValidators } from "./core/tool.js";
 export type * from "./gateway/api/index.js";

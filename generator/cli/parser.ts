@@ -12,7 +12,7 @@ export async function runCommand(args: string[]): Promise<ExitCode> {
   const parser: Argv = yargs(args)
     .scriptName("toolc")
     .usage("Compile LLM tool contracts.\n\nUsage: $0 <command> [options]")
-    .parserConfiguration({ "parse-positional-numbers": false, "dot-notation": false })
+    .parserConfiguration({ "parse-positional-numbers": false, "dot-notation": false, "populate--": true })
     .locale("en")
     .version(manifest.version)
     .alias("help", "h")

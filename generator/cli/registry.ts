@@ -11,8 +11,8 @@ export interface Registration {
 export const COMMANDS: Registration[] = [
   { usage: "init", summary: "Start a project", load: () => import("./commands/init.js") },
   {
-    usage: "import <file>",
-    summary: "Write contracts for an existing list of tools",
+    usage: "import [source]",
+    summary: "Write contracts for an API description, an MCP server, a module or a list of tools",
     load: () => import("./commands/import.js"),
   },
   { usage: "generate", summary: "Compile the contracts", load: () => import("./commands/generate.js") },

@@ -11,6 +11,7 @@ import { emitIndex } from "../emit/tool-index.js";
 import { newestOf, type ToolContracts } from "../ir/contract.js";
 import { checkToolSet, reportNotStrict, reportTooMany } from "../lower/check-set.js";
 import { checkProviderOptions } from "../lower/provider-options.js";
+import { checkBindings } from "./check-bindings.js";
 import { checkLastingSecrets } from "./check-lasting-secrets.js";
 import { checkTestable } from "./check-testable.js";
 import { type Claims, claimsOf, lowerVersion, type Targets, targetsOf } from "./lower.js";
@@ -69,12 +70,13 @@ export function compile(
         onTool(index);
         return files(existing);
       }),
-      emitIndex(tools, conventions.imports),
+      emitIndex(tools, conventions.imports, project.config.backends),
       ...(project.config.tests ? [emitSuite(tools, project.config, conventions)] : []),
     ],
     tools,
     findings: [
       ...checkNames(project.tools),
+      ...checkBindings(tools, project.config.backends),
       ...checkToolSet(project.tools, [...targets.dialects.values()]),
       ...reportTooMany(project.tools, [...targets.dialects.values()]),
       ...compiled.flatMap(({ findings }) => findings),

@@ -2,7 +2,7 @@ import { GENERATED_FORMAT } from "../../runtime/core/generated-format.js";
 import type { Tool, Tools, VersionValidators } from "../../runtime/core/tool.js";
 import { toolVersionOf } from "../emit/definition.js";
 import { emitTool } from "../emit/tool.js";
-import { newestOf } from "../ir/contract.js";
+import { checkedOutputOf, newestOf } from "../ir/contract.js";
 import { validatorFactory } from "../schema/compile-validator.js";
 import { lowerVersion, targetsOf } from "./lower.js";
 import type { Project } from "./project.js";
@@ -17,12 +17,10 @@ export function liveTools(project: Project, names: ReadonlySet<string | undefine
       const newest = newestOf(tool);
       const lowered = tool.versions.map((contract) => lowerVersion(contract, targets));
       const { versions, converters } = emitTool(lowered).summary;
-      const validators = tool.versions.map(
-        ({ input, output }): VersionValidators => ({
-          input: validatorFactory(input),
-          output: output && validatorFactory(output),
-        }),
-      );
+      const validators = tool.versions.map((contract): VersionValidators => {
+        const output = checkedOutputOf(contract);
+        return { input: validatorFactory(contract.input), output: output && validatorFactory(output) };
+      });
       const definition = {
         name,
         policy: newest.policy,

@@ -5,11 +5,12 @@ import type { Finding } from "../diagnostics/diagnostic.js";
 import { error, placeIn, warning } from "../diagnostics/finding.js";
 import { foldCase } from "../ir/check-versions.js";
 import { checkShape, type Shape } from "../load/check-shape.js";
-import { mapping, text } from "../load/contract-format.js";
 import { CONFIG_FILES } from "../load/discover.js";
+import { mapping, text } from "../load/shapes.js";
 import type { Sources } from "../load/sources.js";
 import type { DialectOverrides } from "../lower/dialects.js";
 import { DIALECT_OVERRIDES_SCHEMA } from "../lower/overrides-schema.js";
+import { BACKENDS_FORMAT, type BackendSettings, checkBackends } from "./backends.js";
 import { LINT_FORMAT, type LintConfig } from "./lint-format.js";
 
 export const [CONFIG_FILE] = CONFIG_FILES;
@@ -37,6 +38,7 @@ export interface Config {
   providers: Provider[];
   rules: Partial<Record<Provider, DialectOverrides>>;
   lint: LintConfig;
+  backends: Record<string, BackendSettings>;
 }
 
 const FOLDERS = ["contracts", "executors", "generated", "sandboxes", "replays"] as const;
@@ -93,6 +95,7 @@ export const CONFIG_FORMAT = mapping("The settings of a toolc project. All are o
     additionalProperties: DIALECT_OVERRIDES_SCHEMA as Shape,
   },
   lint: LINT_FORMAT,
+  backends: BACKENDS_FORMAT,
 });
 
 /** Reads toolc.yaml, if there is one. What is absent or wrong has its default. */
@@ -111,8 +114,10 @@ export function loadConfig(sources: Sources): { config: Config; findings: Findin
     providers: PROVIDERS.filter((provider) => written.providers?.includes(provider) ?? true),
     rules: written.rules ?? {},
     lint: written.lint ?? {},
+    backends: written.backends ?? {},
   };
   const file = configFile(sources);
+  findings.push(...checkBackends(config.backends, file));
   for (const key of FOLDERS) {
     const given = written[key];
     if (typeof given !== "string") continue;

@@ -1,5 +1,5 @@
 import type { Shape } from "../load/check-shape.js";
-import { mapping, text } from "../load/contract-format.js";
+import { mapping, text } from "../load/shapes.js";
 
 const LEVELS = ["off", "warning", "error"] as const;
 export type Level = (typeof LEVELS)[number];

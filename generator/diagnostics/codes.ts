@@ -25,6 +25,8 @@ export const CODES: Record<string, Record<string, string>> = {
     "invalid-path": "A field's path does not follow the path grammar.",
     "unknown-field": "A path in `key`, `x-from` or `changes` leads to nothing in the schema.",
     "unknown-tool": "`use`, `statusTool`, `dependsOn` or `x-from` names a tool that has no contract.",
+    "unknown-backend": "A contract names a backend that `toolc.yaml` does not have.",
+    "invalid-backend": "A backend's settings, or a contract's `backend`, cannot work as written.",
     "invalid-idempotency":
       "`key`, `scope`, `statusTool` or `resend` does not suit the class, or the status tool writes.",
     "contradictory-annotation": "A hint under `annotations` says the opposite of the class.",

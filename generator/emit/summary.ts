@@ -12,6 +12,8 @@ export interface ToolSummary {
   tags: string[];
   /** The paths of its newest input's fields with `x-choices`. */
   choices: string[];
+  /** Absent where it needs an executor. */
+  backend?: { name: string; http: boolean } | undefined;
   errorCodes: string[];
   exportedTypes: string[];
   /** The results that its newest input takes values from. */
@@ -22,4 +24,9 @@ export interface ToolSummary {
 /** Relative to the generated folder. */
 export function toolPath({ stem }: ToolNames): string {
   return `tools/${stem}.ts`;
+}
+
+/** A tool with a backend needs none, unless it has `convert` steps. */
+export function needsExecutor({ backend, converters }: ToolSummary): boolean {
+  return !backend || converters.length > 0;
 }

@@ -1,31 +1,56 @@
 import { GENERATED_FORMAT } from "../../runtime/core/generated-format.js";
 import renderIndex from "../../templates/index.ts.hbs";
+import { type BackendSettings, isHttp } from "../config/backends.js";
 import type { ImportStyle } from "../config/conventions.js";
 import { type EmittedFile, emitFile } from "./file.js";
-import { propertyKey, stringLiteral } from "./literal.js";
+import { literal, propertyKey, stringLiteral } from "./literal.js";
 import { loaderOf, specifierOf } from "./specifier.js";
-import { type ToolSummary, toolPath } from "./summary.js";
+import { needsExecutor, type ToolSummary, toolPath } from "./summary.js";
 
-export function emitIndex(tools: ToolSummary[], imports: ImportStyle): EmittedFile {
+const HTTP = { make: "httpBackend", from: "toolc/http" };
+const MCP = { make: "mcpBackend", from: "toolc/mcp-client" };
+
+export function emitIndex(
+  tools: ToolSummary[],
+  imports: ImportStyle,
+  settings: Record<string, BackendSettings> = {},
+): EmittedFile {
+  const used = new Set(tools.map(({ backend }) => backend?.name));
+  const backends = Object.entries(settings)
+    .filter(([name]) => used.has(name))
+    .map(([name, one]) => ({
+      key: propertyKey(name),
+      name: stringLiteral(name),
+      settings: literal(one, "  "),
+      ...(isHttp(one) ? HTTP : MCP),
+    }));
   const sources = new Map<string, Set<string>>();
   for (const { tool, path } of tools.flatMap(({ takesFrom }) => takesFrom)) {
     sources.set(tool, (sources.get(tool) ?? new Set()).add(path));
   }
   const body = renderIndex({
-    tools: tools.map(({ name, names, versions, tags, choices, exportedTypes, converters }) => ({
-      key: propertyKey(name),
-      name: stringLiteral(name),
-      format: GENERATED_FORMAT,
-      type: names.type,
-      versions: versions.join(", "),
-      sources: [...(sources.get(name) ?? [])].sort().map(stringLiteral).join(", "),
-      tags: tags.map(stringLiteral).join(", "),
-      choices: choices.map(stringLiteral).join(", "),
-      converters: converters.map((keys) => `[${keys.map(stringLiteral).join(", ")}]`).join(", "),
-      specifier: stringLiteral(specifierOf("index.ts", toolPath(names), imports.extension)),
-      load: loaderOf("index.ts", toolPath(names), imports),
-      exportedTypes: exportedTypes.join(", "),
-    })),
+    backends,
+    backendImports: [
+      ...new Set(backends.map(({ make, from }) => `import { ${make} } from "${from}";`)),
+    ].sort(),
+    tools: tools.map(
+      ({ name, names, versions, tags, choices, exportedTypes, converters, backend }, index) => ({
+        key: propertyKey(name),
+        name: stringLiteral(name),
+        format: GENERATED_FORMAT,
+        type: names.type,
+        versions: versions.join(", "),
+        sources: [...(sources.get(name) ?? [])].sort().map(stringLiteral).join(", "),
+        tags: tags.map(stringLiteral).join(", "),
+        choices: choices.map(stringLiteral).join(", "),
+        converters: converters.map((keys) => `[${keys.map(stringLiteral).join(", ")}]`).join(", "),
+        backend: backend && stringLiteral(backend.name),
+        needsNoExecutor: !needsExecutor(tools[index] as ToolSummary),
+        specifier: stringLiteral(specifierOf("index.ts", toolPath(names), imports.extension)),
+        load: loaderOf("index.ts", toolPath(names), imports),
+        exportedTypes: exportedTypes.join(", "),
+      }),
+    ),
   });
   return emitFile("index.ts", body);
 }

@@ -3,7 +3,7 @@ import { forEachSchema } from "../../runtime/values/schema-tree.js";
 import renderTool from "../../templates/tool.ts.hbs";
 import renderValidators from "../../templates/validators.ts.hbs";
 import { DEFAULT_IMPORTS, type ImportStyle } from "../config/conventions.js";
-import type { Contract } from "../ir/contract.js";
+import { type Contract, checkedOutputOf } from "../ir/contract.js";
 import { validatorSource } from "../schema/compile-validator.js";
 import { commentLines, jsDoc } from "./comment.js";
 import { declareConverters } from "./converters.js";
@@ -24,6 +24,7 @@ export function emitTool(
   const contracts = versions.map(({ contract }) => contract);
   const newest = contracts.at(-1) as Contract;
   const names = namesOf(newest.name);
+  const { backend } = newest.policy;
   const types = contracts.toReversed().flatMap((contract) => typesOf(contract, names, contract === newest));
   const converters = declareConverters({ name: newest.name, versions: contracts }, names.type);
   const errorCodes = newest.policy.errors.map(({ code }) => code);
@@ -36,6 +37,7 @@ export function emitTool(
     sources: commentLines(contracts.map(({ file }) => file).join("\n")),
     type: names.type,
     types: [...types, ...converters.types],
+    hasBackend: backend !== undefined,
     converts: converters.names.length > 0,
     errorsDoc: jsDoc(["What `ctx.fail` may report.", ...errorLines]),
     errorCodes: errorCodes.map(stringLiteral).join(" | ") || "never",
@@ -44,11 +46,14 @@ export function emitTool(
     ...printDefinition(newest, versions, loaderOf(toolPath(names), validatorsPath, imports)),
   });
   const validators = renderValidators({
-    versions: contracts.map(({ version, input, output }) => ({
-      version,
-      input: validatorSource(input),
-      output: output ? validatorSource(output) : "",
-    })),
+    versions: contracts.map((contract) => {
+      const output = checkedOutputOf(contract);
+      return {
+        version: contract.version,
+        input: validatorSource(contract.input),
+        output: output ? validatorSource(output) : "",
+      };
+    }),
   });
 
   const takesFrom: Source[] = [];
@@ -65,6 +70,7 @@ export function emitTool(
       versions: contracts.map(({ version }) => version),
       tags: newest.metadata?.tags ?? [],
       choices: [...choices].sort(),
+      backend: backend && { name: backend.name, http: backend.request !== undefined },
       errorCodes,
       takesFrom,
       converters: converters.names,

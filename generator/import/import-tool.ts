@@ -113,6 +113,7 @@ function draftOf(
     ...metadataOf(tool, typeof idempotency === "string" ? idempotency : idempotency.class),
     input: input?.schema ?? { type: "object" },
     ...(output && { output: output.schema }),
+    ...structuredClone(tool.keys),
   };
   if (Array.isArray(tool.examples?.value) && tool.examples.value.length > 0) {
     contract.examples = tool.examples.value.map((value) => ({ input: value }));

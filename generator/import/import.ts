@@ -1,18 +1,20 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { loadConfig } from "../config/config.js";
+import { configFile, loadConfig } from "../config/config.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { hasErrors } from "../diagnostics/finding.js";
 import { toDiagnostics } from "../diagnostics/locate.js";
 import { UsageError } from "../diagnostics/usage-error.js";
 import { createFile } from "../init/create-file.js";
 import { Sources } from "../load/sources.js";
+import { withBackends } from "./add-backends.js";
 import { readDestination } from "./destination.js";
 import type { ClassOptions } from "./idempotency.js";
 import { planImport } from "./plan-import.js";
+import { readSource } from "./read-source.js";
+import type { ImportRequest } from "./source.js";
 
-export interface ImportOptions extends ClassOptions {
-  /** The tool list, as JSON or YAML. Like `out`, absolute or relative to `root`. */
-  file: string;
+export interface ImportOptions extends ImportRequest, ClassOptions {
   /** Default: the project's folder of contracts. */
   out?: string;
   /** The project's root. Default: the current folder. */
@@ -27,19 +29,29 @@ export interface ImportResult {
   diagnostics: Diagnostic[];
 }
 
-/** Writes a first version of a contract for each tool of a list that can have one. Never replaces a file. */
-export async function importTools({ file, out, root = ".", writes }: ImportOptions): Promise<ImportResult> {
+/** Writes a first version of a contract for each tool that can have one, and its backend. Never replaces a file. */
+export async function importTools(options: ImportOptions): Promise<ImportResult> {
+  const { out, root = ".", writes } = options;
   if (writes !== undefined && writes !== "repeatable")
     throw new UsageError(`\`writes\` takes only "repeatable", but is ${JSON.stringify(writes)}.`);
   const sources = new Sources(root);
-  const list = sources.nameOf(file);
-  if (list === "" || !sources.exists(list)) throw new UsageError(`There is no file ${file}.`);
   const { config, findings } = loadConfig(sources);
   if (hasErrors(findings))
     return { written: [], unchanged: 0, diagnostics: toDiagnostics(findings, sources) };
-  const destination = await readDestination(sources, sources.nameOf(out ?? config.contracts));
-  const plan = planImport(sources, list, destination, config, { writes });
-  for (const [path, text] of plan.files) createFile(join(sources.root, path), text);
+  const folder = sources.nameOf(out ?? config.contracts);
+  const source = await readSource(options, { sources, config, folder });
+  const plan = planImport(sources, source, await readDestination(sources, folder), config, options);
   const diagnostics = toDiagnostics([...findings, ...plan.findings], sources);
-  return { written: [...plan.files.keys()], unchanged: plan.unchanged, diagnostics };
+  const further = [...(source.files?.(plan.contracts) ?? [])].filter(([path]) => !sources.exists(path));
+  for (const [path, text] of [...further, ...plan.files]) createFile(join(sources.root, path), text);
+  const used = new Set(plan.contracts.map(({ policy }) => policy.backend?.name));
+  const added = Object.entries(source.backends ?? {}).filter(
+    ([name]) => used.has(name) && !Object.hasOwn(config.backends, name),
+  );
+  if (added.length > 0) {
+    const file = configFile(sources);
+    const text = sources.exists(file) ? sources.open(file).text : "";
+    writeFileSync(join(sources.root, file), withBackends(text, Object.fromEntries(added)));
+  }
+  return { written: plan.contracts.map(({ file }) => file), unchanged: plan.unchanged, diagnostics };
 }

@@ -13,11 +13,14 @@ import { dialectFor } from "../lower/dialects.js";
 import { type Destination, folderFor } from "./destination.js";
 import type { ClassOptions } from "./idempotency.js";
 import { importTool, notImported } from "./import-tool.js";
-import { type ListedTool, readToolList } from "./tool-list.js";
+import type { ToolSource } from "./source.js";
+import type { ListedTool } from "./tool-list.js";
 
 export interface ImportPlan {
   /** By path from the project's root. None exists yet. */
   files: Map<string, string>;
+  /** What those files say. */
+  contracts: Contract[];
   /** How many tools already have the very contract that would be written. */
   unchanged: number;
   findings: Finding[];
@@ -33,12 +36,13 @@ interface Candidate {
 /** The contracts for a tool list. Each compiles, alone and beside the others in the folder. */
 export function planImport(
   sources: Sources,
-  file: string,
+  source: ToolSource,
   destination: Destination,
   config: Config,
   options: ClassOptions = {},
 ): ImportPlan {
-  const { tools, findings } = readToolList(sources.open(file));
+  const { tools } = source;
+  const findings = [...source.findings];
   const { folder, defined } = destination;
   const header = editorComment(sources.root, join(sources.root, folder, "tool", "v1.yaml"), "contract");
   const taken = new Set(destination.taken);
@@ -74,6 +78,7 @@ export function planImport(
   const kept = [...candidates.values()];
   return {
     files: new Map([...candidates].map(([path, { source }]) => [path, source.text])),
+    contracts: kept.map(({ contract }) => contract),
     unchanged,
     findings: [...findings, ...kept.flatMap((candidate) => candidate.findings), ...reportAssumed(kept)],
   };

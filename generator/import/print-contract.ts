@@ -6,8 +6,10 @@ const LINE_WIDTH = 110;
 /** The keys of a contract that stand together. Its `x-` keys come last. */
 const PARAGRAPHS = [
   ["name", "version", "title", "purpose", "tags", "owner", "deprecated"],
-  ["idempotency", "annotations", "defer", "providerOptions"],
-  ["input", "output"],
+  ["idempotency", "approval", "timeout", "annotations", "defer", "providerOptions"],
+  ["backend"],
+  ["definition", "input", "output", "result", "attachments"],
+  ["errors"],
   ["examples"],
 ];
 /** Their members are fields, which read best one to a line. */

@@ -16,6 +16,8 @@ export type Keywords = Map<string, Located>;
 /** One tool as a provider or an MCP server lists it, whichever keys that one uses. */
 export interface ListedTool {
   name: Located<string>;
+  /** What its source calls it, where that is not its name. */
+  id?: string;
   description?: Located;
   title?: Located;
   /** Absent: the tool takes no arguments. */
@@ -25,6 +27,8 @@ export interface ListedTool {
   examples?: Located;
   /** All its keys, with those of a wrapper that holds only this tool. */
   entry: JsonObject;
+  /** Further keys of its contract, such as `backend`. They replace those that would be worked out. */
+  keys?: JsonObject;
 }
 
 /** Keys that lead towards the tools: envelopes, requests and the wrappers of single tools. */

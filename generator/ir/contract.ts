@@ -15,6 +15,8 @@ export interface Contract {
   doesNotReturn?: string;
   metadata?: Metadata;
   defer?: true;
+  /** The size that the definition shown to a model is to stay within. */
+  maxDefinitionBytes?: number;
   providerOptions?: Partial<Record<Provider, JsonObject>>;
   policy: ToolPolicy;
   input: SchemaDocument;
@@ -50,4 +52,9 @@ export function newestOf({ versions }: ToolContracts): Contract {
 /** Each version but the oldest, after the one before it. */
 export function neighboursOf({ versions }: ToolContracts): [older: Contract, newer: Contract][] {
   return versions.slice(1).map((newer, index) => [versions[index] as Contract, newer]);
+}
+
+/** The schema that a result must fit. */
+export function checkedOutputOf({ output, policy }: Contract): SchemaDocument | undefined {
+  return policy.result?.check === false ? undefined : output;
 }

@@ -74,6 +74,7 @@ export function readContract(source: SourceFile, referenced: ReferencedFiles): C
     ...description,
     ...(metadata && { metadata }),
     ...(defer && { defer }),
+    ...(written.definition?.maxBytes && { maxDefinitionBytes: written.definition.maxBytes }),
     ...(providerOptions && { providerOptions }),
     policy,
     input,

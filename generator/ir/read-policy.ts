@@ -7,6 +7,7 @@ import {
   DURATION,
   type WrittenContract,
 } from "../load/contract-format.js";
+import { readBinding } from "./read-binding.js";
 import { readIdempotency } from "./read-idempotency.js";
 import { present, type Reading } from "./reading.js";
 
@@ -23,6 +24,7 @@ export function readPolicy(
   const dependsOn = readDependencies(written, reading);
   const timeoutMs = readTimeout(written.timeout ?? DEFAULT_TIMEOUT, reading);
   const errors = readErrors(written, reading);
+  const backend = readBinding(written, input, reading);
   if (!idempotency) return undefined;
   const attempts = readAttempts(written, idempotency, reading);
   const attachments = present(written.attachments).map(([, type]) => type.toLowerCase());
@@ -37,6 +39,7 @@ export function readPolicy(
     errors,
     ...(attachments.length > 0 && { attachments }),
     ...(written.result && { result: written.result }),
+    ...(backend && { backend }),
   };
 }
 
@@ -80,7 +83,7 @@ function readTimeout(text: string, reading: Reading): number {
 }
 
 function readErrors({ errors = {} }: WrittenContract, reading: Reading): DeclaredError[] {
-  return Object.entries(errors).map(([code, { kind, message, repair, stop }]) => {
+  return Object.entries(errors).map(([code, { kind, message, repair, stop, status }]) => {
     if (repair && (stop || kind === "NOT_AUTHORIZED")) {
       const cause = kind === "NOT_AUTHORIZED" ? "NOT_AUTHORIZED" : "`stop: true`";
       const why = `\`repair\` invites the model to try again, but ${cause} ends the task.`;
@@ -95,6 +98,13 @@ function readErrors({ errors = {} }: WrittenContract, reading: Reading): Declare
         "Remove it. A write that throws anything else has an unknown outcome.",
       );
     }
-    return { code, kind, message, ...(repair && { repair }), ...(stop && { stop }) };
+    return {
+      code,
+      kind,
+      message,
+      ...(repair && { repair }),
+      ...(stop && { stop }),
+      ...(status && { status }),
+    };
   });
 }

@@ -11,7 +11,9 @@ import {
 import type { Json, JsonObject } from "../../runtime/core/json.js";
 import { PROVIDERS, type Provider } from "../../runtime/core/wire.js";
 import { MAX_OUTPUT_BYTES, MIN_RESULT_BYTES } from "../../runtime/values/limits.js";
+import { BINDING_FORMAT, type WrittenBinding } from "./binding-format.js";
 import type { Shape } from "./check-shape.js";
+import { choice, either, flag, list, mapping, text } from "./shapes.js";
 
 /** A list in which the items that were wrong have left holes, so that the others keep their index. */
 type Items<Item> = (Item | undefined)[];
@@ -35,13 +37,18 @@ export interface WrittenContract {
   approval?: "none" | "required";
   timeout?: string;
   retry?: { attempts: number };
+  backend?: WrittenBinding;
+  definition?: { maxBytes?: number };
   input?: Json;
   output?: Json;
   attachments?: Items<string>;
   result?: ResultPolicy;
   defer?: boolean;
   providerOptions?: Partial<Record<Provider, JsonObject>>;
-  errors?: Record<string, { kind: ErrorKind; message: string; repair?: string; stop?: boolean }>;
+  errors?: Record<
+    string,
+    { kind: ErrorKind; message: string; repair?: string; stop?: boolean; status?: number }
+  >;
   examples?: Items<{ input: Json; output?: Json }>;
   changes?: Items<WrittenChange>;
   [extension: `x-${string}`]: Json;
@@ -70,28 +77,6 @@ export const DEFAULT_TIMEOUT = "30s";
 export const DEFAULT_ATTEMPTS = 3;
 export const DURATION = /^(\d+(?:\.\d+)?) ?(ms|s|m|h)$/;
 
-export function text(description: string): Shape {
-  return { description, type: "string", pattern: "\\S", patternErrorMessage: "text that is not blank" };
-}
-
-export function mapping(description: string, required: string[], properties: Record<string, Shape>): Shape {
-  return {
-    description,
-    type: "object",
-    ...(required.length > 0 && { required }),
-    properties,
-    additionalProperties: false,
-  };
-}
-
-const list = (description: string, items: Shape): Shape => ({ description, type: "array", items });
-const either = (description: string, ...anyOf: Shape[]): Shape => ({ description, anyOf });
-const flag = (description: string): Shape => ({ description, type: "boolean" });
-const choice = (description: string, members: readonly string[]): Shape => ({
-  description,
-  type: "string",
-  enum: members,
-});
 const path = (description: string): Shape =>
   text(`${description} A path: a.b, a[] (items), a.* (a map's values) or . (the whole).`);
 
@@ -145,6 +130,12 @@ const ERROR = mapping(
     message: text("What went wrong, in words for the application's user."),
     repair: text("What the model should change before it calls again. Left out, the error is terminal."),
     stop: { ...flag("End the task too."), default: false },
+    status: {
+      description: "The HTTP status with which the backend gives this error.",
+      type: "integer",
+      minimum: 400,
+      maximum: 499,
+    },
   },
 );
 
@@ -250,6 +241,19 @@ const CONTRACT_KEYS = mapping(
         default: DEFAULT_ATTEMPTS,
       },
     }),
+    backend: BINDING_FORMAT,
+    definition: mapping(
+      "How much of the tool's definition the model gets. Every call is checked in full.",
+      [],
+      {
+        maxBytes: {
+          description:
+            "The size to aim at. Past it, shared parts are written once and optional ones compactly.",
+          type: "integer",
+          minimum: 256,
+        },
+      },
+    ),
     input: {
       description: "JSON Schema 2020-12 of the arguments; `{ type: object }` if there are none.",
       $ref: "#/definitions/schema",
@@ -278,6 +282,12 @@ const CONTRACT_KEYS = mapping(
       overflow: {
         ...choice("Whether a longer result is cut, with a note of what is missing, or refused.", OVERFLOWS),
         default: "cut",
+      },
+      check: {
+        ...flag(
+          "Whether a result must fit `output`. With false, `output` only describes, and nothing is dropped.",
+        ),
+        default: true,
       },
     }),
     defer: {

@@ -54,6 +54,13 @@ export class Sources implements Locator {
     return source;
   }
 
+  /** Gives a name to text that is in no file, so that findings can point into it. */
+  add(name: string, text: string): SourceFile {
+    const source = new SourceFile(name, text);
+    this.opened.set(name, source);
+    return source;
+  }
+
   positionOf(finding: Finding): Position {
     return this.open(finding.at.file).positionOf(finding);
   }

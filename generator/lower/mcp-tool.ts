@@ -4,11 +4,13 @@ import type { McpAnnotations, McpParts } from "../../runtime/core/mcp.js";
 import type { Schema, SchemaDocument } from "../../runtime/core/schema.js";
 import { alternatives, forEachSchema, rulesOf, someSchema } from "../../runtime/values/schema-tree.js";
 import { toJsonSchema } from "../../runtime/values/to-json-schema.js";
-import type { Contract, Metadata } from "../ir/contract.js";
+import { type Contract, checkedOutputOf, type Metadata } from "../ir/contract.js";
 import { defined } from "../schema/conjunction.js";
 
 /** What MCP lists of a tool beside its name, description and input. */
-export function mcpParts({ output, policy, metadata = {} }: Contract): McpParts {
+export function mcpParts(contract: Contract): McpParts {
+  const { policy, metadata = {} } = contract;
+  const output = checkedOutputOf(contract);
   return defined<McpParts>({
     title: metadata.title,
     outputSchema: output && outputSchemaOf(output, policy),

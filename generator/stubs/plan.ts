@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { needsExecutor } from "../emit/summary.js";
 import type { FileChange } from "../write/change.js";
 import { type ExecutorFolder, type ExecutorUpdate, stubPath } from "./folder.js";
 import { defaultContext, renderFrame, renderStub } from "./render.js";
@@ -53,9 +54,9 @@ async function withSuitedImports(folder: ExecutorFolder): Promise<Map<string, st
 }
 
 function start(folder: ExecutorFolder): ExecutorUpdate {
-  const texts = new Map(renderFrame(folder, folder.tools));
-  for (const tool of folder.tools)
-    texts.set(stubPath(tool), renderStub(folder, tool, defaultContext(folder)));
+  const tools = folder.tools.filter(needsExecutor);
+  const texts = new Map(renderFrame(folder, tools));
+  for (const tool of tools) texts.set(stubPath(tool), renderStub(folder, tool, defaultContext(folder)));
   return { texts, reports: [] };
 }
 

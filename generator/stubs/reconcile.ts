@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { warning } from "../diagnostics/finding.js";
-import type { ToolSummary } from "../emit/summary.js";
+import { needsExecutor, type ToolSummary } from "../emit/summary.js";
 import { foldCase } from "../ir/check-versions.js";
 import { addEntries, type NewEntry } from "./add-entries.js";
 import {
@@ -57,6 +57,7 @@ export function reconcile(folder: ExecutorFolder, suspects: string[]): ExecutorU
       continue;
     }
     const found = findExecutor(files, tool, [stubPath(tool), ...typedFiles]);
+    if (!found && typedFiles.length === 0 && !needsExecutor(tool)) continue;
     const entry = found ?? (typedFiles.length === 0 ? writeStub(tool) : undefined);
     if (editable && entry) entries.push(entry);
     else reports.push(notListed(folder, tool, entry?.path ?? (typedFiles[0] as string)));

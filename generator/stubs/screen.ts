@@ -1,5 +1,5 @@
 import type { ConverterName } from "../../runtime/core/executor.js";
-import { type ToolSummary, toolPath } from "../emit/summary.js";
+import { needsExecutor, type ToolSummary, toolPath } from "../emit/summary.js";
 import {
   type ExecutorFolder,
   executorTypesIn,
@@ -23,7 +23,12 @@ export function mayNeedListing({ files, tools, toolsDiffer }: ExecutorFolder): b
   const hasLostItsFile = (tool: ToolSummary): boolean =>
     !files.has(stubPath(tool)) && new RegExp(`["']\\./${tool.names.stem}(\\.[jt]s)?["']`).test(index ?? "");
   const hasRegistry = index !== undefined || mentions("Executors") || mentions("executors");
-  return !hasRegistry || tools.some((tool) => !mentions(tool.name) || hasLostItsFile(tool));
+  return (
+    !hasRegistry ||
+    tools.some((tool) =>
+      mentions(tool.name) ? hasLostItsFile(tool) : needsExecutor(tool) || files.has(stubPath(tool)),
+    )
+  );
 }
 
 /** Whether the index, whose imports toolc wrote, has them from a time of other settings. */

@@ -4,6 +4,7 @@ import { wellFormedJson } from "../results/text.js";
 import { clip, clipStart } from "./clip.js";
 
 const MAX_BYTES = 1024;
+const MAX_QUOTE_BYTES = 8192;
 const MAX_NAME_BYTES = 128;
 /** More entries than this could never fit, so they are only counted. */
 const MAX_ENTRIES = 256;
@@ -18,6 +19,8 @@ export interface Feedback {
   /** Issues that were left out already. */
   omitted?: number;
   details?: Json;
+  /** What a backend said. It is shown as `details`, and has a limit of its own. */
+  quote?: string | undefined;
   suggestion?: string;
   /** What may be named instead, such as tools. */
   choices?: readonly string[];
@@ -50,7 +53,8 @@ const WORDINGS = [FULL, { ...FULL, expected: 600 }, { ...FULL, expected: 300 }, 
  * mistake in other items of a list, what is acceptable, and only then whole fields, which are counted.
  */
 export function feedbackText(feedback: Feedback): string {
-  const { issues = [], choices = [] } = feedback;
+  const { issues = [], choices = [], quote } = feedback;
+  if (quote) return render({ ...feedback, details: clip(quote, MAX_QUOTE_BYTES) }, FULL, 0);
   if (issues.length + choices.length <= MAX_ENTRIES) {
     for (const wording of WORDINGS) {
       const text = render(feedback, wording, MAX_ENTRIES);

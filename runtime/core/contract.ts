@@ -1,3 +1,4 @@
+import type { Binding } from "./backend.js";
 import type { Json } from "./json.js";
 
 export const IDEMPOTENCY_CLASSES = [
@@ -32,6 +33,7 @@ export interface ToolPolicy {
   /** The media types that `ctx.attach` takes, such as `image/*`. Absent: none. */
   attachments?: string[];
   result?: ResultPolicy;
+  backend?: Binding;
 }
 
 export const OVERFLOWS = ["cut", "refuse"] as const;
@@ -42,6 +44,8 @@ export interface ResultPolicy {
   maxBytes?: number;
   /** Default: `cut`. */
   overflow?: (typeof OVERFLOWS)[number];
+  /** With false, the output schema only describes. */
+  check?: boolean;
 }
 
 export interface Idempotency {
@@ -71,6 +75,8 @@ export interface DeclaredError {
   /** Absent: the error is terminal. */
   repair?: string;
   stop?: true;
+  /** The HTTP status with which a backend gives it. */
+  status?: number;
 }
 
 export interface Example {

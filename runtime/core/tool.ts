@@ -1,3 +1,4 @@
+import type { Backend } from "./backend.js";
 import type { Change, Example, Scope, ToolPolicy } from "./contract.js";
 import type { ConverterName } from "./executor.js";
 import type { SchemaDocument } from "./schema.js";
@@ -24,6 +25,8 @@ export interface Tool<
   readonly choices?: readonly string[];
   /** The functions that its `convert` steps need on its executor. */
   readonly converters?: readonly ConverterName[];
+  /** Carries the tool out, unless its executor has a `run`. */
+  readonly backend?: Backend;
   load(): Promise<{ definition: ToolDefinition }>;
   /** Carries the types; never set. */
   readonly types?: { input: Input; output: Output; errorCode: ErrorCode; converters: Converters };

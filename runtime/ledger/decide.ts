@@ -222,9 +222,7 @@ function resolveDoubts(write: Write, history: History): Verdict {
   if (write.confirmer === "model") return { do: "doubt", call, causes, mayConfirm: history.mayConfirm };
   if (write.confirmer === "user" && history.mayConfirm)
     return { ...run(write, history, causes), askUser: true };
-  const recent = unconfirmed.findLast(
-    (cause) => cause.state === "succeeded" && isRecent(write, history, cause),
-  );
+  const recent = unconfirmed.findLast((cause) => !isUnsettled(cause) && isRecent(write, history, cause));
   return recent ? { do: "already-done", call: recent } : run(write, history, causes);
 }
 
@@ -245,7 +243,14 @@ function causesOfDoubt(write: Write, history: History): ClaimedCall[] {
   const incomparable = history.beforeDeploys.filter(
     (call) => call.state === "succeeded" && !isComparable(write, call) && isRecent(write, history, call),
   );
-  return [...new Set([...unknown, ...repeated, ...late, ...incomparable])];
+  const unproven = earlier.filter(
+    (call) =>
+      call.refusal?.mayHaveActed &&
+      write.scope !== "call" &&
+      isSame(write, call) &&
+      (isInTask(write, history, call) || isRecent(write, history, call)),
+  );
+  return [...new Set([...unknown, ...repeated, ...late, ...incomparable, ...unproven])];
 }
 
 function run(write: Write, history: History, despite: readonly ClaimedCall[]): Run {

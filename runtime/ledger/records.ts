@@ -191,6 +191,8 @@ export interface StoredRefusal {
   stops?: true;
   /** Its cause may pass: while this is the task's latest turn, a redelivery is judged afresh. */
   passingIn?: string;
+  /** It does not show that nothing was changed. */
+  mayHaveActed?: true;
 }
 
 export interface StoredOutput extends VersionedJson {

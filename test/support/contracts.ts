@@ -4,6 +4,7 @@ import { loadConfig } from "../../generator/config/config.js";
 import { toDiagnostics } from "../../generator/diagnostics/locate.js";
 import { readDestination } from "../../generator/import/destination.js";
 import { planImport } from "../../generator/import/plan-import.js";
+import { readToolList } from "../../generator/import/tool-list.js";
 import { loadProject } from "../../generator/ir/load-project.js";
 import { Sources } from "../../generator/load/sources.js";
 
@@ -34,7 +35,7 @@ export async function importTools(list, file = "tools.json") {
   const sources = new Sources(nowhere, new Map([[file, textOf(list)]]));
   const plan = planImport(
     sources,
-    file,
+    readToolList(sources.open(file)),
     await readDestination(sources, "contracts"),
     loadConfig(sources).config,
   );

@@ -4,14 +4,29 @@ import type { ImportResult } from "../../import/import.js";
 import { defineCommand } from "../command.js";
 import { FORMAT_OPTION, listSteps, report } from "../report.js";
 
+/** Takes several values, each after the option or with commas between. */
+const listOption = (describe: string) =>
+  ({
+    type: "string",
+    array: true,
+    nargs: 1,
+    describe,
+    coerce: (values: string[]): string[] =>
+      values.flatMap((value) => value.split(",")).map((value) => value.trim()),
+  }) as const;
+
 export const command = defineCommand({
   options: (parser) =>
     parser
-      .positional("file", {
+      .positional("source", {
         type: "string",
-        demandOption: true,
-        describe: "An MCP, OpenAI, Anthropic, Gemini or Bedrock tool list, as JSON or YAML",
+        describe:
+          "An OpenAPI description, an MCP server's URL, an mcp.json, a list of tools, or a module (which is run). For a server on stdio, give its command after --",
       })
+      .option("backend", { type: "string", requiresArg: true, describe: "The backend's name in toolc.yaml" })
+      .option("only", listOption("Import these tools or operations"))
+      .option("tag", listOption("Import those with any of these tags"))
+      .option("context", listOption("Take these fields from the context, and hide them from the model"))
       .option("out", {
         type: "string",
         requiresArg: true,
@@ -25,9 +40,19 @@ export const command = defineCommand({
       })
       .option("format", FORMAT_OPTION),
 
-  async run({ file, out, writes, format }) {
+  async run({ source, "--": rest, backend, only, tag, context, out, writes, format }) {
+    const command = (rest as string[] | undefined)?.map(String);
     const { importTools } = await import("../../import/import.js");
-    const result = await importTools({ file, out, writes });
+    const result = await importTools({
+      file: source,
+      command,
+      backend,
+      only,
+      tags: tag,
+      context,
+      out,
+      writes,
+    });
     const { nextSteps } = await import("../../init/steps.js");
     const steps =
       result.written.length > 0

@@ -1,3 +1,4 @@
+import type { DeclaredError } from "../../core/contract.js";
 import type { CallError } from "../../core/outcome.js";
 
 /**
@@ -56,3 +57,25 @@ export const ERRORS = {
   INVALID_OUTPUT: traits("TEMPORARY_UNAVAILABLE", "execution", false, "terminal"),
   RESULT_TOO_LARGE: traits("INVALID_ARGUMENT", "execution", true, "repair"),
 } as const;
+
+/** What a backend's answers stand for, where the contract declares nothing else. */
+export const BACKEND_ERRORS = {
+  unavailable: {
+    code: "BACKEND_UNAVAILABLE",
+    kind: "TEMPORARY_UNAVAILABLE",
+    message: "The service is not available at the moment. Nothing was changed.",
+    repair: "Try again later, or tell the user.",
+  },
+  refused: {
+    code: "BACKEND_REFUSED",
+    kind: "INVALID_ARGUMENT",
+    message: "The service refused this call. Nothing was changed.",
+    repair: "Correct the call if the details show how; otherwise tell the user.",
+  },
+  reported: {
+    code: "BACKEND_ERROR",
+    kind: "INVALID_ARGUMENT",
+    message: "The tool reported an error.",
+    repair: "Correct the call if the details show how; otherwise tell the user.",
+  },
+} as const satisfies Record<string, DeclaredError>;

@@ -23,6 +23,8 @@ export interface Failure {
   passing?: true;
   /** It is one of the contract's own errors. */
   declared?: true;
+  /** It does not show that nothing was changed, so the same call is in doubt. */
+  mayHaveActed?: true | undefined;
   timeoutStage?: CallEvent["timeoutStage"];
 }
 
@@ -275,6 +277,22 @@ export function declared(
     feedback: retryable ? { message, repair, details, retryAfterMs } : undefined,
     declared: true,
   };
+}
+
+/** The model gets what the backend said, unless the error ends the task. */
+export function fromBackend(base: Failure, said: Json | undefined, mayHaveActed: true | undefined): Failure {
+  if (base.effect === "stop") return base;
+  const feedback = {
+    message: base.error.message,
+    ...base.feedback,
+    quote: typeof said === "string" ? said : undefined,
+  };
+  return { ...base, feedback, mayHaveActed };
+}
+
+/** Adds what a backend said. */
+export function withQuote(base: Failure, quote: string | undefined): Failure {
+  return quote === undefined ? base : { ...base, feedback: { ...base.feedback, quote } };
 }
 
 export const REFUSED_AGAIN = "refused unrun";

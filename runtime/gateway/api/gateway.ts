@@ -1,3 +1,4 @@
+import type { Backend, Environment } from "../../core/backend.js";
 import type { Awaitable, Executor, Principal } from "../../core/executor.js";
 import type { Tool, Tools } from "../../core/tool.js";
 import type { Provider } from "../../core/wire.js";
@@ -9,15 +10,24 @@ import type { Budget, Limits } from "./settings.js";
 import type { Task, TaskOptions, ToolInput, ToolName } from "./task.js";
 
 type TypesOf<T extends Tool> = NonNullable<T["types"]>;
-
-/** The executor that one of the generated `tools` needs, such as `ExecutorOf<typeof tools.get_order>`. */
-export type ExecutorOf<T extends Tool, Context = unknown, Who extends Principal = Principal> = Executor<
+type HasBackend = { readonly backend: Backend };
+type WholeExecutor<T extends Tool, Context, Who extends Principal> = Executor<
   TypesOf<T>["input"],
   TypesOf<T>["output"],
   TypesOf<T>["errorCode"],
   Context,
   Who
-> &
+>;
+type WithoutBackend<T extends Tools> = {
+  [Name in ToolName<T>]: T[Name] extends HasBackend ? never : Name;
+}[ToolName<T>];
+
+/** The executor that one of the generated `tools` needs, such as `ExecutorOf<typeof tools.get_order>`. */
+export type ExecutorOf<
+  T extends Tool,
+  Context = unknown,
+  Who extends Principal = Principal,
+> = (T extends HasBackend ? Partial<WholeExecutor<T, Context, Who>> : WholeExecutor<T, Context, Who>) &
   TypesOf<T>["converters"];
 
 /**
@@ -74,9 +84,9 @@ export interface GatewayOptions<
 > {
   /** The `tools` that `toolc generate` wrote. */
   tools: T;
-  /** Your code for each tool. */
-  executors: { readonly [Name in Names]: ExecutorOf<NoInfer<T>[Name], Context, Who> } & NoInfer<
-    Record<ToolName<T>, unknown>
+  /** Your code for each tool. One with a `backend` needs none. */
+  executors: { readonly [Name in Names]?: ExecutorOf<NoInfer<T>[Name], Context, Who> } & NoInfer<
+    Record<WithoutBackend<T>, object>
   >;
   /** Asked before every run, with the checked input. Anything but `"allow"` or `"ask"` is a refusal. */
   authorize: (request: AuthorizeRequest<NoInfer<T>, Context, Who>) => Awaitable<Given>;
@@ -99,6 +109,8 @@ export interface GatewayOptions<
   budget?: Partial<Budget>;
   /** Sizes and times that hold for every call. */
   limits?: Partial<Limits>;
+  /** Where backends read their variables. Default: `process.env`. */
+  env?: Environment;
 }
 
 /** Stands between a model and the executors. Make one for the process, and a task for each user request. */

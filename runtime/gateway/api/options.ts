@@ -18,6 +18,7 @@ const GATEWAY_OPTIONS = [
   "replays",
   "budget",
   "limits",
+  "env",
 ];
 const TASK_OPTIONS = [
   "conversation",
@@ -53,7 +54,7 @@ export function checkGatewayOptions(options: GatewayOptions): void {
   if (!tools || !Object.values(tools).every((tool) => typeof tool?.load === "function")) {
     throw new TypeError('createGateway needs `tools`: import { tools } from "../generated/index.js".');
   }
-  if (!executors) {
+  if (!executors && !Object.values(tools).some(({ backend }) => backend)) {
     throw new TypeError(
       'createGateway needs `executors`: import { executors } from "../executors/index.js".',
     );

@@ -1,5 +1,13 @@
 import { digest } from "../../ledger/keys.js";
-import { ABORTED, badOutput, EXECUTION_FAILED, type Failure, TIMEOUT, withDetails } from "../api/failures.js";
+import {
+  ABORTED,
+  badOutput,
+  EXECUTION_FAILED,
+  type Failure,
+  TIMEOUT,
+  withDetails,
+  withQuote,
+} from "../api/failures.js";
 import { callExecutor, declaredFailure } from "../executor/execute.js";
 import type { Abandoned, Exit } from "../executor/invoke.js";
 import { checkAttachments, checkOutput, outputLimit, shownResult } from "../executor/output.js";
@@ -49,5 +57,5 @@ function failureOf(call: ValidCall, exit: Exclude<Exit, { how: "returned" }> | A
   if (call.turn.signal?.aborted) return ABORTED;
   if (exit.how === "failed") return declaredFailure(call, exit, "run") ?? EXECUTION_FAILED;
   if (exit.how !== "threw") return TIMEOUT;
-  return withDetails(EXECUTION_FAILED, describeError(call, exit.error, "run"));
+  return withQuote(withDetails(EXECUTION_FAILED, describeError(call, exit.error, "run")), exit.detail);
 }

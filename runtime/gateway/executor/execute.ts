@@ -1,7 +1,8 @@
 import { writeOutput } from "../../arguments/output.js";
 import type { Json } from "../../core/json.js";
-import { declared, type Failure } from "../api/failures.js";
+import { declared, type Failure, fromBackend } from "../api/failures.js";
 import { type CallWithTool, reportError } from "../state/call.js";
+import { withBackendMeaning } from "./backend-exit.js";
 import { CallContext, type CallIds } from "./context.js";
 import { type Abandoned, type Exit, Invocation } from "./invoke.js";
 
@@ -22,7 +23,7 @@ export function callExecutor(
   },
 ): Promise<Exit | Abandoned> {
   const { turn, tool } = call;
-  const invocation = new Invocation();
+  const invocation = new Invocation((exit) => withBackendMeaning(call, tool.writes && stage === "run", exit));
   const context = new CallContext(call, stage === "run", ids, invocation, idempotencyKey);
   const start = (): unknown => tool.executor[stage]?.(input, context);
   const { timeoutMs, idempotency } = tool.policy;
@@ -39,20 +40,18 @@ export function callExecutor(
 /** What `ctx.fail` means. Undefined for a code that the contract does not declare. */
 export function declaredFailure(
   call: CallWithTool,
-  { code, details, retryAfterMs }: Exit & { how: "failed" },
+  { code, details, retryAfterMs, backendError, mayHaveActed }: Exit & { how: "failed" },
   stage: "check" | "run",
 ): Failure | undefined {
   const { name, policy } = call.tool;
+  const layer = stage === "check" ? "semantic" : "execution";
+  if (backendError)
+    return fromBackend(declared(backendError, layer, undefined, retryAfterMs), details, mayHaveActed);
   const error = policy.errors.find((candidate) => candidate.code === code);
   if (!error) {
     reportError(call, new Error(`${name} failed with ${code}, which its contract does not declare.`), stage);
     return undefined;
   }
   const copy = details === undefined ? undefined : writeOutput(undefined, details, DETAILS_BYTES);
-  return declared(
-    error,
-    stage === "check" ? "semantic" : "execution",
-    copy && "output" in copy ? copy.output : undefined,
-    retryAfterMs,
-  );
+  return declared(error, layer, copy && "output" in copy ? copy.output : undefined, retryAfterMs);
 }

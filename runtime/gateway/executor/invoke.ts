@@ -1,3 +1,4 @@
+import type { DeclaredError } from "../../core/contract.js";
 import type { FailOptions } from "../../core/executor.js";
 import type { Json } from "../../core/json.js";
 import type { Attachments } from "../../results/attachments.js";
@@ -8,8 +9,20 @@ const NEXT_TICK = Promise.resolve();
 /** How a function of the application's ended. */
 export type Exit =
   | { how: "returned"; value: unknown; attachments?: Attachments | undefined }
-  | { how: "failed"; code: string; details: Json | undefined; retryAfterMs?: number | undefined }
-  | { how: "threw"; error: unknown };
+  | Failed
+  /** `retry` and `detail` are known only of a backend's error. */
+  | { how: "threw"; error: unknown; retry?: boolean; detail?: string | undefined };
+
+export interface Failed {
+  how: "failed";
+  code: string;
+  details: Json | undefined;
+  retryAfterMs?: number | undefined;
+  /** The error that a backend's answer stands for, which the contract need not declare. */
+  backendError?: DeclaredError;
+  /** It does not show that nothing was changed. */
+  mayHaveActed?: true;
+}
 
 /** The gateway stopped waiting. The function may go on, and `late` says how it ends. */
 export interface Abandoned {
@@ -29,6 +42,13 @@ export class Invocation {
   isOver = false;
   #controller: AbortController | undefined;
   #failures: Map<unknown, Exit> | undefined;
+
+  readonly #interpret: ((exit: Exit) => Exit) | undefined;
+
+  /** `interpret` may know what an exception means. */
+  constructor(interpret?: (exit: Exit) => Exit) {
+    this.#interpret = interpret;
+  }
 
   get controller(): AbortController {
     this.#controller ??= new AbortController();
@@ -114,6 +134,7 @@ export class Invocation {
   /** Only this invocation's own `fail` promises that nothing was changed. */
   #thrown(error: unknown): Exit {
     this.isOver = true;
-    return this.#failures?.get(error) ?? { how: "threw", error };
+    const exit = this.#failures?.get(error) ?? { how: "threw", error };
+    return this.#interpret?.(exit) ?? exit;
   }
 }

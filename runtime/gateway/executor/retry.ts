@@ -54,8 +54,8 @@ export async function prepareRetry(
 function isWorthRetrying({ tool: { policy, writes } }: ValidCall, exit: Exit | Abandoned): boolean {
   if (!isRetried(policy.idempotency)) return false;
   const { resend = false } = policy.idempotency;
+  if (exit.how === "threw" && exit.retry !== undefined) return exit.retry;
   if (exit.how !== "failed") return resend || (exit.how === "timeout" && !writes);
-  return policy.errors.some(
-    ({ code, kind, stop }) => code === exit.code && kind === "TEMPORARY_UNAVAILABLE" && !stop,
-  );
+  const error = exit.backendError ?? policy.errors.find(({ code }) => code === exit.code);
+  return error?.kind === "TEMPORARY_UNAVAILABLE" && !error.stop;
 }

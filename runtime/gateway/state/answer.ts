@@ -44,5 +44,15 @@ export function storedRefusal(
 ): StoredRefusal | undefined {
   const stops = failure?.effect === "stop" || undefined;
   const passingIn = failure?.passing && latestTurn;
-  return error && { state, error: structuredClone(error), result, unknownWrite, stops, passingIn };
+  return (
+    error && {
+      state,
+      error: structuredClone(error),
+      result,
+      unknownWrite,
+      stops,
+      passingIn,
+      mayHaveActed: failure?.mayHaveActed,
+    }
+  );
 }

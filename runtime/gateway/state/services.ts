@@ -48,7 +48,11 @@ export class Services {
     if (typeof options.replays === "string")
       checkKeepsFiles("Give `replays` a function that stores the bundle.");
     this.ledger = options.ledger;
-    this.catalogue = new Catalogue(options.tools, options.executors as Record<string, AnyExecutor>);
+    this.catalogue = new Catalogue(
+      options.tools,
+      options.executors as Record<string, AnyExecutor>,
+      options.env,
+    );
     this.pins = new Pins(this.ledger, this.catalogue);
     this.counters = new Counters(this.ledger, this.#reportOutage);
     this.listeners = new Listeners(options);
@@ -98,7 +102,7 @@ export class Services {
     }
     this.closed = true;
     const lastTries = [...this.#unsaved].map((write) => write().catch(this.#reportOutage));
-    await Promise.all([...lastTries, this.counters.flush()]);
+    await Promise.all([...lastTries, this.counters.flush(), this.catalogue.backends.close()]);
     await this.ledger.close();
   }
 }

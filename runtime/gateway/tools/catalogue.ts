@@ -1,3 +1,4 @@
+import type { Environment } from "../../core/backend.js";
 import type { ToolPolicy } from "../../core/contract.js";
 import type { ConverterName, Executor } from "../../core/executor.js";
 import { checkGeneratedFormat } from "../../core/generated-format.js";
@@ -6,6 +7,7 @@ import type { Tool, Tools, ToolVersion } from "../../core/tool.js";
 import { type PathStep, stepsOf } from "../../values/path.js";
 import { forEachSchema } from "../../values/schema-tree.js";
 import { createValidator, type Validator } from "../../values/validator.js";
+import { Backends } from "./backends.js";
 
 export type AnyExecutor = Executor<unknown, unknown, string>;
 
@@ -36,26 +38,35 @@ export class Catalogue {
   readonly tools: ReadonlyMap<string, Tool>;
   /** The fields with `x-choices`, by the name that their values are given under, each with its tool. */
   readonly choices = new Map<string, string>();
+  readonly backends: Backends;
   readonly #executors: Readonly<Record<string, AnyExecutor>>;
   readonly #loaded = new Map<string, LoadedTool>();
 
-  constructor(tools: Tools, executors: Readonly<Record<string, AnyExecutor>>) {
+  constructor(
+    tools: Tools,
+    executors: Readonly<Record<string, AnyExecutor>> = {},
+    env: Environment = process.env,
+  ) {
     this.tools = new Map(Object.values(tools).map((tool) => [tool.name, tool]));
     this.#executors = executors;
     for (const tool of this.tools.values()) {
       checkGeneratedFormat(tool);
       for (const field of tool.choices ?? []) this.choices.set(choiceName(tool.name, field), tool.name);
     }
-    const missing = [...this.tools.keys()].filter(
-      (name) => typeof getOwn(executors, name)?.run !== "function",
+    const withoutRun = [...this.tools.values()].filter(
+      ({ name }) => typeof getOwn(executors, name)?.run !== "function",
     );
+    const missing = withoutRun.filter(({ backend }) => !backend).map(({ name }) => name);
     if (missing.length > 0) {
       throw new TypeError(
         `executors has no \`run\` for ${missing.join(", ")}. \`toolc generate\` writes the stubs.`,
       );
     }
+    this.backends = new Backends(env);
+    // Now, so that a missing variable stops the start, and not a call.
+    for (const { backend } of withoutRun) if (backend) this.backends.open(backend);
     for (const { name, converters = [] } of this.tools.values()) {
-      const absent = converters.find((converter) => !converterOf(executors[name] as AnyExecutor, converter));
+      const absent = converters.find((converter) => !converterOf(getOwn(executors, name) ?? {}, converter));
       if (absent) {
         throw new TypeError(
           `The executor of ${name} has no function \`${absent.join(".")}\`, which a \`convert\` step needs. \`toolc generate\` writes its stub.`,
@@ -93,13 +104,20 @@ export class Catalogue {
       name,
       policy: definition.policy,
       writes: definition.policy.idempotency.class !== "read_only",
-      executor: this.#executors[name] as AnyExecutor,
+      executor: this.#executorOf(tool, definition.policy),
       versions,
       newest,
       needsSources,
       sources: (tool.sources ?? []).map((path) => ({ path, steps: stepsOf(path) })),
     });
     return this.loaded(name);
+  }
+
+  #executorOf({ name, backend }: Tool, policy: ToolPolicy): AnyExecutor {
+    const own = getOwn(this.#executors, name);
+    if (typeof own?.run === "function" || !backend || !policy.backend) return own as AnyExecutor;
+    const run = this.backends.runOf(backend, { ...policy, backend: policy.backend });
+    return { ...own, run, check: own?.check?.bind(own), reconcile: own?.reconcile?.bind(own) };
   }
 }
 
@@ -116,7 +134,7 @@ export function versionOf({ versions }: LoadedTool, version: number): LoadedVers
 }
 
 export function converterOf(
-  executor: AnyExecutor,
+  executor: object,
   [group, version, field]: ConverterName,
 ): ((value: Json, whole: Json) => unknown) | undefined {
   const versions: unknown = Reflect.get(executor, group);

@@ -82,7 +82,8 @@ function giveUp({ call, write, claimed }: ClearedWrite, exit: Exit | Abandoned):
   const toSettle = write.class === "repeatable_write" ? undefined : claimed.id;
   if (exit.how === "timeout" && toSettle)
     call.session.services.listeners.reportTimeout(originOf(call, "run", toSettle));
-  const details = exit.how === "threw" ? describeError(call, exit.error, "run", toSettle) : undefined;
+  const details =
+    exit.how === "threw" ? (describeError(call, exit.error, "run", toSettle) ?? exit.detail) : undefined;
   return unknownOutcome(call, claimed.id, true, details);
 }
 

@@ -110,6 +110,7 @@ export function describeEarlier(write: DescribedWrite, earlier: ClaimedCall): st
   const { state, resolved, settledAt, createdAt } = earlier;
   const which = isSame(write, earlier) ? "The same call" : "An earlier call to this tool";
   const time = new Date(settledAt ?? createdAt).toISOString();
+  if (state === "failed") return `${which} reported an error at ${time}, but may have taken effect.`;
   if (state !== "succeeded")
     return `${which}, at ${time}, may have taken effect, and that is still not known.`;
   return resolved

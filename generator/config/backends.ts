@@ -1,0 +1,48 @@
+import type { HttpSettings, McpSettings } from "../../runtime/core/backend-settings.js";
+import type { Finding } from "../diagnostics/diagnostic.js";
+import type { Shape } from "../load/check-shape.js";
+import { list, map, mapping, text } from "../load/shapes.js";
+
+export type BackendSettings = HttpSettings | McpSettings;
+
+export function isHttp(settings: BackendSettings): settings is HttpSettings {
+  return "url" in settings;
+}
+
+const anyText = (description: string): Shape => ({ description, type: "string" });
+
+export const BACKENDS_FORMAT: Shape = {
+  ...map(
+    "The services that carry out tools, by name. Write each secret as a variable.",
+    mapping("An HTTP API (url), or an MCP server (command or mcp).", [], {
+      url: text("The address under which an HTTP API's paths lie."),
+      headers: map("Sent with every request.", anyText("A header's value.")),
+      query: map("Added to every request's query.", anyText("A parameter's value.")),
+      basic: mapping("HTTP basic authentication.", ["username", "password"], {
+        username: anyText("The user's name."),
+        password: anyText("The password."),
+      }),
+      oauth: mapping("OAuth 2's client credentials grant.", ["tokenUrl", "clientId", "clientSecret"], {
+        tokenUrl: text("Where tokens come from."),
+        clientId: text("The client's id."),
+        clientSecret: text("The client's secret."),
+        scopes: list("The scopes to ask for.", text("One scope.")),
+      }),
+      maxBytes: { description: "The most that is read of an answer.", type: "integer", minimum: 1 },
+      command: text("The program of an MCP server that speaks over stdio."),
+      args: list("Its arguments.", anyText("One argument.")),
+      env: map("Its environment variables.", anyText("A variable's value.")),
+      cwd: text("The folder that it starts in."),
+      mcp: text("The address of an MCP server that speaks over HTTP."),
+    }),
+  ),
+  propertyNames: {
+    pattern: "^[A-Za-z][A-Za-z0-9_-]{0,63}$",
+    patternErrorMessage: "a name such as payments: a letter, then letters, digits, `_` or `-`",
+  },
+};
+
+/** What is wrong with the backends beyond their shape. `file` is the settings file. */
+export function checkBackends(_backends: Record<string, BackendSettings>, _file: string): Finding[] {
+  return [];
+}

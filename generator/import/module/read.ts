@@ -1,0 +1,5 @@
+import type { ImportRequest, SourceContext, ToolSource } from "../source.js";
+
+export async function readModule(_request: ImportRequest, _context: SourceContext): Promise<ToolSource> {
+  return { tools: [], findings: [] };
+}

@@ -1,0 +1,64 @@
+import {
+  type Backend,
+  type BackendClient,
+  type Binding,
+  type BoundTool,
+  type Environment,
+  FROM_CONTEXT,
+  FROM_KEY,
+} from "../../core/backend.js";
+import type { ExecutorContext } from "../../core/executor.js";
+import { type JsonObject, setOwn } from "../../core/json.js";
+
+/** The backends that one gateway uses, each opened once. */
+export class Backends {
+  readonly #clients = new Map<Backend, BackendClient>();
+  readonly #env: Environment;
+
+  constructor(env: Environment) {
+    this.#env = env;
+  }
+
+  open(backend: Backend): BackendClient {
+    const client = this.#clients.get(backend) ?? backend.open(this.#env);
+    this.#clients.set(backend, client);
+    return client;
+  }
+
+  /** The `run` of a tool that has none of its own. */
+  runOf(backend: Backend, tool: BoundTool): (input: unknown, ctx: ExecutorContext) => Promise<unknown> {
+    const client = this.open(backend);
+    const supplied = Object.entries(tool.backend.fields ?? {}).filter(
+      ([, { from, value }]) => from === FROM_KEY || value !== undefined,
+    );
+    return (input, ctx) => {
+      const values = { ...(input as JsonObject), ...contextValues(tool.backend, ctx.context) };
+      for (const [field, { value }] of supplied)
+        setOwn(values, field, value === undefined ? ctx.idempotencyKey : value);
+      return client.run(tool, values, ctx);
+    };
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#clients.values()].map((client) => client.close()));
+  }
+}
+
+/** The fields that a tool takes from `context`. Undefined if it takes none. Throws if one has no value. */
+export function contextValues({ fields }: Binding, context: unknown): JsonObject | undefined {
+  let values: JsonObject | undefined;
+  for (const [field, { from }] of Object.entries(fields ?? {})) {
+    if (!from?.startsWith(FROM_CONTEXT)) continue;
+    const keys = from.slice(FROM_CONTEXT.length).split(".");
+    const value = keys.reduce((part, key) => Object(part)[key], context);
+    const isGiven =
+      typeof value === "boolean" || Number.isFinite(value) || (typeof value === "string" && value !== "");
+    if (!isGiven)
+      throw new TypeError(
+        `The field ${field} comes from ${from}, which must be text, a number or a boolean.`,
+      );
+    values ??= {};
+    setOwn(values, field, value as string | number | boolean);
+  }
+  return values;
+}
