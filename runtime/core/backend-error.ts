@@ -37,6 +37,8 @@ export class BackendError extends Error {
   readonly status: number | undefined;
   readonly kind: ErrorKind | undefined;
   readonly retryAfterMs: number | undefined;
+  /** Whether another request of the same attempt may have changed something. The gateway asks when `run` ends. */
+  othersMayHaveActed: (() => boolean) | undefined;
 
   constructor(outcome: BackendOutcome, message: string, options: BackendErrorOptions = {}) {
     super(message);

@@ -1,3 +1,4 @@
+import type { Idempotency, ResultPolicy } from "./contract.js";
 import type { ExecutorContext } from "./executor.js";
 import type { Json, JsonObject } from "./json.js";
 
@@ -24,7 +25,9 @@ export interface BackendClient {
 /** The same object for all of a tool's calls. */
 export interface BoundTool {
   readonly backend: Binding;
+  readonly idempotency: Idempotency;
   readonly timeoutMs: number;
+  readonly result?: ResultPolicy;
   /** The media types that `ctx.attach` takes. */
   readonly attachments?: readonly string[];
 }
@@ -34,7 +37,7 @@ export interface Binding {
   name: string;
   /** Such as `POST /payments/{payment_id}/refunds`. */
   request?: string;
-  /** Of the request's body. Default: JSON. */
+  /** Of the request's body. Default: JSON. The compiler fills it in wherever fields go to the body. */
   contentType?: string;
   accept?: string;
   tool?: string;

@@ -1,11 +1,12 @@
 import type { Environment } from "./backend.js";
+import { credentialsInUrl, isCredential, namesCredential } from "./credentials.js";
 
-const VARIABLE = /\$\{([A-Za-z_]\w*)\}/g;
+export const VARIABLE = /\$\{([A-Za-z_]\w*)\}/g;
 
 /** A backend's settings with their variables filled in. */
 export interface Expanded<Settings> {
   settings: Settings;
-  /** The values of the variables. Any of them may be a credential. */
+  /** The values of those variables that may be credentials, for a `Redactor`. */
   secrets: string[];
 }
 
@@ -17,17 +18,25 @@ export function expandVariables<Settings extends object>(
   urlKey?: keyof Settings & string,
 ): Expanded<Settings> {
   const url = urlKey && env[urlVariable(backend)];
-  const secrets = new Set<string>();
+  const secrets = new Set<string>(credentialsInUrl(url ?? ""));
   const missing = new Set<string>();
-  const fill = (_: string, name: string): string => {
-    const value = env[name];
-    if (value) secrets.add(value);
-    else missing.add(name);
-    return value ?? "";
-  };
+  const fill = (text: string, setting: string): string =>
+    text.replace(VARIABLE, (_, name: string, offset: number) => {
+      const value = env[name] ?? "";
+      if (!value) missing.add(name);
+      const before = text.slice(0, offset);
+      const isHost = /^https?:\/\/[^/?]*$/.test(before);
+      // In `?api_key=${A}` and `--token=${A}`, the nearer name says more.
+      const label = /([\w-]+)=$/.exec(before)?.[1] ?? "";
+      const isSecret = namesCredential(label) || isCredential(value, name, setting);
+      if (isSecret && !isHost) secrets.add(value);
+      for (const secret of credentialsInUrl(value)) secrets.add(secret);
+      return value;
+    });
   const settings = JSON.parse(
     JSON.stringify(url ? { ...written, [urlKey]: undefined } : written),
-    (_, value) => (typeof value === "string" ? value.replace(VARIABLE, fill) : value),
+    // An address is no credential, but a variable in its path may be.
+    (key, value) => (typeof value === "string" ? fill(value, value.startsWith("http") ? "" : key) : value),
   );
   if (missing.size > 0) {
     const names = [...missing].join(", ");

@@ -1,9 +1,4 @@
-import type { Backend } from "../core/backend.js";
-import type { HttpSettings } from "../core/backend-settings.js";
-
-export function httpBackend(name: string, _settings: HttpSettings): Backend {
-  return {
-    name,
-    open: () => ({ run: () => Promise.reject(new Error("Not built.")), close: async () => {} }),
-  };
-}
+export { BackendError, type BackendErrorOptions, type BackendOutcome } from "../core/backend-error.js";
+export type { HttpSettings } from "../core/backend-settings.js";
+export { httpBackend } from "./backend.js";
+export { type HttpRequestInit, type HttpResponse, httpRequest } from "./request.js";

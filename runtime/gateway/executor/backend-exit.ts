@@ -19,6 +19,9 @@ export function withBackendMeaning(call: CallWithTool, mayWrite: boolean, exit: 
     details: detail,
     retryAfterMs,
   });
+  const changedNothing = outcome === "refused" || outcome === "unavailable";
+  if (changedNothing && mayWrite && error.othersMayHaveActed?.())
+    return { ...exit, detail, retry: outcome === "unavailable" };
   if (outcome === "refused") return failed(refusalOf(call, error));
   if (outcome === "unavailable" || (outcome === "lost" && !mayWrite)) {
     // With no answer to show, only the application can find out why.
@@ -33,7 +36,10 @@ export function withBackendMeaning(call: CallWithTool, mayWrite: boolean, exit: 
       ? { ...exit, detail, retry: false }
       : { ...failed(BACKEND_ERRORS.reported), mayHaveActed: true };
   }
-  if (outcome === "unreadable" && mayWrite) return { how: "returned", value: UNREADABLE };
+  if (outcome === "unreadable" && mayWrite) {
+    reportError(call, error, "run");
+    return { how: "returned", value: UNREADABLE };
+  }
   return { ...exit, detail, retry: outcome === "lost" };
 }
 

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { isBackendError } from "../../core/backend-error.js";
 import { isRetried } from "../../core/contract.js";
 import { disabledIn } from "../../ledger/switches.js";
 import type { Transaction } from "../../ledger/transaction.js";
@@ -29,7 +30,7 @@ export async function prepareRetry(
   if (!canSpend(taskIn(session, transaction), budget)) return false;
 
   const backoffMs = Math.min(session.services.limits.backoffMs * 2 ** retries, LONGEST_BACKOFF_MS);
-  const retryAfterMs = (exit.how === "failed" && exit.retryAfterMs) || 0;
+  const retryAfterMs = retryAfterOf(exit) ?? 0;
   // A longer wait is the model's or the user's to decide on.
   if (retryAfterMs > Math.max(LONGEST_BACKOFF_MS, tool.policy.timeoutMs)) return false;
   try {
@@ -49,6 +50,11 @@ export async function prepareRetry(
     if (!turn.signal?.aborted) reportError(call, error, "ledger");
     return false;
   }
+}
+
+function retryAfterOf(exit: Exit | Abandoned): number | undefined {
+  if (exit.how === "failed") return exit.retryAfterMs;
+  return exit.how === "threw" && isBackendError(exit.error) ? exit.error.retryAfterMs : undefined;
 }
 
 function isWorthRetrying({ tool: { policy, writes } }: ValidCall, exit: Exit | Abandoned): boolean {

@@ -1,0 +1,132 @@
+import http, { type IncomingHttpHeaders, type IncomingMessage } from "node:http";
+import https from "node:https";
+import { promisify } from "node:util";
+import zlib from "node:zlib";
+import { BackendError } from "../core/backend-error.js";
+
+// node:http, not fetch: its socket shows whether a request can have left, and it never sends one twice.
+
+export interface Outgoing {
+  /** Only its scheme, host and port are used. */
+  origin: URL;
+  method: string;
+  /** The path and the query, encoded. */
+  target: string;
+  /** With names in lower case. */
+  headers: Record<string, string>;
+  body?: Uint8Array | undefined;
+  /**
+   * A server may close an idle connection just as a request leaves on it, which looks the same as a lost answer.
+   * So a request that cannot be sent again gets a new one.
+   */
+  needsNewConnection: boolean;
+  maxBytes: number;
+}
+
+export interface Incoming {
+  status: number;
+  headers: IncomingHttpHeaders;
+  /** Decompressed, or why it was not read. */
+  body: Buffer | BodyFault;
+}
+
+export type BodyFault = "too-large" | "cut-off" | "corrupt";
+
+const DECODERS = new Map([
+  ["gzip", zlib.unzip],
+  ["x-gzip", zlib.unzip],
+  ["deflate", zlib.unzip],
+  ["br", zlib.brotliDecompress],
+]);
+const singleUseAgents = new WeakMap<http.Agent, http.Agent>();
+
+/** Sends one request, once. Throws a `BackendError` if no status comes back. `who` starts its message. */
+export async function transmit(who: string, request: Outgoing, signal: AbortSignal): Promise<Incoming> {
+  const incoming = await roundTrip(who, request, signal);
+  const { body, headers } = incoming;
+  const encoding = headers["content-encoding"]?.toLowerCase();
+  const decoder = encoding === undefined ? undefined : DECODERS.get(encoding);
+  if (!decoder || typeof body === "string" || body.length === 0) return incoming;
+  try {
+    const decode = promisify<Buffer, { maxOutputLength: number }, Buffer>(decoder);
+    return { ...incoming, body: await decode(body, { maxOutputLength: request.maxBytes }) };
+  } catch (error) {
+    return { ...incoming, body: error instanceof RangeError ? "too-large" : "corrupt" };
+  }
+}
+
+function roundTrip(who: string, request: Outgoing, signal: AbortSignal): Promise<Incoming> {
+  const { origin, method, target, headers, body, maxBytes } = request;
+  const isSecure = origin.protocol === "https:";
+  const client = isSecure ? https : http;
+  return new Promise((resolve, reject) => {
+    let mayBeSent = false;
+    let isAnswered = false;
+    const fail = (error?: unknown): void => {
+      if (isAnswered) return;
+      // Only the code, since a message may quote the request.
+      const why = signal.aborted ? "timed out or cancelled" : (Object(error).code ?? "no reason given");
+      reject(
+        mayBeSent
+          ? new BackendError("lost", `${who} did not answer (${why}).`)
+          : new BackendError("unavailable", `${who} was not reached (${why}). Nothing was sent.`),
+      );
+    };
+    if (signal.aborted) return fail();
+    const outgoing = client.request({
+      hostname: origin.hostname.replace(/^\[|\]$/g, ""),
+      port: origin.port,
+      method,
+      path: target,
+      headers: body ? { ...headers, "content-length": body.length } : headers,
+      agent: request.needsNewConnection ? singleUseAgent(client) : undefined,
+    });
+    mayBeSent = true;
+    const abort = (): void => void outgoing.destroy(new Error("aborted"));
+    signal.addEventListener("abort", abort);
+    outgoing.on("socket", (socket) => {
+      // The one proof that nothing left: the connection was seen being made, and never was.
+      if (!socket.connecting) return;
+      mayBeSent = false;
+      socket.once(isSecure ? "secureConnect" : "connect", () => {
+        mayBeSent = true;
+      });
+    });
+    outgoing.on("error", fail).on("close", () => {
+      signal.removeEventListener("abort", abort);
+      fail();
+    });
+    outgoing.on("response", (response) => {
+      isAnswered = true;
+      collect(response, maxBytes, (body) =>
+        resolve({ status: response.statusCode as number, headers: response.headers, body }),
+      );
+    });
+    outgoing.end(body);
+  });
+}
+
+function collect(response: IncomingMessage, maxBytes: number, done: (body: Incoming["body"]) => void): void {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  const cutOff = (): void => done("cut-off");
+  response.on("data", (chunk: Buffer) => {
+    size += chunk.length;
+    if (size <= maxBytes) chunks.push(chunk);
+    else {
+      done("too-large");
+      response.destroy();
+    }
+  });
+  response.on("end", () => done(Buffer.concat(chunks)));
+  response.on("error", cutOff).on("close", cutOff);
+}
+
+/** It has the global agent's options, which may hold the application's proxy or certificates. */
+function singleUseAgent({ Agent, globalAgent }: typeof http | typeof https): http.Agent {
+  const agent =
+    singleUseAgents.get(globalAgent) ??
+    new Agent({ ...Reflect.get(globalAgent, "options"), keepAlive: false });
+  singleUseAgents.set(globalAgent, agent);
+  return agent;
+}
