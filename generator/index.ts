@@ -13,6 +13,7 @@ export type { Diagnostic, Severity } from "./diagnostics/diagnostic.js";
 export { formatJson, formatText } from "./diagnostics/print.js";
 export { formatGithub, formatSarif } from "./diagnostics/print-ci.js";
 export { UsageError } from "./diagnostics/usage-error.js";
+export { type CheckImportsOptions, type CheckImportsResult, checkImports } from "./import/check.js";
 export { type ImportOptions, type ImportResult, importTools } from "./import/import.js";
 export type { CostReport, SetCost, ToolCost } from "./lint/cost.js";
 export { type LintOptions, type LintResult, lint, tokenCosts } from "./lint/lint.js";

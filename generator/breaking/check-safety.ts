@@ -1,3 +1,4 @@
+import { contextFields } from "../../runtime/core/context-fields.js";
 import type { Idempotency } from "../../runtime/core/contract.js";
 import { isRetried } from "../../runtime/core/contract.js";
 import type { Source } from "../../runtime/core/schema.js";
@@ -5,7 +6,7 @@ import { listOf } from "../../runtime/values/describe.js";
 import { passageOf, pathAfter, pathBefore, planShim } from "../../runtime/values/shim-plan.js";
 import { counterpartsIn, fieldsOf } from "../compare/fields.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
-import { placeIn, warning } from "../diagnostics/finding.js";
+import { error, placeIn, warning } from "../diagnostics/finding.js";
 import { type Contract, neighboursOf, newestOf, type ToolContracts } from "../ir/contract.js";
 
 const REMEDY = "Restore it, unless this is meant.";
@@ -25,6 +26,7 @@ export function checkSafety(released: Contract, tool: ToolContracts): Finding[] 
   const newest = newestOf(tool);
   return [
     ...checkPolicy(released, newest),
+    ...checkContext(released, newest),
     ...checkErrors(released, newest),
     ...checkFields(released, tool, "input"),
     ...checkFields(released, tool, "output"),
@@ -66,6 +68,30 @@ function checkPolicy({ policy: before }: Contract, newest: Contract): Finding[] 
     findings.push(weakened(newest, placeIn(file, "dependsOn"), change, "calls may now run without it"));
   }
   return findings;
+}
+
+/** The fields that a backend is sent from `context` are hidden from the model, and are part of an action. */
+function checkContext(released: Contract, newest: Contract): Finding[] {
+  const [before, after] = [released, newest].map(({ policy }) =>
+    contextFields(policy.backend)
+      .map(([field]) => field)
+      .sort(),
+  ) as [string[], string[]];
+  if (before.join() === after.join()) return [];
+  const at = placeIn(newest.file, "backend", "fields");
+  const findings = before
+    .filter((field) => !after.includes(field))
+    .map((field) =>
+      weakened(
+        newest,
+        at,
+        `\`${field}\` no longer comes from \`context\``,
+        "the application does not set it",
+      ),
+    );
+  if (released.policy.idempotency.class !== "non_idempotent_write") return findings;
+  const message = `Other fields of ${newest.name} now come from \`context\`. A write that is repeated across the deploy would get a new key, and be done twice.`;
+  return [...findings, error("action-key-changed", at, message, "Undo the edit, or make this a new tool.")];
 }
 
 function checkErrors(released: Contract, { name, file, policy }: Contract): Finding[] {

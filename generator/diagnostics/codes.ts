@@ -120,6 +120,8 @@ export const CODES: Record<string, Record<string, string>> = {
     "declared-on-import": "Warning: a required name that was not declared is now a property.",
     "optional-on-import": "Warning: a required `readOnly` input, or `writeOnly` output, is now optional.",
     "missing-description": "Warning: a tool has no description, so its title or name is its purpose.",
+    "source-changed":
+      "With `--check`: the source differs from what was imported. An error where calls would fail or guard too little.",
     "assumed-write": "Warning: tools without annotations got a class that is marked `assumed`.",
   },
 };

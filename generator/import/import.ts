@@ -1,5 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { childOf } from "../../runtime/core/json.js";
+import { variablesOf } from "../../runtime/core/variables.js";
 import { configFile, loadConfig } from "../config/config.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { hasErrors } from "../diagnostics/finding.js";
@@ -11,7 +13,8 @@ import { withBackends } from "./add-backends.js";
 import { readDestination } from "./destination.js";
 import type { ClassOptions } from "./idempotency.js";
 import { planImport } from "./plan-import.js";
-import { readSource } from "./read-source.js";
+import { readSource, tagsOf } from "./read-source.js";
+import { printRecord, readRecord, recordFile, withImports } from "./record.js";
 import type { ImportRequest } from "./source.js";
 
 export interface ImportOptions extends ImportRequest, ClassOptions {
@@ -26,32 +29,84 @@ export interface ImportResult {
   written: string[];
   /** How many tools already had the very contract that would have been written. */
   unchanged: number;
+  /** The backends of the new contracts, each with the environment variables that it needs. */
+  backends: Record<string, string[]>;
   diagnostics: Diagnostic[];
 }
 
-/** Writes a first version of a contract for each tool that can have one, and its backend. Never replaces a file. */
+/** Writes a first version of a contract for each tool that can have one, and its backend. Never replaces a contract. */
 export async function importTools(options: ImportOptions): Promise<ImportResult> {
   const { out, root = ".", writes } = options;
   if (writes !== undefined && writes !== "repeatable")
     throw new UsageError(`\`writes\` takes only "repeatable", but is ${JSON.stringify(writes)}.`);
   const sources = new Sources(root);
   const { config, findings } = loadConfig(sources);
-  if (hasErrors(findings))
-    return { written: [], unchanged: 0, diagnostics: toDiagnostics(findings, sources) };
   const folder = sources.nameOf(out ?? config.contracts);
-  const source = await readSource(options, { sources, config, folder });
+  const { record, findings: unreadable } = readRecord(sources, folder);
+  findings.push(...unreadable);
+  if (hasErrors(findings))
+    return { written: [], unchanged: 0, backends: {}, diagnostics: toDiagnostics(findings, sources) };
+
+  const { source, offered } = await readSource(options, { sources, config, folder });
   const plan = planImport(sources, source, await readDestination(sources, folder), config, options);
+  const { contracts, unchanged } = plan;
   const diagnostics = toDiagnostics([...findings, ...plan.findings], sources);
-  const further = [...(source.files?.(plan.contracts) ?? [])].filter(([path]) => !sources.exists(path));
-  for (const [path, text] of [...further, ...plan.files]) createFile(join(sources.root, path), text);
-  const used = new Set(plan.contracts.map(({ policy }) => policy.backend?.name));
-  const added = Object.entries(source.backends ?? {}).filter(
-    ([name]) => used.has(name) && !Object.hasOwn(config.backends, name),
+  const settings = { ...source.backends, ...config.backends };
+  const used = Object.entries(settings).filter(([name]) =>
+    contracts.some(({ policy }) => policy.backend?.name === name),
   );
+  const added = used.filter(([name]) => !Object.hasOwn(config.backends, name));
+
+  const further = [...(source.files?.(contracts) ?? [])].filter(([path]) => !sources.exists(path));
+  for (const [path, text] of [...further, ...plan.files]) createFile(join(sources.root, path), text);
   if (added.length > 0) {
     const file = configFile(sources);
     const text = sources.exists(file) ? sources.open(file).text : "";
     writeFileSync(join(sources.root, file), withBackends(text, Object.fromEntries(added)));
   }
-  return { written: plan.contracts.map(({ file }) => file), unchanged: plan.unchanged, diagnostics };
+  if (contracts.length > 0) {
+    const file = options.file === undefined ? undefined : sources.nameOf(options.file);
+    const way = { file, context: options.context, writes };
+    writeFileSync(
+      join(sources.root, recordFile(folder)),
+      printRecord(withImports(record, way, contracts, offered)),
+    );
+  }
+  const backends = Object.fromEntries(used.map(([name, one]) => [name, variablesOf(one)]));
+  return { written: contracts.map(({ file }) => file), unchanged, backends, diagnostics };
+}
+
+/** One tool of a source, as `toolc import --list` shows it. */
+export interface OfferedTool {
+  name: string;
+  /** Its method and path, for an HTTP API. */
+  request?: string | undefined;
+  tags: string[];
+  /** The first line of its description. */
+  summary: string;
+}
+
+/** The tools that an import would take. Writes nothing. */
+export async function listImportable(
+  options: ImportOptions,
+): Promise<{ tools: OfferedTool[]; diagnostics: Diagnostic[] }> {
+  const sources = new Sources(options.root ?? ".");
+  const { config, findings } = loadConfig(sources);
+  if (hasErrors(findings)) return { tools: [], diagnostics: toDiagnostics(findings, sources) };
+  const { source } = await readSource(options, { sources, config, folder: config.contracts });
+  const tools = source.tools.map((tool) => ({
+    name: tool.name.value,
+    request: childOf(tool.keys?.backend, "request") as string | undefined,
+    tags: tagsOf(tool),
+    summary: String(tool.description?.value ?? tool.title?.value ?? "")
+      .trim()
+      .replace(/\n.*/s, ""),
+  }));
+  return {
+    tools,
+    diagnostics: toDiagnostics(
+      source.findings.filter(({ severity }) => severity === "error"),
+      sources,
+    ),
+  };
 }

@@ -1,4 +1,5 @@
-import { childOf, isObject } from "../../runtime/core/json.js";
+import { childOf, getOwn, isObject } from "../../runtime/core/json.js";
+import { isHttp } from "../config/backends.js";
 import { UsageError, unknownName } from "../diagnostics/usage-error.js";
 import type { ImportRequest, SourceContext, ToolSource } from "./source.js";
 import { type ListedTool, readToolList } from "./tool-list.js";
@@ -6,18 +7,29 @@ import { type ListedTool, readToolList } from "./tool-list.js";
 export const ADDRESS = /^https?:\/\//i;
 export const MODULE = /\.[cm]?[jt]sx?$/i;
 
-/** The tools that a request asks for, from whichever kind of source it names. */
-export async function readSource(request: ImportRequest, context: SourceContext): Promise<ToolSource> {
+/** Reads whichever kind of source a request names. `source` has the tools that it asks for, and `offered` all. */
+export async function readSource(
+  request: ImportRequest,
+  context: SourceContext,
+): Promise<{ source: ToolSource; offered: ListedTool[] }> {
   const source = await readWhole(request, context);
-  return { ...source, tools: source.tools.length > 0 ? select(source.tools, request) : [] };
+  const { tools } = source;
+  return { source: { ...source, tools: tools.length > 0 ? select(tools, request) : [] }, offered: tools };
 }
 
 async function readWhole(request: ImportRequest, context: SourceContext): Promise<ToolSource> {
   const readServers = async (): Promise<ToolSource> =>
     (await import("./mcp/read.js")).readMcpServers(request, context);
-  const { file = "", command } = request;
-  if (command || ADDRESS.test(file)) return readServers();
-  const { sources } = context;
+  const { file, command, backend = "" } = request;
+  const { sources, config } = context;
+  if (file !== undefined && command)
+    throw new UsageError("Give a source, or a command after --, but not both.");
+  if (file === undefined) {
+    const settings = getOwn(config.backends, backend);
+    if (command || (settings && !isHttp(settings))) return readServers();
+    throw new UsageError("Name what to import: a file, the URL of an MCP server, or its command after --.");
+  }
+  if (ADDRESS.test(file)) return readServers();
   const name = sources.nameOf(file);
   if (name === "" || !sources.exists(name)) throw new UsageError(`There is no file ${file}.`);
   if (MODULE.test(name)) return (await import("./module/read.js")).readModule(request, context);

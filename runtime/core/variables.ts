@@ -41,3 +41,8 @@ export function expandVariables<Settings extends object>(
 export function urlVariable(backend: string): string {
   return `TOOLC_${backend.toUpperCase().replaceAll("-", "_")}_URL`;
 }
+
+/** The names of the variables in a backend's settings. */
+export function variablesOf(settings: object): string[] {
+  return [...new Set([...JSON.stringify(settings).matchAll(VARIABLE)].map(([, name]) => name as string))];
+}

@@ -134,6 +134,11 @@ export interface VersionedJson {
   text: string;
 }
 
+export interface StoredInput extends VersionedJson {
+  /** A digest of the fields that its backend is sent from `context`. */
+  context?: string | undefined;
+}
+
 /** One delivery of a write, which runs at most once, or of a read that needs approval. */
 export interface CallRecord {
   id: string;
@@ -149,7 +154,7 @@ export interface CallRecord {
   createdAt: number;
   state: RecordedState;
   /** As the executor gets it. Kept until a write is settled, or for a read until it is pruned. */
-  input?: VersionedJson;
+  input?: StoredInput;
   approval?: { expiresAt: number; decision?: "approved" | "denied"; by?: string; at?: number };
   /** The doubts that were confirmed for it, or that its approval asks about. */
   confirms?: readonly string[];

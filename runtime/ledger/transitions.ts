@@ -14,8 +14,8 @@ import {
   keysOf,
   labelOf,
   newestVersionOf,
+  type StoredInput,
   type StoredRefusal,
-  type VersionedJson,
 } from "./records.js";
 import type { Transaction } from "./transaction.js";
 
@@ -36,7 +36,7 @@ function put<Call extends CallRecord>(transaction: Transaction, call: Call): Cal
 export function requestApproval(
   transaction: Transaction,
   call: Unstated,
-  input: VersionedJson,
+  input: StoredInput,
   approval: Approval,
 ): void {
   put(transaction, { ...call, state: "pending_approval", input, approval });

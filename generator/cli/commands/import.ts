@@ -1,7 +1,9 @@
 import { posix } from "node:path";
+import { listOf } from "../../../runtime/values/describe.js";
 import { count } from "../../diagnostics/print.js";
-import type { ImportResult } from "../../import/import.js";
-import { defineCommand } from "../command.js";
+import { printJson, visible } from "../../diagnostics/visible.js";
+import type { ImportResult, OfferedTool } from "../../import/import.js";
+import { defineCommand, EXIT } from "../command.js";
 import { FORMAT_OPTION, listSteps, report } from "../report.js";
 
 /** Takes several values, each after the option or with commas between. */
@@ -38,29 +40,55 @@ export const command = defineCommand({
         requiresArg: true,
         describe: "Let every repeat of a write run: for servers of files, shells and browsers",
       })
-      .option("format", FORMAT_OPTION),
+      .option("list", { type: "boolean", describe: "Write nothing; list the tools that would be imported" })
+      .option("check", {
+        type: "boolean",
+        describe: "Report what the sources have changed since they were imported",
+      })
+      .option("accept", { type: "boolean", describe: "With --check: do not report today's warnings again" })
+      .option("format", FORMAT_OPTION)
+      .implies("accept", "check")
+      .conflicts("check", ["list", "only", "tag", "context", "out", "writes"]),
 
-  async run({ source, "--": rest, backend, only, tag, context, out, writes, format }) {
+  async run({ source: file, "--": rest, tag: tags, list, check, accept, format, ...args }) {
+    const { backend, only, context, out, writes } = args;
     const command = (rest as string[] | undefined)?.map(String);
-    const { importTools } = await import("../../import/import.js");
-    const result = await importTools({
-      file: source,
-      command,
-      backend,
-      only,
-      tags: tag,
-      context,
-      out,
-      writes,
-    });
-    const { nextSteps } = await import("../../init/steps.js");
-    const steps =
-      result.written.length > 0
-        ? nextSteps(".", "Read the contracts, and see what they lack: npx toolc lint")
-        : [];
-    return report(result.diagnostics, format, [...summarise(result), ...listSteps(steps)]);
+    if (check) {
+      const { checkImports } = await import("../../import/check.js");
+      const { diagnostics, tools } = await checkImports({ file, backend, accept });
+      const verdict = diagnostics.length === 0 ? ": nothing has changed that matters to them" : "";
+      return report(diagnostics, format, [
+        `Compared ${count(tools.length, "tool")} with their sources${verdict}.`,
+      ]);
+    }
+    const { importTools, listImportable } = await import("../../import/import.js");
+    const options = { file, command, backend, only, tags, context, out, writes };
+    if (list) {
+      const { tools, diagnostics } = await listImportable(options);
+      process.stdout.write(format === "json" ? printJson(tools) : tools.map(printTool).join(""));
+      return diagnostics.length > 0 ? report(diagnostics, format, [], process.stderr) : EXIT.clean;
+    }
+    const result = await importTools(options);
+    return report(result.diagnostics, format, [...summarise(result), ...listSteps(await stepsAfter(result))]);
   },
 });
+
+function printTool({ name, request, tags, summary }: OfferedTool): string {
+  const parts = [name, request, tags.length > 0 && `[${tags.join(", ")}]`, summary];
+  return `${visible(parts.filter(Boolean).join("  "))}\n`;
+}
+
+async function stepsAfter({ written, backends }: ImportResult): Promise<string[]> {
+  if (written.length === 0) return [];
+  const read = "Read the contracts, and see what they lack: npx toolc lint";
+  if (Object.keys(backends).length === 0) return (await import("../../init/steps.js")).nextSteps(".", read);
+  const variables = Object.values(backends).flat();
+  return [
+    ...(variables.length > 0 ? [`Set ${listOf(variables, "and")} in the environment.`] : []),
+    "Serve the tools over MCP: npx toolc serve",
+    read,
+  ];
+}
 
 function summarise({ written, unchanged, diagnostics }: ImportResult): string[] {
   const [first] = written;

@@ -62,7 +62,7 @@ export async function checkApproval(
   const despite = run?.despite ?? [];
   if (!record?.approval || record.refusal) {
     const pending = { ...recordFor(call, delivery), confirms: despite.map(doubtOf) };
-    requestApproval(transaction, pending, { version, text }, { expiresAt });
+    requestApproval(transaction, pending, { version, text, context: call.contextDigest }, { expiresAt });
   }
   changeTask(session, transaction, (task) => startWaiting(task, id, now, expiresAt));
   const { write } = call;
@@ -74,9 +74,11 @@ export async function checkApproval(
   };
 }
 
-/** A deploy can change what the same call means, and nobody has approved that. */
+/** A deploy, or another context, can change what the same call means, and nobody has approved that. */
 function changedInput(call: ValidCall, record: CallRecord, input: Json): Failure | undefined {
   if ((record.input?.version ?? 0) > call.tool.newest.contract.version) return VERSION_NOT_DEPLOYED;
   const approved = storedInput(call, record);
-  return approved !== undefined && jsonEqual(approved, input) ? undefined : APPROVAL_EXPIRED;
+  return approved !== undefined && record.input?.context === call.contextDigest && jsonEqual(approved, input)
+    ? undefined
+    : APPROVAL_EXPIRED;
 }

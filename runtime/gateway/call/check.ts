@@ -1,9 +1,12 @@
 import type { ArgumentLimits } from "../../arguments/form.js";
+import type { Binding } from "../../core/backend.js";
+import { contextValues } from "../../core/context-fields.js";
+import { digest } from "../../ledger/keys.js";
 import { canonicalJson } from "../../values/canonical.js";
 import { nearest } from "../../values/nearest.js";
 import { countedMs } from "../../values/steps.js";
 import { HURRIED_PATTERN_MS, PATTERN_MS } from "../../values/time-limit.js";
-import { type Failure, TOOL_RETIRED, TOOLS_NOT_ALLOWED, unknownTool } from "../api/failures.js";
+import { CHECK_FAILED, type Failure, TOOL_RETIRED, TOOLS_NOT_ALLOWED, unknownTool } from "../api/failures.js";
 import { type CheckedCall, lazily, type ReceivedCall, reportError, salted } from "../state/call.js";
 import { checkArguments } from "../tools/arguments.js";
 import { shownName } from "../tools/offers.js";
@@ -26,9 +29,25 @@ export function checkCall(call: ReceivedCall, fault: Failure | undefined): Check
   );
   turn.checkingMs += countedMs() - start;
   if ("error" in args) return { ...call, failure: args };
-  const fingerprint = lazily(() => salted(session, tool.name, offer.version, canonicalJson(args.read.input)));
-  const write = tool.writes ? describeWrite(call, tool, args) : undefined;
-  return { session, turn, sent, offer, tool, deliveryId, args, fingerprint, write };
+  const contextDigest = tool.policy.backend && digestContext(call, tool.policy.backend);
+  if (typeof contextDigest === "object") return { ...call, failure: contextDigest };
+  const fingerprint = lazily(() =>
+    salted(session, tool.name, offer.version, canonicalJson(args.read.input) + (contextDigest ?? "")),
+  );
+  const write = tool.writes ? describeWrite(call, tool, args, contextDigest) : undefined;
+  return { session, turn, sent, offer, tool, deliveryId, args, contextDigest, fingerprint, write };
+}
+
+function digestContext(call: ReceivedCall, binding: Binding): string | Failure | undefined {
+  const { context, services } = call.session;
+  try {
+    const values = contextValues(binding, context);
+    return values && digest(canonicalJson(values));
+  } catch (error) {
+    if (services.isScenario) return undefined;
+    reportError(call, error, "check");
+    return CHECK_FAILED;
+  }
 }
 
 function suggestTool({ session: { offers }, sent: { name } }: ReceivedCall): Failure {

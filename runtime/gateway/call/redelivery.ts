@@ -30,7 +30,7 @@ export async function answerRedelivery(
     const step = nextRecoveryStep([decisive], { ...recovery, now: transaction.now });
     if (step) return step.do === "wait" ? recovery.wait(decisive) : recovery.reconcile(decisive);
     // Sending it again takes the checks. If one of them refuses, the outcome is still unknown.
-    return !call.failure && call.write?.resend
+    return !call.failure && call.write?.resend && decisive.input?.context === call.contextDigest
       ? undefined
       : { do: "answer", answer: recovery.giveUp(decisive) };
   }

@@ -42,6 +42,8 @@ export interface ValidCall extends ReceivedCall {
   readonly args: CheckedArguments;
   /** The same for every call that asks this tool for the same thing in this conversation. */
   readonly fingerprint: () => string;
+  /** Stands for the fields that its backend is sent from `context`. Absent where there are none. */
+  readonly contextDigest: string | undefined;
   /** Undefined for a read. */
   readonly write: DescribedWrite | undefined;
   readonly failure?: undefined;

@@ -26,7 +26,7 @@ export async function openSession(services: Services, options: TaskOptions): Pro
   } = await services.pins.open(keys, { provider, tools }, options.restart);
   const needed = neededChoices(services.catalogue, pinned.byTool);
   const choices = needed.length > 0 ? await pinChoices(services.ledger, keys, needed, given) : undefined;
-  if (choices && services.requiresChoices) requireChoices(needed, choices);
+  if (choices && !services.isScenario) requireChoices(needed, choices);
   const offers = choices ? offerChoices(pinned, choices) : pinned;
   const trace = typeof options.trace === "string" ? { id: options.trace } : options.trace;
   return {

@@ -34,8 +34,8 @@ export class Services {
   readonly replays: GatewayOptions["replays"];
   /** True once the ledger must not be used any more. */
   closed = false;
-  /** In a scenario, a field with `x-choices` that is given no values takes any. */
-  requiresChoices = true;
+  /** In a scenario, no call is refused for want of `choices`, or of the `context` that a backend would be sent. */
+  isScenario = false;
   /** The tools that were switched off when the ledger was last read. */
   disabled: readonly string[] = [];
   readonly #unsaved = new Set<() => Promise<unknown>>();

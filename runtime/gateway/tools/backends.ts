@@ -1,12 +1,11 @@
 import {
   type Backend,
   type BackendClient,
-  type Binding,
   type BoundTool,
   type Environment,
-  FROM_CONTEXT,
   FROM_KEY,
 } from "../../core/backend.js";
+import { contextValues } from "../../core/context-fields.js";
 import type { ExecutorContext } from "../../core/executor.js";
 import { type JsonObject, setOwn } from "../../core/json.js";
 
@@ -42,23 +41,4 @@ export class Backends {
   async close(): Promise<void> {
     await Promise.all([...this.#clients.values()].map((client) => client.close()));
   }
-}
-
-/** The fields that a tool takes from `context`. Undefined if it takes none. Throws if one has no value. */
-export function contextValues({ fields }: Binding, context: unknown): JsonObject | undefined {
-  let values: JsonObject | undefined;
-  for (const [field, { from }] of Object.entries(fields ?? {})) {
-    if (!from?.startsWith(FROM_CONTEXT)) continue;
-    const keys = from.slice(FROM_CONTEXT.length).split(".");
-    const value = keys.reduce((part, key) => Object(part)[key], context);
-    const isGiven =
-      typeof value === "boolean" || Number.isFinite(value) || (typeof value === "string" && value !== "");
-    if (!isGiven)
-      throw new TypeError(
-        `The field ${field} comes from ${from}, which must be text, a number or a boolean.`,
-      );
-    values ??= {};
-    setOwn(values, field, value as string | number | boolean);
-  }
-  return values;
 }

@@ -94,7 +94,9 @@ function recordAttempt(
   const newest = tool.newest.contract.version;
   return recordClaim(
     transaction,
-    updated(recordFor(call, delivery), { input: { version: newest, text: write.inputText } }),
+    updated(recordFor(call, delivery), {
+      input: { version: newest, text: write.inputText, context: call.contextDigest },
+    }),
     {
       class: write.class,
       assumed,

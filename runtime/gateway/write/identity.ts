@@ -20,6 +20,7 @@ export function describeWrite(
   call: ReceivedCall,
   tool: LoadedTool,
   args: CheckedArguments,
+  contextDigest = "",
 ): DescribedWrite | undefined {
   const { class: kind, resend = false } = tool.policy.idempotency;
   if (kind === "read_only") return undefined;
@@ -31,12 +32,14 @@ export function describeWrite(
   const windowed =
     scope === "task" ? !policy.knowsTask : scope === "conversation" && !keyed && !policy.knowsConversation;
 
-  const calledText = textOf(called, read.input);
+  const digestOf = (version: LoadedVersion, spelling: Json): string =>
+    digest(version.contract.version, textOf(version, spelling) + contextDigest);
+  const calledText = textOf(called, read.input) + contextDigest;
   const ownDigests = [digest(called.contract.version, calledText)];
   if (called !== tool.newest) ownDigests.unshift(digestOf(tool.newest, input));
   const older = olderInputs(tool, input).map((spelling) => digestOf(spelling.version, spelling.input));
   const digests = [...new Set([...ownDigests, ...older])];
-  const keyIdentity = keyValues && digest(canonicalJson(keyValues));
+  const keyIdentity = keyValues && digest(canonicalJson(keyValues) + contextDigest);
   const identity = keyed && keyIdentity ? keyIdentity : digest(calledText);
 
   const actionIn = (within: Scope, name: string): string => {
@@ -98,10 +101,6 @@ function scopeOf({ session }: ReceivedCall, tool: LoadedTool, called: LoadedVers
 /** Leaving defaults out keeps an action the same across a deploy that adds a field with one. */
 function textOf(version: LoadedVersion, input: Json): string {
   return canonicalJson(withoutDefaults(version.input, input));
-}
-
-function digestOf(version: LoadedVersion, input: Json): string {
-  return digest(version.contract.version, textOf(version, input));
 }
 
 /** The newest version, and those to which its steps can be undone. */

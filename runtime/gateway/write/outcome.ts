@@ -123,7 +123,11 @@ export async function withdrawClaim(cleared: ClearedWrite, failure: Failure): Pr
       transaction,
       {
         ...own,
-        input: { version: call.tool.newest.contract.version, text: write.inputText },
+        input: {
+          version: call.tool.newest.contract.version,
+          text: write.inputText,
+          context: call.contextDigest,
+        },
         resendOf: undefined,
       },
       stored,

@@ -8,7 +8,7 @@ import { markUnknown, type Outcome, recordOutcome } from "../../ledger/transitio
 import { callExecutor } from "../executor/execute.js";
 import { announceDoubled, announceSettled } from "../observe/settlements.js";
 import type { Answer } from "../state/answer.js";
-import { hasTool, type ReceivedCall, reportError } from "../state/call.js";
+import { hasTool, type ReceivedCall, reportError, type ValidCall } from "../state/call.js";
 import { AGAIN } from "../state/decision.js";
 import { storedInput, successOf, unknownOutcome } from "./results.js";
 
@@ -111,6 +111,8 @@ export class Recovery {
   async #ask(write: ClaimedCall): Promise<Outcome | undefined> {
     const call = this.#call;
     if (!hasTool(call) || !call.tool.executor.reconcile) return undefined;
+    // With another context, `reconcile` would look in the wrong account.
+    if (write.input?.context !== (call as Partial<ValidCall>).contextDigest) return undefined;
     const input = storedInput(call, write);
     if (input === undefined) return undefined;
     const exit = await callExecutor(call, "reconcile", input, () => write.attempt.idempotencyKey, write);

@@ -89,7 +89,7 @@ export class WatchedStage implements Stage {
     };
     this.#gateway = createGateway(this.#settings);
     this.#services = servicesOf(this.#gateway);
-    this.#services.requiresChoices = false;
+    this.#services.isScenario = true;
   }
 
   async task({ pinned, ...given }: ScenarioTaskOptions = {}): Promise<ScenarioTask> {
@@ -179,7 +179,7 @@ export class WatchedStage implements Stage {
       tools[name] = { ...tool, versions: tool.versions.filter((kept) => kept <= version) };
     }
     const older = new Services({ ...this.#settings, tools });
-    older.requiresChoices = false;
+    older.isScenario = true;
     await openTask(older, options);
   }
 

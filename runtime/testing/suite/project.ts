@@ -59,6 +59,8 @@ export class ProjectFiles {
     );
     const executors = (await this.#executors)?.executors;
     const executor = isObject(executors) ? getOwn(executors, name) : undefined;
+    if (getOwn(this.#options.tools, name)?.backend && !(executor as Partial<AnyExecutor> | undefined)?.run)
+      throw new Untried(`${name} is carried out by its backend, which the generated tests never call`);
     if (executor) return executor as AnyExecutor;
     if (this.#options.executors === undefined)
       throw new Untried(
