@@ -1,5 +1,4 @@
 import type { HttpSettings, McpSettings } from "../../runtime/core/backend-settings.js";
-import type { Finding } from "../diagnostics/diagnostic.js";
 import type { Shape } from "../load/check-shape.js";
 import { list, map, mapping, text } from "../load/shapes.js";
 
@@ -42,7 +41,4 @@ export const BACKENDS_FORMAT: Shape = {
   },
 };
 
-/** What is wrong with the backends beyond their shape. `file` is the settings file. */
-export function checkBackends(_backends: Record<string, BackendSettings>, _file: string): Finding[] {
-  return [];
-}
+export { checkBackends } from "./check-backends.js";

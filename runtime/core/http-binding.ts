@@ -26,7 +26,13 @@ export function parseRequest(request: string): RequestLine | undefined {
 }
 
 export function placeOf(line: RequestLine, field: string, how: FieldBinding = {}): FieldPlace {
-  return how.in ?? (line.placeholders.includes(how.name ?? field) ? "path" : defaultPlace(line));
+  return how.in ?? (line.placeholders.includes(field) ? "path" : defaultPlace(line));
+}
+
+/** The field that fills a placeholder: one in the path that the backend calls so, or else the one of that name. */
+export function fieldOf(placeholder: string, fields: Record<string, FieldBinding> = {}): string {
+  const renamed = Object.entries(fields).find(([, how]) => how.in === "path" && how.name === placeholder);
+  return renamed?.[0] ?? placeholder;
 }
 
 export function defaultPlace({ method }: RequestLine): FieldPlace {

@@ -9,6 +9,7 @@ import { type Connection, readConnection } from "./connection.js";
 import { type Exchange, exchange } from "./exchange.js";
 import type { Token } from "./oauth.js";
 import { Route } from "./route.js";
+import { LONGEST_CONNECT_MS } from "./transport.js";
 
 /** An HTTP API that carries out tools. Generated code calls this with the settings in `toolc.yaml`. */
 export function httpBackend(name: string, settings: HttpSettings): Backend {
@@ -27,6 +28,8 @@ class HttpClient implements BackendClient {
     const { who, url, tokens, redactor, maxBytes } = this.#connection;
     const route = this.#routeOf(tool);
     const { target, headers, body } = route.build(values);
+    // Waiting for a token or a connection ends before the call does, while it is known that nothing was sent.
+    const patienceMs = Math.min(tool.timeoutMs / 2, LONGEST_CONNECT_MS);
     const send = async (token?: Token): Promise<Json> => {
       const request: Exchange = {
         who,
@@ -35,6 +38,7 @@ class HttpClient implements BackendClient {
         target,
         headers: token ? { authorization: `Bearer ${token.value}`, ...headers } : headers,
         body,
+        connectMs: patienceMs,
         needsNewConnection: !isRetried(tool.idempotency),
         maxBytes,
         writes: tool.idempotency.class !== "read_only",
@@ -44,8 +48,6 @@ class HttpClient implements BackendClient {
     };
     if (!tokens) return send();
 
-    // It gives up before the call does, which would leave a write that was never sent unknown.
-    const patienceMs = tool.timeoutMs / 2;
     const token = await tokens.get(patienceMs);
     try {
       return await send(token);

@@ -5,6 +5,7 @@ import type { Redactor } from "../core/redactor.js";
 import { decodeText, parseExactly } from "./content.js";
 import { DEFAULT_HEADERS, exchange, type Success } from "./exchange.js";
 import { percentEncode } from "./styles.js";
+import { LONGEST_CONNECT_MS } from "./transport.js";
 
 type Grant = NonNullable<HttpSettings["oauth"]>;
 
@@ -100,6 +101,7 @@ export class Tokens {
           ...(!secretInBody && { authorization: `Basic ${credentials}` }),
         },
         body: Buffer.from(form.toString()),
+        connectMs: LONGEST_CONNECT_MS,
         needsNewConnection: true,
         maxBytes: MAX_ANSWER_BYTES,
         writes: false,

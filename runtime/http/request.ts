@@ -7,6 +7,7 @@ import { MAX_OUTPUT_BYTES } from "../values/limits.js";
 import { bodyOf } from "./answer.js";
 import { DEFAULT_HEADERS, type Exchange, exchange } from "./exchange.js";
 import { unsendable } from "./styles.js";
+import { LONGEST_CONNECT_MS } from "./transport.js";
 
 export interface HttpRequestInit {
   /** Default: GET. */
@@ -109,6 +110,7 @@ async function prepare(
     target: url.pathname + url.search,
     headers,
     body: encoded && new Uint8Array(await encoded.arrayBuffer()),
+    connectMs: LONGEST_CONNECT_MS,
     needsNewConnection: writes,
     maxBytes: init.maxBytes ?? MAX_OUTPUT_BYTES,
     writes,

@@ -3,6 +3,7 @@ import { namesCredential } from "../core/credentials.js";
 import {
   defaultPlace,
   type FieldPlace,
+  fieldOf,
   PLACEHOLDER,
   parseRequest,
   placeOf,
@@ -49,9 +50,11 @@ export class Route {
     for (const [field, how] of Object.entries(binding.fields ?? {}))
       this.#fields.set(field, { ...how, field, name: how.name ?? field, in: placeOf(line, field, how) });
     for (const name of line.placeholders) {
-      if (!this.#in("path").some((field) => field.name === name))
-        this.#fields.set(name, { field: name, name, in: "path" });
+      const field = fieldOf(name, binding.fields);
+      if (!this.#fields.has(field)) this.#fields.set(field, { field, name, in: "path" });
     }
+    const template = (text: string): Template =>
+      templateOf(text, (name) => this.#fields.get(fieldOf(name, binding.fields)) as Field);
     this.#credentials = [...this.#fields.values()].filter(
       ({ from, name }) => from && [from, name].some(namesCredential) && from.startsWith("context."),
     );
@@ -64,7 +67,7 @@ export class Route {
       ...line.path
         .slice(1)
         .split(/\/(?![^{]*\})/)
-        .map((part) => this.#template(part)),
+        .map(template),
     ];
 
     // What a contract supplies is more specific than the settings.
@@ -75,7 +78,7 @@ export class Route {
     const ownKeys = [...new URLSearchParams(line.query).keys(), ...supplied("query")];
     const shared = query.filter(([key]) => !ownKeys.includes(key));
     this.#query = [
-      ...(line.query ? [this.#template(line.query)] : []),
+      ...(line.query ? [template(line.query)] : []),
       ...shared.map((pair) => [pair.map(percentEncode).join("=")]),
     ];
     this.#unseenKeys = new Set([...ownKeys, ...shared.map(([key]) => key)]);
@@ -148,16 +151,14 @@ export class Route {
   #in(place: FieldPlace): Field[] {
     return [...this.#fields.values()].filter((field) => field.in === place);
   }
+}
 
-  #template(text: string): Template {
-    return text
-      .split(PLACEHOLDER)
-      .map((part, index) =>
-        index % 2 === 0
-          ? part.replace(/[^!-~]+|["<>\\^`|]/g, encodeURIComponent)
-          : (this.#in("path").find(({ name }) => name === part) as Field),
-      );
-  }
+function templateOf(text: string, fieldFor: (placeholder: string) => Field): Template {
+  return text
+    .split(PLACEHOLDER)
+    .map((part, index) =>
+      index % 2 ? fieldFor(part) : part.replace(/[^!-~]+|["<>\\^`|]/g, encodeURIComponent),
+    );
 }
 
 function fill(template: Template, values: JsonObject): string {

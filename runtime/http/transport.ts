@@ -20,6 +20,8 @@ export interface Outgoing {
    * So a request that cannot be sent again gets a new one.
    */
   needsNewConnection: boolean;
+  /** To give up before the call does, which would leave a write that was never sent unknown. */
+  connectMs: number;
   maxBytes: number;
 }
 
@@ -31,6 +33,8 @@ export interface Incoming {
 }
 
 export type BodyFault = "too-large" | "cut-off" | "corrupt";
+
+export const LONGEST_CONNECT_MS = 10_000;
 
 const DECODERS = new Map([
   ["gzip", zlib.unzip],
@@ -62,6 +66,7 @@ function roundTrip(who: string, request: Outgoing, signal: AbortSignal): Promise
   return new Promise((resolve, reject) => {
     let mayBeSent = false;
     let isAnswered = false;
+    let timer: NodeJS.Timeout | undefined;
     const fail = (error?: unknown): void => {
       if (isAnswered) return;
       // Only the code, since a message may quote the request.
@@ -88,11 +93,17 @@ function roundTrip(who: string, request: Outgoing, signal: AbortSignal): Promise
       // The one proof that nothing left: the connection was seen being made, and never was.
       if (!socket.connecting) return;
       mayBeSent = false;
+      timer = setTimeout(
+        () => outgoing.destroy(Object.assign(new Error(), { code: "ETIMEDOUT" })),
+        request.connectMs,
+      );
       socket.once(isSecure ? "secureConnect" : "connect", () => {
+        clearTimeout(timer);
         mayBeSent = true;
       });
     });
     outgoing.on("error", fail).on("close", () => {
+      clearTimeout(timer);
       signal.removeEventListener("abort", abort);
       fail();
     });
