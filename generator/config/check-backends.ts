@@ -147,6 +147,12 @@ function hasVariable(text: string): boolean {
 }
 
 function isLiteralSecret(name: string, value: string): boolean {
+  if (name.toLowerCase() === "cookie") {
+    const cookies = [...new URLSearchParams(value.replace(/;\s*/g, "&"))];
+    return cookies.some(([key, text]) =>
+      isLiteralSecret(/sid$|sess/i.test(key) ? "session" : `_${key}`, text),
+    );
+  }
   // Flags, counts and the paths of key files.
   const isSetting = /^(true|false|on|off|yes|no|none|\d{0,5}|(\.{0,2}|~)\/.*\.\w+)$/i.test(value);
   return hasLiteralPassword(value) || (namesCredential(name) && !hasVariable(value) && !isSetting);

@@ -25,7 +25,7 @@ class HttpClient implements BackendClient {
   }
 
   async run(tool: BoundTool, values: JsonObject, ctx: ExecutorContext): Promise<Json> {
-    const { who, url, tokens, redactor, maxBytes } = this.#connection;
+    const { who, url, query, tokens, redactor, maxBytes } = this.#connection;
     const route = this.#routeOf(tool);
     const { target, headers, body } = route.build(values);
     // Waiting for a token or a connection ends before the call does, while it is known that nothing was sent.
@@ -41,6 +41,7 @@ class HttpClient implements BackendClient {
         connectMs: patienceMs,
         needsNewConnection: !isRetried(tool.idempotency),
         maxBytes,
+        hasOwnQuery: query.length > 0,
         writes: tool.idempotency.class !== "read_only",
         redactor: (token?.redactor ?? redactor).with(route.credentialsIn(values)),
       };

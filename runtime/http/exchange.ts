@@ -10,6 +10,8 @@ export interface Exchange extends Outgoing {
   who: string;
   /** Whether the request is meant to change something. */
   writes: boolean;
+  /** Whether its query holds values of the application's, any of which may be a key. */
+  hasOwnQuery?: boolean;
   redactor: Redactor;
 }
 
@@ -72,7 +74,8 @@ export function unreadable({ who, writes }: Exchange, status: number, why: strin
  */
 function safeRedirect(request: Exchange, { status, headers: { location } }: Incoming): string | undefined {
   const { origin, method, target, headers, writes, redactor } = request;
-  const isAnonymous = redactor.isEmpty && Object.keys(headers).every((name) => name in DEFAULT_HEADERS);
+  const isAnonymous =
+    !request.hasOwnQuery && redactor.isEmpty && Object.keys(headers).every((name) => name in DEFAULT_HEADERS);
   if (!REDIRECTS.includes(status) || writes || takesBody(method) || !isAnonymous) return undefined;
   const base = origin.origin + target;
   const next = location && URL.canParse(location, base) ? new URL(location, base) : undefined;
