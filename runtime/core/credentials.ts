@@ -35,3 +35,19 @@ export function credentialsInUrl(text: string): string[] {
   const keys = [...searchParams].filter(([name]) => namesCredential(name)).map(([, value]) => value);
   return [password, ...keys].filter(Boolean);
 }
+
+/** A backend may echo a credential without its scheme, or only its password, or one of its cookies. */
+export function partsOfCredential(value: string, name: string): string[] {
+  if (name.toLowerCase() === "cookie" && /=[^=]/.test(value)) {
+    const cookies = value
+      .split(";")
+      .map((cookie) => /^([^=]*)=?(.*)$/s.exec(cookie.trim()) as RegExpExecArray);
+    return cookies.flatMap(([, key = "", text = ""]) =>
+      namesCredential(key) || text.length >= SHORTEST_UNNAMED ? text : [],
+    );
+  }
+  const [, scheme = "", rest = value] = /^\s*([A-Za-z-]+) +(\S{8,})\s*$/.exec(value) ?? [];
+  if (scheme.toLowerCase() !== "basic") return [rest];
+  const [username = "", ...password] = Buffer.from(rest, "base64").toString().split(":");
+  return [rest, password.join(":").length > 1 ? password.join(":") : username];
+}

@@ -1,5 +1,5 @@
 import type { Environment } from "./backend.js";
-import { credentialsInUrl, isCredential, namesCredential } from "./credentials.js";
+import { credentialsInUrl, isCredential, namesCredential, partsOfCredential } from "./credentials.js";
 
 export const VARIABLE = /\$\{([A-Za-z_]\w*)\}/g;
 
@@ -29,8 +29,8 @@ export function expandVariables<Settings extends object>(
       // In `?api_key=${A}` and `--token=${A}`, the nearer name says more.
       const label = /([\w-]+)=$/.exec(before)?.[1] ?? "";
       const isSecret = namesCredential(label) || isCredential(value, name, setting);
-      if (isSecret && !isHost) secrets.add(value);
-      for (const secret of credentialsInUrl(value)) secrets.add(secret);
+      const parts = isSecret && !isHost ? partsOfCredential(value, label || setting) : [];
+      for (const secret of [...parts, ...credentialsInUrl(value)]) secrets.add(secret);
       return value;
     });
   const settings = JSON.parse(

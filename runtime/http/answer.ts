@@ -59,7 +59,8 @@ export function outputOf(
     ctx.attach({ mediaType, data: body, name });
     return { status, mediaType, bytes: body.length };
   }
-  const next = headers.link && nextQuery(String(headers.link));
+  // A write's output is stored, and masked by its schema, so it keeps its shape.
+  const next = !request.writes && headers.link && nextQuery(String(headers.link));
   if (!next) return body;
   const paging = { nextPage: redactor.value(nextPage(next)) };
   if (isObject(body)) return { ...paging, ...body };

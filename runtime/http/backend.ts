@@ -1,7 +1,7 @@
 import type { Backend, BackendClient, BoundTool } from "../core/backend.js";
 import { isBackendError } from "../core/backend-error.js";
 import type { HttpSettings } from "../core/backend-settings.js";
-import { isRetried } from "../core/contract.js";
+
 import type { ExecutorContext } from "../core/executor.js";
 import type { Json, JsonObject } from "../core/json.js";
 import { outputOf } from "./answer.js";
@@ -39,7 +39,7 @@ class HttpClient implements BackendClient {
         headers: token ? { authorization: `Bearer ${token.value}`, ...headers } : headers,
         body,
         connectMs: patienceMs,
-        needsNewConnection: !isRetried(tool.idempotency),
+
         maxBytes,
         hasOwnQuery: query.length > 0,
         writes: tool.idempotency.class !== "read_only",

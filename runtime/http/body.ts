@@ -47,8 +47,12 @@ export function wholeBody(
   if (format === "json" && !field.file) return { contentType, bytes: Buffer.from(JSON.stringify(value)) };
   if (value === null) return undefined;
   if (isObject(value) && format !== "other") {
+    // With no style to say otherwise, an object keeps its name, and travels as JSON.
     const members = Object.entries(value).map(
-      ([name, part]): Given => [{ ...field, name, contentType: undefined }, part],
+      ([name, part]): Given => [
+        { ...field, name, contentType: isObject(part) ? JSON_TYPE : undefined },
+        part,
+      ],
     );
     return fieldsBody(contentType, members, names);
   }
@@ -63,19 +67,13 @@ export function wholeBody(
 
 /** Each `name=value` of a query, a form or cookies. */
 export function encodePairs(given: readonly Given[], names: Names): string[] {
+  const check = names.checker(given.map(([field]) => field));
   return given.flatMap(([field, value]) =>
     pairsOf(field, value).map((pair) => {
-      checkName(field, pair.name, given, names);
+      check(field, pair.name);
       return encodePair(field, pair);
     }),
   );
-}
-
-function checkName(field: Field, name: string, given: readonly Given[], names: Names): void {
-  names.check(field, name);
-  // The key of an exploded object would add an unchecked value to the field of that name.
-  if (name !== field.name && given.some(([other]) => other.name === name && other.field !== field.field))
-    throw unsendable(field, `would set \`${name}\`, which is a field of its own`);
 }
 
 /** A description may give a list of types, or a range. */
@@ -98,9 +96,10 @@ function bytesOf(field: Field, value: Json): Buffer {
 function multipart(contentType: string, given: readonly Given[], names: Names): Body {
   // No value can hold a boundary that is drawn after it was written.
   const boundary = `toolc-${randomUUID()}`;
+  const check = names.checker(given.map(([field]) => field));
   const chunks = given.flatMap(([field, value]) =>
     partsOf(field, value).flatMap((part) => {
-      checkName(field, part.name, given, names);
+      check(field, part.name);
       if (/["\\\p{Cc}]/u.test(wellFormed(field, part.name)))
         throw unsendable(field, "has a key with a quote, a backslash or a control character");
       return [Buffer.from(`--${boundary}\r\n${headOf(part)}\r\n`), part.bytes, Buffer.from("\r\n")];

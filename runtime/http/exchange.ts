@@ -8,8 +8,7 @@ import { type BodyFault, type Incoming, type Outgoing, transmit } from "./transp
 export interface Exchange extends Outgoing {
   /** Starts each message, such as `The backend payments`. */
   who: string;
-  /** Whether the request is meant to change something. */
-  writes: boolean;
+
   /** Whether its query holds values of the application's, any of which may be a key. */
   hasOwnQuery?: boolean;
   redactor: Redactor;

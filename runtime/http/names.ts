@@ -12,16 +12,22 @@ export class Names {
   }
 
   /** Refuses a name that is fixed, or another field's. */
-  check(field: Field, name: string): void {
+  check(field: Field, name: string, owner = this.#owners.get(name)): void {
     if (isSupplied(field)) return;
     const loose = this.#fixed.length > 0 ? loosely(name) : name;
     const overlaps = (fixed: string): boolean =>
       fixed === loose || loose.startsWith(`${fixed}[`) || fixed.startsWith(`${loose}[`);
     if (this.#fixed.some(overlaps))
       throw unsendable(field, `would set \`${name}\`, which the application sets`);
-    const owner = this.#owners.get(name);
+
     if (owner !== undefined && owner !== field.field)
       throw unsendable(field, `would set \`${name}\`, which is the field \`${owner}\``);
+  }
+
+  /** Also keeps the keys of an exploded object from adding an unchecked value to one of the `given` fields. */
+  checker(given: readonly Field[]): (field: Field, name: string) => void {
+    const owners = new Map(given.map(({ name, field }) => [name, field]));
+    return (field, name) => this.check(field, name, this.#owners.get(name) ?? owners.get(name));
   }
 }
 

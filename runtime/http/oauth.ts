@@ -102,9 +102,9 @@ export class Tokens {
         },
         body: Buffer.from(form.toString()),
         connectMs: LONGEST_CONNECT_MS,
-        needsNewConnection: true,
+
         maxBytes: MAX_ANSWER_BYTES,
-        writes: false,
+        writes: true,
         redactor: this.#redactor,
       },
       signal,

@@ -1,5 +1,5 @@
 import { BackendError, isBackendError } from "../core/backend-error.js";
-import { credentialsInUrl, namesCredential } from "../core/credentials.js";
+import { credentialsInUrl, namesCredential, partsOfCredential } from "../core/credentials.js";
 import type { ExecutorContext } from "../core/executor.js";
 import { isHeaderValue, isToken, isTransportHeader, takesBody, urlFault } from "../core/http-binding.js";
 import { Redactor } from "../core/redactor.js";
@@ -101,7 +101,7 @@ async function prepare(
         "is not a header that can be set, or holds a character that no header can",
       );
     headers[name.toLowerCase()] = value;
-    if (namesCredential(name)) secrets.push(...credentialsInHeader(name, value));
+    if (namesCredential(name)) secrets.push(...partsOfCredential(value, name));
   }
   return {
     who: `The server at ${url.host}`,
@@ -111,17 +111,9 @@ async function prepare(
     headers,
     body: encoded && new Uint8Array(await encoded.arrayBuffer()),
     connectMs: LONGEST_CONNECT_MS,
-    needsNewConnection: writes,
+
     maxBytes: init.maxBytes ?? MAX_OUTPUT_BYTES,
     writes,
     redactor: new Redactor(secrets),
   };
-}
-
-function credentialsInHeader(name: string, value: string): string[] {
-  if (name.toLowerCase() === "cookie") return value.split(";").map((cookie) => cookie.replace(/^[^=]*=/, ""));
-  const credentials = value.replace(/^[A-Za-z]+ +/, "");
-  if (!/^basic /i.test(value)) return [credentials];
-  const [username = "", ...password] = Buffer.from(credentials, "base64").toString().split(":");
-  return [credentials, password.join(":") || username];
 }

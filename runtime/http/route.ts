@@ -1,5 +1,5 @@
 import type { Binding } from "../core/backend.js";
-import { namesCredential } from "../core/credentials.js";
+import { namesCredential, partsOfCredential } from "../core/credentials.js";
 import {
   defaultPlace,
   type FieldPlace,
@@ -124,8 +124,8 @@ export class Route {
 
   /** The values that come from `context` and are credentials, such as the user's own token. */
   credentialsIn(values: JsonObject): string[] {
-    return this.#credentials.map(({ field }) =>
-      textOf(values[field] ?? "").replace(/^(Bearer|Basic|Token) /i, ""),
+    return this.#credentials.flatMap(({ field, name }) =>
+      partsOfCredential(textOf(values[field] ?? ""), name),
     );
   }
 

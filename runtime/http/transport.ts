@@ -4,7 +4,7 @@ import { promisify } from "node:util";
 import zlib from "node:zlib";
 import { BackendError } from "../core/backend-error.js";
 
-// node:http, not fetch: its socket shows whether a request can have left, and it never sends one twice.
+// node:http, not fetch: its socket shows whether a request can have left, and the connection is ours to choose.
 
 export interface Outgoing {
   /** Only its scheme, host and port are used. */
@@ -16,10 +16,10 @@ export interface Outgoing {
   headers: Record<string, string>;
   body?: Uint8Array | undefined;
   /**
-   * A server may close an idle connection just as a request leaves on it, which looks the same as a lost answer.
-   * So a request that cannot be sent again gets a new one.
+   * Such a request gets a new connection. A server may close an idle one just as a request leaves on it, which looks
+   * the same as a lost answer, and Deno then sends the request again unasked.
    */
-  needsNewConnection: boolean;
+  writes: boolean;
   /** To give up before the call does, which would leave a write that was never sent unknown. */
   connectMs: number;
   maxBytes: number;
@@ -84,12 +84,13 @@ function roundTrip(who: string, request: Outgoing, signal: AbortSignal): Promise
       method,
       path: target,
       headers: body ? { ...headers, "content-length": body.length } : headers,
-      agent: request.needsNewConnection ? singleUseAgent(client) : undefined,
+      agent: request.writes ? singleUseAgent(client) : undefined,
     });
     mayBeSent = true;
     const abort = (): void => void outgoing.destroy(new Error("aborted"));
     signal.addEventListener("abort", abort);
-    outgoing.on("socket", (socket) => {
+    // Only the first socket counts: a second one means a resend.
+    outgoing.once("socket", (socket) => {
       // The one proof that nothing left: the connection was seen being made, and never was.
       if (!socket.connecting) return;
       mayBeSent = false;

@@ -161,6 +161,16 @@ describe("a variable", () => {
     expect(secrets).toEqual(expected ? ["some-long-value"] : []);
   });
 
+  test.each([
+    ["Authorization", "Bearer abcdefgh", ["abcdefgh"]],
+    ["Authorization", `Basic ${base64("user:pass")}`, [base64("user:pass"), "pass"]],
+    ["Cookie", "theme=dark; s=abcdefgh", ["abcdefgh"]],
+  ])("that is the whole header %s: %s gives up its parts", (name, WHOLE, parts) => {
+    expect(expandVariables("api", { headers: { [name]: variable("WHOLE") } }, { WHOLE }).secrets).toEqual(
+      parts,
+    );
+  });
+
   test("that is a URL gives up its password", () => {
     const given = { DB_URL: "postgres://u:pass1234@h/db" };
     expect(expandVariables("db", { env: { DB_URL: variable("DB_URL") } }, given).secrets).toEqual([

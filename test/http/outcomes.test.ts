@@ -1,3 +1,4 @@
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { createServer } from "node:net";
 import { gzipSync } from "node:zlib";
 import { BackendError, httpRequest } from "toolc/http";
@@ -111,6 +112,21 @@ describe("a write", () => {
     await expect(run("POST /a", {}, { timeoutMs: 100 })).rejects.toMatchObject({ outcome: "unavailable" });
   });
 
+  test("that is cancelled while its 200 is being read has succeeded", async () => {
+    const controller = new AbortController();
+    const { url } = await serve((response) => {
+      response.on("close", () => (hasHungUp = true)).write("a");
+    });
+    let hasHungUp = false;
+    const abort = () => setImmediate(() => controller.abort());
+    subscribe("http.client.response.finish", abort);
+    onTestFinished(() => void unsubscribe("http.client.response.finish", abort));
+    await expect(httpRequest(controller, url, { method: "POST" })).rejects.toMatchObject({
+      outcome: "unreadable",
+    });
+    await expect.poll(() => hasHungUp).toBe(true);
+  });
+
   test("that may have gone through is not sent again when the model repeats it", async () => {
     const { url, requests } = await serve(reset, json(200));
     const { call } = gatewayTo(url, tools);
@@ -138,7 +154,7 @@ describe("a write", () => {
     expect(requests).toHaveLength(1);
   });
 
-  test("that cannot be resent never takes a connection that may be stale, as a read does", async () => {
+  test("never takes a connection that may be stale, as a read does", async () => {
     const seen = new Set();
     const { url } = await serve((response, { port }) => {
       const isStale = seen.has(port);

@@ -105,7 +105,7 @@ describe("a request", () => {
     ["text/csv", {}, "é", "text/csv; charset=utf-8", "é"],
     ["application/xml", {}, "<a/>", "application/xml", "<a/>"],
     ["application/x-ndjson", {}, [{}, 1], "application/x-ndjson", "{}\n1\n"],
-    [FORM, {}, { a: [1, 2] }, FORM, "a=1&a=2"],
+    [FORM, {}, { a: [1, 2], b: {} }, FORM, "a=1&a=2&b=%7B%7D"],
     ["image/*", { file: "base64" }, "AAE=", "application/octet-stream", "\0\x01"],
     ["application/json", { file: "text" }, "{ }", "application/json", "{ }"],
   ])("has a whole body of %s, as %j", async (contentType, how, b, type, body) => {
