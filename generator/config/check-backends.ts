@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: the remedies show how a variable is written
 import type { HttpSettings, McpSettings } from "../../runtime/core/backend-settings.js";
 import { namesCredential } from "../../runtime/core/credentials.js";
-import { isHeaderValue, isToken, isTransportHeader, urlFault } from "../../runtime/core/http-binding.js";
+import { headerNameFault, isHeaderValue, urlFault } from "../../runtime/core/http-binding.js";
 import type { Place } from "../../runtime/core/json.js";
 import { urlVariable, VARIABLE } from "../../runtime/core/variables.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
@@ -103,13 +103,6 @@ function* headerFaults({ headers = {}, basic, oauth }: Written): Generator<Fault
     const message = "`basic`, `oauth` and an Authorization header all set the same header.";
     yield [[oauth ? "oauth" : "basic"], message, "Keep one of them."];
   }
-}
-
-export function headerNameFault(name: string): [message: string, remedy: string] | undefined {
-  if (!isToken(name)) return [`\`${name}\` cannot be the name of a header.`, "Use letters, digits and `-`."];
-  return isTransportHeader(name)
-    ? [`Only the HTTP client sets the header ${name}.`, "Remove it."]
-    : undefined;
 }
 
 function* textFaults({ headers, query, env, basic, oauth, args = [] }: Written): Generator<Fault> {

@@ -1,14 +1,10 @@
 import { type Binding, type FieldBinding, FROM_KEY } from "../../runtime/core/backend.js";
-import type { Place } from "../../runtime/core/json.js";
 import type { SchemaDocument } from "../../runtime/core/schema.js";
 import { objectsAt } from "../../runtime/values/schema-path.js";
 import { suggest } from "../diagnostics/finding.js";
 import type { WrittenContract } from "../load/contract-format.js";
-import { readRequest } from "./read-request.js";
+import { type Report, readRequest } from "./read-request.js";
 import type { Reading } from "./reading.js";
-
-/** Reports a mistake at a place under `backend`. */
-export type Report = (place: Place, message: string, remedy: string) => void;
 
 const HTTP_FIELD_KEYS = ["in", "style", "explode", "contentType", "file"] as const;
 

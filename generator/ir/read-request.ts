@@ -4,6 +4,7 @@ import {
   type FieldPlace,
   fieldOf,
   formatOf,
+  headerNameFault,
   isHeaderValue,
   isToken,
   METHODS,
@@ -16,9 +17,10 @@ import { getOwn, type Place } from "../../runtime/core/json.js";
 import type { ObjectSchema, SchemaDocument } from "../../runtime/core/schema.js";
 import { objectsAt } from "../../runtime/values/schema-path.js";
 import { isAlwaysPresent, propertyOf } from "../../runtime/values/schema-tree.js";
-import { headerNameFault } from "../config/check-backends.js";
 import { suggest } from "../diagnostics/finding.js";
-import type { Report } from "./read-binding.js";
+
+/** Reports a mistake at a place under `backend`. */
+export type Report = (place: Place, message: string, remedy: string) => void;
 
 /** A field of the input or of the binding, with its defaults filled in. */
 interface Field extends FieldBinding {

@@ -1,4 +1,3 @@
-import type { Idempotency, ResultPolicy } from "./contract.js";
 import type { ExecutorContext } from "./executor.js";
 import type { Json, JsonObject } from "./json.js";
 
@@ -25,9 +24,9 @@ export interface BackendClient {
 /** The same object for all of a tool's calls. */
 export interface BoundTool {
   readonly backend: Binding;
-  readonly idempotency: Idempotency;
+  readonly idempotency: { readonly class: string };
   readonly timeoutMs: number;
-  readonly result?: ResultPolicy;
+  readonly result?: { readonly check?: boolean };
   /** The media types that `ctx.attach` takes. */
   readonly attachments?: readonly string[];
 }

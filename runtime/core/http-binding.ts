@@ -78,3 +78,10 @@ export function urlFault(text: string): string | undefined {
   const { username, password } = new URL(text);
   return username || password ? "holds a user name or a password" : undefined;
 }
+
+export function headerNameFault(name: string): [message: string, remedy: string] | undefined {
+  if (!isToken(name)) return [`\`${name}\` cannot be the name of a header.`, "Use letters, digits and `-`."];
+  return isTransportHeader(name)
+    ? [`Only the HTTP client sets the header ${name}.`, "Remove it."]
+    : undefined;
+}

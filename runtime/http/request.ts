@@ -1,7 +1,7 @@
 import { BackendError, isBackendError } from "../core/backend-error.js";
 import { credentialsInUrl, namesCredential, partsOfCredential } from "../core/credentials.js";
 import type { ExecutorContext } from "../core/executor.js";
-import { isHeaderValue, isToken, isTransportHeader, takesBody, urlFault } from "../core/http-binding.js";
+import { headerNameFault, isHeaderValue, isToken, takesBody, urlFault } from "../core/http-binding.js";
 import { Redactor } from "../core/redactor.js";
 import { MAX_OUTPUT_BYTES } from "../values/limits.js";
 import { bodyOf } from "./answer.js";
@@ -95,7 +95,7 @@ async function prepare(
     ? init.headers
     : Object.entries(init.headers ?? {})) {
     if (value === undefined) continue;
-    if (!isToken(name) || isTransportHeader(name) || !isHeaderValue(value))
+    if (headerNameFault(name) || !isHeaderValue(value))
       throw unsendable(
         { field: name },
         "is not a header that can be set, or holds a character that no header can",
