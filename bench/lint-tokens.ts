@@ -1,6 +1,6 @@
 // How far the token estimate is from a real tokenizer, on the half of the corpus that it was not fitted to.
 import { getEncoding } from "js-tiktoken";
-import { estimateTokens } from "../generator/lint/tokens.js";
+import { estimateTokens } from "../generator/words/tokens.js";
 import { corpus, corpusServers } from "../test/support/corpus.js";
 import type { ListedTool } from "./support/corpus.js";
 import { halfOf } from "./support/halves.js";

@@ -16,4 +16,4 @@ export { UsageError } from "./diagnostics/usage-error.js";
 export { type ImportOptions, type ImportResult, importTools } from "./import/import.js";
 export type { CostReport, SetCost, ToolCost } from "./lint/cost.js";
 export { type LintOptions, type LintResult, lint, tokenCosts } from "./lint/lint.js";
-export { estimateTokens } from "./lint/tokens.js";
+export { estimateTokens } from "./words/tokens.js";

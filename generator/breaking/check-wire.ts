@@ -48,7 +48,7 @@ export function checkWire(before: Contract, after: Contract, was: Config, is: Co
       wireToolName(after.name, after.version, dialect)
     )
       note("the tool's name", placeIn(after.file, "name"), provider);
-    const [oldCodec, codec] = [codecOf(before.input, oldDialect), codecOf(after.input, dialect)];
+    const [oldCodec, codec] = [codecOf(before, oldDialect), codecOf(after, dialect)];
     const plans = [oldCodec, codec].map((one) => plansOf(one, oldNames));
     if (plans[0] === plans[1]) continue;
     const pair = plans.join("\n");

@@ -5,8 +5,8 @@ import { lowerVersion } from "../compile/lower.js";
 import { type Budget, DEFAULT_BUDGET } from "../config/lint-format.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { dialectFor } from "../lower/dialects.js";
+import { estimateTokens } from "../words/tokens.js";
 import type { Tool, ToolSet } from "./model.js";
-import { estimateTokens } from "./tokens.js";
 
 /** Estimated tokens by provider, and for a tool list also as it is written. */
 export type Tokens = Partial<Record<Provider | "as listed", number>>;

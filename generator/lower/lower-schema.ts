@@ -14,6 +14,7 @@ import { alternatives, isFreeForm, resolve, rulesOf } from "../../runtime/values
 import { toJsonSchema } from "../../runtime/values/to-json-schema.js";
 import { validatorFor } from "../schema/compile-validator.js";
 import { choiceMark } from "./choices.js";
+import { isFolded } from "./compact/abridge.js";
 import type { Subset } from "./dialects.js";
 import { addLimits } from "./limits.js";
 import { lowerList, lowerTuple, tupleAsObject } from "./lower-array.js";
@@ -34,11 +35,19 @@ export interface LoweredInput {
   notes: string[];
 }
 
-/** Lowers an input to a dialect. An enum longer than `longestEnum` is listed in its description. */
-export function lowerSchema(document: SchemaDocument, subset: Subset, longestEnum: number): LoweredInput {
-  const hopeful = new Pass(document, subset, longestEnum, false);
+/**
+ * Lowers `shown`, which is `input` or its abridged form, to a dialect. An enum longer than `longestEnum` is listed
+ * in its description.
+ */
+export function lowerSchema(
+  shown: SchemaDocument,
+  input: SchemaDocument,
+  subset: Subset,
+  longestEnum: number,
+): LoweredInput {
+  const hopeful = new Pass(shown, input, subset, longestEnum, false);
   const lowered = hopeful.root();
-  return hopeful.definitionsChange() ? new Pass(document, subset, longestEnum, true).root() : lowered;
+  return hopeful.definitionsChange() ? new Pass(shown, input, subset, longestEnum, true).root() : lowered;
 }
 
 interface Definition {
@@ -52,6 +61,7 @@ interface Definition {
 class Pass implements Lowering {
   readonly document: SchemaDocument;
   readonly subset: Subset;
+  readonly #input: SchemaDocument;
   readonly #longestEnum: number;
   /** Whether references get a plan: that cannot be known while their target is being lowered. */
   readonly #planReferences: boolean;
@@ -65,8 +75,15 @@ class Pass implements Lowering {
   /** The room of the outermost definition that is being lowered. */
   #definitionRoom: number | undefined;
 
-  constructor(document: SchemaDocument, subset: Subset, longestEnum: number, planReferences: boolean) {
+  constructor(
+    document: SchemaDocument,
+    input: SchemaDocument,
+    subset: Subset,
+    longestEnum: number,
+    planReferences: boolean,
+  ) {
     this.document = document;
+    this.#input = input;
     this.subset = subset;
     this.#longestEnum = longestEnum;
     this.#planReferences = planReferences;
@@ -99,7 +116,9 @@ class Pass implements Lowering {
   asText(schema: Schema): Lowered {
     const { title: _, description: __, default: ___, examples: ____, ...bare } = schema;
     let note = "Any JSON value, written out as a string: text keeps its double quotes.";
-    if (isFreeForm(schema) && limitsOf(schema).length + rulesOf(schema).length === 0) {
+    if (isFolded(schema)) {
+      note = "Send its JSON in a string.";
+    } else if (isFreeForm(schema) && limitsOf(schema).length + rulesOf(schema).length === 0) {
       note = "A JSON object, written out as a string.";
     } else if (
       !alternatives(this.document, schema).some(({ kind }) => kind === "any") ||
@@ -235,7 +254,7 @@ class Pass implements Lowering {
     const said = schema.description || schema.title;
     const notes = said ? [said, ...lowered.notes] : [...lowered.notes];
     const validator = {
-      accepts: (value: Json, check?: number) => validatorFor(this.document).accepts(value, check),
+      accepts: (value: Json, check?: number) => validatorFor(this.#input).accepts(value, check),
     };
     const sent = (value: Json): Json =>
       encode(lowered.plan && this.#codec(lowered.plan, this.#definitions), validator, value);

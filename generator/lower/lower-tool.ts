@@ -1,6 +1,5 @@
 import type { JsonObject } from "../../runtime/core/json.js";
 import type { Codec } from "../../runtime/core/plan.js";
-import type { SchemaDocument } from "../../runtime/core/schema.js";
 import type { WireTool } from "../../runtime/core/wire.js";
 import { encode } from "../../runtime/values/encode.js";
 import { someSchema } from "../../runtime/values/schema-tree.js";
@@ -11,15 +10,15 @@ import type { Contract } from "../ir/contract.js";
 import { validatorFor } from "../schema/compile-validator.js";
 import { locateChoices } from "./choices.js";
 import { composeDescription } from "./description.js";
-import type { Dialect, Subset } from "./dialects.js";
-import { type LoweredInput, lowerSchema } from "./lower-schema.js";
+import type { Dialect } from "./dialects.js";
+import { type Excess, lowerInput } from "./lower-input.js";
 import { mcpParts } from "./mcp-tool.js";
-import { type Measures, measure } from "./measure.js";
+import type { Measures } from "./measure.js";
 import { legalKey, wireToolName } from "./names.js";
 import { optionsFor } from "./provider-options.js";
-import { wholeInput } from "./whole-schema.js";
 
-const LARGE_ENUM = 250;
+/** The keys around a tool's name, description and schema, in the longest of the providers' forms. */
+const ENVELOPE_BYTES = 80;
 const UNLIMITED = Number.POSITIVE_INFINITY;
 
 /** One version of a tool as a provider is shown it. `newestVersionOf` is asked only about `referencedTools`. */
@@ -29,7 +28,7 @@ export function lowerTool(
   newestVersionOf: (tool: string) => number,
 ): { wire: WireTool; findings: Finding[] } {
   const { input, examples } = contract;
-  const lowered = lowerInput(input, dialect);
+  const lowered = lowerInput(input, dialect, inputBytesOf(contract, dialect));
   const { schema, codec, notes, measures } = lowered;
   const { strict: asked, options } = optionsFor(contract, dialect.provider);
   const isFlagged = asked ?? dialect.strictFlag;
@@ -70,15 +69,17 @@ export function lowerTool(
   };
 }
 
-export function codecOf(input: SchemaDocument, dialect: Dialect): Codec | undefined {
-  return lowerInput(input, dialect).codec;
+export function codecOf(contract: Contract, dialect: Dialect): Codec | undefined {
+  return lowerInput(contract.input, dialect, inputBytesOf(contract, dialect)).codec;
 }
 
-function lowerInput(
-  input: SchemaDocument,
-  { subset, propertyName }: Dialect,
-): Partial<Fitted> & LoweredInput {
-  return subset ? fitOnce(input, subset) : wholeInput(input, propertyName);
+/** What `definition.maxBytes` leaves for the input. It does not depend on other tools, as their names here do. */
+function inputBytesOf(contract: Contract, { takesExamples }: Dialect): number | undefined {
+  if (contract.maxDefinitionBytes === undefined) return undefined;
+  const description = composeDescription(contract, [], { tool: (name) => name, field: (name) => name });
+  const examples = takesExamples ? contract.examples.map(({ input }) => input) : [];
+  const rest = Buffer.byteLength(JSON.stringify([contract.name, description, ...examples]));
+  return contract.maxDefinitionBytes - ENVELOPE_BYTES - rest;
 }
 
 /** Each optional field and each union multiplies the paths through a schema's grammar. */
@@ -92,56 +93,4 @@ function tooComplex(
     has: `${count} optional fields and unions, above the limit of ${maxOptionalAndUnions}`,
     remedy: `Take out ${count - maxOptionalAndUnions} of them: drop those that a model never needs, or move them to a tool of their own.`,
   };
-}
-
-interface Excess {
-  /** Completes "it has ...". */
-  has: string;
-  remedy?: string;
-}
-
-interface Fitted extends LoweredInput {
-  measures: Measures;
-  /** The limit of strict mode that it breaks. */
-  excess: Excess | undefined;
-}
-
-const fitted = new WeakMap<SchemaDocument, Map<string, Fitted>>();
-const subsetKeys = new WeakMap<Subset, string>();
-
-/** Providers with the same rules share one result. */
-function fitOnce(input: SchemaDocument, subset: Subset): Fitted {
-  const known = fitted.get(input) ?? new Map<string, Fitted>();
-  const key = subsetKeys.get(subset) ?? JSON.stringify(subset);
-  subsetKeys.set(subset, key);
-  const result = known.get(key) ?? fitLimits(input, subset, UNLIMITED);
-  fitted.set(input, known.set(key, result));
-  return result;
-}
-
-/** Moves the longest enums into descriptions until the schema is within the dialect's limits. */
-function fitLimits(input: SchemaDocument, subset: Subset, longestEnum: number): Fitted {
-  const lowered = lowerSchema(input, subset, longestEnum);
-  const measures = measure(lowered.schema);
-  const { properties, characters, enums } = measures;
-  const { maxProperties = UNLIMITED, maxEnumValues = UNLIMITED, maxCharacters = UNLIMITED } = subset;
-  if (properties > maxProperties)
-    return {
-      ...lowered,
-      measures,
-      excess: { has: `${properties} properties, above the limit of ${maxProperties}` },
-    };
-
-  const tooLong =
-    characters > maxCharacters ||
-    enums.reduce((sum, { values }) => sum + values, 0) > maxEnumValues ||
-    enums.some(
-      (one) => one.values > LARGE_ENUM && one.characters > (subset.maxLargeEnumCharacters ?? UNLIMITED),
-    );
-  if (tooLong && enums.length > 0)
-    return fitLimits(input, subset, Math.max(...enums.map(({ values }) => values)) - 1);
-  const excess = tooLong
-    ? { has: `${characters} characters in its names, above the limit of ${maxCharacters}` }
-    : undefined;
-  return { ...lowered, measures, excess };
 }

@@ -15,11 +15,16 @@ import type { LoweredInput } from "./lower-schema.js";
 import { sentence } from "./lowered.js";
 import { renameFields } from "./rename-fields.js";
 
+interface WholeInput extends Omit<LoweredInput, "schema"> {
+  /** With the names that travel. */
+  document: SchemaDocument;
+}
+
 /**
  * An input for a dialect that has all of JSON Schema. Only the root is made a plain object: MCP clients hand
  * it to providers that refuse every request with a union or `allOf` there.
  */
-export function wholeInput(document: SchemaDocument, names: NameRule | undefined): LoweredInput {
+export function wholeInput(document: SchemaDocument, names: NameRule | undefined): WholeInput {
   const forms = alternatives(document, document.root).filter((form) => form.kind === "object");
   const [first] = forms as [ObjectSchema];
   const { rules: _, ...plain } = forms.length === 1 ? first : merge(forms);
@@ -30,11 +35,15 @@ export function wholeInput(document: SchemaDocument, names: NameRule | undefined
       : [
           `Give the fields of one of these forms: ${forms.map((form) => `(${describeForm(form, keyOf)})`).join(", ")}.`,
         ];
+  return { document: shown, codec, notes };
+}
+
+export function wholeSchema(document: SchemaDocument): JsonObject {
   const extra = (node: Schema): JsonObject => ({
     ...choiceMark(node),
     ...(node.header && { "x-mcp-header": node.header }),
   });
-  return { schema: toJsonSchema(shown, { extra }), codec, notes };
+  return toJsonSchema(document, { extra });
 }
 
 function merge(forms: ObjectSchema[]): ObjectSchema {

@@ -65,7 +65,7 @@ describe("on MCP", () => {
   test("legal names need no decoding, and `toolc breaking` sees the plan of others", () => {
     expect(wireOf(contractOf(named("a.b", "c-d")), "mcp").codec).toBeUndefined();
     const tool = contractOf(range);
-    expect(codecOf(tool.input, dialectFor("mcp"))).toEqual(wireOf(tool, "mcp").codec);
+    expect(codecOf(tool, dialectFor("mcp"))).toEqual(wireOf(tool, "mcp").codec);
   });
 
   test.each([
