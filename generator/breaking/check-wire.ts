@@ -59,11 +59,17 @@ export function checkWire(before: Contract, after: Contract, was: Config, is: Co
     const at = schemasAt(after.input, path)[0]?.origin ?? placeIn(after.file, "input");
     note(path.length === 0 ? "the input" : `\`${formatPath(path)}\``, at, provider);
   }
+  const isCompacted = (before.maxDefinitionBytes ?? after.maxDefinitionBytes) !== undefined;
+  const remedy =
+    bumpRemedy(after) +
+    (isCompacted
+      ? " Which optional parts travel as JSON text depends on `definition.maxBytes`, and on the size of the rest."
+      : "");
   return [...changes].map(([what, { at, providers }]) => {
     const message =
       `In version ${after.version} of ${after.name}, ${what} now travels in another form for ${listOf(providers, "and")}, ` +
       "so calls written for the released schema would be misread.";
-    return error("wire-form-changed", at, message, bumpRemedy(after));
+    return error("wire-form-changed", at, message, remedy);
   });
 }
 

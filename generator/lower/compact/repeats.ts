@@ -27,15 +27,18 @@ export function nameRepeats<P extends Part<P>>(roots: Use<P>[], taken: Set<strin
   return new Map(repeated.map(([part, names]) => [part, takeName(typeName(names), taken)]));
 }
 
-/** `Address` for `billing_address` and `deliveryAddress`: the words that all end with, or else the first name. */
+/** `Address` for `billing_address`, `to` and `deliveryAddress`: the words that most of them end with. */
 function typeName(fields: string[]): string {
-  const [first = [], ...others] = [...new Set(fields)].map((field) =>
-    (field.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z][a-z\d]*/g) ?? []).map(
+  const byLastWord = new Map<string | undefined, string[][]>();
+  for (const field of new Set(fields)) {
+    const words = (field.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z][a-z\d]*/g) ?? []).map(
       (word) => word.charAt(0).toUpperCase() + word.slice(1).toLowerCase(),
-    ),
-  );
+    );
+    if (!byLastWord.get(words.at(-1))?.push(words)) byLastWord.set(words.at(-1), [words]);
+  }
+  const [first = [], ...others] = [...byLastWord.values()].reduce((a, b) => (b.length > a.length ? b : a));
   const differs = first.findLastIndex((word, at) =>
     others.some((words) => words.at(at - first.length) !== word),
   );
-  return first.slice(differs + 1).join("") || first.join("") || "Part";
+  return first.slice(differs + 1).join("") || "Part";
 }

@@ -2,6 +2,7 @@ import type { Json } from "../../../runtime/core/json.js";
 import type { ArraySchema, ObjectSchema, Schema, SchemaDocument } from "../../../runtime/core/schema.js";
 import { enumOf, resolve } from "../../../runtime/values/schema-tree.js";
 import { takeName } from "../names.js";
+import { briefOf } from "./prose.js";
 import { nameRepeats, type Part, type Use } from "./repeats.js";
 
 const MIN_NAMED_LENGTH = 48;
@@ -138,9 +139,8 @@ export class Signatures {
 
 /** What a number among a union's branches stands for. Without it, a model could only guess. */
 export function labelOf(branch: Schema): string | undefined {
-  return branch.kind === "number" && branch.enum?.length === 1
-    ? (branch.title ?? branch.description)
-    : undefined;
+  if (branch.kind !== "number" || branch.enum?.length !== 1) return undefined;
+  return branch.title ?? (branch.description && briefOf(branch.description));
 }
 
 /** Single quotes need no escape in the JSON that carries a description. */
