@@ -16,7 +16,9 @@ async def main(path: str) -> None:
     server = fastmcp.FastMCP.from_openapi(description, client=http)
     async with fastmcp.Client(server) as client:
         tools = await client.list_tools()
-    listed = [t.model_dump(mode="json", by_alias=True, exclude_none=True) for t in tools]
+    listed = [
+        t.model_dump(mode="json", by_alias=True, exclude_none=True) for t in tools
+    ]
     json.dump({"version": fastmcp.__version__, "tools": listed}, sys.stdout)
 
 

@@ -2,6 +2,9 @@ import type { JsonObject } from "../../../runtime/core/json.js";
 import type { SchemaDocument } from "../../../runtime/core/schema.js";
 import { type Abridged, Abridger } from "./abridge.js";
 
+/** The share of the size past which fewer steps are not worth the time that it takes to find them. */
+const NEAR_ENOUGH = 0.97;
+
 const abridgers = new WeakMap<SchemaDocument, Abridger>();
 
 /** What is measured of a lowered input. */
@@ -29,8 +32,7 @@ export function compact<Lowered extends Sized>(
 ): Lowered {
   const whole = lower();
   if (maxBytes === undefined) return whole;
-  const fits = ({ schema, notes, excess }: Sized): boolean =>
-    !excess && Buffer.byteLength(JSON.stringify([schema, ...notes])) <= maxBytes;
+  const fits = (lowered: Sized): boolean => !lowered.excess && bytesOf(lowered) <= maxBytes;
   if (fits(whole)) return whole;
 
   const abridger = abridgers.get(input) ?? new Abridger(input);
@@ -50,10 +52,15 @@ export function compact<Lowered extends Sized>(
       const lowered = attempt(count);
       if (fits(lowered)) [best, most] = [lowered, count];
       else tooFew = count;
+      if (bytesOf(best) > maxBytes * NEAR_ENOUGH) break;
     }
     return most;
   };
   const folded = fewest(folds.length, (count) => after(cuts.length, count));
   fewest(cuts.length, (count) => after(count, folded));
   return best;
+}
+
+function bytesOf({ schema, notes }: Sized): number {
+  return Buffer.byteLength(JSON.stringify([schema, ...notes]));
 }
