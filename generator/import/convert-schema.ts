@@ -236,7 +236,7 @@ function requireFlagged(keywords: Keywords, at: Origin): void {
 }
 
 /** Spring AI and others put a parameter's schema in place whole, so its references start from there. */
-function findTarget(root: Located, reference: string, from: Origin): Located | undefined {
+export function findTarget(root: Located, reference: string, from: Origin): Located | undefined {
   const keys = pointerKeys(from.pointer.slice(root.at.pointer.length));
   let target = findFrom(root, reference);
   while (!target && keys.length > 0 && reference.startsWith("#/")) {

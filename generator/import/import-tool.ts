@@ -5,12 +5,13 @@ import { error, hasErrors, warning } from "../diagnostics/finding.js";
 import type { Contract } from "../ir/contract.js";
 import { readContract } from "../ir/read-contract.js";
 import { ReferencedFiles } from "../load/references.js";
-import { SourceFile } from "../load/source-file.js";
+import type { SourceFile } from "../load/source-file.js";
 import { Sources } from "../load/sources.js";
 import { type Converted, convertSchema } from "./convert-schema.js";
 import { type ClassOptions, idempotencyOf } from "./idempotency.js";
 import { metadataOf } from "./metadata.js";
-import { printContract } from "./print-contract.js";
+import { bindContext } from "./context-fields.js";
+import type { ImportRequest } from "./source.js";
 import { type Draft, dropped, repair, siteOf } from "./repair.js";
 import type { ListedTool, Located } from "./tool-list.js";
 
@@ -20,34 +21,46 @@ export interface ImportedTool {
   findings: Finding[];
 }
 
+type Write = (contract: JsonObject) => SourceFile | WrittenDraft;
 type Reason = Pick<Finding, "at" | "message" | "remedy">;
 
 const ROOT_SHAPES = ["type_", "properties", "$ref", "allOf", "anyOf", "oneOf"];
 
-/** The text of one tool's contract, which the loader has accepted. */
-export function importTool(
-  tool: ListedTool,
-  file: string,
-  header: string | undefined,
-  options: ClassOptions,
-): ImportedTool {
-  return loadTool(tool, (contract) => new SourceFile(file, printContract(contract, header)), options);
+export interface ToolOptions extends ClassOptions, Pick<ImportRequest, "context"> {}
+
+/** A draft as the loader reads it. */
+export interface WrittenDraft {
+  source: SourceFile;
+  /** The other files that it refers to. */
+  referenced?: ReferencedFiles;
+  /** Where in the draft a place in any of those files is. */
+  pointerOf?(place: Origin): string;
 }
 
-/** One tool as a contract. `write` gives the file that the loader reads a draft from. */
-export function loadTool(
-  tool: ListedTool,
-  write: (contract: JsonObject) => SourceFile,
-  options: ClassOptions = {},
-): ImportedTool {
+/** One tool as a contract that the loader has accepted. `write` gives the files that it reads a draft from. */
+export function loadTool(listed: ListedTool, write: Write, options: ToolOptions = {}): ImportedTool {
+  const completed = listed.complete?.() ?? { tool: listed, findings: [] };
+  if (!completed.tool) return { findings: completed.findings.map((fault) => notImported(listed, fault)) };
+  const restate = (findings: readonly Finding[]): Finding[] =>
+    findings.flatMap((finding) => (completed.restate ? (completed.restate(finding) ?? []) : finding));
+  const { result, findings } = loadWhole(completed.tool, write, options, completed.resend);
+  if (result) return { result, findings: [...completed.findings, ...restate(findings)] };
+  return { findings: restate(findings).map((fault) => notImported(listed, fault)) };
+}
+
+/** Without a result, the findings are the reasons. */
+function loadWhole(tool: ListedTool, write: Write, options: ToolOptions, resend = false): ImportedTool {
   const refusal = tool.input && checkRoot(tool.input);
-  if (refusal) return { findings: [notImported(tool, refusal)] };
+  if (refusal) return { findings: [refusal] };
   const input = tool.input && convertSchema(tool.input, "input");
-  if (input && hasErrors(input.findings))
-    return { findings: errorsOf(input.findings).map((fault) => notImported(tool, fault)) };
+  if (input && hasErrors(input.findings)) return { findings: errorsOf(input.findings) };
   const output = tool.output && convertSchema(tool.output, "output");
   const findings = [...(input?.findings ?? [])];
   const draft = draftOf(tool, idempotencyOf(tool, options), { input, output }, findings);
+  if (resend && draft.contract.idempotency === "non_idempotent_write")
+    draft.contract.idempotency = { class: "non_idempotent_write", resend };
+  const unbound = bindContext(draft.contract, options.context ?? [], tool.name.at);
+  if (unbound) return { findings: [unbound] };
 
   let outputFaults = errorsOf(output?.findings ?? []);
   if (outputFaults.length === 0) findings.push(...(output?.findings ?? []));
@@ -57,10 +70,13 @@ export function loadTool(
       delete draft.contract.output;
       findings.push(dropped("output", outputFaults[0]));
     }
-    const source = write(draft.contract);
-    const loaded = readContract(source, new ReferencedFiles(new Sources(".")));
+    const written = write(draft.contract);
+    const { source, referenced = new ReferencedFiles(new Sources(".")), pointerOf }: WrittenDraft = "source" in written ? written : { source: written };
+    const loaded = readContract(source, referenced);
     if (loaded.contract) return { result: { source, draft, contract: loaded.contract }, findings };
-    const faults = errorsOf(loaded.findings);
+    const faults = errorsOf(loaded.findings).map((fault) =>
+      pointerOf ? { ...fault, at: { file: source.file, pointer: pointerOf(fault.at) } } : fault,
+    );
     const mends = repair(draft, faults);
     findings.push(...mends);
     const relocate = ({ offset: _offset, ...fault }: Finding): Finding => ({
@@ -69,8 +85,7 @@ export function loadTool(
     });
     outputFaults =
       mends.length > 0 ? [] : faults.filter(({ at }) => at.pointer.startsWith("/output")).map(relocate);
-    if (mends.length === 0 && outputFaults.length === 0)
-      return { findings: faults.map((fault) => notImported(tool, relocate(fault))) };
+    if (mends.length === 0 && outputFaults.length === 0) return { findings: faults.map(relocate) };
   }
 }
 
@@ -82,9 +97,9 @@ function errorsOf(findings: readonly Finding[]): Finding[] {
   return findings.filter(({ severity }) => severity === "error");
 }
 
-function checkRoot({ value, at }: Located): Reason | undefined {
+function checkRoot({ value, at }: Located): Finding | undefined {
   const remedy = "Give it `type: object`, and list its arguments under `properties`.";
-  const refuse = (problem: string): Reason => ({ at, message: `Its input schema ${problem}.`, remedy });
+  const refuse = (problem: string): Finding => error("not-imported", at, `Its input schema ${problem}.`, remedy);
   if (!isObject(value))
     return refuse(
       `is ${Array.isArray(value) ? "a list" : `a ${typeof value}`}, not a JSON Schema of an object`,

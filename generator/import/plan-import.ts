@@ -1,35 +1,33 @@
 import { join, posix } from "node:path";
 import type { Config } from "../config/config.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
-import { warning } from "../diagnostics/finding.js";
+import { hasErrors, warning } from "../diagnostics/finding.js";
 import { count } from "../diagnostics/print.js";
 import { checkNames } from "../emit/names.js";
 import { editorComment } from "../init/editor.js";
 import type { Contract } from "../ir/contract.js";
-import type { SourceFile } from "../load/source-file.js";
 import type { Sources } from "../load/sources.js";
 import { checkToolSet } from "../lower/check-set.js";
 import { dialectFor } from "../lower/dialects.js";
 import { type Destination, folderFor } from "./destination.js";
-import type { ClassOptions } from "./idempotency.js";
-import { importTool, notImported } from "./import-tool.js";
+import { checkContextUsed } from "./context-fields.js";
+import { loadTool, notImported, type ToolOptions } from "./import-tool.js";
+import { ContractWriter, type WrittenContract } from "./write-contract.js";
 import type { ToolSource } from "./source.js";
 import type { ListedTool } from "./tool-list.js";
 
 export interface ImportPlan {
-  /** By path from the project's root. None exists yet. */
+  /** The contracts and the shared schemas, by path from the project's root. None exists yet. */
   files: Map<string, string>;
-  /** What those files say. */
+  /** What those files say. They are loaded with the shared schemas as planned, which need not be on the disk. */
   contracts: Contract[];
   /** How many tools already have the very contract that would be written. */
   unchanged: number;
   findings: Finding[];
 }
 
-interface Candidate {
+interface Candidate extends WrittenContract {
   tool: ListedTool;
-  source: SourceFile;
-  contract: Contract;
   findings: Finding[];
 }
 
@@ -39,7 +37,7 @@ export function planImport(
   source: ToolSource,
   destination: Destination,
   config: Config,
-  options: ClassOptions = {},
+  options: ToolOptions = {},
 ): ImportPlan {
   const { tools } = source;
   const findings = [...source.findings];
@@ -48,6 +46,8 @@ export function planImport(
   const taken = new Set(destination.taken);
   const listed = new Set<string>();
   const candidates = new Map<string, Candidate>();
+  const writer = new ContractWriter(sources, header, source.sharedFolder && posix.join(folder, source.sharedFolder));
+  const loaded: Contract[] = [];
   let unchanged = 0;
 
   for (const tool of tools) {
@@ -56,12 +56,14 @@ export function planImport(
       findings.push(notImported(tool, { at, message, remedy }));
     const own = folderFor(name, taken);
     const path = posix.join(folder, own, "v1.yaml");
-    const { result, findings: said } = importTool(tool, path, header, options);
+    const { result: accepted, findings: said } = loadTool(tool, (draft) => writer.write(path, draft), options);
+    const result = accepted && writer.finish(accepted);
+    if (result) loaded.push(result.contract);
     const existing = defined.get(name);
     if (listed.has(name))
       refuse("The list has an earlier tool of this name.", "Rename or remove one of the two.");
     else if (!result) findings.push(...said);
-    else if (existing?.text.replaceAll("\r\n", "\n") === result.source.text) unchanged++;
+    else if (existing?.text.replaceAll("\r\n", "\n") === result.text) unchanged++;
     else if (existing)
       refuse(
         `It already has a contract, ${existing.file}, which differs.`,
@@ -74,10 +76,11 @@ export function planImport(
     listed.add(name);
   }
 
+  if (!hasErrors(findings)) checkContextUsed(options.context ?? [], loaded);
   findings.push(...removeCollisions(candidates, destination, config));
   const kept = [...candidates.values()];
   return {
-    files: new Map([...candidates].map(([path, { source }]) => [path, source.text])),
+    files: new Map([...candidates].flatMap(([path, { text, shared }]) => [...shared, [path, text] as const])),
     contracts: kept.map(({ contract }) => contract),
     unchanged,
     findings: [...findings, ...kept.flatMap((candidate) => candidate.findings), ...reportAssumed(kept)],

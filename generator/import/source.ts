@@ -36,6 +36,8 @@ export interface ToolSource {
   findings: Finding[];
   /** For `toolc.yaml`, by name. */
   backends?: Record<string, BackendSettings>;
+  /** The folder, inside that of the contracts, for the schemas that its tools share. Its name starts with `_`. */
+  sharedFolder?: string;
   /** Further files that the new contracts need, by path from the root. One that exists is left as it is. */
   files?(contracts: readonly Contract[]): Map<string, string>;
 }

@@ -29,6 +29,18 @@ export interface ListedTool {
   entry: JsonObject;
   /** Further keys of its contract, such as `backend`. They replace those that would be worked out. */
   keys?: JsonObject;
+  /** The rest of the tool, where that takes work which only a tool that is imported should cost. */
+  complete?(): CompletedTool;
+}
+
+export interface CompletedTool {
+  /** Absent if it cannot be imported; `findings` says why. */
+  tool?: ListedTool;
+  findings: Finding[];
+  /** The backend honours the idempotency key that it is sent. */
+  resend?: boolean;
+  /** A finding about its schemas as its user should see it, or undefined for one that is not worth reading. */
+  restate?(finding: Finding): Finding | undefined;
 }
 
 /** Keys that lead towards the tools: envelopes, requests and the wrappers of single tools. */

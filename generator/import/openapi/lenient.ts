@@ -1,0 +1,45 @@
+import { createRequire } from "node:module";
+import type { Json } from "../../../runtime/core/json.js";
+import type { Finding } from "../../diagnostics/diagnostic.js";
+import { MAX_NESTING } from "../../load/limits.js";
+import type { SourceFile } from "../../load/source-file.js";
+
+/**
+ * A file of a description, which its user seldom wrote and cannot correct. What a contract may not have, such as
+ * a repeated key, a YAML tag or a control character, is read as other OpenAPI tools read it.
+ */
+export function readLeniently(source: SourceFile): { value?: Json; findings: Finding[] } {
+  const json = source.failure ? undefined : asJson(source.text);
+  if (json !== undefined) return { value: json, findings: [] };
+  const { value, findings } = source.parsed;
+  const [fault] = findings.filter(({ severity }) => severity === "error");
+  if (!fault) return { value, findings: [] };
+  const isQuirk = fault.code === "duplicate-key" || (fault.code === "invalid-syntax" && !/\.json$/i.test(source.file));
+  const read = isQuirk ? asYaml(source.text) : undefined;
+  return read === undefined ? { findings: [fault] } : { value: read, findings: [] };
+}
+
+function asJson(text: string): Json | undefined {
+  try {
+    const value = /^\s*\{/.test(text) ? JSON.parse(text) : undefined;
+    return nestsWithin(value, MAX_NESTING) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function asYaml(text: string): Json | undefined {
+  const { parse } = createRequire(import.meta.url)("yaml") as typeof import("yaml");
+  try {
+    const options = { uniqueKeys: false, merge: true, strict: false, resolveKnownTags: false } as const;
+    const value = parse(text, { ...options, logLevel: "error" });
+    return nestsWithin(value, MAX_NESTING) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function nestsWithin(value: unknown, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return true;
+  return levels > 0 && Object.values(value).every((part) => nestsWithin(part, levels - 1));
+}

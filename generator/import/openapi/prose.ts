@@ -1,0 +1,121 @@
+import { STOP_WORDS, verbOf } from "../../words/vocabulary.js";
+import { phrases, stemOf, wordsOf } from "../../words/words.js";
+
+/** The most that is read of one text. */
+const MAX_TEXT = 20_000;
+const PURPOSE_LENGTH = 260;
+const FIELD_LENGTH = 140;
+/** Up to here, a field's later sentences are kept if they state a rule. Those with values are always kept. */
+const RULES_LENGTH = 360;
+const ITEM_LENGTH = 70;
+
+const BLOCK_TAG = /<\/?(?:p|br|div|ul|ol|dl|table|thead|tbody|blockquote|h\d|hr|details|summary|pre)\b[^<>]*>/gi;
+const INLINE_TAG = /<\/?(?:a|b|i|u|em|strong|span|small|sup|sub|img|li|tr|td|th|dt|dd|font|var|kbd)(?:\s[^<>]*)?\/?>/gi;
+const LINK = /!?\[((?:[^[\]]|\[[^[\]]*\])*)\](?:\((?:[^()]|\([^()]*\))*\)|\[[\w -]+\](?![\w`[]))/g;
+const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: " ", mdash: "-", ndash: "-", rsquo: "'", lsquo: "'" };
+const BULLET = /^\s*(?:[-*+•]|\d+\.)\s+/;
+const SENTENCE_END = /(?<=[.!?][)"]?)(?<!\b(?:e\.g|i\.e|etc|vs|[Mm]ax|[Mm]in|[Ee]x|No|Inc|U\.S)\.)\s+(?=[^a-z])|(?<=。)/;
+
+const VALUES = phrases(`(?:possible|allowed|valid|supported|accepted|permitted|available)(?: \\w+)? (?:values?|options?|types?),
+  values? (?:are|include), one of, can be(?: either)?(?=:| ?[\`"']), either(?= ?[\`"']), format(?:s|ted)?, ISO[ -]?\\d+, RFC ?\\d+, E\\.164, YYYY\\S*,
+  (?:comma|space)[ -](?:separated|delimited), base-?64, (?:milli)?seconds, minor units, cents, UTC, epoch`);
+const RULE = phrases(`must, required?, only, cannot, max(?:imum)?, min(?:imum)?, at (?:most|least), up to, between, defaults?, exclusive,
+  deprecated, ignored, set (?:this |it )?to, permanent(?:ly)?, irreversible`);
+/** With its link gone, such a sentence leads nowhere. */
+const POINTER = /^(?:please )?(?:see|refer to|read more|learn more|find out more|for (?:more|further|additional) (?:info|detail))/i;
+/** The binding says this, and a model sends no requests. */
+const HOW_TO_CALL = /^To (.{3,200}?),? (?:send|make|issue) an? `?[A-Z]{3,7}`? request\b.*/;
+
+/** The sentences of Markdown or HTML as plain text. A list is one sentence, with what leads up to it. */
+export function plainSentences(markup: string): string[] {
+  const text = markup
+    .slice(0, MAX_TEXT)
+    .replace(/\r\n?/g, "\n")
+    .replace(/```(?:\w*\n)?([^]*?)```/g, (_, code: string) => (code.length > ITEM_LENGTH ? "\n\n" : `\`${code.trim()}\``))
+    .replace(/<!--[^]*?-->|^ *(?:#{1,6} .*|\[[^\]\n]+\]: .*|[-=|: ]{3,})$/gm, "")
+    .replace(/<\/?(?:code|tt)>/gi, "`")
+    .replace(/<(?:li|tr|dt)\b[^<>]*>/gi, "\n- ")
+    .replace(/<\/t[dh]>/gi, " ")
+    .replace(BLOCK_TAG, "\n\n")
+    .replace(INLINE_TAG, "")
+    .replace(LINK, (whole, label: string, at: number, all: string) => (/[\w`\]]/.test(all[at - 1] ?? "") || /^\w-\w/.test(label) ? whole : label))
+    .replace(/<(https?:[^\s<>]+)>/g, "$1")
+    .replace(/\*\*(\S[^*\n]{0,200})\*\*/g, (_, bold: string) => (/^[\w.-]+$/.test(bold) && !/^note$/i.test(bold) ? `\`${bold}\`` : bold))
+    .replace(/(?<=^|[\s(])([*_])(\w[^*_\n]{0,200})(?<=\S)\1(?=$|[\s.,:;)])/gm, "$2")
+    .replace(/^ *> ?/gm, "")
+    .replace(/^ *\|(.*)\| *$/gm, (_, row: string) => `- ${row.replace(/ ?\| ?/g, " ")}`)
+    .replace(/&(?:#(\d{2,5})|#x([\da-f]{2,4})|(\w+));/gi, (whole, decimal, hex, name: string) =>
+      name ? (Object.hasOwn(ENTITIES, name) ? (ENTITIES[name] as string) : whole) : String.fromCodePoint(decimal ? Number(decimal) : Number.parseInt(hex, 16)),
+    );
+  const sentences: string[] = [];
+  let inList = false;
+  for (const block of text.split(/\n\s*\n|\n(?= *(?:[-*+•]|\d+\.) )/)) {
+    const line = block.replace(BULLET, "").replace(/[\s\p{Cc}]+/gu, " ").trim();
+    if (line === "") continue;
+    const own = line.split(SENTENCE_END);
+    const isItem = BULLET.test(block);
+    const lead = sentences.at(-1);
+    if (isItem && lead !== undefined && (inList || lead.endsWith(":")))
+      sentences[sentences.length - 1] = `${lead}${lead.endsWith(":") ? "" : ";"} ${itemOf(own)}`;
+    else sentences.push(...(isItem ? [itemOf(own)] : own));
+    inList = isItem;
+  }
+  return sentences.filter((sentence) => !POINTER.test(sentence)).map(closed);
+}
+
+/** Of a long item that explains a value, only the value. */
+function itemOf([first = "", ...others]: string[]): string {
+  const value = first.length > ITEM_LENGTH && /^(`[^`]+`|[\w.]+) ?[-:–—] /.exec(first)?.[1];
+  return [value || first, ...others.filter((sentence) => VALUES.test(sentence))].join(" ").replace(/[.,;]$/, "");
+}
+
+function closed(sentence: string): string {
+  return /[.!?。]$/.test(sentence) ? sentence : `${sentence.replace(/[:,;]$/, "")}.`;
+}
+
+/** What a model needs to fill a field in: its first sentences, and those that give values, formats or rules. */
+export function fieldProse(markup: string): string {
+  let text = "";
+  let isUnbroken = true;
+  for (const sentence of plainSentences(markup)) {
+    const length = text.length + sentence.length;
+    isUnbroken &&= text === "" || length <= FIELD_LENGTH;
+    const hasValues = VALUES.test(sentence) || /`[^`]+`[^`]*(?:[,;]| or) [^`]{0,4}`/.test(sentence);
+    if (isUnbroken || hasValues || (length <= RULES_LENGTH && RULE.test(sentence))) text += ` ${sentence}`;
+  }
+  return text.trim();
+}
+
+export function firstSentence(markup: string): string {
+  return plainSentences(markup)[0] ?? "";
+}
+
+/** The summary, and as much of the description as is short and says more. */
+export function purposeOf(summary: string, description: string): string {
+  const told = plainSentences(description).map((sentence) =>
+    sentence.replace(HOW_TO_CALL, (_, aim: string) => closed(capitalised(aim))),
+  );
+  const [first = "", ...more] = plainSentences(summary);
+  // Where the description starts by saying the same at more length, that alone is kept.
+  const sentences = told[0] && adds(told[0], first) && !adds(first, told[0]) ? told : [first, ...more, ...told];
+  let text = "";
+  for (const sentence of sentences) {
+    if (text !== "" && !adds(sentence, text)) continue;
+    if (text.length > PURPOSE_LENGTH / 4 && text.length + sentence.length > PURPOSE_LENGTH) break;
+    text = `${text} ${sentence}`.trim();
+  }
+  return text;
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+function adds(sentence: string, text: string): boolean {
+  const meanings = (prose: string): string[] =>
+    wordsOf(prose)
+      .filter((word) => !STOP_WORDS.has(word))
+      .map((word) => verbOf(word)?.meaning ?? stemOf(word));
+  const known = new Set(meanings(text));
+  return meanings(sentence).some((meaning) => !known.has(meaning));
+}
