@@ -27,7 +27,12 @@ export function bindContext(contract: JsonObject, names: readonly string[], at: 
     const nested = inner.find(([name]) => names.includes(name))?.[0];
     if (nested !== undefined) {
       const message = `\`${nested}\` lies inside its whole body, where the context cannot give it.`;
-      return error("not-imported", at, message, "Import it without --context, and check the field in `authorize`.");
+      return error(
+        "not-imported",
+        at,
+        message,
+        "Import it without --context, and check the field in `authorize`.",
+      );
     }
     // A field that was renamed still carries the value that the API knows by this name.
     const name = names.find((name) => name === field || name === how.name);
@@ -36,7 +41,8 @@ export function bindContext(contract: JsonObject, names: readonly string[], at: 
     backend.fields = bindings;
     for (const shape of shapes) remove(shape, field);
     if (Array.isArray(contract.examples))
-      for (const example of contract.examples) delete (childOf(example, "input") as JsonObject | undefined)?.[field];
+      for (const example of contract.examples)
+        delete (childOf(example, "input") as JsonObject | undefined)?.[field];
   }
   return undefined;
 }
@@ -45,8 +51,11 @@ export function bindContext(contract: JsonObject, names: readonly string[], at: 
 export function checkContextUsed(names: readonly string[], contracts: readonly Contract[]): void {
   if (names.length === 0 || contracts.length === 0) return;
   const bound = contracts.filter(({ policy }) => policy.backend);
-  if (bound.length === 0) throw new UsageError("--context is for tools that have a backend, and these have none.");
-  const used = new Set(bound.flatMap(({ policy }) => Object.values(policy.backend?.fields ?? {}).map(({ from }) => from)));
+  if (bound.length === 0)
+    throw new UsageError("--context is for tools that have a backend, and these have none.");
+  const used = new Set(
+    bound.flatMap(({ policy }) => Object.values(policy.backend?.fields ?? {}).map(({ from }) => from)),
+  );
   const unused = names.find((name) => !used.has(FROM_CONTEXT + name));
   if (unused === undefined) return;
   const fields = bound.flatMap(({ input }) => fieldsOf(input).map(({ name }) => name));

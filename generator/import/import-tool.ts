@@ -7,12 +7,12 @@ import { readContract } from "../ir/read-contract.js";
 import { ReferencedFiles } from "../load/references.js";
 import type { SourceFile } from "../load/source-file.js";
 import { Sources } from "../load/sources.js";
+import { bindContext } from "./context-fields.js";
 import { type Converted, convertSchema } from "./convert-schema.js";
 import { type ClassOptions, idempotencyOf } from "./idempotency.js";
 import { metadataOf } from "./metadata.js";
-import { bindContext } from "./context-fields.js";
-import type { ImportRequest } from "./source.js";
 import { type Draft, dropped, repair, siteOf } from "./repair.js";
+import type { ImportRequest } from "./source.js";
 import type { ListedTool, Located } from "./tool-list.js";
 
 export interface ImportedTool {
@@ -71,7 +71,11 @@ function loadWhole(tool: ListedTool, write: Write, options: ToolOptions, resend 
       findings.push(dropped("output", outputFaults[0]));
     }
     const written = write(draft.contract);
-    const { source, referenced = new ReferencedFiles(new Sources(".")), pointerOf }: WrittenDraft = "source" in written ? written : { source: written };
+    const {
+      source,
+      referenced = new ReferencedFiles(new Sources(".")),
+      pointerOf,
+    }: WrittenDraft = "source" in written ? written : { source: written };
     const loaded = readContract(source, referenced);
     if (loaded.contract) return { result: { source, draft, contract: loaded.contract }, findings };
     const faults = errorsOf(loaded.findings).map((fault) =>
@@ -99,7 +103,8 @@ function errorsOf(findings: readonly Finding[]): Finding[] {
 
 function checkRoot({ value, at }: Located): Finding | undefined {
   const remedy = "Give it `type: object`, and list its arguments under `properties`.";
-  const refuse = (problem: string): Finding => error("not-imported", at, `Its input schema ${problem}.`, remedy);
+  const refuse = (problem: string): Finding =>
+    error("not-imported", at, `Its input schema ${problem}.`, remedy);
   if (!isObject(value))
     return refuse(
       `is ${Array.isArray(value) ? "a list" : `a ${typeof value}`}, not a JSON Schema of an object`,

@@ -9,12 +9,12 @@ import type { Contract } from "../ir/contract.js";
 import type { Sources } from "../load/sources.js";
 import { checkToolSet } from "../lower/check-set.js";
 import { dialectFor } from "../lower/dialects.js";
-import { type Destination, folderFor } from "./destination.js";
 import { checkContextUsed } from "./context-fields.js";
+import { type Destination, folderFor } from "./destination.js";
 import { loadTool, notImported, type ToolOptions } from "./import-tool.js";
-import { ContractWriter, type WrittenContract } from "./write-contract.js";
 import type { ToolSource } from "./source.js";
 import type { ListedTool } from "./tool-list.js";
+import { ContractWriter, type WrittenContract } from "./write-contract.js";
 
 export interface ImportPlan {
   /** The contracts and the shared schemas, by path from the project's root. None exists yet. */
@@ -46,7 +46,11 @@ export function planImport(
   const taken = new Set(destination.taken);
   const listed = new Set<string>();
   const candidates = new Map<string, Candidate>();
-  const writer = new ContractWriter(sources, header, source.sharedFolder && posix.join(folder, source.sharedFolder));
+  const writer = new ContractWriter(
+    sources,
+    header,
+    source.sharedFolder && posix.join(folder, source.sharedFolder),
+  );
   const loaded: Contract[] = [];
   let unchanged = 0;
 
@@ -56,7 +60,11 @@ export function planImport(
       findings.push(notImported(tool, { at, message, remedy }));
     const own = folderFor(name, taken);
     const path = posix.join(folder, own, "v1.yaml");
-    const { result: accepted, findings: said } = loadTool(tool, (draft) => writer.write(path, draft), options);
+    const { result: accepted, findings: said } = loadTool(
+      tool,
+      (draft) => writer.write(path, draft),
+      options,
+    );
     const result = accepted && writer.finish(accepted);
     if (result) loaded.push(result.contract);
     const existing = defined.get(name);

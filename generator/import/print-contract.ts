@@ -25,14 +25,20 @@ const ONE_A_LINE = new Set([
 
 /** YAML that reads the same under versions 1.1 and 1.2. `header` is a comment for the first line. */
 export function printContract(contract: JsonObject, header: string | undefined): string {
-  const printKey = (key: string): string => (contract[key] === undefined ? "" : printYaml({ [key]: contract[key] }));
+  const printKey = (key: string): string =>
+    contract[key] === undefined ? "" : printYaml({ [key]: contract[key] });
   const extensions = Object.keys(contract).filter((key) => key.startsWith("x-"));
   const paragraphs = [...PARAGRAPHS, extensions].map((keys) => keys.map(printKey).join("")).filter(Boolean);
   return (header ? `# ${header}\n` : "") + paragraphs.join("\n");
 }
 
 export function printYaml(mapping: JsonObject): string {
-  const options = { lineWidth: LINE_WIDTH, noRefs: true, quoteStyle: "double", transform: useFlowStyle } as const;
+  const options = {
+    lineWidth: LINE_WIDTH,
+    noRefs: true,
+    quoteStyle: "double",
+    transform: useFlowStyle,
+  } as const;
   return dump(mapping, options).replace(/^\.\.\.\n$/m, "");
 }
 

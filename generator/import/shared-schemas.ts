@@ -44,7 +44,8 @@ export class SharedSchemas {
   /** The contract that is left, and what the loader needs to read it. The draft itself stays whole. */
   extract(file: string, draft: JsonObject): { contract: JsonObject } & Omit<WrittenDraft, "source"> {
     // The loader remembers the files of a draft that it refused.
-    if (!this.isKept && [...this.pending.keys()].some((path) => !this.fileAt(path))) this.referenced = this.reader();
+    if (!this.isKept && [...this.pending.keys()].some((path) => !this.fileAt(path)))
+      this.referenced = this.reader();
     this.pending = new Map();
     this.isKept = false;
     const contract = { ...draft };
@@ -77,7 +78,11 @@ export class SharedSchemas {
   }
 
   /** Gives each definition the first name that is free or holds the same text. That text names further files. */
-  private place(root: JsonObject, schemas: Record<string, JsonObject>, folder: string): Map<string, Definition> {
+  private place(
+    root: JsonObject,
+    schemas: Record<string, JsonObject>,
+    folder: string,
+  ): Map<string, Definition> {
     const definitions = new Map<string, Definition>();
     const innermostFirst: Definition[] = [];
     const visit = (name: string): string => {
@@ -95,10 +100,13 @@ export class SharedSchemas {
       const claimed = new Set<string>();
       for (const definition of innermostFirst) {
         for (;;) {
-          definition.text = this.print(withReferences(definition.schema, (name) => `${definitions.get(name)?.stem}.yaml`));
+          definition.text = this.print(
+            withReferences(definition.schema, (name) => `${definitions.get(name)?.stem}.yaml`),
+          );
           const path = `${folder}/${definition.stem}.yaml`;
           const there = this.fileAt(path);
-          const fits = !there || (there.path === path && comparable(there.text) === comparable(definition.text));
+          const fits =
+            !there || (there.path === path && comparable(there.text) === comparable(definition.text));
           if (fits && !claimed.has(path.toLowerCase())) break;
           definition.stem = `${definition.name}-${++definition.skipped + 1}`;
           hasMoved = true;
@@ -116,7 +124,9 @@ export class SharedSchemas {
   private fileAt(path: string): { path: string; text: string; isNew: boolean } | null {
     const key = path.toLowerCase();
     if (!this.files.has(key)) {
-      const text = this.sources.exists(path) ? this.sources.open(path).text.replaceAll("\r\n", "\n") : undefined;
+      const text = this.sources.exists(path)
+        ? this.sources.open(path).text.replaceAll("\r\n", "\n")
+        : undefined;
       this.files.set(key, text === undefined ? null : { path, text, isNew: false });
     }
     return this.files.get(key) ?? null;
@@ -152,7 +162,9 @@ function withReferences<Schema extends Json>(schema: Schema, addressOf: (name: s
     else if (holds === "schema") copy[keyword] = inner(held);
     else if (holds === "schemas") copy[keyword] = (held as Json[]).map(inner);
     else if (holds === "schema-map")
-      copy[keyword] = Object.fromEntries(Object.entries(held as JsonObject).map(([key, part]) => [key, inner(part)]));
+      copy[keyword] = Object.fromEntries(
+        Object.entries(held as JsonObject).map(([key, part]) => [key, inner(part)]),
+      );
   }
   return copy as Schema;
 }

@@ -40,7 +40,10 @@ export class ContractWriter {
     const shared = this.schemas?.keep() ?? new Map();
     if (!contract.policy.backend || this.definitionBytes(contract) <= IMPORTED_DEFINITION_BYTES)
       return { contract, text: source.text, shared };
-    const text = source.text.replace(/^input:/m, `definition: { maxBytes: ${IMPORTED_DEFINITION_BYTES} }\n$&`);
+    const text = source.text.replace(
+      /^input:/m,
+      `definition: { maxBytes: ${IMPORTED_DEFINITION_BYTES} }\n$&`,
+    );
     return { contract: { ...contract, maxDefinitionBytes: IMPORTED_DEFINITION_BYTES }, text, shared };
   }
 

@@ -13,10 +13,17 @@ import { requestOf } from "./operations.js";
 
 /** With the longest suffix, a backend's name still has at most 64 characters. */
 const LONGEST_NAME = 36;
-const PADDING = wordSet("the api rest restful http web json public platform openapi swagger spec specification reference documentation doc");
+const PADDING = wordSet(
+  "the api rest restful http web json public platform openapi swagger spec specification reference documentation doc",
+);
 
 /** The name of the API's main backend: the one that was asked for, or else one from its title that no other API has. */
-export function backendName(asked: string | undefined, root: Located, groups: readonly Group[], context: SourceContext): string {
+export function backendName(
+  asked: string | undefined,
+  root: Located,
+  groups: readonly Group[],
+  context: SourceContext,
+): string {
   const { backends } = context.config;
   const namesFor = (name: string): string[] => groups.map(({ suffix }) => name + suffix);
   const isMcp = (name: string): boolean => !isHttp(getOwn(backends, name) ?? { url: "" });
@@ -25,8 +32,11 @@ export function backendName(asked: string | undefined, root: Located, groups: re
     const suffix = groups.find((group) => group.suffix !== "" && asked.endsWith(group.suffix))?.suffix;
     const name = suffix && Object.hasOwn(backends, asked) ? asked.slice(0, -suffix.length) : asked;
     if (!namesFor(name).every((one) => /^[A-Za-z][\w-]{0,63}$/.test(one)))
-      throw new UsageError("--backend takes a short name such as payments: a letter, then letters, digits, `_` or `-`.");
-    if (namesFor(name).some(isMcp)) throw new UsageError(`The backend ${name} is an MCP server. Choose another name.`);
+      throw new UsageError(
+        "--backend takes a short name such as payments: a letter, then letters, digits, `_` or `-`.",
+      );
+    if (namesFor(name).some(isMcp))
+      throw new UsageError(`The backend ${name} is an MCP server. Choose another name.`);
     return name;
   }
   const stem = stemOf(root);
@@ -46,15 +56,24 @@ export function backendName(asked: string | undefined, root: Located, groups: re
 
 function stemOf(root: Located): string {
   const wordsIn = (text: string): string[] =>
-    snakeWords(text.replace(/\([^()]*\)/g, "").toLowerCase()).filter((word) => !PADDING.has(word) && !/^v?\d/.test(word));
-  const words = [textAt(member(root, "info"), "title"), posix.parse(root.at.file).name].map(wordsIn).find(({ length }) => length > 0);
+    snakeWords(text.replace(/\([^()]*\)/g, "").toLowerCase()).filter(
+      (word) => !PADDING.has(word) && !/^v?\d/.test(word),
+    );
+  const words = [textAt(member(root, "info"), "title"), posix.parse(root.at.file).name]
+    .map(wordsIn)
+    .find(({ length }) => length > 0);
   return (words ?? ["api"]).slice(0, 3).join("_").slice(0, LONGEST_NAME);
 }
 
 function bindingsIn({ sources, config, folder }: SourceContext): { name: unknown; request: string }[] {
-  const folders = [...new Set([config.contracts, folder])].filter((one) => one !== "" && !sources.isOutside(one));
+  const folders = [...new Set([config.contracts, folder])].filter(
+    (one) => one !== "" && !sources.isOutside(one),
+  );
   return folders
     .flatMap((one) => discoverContracts(sources, one).files)
     .map((file) => sources.open(file).parsed.value)
-    .map((contract) => ({ name: partAt(contract, ["backend", "name"]), request: String(partAt(contract, ["backend", "request"])) }));
+    .map((contract) => ({
+      name: partAt(contract, ["backend", "name"]),
+      request: String(partAt(contract, ["backend", "request"])),
+    }));
 }

@@ -22,17 +22,37 @@ export interface Group {
   suffix: string;
 }
 
-export function groupOperations(root: Located, operations: readonly Operation[], security: Security): Group[] {
-  const all = operations.map((operation) => ({ operation, server: serverOf(root, operation), credentials: security.of(operation) }));
+export function groupOperations(
+  root: Located,
+  operations: readonly Operation[],
+  security: Security,
+): Group[] {
+  const all = operations.map((operation) => ({
+    operation,
+    server: serverOf(root, operation),
+    credentials: security.of(operation),
+  }));
   const groups = [...groupBy(all, ({ server }) => server.url).values()].flatMap((ofServer) => {
-    const secured = [...groupBy(ofServer.filter(({ credentials }) => credentials), ({ credentials }) => credentials?.key).values()];
+    const secured = [
+      ...groupBy(
+        ofServer.filter(({ credentials }) => credentials),
+        ({ credentials }) => credentials?.key,
+      ).values(),
+    ];
     const [largest = [], ...others] = secured.sort((a, b) => b.length - a.length);
     // An open operation needs no backend of its own: its server gets the credentials anyway.
-    return [[...largest, ...ofServer.filter(({ credentials }) => !credentials)], ...others].map((group): Group => {
-      const { server, credentials } = group[0] as (typeof all)[number];
-      const scopes = [...new Set(group.flatMap((one) => one.credentials?.scopes ?? []))].sort();
-      return { server, credentials: credentials && { ...credentials, scopes }, operations: group.map(({ operation }) => operation), suffix: "" };
-    });
+    return [[...largest, ...ofServer.filter(({ credentials }) => !credentials)], ...others].map(
+      (group): Group => {
+        const { server, credentials } = group[0] as (typeof all)[number];
+        const scopes = [...new Set(group.flatMap((one) => one.credentials?.scopes ?? []))].sort();
+        return {
+          server,
+          credentials: credentials && { ...credentials, scopes },
+          operations: group.map(({ operation }) => operation),
+          suffix: "",
+        };
+      },
+    );
   });
   const [main, ...others] = groups.sort((a, b) => b.operations.length - a.operations.length);
   const taken = new Set<string>();
@@ -65,10 +85,15 @@ export class BackendWriter {
   settingsOf({ server, credentials, operations, suffix }: Group): HttpSettings {
     const url = server.url
       .split(PLACEHOLDER)
-      .map((part, index) => (index % 2 === 0 ? literal(part) : this.variable(snakeWords(part).join("_"), `server ${part}`)))
+      .map((part, index) =>
+        index % 2 === 0 ? literal(part) : this.variable(snakeWords(part).join("_"), `server ${part}`),
+      )
       .join("");
-    const settings: HttpSettings = { url: hasHost(server) ? url : `\${${this.prefix}${suffix.toUpperCase()}_URL}${url}` };
-    for (const scheme of credentials?.schemes ?? []) this.add(settings, scheme, credentials as Credentials, server);
+    const settings: HttpSettings = {
+      url: hasHost(server) ? url : `\${${this.prefix}${suffix.toUpperCase()}_URL}${url}`,
+    };
+    for (const scheme of credentials?.schemes ?? [])
+      this.add(settings, scheme, credentials as Credentials, server);
     const token = credentials?.schemes.find(({ kind }) => kind === "token");
     for (const parameter of token ? operations.flatMap(({ parameters }) => parameters) : []) {
       const isAsked = parameter.required && parameter.in === "header" && /token$/i.test(parameter.name);
@@ -80,8 +105,10 @@ export class BackendWriter {
 
   private add(settings: HttpSettings, scheme: Scheme, { scopes: asked }: Credentials, server: Server): void {
     const variable = (what: string): string => this.variable(what, scheme.id);
-    if (scheme.kind === "token") put(settings, "headers", "Authorization", `${scheme.prefix} ${variable("token")}`);
-    else if (scheme.kind === "basic") settings.basic = { username: variable("username"), password: variable("password") };
+    if (scheme.kind === "token")
+      put(settings, "headers", "Authorization", `${scheme.prefix} ${variable("token")}`);
+    else if (scheme.kind === "basic")
+      settings.basic = { username: variable("username"), password: variable("password") };
     else if (scheme.kind === "client") {
       const scopes = asked.filter((scope) => scope !== "" && !scope.includes("${"));
       settings.oauth = {
@@ -117,7 +144,14 @@ export function checkServer({ server }: Group, name: string, { url }: HttpSettin
   if (variables.length === 0) return [];
   const message = `The description does not give the whole address of the backend ${name}, so its \`url\` is ${url}.`;
   const example = hasHost(server) ? "" : " to an address such as http://localhost:8000";
-  return [warning("incomplete-server", server.at, message, `Set ${named(variables)}${example}, or write the address in toolc.yaml.`)];
+  return [
+    warning(
+      "incomplete-server",
+      server.at,
+      message,
+      `Set ${named(variables)}${example}, or write the address in toolc.yaml.`,
+    ),
+  ];
 }
 
 function hasHost({ url }: Server): boolean {

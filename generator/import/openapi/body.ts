@@ -29,12 +29,17 @@ export function bodyOf(description: Description, root: Located, operation: Opera
     const message = `It needs a body, which a ${operation.method} request cannot have.`;
     throw unimportable(written.at, message, "Write its contract and its executor by hand.");
   }
-  const consumed = members(member(operation, "consumes") ?? member(root, "consumes")).map(([, { value }]) => String(value));
+  const consumed = members(member(operation, "consumes") ?? member(root, "consumes")).map(([, { value }]) =>
+    String(value),
+  );
   const common = { required, description: textAt(written, "description"), encoding: undefined };
-  if (parameter) return { ...common, contentType: best(consumed) ?? JSON_TYPE, schema: member(parameter, "schema") };
+  if (parameter)
+    return { ...common, contentType: best(consumed) ?? JSON_TYPE, schema: member(parameter, "schema") };
   const form = operation.parameters.filter((one) => one.in === "formData");
   if (form.length > 0) {
-    const isMultipart = form.some((one) => textAt(one, "type") === "file") || (consumed.some((type) => formatOf(type) === "multipart") && !consumed.includes(FORM_TYPE));
+    const isMultipart =
+      form.some((one) => textAt(one, "type") === "file") ||
+      (consumed.some((type) => formatOf(type) === "multipart") && !consumed.includes(FORM_TYPE));
     return { ...common, contentType: isMultipart ? "multipart/form-data" : FORM_TYPE, schema: undefined };
   }
   const content = member(written, "content");
@@ -43,13 +48,20 @@ export function bodyOf(description: Description, root: Located, operation: Opera
   const media = member(content, type);
   const schema = member(media, "schema");
   // A range over a structure is how Spring and ASP.NET say JSON.
-  const isJsonRange = /^(\*|application)\/\*/.test(type) && !/^(string|file)$/.test(textAt(schema, "type")) && schema;
-  return { ...common, contentType: isJsonRange ? JSON_TYPE : type, schema, encoding: member(media, "encoding") };
+  const isJsonRange =
+    /^(\*|application)\/\*/.test(type) && !/^(string|file)$/.test(textAt(schema, "type")) && schema;
+  return {
+    ...common,
+    contentType: isJsonRange ? JSON_TYPE : type,
+    schema,
+    encoding: member(media, "encoding"),
+  };
 }
 
 /** JSON before forms, and plain JSON before its kinds. */
 export function best(types: readonly string[]): string | undefined {
-  const rank = (type: string): number => PREFERRED.indexOf(formatOf(type)) * 2 + Number(essenceOf(type) !== JSON_TYPE);
+  const rank = (type: string): number =>
+    PREFERRED.indexOf(formatOf(type)) * 2 + Number(essenceOf(type) !== JSON_TYPE);
   return types.toSorted((a, b) => rank(a) - rank(b))[0];
 }
 

@@ -14,7 +14,8 @@ const BASE = "toolc://description/";
 const ADDRESS = /^([a-z][a-z0-9+.-]*:|[/\\])/i;
 /** No contract takes anything from these, and in a large description they are half of the files. */
 const UNUSED = /^(examples?|x-code-?samples)$/i;
-const REMEDY = "Refer to a YAML or JSON file in the description's folder or in the project, by a relative path.";
+const REMEDY =
+  "Refer to a YAML or JSON file in the description's folder or in the project, by a relative path.";
 
 /** Ends the import of one operation. */
 export class Unimportable extends Error {
@@ -85,7 +86,13 @@ export class Description {
     const parse = ({ data }: FileInfo): Json => (data as unknown as { value: Json }).value;
     await new $RefParser().resolve(urlOf(this.file), linksOf(this.file) as object, {
       resolve: { file: false, http: false, tree: { order: 1, canRead: true, read } },
-      parse: { json: false, yaml: false, text: false, binary: false, read: { order: 1, canParse: true, parse } },
+      parse: {
+        json: false,
+        yaml: false,
+        text: false,
+        binary: false,
+        read: { order: 1, canParse: true, parse },
+      },
     });
   }
 
@@ -137,7 +144,9 @@ export class Description {
     if (typeof root === "string") return root;
     // An address may still be the `$id` of a schema in this file.
     if (ADDRESS.test(reference.value))
-      return findTarget(root, reference.value, root.at) ?? "Nothing is fetched from a network or an absolute path.";
+      return (
+        findTarget(root, reference.value, root.at) ?? "Nothing is fetched from a network or an absolute path."
+      );
     const fragment = reference.value.replace(/^[^#]*#?/, "#");
     return findTarget(root, fragment, file ? root.at : reference.at) ?? `${root.at.file} has nothing there.`;
   }
@@ -168,7 +177,8 @@ export class Description {
     const visit = (value: Json | undefined, holdsFields: boolean): void => {
       if (typeof value !== "object" || value === null) return;
       if (isObject(value) && typeof value.$ref === "string") found.push({ value: value.$ref, at });
-      for (const key in value) if (holdsFields || !UNUSED.test(key)) visit(childOf(value, key), key === "properties");
+      for (const key in value)
+        if (holdsFields || !UNUSED.test(key)) visit(childOf(value, key), key === "properties");
     };
     if (!this.references.has(file)) {
       const root = this.open(file);

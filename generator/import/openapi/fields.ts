@@ -1,5 +1,10 @@
 import { FIELD_STYLES, type FieldBinding } from "../../../runtime/core/backend.js";
-import { type FieldPlace, formatOf, isTransportHeader, PLACEHOLDER } from "../../../runtime/core/http-binding.js";
+import {
+  type FieldPlace,
+  formatOf,
+  isTransportHeader,
+  PLACEHOLDER,
+} from "../../../runtime/core/http-binding.js";
 import { childOf, isObject, type Json, type JsonObject } from "../../../runtime/core/json.js";
 import type { Origin } from "../../../runtime/core/schema.js";
 import { KEYWORDS } from "../../schema/keywords.js";
@@ -22,32 +27,70 @@ export interface Field {
   at: Origin;
 }
 
-const PLACES: Record<string, FieldPlace | undefined> = { path: "path", query: "query", header: "header", cookie: "cookie", formData: "body" };
-const COLLECTION_STYLES = new Map<string, FieldBinding["style"]>([["ssv", "spaceDelimited"], ["pipes", "pipeDelimited"], ["tsv", "tabDelimited"]]);
+const PLACES: Record<string, FieldPlace | undefined> = {
+  path: "path",
+  query: "query",
+  header: "header",
+  cookie: "cookie",
+  formData: "body",
+};
+const COLLECTION_STYLES = new Map<string, FieldBinding["style"]>([
+  ["ssv", "spaceDelimited"],
+  ["pipes", "pipeDelimited"],
+  ["tsv", "tabDelimited"],
+]);
 /** OpenAPI says to ignore these as parameters. */
 const DESCRIBED_ELSEWHERE = /^(accept|accept-encoding|content-type|authorization)$/i;
 /** A body that says no more than these can stand beside the parameters, field by field. */
 const OF_PLAIN_OBJECT = new Set(["type", "additionalProperties", "unevaluatedProperties"]);
 
-export function parameterFields(operation: Operation, credentials: Credentials | undefined, schemas: Schemas): Field[] {
-  const placeholders = new Set(Array.from(requestOf(operation).matchAll(PLACEHOLDER), ([, name]) => name as string));
+export function parameterFields(
+  operation: Operation,
+  credentials: Credentials | undefined,
+  schemas: Schemas,
+): Field[] {
+  const placeholders = new Set(
+    Array.from(requestOf(operation).matchAll(PLACEHOLDER), ([, name]) => name as string),
+  );
   const fields = operation.parameters.flatMap((parameter): Field[] => {
     const { name, required, at } = parameter;
     const place = Object.hasOwn(PLACES, parameter.in) ? PLACES[parameter.in] : undefined;
     if (!place || name === "" || repeatsCredential(parameter, credentials)) return [];
     if (place === "header" && (DESCRIBED_ELSEWHERE.test(name) || isTransportHeader(name))) return [];
     // A query that is written in the path fills its own parameters.
-    const isInPath = (place === "path" || (place === "query" && operation.path.includes(`={${name}}`))) && placeholders.delete(name);
+    const isInPath =
+      (place === "path" || (place === "query" && operation.path.includes(`={${name}}`))) &&
+      placeholders.delete(name);
     if (place === "path" && !isInPath) return [];
     const [media] = members(member(parameter, "content"));
     const own = schemasOf(parameter, media?.[1]);
     const merged = schemas.merger.merge(own);
-    const how = media ? { ...(formatOf(media[0]) === "json" && { style: "json" as const }) } : styleOf(parameter, place, merged);
+    const how = media
+      ? { ...(formatOf(media[0]) === "json" && { style: "json" as const }) }
+      : styleOf(parameter, place, merged);
     const file = textAt(parameter, "type") === "file" && { file: "base64" as const };
-    return [{ name, in: isInPath ? "path" : place, required: required || isInPath, schemas: own, how: { ...how, ...file }, at }];
+    return [
+      {
+        name,
+        in: isInPath ? "path" : place,
+        required: required || isInPath,
+        schemas: own,
+        how: { ...how, ...file },
+        at,
+      },
+    ];
   });
   const { at } = operation;
-  const undeclared = [...placeholders].map((name): Field => ({ name, in: "path", required: true, schemas: [{ value: { type: "string" }, at }], how: {}, at }));
+  const undeclared = [...placeholders].map(
+    (name): Field => ({
+      name,
+      in: "path",
+      required: true,
+      schemas: [{ value: { type: "string" }, at }],
+      how: {},
+      at,
+    }),
+  );
   return [...undeclared, ...fields];
 }
 
@@ -61,27 +104,37 @@ export function bodyFields(body: Body, operation: Operation, schemas: Schemas): 
   const format = formatOf(contentType);
   const note: Located[] = description ? [{ value: { description }, at }] : [];
   // Many descriptions never say `required: true` of a body, though they require fields of it.
-  const required = body.required ?? (operation.method !== "DELETE" && (merged.required.size > 0 || format === "other"));
-  const whole = (own: Located[], how: FieldBinding = {}): Field[] => [{ name: "body", in: "whole-body", required, schemas: [...own, ...note], how, at }];
+  const required =
+    body.required ?? (operation.method !== "DELETE" && (merged.required.size > 0 || format === "other"));
+  const whole = (own: Located[], how: FieldBinding = {}): Field[] => [
+    { name: "body", in: "whole-body", required, schemas: [...own, ...note], how, at },
+  ];
   if (format === "other" || isFile(merged)) {
     const isText = typeOf(merged) === "string" && !isFile(merged);
     const kind = isText ? "text" : fileKind(contentType);
     if (isText && schema) return whole([schema]);
-    return whole([{ value: { type: "string", description: `The body, of the type ${contentType}.` }, at }], { file: kind });
+    return whole([{ value: { type: "string", description: `The body, of the type ${contentType}.` }, at }], {
+      file: kind,
+    });
   }
-  if (!isPlainObject(merged, schemas) || (!required && merged.required.size > 0)) return whole(schema ? [schema] : []);
+  if (!isPlainObject(merged, schemas) || (!required && merged.required.size > 0))
+    return whole(schema ? [schema] : []);
 
   const names = new Set([...merged.fields.keys(), ...merged.required]);
   return [...names].flatMap((name): Field[] => {
     const own = merged.fields.get(name) ?? [];
     if (schemas.hides(own)) return [];
-    const how = format === "json" ? {} : encodingOf(member(encoding, name), merger.merge(own), format, schemas);
-    return [{ name, in: "body", required: merged.required.has(name), schemas: own, how, at: own[0]?.at ?? at }];
+    const how =
+      format === "json" ? {} : encodingOf(member(encoding, name), merger.merge(own), format, schemas);
+    return [
+      { name, in: "body", required: merged.required.has(name), schemas: own, how, at: own[0]?.at ?? at },
+    ];
   });
 }
 
 function isPlainObject(merged: Merged, { unions }: Schemas): boolean {
-  const isSaid = (name: string): boolean => OF_PLAIN_OBJECT.has(name) || (KEYWORDS.get(name)?.about ?? "note") === "note";
+  const isSaid = (name: string): boolean =>
+    OF_PLAIN_OBJECT.has(name) || (KEYWORDS.get(name)?.about ?? "note") === "note";
   return (
     !merged.fault &&
     typeOf(merged) === "object" &&
@@ -95,16 +148,33 @@ function isPlainObject(merged: Merged, { unions }: Schemas): boolean {
 
 function isFile(merged: Merged): boolean {
   const isRaw = merged.keywords.has("contentMediaType") && !merged.keywords.has("contentEncoding");
-  return isRaw || typeOf(merged) === "file" || [said(merged, "format"), said(merged, "contentEncoding")].includes("binary");
+  return (
+    isRaw ||
+    typeOf(merged) === "file" ||
+    [said(merged, "format"), said(merged, "contentEncoding")].includes("binary")
+  );
 }
 
-function encodingOf(encoding: Located | undefined, field: Merged, format: string, { merger, unions }: Schemas): FieldBinding {
-  const holdsFile = (merged: Merged): boolean => isFile(merged) || (merged.items.length > 0 && isFile(merger.merge(merged.items)));
-  const shapes = [field, ...unions.of(field).flat().map(({ schemas }) => merger.merge(schemas))];
+function encodingOf(
+  encoding: Located | undefined,
+  field: Merged,
+  format: string,
+  { merger, unions }: Schemas,
+): FieldBinding {
+  const holdsFile = (merged: Merged): boolean =>
+    isFile(merged) || (merged.items.length > 0 && isFile(merger.merge(merged.items)));
+  const shapes = [
+    field,
+    ...unions
+      .of(field)
+      .flat()
+      .map(({ schemas }) => merger.merge(schemas)),
+  ];
   const contentType = textAt(encoding, "contentType");
   const how: FieldBinding = { ...(contentType && format === "multipart" && { contentType }) };
   if (format === "multipart" && shapes.some(holdsFile)) return { ...how, file: fileKind(contentType) };
-  if (encoding && (member(encoding, "style") || member(encoding, "explode"))) return { ...how, ...styleOf(encoding, "body", field) };
+  if (encoding && (member(encoding, "style") || member(encoding, "explode")))
+    return { ...how, ...styleOf(encoding, "body", field) };
   // With no style, a structure in a form travels as JSON.
   const isJson = contentType ? formatOf(contentType) === "json" : typeOf(field) === "object";
   return format === "form" && isJson ? { style: "json" } : how;
@@ -113,9 +183,19 @@ function encodingOf(encoding: Located | undefined, field: Merged, format: string
 /** What a parameter says of itself counts for more than what its schema says. Swagger has no schema apart. */
 function schemasOf(parameter: Parameter, media: Located | undefined): Located[] {
   const { at } = parameter;
-  const { description, deprecated, example, required: _required, examples: _examples, ...rest } = parameter.value as JsonObject;
+  const {
+    description,
+    deprecated,
+    example,
+    required: _required,
+    examples: _examples,
+    ...rest
+  } = parameter.value as JsonObject;
   const notes = Object.entries({ description, deprecated, example }).filter(([, value]) => value);
-  const schema = member(media ?? parameter, "schema") ?? { value: rest.type === undefined ? { type: "string" } : rest, at };
+  const schema = member(media ?? parameter, "schema") ?? {
+    value: rest.type === undefined ? { type: "string" } : rest,
+    at,
+  };
   return [schema, { value: Object.fromEntries(notes) as Record<string, Json>, at }];
 }
 
@@ -125,7 +205,10 @@ function styleOf(written: Located, place: FieldPlace, merged: Merged): FieldBind
   const usual = place === "path" || place === "header" ? "simple" : "form";
   const isSwagger = isObject(written.value) && written.value.type === "array";
   const collection = textAt(written, "collectionFormat");
-  const style = (isSwagger ? COLLECTION_STYLES.get(collection) : FIELD_STYLES.find((known) => known === textAt(written, "style"))) ?? usual;
+  const style =
+    (isSwagger
+      ? COLLECTION_STYLES.get(collection)
+      : FIELD_STYLES.find((known) => known === textAt(written, "style"))) ?? usual;
   const explode = isSwagger ? collection === "multi" : childOf(written.value, "explode");
   const isSingle = type !== undefined && type !== "array" && type !== "object";
   if (isSingle) return style === "label" || style === "matrix" ? { style } : {};

@@ -25,13 +25,21 @@ export function isIdempotencyKey({ name, in: place }: Field, merged: Merged): bo
 export function misfitOf(merged: Merged, { at }: Field): string | undefined {
   const [format, pattern] = [said(merged, "format"), said(merged, "pattern")];
   const stated = /(?:max\w*(?: length)?(?: of| is|:)?|up to|at most) (\d+) char/i.exec(proseOf(merged))?.[1];
-  const [least, most] = [Number(said(merged, "minLength") ?? 0), Number(said(merged, "maxLength") ?? stated ?? Infinity)];
+  const [least, most] = [
+    Number(said(merged, "minLength") ?? 0),
+    Number(said(merged, "maxLength") ?? stated ?? Infinity),
+  ];
   if ((typeOf(merged) ?? "string") !== "string") return "is not text";
   if (most < KEY_LENGTH) return `takes at most ${most} characters`;
   if (least > KEY_LENGTH) return `takes at least ${least} characters`;
-  const isUuid = /^(uuid\d?|guid)$/.test(String(format)) || /must be an? (valid )?(v4 )?[GU]UID/i.test(proseOf(merged));
+  const isUuid =
+    /^(uuid\d?|guid)$/.test(String(format)) || /must be an? (valid )?(v4 )?[GU]UID/i.test(proseOf(merged));
   if (isUuid) return "must be a UUID";
-  if (typeof format === "string" && typeOfFormat(format) && !SAMPLE_KEYS.every((key) => hasFormat(format, key)))
+  if (
+    typeof format === "string" &&
+    typeOfFormat(format) &&
+    !SAMPLE_KEYS.every((key) => hasFormat(format, key))
+  )
     return `must have the format ${format}`;
   const source = typeof pattern === "string" ? inJavaScriptSyntax(pattern) : "";
   const fits = checkPattern(source, at) || SAMPLE_KEYS.every((key) => compilePattern(source).test(key));

@@ -25,7 +25,8 @@ const PRECEDENCE = ["path", "body", "query", "whole-body", "header", "cookie"];
 /** One flat input for all of a request's fields, and the way that each travels. */
 export function inputOf(operation: Operation, fields: readonly Field[], schemas: Schemas): Input {
   const line = parseRequest(requestOf(operation));
-  if (!line) throw unimportable(operation.at, `${operation.path} is not a valid path.`, "Correct its braces.");
+  if (!line)
+    throw unimportable(operation.at, `${operation.path} is not a valid path.`, "Correct its braces.");
   const properties: JsonObject = {};
   const required: string[] = [];
   const input: Input = { schema: { type: "object" }, bindings: {}, isKeyed: false, findings: [] };
@@ -41,7 +42,8 @@ export function inputOf(operation: Operation, fields: readonly Field[], schemas:
       else how.from = FROM_KEY;
       input.isKeyed ||= !misfit;
       if (misfit && !field.required) continue;
-    } else if (field.required && field.in !== "body" && (only ?? null) !== null && another === undefined) how.value = only as Json;
+    } else if (field.required && field.in !== "body" && (only ?? null) !== null && another === undefined)
+      how.value = only as Json;
 
     const binding = bindingOf(line, field, name, how);
     if (binding !== undefined) setOwn(input.bindings, name, binding);
@@ -80,7 +82,9 @@ function bindingOf(line: RequestLine, field: Field, name: string, how: FieldBind
 
 /** A file's limits are about its bytes, and its format says nothing of how a model writes them. */
 function asFile(schema: JsonObject, kind: "text" | "base64"): JsonObject {
-  const branches = [schema, ...(Array.isArray(schema.anyOf) ? schema.anyOf : [])].filter((one) => isObject(one)) as JsonObject[];
+  const branches = [schema, ...(Array.isArray(schema.anyOf) ? schema.anyOf : [])].filter((one) =>
+    isObject(one),
+  ) as JsonObject[];
   const isList = branches.some(({ type }) => [type].flat().includes("array"));
   const note = `${isList ? "Each file's" : "The file's"} content${kind === "base64" ? " in base64" : ", as text"}.`;
   const description = [schema.description ?? [], note].flat().join(" ");
@@ -90,6 +94,7 @@ function asFile(schema: JsonObject, kind: "text" | "base64"): JsonObject {
 function unfit({ name, at, required }: Field, misfit: string): Finding {
   const outcome = required ? "the model must give it" : "it is not sent";
   const message = `\`${name}\` is an idempotency key, but it ${misfit}, and toolc's keys are ${KEY_FORM}. So ${outcome}.`;
-  const remedy = "If the API takes such keys after all, bind the field with `from: idempotencyKey`, and add `resend: true`.";
+  const remedy =
+    "If the API takes such keys after all, bind the field with `from: idempotencyKey`, and add `resend: true`.";
   return warning("unfit-idempotency-key", at, message, remedy);
 }

@@ -17,17 +17,23 @@ const LONGEST_DEFAULT = 80;
 export function plainKeywords(merged: Merged, role: Role): Keywords {
   const keywords: Keywords = new Map();
   const at = merged.parts.at(-1)?.at ?? { file: "", pointer: "" };
-  const set = (name: string, value: Json): void => void keywords.set(name, { value, at: keywords.get(name)?.at ?? at });
+  const set = (name: string, value: Json): void =>
+    void keywords.set(name, { value, at: keywords.get(name)?.at ?? at });
   for (const [name, held] of merged.keywords) {
     const { about = "note", holds = "" } = KEYWORDS.get(name) ?? {};
     const limits = role === "input" && about !== "note" && about !== "link" && !holds.startsWith("schema");
-    if (limits || (DESCRIBING.has(name) && (held.value !== false || name === "const"))) keywords.set(name, held);
+    if (limits || (DESCRIBING.has(name) && (held.value !== false || name === "const")))
+      keywords.set(name, held);
   }
   const type = typeOf(merged);
   if (type === "file") set("type", "string");
   else if (type !== undefined && !keywords.has("type")) set("type", type);
   const choices = choicesOf(merged);
-  if (choices && !listedValues(merged)) set("enum", choices.map(({ value }) => value));
+  if (choices && !listedValues(merged))
+    set(
+      "enum",
+      choices.map(({ value }) => value),
+    );
   const listed = keywords.get("enum")?.value;
   // YAML reads an unquoted `1` or `true` among a string's values as another type.
   if (type === "string" && Array.isArray(listed))
@@ -43,8 +49,15 @@ export function plainKeywords(merged: Merged, role: Role): Keywords {
   const prose = role === "input" ? inputProse(merged) : firstSentence(writtenProse(merged));
   if (prose) set("description", prose);
   const example = said(merged, "example") ?? childOf(said(merged, "examples"), 0);
-  const showsForm = !keywords.has("enum") && !keywords.has("format") && (keywords.has("pattern") || /^$|format/i.test(prose));
-  if (role === "input" && type === "string" && showsForm && typeof example === "string" && example.length <= LONGEST_EXAMPLE)
+  const showsForm =
+    !keywords.has("enum") && !keywords.has("format") && (keywords.has("pattern") || /^$|format/i.test(prose));
+  if (
+    role === "input" &&
+    type === "string" &&
+    showsForm &&
+    typeof example === "string" &&
+    example.length <= LONGEST_EXAMPLE
+  )
     set("examples", [example]);
   return keywords;
 }
@@ -53,7 +66,8 @@ export function plainKeywords(merged: Merged, role: Role): Keywords {
 export function choicesOf({ unions }: Merged): { value: Json; label: string }[] | undefined {
   const [union, another] = unions;
   const branches = members(union?.list).map(([, branch]) => branch);
-  if (!union || another || branches.some(({ value }) => childOf(value, "const") === undefined)) return undefined;
+  if (!union || another || branches.some(({ value }) => childOf(value, "const") === undefined))
+    return undefined;
   return branches.map((branch) => ({
     value: (branch.value as JsonObject).const as Json,
     label: textAt(branch, "title") || firstSentence(textAt(branch, "description")).replace(/\.$/, ""),
@@ -82,7 +96,12 @@ function inputProse(merged: Merged): string {
     if (!isKnownFormat(String(own.get("format")?.value))) notes.push(`Format: ${format}.`);
   }
   const fallback = JSON.stringify(said(merged, "default") ?? null);
-  if (!/^(null|""|\[\]|\{\})$/.test(fallback) && fallback.length <= LONGEST_DEFAULT && allowed?.length !== 1 && !/default/i.test(prose))
+  if (
+    !/^(null|""|\[\]|\{\})$/.test(fallback) &&
+    fallback.length <= LONGEST_DEFAULT &&
+    allowed?.length !== 1 &&
+    !/default/i.test(prose)
+  )
     notes.push(`Default: ${fallback}.`);
   return notes.filter(Boolean).join(" ");
 }

@@ -14,7 +14,8 @@ export function readLeniently(source: SourceFile): { value?: Json; findings: Fin
   const { value, findings } = source.parsed;
   const [fault] = findings.filter(({ severity }) => severity === "error");
   if (!fault) return { value, findings: [] };
-  const isQuirk = fault.code === "duplicate-key" || (fault.code === "invalid-syntax" && !/\.json$/i.test(source.file));
+  const isQuirk =
+    fault.code === "duplicate-key" || (fault.code === "invalid-syntax" && !/\.json$/i.test(source.file));
   const read = isQuirk ? asYaml(source.text) : undefined;
   return read === undefined ? { findings: [fault] } : { value: read, findings: [] };
 }

@@ -50,7 +50,18 @@ export class Merger {
   }
 
   private build(schemas: readonly Located[]): Merged {
-    const merged: Merged = { parts: [], named: [], telling: [], key: "", keywords: new Map(), fields: new Map(), required: new Set(), items: [], others: [], unions: [] };
+    const merged: Merged = {
+      parts: [],
+      named: [],
+      telling: [],
+      key: "",
+      keywords: new Map(),
+      fields: new Map(),
+      required: new Set(),
+      items: [],
+      others: [],
+      unions: [],
+    };
     const seen = new Set<Json>();
     // A stack of its own, since a chain of references may be of any length.
     for (const pending = [...schemas]; pending.length > 0; ) {

@@ -4,7 +4,13 @@ import { textAt } from "./description.js";
 import type { Operation } from "./operations.js";
 
 const MAX_LENGTH = 64;
-const VERBS: Record<string, string> = { GET: "get", POST: "create", PUT: "update", PATCH: "update", DELETE: "delete" };
+const VERBS: Record<string, string> = {
+  GET: "get",
+  POST: "create",
+  PUT: "update",
+  PATCH: "update",
+  DELETE: "delete",
+};
 /** Parts of a path that every operation has. */
 const PREFIX = /^(api|rest|v\d[\w.]*|[\d.-]+)$/i;
 
@@ -56,7 +62,9 @@ function ownWords(operation: Operation): string[] {
   const method = operation.method.toLowerCase();
   // FastAPI adds the path and the method to the function's name.
   const suffix = `${operation.path.replace(/\W/g, "_")}_${method}`;
-  const words = snakeWords(id.endsWith(suffix) ? id.slice(0, -suffix.length) : id.replace(/Using[A-Z]+(_\d+)?$/, ""));
+  const words = snakeWords(
+    id.endsWith(suffix) ? id.slice(0, -suffix.length) : id.replace(/Using[A-Z]+(_\d+)?$/, ""),
+  );
   if (words.length === 0 || /^[\da-f-]{32,}$/.test(id)) return fromRequest(operation);
   return /^\d/.test(words[0] as string) ? [method, ...words] : words;
 }

@@ -1,7 +1,7 @@
 import { childOf, isObject } from "../../../runtime/core/json.js";
 import type { Finding } from "../../diagnostics/diagnostic.js";
-import { type Description, member, members, textAt, Unimportable } from "./description.js";
 import type { Located } from "../tool-list.js";
+import { type Description, member, members, textAt, Unimportable } from "./description.js";
 
 const METHOD = /^(get|head|post|put|patch|delete|options|trace)$/i;
 
@@ -24,7 +24,10 @@ export interface Parameter extends Located {
   required: boolean;
 }
 
-export function listOperations(description: Description, root: Located): { operations: Operation[]; findings: Finding[] } {
+export function listOperations(
+  description: Description,
+  root: Located,
+): { operations: Operation[]; findings: Finding[] } {
   const operations: Operation[] = [];
   const findings: Finding[] = [];
   for (const [path, written] of [...members(member(root, "paths")), ...members(member(root, "x-ms-paths"))]) {

@@ -72,6 +72,8 @@ export class Outline {
   /** The schemas inside one that lie at its own depth. */
   private beside(merged: Merged): Located[][] {
     const branches = choicesOf(merged) ? [] : this.unions.of(merged).flat();
-    return [merged.items, merged.others, ...branches.map(({ schemas }) => schemas)].filter((list) => list.length > 0);
+    return [merged.items, merged.others, ...branches.map(({ schemas }) => schemas)].filter(
+      (list) => list.length > 0,
+    );
   }
 }

@@ -9,20 +9,37 @@ const FIELD_LENGTH = 140;
 const RULES_LENGTH = 360;
 const ITEM_LENGTH = 70;
 
-const BLOCK_TAG = /<\/?(?:p|br|div|ul|ol|dl|table|thead|tbody|blockquote|h\d|hr|details|summary|pre)\b[^<>]*>/gi;
-const INLINE_TAG = /<\/?(?:a|b|i|u|em|strong|span|small|sup|sub|img|li|tr|td|th|dt|dd|font|var|kbd)(?:\s[^<>]*)?\/?>/gi;
+const BLOCK_TAG =
+  /<\/?(?:p|br|div|ul|ol|dl|table|thead|tbody|blockquote|h\d|hr|details|summary|pre)\b[^<>]*>/gi;
+const INLINE_TAG =
+  /<\/?(?:a|b|i|u|em|strong|span|small|sup|sub|img|li|tr|td|th|dt|dd|font|var|kbd)(?:\s[^<>]*)?\/?>/gi;
 const LINK = /!?\[((?:[^[\]]|\[[^[\]]*\])*)\](?:\((?:[^()]|\([^()]*\))*\)|\[[\w -]+\](?![\w`[]))/g;
-const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: " ", mdash: "-", ndash: "-", rsquo: "'", lsquo: "'" };
+const ENTITIES: Record<string, string> = {
+  amp: "&",
+  lt: "<",
+  gt: ">",
+  quot: '"',
+  apos: "'",
+  nbsp: " ",
+  mdash: "-",
+  ndash: "-",
+  rsquo: "'",
+  lsquo: "'",
+};
 const BULLET = /^\s*(?:[-*+•]|\d+\.)\s+/;
-const SENTENCE_END = /(?<=[.!?][)"]?)(?<!\b(?:e\.g|i\.e|etc|vs|[Mm]ax|[Mm]in|[Ee]x|No|Inc|U\.S)\.)\s+(?=[^a-z])|(?<=。)/;
+const SENTENCE_END =
+  /(?<=[.!?][)"]?)(?<!\b(?:e\.g|i\.e|etc|vs|[Mm]ax|[Mm]in|[Ee]x|No|Inc|U\.S)\.)\s+(?=[^a-z])|(?<=。)/;
 
-const VALUES = phrases(`(?:possible|allowed|valid|supported|accepted|permitted|available)(?: \\w+)? (?:values?|options?|types?),
+const VALUES =
+  phrases(`(?:possible|allowed|valid|supported|accepted|permitted|available)(?: \\w+)? (?:values?|options?|types?),
   values? (?:are|include), one of, can be(?: either)?(?=:| ?[\`"']), either(?= ?[\`"']), format(?:s|ted)?, ISO[ -]?\\d+, RFC ?\\d+, E\\.164, YYYY\\S*,
   (?:comma|space)[ -](?:separated|delimited), base-?64, (?:milli)?seconds, minor units, cents, UTC, epoch`);
-const RULE = phrases(`must, required?, only, cannot, max(?:imum)?, min(?:imum)?, at (?:most|least), up to, between, defaults?, exclusive,
+const RULE =
+  phrases(`must, required?, only, cannot, max(?:imum)?, min(?:imum)?, at (?:most|least), up to, between, defaults?, exclusive,
   deprecated, ignored, set (?:this |it )?to, permanent(?:ly)?, irreversible`);
 /** With its link gone, such a sentence leads nowhere. */
-const POINTER = /^(?:please )?(?:see|refer to|read more|learn more|find out more|for (?:more|further|additional) (?:info|detail))/i;
+const POINTER =
+  /^(?:please )?(?:see|refer to|read more|learn more|find out more|for (?:more|further|additional) (?:info|detail))/i;
 /** The binding says this, and a model sends no requests. */
 const HOW_TO_CALL = /^To (.{3,200}?),? (?:send|make|issue) an? `?[A-Z]{3,7}`? request\b.*/;
 
@@ -31,26 +48,39 @@ export function plainSentences(markup: string): string[] {
   const text = markup
     .slice(0, MAX_TEXT)
     .replace(/\r\n?/g, "\n")
-    .replace(/```(?:\w*\n)?([^]*?)```/g, (_, code: string) => (code.length > ITEM_LENGTH ? "\n\n" : `\`${code.trim()}\``))
-    .replace(/<!--[^]*?-->|^ *(?:#{1,6} .*|\[[^\]\n]+\]: .*|[-=|: ]{3,})$/gm, "")
+    .replace(/```(?:\w*\n)?([\s\S]*?)```/g, (_, code: string) =>
+      code.length > ITEM_LENGTH ? "\n\n" : `\`${code.trim()}\``,
+    )
+    .replace(/<!--[\s\S]*?-->|^ *(?:#{1,6} .*|\[[^\]\n]+\]: .*|[-=|: ]{3,})$/gm, "")
     .replace(/<\/?(?:code|tt)>/gi, "`")
     .replace(/<(?:li|tr|dt)\b[^<>]*>/gi, "\n- ")
     .replace(/<\/t[dh]>/gi, " ")
     .replace(BLOCK_TAG, "\n\n")
     .replace(INLINE_TAG, "")
-    .replace(LINK, (whole, label: string, at: number, all: string) => (/[\w`\]]/.test(all[at - 1] ?? "") || /^\w-\w/.test(label) ? whole : label))
+    .replace(LINK, (whole, label: string, at: number, all: string) =>
+      /[\w`\]]/.test(all[at - 1] ?? "") || /^\w-\w/.test(label) ? whole : label,
+    )
     .replace(/<(https?:[^\s<>]+)>/g, "$1")
-    .replace(/\*\*(\S[^*\n]{0,200})\*\*/g, (_, bold: string) => (/^[\w.-]+$/.test(bold) && !/^note$/i.test(bold) ? `\`${bold}\`` : bold))
+    .replace(/\*\*(\S[^*\n]{0,200})\*\*/g, (_, bold: string) =>
+      /^[\w.-]+$/.test(bold) && !/^note$/i.test(bold) ? `\`${bold}\`` : bold,
+    )
     .replace(/(?<=^|[\s(])([*_])(\w[^*_\n]{0,200})(?<=\S)\1(?=$|[\s.,:;)])/gm, "$2")
     .replace(/^ *> ?/gm, "")
     .replace(/^ *\|(.*)\| *$/gm, (_, row: string) => `- ${row.replace(/ ?\| ?/g, " ")}`)
     .replace(/&(?:#(\d{2,5})|#x([\da-f]{2,4})|(\w+));/gi, (whole, decimal, hex, name: string) =>
-      name ? (Object.hasOwn(ENTITIES, name) ? (ENTITIES[name] as string) : whole) : String.fromCodePoint(decimal ? Number(decimal) : Number.parseInt(hex, 16)),
+      name
+        ? Object.hasOwn(ENTITIES, name)
+          ? (ENTITIES[name] as string)
+          : whole
+        : String.fromCodePoint(decimal ? Number(decimal) : Number.parseInt(hex, 16)),
     );
   const sentences: string[] = [];
   let inList = false;
   for (const block of text.split(/\n\s*\n|\n(?= *(?:[-*+•]|\d+\.) )/)) {
-    const line = block.replace(BULLET, "").replace(/[\s\p{Cc}]+/gu, " ").trim();
+    const line = block
+      .replace(BULLET, "")
+      .replace(/[\s\p{Cc}]+/gu, " ")
+      .trim();
     if (line === "") continue;
     const own = line.split(SENTENCE_END);
     const isItem = BULLET.test(block);
@@ -66,7 +96,9 @@ export function plainSentences(markup: string): string[] {
 /** Of a long item that explains a value, only the value. */
 function itemOf([first = "", ...others]: string[]): string {
   const value = first.length > ITEM_LENGTH && /^(`[^`]+`|[\w.]+) ?[-:–—] /.exec(first)?.[1];
-  return [value || first, ...others.filter((sentence) => VALUES.test(sentence))].join(" ").replace(/[.,;]$/, "");
+  return [value || first, ...others.filter((sentence) => VALUES.test(sentence))]
+    .join(" ")
+    .replace(/[.,;]$/, "");
 }
 
 function closed(sentence: string): string {
@@ -97,7 +129,8 @@ export function purposeOf(summary: string, description: string): string {
   );
   const [first = "", ...more] = plainSentences(summary);
   // Where the description starts by saying the same at more length, that alone is kept.
-  const sentences = told[0] && adds(told[0], first) && !adds(first, told[0]) ? told : [first, ...more, ...told];
+  const sentences =
+    told[0] && adds(told[0], first) && !adds(first, told[0]) ? told : [first, ...more, ...told];
   let text = "";
   for (const sentence of sentences) {
     if (text !== "" && !adds(sentence, text)) continue;

@@ -21,20 +21,28 @@ export async function readOpenApi(request: ImportRequest, context: SourceContext
   if (!/^[23](\.|$)/.test(version)) {
     const { at } = member(root, "openapi") ?? member(root, "swagger") ?? root;
     const message = "This is not a description in OpenAPI 3 or Swagger 2.";
-    return { tools: [], findings: [error("not-a-tool-list", at, message, "Convert it to one of those versions.")] };
+    return {
+      tools: [],
+      findings: [error("not-a-tool-list", at, message, "Convert it to one of those versions.")],
+    };
   }
   await description.fetch();
   const { operations, findings } = listOperations(description, root);
   findings.push(...description.findings);
   if (operations.length === 0 && !hasErrors(findings)) {
-    const remedy = "Give a description that has `paths`. Webhooks and callbacks are calls to you, and are no tools.";
+    const remedy =
+      "Give a description that has `paths`. Webhooks and callbacks are calls to you, and are no tools.";
     findings.push(error("not-a-tool-list", root.at, "This description has no operations to import.", remedy));
   }
 
   const security = new Security(description, root, operations);
   const groups = groupOperations(root, operations, security);
   const api = backendName(request.backend, root, groups, context);
-  const [names, writer, maker] = [nameOperations(operations), new BackendWriter(api), new Tools(description, root, security)];
+  const [names, writer, maker] = [
+    nameOperations(operations),
+    new BackendWriter(api),
+    new Tools(description, root, security),
+  ];
   const backends: Record<string, BackendSettings> = {};
   const tools = new Map<Operation, ListedTool>();
   for (const group of groups) {
@@ -45,5 +53,10 @@ export async function readOpenApi(request: ImportRequest, context: SourceContext
     for (const operation of group.operations)
       tools.set(operation, maker.list(operation, names.get(operation) as string, name, notes));
   }
-  return { tools: operations.map((operation) => tools.get(operation) as ListedTool), findings, backends, sharedFolder: `_${api}` };
+  return {
+    tools: operations.map((operation) => tools.get(operation) as ListedTool),
+    findings,
+    backends,
+    sharedFolder: `_${api}`,
+  };
 }

@@ -13,7 +13,13 @@ import { capitalised, firstSentence } from "./prose.js";
 /** The model can do nothing about credentials, and the gateway deals with the other two. */
 const UNDECLARED = [401, 407, 408, 429];
 const LONGEST_MESSAGE = 200;
-const KINDS: Record<number, ErrorKind> = { 404: "RESOURCE_NOT_FOUND", 409: "CONFLICT", 410: "RESOURCE_NOT_FOUND", 412: "CONFLICT", 423: "CONFLICT" };
+const KINDS: Record<number, ErrorKind> = {
+  404: "RESOURCE_NOT_FOUND",
+  409: "CONFLICT",
+  410: "RESOURCE_NOT_FOUND",
+  412: "CONFLICT",
+  423: "CONFLICT",
+};
 const CORRECT = "Correct the arguments, as the details say.";
 const REPAIRS: Record<number, string> = {
   404: "Check the ids, or look them up again.",
@@ -29,7 +35,8 @@ const GENERIC = wordSet(`
   schema problem reading understanding unprocessable process processed forbidden unauthorized authorization authorized insufficient permission
   access denied allowed method conflict action operation could performed perform business due unexpected occurred default user have complete
   cannot server id data unsupported media type acceptable returned exception`);
-const LEAD_IN = /^(?:returned|returns(?: an?)?(?: \S+)? error|an error is returned|occurs|thrown) (?:if|when) /i;
+const LEAD_IN =
+  /^(?:returned|returns(?: an?)?(?: \S+)? error|an error is returned|occurs|thrown) (?:if|when) /i;
 
 export interface Success {
   /** Of the JSON answers. */
@@ -41,22 +48,36 @@ export interface Success {
 export function successOf(description: Description, root: Located, operation: Operation): Success {
   const all = responsesOf(description, operation);
   const listed = all.filter(([status]) => status.startsWith("2"));
-  const produced = members(member(operation, "produces") ?? member(root, "produces")).map(([, { value }]) => String(value));
-  const media = (listed.length > 0 ? listed : all.filter(([status]) => status === "default" && all.length === 1)).flatMap(([, response]) => {
+  const produced = members(member(operation, "produces") ?? member(root, "produces")).map(([, { value }]) =>
+    String(value),
+  );
+  const media = (
+    listed.length > 0 ? listed : all.filter(([status]) => status === "default" && all.length === 1)
+  ).flatMap(([, response]) => {
     const schema = member(response, "schema");
-    const content = members(member(response, "content")).map(([type, one]) => ({ type, schema: member(one, "schema") }));
+    const content = members(member(response, "content")).map(([type, one]) => ({
+      type,
+      schema: member(one, "schema"),
+    }));
     const implied = textAt(schema, "type") === "file" ? "*/*" : "application/json";
     return schema ? (produced.length > 0 ? produced : [implied]).map((type) => ({ type, schema })) : content;
   });
   const isBytes = ({ type, schema }: (typeof media)[number]): boolean => {
     const target = attempt(() => description.follow(schema));
     const said = (key: string): string => (target && "value" in target ? textAt(target, key) : "");
-    if (type.includes("*")) return schema === undefined ? !type.startsWith("*") : said("type") === "file" || /binary|byte/.test(said("format"));
+    if (type.includes("*"))
+      return schema === undefined
+        ? !type.startsWith("*")
+        : said("type") === "file" || /binary|byte/.test(said("format"));
     return fileKind(type) === "base64";
   };
   const files = media.filter(isBytes);
-  const values = media.filter((one) => !isBytes(one) && (formatOf(one.type) === "json" || one.type.includes("*")));
-  const schemas = new Map(values.flatMap(({ schema }) => (schema ? [[JSON.stringify(schema.value), schema] as const] : [])));
+  const values = media.filter(
+    (one) => !isBytes(one) && (formatOf(one.type) === "json" || one.type.includes("*")),
+  );
+  const schemas = new Map(
+    values.flatMap(({ schema }) => (schema ? [[JSON.stringify(schema.value), schema] as const] : [])),
+  );
   const types = [...new Set(media.map(({ type }) => type))];
   // Where a file is on offer beside JSON, the JSON is mostly a note that the file is not ready.
   const accepted = files.length > 0 ? types : [best(types) ?? []].flat();
@@ -70,8 +91,11 @@ export function successOf(description: Description, root: Located, operation: Op
 
 /** Servers send a file's real type, whatever their description calls it. */
 function attachmentsOf(types: readonly string[]): string[] {
-  const ranges = types.map((type) => (/^(image|audio|video)\//.test(type) ? type.replace(/\/.*/, "/*") : "*/*"));
-  if (types.every((type) => type === "application/pdf")) return ["application/pdf", "application/octet-stream"];
+  const ranges = types.map((type) =>
+    /^(image|audio|video)\//.test(type) ? type.replace(/\/.*/, "/*") : "*/*",
+  );
+  if (types.every((type) => type === "application/pdf"))
+    return ["application/pdf", "application/octet-stream"];
   return ranges.includes("*/*") ? ["*/*"] : [...new Set(ranges)];
 }
 
@@ -82,9 +106,12 @@ export function errorsOf(description: Description, operation: Operation): JsonOb
     const status = Number(written);
     if (!/^4\d\d$/.test(written) || UNDECLARED.includes(status)) continue;
     const phrase = STATUS_CODES[status] ?? `Status ${status}`;
-    const message = shortened(capitalised(firstSentence(textAt(response, "description")).replace(LEAD_IN, "")));
+    const message = shortened(
+      capitalised(firstSentence(textAt(response, "description")).replace(LEAD_IN, "")),
+    );
     const known = new Set([written, ...wordsOf(phrase)]);
-    if (wordsOf(message).every((word) => STOP_WORDS.has(word) || GENERIC.has(word) || known.has(word))) continue;
+    if (wordsOf(message).every((word) => STOP_WORDS.has(word) || GENERIC.has(word) || known.has(word)))
+      continue;
     const repair = NO_REPAIR.includes(status) ? undefined : (REPAIRS[status] ?? CORRECT);
     const code = phrase.toUpperCase().replace(/\W+/g, "_");
     errors[code] = { kind: KINDS[status] ?? "INVALID_ARGUMENT", status, message, ...(repair && { repair }) };
@@ -93,7 +120,9 @@ export function errorsOf(description: Description, operation: Operation): JsonOb
 }
 
 function shortened(message: string): string {
-  return message.length > LONGEST_MESSAGE ? `${message.slice(0, LONGEST_MESSAGE).replace(/\W*\s\S*$/, "")}...` : message;
+  return message.length > LONGEST_MESSAGE
+    ? `${message.slice(0, LONGEST_MESSAGE).replace(/\W*\s\S*$/, "")}...`
+    : message;
 }
 
 /** An operation can do without a response that cannot be read. */

@@ -1,4 +1,11 @@
-import { childOf, isObject, type Json, type JsonObject, pointerKeys, setOwn } from "../../../runtime/core/json.js";
+import {
+  childOf,
+  isObject,
+  type Json,
+  type JsonObject,
+  pointerKeys,
+  setOwn,
+} from "../../../runtime/core/json.js";
 import type { Finding } from "../../diagnostics/diagnostic.js";
 import { below, error } from "../../diagnostics/finding.js";
 import { KEYWORDS } from "../../schema/keywords.js";
@@ -16,7 +23,19 @@ const MOST_INLINE_VALUES = 12;
 /** What a reference says of its own use. */
 const OF_A_USE = ["description", "deprecated", "nullable", "x-nullable"];
 /** Keywords that hold a test of the value, which is taken over as it is. */
-const RULES = ["not", "if", "then", "else", "contains", "propertyNames", "dependentSchemas", "patternProperties", "prefixItems", "items", "additionalItems"];
+const RULES = [
+  "not",
+  "if",
+  "then",
+  "else",
+  "contains",
+  "propertyNames",
+  "dependentSchemas",
+  "patternProperties",
+  "prefixItems",
+  "items",
+  "additionalItems",
+];
 
 interface Definition {
   $ref: string;
@@ -113,7 +132,10 @@ export class Schemas {
   private sharedOf(merged: Merged): Located | undefined {
     const { fields, unions, named, key } = merged;
     const values = listedValues(merged) ?? choicesOf(merged);
-    const isLarge = values ? values.length > MOST_INLINE_VALUES : fields.size + unions.length > 0 || [merged.items, merged.others].some((inner) => this.merger.merge(inner).fields.size > 0);
+    const isLarge = values
+      ? values.length > MOST_INLINE_VALUES
+      : fields.size + unions.length > 0 ||
+        [merged.items, merged.others].some((inner) => this.merger.merge(inner).fields.size > 0);
     if (!isLarge) return undefined;
     return named.findLast(
       (target) => this.merger.description.usesOf(target.value) > 1 && this.merger.merge([target]).key === key,
@@ -122,10 +144,17 @@ export class Schemas {
 
   private define(key: string, origin: Located, depth: number): void {
     if (this.defined.has(key)) return;
-    const stem = schemaName(origin).replace(/[^A-Za-z\d]+/g, "_").replace(/^(?![A-Za-z])/, "schema_").slice(0, 80);
+    const stem = schemaName(origin)
+      .replace(/[^A-Za-z\d]+/g, "_")
+      .replace(/^(?![A-Za-z])/, "schema_")
+      .slice(0, 80);
     const name = depth === Infinity ? stem : `${stem}_depth${depth}`;
     const holder = {};
-    this.defined.set(key, { $ref: `#/definitions/${this.definitions.push(holder) - 1}/${name}`, holder, name });
+    this.defined.set(key, {
+      $ref: `#/definitions/${this.definitions.push(holder) - 1}/${name}`,
+      holder,
+      name,
+    });
   }
 
   private isFilled(key: string): boolean {
@@ -135,7 +164,9 @@ export class Schemas {
 
   private reference({ $ref }: Definition, use: Merged, target: Located): JsonObject {
     const schema: JsonObject = { $ref };
-    const [own, theirs] = [use, this.merger.merge([target])].map((merged) => plainKeywords(merged, this.role));
+    const [own, theirs] = [use, this.merger.merge([target])].map((merged) =>
+      plainKeywords(merged, this.role),
+    );
     for (const name of OF_A_USE) {
       const value = own?.get(name)?.value;
       if (value !== undefined && value !== theirs?.get(name)?.value) schema[name] = value;
@@ -160,10 +191,13 @@ export class Schemas {
     if (merged.items.length > 0) schema.items = this.schema(merged.items, depth);
     if (this.role === "input") this.addRules(schema, merged);
     const subtypes = this.role === "input" ? this.unions.subtypesOf(merged) : [];
-    if (subtypes.length > 0) return { anyOf: [...subtypes.map((branch) => this.branch(branch, depth)), schema] };
+    if (subtypes.length > 0)
+      return { anyOf: [...subtypes.map((branch) => this.branch(branch, depth)), schema] };
     // Branches often overlap, where the API takes a value that `oneOf` would refuse.
     const choices = (choicesOf(merged) ? [] : this.unions.of(merged)).map((branches) => {
-      const distinct = new Map(branches.map((branch) => this.branch(branch, depth)).map((one) => [JSON.stringify(one), one]));
+      const distinct = new Map(
+        branches.map((branch) => this.branch(branch, depth)).map((one) => [JSON.stringify(one), one]),
+      );
       return { anyOf: [...distinct.values()] };
     });
     return addAll(schema, choices);
@@ -182,7 +216,9 @@ export class Schemas {
     const { fields, others } = merged;
     const shown = [...fields].filter(([, field]) => !this.hides(field));
     if (shown.length > 0)
-      schema.properties = Object.fromEntries(shown.map(([name, field]) => [name, this.field(name, field, fields.keys(), depth - 1)]));
+      schema.properties = Object.fromEntries(
+        shown.map(([name, field]) => [name, this.field(name, field, fields.keys(), depth - 1)]),
+      );
     const required = [...merged.required].filter((name) => {
       const field = fields.get(name);
       return field ? !this.hides(field) : this.role === "input";
@@ -216,14 +252,18 @@ export class Schemas {
       if (rules.length > 0) addAll(schema, [Object.fromEntries(rules)]);
     }
     const presence = merged.unions.filter(({ list }) => isPresenceRule(list));
-    addAll(schema, presence.map(({ list }) => ({ [pointerKeys(list.at.pointer).at(-1) as string]: list.value })));
+    addAll(
+      schema,
+      presence.map(({ list }) => ({ [pointerKeys(list.at.pointer).at(-1) as string]: list.value })),
+    );
   }
 }
 
 /** Adds groups of keywords, under `allOf` where the schema has one of them already. */
 function addAll(schema: JsonObject, groups: readonly JsonObject[]): JsonObject {
   for (const group of groups) {
-    if (Object.keys(group).some((name) => name in schema)) schema.allOf = [...((schema.allOf ?? []) as Json[]), group];
+    if (Object.keys(group).some((name) => name in schema))
+      schema.allOf = [...((schema.allOf ?? []) as Json[]), group];
     else Object.assign(schema, group);
   }
   return schema;

@@ -19,6 +19,7 @@ export function isSecret(name: string, field: Merged, siblings: Iterable<string>
   const words = wordsOf(name).join(" ");
   if (SECRET.test(words)) return true;
   if (words === "number") return [...siblings].some((sibling) => OF_A_CARD.test(sibling));
-  const mayOpen = words === "token" || (said(field, "writeOnly") === true && /\b(token|key|pin|code)$/.test(words));
+  const mayOpen =
+    words === "token" || (said(field, "writeOnly") === true && /\b(token|key|pin|code)$/.test(words));
   return mayOpen && type !== "integer" && !MARKS_A_PLACE.test(String(said(field, "description") ?? ""));
 }

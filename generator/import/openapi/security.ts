@@ -35,20 +35,23 @@ export class Security {
     private readonly root: Located,
     operations: readonly Operation[],
   ) {
-    const declared = member(member(root, "components"), "securitySchemes") ?? member(root, "securityDefinitions");
+    const declared =
+      member(member(root, "components"), "securitySchemes") ?? member(root, "securityDefinitions");
     for (const [id, written] of members(declared)) {
       const found = attempt(() => description.follow(written));
       const scheme = "value" in found && readScheme(id, found);
       if (scheme) this.schemes.set(id, scheme);
     }
     for (const operation of operations)
-      for (const { key } of this.choicesOf(operation)) this.popularity.set(key, (this.popularity.get(key) ?? 0) + 1);
+      for (const { key } of this.choicesOf(operation))
+        this.popularity.set(key, (this.popularity.get(key) ?? 0) + 1);
   }
 
   /** Undefined where the operation needs none. */
   of(operation: Operation): Credentials | undefined {
     const rank = ({ key, schemes }: Credentials): number =>
-      (this.popularity.get(key) ?? 0) * EASE.length - Math.max(...schemes.map(({ kind }) => EASE.indexOf(kind)));
+      (this.popularity.get(key) ?? 0) * EASE.length -
+      Math.max(...schemes.map(({ kind }) => EASE.indexOf(kind)));
     return this.choicesOf(operation).sort((a, b) => rank(b) - rank(a))[0];
   }
 
@@ -72,11 +75,17 @@ export class Security {
       return schemes.length > 0 && schemes.every(Boolean) ? [{ schemes: schemes as Scheme[], scopes }] : [];
     });
     const keys = operation.parameters
-      .filter(({ name, in: place }) => KEY_PARAMETER.test(name) && (place === "header" || (place === "query" && /key/i.test(name))))
+      .filter(
+        ({ name, in: place }) =>
+          KEY_PARAMETER.test(name) && (place === "header" || (place === "query" && /key/i.test(name))),
+      )
       .map(({ name, in: place }): Scheme => ({ id: name, kind: "key", in: place, name }));
     const all = ways.length > 0 ? ways : keys.length > 0 ? [{ schemes: [], scopes: [] }] : [];
     return all.map(({ schemes: named, scopes }) => {
-      const schemes = [...named, ...keys.filter((key) => key.kind === "key" && !named.some((scheme) => fills(scheme, key)))];
+      const schemes = [
+        ...named,
+        ...keys.filter((key) => key.kind === "key" && !named.some((scheme) => fills(scheme, key))),
+      ];
       return { key: schemes.map(({ id }) => id).join("+"), schemes, scopes };
     });
   }
@@ -86,8 +95,14 @@ export class Security {
 export function repeatsCredential(parameter: Parameter, credentials: Credentials | undefined): boolean {
   const schemes = credentials?.schemes ?? [];
   if (schemes.some((scheme) => fills(scheme, parameter))) return true;
-  const isOwnToken = parameter.in === "header" || /^(?:\w+ ){0,2}auth\w* token\b/i.test(textAt(parameter, "description"));
-  return /^(access_)?token$/i.test(parameter.name) && parameter.in !== "path" && isOwnToken && schemes.some(({ kind }) => kind === "token");
+  const isOwnToken =
+    parameter.in === "header" || /^(?:\w+ ){0,2}auth\w* token\b/i.test(textAt(parameter, "description"));
+  return (
+    /^(access_)?token$/i.test(parameter.name) &&
+    parameter.in !== "path" &&
+    isOwnToken &&
+    schemes.some(({ kind }) => kind === "token")
+  );
 }
 
 function fills(scheme: Scheme, { name, in: place }: { name: string; in: string }): boolean {
@@ -98,7 +113,10 @@ function fills(scheme: Scheme, { name, in: place }: { name: string; in: string }
 function readScheme(id: string, scheme: Located): Scheme | undefined {
   const type = textAt(scheme, "type").toLowerCase();
   const [name, place, prefix] = [textAt(scheme, "name"), textAt(scheme, "in"), textAt(scheme, "scheme")];
-  if (type === "apikey") return /^(header|query|cookie)$/.test(place) && isToken(name) ? { id, kind: "key", in: place, name } : undefined;
+  if (type === "apikey")
+    return /^(header|query|cookie)$/.test(place) && isToken(name)
+      ? { id, kind: "key", in: place, name }
+      : undefined;
   if (type === "basic" || (type === "http" && /^basic$/i.test(prefix))) return { id, kind: "basic" };
   if (type === "http") {
     // These answer a challenge, which no setting can.
@@ -106,7 +124,8 @@ function readScheme(id: string, scheme: Located): Scheme | undefined {
     return { id, kind: "token", prefix: /^bearer$/i.test(prefix) ? "Bearer" : prefix };
   }
   if (type !== "oauth2" && type !== "openidconnect") return undefined;
-  const flow = textAt(scheme, "flow") === "application" ? scheme : member(member(scheme, "flows"), "clientCredentials");
+  const flow =
+    textAt(scheme, "flow") === "application" ? scheme : member(member(scheme, "flows"), "clientCredentials");
   const tokenUrl = textAt(flow, "tokenUrl");
   return tokenUrl ? { id, kind: "client", tokenUrl } : { id, kind: "token", prefix: "Bearer" };
 }

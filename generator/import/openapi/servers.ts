@@ -12,7 +12,9 @@ export interface Server {
 
 /** The first server that is listed for an operation. */
 export function serverOf(root: Located, operation: Operation): Server {
-  const listed = [operation, operation.item, root].map((holder) => member(member(holder, "servers"), 0)).find(Boolean);
+  const listed = [operation, operation.item, root]
+    .map((holder) => member(member(holder, "servers"), 0))
+    .find(Boolean);
   if (listed) {
     const url = textAt(listed, "url").replace(PLACEHOLDER, (whole, name: string) => {
       const variable = member(member(listed, "variables"), name);
@@ -22,7 +24,9 @@ export function serverOf(root: Located, operation: Operation): Server {
     });
     return { url: tidy(url), at: listed.at };
   }
-  const schemes = members(member(operation, "schemes") ?? member(root, "schemes")).map(([, { value }]) => value);
+  const schemes = members(member(operation, "schemes") ?? member(root, "schemes")).map(
+    ([, { value }]) => value,
+  );
   const scheme = schemes.includes("http") && !schemes.includes("https") ? "http" : "https";
   const host = textAt(root, "host").replace(/^https?:\/\/|\/$/g, "");
   const path = textAt(root, "basePath").replace(/^\/?/, "/");

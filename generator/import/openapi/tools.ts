@@ -44,15 +44,27 @@ export class Tools {
       name: { value: name, at },
       ...(id && { id }),
       get description(): Located {
-        const [summary, text] = ["summary", "description"].map((key) => textAt(operation, key) || textAt(operation.item, key));
-        return { value: purposeOf(summary as string, text as string) || `${capitalised(name.replaceAll("_", " "))}.`, at };
+        const [summary, text] = ["summary", "description"].map(
+          (key) => textAt(operation, key) || textAt(operation.item, key),
+        );
+        return {
+          value: purposeOf(summary as string, text as string) || `${capitalised(name.replaceAll("_", " "))}.`,
+          at,
+        };
       },
-      annotations: { value: reads(operation) ? { readOnlyHint: true } : { readOnlyHint: false, idempotentHint: method === "PUT" || method === "DELETE" }, at },
+      annotations: {
+        value: reads(operation)
+          ? { readOnlyHint: true }
+          : { readOnlyHint: false, idempotentHint: method === "PUT" || method === "DELETE" },
+        at,
+      },
       entry: { tags, deprecated: childOf(operation.value, "deprecated") === true },
       keys: { backend: { name: backend, request: requestOf(operation) } },
       complete: (): CompletedTool => {
         const completed = operation.fault ?? attempt(() => this.complete(operation, tool));
-        return "code" in completed ? { findings: [completed] } : { ...completed, findings: [...findings, ...completed.findings] };
+        return "code" in completed
+          ? { findings: [completed] }
+          : { ...completed, findings: [...findings, ...completed.findings] };
       },
     };
     return tool;
@@ -61,14 +73,18 @@ export class Tools {
   private complete(operation: Operation, listed: ListedTool): CompletedTool {
     const { description, root, inputs, outputs, security } = this;
     const body = bodyOf(description, root, operation);
-    const fields = [...parameterFields(operation, security.of(operation), inputs), ...(body ? bodyFields(body, operation, inputs) : [])];
+    const fields = [
+      ...parameterFields(operation, security.of(operation), inputs),
+      ...(body ? bodyFields(body, operation, inputs) : []),
+    ];
     const { schema, bindings, isKeyed, findings } = inputOf(operation, fields, inputs);
     const input = inputs.document(schema);
     const { schemas, accept, attachments } = successOf(description, root, operation);
     const output = attachments ? undefined : this.outputOf(schemas);
     const errors = errorsOf(description, operation);
     const hasBodyFields = fields.some((field) => field.in === "body" || field.in === "whole-body");
-    const contentType = body && (body.contentType !== "application/json" || !hasBodyFields) && body.contentType;
+    const contentType =
+      body && (body.contentType !== "application/json" || !hasBodyFields) && body.contentType;
     const keys: JsonObject = {
       backend: {
         ...(listed.keys?.backend as JsonObject),
@@ -83,16 +99,30 @@ export class Tools {
     const unmet = security.unmet(operation);
     if (unmet) {
       const message = `toolc has no setting for the security scheme ${Object.keys(unmet.value as JsonObject).join(" with ")}, so it sends no such credentials.`;
-      findings.push(warning("dropped-on-import", unmet.at, message, "If a header can carry them, add it to the backend in toolc.yaml."));
+      findings.push(
+        warning(
+          "dropped-on-import",
+          unmet.at,
+          message,
+          "If a header can carry them, add it to the backend in toolc.yaml.",
+        ),
+      );
     }
     const restate = (finding: Finding): Finding | undefined => {
       if (NOT_WORTH_A_WARNING.test(finding.message)) return undefined;
       if (finding.at.file === INPUT) return inputs.relocate(finding, input, operation);
       if (finding.at.file !== OUTPUT) return { ...finding, at: operation.at };
       // An output only describes, so only the loss of all of it is news.
-      return finding.message.startsWith("Dropped `output`") ? outputs.relocate(finding, output as JsonObject, operation) : undefined;
+      return finding.message.startsWith("Dropped `output`")
+        ? outputs.relocate(finding, output as JsonObject, operation)
+        : undefined;
     };
-    const tool = { ...listed, keys, input: { value: input, at: placeIn(INPUT) }, ...(output && { output: { value: output, at: placeIn(OUTPUT) } }) };
+    const tool = {
+      ...listed,
+      keys,
+      input: { value: input, at: placeIn(INPUT) },
+      ...(output && { output: { value: output, at: placeIn(OUTPUT) } }),
+    };
     return { tool, findings, resend: isKeyed, restate };
   }
 

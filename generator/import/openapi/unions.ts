@@ -14,7 +14,9 @@ export interface Branch {
 
 /** What a description calls the schema at this place. */
 export function schemaName({ at }: Located): string {
-  const keys = pointerKeys(at.pointer).filter((key) => !/^(\d{1,2}|schema|items|allOf|anyOf|oneOf)$/.test(key));
+  const keys = pointerKeys(at.pointer).filter(
+    (key) => !/^(\d{1,2}|schema|items|allOf|anyOf|oneOf)$/.test(key),
+  );
   return keys.at(-1) ?? posix.parse(at.file).name;
 }
 
@@ -55,7 +57,10 @@ export class Unions {
       const branches = members(list).map(([, branch]) => ({ branch, target: this.targetOf(branch) }));
       // A subtype that includes its base has made the base's choice.
       if (branches.some(({ target }) => target && present.has(target.value))) return [];
-      const own = branches.map(({ branch, target }) => ({ schemas: [branch], tag: this.tagOf(holder, branch, target) }));
+      const own = branches.map(({ branch, target }) => ({
+        schemas: [branch],
+        tag: this.tagOf(holder, branch, target),
+      }));
       const mixed = list.at.pointer.endsWith("/anyOf") && !member(holder, "discriminator") && this.mixed(own);
       return [mixed ? [...own, mixed] : own];
     });
@@ -63,11 +68,18 @@ export class Unions {
 
   /** `anyOf` lets a value have the fields of several branches, which each closed branch would refuse. */
   private mixed(branches: readonly Branch[]): Branch | undefined {
-    const objects = branches.map(({ schemas }) => this.merger.merge(schemas)).filter(({ fields }) => fields.size > 0);
+    const objects = branches
+      .map(({ schemas }) => this.merger.merge(schemas))
+      .filter(({ fields }) => fields.size > 0);
     const names = objects.flatMap(({ fields }) => [...fields.keys()]);
     if (objects.length < 2 || new Set(names).size < names.length) return undefined;
     const parts = objects.flatMap(({ parts }) => parts).filter(({ value }) => isObject(value.properties));
-    return { schemas: parts.map(({ value, at }) => ({ value: { properties: value.properties as Json, minProperties: 2 }, at })) };
+    return {
+      schemas: parts.map(({ value, at }) => ({
+        value: { properties: value.properties as Json, minProperties: 2 },
+        at,
+      })),
+    };
   }
 
   private tagOf(holder: Located, branch: Located, target: Located | undefined): Branch["tag"] {
@@ -77,8 +89,13 @@ export class Unions {
     const merged = this.merger.merge([branch]);
     const field = this.merger.merge(merged.fields.get(name) ?? []);
     const allowed = listedValues(field);
-    const mapped = this.mappingOf(holder).flatMap((entry) => (entry.target.value === target.value ? [entry.value] : []));
-    const implied = textAt(target, "x-discriminator-value") || textAt(target, "x-ms-discriminator-value") || schemaName(target);
+    const mapped = this.mappingOf(holder).flatMap((entry) =>
+      entry.target.value === target.value ? [entry.value] : [],
+    );
+    const implied =
+      textAt(target, "x-discriminator-value") ||
+      textAt(target, "x-ms-discriminator-value") ||
+      schemaName(target);
     // With no mapping, the schema's name is often not what the API takes, so it must be a listed value or a subtype's.
     const values = mapped.length > 0 ? mapped : allowed || branch === target ? [implied] : [];
     const isText = (said(field, "type") ?? "string") === "string";
@@ -88,11 +105,13 @@ export class Unions {
 
   private mappingOf(holder: Located): { value: string; target: Located }[] {
     const { description } = this.merger;
-    return members(member(member(holder, "discriminator"), "mapping")).flatMap(([value, { value: to, at }]) => {
-      const reference = /[/#]|\.(ya?ml|json)$/.test(String(to)) ? String(to) : `#/components/schemas/${to}`;
-      const target = description.target({ value: reference, at });
-      return "code" in target ? [] : [{ value, target }];
-    });
+    return members(member(member(holder, "discriminator"), "mapping")).flatMap(
+      ([value, { value: to, at }]) => {
+        const reference = /[/#]|\.(ya?ml|json)$/.test(String(to)) ? String(to) : `#/components/schemas/${to}`;
+        const target = description.target({ value: reference, at });
+        return "code" in target ? [] : [{ value, target }];
+      },
+    );
   }
 
   private heirsOf(base: Located): Located[] {
