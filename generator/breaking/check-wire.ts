@@ -48,7 +48,7 @@ export function checkWire(before: Contract, after: Contract, was: Config, is: Co
       wireToolName(after.name, after.version, dialect)
     )
       note("the tool's name", placeIn(after.file, "name"), provider);
-    const [oldCodec, codec] = [codecOf(before.input, oldDialect), codecOf(after.input, dialect)];
+    const [oldCodec, codec] = [codecOf(before, oldDialect), codecOf(after, dialect)];
     const plans = [oldCodec, codec].map((one) => plansOf(one, oldNames));
     if (plans[0] === plans[1]) continue;
     const pair = plans.join("\n");
@@ -59,11 +59,17 @@ export function checkWire(before: Contract, after: Contract, was: Config, is: Co
     const at = schemasAt(after.input, path)[0]?.origin ?? placeIn(after.file, "input");
     note(path.length === 0 ? "the input" : `\`${formatPath(path)}\``, at, provider);
   }
+  const isCompacted = (before.maxDefinitionBytes ?? after.maxDefinitionBytes) !== undefined;
+  const remedy =
+    bumpRemedy(after) +
+    (isCompacted
+      ? " Which optional parts travel as JSON text depends on `definition.maxBytes`, and on the size of the rest."
+      : "");
   return [...changes].map(([what, { at, providers }]) => {
     const message =
       `In version ${after.version} of ${after.name}, ${what} now travels in another form for ${listOf(providers, "and")}, ` +
       "so calls written for the released schema would be misread.";
-    return error("wire-form-changed", at, message, bumpRemedy(after));
+    return error("wire-form-changed", at, message, remedy);
   });
 }
 
