@@ -15,6 +15,7 @@ const OPTIONS = [
   "context",
   "conversation",
   "tools",
+  "search",
   "choices",
   "ignoreArguments",
   "duplicateWindowMs",
@@ -36,6 +37,8 @@ export type McpServerOptions<
   conversation?: FromRequest<string | undefined, Who>;
   /** A subset of the tools: those named, or those with any of the tags. The others are neither listed nor callable. */
   tools?: TaskOptions<T>["tools"];
+  /** For large sets: lists a tool that finds the tools, and two that call them, in place of the tools themselves. */
+  search?: boolean;
   /** The values of the fields with `x-choices`: fixed, or for each caller. */
   choices?: Choices | FromRequest<Choices, Who>;
   /** Keys that a client adds to the arguments, such as `toolCallId`. They are dropped, except where a tool declares them. */
@@ -62,6 +65,8 @@ export function checkOptions(options: McpServerOptions): void {
   const { tools = [], ignoreArguments = [], duplicateWindowMs = 1 } = options;
   if (!Array.isArray(tools) && !Array.isArray((tools as { tags?: unknown } | null)?.tags))
     throw new TypeError("mcpServer's `tools` must be a list of names, or { tags: [...] }.");
+  if (options.search !== undefined && typeof options.search !== "boolean")
+    throw new TypeError("mcpServer's `search` must be true or false.");
   if (!Array.isArray(ignoreArguments) || !ignoreArguments.every(isId))
     throw new TypeError('mcpServer\'s `ignoreArguments` must be a list of keys, such as ["toolCallId"].');
   if (typeof duplicateWindowMs !== "number" || !(duplicateWindowMs >= 1))
