@@ -58,6 +58,8 @@ export function hostGateway(gateway: Pick<Gateway, "close">, options: GatewayHos
   const host =
     hosts.get(key) ??
     newGatewayHost(services, options.tools && new Set(selectTools(options.tools, services.catalogue.tools)));
+  // The one that was used longest ago goes first, and with it whatever adapters keep for it.
+  hosts.delete(key);
   hosts.set(key, host);
   if (hosts.size > MAX_KEPT_HOSTS) hosts.delete(hosts.keys().next().value as string);
   return host;
@@ -86,9 +88,9 @@ function newGatewayHost(services: Services, only: ReadonlySet<string> | undefine
       await Promise.allSettled([offers()]);
     },
     findTool: (name) => loaded && findTool(loaded, name),
-    async listTools(choices) {
+    async listTools(choices, names) {
       try {
-        return listTools(withCallerChoices(services.catalogue, await offers(), choices));
+        return listTools(withCallerChoices(services.catalogue, await offers(), choices), names);
       } catch (error) {
         services.listeners.report(error, { stage: "load" });
         throw error;

@@ -1,5 +1,8 @@
-import { type Implementation, McpServer } from "@modelcontextprotocol/server";
+import { McpServer } from "@modelcontextprotocol/server";
 import type { GatewayHost, ListedTool } from "../gateway/host.js";
+import type { McpServerOptions } from "./options.js";
+import { isSearchTool } from "./search/tools.js";
+import { wellFormed } from "./well-formed.js";
 
 type Schema = ListedTool["schema"];
 
@@ -9,15 +12,19 @@ type Schema = ListedTool["schema"];
  */
 export class HeaderCheckingServer extends McpServer {
   readonly #host: GatewayHost;
+  readonly #search: boolean;
 
-  constructor(host: GatewayHost, info: Implementation, instructions: string | undefined) {
+  constructor(host: GatewayHost, options: McpServerOptions) {
+    const { name = "toolc", version = "1", instructions, search = false } = options;
     // The SDK cannot wait for a schema, but it serves nothing until its extensions are set up.
     const extensions = host.isLoaded ? [] : [{ id: "toolc/load", setup: () => host.load() }];
-    super(info, { instructions, extensions });
+    super(wellFormed({ name, version }), { instructions: wellFormed(instructions), extensions });
     this.#host = host;
+    this.#search = search;
   }
 
   override toolInputSchemaJson(name: string): Schema | undefined {
+    if (this.#search && isSearchTool(name)) return undefined;
     const schema = this.#host.findTool(name)?.schema;
     return schema && mayHaveHeaders(schema) ? schema : undefined;
   }

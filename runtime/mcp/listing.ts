@@ -11,24 +11,33 @@ import type { GatewayHost, ListedTool } from "../gateway/host.js";
 import { identify, type McpServerOptions } from "./options.js";
 import { wellFormed } from "./well-formed.js";
 
+/** The entries of all the tools, or of those with these names. */
 export async function listTools(
   host: GatewayHost,
-  options: McpServerOptions,
-  request: ServerContext,
+  choices: Choices | undefined,
+  names?: readonly string[],
 ): Promise<McpTool[]> {
-  const listed = await host.listTools(await choicesFor(host, options, request)).catch(() => {
-    throw new ProtocolError(
-      INTERNAL_ERROR,
-      "The tools could not be listed. Were they compiled for mcp, and given their `choices`?",
-    );
-  });
+  const listed = await loadTools(host, choices, names);
   return wellFormed(
     JSON.parse(JSON.stringify(listed.map((tool) => withOptions(entryOf(tool), tool.options)))),
   );
 }
 
+export function loadTools(
+  host: GatewayHost,
+  choices: Choices | undefined,
+  names?: readonly string[],
+): Promise<ListedTool[]> {
+  return host.listTools(choices, names).catch(() => {
+    throw new ProtocolError(
+      INTERNAL_ERROR,
+      "The tools could not be listed. Were they compiled for mcp, and given their `choices`?",
+    );
+  });
+}
+
 /** Choices that depend on the caller may be private, so only then does a list need a principal. */
-async function choicesFor(
+export async function choicesFor(
   host: GatewayHost,
   options: McpServerOptions,
   request: ServerContext,

@@ -12,7 +12,7 @@ import type { Gateway, Principal, Tools } from "../gateway/api/index.js";
 import { type GatewayHost, hostGateway, type RunOptions } from "../gateway/host.js";
 import { askFor, canElicit, takeAnswer } from "./elicitation.js";
 import { HeaderCheckingServer } from "./headers.js";
-import { listTools } from "./listing.js";
+import { choicesFor, listTools } from "./listing.js";
 import {
   checkOptions,
   identify,
@@ -23,6 +23,9 @@ import {
 } from "./options.js";
 import { startProgress } from "./progress.js";
 import { errorResult, toolResult } from "./result.js";
+import { readCall } from "./search/call.js";
+import { findTools, listSearchTools } from "./search/find.js";
+import { FINDER, isSearchTool } from "./search/tools.js";
 import { wellFormed } from "./well-formed.js";
 
 type CallParams = { name: string; arguments?: unknown };
@@ -46,8 +49,7 @@ export function mcpServer<T extends Tools, Context, Who extends Principal>(
   checkOptions(options);
   const host = hostGateway(gateway, { tools: options.tools });
   if (typeof options.choices !== "function") host.checkChoices(options.choices);
-  const { name = "toolc", version = "1", instructions } = options;
-  const mcp = new HeaderCheckingServer(host, wellFormed({ name, version }), wellFormed(instructions));
+  const mcp = new HeaderCheckingServer(host, options);
 
   // Below `registerTool`, which would validate the arguments itself and cannot leave a callable name unlisted.
   const { server } = mcp;
@@ -61,9 +63,10 @@ export function mcpServer<T extends Tools, Context, Who extends Principal>(
       context,
     ),
   );
-  server.setRequestHandler("tools/list", async (_, request) => ({
-    tools: await listTools(host, options, request),
-  }));
+  server.setRequestHandler("tools/list", async (_, request) => {
+    const choices = await choicesFor(host, options, request);
+    return { tools: await (options.search ? listSearchTools : listTools)(host, choices) };
+  });
   server.setRequestHandler("tools/call", { params: AS_SENT }, async (params, request) => {
     const progress = startProgress(request);
     try {
@@ -84,13 +87,15 @@ async function callTool(
   mcp: McpServer,
   gateway: GatewayHost,
   options: McpServerOptions,
-  { name, arguments: given }: CallParams,
+  params: CallParams,
   request: ServerContext,
   onProgress: RunOptions["onProgress"],
 ): Promise<CallToolResult | InputRequiredResult> {
   const task = namedTask(request);
   const who = await identify(options, request);
   if (!who) return errorResult(gateway.refuseAnonymous());
+  const isSearch = options.search && isSearchTool(params.name);
+  if (isSearch && params.name === FINDER) return findTools(gateway, who.choices, params.arguments);
   const { duplicateWindowMs } = options;
   const host = await gateway.open({
     principal: who.principal,
@@ -103,14 +108,19 @@ async function callTool(
     canAsk: canElicit(mcp, request),
     ...traceOf(request),
   });
+  const schema = isSearch ? undefined : host.findTool(params.name)?.schema;
+  const given = withoutIgnored(options, schema, params.arguments);
+  const meant = isSearch ? readCall(host, params.name, given) : { name: params.name, sent: given };
+  if ("refusal" in meant) return meant.refusal;
+  const { name, sent } = meant;
   const tool = host.findTool(name);
-  const sent = withoutIgnored(options, tool?.schema, given);
 
   // A request's id says nothing: each client counts from the start, and a retry has a new one.
   const resumed =
     request.mcpReq.requestState() !== undefined && (await takeAnswer(host, request, name, sent));
   const call = { id: resumed || randomUUID(), name, arguments: sent };
   const answer = await host.call(call, { onProgress });
+  if (!tool && isSearch) return errorResult(answer.result);
   if (!tool) throw new ProtocolError(INVALID_PARAMS, `Unknown tool. ${answer.result}`);
   if (answer.approval) return wellFormed(askFor(host, call, answer.approval));
   // For the older revision, this wraps what is not an object, as the SDK does with the listed schema.

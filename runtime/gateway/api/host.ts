@@ -165,8 +165,11 @@ export type GatewayHostOptions = Pick<TaskOptions, "tools">;
 
 /** An adapter's view of a gateway whose clients own the loop. The tools have their MCP form. */
 export interface GatewayHost {
-  /** The newest version of each tool. Rejects if the tools cannot be loaded, and tells `onError` why. */
-  listTools(choices?: Choices): Promise<ListedTool[]>;
+  /**
+   * The newest version of each tool, or of those with these names. Rejects if the tools cannot be loaded, and
+   * tells `onError` why.
+   */
+  listTools(choices?: Choices, names?: readonly string[]): Promise<ListedTool[]>;
   /** Throws unless these are sound, and give values for each field with `x-choices`. */
   checkChoices(choices: Choices | undefined): void;
   readonly isLoaded: boolean;
