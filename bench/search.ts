@@ -13,7 +13,7 @@ import { createGateway, memoryLedger } from "../dist/runtime.js";
 import { isStopWord } from "../runtime/mcp/search/words.js";
 import { bm25, plainTokens } from "./support/bm25.js";
 import { type ListedTool, realTools } from "./support/corpus.js";
-import { gain, interval, type Pair, permutationTest, sum } from "./support/paired.js";
+import { gain, interval, mcNemar, type Pair, permutationTest, sum } from "./support/paired.js";
 import { importTools, inProject, write } from "./support/project.js";
 import { type Question, readQuestions } from "./support/questions.js";
 import { median, printTable } from "./support/table.js";
@@ -99,14 +99,16 @@ async function ask(root: string, tools: ListedTool[], questions: Question[]) {
 function comparison(pairs: Pair[]): Row {
   const figure = (measure: (pair: Pair) => number): string =>
     `${percent(sum(pairs.map(measure)) / pairs.length)} (${interval(pairs, measure).map(percent).join(" to ")})`;
+  const [won = 0, lost = 0] = [1, -1].map((sign) => pairs.filter((pair) => gain(pair) === sign).length);
   return {
     Questions: pairs.length,
     "Expected tools": new Set(pairs.map(({ group }) => group)).size,
     toolc: figure(({ ours }) => Number(ours)),
     Theirs: figure(({ theirs }) => Number(theirs)),
     Difference: figure(gain),
-    "Won, lost": [1, -1].map((sign) => pairs.filter((pair) => gain(pair) === sign).length).join(", "),
-    p: permutationTest(pairs).toFixed(4),
+    "Won, lost": `${won}, ${lost}`,
+    "p by question": mcNemar(won, lost).toFixed(3),
+    "p by tool": permutationTest(pairs).toFixed(3),
   };
 }
 

@@ -26,6 +26,16 @@ export function permutationTest(pairs: Pair[]): number {
   return (draws.filter((drawn) => Math.abs(drawn) >= Math.abs(sum(gains))).length + 1) / (DRAWS + 1);
 }
 
+/** The two-sided p of McNemar's exact test, which takes every question as independent. */
+export function mcNemar(won: number, lost: number): number {
+  let [term, tail] = [0.5 ** (won + lost), 0];
+  for (let count = 0; count <= Math.min(won, lost); count++) {
+    tail += term;
+    term *= (won + lost - count) / (count + 1);
+  }
+  return Math.min(1, 2 * tail);
+}
+
 export const gain = ({ ours, theirs }: Pair): number => Number(ours) - Number(theirs);
 export const sum = (values: number[]): number => values.reduce((a, b) => a + b, 0);
 

@@ -18,9 +18,7 @@ export async function listTools(
   names?: readonly string[],
 ): Promise<McpTool[]> {
   const listed = await loadTools(host, choices, names);
-  return wellFormed(
-    JSON.parse(JSON.stringify(listed.map((tool) => withOptions(entryOf(tool), tool.options)))),
-  );
+  return wellFormed(listed.map((tool) => copyOf(withOptions(entryOf(tool), tool.options)) as McpTool));
 }
 
 export function loadTools(
@@ -51,5 +49,15 @@ export async function choicesFor(
 }
 
 function entryOf({ name, title, description, schema, outputSchema, annotations, meta }: ListedTool): object {
-  return { name, title, description, inputSchema: schema, outputSchema, annotations, _meta: meta };
+  const entry = { name, title, description, inputSchema: schema, outputSchema, annotations, _meta: meta };
+  return Object.fromEntries(Object.entries(entry).filter(([, value]) => value !== undefined));
+}
+
+/** A client in this process may change what it gets. A copy through JSON text took longer than sending the list. */
+function copyOf(value: unknown): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return value.map(copyOf);
+  const copy: Record<string, unknown> = { ...value };
+  for (const key of Object.keys(copy)) copy[key] = copyOf(copy[key]);
+  return copy;
 }

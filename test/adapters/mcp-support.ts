@@ -37,9 +37,9 @@ export function serveGateway(gateway, options = {}) {
 }
 
 /** One session of the 2025 revision, in which the server can ask the client's user. */
-export async function serveSession(gateway) {
+export async function serveSession(gateway, options = {}) {
   const transport = new WebStandardStreamableHTTPServerTransport({ sessionIdGenerator: () => "session" });
-  await mcpServer(gateway, { principal: () => ({ id: "u1" }) }).connect(transport);
+  await mcpServer(gateway, { principal: () => ({ id: "u1" }), ...options }).connect(transport);
   return listen((request) => transport.handleRequest(request));
 }
 
