@@ -21,14 +21,16 @@ export function mcpParts(contract: Contract): McpParts {
 
 /**
  * An output schema obliges the server to send structured content, and many clients then show the model nothing
- * else. So there is none for a text, which would be quoted, or where attachments would be hidden.
+ * else. So there is none for a text, which would be quoted, or where attachments would be hidden. An MCP
+ * backend has made that choice for itself.
  */
 function outputSchemaOf(
   document: SchemaDocument,
-  { attachments, result }: ToolPolicy,
+  { attachments, result, backend }: ToolPolicy,
 ): JsonObject | undefined {
   const kinds = alternatives(document, document.root).map(({ kind }) => kind);
-  if (attachments || kinds.includes("any") || kinds.every((kind) => kind === "string")) return undefined;
+  const wouldHide = attachments && backend?.tool === undefined;
+  if (wouldHide || kinds.includes("any") || kinds.every((kind) => kind === "string")) return undefined;
   const schema = toJsonSchema(forClients(document));
   // A result whose lists were cut says so under a further key.
   const mayBeNoted =

@@ -1,4 +1,4 @@
-import type { Json } from "./json.js";
+import type { Json, JsonObject } from "./json.js";
 
 /** Who a task acts for. All of the gateway's state belongs to the id. */
 export interface Principal {
@@ -57,6 +57,8 @@ export interface Attachment {
   /** Base64. */
   readonly data: string;
   readonly name?: string;
+  /** Only in a call made over MCP to an MCP backend: the content block that this came as. */
+  readonly block?: JsonObject;
 }
 
 /** How far a call has got. */

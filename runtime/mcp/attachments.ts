@@ -2,11 +2,13 @@ import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import type { ContentBlock } from "@modelcontextprotocol/server";
 import type { Attachment } from "../gateway/api/index.js";
+import { wellFormed } from "./well-formed.js";
 
 const TEXTUAL = /^text\/|[/+](?:json|xml|yaml)$/;
 
 /** SVG goes as text: clients pass an image on to their provider, and none takes that kind. */
-export function attachmentBlock({ mediaType: mimeType, data, name }: Attachment): ContentBlock {
+export function attachmentBlock({ mediaType: mimeType, data, name, block }: Attachment): ContentBlock {
+  if (block) return wellFormed(block) as ContentBlock;
   const isTextual = TEXTUAL.test(mimeType);
   if (mimeType.startsWith("image/") && !isTextual) return { type: "image", data, mimeType };
   if (mimeType.startsWith("audio/")) return { type: "audio", data, mimeType };

@@ -34,9 +34,8 @@ export async function toolResult(host: TaskHost, name: string, answer: CallResul
       return errorResult(JSON.stringify({ succeeded: true, replayed, message, result: structured }));
     structured = noted;
   }
-  const result: CallToolResult = {
-    content: [{ type: "text", text }, ...attachments.map(attachmentBlock)],
-  };
+  const blocks = attachments.map(attachmentBlock);
+  const result: CallToolResult = { content: isPassedOn(answer) ? blocks : [{ type: "text", text }, ...blocks] };
   if (structured !== undefined) result.structuredContent = structured;
   if (replayed) result._meta = { "toolc/replayed": true };
   return result;
@@ -46,7 +45,14 @@ export async function toolResult(host: TaskHost, name: string, answer: CallResul
  * Many clients show the model structured content in place of all the rest. Unless a schema promises it, it is left
  * out where it would say nothing, quote a text or hide an attachment.
  */
-function structuredContentOf({ output, attachments }: CallResult, hasSchema: boolean): Json | undefined {
+function structuredContentOf(answer: CallResult, hasSchema: boolean): Json | undefined {
+  const { output, attachments } = answer;
   if (hasSchema) return output;
-  return output === null || typeof output === "string" || attachments?.length ? undefined : output;
+  const wouldHide = attachments?.length && !isPassedOn(answer);
+  return output === null || typeof output === "string" || wouldHide ? undefined : output;
+}
+
+/** The attachments are an MCP backend's whole content, its text included. */
+function isPassedOn({ attachments }: CallResult): boolean {
+  return attachments?.[0]?.block !== undefined;
 }

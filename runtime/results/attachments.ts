@@ -1,4 +1,6 @@
 import type { Attachment, NewAttachment } from "../core/executor.js";
+import type { JsonObject } from "../core/json.js";
+import { essenceOf, fileOf, isServerContent, type ServerContent } from "./content.js";
 
 /** The fewest that a provider takes in one message. */
 const MAX_ATTACHMENTS = 20;
@@ -13,6 +15,8 @@ export interface AttachmentFault {
 /** What one run has given `ctx.attach`. A fault is kept, not thrown: in a write that would make the outcome unknown. */
 export class Attachments {
   readonly list: Attachment[] = [];
+  /** The content of an MCP backend's result, with the file of each block that has one. */
+  content: { block: JsonObject; file: Attachment | undefined }[] | undefined;
   fault: AttachmentFault | undefined;
   readonly #declared: readonly string[];
   readonly #maxBytes: number;
@@ -23,14 +27,25 @@ export class Attachments {
     this.#maxBytes = maxBytes;
   }
 
-  add(given: NewAttachment): void {
+  add(given: NewAttachment | ServerContent): void {
+    if (!isServerContent(given)) this.#addFile(given);
+    else {
+      this.content = given.blocks.map((block) => {
+        const file = fileOf(block);
+        return { block, file: file && this.#addFile(file) };
+      });
+    }
+  }
+
+  #addFile(given: NewAttachment): Attachment | undefined {
     const read = this.fault ?? this.#read(given ?? {});
     if ("code" in read) this.fault = read;
     else this.list.push(read);
+    return "code" in read ? undefined : read;
   }
 
   #read({ mediaType: written, data, name }: Partial<NewAttachment>): Attachment | AttachmentFault {
-    const mediaType = /^[\w.+-]+\/[\w.+-]+(?=\s*(;|$))/.exec(String(written).toLowerCase())?.[0];
+    const mediaType = essenceOf(written);
     if (!mediaType || !this.#declared.some((range) => isInRange(mediaType, range))) {
       const declared = this.#declared.join(", ") || "none";
       return invalid(`its \`mediaType\` is not among the contract's \`attachments\` (${declared})`);

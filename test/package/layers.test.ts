@@ -97,9 +97,12 @@ test("the runtime imports nothing else of the project", () => {
   expect(importsOf("runtime").filter(({ to }) => !to.startsWith("runtime/"))).toEqual([]);
 });
 
-test("only the command reaches past the runtime's types and values", () => {
+test("only the command, and the import of MCP servers, reach past the runtime's types and values", () => {
+  const isAllowed = ({ from, to }) =>
+    from.startsWith("generator/cli/") ||
+    (from.startsWith("generator/import/mcp/") && to.startsWith("runtime/mcp-client/"));
   const reaching = importsOf("generator").filter(
-    ({ from, to }) => /^runtime\/(?!core\/|values\/)/.test(to) && !from.startsWith("generator/cli/"),
+    (one) => /^runtime\/(?!core\/|values\/)/.test(one.to) && !isAllowed(one),
   );
   expect(reaching).toEqual([]);
 });

@@ -8,6 +8,7 @@ import {
   withDetails,
   withQuote,
 } from "../api/failures.js";
+import { shownWith } from "../executor/content.js";
 import { callExecutor, declaredFailure } from "../executor/execute.js";
 import type { Abandoned, Exit } from "../executor/invoke.js";
 import { checkAttachments, checkOutput, outputLimit, shownResult } from "../executor/output.js";
@@ -45,8 +46,9 @@ function resultOf(call: ValidCall, { value, attachments }: Exit & { how: "return
   const isNewest = offer.version === version;
   try {
     const output = isNewest ? newestOutput : downgradeOutput(tool, version, offer.version, newestOutput);
-    const { result, cut } = shownResult(call, output, isNewest ? checked.text : undefined);
-    return { state: "succeeded", result, cut, output, newestOutput, attachments: attachments?.list };
+    const shown = shownResult(call, output, isNewest ? checked.text : undefined);
+    const answer: Answer = { state: "succeeded", result: shown.result, cut: shown.cut, output, newestOutput };
+    return attachments ? shownWith(call, answer, attachments, value) : answer;
   } catch (error) {
     reportError(call, error, "shim");
     return refusal(badOutput({ code: "INVALID_OUTPUT", faults: [] }, limits.resultBytes), "failed");

@@ -13,7 +13,7 @@ import type { LoadedTool } from "../tools/catalogue.js";
 const BYTES_PER_UNIT = 3;
 
 /** The size of the text that the model may be given. */
-function resultLimit(tool: LoadedTool | undefined, limits: Limits): number {
+export function resultLimit(tool: LoadedTool | undefined, limits: Limits): number {
   return tool?.policy.result?.maxBytes ?? limits.resultBytes;
 }
 

@@ -1,11 +1,11 @@
 import { writeOutput } from "../../arguments/output.js";
 import { hasSensitiveParts, maskSensitive } from "../../arguments/sensitivity.js";
-import type { Attachment } from "../../core/executor.js";
 import type { Json } from "../../core/json.js";
 import type { CallRecord, StoredOutput } from "../../ledger/records.js";
 import type { Outcome } from "../../ledger/transitions.js";
 import type { Attachments } from "../../results/attachments.js";
 import { outcomeUnknown, withDetails } from "../api/failures.js";
+import { shownWith } from "../executor/content.js";
 import { checkAttachments, checkOutput, outputLimit, shownResult } from "../executor/output.js";
 import { type Answer, refusal } from "../state/answer.js";
 import { type CallWithTool, type ReceivedCall, reportError } from "../state/call.js";
@@ -23,7 +23,7 @@ interface Success {
   readonly outcome: Outcome & { state: "succeeded" };
   /** The code of what was wrong with the output or the attachments. */
   readonly withheld?: string | undefined;
-  readonly attachments?: readonly Attachment[] | undefined;
+  readonly attachments?: Attachments | undefined;
 }
 
 /** What the ledger keeps of a write's output. */
@@ -44,14 +44,14 @@ export function successOf(
   const fault = checkAttachments(call, attachments);
   return {
     withheld: fault?.code,
-    attachments: fault ? undefined : attachments?.list,
+    attachments: fault ? undefined : attachments,
     outcome: {
       state: "succeeded",
       output: {
         version: call.tool.newest.contract.version,
         text: checked.text,
         sensitive,
-        attached: attachments && true,
+        attached: fault || attachments?.list.length ? true : undefined,
       },
     },
   };
@@ -62,7 +62,8 @@ export function freshSuccess(
   { outcome, withheld, attachments }: Success,
   returned: unknown,
 ): Answer {
-  const answer = storedSuccess(call, outcome, "unmasked", attachments);
+  const answer = storedSuccess(call, outcome, "unmasked", attachments !== undefined);
+  if (attachments && answer.output !== undefined) return shownWith(call, answer, attachments, returned);
   if (!withheld) return answer;
   if (outcome.output) return { ...answer, withheld };
   return { ...answer, withheld, rawOutput: outcome.rawOutput === undefined ? returned : answer.rawOutput };
@@ -76,7 +77,7 @@ export function storedSuccess(
   call: ReceivedCall,
   record: Pick<CallRecord, "output" | "rawOutput">,
   as: "unmasked" | "masked" | "duplicate",
-  attachments?: readonly Attachment[],
+  hasAttachments = false,
 ): Answer {
   const found = showStored(call, record.output, as === "unmasked");
   const replayed = as === "duplicate" || undefined;
@@ -92,7 +93,7 @@ export function storedSuccess(
   const { shown, fits, newestOutput } = found;
   const told = replayed
     ? { replayed, message: `${NOT_AGAIN} This is the result from then.`, result: shown }
-    : record.output?.attached && !attachments
+    : record.output?.attached && !hasAttachments
       ? { succeeded: true, message: NO_ATTACHMENTS, result: shown }
       : shown;
   const { result, cut } = shownResult(call, told);
@@ -100,7 +101,6 @@ export function storedSuccess(
     state: "succeeded",
     result,
     cut,
-    attachments,
     output: fits ? shown : undefined,
     replayed,
     newestOutput,
