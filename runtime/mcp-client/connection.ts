@@ -8,6 +8,7 @@ import {
 } from "@modelcontextprotocol/client";
 import type { McpSettings } from "../core/backend-settings.js";
 import { isObject, type JsonObject } from "../core/json.js";
+import type { Redactor } from "../core/redactor.js";
 import { describeFailure } from "./failures.js";
 import { HttpTransport } from "./http.js";
 import { MAX_MESSAGE_BYTES } from "./limits.js";
@@ -23,7 +24,7 @@ const AS_SENT: StandardSchemaV1<JsonObject> = {
   "~standard": { version: 1, vendor: "toolc", validate: (value) => ({ value: value as JsonObject }) },
 };
 
-/** One session with a server. This is the only way to the SDK, and is loaded at the first call. */
+/** One session with a server. */
 export class Connection {
   readonly #settings: McpSettings;
   #client: Client | undefined;
@@ -46,21 +47,13 @@ export class Connection {
     return this.#transport instanceof HttpTransport && this.#transport.sessionId !== undefined;
   }
 
-  get isModern(): boolean {
-    return this.#client?.getProtocolEra() === "modern";
-  }
-
-  get serverName(): string | undefined {
-    return this.#client?.getServerVersion()?.name;
-  }
-
   /** Call `close` if this fails. */
   async open(timeoutMs: number): Promise<void> {
     const deadline = Date.now() + timeoutMs;
     const left = (): number => Math.max(deadline - Date.now(), 1);
     if ("mcp" in this.#settings) {
       await this.#connect("auto", left());
-      if (!this.isModern) return;
+      if (this.#client?.getProtocolEra() !== "modern") return;
       const tools = (await this.listTools(left())).filter((tool) => isObject(tool));
       this.#schemas = new Map(tools.map(({ name, inputSchema }) => [name, inputSchema]));
       return;
@@ -101,9 +94,10 @@ export class Connection {
   }
 
   /** What went wrong, for the application, with the end of the server's stderr. */
-  explain(error: unknown, redact: (text: string) => string): string {
+  explain(error: unknown, redactor: Redactor): string {
+    const redact = (text: string): string => redactor.text(text);
     const child = this.#transport instanceof ChildTransport ? this.#transport : undefined;
-    const reason = redact(child?.ending ? `it ${child.ending}` : describeFailure(error));
+    const reason = child?.ending ? `it ${child.ending}` : describeFailure(error, redact);
     const log = redact(child?.log ?? "").slice(-QUOTED_STDERR).trim();
     return `${reason.replace(/\.$/, "")}.${log && ` Its stderr ends:\n${log}`}`;
   }

@@ -1,5 +1,6 @@
 import { BackendError } from "../core/backend-error.js";
 import type { McpSettings } from "../core/backend-settings.js";
+import type { Redactor } from "../core/redactor.js";
 import { Connection } from "./connection.js";
 import { failureOfStart } from "./failures.js";
 import { START_MS } from "./limits.js";
@@ -16,9 +17,10 @@ interface Use {
 
 /** The connection that a backend's calls share. Only a call opens one, so nothing restarts in the background. */
 export class Server {
-  readonly #name: string;
+  /** Starts each message. */
+  readonly who: string;
+  readonly redactor: Redactor;
   readonly #settings: McpSettings;
-  readonly #redact: (text: string) => string;
   /** Those that have been replaced stay here until their calls are over. */
   readonly #uses = new Set<Use>();
   #current: Use | undefined;
@@ -28,10 +30,10 @@ export class Server {
   #lastFailure: BackendError | undefined;
   #isClosed = false;
 
-  constructor(name: string, settings: McpSettings, redact: (text: string) => string) {
-    this.#name = name;
+  constructor(name: string, settings: McpSettings, redactor: Redactor) {
+    this.who = `The MCP server ${name}`;
     this.#settings = settings;
-    this.#redact = redact;
+    this.redactor = redactor;
   }
 
   /** Throws a `BackendError` if there is no connection to be had, or `signal` fires before there is. */
@@ -91,9 +93,9 @@ export class Server {
     try {
       await connection.open(START_MS);
     } catch (error) {
-      const why = connection.explain(error, this.#redact);
+      const why = connection.explain(error, this.redactor);
       await connection.close();
-      this.#lastFailure = failureOfStart(error, `The MCP server ${this.#name} cannot be used: ${why}`);
+      this.#lastFailure = failureOfStart(error, `${this.who} cannot be used: ${why}`);
       throw this.#lastFailure;
     } finally {
       this.#lastStart = performance.now();
@@ -106,7 +108,7 @@ export class Server {
   }
 
   #unavailable(what: string, retryAfterMs?: number): BackendError {
-    return new BackendError("unavailable", `The MCP server ${this.#name} ${what}`, { retryAfterMs });
+    return new BackendError("unavailable", `${this.who} ${what}`, { retryAfterMs });
   }
 }
 
