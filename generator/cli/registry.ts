@@ -16,6 +16,7 @@ export const COMMANDS: Registration[] = [
     load: () => import("./commands/import.js"),
   },
   { usage: "generate", summary: "Compile the contracts", load: () => import("./commands/generate.js") },
+  { usage: "serve", summary: "Serve the tools over MCP", load: () => import("./commands/serve.js") },
   {
     usage: "schema [tools..]",
     summary: "Print a provider's `tools` field as JSON",

@@ -31,7 +31,10 @@ export async function openProject(
   cache = readCache(resolve(root)),
   overlay?: ReadonlyMap<string, string>,
 ): Promise<Project> {
-  const sources = new Sources(resolve(root), overlay);
+  return readProject(new Sources(resolve(root), overlay), cache);
+}
+
+export async function readProject(sources: Sources, cache: Cache): Promise<Project> {
   const { config, findings } = loadConfig(sources);
   if (hasErrors(findings)) return { sources, config, cache, tools: [], files: [], findings };
   const loaded = await loadProject(sources, config, cache);

@@ -12,6 +12,7 @@ import type { DialectOverrides } from "../lower/dialects.js";
 import { DIALECT_OVERRIDES_SCHEMA } from "../lower/overrides-schema.js";
 import { BACKENDS_FORMAT, type BackendSettings, checkBackends } from "./backends.js";
 import { LINT_FORMAT, type LintConfig } from "./lint-format.js";
+import { SERVE_FORMAT, type ServeSettings } from "./serve-format.js";
 
 export const [CONFIG_FILE] = CONFIG_FILES;
 
@@ -39,6 +40,7 @@ export interface Config {
   rules: Partial<Record<Provider, DialectOverrides>>;
   lint: LintConfig;
   backends: Record<string, BackendSettings>;
+  serve: ServeSettings;
 }
 
 const FOLDERS = ["contracts", "executors", "generated", "sandboxes", "replays"] as const;
@@ -96,6 +98,7 @@ export const CONFIG_FORMAT = mapping("The settings of a toolc project. All are o
   },
   lint: LINT_FORMAT,
   backends: BACKENDS_FORMAT,
+  serve: SERVE_FORMAT,
 });
 
 /** Reads toolc.yaml, if there is one. What is absent or wrong has its default. */
@@ -115,6 +118,7 @@ export function loadConfig(sources: Sources): { config: Config; findings: Findin
     rules: written.rules ?? {},
     lint: written.lint ?? {},
     backends: written.backends ?? {},
+    serve: written.serve ?? {},
   };
   const file = configFile(sources);
   findings.push(...checkBackends(config.backends, file));

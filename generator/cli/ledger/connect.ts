@@ -1,9 +1,22 @@
+import { existsSync } from "node:fs";
 import type { Argv } from "yargs";
 import type { Ledger } from "../../../runtime/ledger/ledger.js";
+import { OWN_FOLDER } from "../../cache/own-folder.js";
 import { UsageError } from "../../diagnostics/usage-error.js";
 import { printJson, visible } from "../../diagnostics/visible.js";
 import { EXIT, type ExitCode } from "../command.js";
 import { FORMAT_OPTION } from "../report.js";
+
+/** Where `toolc serve` keeps its ledger, unless it is given another. */
+export const DEFAULT_LEDGER = `${OWN_FOLDER}/ledger.db`;
+
+export const LEDGER_OPTION = {
+  type: "string",
+  requiresArg: true,
+  describe: "A SQLite file or a postgres:// URL",
+  // Not `default`, which would show the URL's password in the help.
+  defaultDescription: `$TOOLC_LEDGER, or ${DEFAULT_LEDGER}`,
+} as const;
 
 export interface LedgerOptions {
   ledger: string | undefined;
@@ -17,30 +30,23 @@ export interface Answer {
 }
 
 export function ledgerOptions(parser: Argv): Argv<LedgerOptions> {
-  return parser
-    .option("ledger", {
-      type: "string",
-      requiresArg: true,
-      describe: "A SQLite file or a postgres:// URL",
-      // Not `default`, which would show the URL's password in the help.
-      defaultDescription: "$TOOLC_LEDGER",
-    })
-    .option("format", {
-      ...FORMAT_OPTION,
-      choices: ["text", "json"] as const,
-      describe: "How to print the answer",
-    });
+  return parser.option("ledger", LEDGER_OPTION).option("format", {
+    ...FORMAT_OPTION,
+    choices: ["text", "json"] as const,
+    describe: "How to print the answer",
+  });
 }
 
 /** Runs `work` on a ledger that already exists, and prints its answer. */
 export async function withLedger(
-  { ledger: place = process.env.TOOLC_LEDGER, format }: LedgerOptions,
+  { ledger: named = process.env.TOOLC_LEDGER, format }: LedgerOptions,
   work: (ledger: Ledger) => Promise<Answer>,
 ): Promise<ExitCode> {
+  const place = named || (existsSync(DEFAULT_LEDGER) && DEFAULT_LEDGER);
   if (!place) throw new UsageError("Name the ledger with --ledger <path or URL>, or set TOOLC_LEDGER.");
   let ledger: Ledger | undefined;
   try {
-    ledger = await connect(place);
+    ledger = await connect(place, { create: false });
     const { json, lines } = await work(ledger);
     process.stdout.write(format === "json" ? printJson(json) : `${lines.map(visible).join("\n")}\n`);
     return EXIT.clean;
@@ -52,9 +58,9 @@ export async function withLedger(
   }
 }
 
-async function connect(place: string): Promise<Ledger> {
+export async function connect(place: string, options: { create: boolean }): Promise<Ledger> {
   const open = /^postgres(ql)?:/i.test(place)
     ? (await import("../../../runtime/postgres/index.js")).postgresLedger
     : (await import("../../../runtime/ledger/sqlite.js")).sqliteLedger;
-  return open(place, { create: false });
+  return open(place, options);
 }

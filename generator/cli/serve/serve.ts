@@ -1,0 +1,84 @@
+import { statSync } from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
+import { readSnapshot, type Snapshot } from "../../compile/snapshot.js";
+import { count } from "../../diagnostics/print.js";
+import { UsageError } from "../../diagnostics/usage-error.js";
+import { EXIT, type ExitCode } from "../command.js";
+import { report } from "../report.js";
+import { parseContext } from "./context.js";
+import { LOCAL } from "./grant.js";
+import { log } from "./log.js";
+import { openService } from "./service.js";
+import { stopRequested } from "./stop.js";
+
+export interface ServeOptions {
+  http?: string | undefined;
+  host?: string | undefined;
+  root?: string | undefined;
+  ledger?: string | undefined;
+  search?: boolean | undefined;
+  context?: string[] | undefined;
+  principal?: string | undefined;
+}
+
+/** One way in for clients. */
+export interface Listener {
+  /** Completes "Serving 3 tools". */
+  place: string;
+  /** Settles if the client has gone for good. */
+  ended?: Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Serves until it is told to stop. */
+export async function serve(options: ServeOptions): Promise<ExitCode> {
+  const { http, host, root, principal = LOCAL } = options;
+  if (principal === "") throw new UsageError("--principal needs a name.");
+  const context = parseContext(options.context ?? []);
+  if (root !== undefined) enter(root);
+  // Before any of the user's code can write to it.
+  const output = http === undefined ? takeStdout() : process.stdout;
+  const snapshot = readSnapshot(process.cwd()) ?? (await compile());
+  if (!snapshot) return EXIT.errors;
+
+  const service = await openService(snapshot, { ...options, context });
+  const owner = { principal: { id: principal }, tags: "all" } as const;
+  const listener = await (http === undefined
+    ? import("./stdio.js").then(({ listenOnStdio }) => listenOnStdio(service, owner, output))
+    : import("./http.js").then(({ listenOnHttp }) =>
+        listenOnHttp(service, owner, snapshot.config.serve, http, host),
+      )
+  ).catch(async (error) => {
+    await service.close();
+    throw error;
+  });
+  const stopped = stopRequested(listener.ended);
+  log(`Serving ${count(snapshot.tools.length, "tool")} ${listener.place}`);
+
+  const exitCode = await stopped;
+  // The gateway first, so that the calls under way still reach their clients.
+  await service.close();
+  await listener.close();
+  return exitCode;
+}
+
+function enter(root: string): void {
+  if (!statSync(root, { throwIfNoEntry: false })?.isDirectory())
+    throw new UsageError(`--root must be the project's folder, but there is no folder ${root}.`);
+  process.chdir(root);
+}
+
+async function compile(): Promise<Snapshot | undefined> {
+  const { takeSnapshot } = await import("../../compile/take-snapshot.js");
+  const { snapshot, diagnostics } = await takeSnapshot(process.cwd());
+  report(diagnostics, "text", [], process.stderr);
+  return snapshot;
+}
+
+/** Returns the real standard output. Whatever else writes to it, as `console.log` does, gets standard error. */
+function takeStdout(): NodeJS.WriteStream {
+  const { stdout, stderr } = process;
+  Object.defineProperty(process, "stdout", { value: stderr });
+  syncBuiltinESMExports();
+  return stdout;
+}

@@ -1,0 +1,118 @@
+import type { McpServer, ServerContext } from "@modelcontextprotocol/server";
+import manifest from "../../../package.json" with { type: "json" };
+import type { JsonObject } from "../../../runtime/core/json.js";
+import type { Gateway } from "../../../runtime/gateway/api/index.js";
+import { createGateway } from "../../../runtime/gateway/gateway.js";
+import { mcpServer } from "../../../runtime/mcp/server.js";
+import type { PlainTool } from "../../compile/live-tool.js";
+import type { Snapshot } from "../../compile/snapshot.js";
+import type { Tags } from "../../config/serve-format.js";
+import { UsageError } from "../../diagnostics/usage-error.js";
+import { findLacking, withValues } from "./context.js";
+import type { Grant } from "./grant.js";
+import { openLedger } from "./ledger.js";
+import { logError } from "./log.js";
+import { checkRunnable, toolsOf } from "./tools.js";
+import { type Hooks, loadExecutors, loadHooks } from "./user-code.js";
+
+interface ServiceOptions {
+  ledger?: string | undefined;
+  search?: boolean | undefined;
+  context: JsonObject;
+}
+
+export async function openService(snapshot: Snapshot, options: ServiceOptions): Promise<Service> {
+  const hooks = await loadHooks();
+  const executors = hooks.executors ?? (await loadExecutors(snapshot.config.executors));
+  checkRunnable(snapshot, executors);
+  const tools = await toolsOf(snapshot);
+  const ledger = await openLedger(options.ledger ?? process.env.TOOLC_LEDGER);
+  const { authorize = () => "allow", onError } = hooks;
+  try {
+    const gateway = createGateway({
+      tools,
+      executors,
+      ledger,
+      authorize,
+      onError(error, origin) {
+        logError(error, origin);
+        return onError?.(error, origin);
+      },
+    });
+    return new Service(gateway, snapshot.tools, hooks, options);
+  } catch (error) {
+    await ledger.close();
+    // Such as a backend's missing variable.
+    throw error instanceof TypeError ? new UsageError(error.message) : error;
+  }
+}
+
+/** One gateway, and an MCP server over it for each caller. */
+export class Service {
+  /** Those that some tool has. */
+  readonly tags: ReadonlySet<string>;
+
+  constructor(
+    private readonly gateway: Gateway,
+    private readonly tools: readonly PlainTool[],
+    private readonly hooks: Hooks,
+    private readonly options: ServiceOptions,
+  ) {
+    this.tags = new Set(tools.flatMap(({ entry }) => entry.tags ?? []));
+  }
+
+  /** A server of the tools with these tags. `grantOf` says who each request is from. */
+  serverFor(tags: Tags, grantOf: (request: ServerContext) => Grant): McpServer {
+    const { context, choices } = this.hooks;
+    return mcpServer(this.gateway, {
+      version: manifest.version,
+      tools: tags === "all" ? undefined : { tags: tags.filter((tag) => this.tags.has(tag)) },
+      search: this.options.search,
+      choices,
+      principal: (request) => grantOf(request).principal,
+      context: async (request, principal) => {
+        const given = this.#contextOf(grantOf(request));
+        if (!context) return given;
+        const own = await context(request, principal);
+        // Left as it is where it can be: it may be an instance of a class.
+        return Object.keys(given).length === 0 ? own : { ...given, ...(own as object) };
+      },
+    });
+  }
+
+  /** Throws if a tool of this grant could never be called. `giving` says how to give a path of the context. */
+  check(grant: Grant, giving: (path: string) => string): void {
+    const { tags } = grant;
+    const tools = this.tools.filter(
+      ({ entry }) => tags === "all" || entry.tags?.some((tag) => tags.includes(tag)),
+    );
+    const lacking = this.hooks.context ? undefined : findLacking(tools, this.#contextOf(grant));
+    if (lacking) {
+      const { tool, path } = lacking;
+      throw new UsageError(
+        `${tool} takes a field from context.${path}, which has no value. ${giving(path)}, or export \`context\` from serve.ts.`,
+      );
+    }
+    const choosing = tools.find(({ entry }) => entry.choices?.length)?.entry;
+    if (choosing && !this.hooks.choices) {
+      const name = JSON.stringify(`${choosing.name}.${choosing.choices?.[0]}`);
+      throw new UsageError(
+        `${choosing.name} has a field with \`x-choices\`. Give its values in serve.ts: export const choices = { ${name}: [...] };`,
+      );
+    }
+    try {
+      this.serverFor(tags, () => grant);
+    } catch (error) {
+      throw error instanceof TypeError ? new UsageError(error.message) : error;
+    }
+  }
+
+  /** Waits for the calls under way, and closes the backends and the ledger. */
+  close(): Promise<void> {
+    return this.gateway.close();
+  }
+
+  #contextOf({ context = {} }: Grant): JsonObject {
+    return withValues(this.options.context, Object.entries(context));
+  }
+}
