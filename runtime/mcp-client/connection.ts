@@ -77,11 +77,14 @@ export class Connection {
     const cursors = new Set<string>();
     for (let params = {}; ; ) {
       const timeout = Math.max(deadline - Date.now(), 1);
-      const { tools, nextCursor } = await client.request({ method: "tools/list", params }, AS_SENT, { timeout });
+      const { tools, nextCursor } = await client.request({ method: "tools/list", params }, AS_SENT, {
+        timeout,
+      });
       if (!Array.isArray(tools)) throw new Error("its answer holds no list of tools");
       pages.push(tools as JsonObject[]);
       if (typeof nextCursor !== "string" || nextCursor === "") return pages.flat();
-      if (cursors.has(nextCursor) || cursors.size === MAX_PAGES) throw new Error("its list of tools has no end");
+      if (cursors.has(nextCursor) || cursors.size === MAX_PAGES)
+        throw new Error("its list of tools has no end");
       cursors.add(nextCursor);
       params = { cursor: nextCursor };
     }
@@ -98,7 +101,9 @@ export class Connection {
     const redact = (text: string): string => redactor.text(text);
     const child = this.#transport instanceof ChildTransport ? this.#transport : undefined;
     const reason = child?.ending ? `it ${child.ending}` : describeFailure(error, redact);
-    const log = redact(child?.log ?? "").slice(-QUOTED_STDERR).trim();
+    const log = redact(child?.log ?? "")
+      .slice(-QUOTED_STDERR)
+      .trim();
     return `${reason.replace(/\.$/, "")}.${log && ` Its stderr ends:\n${log}`}`;
   }
 

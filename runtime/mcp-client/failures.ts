@@ -63,14 +63,17 @@ export function isStale(error: unknown, hasSession: boolean): boolean {
 }
 
 export function failureOfStart(error: unknown, message: string): BackendError {
-  return new BackendError("unavailable", message, { retryAfterMs: causesOf(error).map(retryAfterOf).find(Boolean) });
+  return new BackendError("unavailable", message, {
+    retryAfterMs: causesOf(error).map(retryAfterOf).find(Boolean),
+  });
 }
 
 /** A few words for the application. `redact` is applied before they are cut. */
 export function describeFailure(error: unknown, redact: (text: string) => string): string {
   const cause = causesOf(error).at(-1);
   if (cause instanceof SdkHttpError) return `it answered with HTTP ${cause.status}`;
-  if (cause instanceof SdkError && cause.code === SdkErrorCode.RequestTimeout) return "it did not answer in time";
+  if (cause instanceof SdkError && cause.code === SdkErrorCode.RequestTimeout)
+    return "it did not answer in time";
   const { message, code, syscall, path } = Object(cause);
   if (code === "ENOENT" && syscall?.startsWith("spawn"))
     return redact(`the program ${path}, or the folder to start it in, was not found`);
@@ -92,12 +95,15 @@ function retryAfterOf(error: unknown): number | undefined {
 function wasNeverSent(error: unknown): boolean {
   return causesOf(error).some((cause) => {
     const { syscall, code } = Object(cause);
-    return syscall === "connect" || syscall === "getaddrinfo" || /CONNECT_TIMEOUT|CERT|ECONNREFUSED/.test(code);
+    return (
+      syscall === "connect" || syscall === "getaddrinfo" || /CONNECT_TIMEOUT|CERT|ECONNREFUSED/.test(code)
+    );
   });
 }
 
 function causesOf(error: unknown): unknown[] {
   const causes = [error];
-  for (let cause = Object(error).cause; cause && !causes.includes(cause); cause = cause.cause) causes.push(cause);
+  for (let cause = Object(error).cause; cause && !causes.includes(cause); cause = cause.cause)
+    causes.push(cause);
   return causes;
 }

@@ -71,7 +71,8 @@ export class Server {
     if (last && (last.isStarting || last.connection.isOpen)) return last;
     this.#current = undefined;
     if (last) this.#release(last);
-    const pauseMs = this.#starts < 2 ? 0 : Math.min(FIRST_PAUSE_MS * 2 ** (this.#starts - 2), LONGEST_PAUSE_MS);
+    const pauseMs =
+      this.#starts < 2 ? 0 : Math.min(FIRST_PAUSE_MS * 2 ** (this.#starts - 2), LONGEST_PAUSE_MS);
     const retryAfterMs = Math.ceil(this.#lastStart + pauseMs - performance.now());
     if (retryAfterMs > 0) {
       const why = this.#lastFailure ? ` ${this.#lastFailure.message}` : "";

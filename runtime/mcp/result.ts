@@ -35,7 +35,9 @@ export async function toolResult(host: TaskHost, name: string, answer: CallResul
     structured = noted;
   }
   const blocks = attachments.map(attachmentBlock);
-  const result: CallToolResult = { content: isPassedOn(answer) ? blocks : [{ type: "text", text }, ...blocks] };
+  const result: CallToolResult = {
+    content: isPassedOn(answer) ? blocks : [{ type: "text", text }, ...blocks],
+  };
   if (structured !== undefined) result.structuredContent = structured;
   if (replayed) result._meta = { "toolc/replayed": true };
   return result;

@@ -59,11 +59,14 @@ function readEntry(
   if ((type ?? transport) === "sse") {
     return {
       message: "It speaks the old SSE transport, and toolc does not.",
-      remedy: "Give the address of its Streamable HTTP endpoint, which often ends in /mcp, with the type `http`.",
+      remedy:
+        "Give the address of its Streamable HTTP endpoint, which often ends in /mcp, with the type `http`.",
     };
   }
   const isList = (args ?? undefined) === undefined || (Array.isArray(args) && args.every(isScalar));
-  const areMaps = [env, headers].every((map) => !map || (isObject(map) && Object.values(map).every(isScalar)));
+  const areMaps = [env, headers].every(
+    (map) => !map || (isObject(map) && Object.values(map).every(isScalar)),
+  );
   if (!isList || !areMaps) {
     return {
       message: "Its `args`, `env` or `headers` are not of the usual form.",
@@ -76,12 +79,14 @@ function readEntry(
     const entries = Object.entries(map ?? {}).filter(([, value]) => value !== null);
     return entries.length > 0 ? { [key]: Object.fromEntries(entries.map(([k, v]) => [k, text(v)])) } : {};
   };
-  if (typeof url === "string") return { settings: { mcp: text(url), ...texts("headers", headers) }, fallbacks };
+  if (typeof url === "string")
+    return { settings: { mcp: text(url), ...texts("headers", headers) }, fallbacks };
   if (typeof command !== "string" || command === "")
     return { message: "It has neither a `command` nor a `url`.", remedy: "Give it one of the two." };
   let filed = {};
   try {
-    if (typeof envFile === "string") filed = parseEnv(readFileSync(resolve(root, text(envFile)), "utf8").trim());
+    if (typeof envFile === "string")
+      filed = parseEnv(readFileSync(resolve(root, text(envFile)), "utf8").trim());
   } catch {
     return { message: `Its \`envFile\`, ${envFile}, cannot be read.`, remedy: "Check the path." };
   }

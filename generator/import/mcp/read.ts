@@ -50,8 +50,14 @@ export async function readMcpServers(request: ImportRequest, context: SourceCont
   const [stray] = request.file !== undefined || request.command ? unused : [];
   if (stray !== undefined && tools.length > 0)
     throw new UsageError(`No tool has a field "${stray}" to take from the context.`);
-  const backends = servers.flatMap((server) => ("settings" in server ? [[server.name, server.settings]] : []));
-  return { tools, findings: listings.flatMap(({ findings }) => findings), backends: Object.fromEntries(backends) };
+  const backends = servers.flatMap((server) =>
+    "settings" in server ? [[server.name, server.settings]] : [],
+  );
+  return {
+    tools,
+    findings: listings.flatMap(({ findings }) => findings),
+    backends: Object.fromEntries(backends),
+  };
 }
 
 /** Findings point into what the server sent, and never into an `mcp.json`, whose lines may hold secrets. */
@@ -68,7 +74,10 @@ async function readServer(server: Server, { sources }: SourceContext): Promise<L
   try {
     listed = await listServer(backend, server.settings, server.env, sources.root);
   } catch (thrown) {
-    return refuse((thrown as Error).message, "Check its settings and its variables, and that it runs by itself.");
+    return refuse(
+      (thrown as Error).message,
+      "Check its settings and its variables, and that it runs by itself.",
+    );
   }
   if (listed.length === 0) return refuse("It lists no tools.", "Check that it is set up to offer some.");
   const { tools, findings } = readToolList(sources.add(file, JSON.stringify(listed, null, 2)));
@@ -82,8 +91,13 @@ async function readServer(server: Server, { sources }: SourceContext): Promise<L
 }
 
 /** A tool keeps the name that it was imported under. A new one gets its backend's as a prefix where its own is not free. */
-function namer(listings: readonly Listing[], existing: readonly Contract[]): (backend: string, tool: string) => string {
-  const known = new Map(existing.map(({ name, policy }) => [`${policy.backend?.name} ${policy.backend?.tool}`, name]));
+function namer(
+  listings: readonly Listing[],
+  existing: readonly Contract[],
+): (backend: string, tool: string) => string {
+  const known = new Map(
+    existing.map(({ name, policy }) => [`${policy.backend?.name} ${policy.backend?.tool}`, name]),
+  );
   const holders = new Map<string, Set<string>>();
   const hold = (name: string, backend: string): void => {
     // Names that differ only in case or signs would be one in code.
@@ -93,7 +107,8 @@ function namer(listings: readonly Listing[], existing: readonly Contract[]): (ba
   for (const { name, policy } of existing) if (policy.backend) hold(name, policy.backend.name);
   for (const { backend, tools } of listings) for (const { name } of tools) hold(name.value, backend);
   return (backend, tool) =>
-    known.get(`${backend} ${tool}`) ?? (holders.get(looseName(tool))?.size === 1 ? tool : `${backend}_${tool}`);
+    known.get(`${backend} ${tool}`) ??
+    (holders.get(looseName(tool))?.size === 1 ? tool : `${backend}_${tool}`);
 }
 
 function looseName(name: string): string {

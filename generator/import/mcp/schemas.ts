@@ -24,7 +24,8 @@ function forEachListed(root: Json | undefined, change: (schema: JsonObject) => v
 export function openOutput(output: Json | undefined): void {
   forEachListed(output, (schema) => {
     delete schema.format;
-    if (isObject(schema.properties) && !("unevaluatedProperties" in schema)) schema.additionalProperties ??= true;
+    if (isObject(schema.properties) && !("unevaluatedProperties" in schema))
+      schema.additionalProperties ??= true;
   });
 }
 
@@ -51,6 +52,7 @@ export function takeFields(input: Json | undefined, names: readonly string[]): s
   if (!isObject(input)) return [];
   const taken = names.filter((name) => childOf(input.properties, name) !== undefined);
   for (const name of taken) delete (input.properties as JsonObject)[name];
-  if (Array.isArray(input.required)) input.required = input.required.filter((name) => !taken.includes(name as string));
+  if (Array.isArray(input.required))
+    input.required = input.required.filter((name) => !taken.includes(name as string));
   return taken;
 }

@@ -2,7 +2,8 @@ import type { McpSettings } from "../../../runtime/core/backend-settings.js";
 import { namesCredential } from "../../../runtime/core/credentials.js";
 
 /** A switch, a small number, a short word or a path. Anything else in a variable or a header may be a credential. */
-const PLAIN_VALUE = /^(|\d{1,5}|[a-z]{1,12}([/-][a-z]{1,12}){0,2}(-\d)?|[A-Z]{1,8}|(\.{0,2}|~|[A-Za-z]:)[/\\][\w ./\\-]*|\.)$/;
+const PLAIN_VALUE =
+  /^(|\d{1,5}|[a-z]{1,12}([/-][a-z]{1,12}){0,2}(-\d)?|[A-Z]{1,8}|(\.{0,2}|~|[A-Za-z]:)[/\\][\w ./\\-]*|\.)$/;
 const ADDRESS = /^[a-z][a-z\d+.-]*:\/\//i;
 /** A long run of letters and digits, as in a key. */
 const RANDOM = /^(?=.*\d)(?=.*[a-z])[\w=-]{24,}$/i;
@@ -23,7 +24,9 @@ export class Secrets {
 
   hide(backend: string, settings: McpSettings): McpSettings {
     const each = (map: Record<string, string>, prefix?: string): Record<string, string> =>
-      Object.fromEntries(Object.entries(map).map(([key, value]) => [key, this.named(backend, key, value, prefix)]));
+      Object.fromEntries(
+        Object.entries(map).map(([key, value]) => [key, this.named(backend, key, value, prefix)]),
+      );
     if ("mcp" in settings) {
       const { mcp, headers } = settings;
       return { mcp: this.address(backend, mcp), ...(headers && { headers: each(headers, backend) }) };
@@ -53,7 +56,8 @@ export class Secrets {
     if (arg.includes("${")) return arg;
     const [, head = "", key = "", value = arg] = /^(-{0,2}([\w.-]+)(?:=|: *(?!\/\/)))(.+)$/s.exec(arg) ?? [];
     const option = /^--?([\w-]+)$/.exec(before)?.[1];
-    if (option && !arg.startsWith("-") && namesCredential(option))
+    // The option may be a switch, as in `--no-auth ./data`.
+    if (option && !/^(-|[.~]*\/)/.test(arg) && namesCredential(option))
       return this.named(backend, option, arg, backend);
     if (namesCredential(key)) return head + this.named(backend, key, value, backend);
     if (ADDRESS.test(value)) return head + this.address(backend, value);

@@ -12,7 +12,8 @@ import { Secrets } from "./secrets.js";
 
 const BACKEND_NAME = /^[A-Za-z][\w-]{0,63}$/;
 /** Programs that run another, and words that every server has in its name. */
-const NO_NAME = /^(npx|pnpx|bunx|uvx?|node|python3?|deno|bun|tsx|docker|run|mcp|server|index|main|dist|build|src|bin|api|www|latest|[cm]?[jt]s|py|exe|\d.*)$/i;
+const NO_NAME =
+  /^(npx|pnpx|bunx|uvx?|node|python3?|deno|bun|tsx|docker|run|mcp|server|index|main|dist|build|src|bin|api|www|latest|[cm]?[jt]s|py|exe|\d.*)$/i;
 
 /** A server to import, under its backend's name. `settings` hold no secret, and `env` has their variables. */
 export type Server = { name: string } & (
@@ -24,17 +25,21 @@ export type Server = { name: string } & (
 export function serversOf(request: ImportRequest, context: SourceContext): Server[] {
   const { backend, file, command } = request;
   if (backend !== undefined && !BACKEND_NAME.test(backend))
-    throw new UsageError(`A backend's name is a letter, then letters, digits, \`_\` or \`-\`, but is "${backend}".`);
+    throw new UsageError(
+      `A backend's name is a letter, then letters, digits, \`_\` or \`-\`, but is "${backend}".`,
+    );
   if (file === undefined && !command) {
     const settings = getOwn(context.config.backends, backend ?? "");
-    if (!backend || !settings || isHttp(settings)) throw new UsageError(`There is no MCP backend ${backend}.`);
+    if (!backend || !settings || isHttp(settings))
+      throw new UsageError(`There is no MCP backend ${backend}.`);
     return [{ name: backend, settings, env: process.env }];
   }
   const secrets = new Secrets();
   const names = new Set<string>();
   return entriesOf(request, context).map((entry) => {
     const name = backend ?? backendName(entry.name);
-    if (names.has(name)) throw new UsageError(`Two servers of ${file} would be the backend ${name}. Rename one.`);
+    if (names.has(name))
+      throw new UsageError(`Two servers of ${file} would be the backend ${name}. Rename one.`);
     names.add(name);
     if (!("settings" in entry)) return { ...entry, name };
     const settings = secrets.hide(name, entry.settings);
@@ -44,7 +49,9 @@ export function serversOf(request: ImportRequest, context: SourceContext): Serve
 }
 
 function entriesOf({ backend, file = "", command }: ImportRequest, { sources }: SourceContext): Entry[] {
-  const only = (name: string, settings: McpSettings): Entry[] => [{ name, disabled: false, settings, fallbacks: {} }];
+  const only = (name: string, settings: McpSettings): Entry[] => [
+    { name, disabled: false, settings, fallbacks: {} },
+  ];
   if (command) {
     const [program, ...args] = command;
     if (!program) throw new UsageError("Give the server's command after --.");
@@ -61,18 +68,32 @@ function entriesOf({ backend, file = "", command }: ImportRequest, { sources }: 
   if (named.length > 0) return named;
   if (enabled.length === 0) throw new UsageError(`${file} has no server that is enabled.`);
   if (backend === undefined || enabled.length === 1) return enabled;
-  throw unknownName("server", backend, all.map(({ name }) => backendName(name)));
+  throw unknownName(
+    "server",
+    backend,
+    all.map(({ name }) => backendName(name)),
+  );
 }
 
 function nameAmong(parts: readonly string[]): string {
-  const names = parts.map((part) => part.split(/[^A-Za-z\d]+/).filter((word) => word && !NO_NAME.test(word)).join("-"));
+  const names = parts.map((part) =>
+    part
+      .split(/[^A-Za-z\d]+/)
+      .filter((word) => word && !NO_NAME.test(word))
+      .join("-"),
+  );
   // What follows the program is its own arguments, and may be a secret.
   const program = parts.findIndex((part, index) => names[index] !== "" || /\.\w+$/.test(part));
   return names[program] || "server";
 }
 
 function backendName(written: string): string {
-  return written.replace(/[^\w-]+/g, "-").replace(/^[^A-Za-z]+|-+$/g, "").slice(0, 64) || "server";
+  return (
+    written
+      .replace(/[^\w-]+/g, "-")
+      .replace(/^[^A-Za-z]+|-+$/g, "")
+      .slice(0, 64) || "server"
+  );
 }
 
 function checkIsFree(name: string, settings: McpSettings, { config, sources }: SourceContext): void {

@@ -70,9 +70,14 @@ function textBlock(text: string): Attachment {
 }
 
 /** A file without the server's notes on it. */
-function fileBlock({ block: { type = "" }, file }: NonNullable<Attachments["content"]>[number]): Attachment[] {
+function fileBlock({
+  block: { type = "" },
+  file,
+}: NonNullable<Attachments["content"]>[number]): Attachment[] {
   if (!file) return [];
-  return type === "resource" ? [file] : [{ ...file, block: { type, mimeType: file.mediaType, data: file.data } }];
+  return type === "resource"
+    ? [file]
+    : [{ ...file, block: { type, mimeType: file.mediaType, data: file.data } }];
 }
 
 /** Any text that says more than the structured content does, cut to `room`. */
