@@ -44,7 +44,7 @@ const hostNames = (description: string): Shape =>
   list(description, {
     description: "A host's name or address.",
     type: "string",
-    pattern: "^([\\w.${}-]+|\\[[\\dA-Fa-f:]+\\])$",
+    pattern: "^([\\w.{}$-]+|\\[[\\dA-Fa-f:]+\\])$",
     patternErrorMessage: "a name such as tools.example.com, with no scheme, port or *",
   });
 
@@ -60,7 +60,7 @@ export const SERVE_FORMAT = mapping("Who may call `toolc serve --http`.", [], {
         description: "The environment variable that holds the token.",
         type: "string",
         pattern: "^\\$\\{[A-Za-z_]\\w*\\}$",
-        patternErrorMessage: "one variable, such as ${SUPPORT_TOKEN}",
+        patternErrorMessage: `one variable, such as \${SUPPORT_TOKEN}`,
       },
       principal: text("Who its holder is."),
       tags: tags("The tools that it may list and call."),

@@ -1,6 +1,6 @@
 import { FROM_CONTEXT } from "../../../runtime/core/backend.js";
+import { contextFields, contextValues } from "../../../runtime/core/context-fields.js";
 import { getOwn, isObject, type Json, type JsonObject, setOwn } from "../../../runtime/core/json.js";
-import { contextValues } from "../../../runtime/gateway/tools/backends.js";
 import type { PlainTool } from "../../compile/live-tool.js";
 import { UsageError } from "../../diagnostics/usage-error.js";
 
@@ -28,19 +28,19 @@ export function parseContext(pairs: readonly string[]): JsonObject {
   return withValues({}, values);
 }
 
-/** The first path that one of these tools takes from the context, and that this context has no value for. */
-export function findLacking(
-  tools: readonly PlainTool[],
+/** The paths that these tools take from the context, and that it has no value for. */
+export function lackingIn(
   context: JsonObject,
-): { tool: string; path: string } | undefined {
-  for (const { entry, policy } of tools) {
-    for (const [field, binding] of Object.entries(policy.backend?.fields ?? {})) {
+  tools: readonly PlainTool[],
+): { tool: string; path: string }[] {
+  return tools.flatMap(({ entry: { name }, policy }) =>
+    contextFields(policy.backend).flatMap(([field, path]) => {
       try {
-        contextValues({ name: entry.name, fields: { [field]: binding } }, context);
+        contextValues({ name, fields: { [field]: { from: FROM_CONTEXT + path } } }, context);
+        return [];
       } catch {
-        return { tool: entry.name, path: String(binding.from).slice(FROM_CONTEXT.length) };
+        return { tool: name, path };
       }
-    }
-  }
-  return undefined;
+    }),
+  );
 }

@@ -20,10 +20,21 @@ export function describeThrown(error: unknown): string {
   return [error.constructor.name, frame].filter(Boolean).join(" ");
 }
 
-export function logError(error: unknown, { stage, tool }: ErrorOrigin): void {
+export function describeFault(error: unknown, { stage }: ErrorOrigin): string {
   const isSafe = isBackendError(error) || (isError(error) && OWN_STAGES.includes(stage));
-  const what = isSafe
-    ? error.message
-    : `${describeThrown(error)}. Export \`onError\` from serve.ts to see its text.`;
-  log(`At the stage "${stage}"${tool ? ` of ${tool}` : ""}: ${what}`);
+  return isSafe ? error.message : `${describeThrown(error)}. An \`onError\` in serve.ts gets its text.`;
+}
+
+/** `ledger` is the one that was named, if any. It is never printed, since a URL may hold a password. */
+export function logFault(
+  fault: string,
+  { stage, tool, unknownWrite }: ErrorOrigin,
+  ledger: string | undefined,
+): void {
+  log(`${tool ? `${tool}, at` : "At"} the stage "${stage}": ${fault}`);
+  if (!unknownWrite) return;
+  const where = `in ${process.cwd()}${ledger ? ", with this server's --ledger" : ""}`;
+  log(
+    `The outcome is unknown. Look it up, then run ${where}: toolc ledger settle ${unknownWrite} succeeded (or failed)`,
+  );
 }

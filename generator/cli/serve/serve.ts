@@ -11,6 +11,8 @@ import { log } from "./log.js";
 import { openService } from "./service.js";
 import { stopRequested } from "./stop.js";
 
+const MAX_PORT = 65_535;
+
 export interface ServeOptions {
   http?: string | undefined;
   host?: string | undefined;
@@ -27,13 +29,18 @@ export interface Listener {
   place: string;
   /** Settles if the client has gone for good. */
   ended?: Promise<void>;
-  close(): Promise<void>;
+  /** Stops listening. The calls that `finishCalls` waits for still reach their clients. */
+  close(finishCalls: () => Promise<void>): Promise<void>;
 }
 
 /** Serves until it is told to stop. */
 export async function serve(options: ServeOptions): Promise<ExitCode> {
   const { http, host, root, principal = LOCAL } = options;
   if (principal === "") throw new UsageError("--principal needs a name.");
+  if (http !== undefined && !(/^\d+$/.test(http) && Number(http) <= MAX_PORT))
+    throw new UsageError("--http takes a port, such as --http 8080.");
+  // Node would take it for every address.
+  if (host === "") throw new UsageError("--host needs an address.");
   const context = parseContext(options.context ?? []);
   if (root !== undefined) enter(root);
   // Before any of the user's code can write to it.
@@ -46,7 +53,7 @@ export async function serve(options: ServeOptions): Promise<ExitCode> {
   const listener = await (http === undefined
     ? import("./stdio.js").then(({ listenOnStdio }) => listenOnStdio(service, owner, output))
     : import("./http.js").then(({ listenOnHttp }) =>
-        listenOnHttp(service, owner, snapshot.config.serve, http, host),
+        listenOnHttp(service, owner, snapshot.config.serve, { port: Number(http), host }),
       )
   ).catch(async (error) => {
     await service.close();
@@ -56,9 +63,8 @@ export async function serve(options: ServeOptions): Promise<ExitCode> {
   log(`Serving ${count(snapshot.tools.length, "tool")} ${listener.place}`);
 
   const exitCode = await stopped;
-  // The gateway first, so that the calls under way still reach their clients.
-  await service.close();
-  await listener.close();
+  log("Stopping, once the running calls have finished.");
+  await listener.close(() => service.close());
   return exitCode;
 }
 

@@ -3,15 +3,16 @@ import manifest from "../../../package.json" with { type: "json" };
 import type { JsonObject } from "../../../runtime/core/json.js";
 import type { Gateway } from "../../../runtime/gateway/api/index.js";
 import { createGateway } from "../../../runtime/gateway/gateway.js";
+import { servicesOf } from "../../../runtime/gateway/state/services.js";
 import { mcpServer } from "../../../runtime/mcp/server.js";
 import type { PlainTool } from "../../compile/live-tool.js";
 import type { Snapshot } from "../../compile/snapshot.js";
 import type { Tags } from "../../config/serve-format.js";
 import { UsageError } from "../../diagnostics/usage-error.js";
-import { findLacking, withValues } from "./context.js";
+import { lackingIn, withValues } from "./context.js";
 import type { Grant } from "./grant.js";
 import { openLedger } from "./ledger.js";
-import { logError } from "./log.js";
+import { describeFault, logFault } from "./log.js";
 import { checkRunnable, toolsOf } from "./tools.js";
 import { type Hooks, loadExecutors, loadHooks } from "./user-code.js";
 
@@ -26,7 +27,8 @@ export async function openService(snapshot: Snapshot, options: ServiceOptions): 
   const executors = hooks.executors ?? (await loadExecutors(snapshot.config.executors));
   checkRunnable(snapshot, executors);
   const tools = await toolsOf(snapshot);
-  const ledger = await openLedger(options.ledger ?? process.env.TOOLC_LEDGER);
+  const place = options.ledger ?? process.env.TOOLC_LEDGER;
+  const ledger = await openLedger(place);
   const { authorize = () => "allow", onError } = hooks;
   try {
     const gateway = createGateway({
@@ -35,10 +37,12 @@ export async function openService(snapshot: Snapshot, options: ServiceOptions): 
       ledger,
       authorize,
       onError(error, origin) {
-        logError(error, origin);
+        logFault(describeFault(error, origin), origin, place);
         return onError?.(error, origin);
       },
     });
+    // A timeout is no exception, so `onError` never hears of the write that it leaves unknown.
+    servicesOf(gateway).listeners.reportTimeout = (origin) => logFault("It timed out.", origin, place);
     return new Service(gateway, snapshot.tools, hooks, options);
   } catch (error) {
     await ledger.close();
@@ -80,14 +84,23 @@ export class Service {
     });
   }
 
-  /** Throws if a tool of this grant could never be called. `giving` says how to give a path of the context. */
-  check(grant: Grant, giving: (path: string) => string): void {
+  /**
+   * Throws if a tool of this grant could never be called. `giving` says how to give a path of the context, and
+   * `claimed` are the paths that each request brings.
+   */
+  check(
+    grant: Grant,
+    giving = (path: string): string => `Add --context ${path}=<value>`,
+    claimed: readonly string[] = [],
+  ): void {
     const { tags } = grant;
     const tools = this.tools.filter(
       ({ entry }) => tags === "all" || entry.tags?.some((tag) => tags.includes(tag)),
     );
-    const lacking = this.hooks.context ? undefined : findLacking(tools, this.#contextOf(grant));
-    if (lacking) {
+    const lacking = lackingIn(this.#contextOf(grant), tools).find(
+      ({ path }) => !claimed.some((start) => `${path}.`.startsWith(`${start}.`)),
+    );
+    if (lacking && !this.hooks.context) {
       const { tool, path } = lacking;
       throw new UsageError(
         `${tool} takes a field from context.${path}, which has no value. ${giving(path)}, or export \`context\` from serve.ts.`,

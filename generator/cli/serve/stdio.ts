@@ -1,12 +1,13 @@
+import { setImmediate } from "node:timers/promises";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Grant } from "./grant.js";
 import type { Listener } from "./serve.js";
 import type { Service } from "./service.js";
 
 export function listenOnStdio(service: Service, owner: Grant, output: NodeJS.WriteStream): Listener {
-  service.check(owner, (path) => `Add --context ${path}=<value>`);
+  service.check(owner);
   const transport = new StdioServerTransport(process.stdin, output);
-  const { close } = serveStdio(() => service.serverFor(owner.tags, () => owner), { transport });
+  const connection = serveStdio(() => service.serverFor(owner.tags, () => owner), { transport });
   // The transport closes at the end of stdin, and also when stdout breaks or a message is too large.
   const { onclose } = transport;
   const ended = new Promise<void>((resolve) => {
@@ -15,5 +16,14 @@ export function listenOnStdio(service: Service, owner: Grant, output: NodeJS.Wri
       resolve();
     };
   });
-  return { place: "over stdio.", ended, close };
+  return {
+    place: "over stdio.",
+    ended,
+    async close(finishCalls) {
+      await finishCalls();
+      // The last answer is written a few promises after its call has ended.
+      await setImmediate();
+      await connection.close();
+    },
+  };
 }

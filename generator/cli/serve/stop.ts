@@ -14,7 +14,7 @@ export function stopRequested(ended: Promise<void> | undefined): Promise<ExitCod
     void ended?.then(() => stop(EXIT.clean));
     for (const signal of SIGNALS) process.on(signal, () => stop(EXIT.clean));
     process.on("uncaughtException", (error) => {
-      log(`Stopping, because nothing caught ${describeThrown(error)}.`);
+      log(`Nothing caught ${describeThrown(error)}.`);
       stop(EXIT.failure);
     });
   });

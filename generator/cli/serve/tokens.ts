@@ -1,0 +1,76 @@
+import { hash, timingSafeEqual } from "node:crypto";
+import { OAuthError, OAuthErrorCode, type OAuthTokenVerifier } from "@modelcontextprotocol/server";
+import type { ServeSettings, TokenSettings } from "../../config/serve-format.js";
+import { UsageError } from "../../diagnostics/usage-error.js";
+import { type Grant, LOCAL, toAuthInfo } from "./grant.js";
+import { jwtVerifier } from "./jwt.js";
+import { log } from "./log.js";
+import type { Service } from "./service.js";
+
+const MIN_LENGTH = 32;
+const MAKE_ONE = `Make one with: node -p "crypto.randomBytes(32).toString('hex')"`;
+
+interface StaticToken {
+  digest: Buffer;
+  grant: Grant;
+}
+
+/** Digests have one length, so comparing them takes the same time for any token. */
+const digestOf = (token: string): Buffer => hash("sha256", token, "buffer");
+
+/** Checks the settings, and throws unless they let someone in. `owner` is what TOOLC_TOKEN gives. */
+export async function tokenVerifier(
+  { tokens = [], jwt }: ServeSettings,
+  owner: Grant,
+  service: Service,
+): Promise<OAuthTokenVerifier> {
+  // Where toolc.yaml says who may call, a stray TOOLC_TOKEN must not open every tool.
+  const known = tokens.length > 0 || jwt ? listedTokens(tokens, service) : [ownerToken(owner, service)];
+  const taken = new Set([LOCAL, ...known.map(({ grant }) => grant.principal.id)]);
+  const verifyJwt = jwt && (await jwtVerifier(jwt, taken, service));
+  return {
+    async verifyAccessToken(token) {
+      const digest = digestOf(token);
+      const [match] = known.filter((one) => timingSafeEqual(one.digest, digest));
+      if (match) return toAuthInfo(match.grant, Number.POSITIVE_INFINITY);
+      if (verifyJwt) return verifyJwt(token);
+      throw new OAuthError(OAuthErrorCode.InvalidToken, "Unknown token");
+    },
+  };
+}
+
+function ownerToken(owner: Grant, service: Service): StaticToken {
+  const token = process.env.TOOLC_TOKEN;
+  if (!token) {
+    throw new UsageError(
+      `Serving over HTTP needs tokens. Set TOOLC_TOKEN, or give \`serve.tokens\` or \`serve.jwt\` in toolc.yaml. ${MAKE_ONE}`,
+    );
+  }
+  service.check(owner);
+  return staticToken(token, "TOOLC_TOKEN", owner);
+}
+
+function listedTokens(tokens: readonly TokenSettings[], service: Service): StaticToken[] {
+  const listed: StaticToken[] = [];
+  for (const { token, principal, tags, context } of tokens) {
+    const label = `The token of ${principal}`;
+    const one = staticToken(token, label, { principal: { id: principal }, tags, context });
+    const twin = listed.find(({ digest }) => digest.equals(one.digest))?.grant.principal.id;
+    if (twin) throw new UsageError(`${label} is the same as that of ${twin}. Give each its own.`);
+    service.check(one.grant, (path) => `Add ${path} to the \`context\` of the token of ${principal}`);
+    for (const tag of tags === "all" ? [] : tags.filter((tag) => !service.tags.has(tag)))
+      log(`${label} has the tag "${tag}", which no tool has.`);
+    listed.push(one);
+  }
+  return listed;
+}
+
+function staticToken(value: string, label: string, grant: Grant): StaticToken {
+  // A secret that was read from a file ends in a line break.
+  const token = value.trim();
+  if (token.length < MIN_LENGTH || /[^!-~]/.test(token))
+    throw new UsageError(
+      `${label} must have at least ${MIN_LENGTH} ASCII characters, and no space. ${MAKE_ONE}`,
+    );
+  return { digest: digestOf(token), grant };
+}
