@@ -16,6 +16,8 @@ import {
   write,
 } from "./support.js";
 
+type Server = Awaited<ReturnType<typeof start>>;
+
 const TOKENS = { ANN: "a".repeat(32), BOB: "b".repeat(32), EVE: "e".repeat(32), TOOLC_TOKEN: "t".repeat(32) };
 const AUDIENCE = "https://tools.example.com/mcp";
 const HTTP = ["--http", "0"];
@@ -54,10 +56,10 @@ async function post({ url }, token, headers = {}, message = INITIALIZE) {
   return { status: response.statusCode, headers: response.headers, body: await text(response) };
 }
 
-describe("static tokens", () => {
-  let api, server;
+describe("static tokens", async () => {
+  const api = await mockApi();
+  let server: Server;
   beforeAll(async () => {
-    api = await mockApi();
     const tokens = [
       { token: variable("ANN"), principal: "ann", tags: "all", context: { account_id: 7 } },
       { token: variable("BOB"), principal: "bob", tags: ["money", "nonesuch"] },
@@ -167,8 +169,11 @@ it("gives TOOLC_TOKEN every tool, and passes --search on", async () => {
   expect(found.content[0].text).toContain("close_order");
 });
 
-describe("JWTs", () => {
-  let api, issuer, keys, server;
+describe("JWTs", async () => {
+  const api = await mockApi();
+  const keys = await generateKeyPair("ES256");
+  let issuer: { url: string };
+  let server: Server;
   const claimsOf = (claims) => ({
     iss: issuer.url,
     aud: AUDIENCE,
@@ -182,8 +187,6 @@ describe("JWTs", () => {
     new SignJWT(claimsOf(claims)).setProtectedHeader({ alg, kid: "k1" }).sign(key);
 
   beforeAll(async () => {
-    api = await mockApi();
-    keys = await generateKeyPair("ES256");
     const jwk = { ...(await exportJWK(keys.publicKey)), kid: "k1" };
     issuer = await loopback(({ url }) => {
       if (url === "/keys") return { keys: [jwk] };

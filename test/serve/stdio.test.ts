@@ -38,10 +38,12 @@ function send({ child }, name, args) {
   for (const message of messages) child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
 }
 
-const calls = (root) => JSON.parse(toolc(root, ["ledger", "list", "--format", "json"]).stdout).calls;
+const calls = (root) => JSON.parse(toolc(root, ["ledger", "list", "--format", "json"]).stdout);
 
 describe("executors beside backends, with nothing installed", () => {
-  let api, root, served;
+  let api: Awaited<ReturnType<typeof mockApi>>;
+  let root: string;
+  let served: Awaited<ReturnType<typeof overStdio>>;
   beforeAll(async () => {
     const closed = await loopback(() => ({}));
     closed.close();

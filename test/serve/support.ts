@@ -110,7 +110,7 @@ export async function start(root, args = [], env = {}) {
     exited.then(resolve);
     child.stderr.on("data", (chunk) => {
       server.stderr += chunk;
-      if (/Serving .*\n/.test(server.stderr)) resolve();
+      if (/Serving \d.*\n/.test(server.stderr)) resolve();
     });
   });
   server.url = /Serving .* at (\S+)/.exec(server.stderr)?.[1];
