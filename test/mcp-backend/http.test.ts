@@ -1,3 +1,4 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: this is how settings name a variable
 import { randomUUID } from "node:crypto";
 import {
   createMcpHandler,
@@ -58,8 +59,8 @@ async function start(revision, intercept = () => {}) {
   const settings = { mcp: "https://unused.invalid/mcp", headers: { Authorization: "Bearer ${TOKEN}" } };
   const made = gatewayOf(tools, settings, { env: { TOKEN, TOOLC_SHOP_URL: url.href } });
   const task = await made.open();
-  const hang = (name, options) =>
-    task.call({ id: "hang", name, arguments: { how: "hang" } }, { onProgress: hanging.resolve, ...options });
+  const hang = async (name, signal) =>
+    (await made.open("t2", { signal })).call({ id: "hang", name, arguments: { how: "hang" } }, { onProgress: hanging.resolve });
   return { ...made, task, effects, requests, sessions, drop, hang, hanging: hanging.promise };
 }
 
@@ -86,7 +87,7 @@ describe.each([2025, 2026])("a server of %i", (revision) => {
   test("hears of a cancelled read", async () => {
     const { effects, hang, hanging } = await start(revision);
     const controller = new AbortController();
-    const call = hang("look", { signal: controller.signal });
+    const call = hang("look", controller.signal);
     await hanging;
     controller.abort();
     await call;

@@ -1,3 +1,4 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: this is how settings name a variable
 import { writeFileSync } from "node:fs";
 import { checkImports, importTools } from "toolc";
 import { describe, expect, test } from "vitest";

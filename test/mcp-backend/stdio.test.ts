@@ -1,3 +1,4 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: this is how settings name a variable
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { run } from "../support/command.js";
@@ -147,10 +148,17 @@ describe("isError", () => {
     },
   );
 
+  test.each(["look", "put", "shell"])("of %s does not stop the same call from running again", async (name) => {
+    const { task, effects } = await start();
+    await send(task, name, { how: "fail" });
+    expect(brief(await send(task, name, { how: "fail" }))).toBe("failed BACKEND_ERROR");
+    expect(effects()).toHaveLength(2);
+  });
+
   test("of a non-idempotent write leaves the same call in doubt", async () => {
     const { task, effects } = await start();
     await send(task, "order", { how: "fail" });
-    expect(brief(await send(task, "order", { how: "fail" }))).toBe("rejected POSSIBLE_DUPLICATE");
+    expect(brief(await send(task, "order", { how: "fail" }))).toBe("rejected CONFIRM_REPEAT");
     expect(effects()).toHaveLength(1);
   });
 
@@ -184,11 +192,10 @@ test("progress reaches the application, the SDK's timeout is past the contract's
   const timers = vi.spyOn(globalThis, "setTimeout");
   const controller = new AbortController();
   const heard = latch();
-  const task = await open("t2", { provider: "anthropic" });
+  const task = await open("t2", { provider: "anthropic", signal: controller.signal });
   await send(task, "look");
   timers.mockClear();
   const turn = task.handle(responseOf([["slow", { how: "hang" }]], {}, "anthropic"), {
-    signal: controller.signal,
     onProgress: heard.resolve,
   });
   expect(await heard.promise).toMatchObject({ progress: 1, total: 2, message: "Half" });

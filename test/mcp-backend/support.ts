@@ -1,9 +1,11 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { generate } from "toolc";
-import { mcpBackend } from "toolc/mcp-client";
 import { createGateway, memoryLedger } from "toolc/runtime";
 import { expect, onTestFinished } from "vitest";
+import { mcpBackend } from "../../runtime/mcp-client/index.js";
+// Generated code finds `toolc/mcp-client` in the built package.
+import "../support/command.js";
 import { PRINCIPAL } from "../support/gateway.js";
 import { contract, tempDirectory, tempProject } from "../support/project.js";
 

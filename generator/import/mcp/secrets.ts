@@ -1,3 +1,4 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: this is how settings name a variable
 import type { McpSettings } from "../../../runtime/core/backend-settings.js";
 import { namesCredential } from "../../../runtime/core/credentials.js";
 

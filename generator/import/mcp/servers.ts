@@ -1,3 +1,4 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: this is how settings name a variable
 import { basename } from "node:path";
 import type { McpSettings } from "../../../runtime/core/backend-settings.js";
 import { getOwn } from "../../../runtime/core/json.js";
