@@ -1,6 +1,7 @@
 import type { ChildProcess } from "node:child_process";
 import type { Socket } from "node:net";
 import { StdioClientTransport, type StdioServerParameters } from "@modelcontextprotocol/client/stdio";
+import { descendantsOf, signalAll } from "./processes.js";
 
 /** Enough that a credential which is cut in two at the start lies outside what is quoted. */
 const KEPT_STDERR = 16_384;
@@ -21,6 +22,8 @@ export class ChildTransport extends StdioClientTransport {
   ending: string | undefined;
   #child: ChildProcess | undefined;
   #ended: Promise<void> | undefined;
+  /** The server's own processes that have been told to end. */
+  readonly #signalled = new Set<number>();
 
   constructor(server: StdioServerParameters) {
     super({ ...server, stderr: "pipe" });
@@ -39,11 +42,21 @@ export class ChildTransport extends StdioClientTransport {
     this.#child?.ref();
     await super.close();
     await this.#ended;
+    signalAll(this.#signalled, "SIGKILL");
+    this.#signalled.clear();
   }
 
   #watch(child: ChildProcess): void {
     const pipes = [child.stdin, child.stdout, child.stderr] as Socket[];
     this.#child = child;
+    // Under `npx` or a shell the server is a grandchild, which a signal to the child would not reach.
+    const kill = child.kill.bind(child);
+    child.kill = (signal): boolean => {
+      const others = this.ending ? [] : descendantsOf(child.pid as number);
+      for (const pid of others) this.#signalled.add(pid);
+      signalAll(others, signal);
+      return kill(signal);
+    };
     const decoder = new TextDecoder();
     this.stderr?.on("data", (chunk: Uint8Array) => {
       this.log = (this.log + decoder.decode(chunk, { stream: true })).slice(-KEPT_STDERR);

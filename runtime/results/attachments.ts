@@ -1,6 +1,6 @@
 import type { Attachment, NewAttachment } from "../core/executor.js";
 import type { JsonObject } from "../core/json.js";
-import { essenceOf, fileOf, isServerContent, type ServerContent } from "./content.js";
+import { fileOf, isServerContent, mediaTypeOf, type ServerContent } from "./content.js";
 
 /** The fewest that a provider takes in one message. */
 const MAX_ATTACHMENTS = 20;
@@ -45,7 +45,7 @@ export class Attachments {
   }
 
   #read({ mediaType: written, data, name }: Partial<NewAttachment>): Attachment | AttachmentFault {
-    const mediaType = essenceOf(written);
+    const mediaType = mediaTypeOf(written);
     if (!mediaType || !this.#declared.some((range) => isInRange(mediaType, range))) {
       const declared = this.#declared.join(", ") || "none";
       return invalid(`its \`mediaType\` is not among the contract's \`attachments\` (${declared})`);

@@ -21,7 +21,7 @@ export function isServerContent(given: unknown): given is ServerContent {
 }
 
 /** A media type in lower case and without parameters. Undefined for what is none. */
-export function essenceOf(mediaType: unknown): string | undefined {
+export function mediaTypeOf(mediaType: unknown): string | undefined {
   return /^[\w.+-]+\/[\w.+-]+(?=\s*(;|$))/.exec(String(mediaType).toLowerCase())?.[0];
 }
 
@@ -36,7 +36,7 @@ export function fileOf(block: JsonObject): NewAttachment | undefined {
   if (data === undefined) return undefined;
   const { mimeType, uri } = isObject(block.resource) ? block.resource : block;
   return {
-    mediaType: essenceOf(mimeType) ?? "application/octet-stream",
+    mediaType: mediaTypeOf(mimeType) ?? "application/octet-stream",
     data: Buffer.from(data, "base64"),
     name: typeof uri === "string" ? uri.slice(uri.lastIndexOf("/") + 1) : undefined,
   };

@@ -1,5 +1,8 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: this is how settings name a variable
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { toNodeHandler } from "@modelcontextprotocol/node";
 import {
   createMcpHandler,
   McpServer,
@@ -60,7 +63,10 @@ async function start(revision, intercept = () => {}) {
   const made = gatewayOf(tools, settings, { env: { TOKEN, TOOLC_SHOP_URL: url.href } });
   const task = await made.open();
   const hang = async (name, signal) =>
-    (await made.open("t2", { signal })).call({ id: "hang", name, arguments: { how: "hang" } }, { onProgress: hanging.resolve });
+    (await made.open("t2", { signal })).call(
+      { id: "hang", name, arguments: { how: "hang" } },
+      { onProgress: hanging.resolve },
+    );
   return { ...made, task, effects, requests, sessions, drop, hang, hanging: hanging.promise };
 }
 
@@ -103,6 +109,25 @@ test("an expired session is opened again, the write runs once, and close ends th
   expect([effects, sessions.size]).toEqual([["look", "order"], 1]);
   await gateway.close();
   expect(sessions.size).toBe(0);
+});
+
+test("a write to a server that has stopped listening was never sent", async () => {
+  const serve = toNodeHandler(
+    createMcpHandler(() => {
+      const server = new McpServer({ name: "shop", version: "1" });
+      server.registerTool("look", {}, () => ({ content: [] }));
+      return server;
+    }),
+  );
+  const server = createServer((request, response) => {
+    response.shouldKeepAlive = false;
+    serve(request, response);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const task = await gatewayOf(tools, { mcp: `http://127.0.0.1:${server.address().port}/mcp` }).open();
+  expect(brief(await send(task, "look"))).toBe("succeeded");
+  await once(server.close(), "close");
+  expect(brief(await send(task, "order"))).toBe("failed BACKEND_UNAVAILABLE");
 });
 
 test("a tool that asks for input is not called again", async () => {

@@ -138,7 +138,7 @@ describe("an mcp.json", () => {
 
 test.each([
   [
-    { env: { TOKEN: "abc", OPAQUE: "x9Yz-77", DEBUG: "true", DIR: "/srv/data" } },
+    { env: { TOKEN: "abc", OPAQUE: "x9Yz-77ab", DEBUG: "true", DIR: "/srv/data" } },
     { env: { TOKEN: "${TOKEN}", OPAQUE: "${OPAQUE}", DEBUG: "true", DIR: "/srv/data" } },
   ],
   [
@@ -156,6 +156,24 @@ test.each([
   [
     { args: ["--no-auth", "./data", "-e", "API_TOKEN", "image"] },
     { args: ["--no-auth", "./data", "-e", "API_TOKEN", "image"] },
+  ],
+  [
+    {
+      env: {
+        USE_AUTH: "false",
+        TZ: "Europe/Berlin",
+        DB: "mysql://u:pw@${HOST}/x",
+        DB_SERVER: "Host=a;Password=b",
+      },
+    },
+    {
+      env: {
+        USE_AUTH: "false",
+        TZ: "Europe/Berlin",
+        DB: "mysql://u:${S_PASSWORD}@${HOST}/x",
+        DB_SERVER: "${DB_SERVER}",
+      },
+    },
   ],
   [{ mcp: "https://example.com/mcp?api_key=abc" }, { mcp: "${S_URL}" }],
   [

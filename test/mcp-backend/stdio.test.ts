@@ -52,6 +52,15 @@ describe("the process", () => {
     expect(pids().map(isRunning)).toEqual([false]);
   });
 
+  test("is stopped by close even if it ignores the end of its input and a launcher has started it", async () => {
+    const { settings, pids } = shop({ MODE: "stubborn" });
+    const launch = `require("node:child_process").spawn(process.execPath, [process.argv[1]], { stdio: "inherit" })`;
+    const { gateway, open } = gatewayOf(tools, { ...settings, args: ["-e", launch, ...settings.args] });
+    expect((await send(await open(), "look")).result).toBe("Done.");
+    await gateway.close();
+    await vi.waitFor(() => expect(pids().map(isRunning)).toEqual([false]), PATIENT);
+  });
+
   test("neither keeps a finished script alive nor outlives it, and writes nothing to its output", async () => {
     const { settings, pids } = shop({ MODE: "stubborn" });
     const root = tempProject(
@@ -148,12 +157,15 @@ describe("isError", () => {
     },
   );
 
-  test.each(["look", "put", "shell"])("of %s does not stop the same call from running again", async (name) => {
-    const { task, effects } = await start();
-    await send(task, name, { how: "fail" });
-    expect(brief(await send(task, name, { how: "fail" }))).toBe("failed BACKEND_ERROR");
-    expect(effects()).toHaveLength(2);
-  });
+  test.each(["look", "put", "shell"])(
+    "of %s does not stop the same call from running again",
+    async (name) => {
+      const { task, effects } = await start();
+      await send(task, name, { how: "fail" });
+      expect(brief(await send(task, name, { how: "fail" }))).toBe("failed BACKEND_ERROR");
+      expect(effects()).toHaveLength(2);
+    },
+  );
 
   test("of a non-idempotent write leaves the same call in doubt", async () => {
     const { task, effects } = await start();

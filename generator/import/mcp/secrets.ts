@@ -1,10 +1,12 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: this is how settings name a variable
 import type { McpSettings } from "../../../runtime/core/backend-settings.js";
-import { namesCredential } from "../../../runtime/core/credentials.js";
+import { isCredential, namesCredential } from "../../../runtime/core/credentials.js";
 
-/** A switch, a small number, a short word or a path. Anything else in a variable or a header may be a credential. */
-const PLAIN_VALUE =
-  /^(|\d{1,5}|[a-z]{1,12}([/-][a-z]{1,12}){0,2}(-\d)?|[A-Z]{1,8}|(\.{0,2}|~|[A-Za-z]:)[/\\][\w ./\\-]*|\.)$/;
+const SWITCH = /^(true|false|on|off|yes|no|none|[01]?)$/i;
+const SWITCH_OPTION = /^(no|use|with|enable|disable|skip|allow)-/;
+const PATH = /^((\.{0,2}|~|[A-Za-z]:)[/\\][\w ./\\-]*|\.)$/;
+/** Settings whose values are long, and would be hidden in results if they were taken for credentials. */
+const SETTING = /^(accept|content-type|tz|(\w+_)?(timezone|model))$/i;
 const ADDRESS = /^[a-z][a-z\d+.-]*:\/\//i;
 /** A long run of letters and digits, as in a key. */
 const RANDOM = /^(?=.*\d)(?=.*[a-z])[\w=-]{24,}$/i;
@@ -42,23 +44,19 @@ export class Secrets {
 
   /** The value of a variable, or with `prefix` of a header. */
   private named(backend: string, key: string, value: string, prefix?: string): string {
-    if (value.includes("${") || value === "") return value;
+    if (value.includes("${")) return this.password(backend, value);
+    if (SWITCH.test(value) || (!namesCredential(key) && isPlain(key, value))) return value;
     const name = prefix ? `${prefix}_${key.replace(/^authorization$/i, "token").replace(/^x-/i, "")}` : key;
-    if (!namesCredential(key)) {
-      if (PLAIN_VALUE.test(value) && !value.split("/").some((part) => RANDOM.test(part))) return value;
-      if (ADDRESS.test(value) && !mayHoldSecret(value)) return value;
-    }
     const scheme = SCHEME.exec(value)?.[0] ?? "";
     return scheme + this.variable(backend, name, value.slice(scheme.length));
   }
 
   /** Most arguments are no secret, so one is hidden only where its option's name or its own form says so. */
   private argument(backend: string, arg: string, before: string): string {
-    if (arg.includes("${")) return arg;
+    if (arg.includes("${")) return this.password(backend, arg);
     const [, head = "", key = "", value = arg] = /^(-{0,2}([\w.-]+)(?:=|: *(?!\/\/)))(.+)$/s.exec(arg) ?? [];
     const option = /^--?([\w-]+)$/.exec(before)?.[1];
-    // The option may be a switch, as in `--no-auth ./data`.
-    if (option && !/^(-|[.~]*\/)/.test(arg) && namesCredential(option))
+    if (option && !SWITCH_OPTION.test(option) && !/^(-|[.~]*\/)/.test(arg) && namesCredential(option))
       return this.named(backend, option, arg, backend);
     if (namesCredential(key)) return head + this.named(backend, key, value, backend);
     if (ADDRESS.test(value)) return head + this.address(backend, value);
@@ -71,6 +69,13 @@ export class Secrets {
     return !url.includes("${") && mayHoldSecret(url) ? this.variable(backend, `${backend}_url`, url) : url;
   }
 
+  /** For a text that has variables already, and so cannot become one. */
+  private password(backend: string, text: string): string {
+    return text.replace(/(?<=:\/\/[^/:@]*:)[^/@$]+(?=@)/, (found) =>
+      this.variable(backend, `${backend}_password`, found),
+    );
+  }
+
   /** Two servers may have different values under one name. */
   private variable(backend: string, written: string, value: string): string {
     const base = /^[A-Z_][A-Z\d_]*$/.test(written) ? written : variableName(written);
@@ -80,6 +85,14 @@ export class Secrets {
     this.values[name] = value;
     return `\${${name}}`;
   }
+}
+
+/** Whether the value of a variable or a header is evidently no credential. */
+function isPlain(key: string, value: string): boolean {
+  if (ADDRESS.test(value)) return !mayHoldSecret(value);
+  if (value.split("/").some((part) => RANDOM.test(part))) return false;
+  if (PATH.test(value) || SETTING.test(key)) return true;
+  return !isCredential(value, key, key) && /^[\w .,@/-]*$/.test(value);
 }
 
 function mayHoldSecret(address: string): boolean {
