@@ -116,6 +116,8 @@ if (!corpus) {
   console.error("This benchmark needs real API descriptions: set TOOLC_CORPUS.");
   process.exit(2);
 }
+// The client warns of each format that it does not know in a server's output schemas.
+console.warn = () => {};
 const folder = mkdtempSync(join(tmpdir(), "toolc-bench-"));
 const mock = spawn(NODE, ["-e", MOCK], { stdio: ["ignore", "pipe", "inherit"] });
 try {

@@ -10,11 +10,11 @@ function cacheFile(root: string): string {
 }
 
 /** Empty unless the file is there and whole. */
-export function readCache(root: string): Cache {
-  const body = readSealed(root, cacheFile(root));
+export function readCache(root: string, file = cacheFile(root)): Cache {
+  const body = readSealed(root, file);
   return new Cache(body && new Map(JSON.parse(body.toString())));
 }
 
-export function writeCache(root: string, cache: Cache): void {
-  if (cache.hasChanged) writeSealed(root, cacheFile(root), Buffer.from(JSON.stringify([...cache.current])));
+export function writeCache(root: string, cache: Cache, file = cacheFile(root)): void {
+  if (cache.hasChanged) writeSealed(root, file, Buffer.from(JSON.stringify([...cache.current])));
 }

@@ -9,39 +9,50 @@ import { newestOf, type ToolContracts } from "../ir/contract.js";
 import type { PlainTool } from "./live-tool.js";
 import { lowerVersion, type Targets } from "./lower.js";
 
-/** What generated code would hold of these tools, apart from their validators, and what lowering finds. */
-export function plainTools(
-  contracts: readonly ToolContracts[],
-  targets: Targets,
-): { tools: PlainTool[]; findings: Finding[] } {
-  const findings: Finding[] = [];
-  const takenFrom: Source[] = [];
-  const tools = contracts.map((tool): PlainTool => {
-    const { name } = tool;
-    const newest = newestOf(tool);
-    const lowered = tool.versions.map((contract) => lowerVersion(contract, targets));
-    findings.push(...lowered.flatMap((version) => version.findings));
-    const choices = new Set<string>();
-    forEachSchema(newest.input, (schema) => {
-      takenFrom.push(...(schema.from ?? []));
-      if (schema.choices) choices.add(schema.choices);
-    });
-    return {
-      entry: {
-        name,
-        format: GENERATED_FORMAT,
-        versions: tool.versions.map(({ version }) => version),
-        tags: newest.metadata?.tags,
-        choices: [...choices].sort(),
-        converters: declareConverters(tool, namesOf(name).type).names,
-      },
+/** A tool without its `sources`, which depend on the others. */
+export interface UnlinkedTool {
+  tool: PlainTool;
+  /** The results that its newest input takes values from. */
+  takesFrom: Source[];
+  findings: Finding[];
+}
+
+/** What generated code would hold of a tool, apart from its validators. */
+export function plainTool(contracts: ToolContracts, targets: Targets): UnlinkedTool {
+  const { name } = contracts;
+  const newest = newestOf(contracts);
+  const lowered = contracts.versions.map((contract) => lowerVersion(contract, targets));
+  const takesFrom: Source[] = [];
+  const choices = new Set<string>();
+  forEachSchema(newest.input, (schema) => {
+    takesFrom.push(...(schema.from ?? []));
+    if (schema.choices) choices.add(schema.choices);
+  });
+  const entry = {
+    name,
+    format: GENERATED_FORMAT,
+    versions: contracts.versions.map(({ version }) => version),
+    tags: newest.metadata?.tags,
+    choices: [...choices].sort(),
+    converters: declareConverters(contracts, namesOf(name).type).names,
+  };
+  return {
+    tool: {
+      entry,
       policy: newest.policy,
       versions: lowered.map((version) => toolVersionOf(version, newest)),
-    };
-  });
+    },
+    takesFrom,
+    findings: lowered.flatMap(({ findings }) => findings),
+  };
+}
+
+export function linkTools(unlinked: readonly UnlinkedTool[]): PlainTool[] {
   const paths = new Map<string, Set<string>>();
-  for (const { tool, path } of takenFrom) paths.set(tool, (paths.get(tool) ?? new Set()).add(path));
-  for (const tool of tools)
-    tool.entry = { ...tool.entry, sources: [...(paths.get(tool.entry.name) ?? [])].sort() };
-  return { tools, findings };
+  for (const { tool, path } of unlinked.flatMap(({ takesFrom }) => takesFrom))
+    paths.set(tool, (paths.get(tool) ?? new Set()).add(path));
+  return unlinked.map(({ tool }) => ({
+    ...tool,
+    entry: { ...tool.entry, sources: [...(paths.get(tool.entry.name) ?? [])].sort() },
+  }));
 }

@@ -1,18 +1,22 @@
+import { join } from "node:path";
 import { checkChanges } from "../breaking/check-changes.js";
-import { Cache } from "../cache/cache.js";
+import { readCache, writeCache } from "../cache/cache-file.js";
+import { OWN_FOLDER } from "../cache/own-folder.js";
+import { DEFAULT_IMPORTS } from "../config/conventions.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { hasErrors } from "../diagnostics/finding.js";
 import { toDiagnostics } from "../diagnostics/locate.js";
-import { newestOf } from "../ir/contract.js";
+import { newestOf, type ToolContracts } from "../ir/contract.js";
 import { CONFIG_FILES } from "../load/discover.js";
 import { Sources } from "../load/sources.js";
 import { checkToolSet } from "../lower/check-set.js";
 import { checkProviderOptions } from "../lower/provider-options.js";
 import { checkBindings } from "./check-bindings.js";
 import { checkLastingSecrets } from "./check-lasting-secrets.js";
-import { targetsOf } from "./lower.js";
-import { plainTools } from "./plain-tools.js";
+import { type Targets, targetsOf } from "./lower.js";
+import { linkTools, plainTool, type UnlinkedTool } from "./plain-tools.js";
 import { readProject } from "./project.js";
+import { recallTool } from "./recall-tool.js";
 import { type Snapshot, writeSnapshot } from "./snapshot.js";
 
 /** Compiles a project for MCP, and stores the result. There is no snapshot if a diagnostic is an error. */
@@ -22,27 +26,36 @@ export async function takeSnapshot(
   const sources = new Sources(root);
   // Read now, so that a settings file which appears during the work is not taken for compiled.
   for (const file of CONFIG_FILES) sources.open(file);
-  const project = await readProject(sources, new Cache());
-  const { config } = project;
+  // After an edit, only the tools that it touches are compiled again.
+  const cacheFile = join(root, OWN_FOLDER, "results");
+  const project = await readProject(sources, readCache(root, cacheFile));
+  const { config, cache } = project;
   const targets = targetsOf(project, ["mcp"]);
-  const { tools, findings: ofLowering } = plainTools(project.tools, targets);
-  const bindings = project.tools.map(newestOf).map(({ file, policy: { backend } }) => ({
-    file,
-    backend: backend && { name: backend.name, http: backend.request !== undefined },
-  }));
+  const lowering = { ...project, config: { ...config, backends: {}, serve: {} } };
+  const compiled = project.tools.map(
+    (tool) => recallTool(tool, targets, DEFAULT_IMPORTS, lowering, compileTool).facts,
+  );
+  const tools = linkTools(compiled);
+  const bindings = compiled.map(
+    ({
+      file,
+      tool: {
+        policy: { backend },
+      },
+    }) => ({
+      file,
+      backend: backend && { name: backend.name, http: backend.request !== undefined },
+    }),
+  );
   const findings = [
     ...project.findings,
-    ...ofLowering,
+    ...compiled.flatMap((tool) => tool.findings),
     ...checkBindings(bindings, config.backends),
     ...checkToolSet(project.tools, [...targets.dialects.values()]),
-    ...project.tools.flatMap((tool) => [
-      ...tool.versions.flatMap(checkProviderOptions),
-      ...checkChanges(tool),
-      ...checkLastingSecrets(newestOf(tool)),
-    ]),
   ];
   const diagnostics = toDiagnostics(findings, sources);
   if (hasErrors(findings)) return { diagnostics };
+  writeCache(root, cache, cacheFile);
   const snapshot = { config, tools };
   writeSnapshot(
     sources,
@@ -50,4 +63,16 @@ export async function takeSnapshot(
     snapshot,
   );
   return { snapshot, diagnostics };
+}
+
+function compileTool(tool: ToolContracts, targets: Targets): UnlinkedTool & { file: string; files: [] } {
+  const newest = newestOf(tool);
+  const unlinked = plainTool(tool, targets);
+  const findings = [
+    ...unlinked.findings,
+    ...tool.versions.flatMap(checkProviderOptions),
+    ...checkChanges(tool),
+    ...checkLastingSecrets(newest),
+  ];
+  return { ...unlinked, findings, file: newest.file, files: [] };
 }

@@ -66,3 +66,29 @@ it("is not used when half written", async () => {
   writeFileSync(file, readFileSync(file).subarray(0, -1));
   expect(readSnapshot(root)).toBeUndefined();
 });
+
+it.each([
+  [
+    "a file that $ref names",
+    { "schemas/input.json": { type: "object", properties: { n: { type: "integer" } } } },
+  ],
+  ["another tool's version", { "contracts/b2.yaml": contract("b", { version: 2 }) }],
+  [
+    "another tool's x-from",
+    {
+      "contracts/d.yaml": contract("d", {
+        input: { type: "object", properties: { id: { type: "string", "x-from": "c.id" } } },
+      }),
+    },
+  ],
+])("compiles after an edit to %s as it would afresh", async (_, files) => {
+  const { root } = await compiled();
+  const output = { type: "object", properties: { id: { type: "string" } } };
+  writeFiles(root, { "contracts/c.yaml": contract("c", { output, notFor: [{ case: "Others", use: "b" }] }) });
+  const before = plain((await takeSnapshot(root)).snapshot.tools);
+  writeFiles(root, files);
+  const after = plain((await takeSnapshot(root)).snapshot.tools);
+  rmSync(join(root, ".toolc"), { recursive: true });
+  expect(after).toEqual(plain((await takeSnapshot(root)).snapshot.tools));
+  expect(after).not.toEqual(before);
+});
