@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import module from "node:module";
+import { UsageError } from "../diagnostics/usage-error.js";
 import { EXIT } from "./command.js";
 import { describeFailure } from "./failure.js";
 
@@ -15,6 +16,8 @@ try {
   const { runCommand } = await import("./parser.js");
   process.exitCode = await runCommand(process.argv.slice(2));
 } catch (error) {
-  console.error(describeFailure(error));
+  // For an option without its value, yargs throws past the parser's `fail`.
+  const isUsage = error instanceof Error && error.name === "YError";
+  console.error(describeFailure(isUsage ? new UsageError(error.message) : error));
   process.exitCode = EXIT.failure;
 }

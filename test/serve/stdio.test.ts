@@ -2,6 +2,7 @@ import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it, vi } from "vitest";
 import { toolc } from "../support/command.js";
+import { describePostgres } from "../support/postgres.js";
 import { contract, repository, writeFiles } from "../support/project.js";
 import {
   bareProject,
@@ -156,6 +157,28 @@ describe("executors beside backends, with nothing installed", () => {
   });
 });
 
+it("serves an API description straight after its import, and after generate", async () => {
+  const api = await mockApi();
+  const get = {
+    operationId: "listOrders",
+    summary: "List the orders",
+    responses: { 200: { description: "OK" } },
+  };
+  const root = bareProject({
+    "api.yaml": {
+      openapi: "3.1.0",
+      info: { title: "Shop", version: "1" },
+      servers: [{ url: api.url }],
+      paths: { "/orders": { get } },
+    },
+  });
+  for (const command of [["import", "api.yaml"], ["generate"]]) {
+    expect(toolc(root, command).status).toBe(0);
+    const { names, call } = await overStdio(root);
+    expect(await call(names[0])).toMatchObject({ path: "/orders" });
+  }
+});
+
 describe("starting again", () => {
   it("starts several at once, and keeps the ledger and the snapshot for the next", async () => {
     const { api, root } = await shop();
@@ -173,6 +196,17 @@ describe("starting again", () => {
     writeFiles(root, { "contracts/get_order.yaml": read("get_order", { purpose: "Do new thing." }) });
     rmSync(join(root, "contracts/refund.yaml"));
     expect((await overStdio(root)).tools).toMatchObject([{ description: "Do new thing." }]);
+  });
+});
+
+describePostgres("a PostgreSQL ledger", (postgres) => {
+  it("is taken from --ledger", async () => {
+    const url = await postgres.database();
+    const { root } = await shop();
+    const { call, client } = await overStdio(root, ["--ledger", url]);
+    await call("refund", { id: "p1" });
+    await client.close();
+    expect(toolc(root, ["ledger", "list", "--ledger", url]).stdout).toMatch(/succeeded/);
   });
 });
 
@@ -194,6 +228,22 @@ describe("stopping", () => {
       if (how !== "stdin") expect(server.stdout).toContain("/refunds/slow");
     },
   );
+
+  it("lets a running write finish after an exception that nothing catches", async () => {
+    const { api, root } = await shop({
+      "executors/index.mjs": `
+        export const executors = {};
+        process.on("SIGUSR2", () => Promise.reject(new RangeError()));`,
+    });
+    const server = await start(root);
+    send(server, "refund", { id: "slow" });
+    await until(() => expect(api.held).toHaveLength(1));
+    server.child.kill("SIGUSR2");
+    await until(() => expect(server.stderr).toContain("Nothing caught RangeError"));
+    api.release();
+    expect(await server.exited).toBe(2);
+    expect(calls(root)).toMatchObject([{ state: "succeeded" }]);
+  });
 
   it("keeps stdout to the protocol, and ends although an executor holds a timer", async () => {
     const root = bareProject({
@@ -250,6 +300,13 @@ describe("serve.ts", () => {
 });
 
 describe.concurrent("a start that is refused", () => {
+  it.each([
+    [["--http"], "Not enough arguments following: http"],
+    [["--host", "localhost"], "--host needs --http <port> too."],
+  ])("takes %j for wrong usage", async (args, message) => {
+    expect(await refusal(bareProject({}), args)).toBe(`2 toolc: ${message}\n`);
+  });
+
   const fromContext = { name: "api", request: "GET /{a}", fields: { a: { from: "context.account_id" } } };
   it.each([
     [

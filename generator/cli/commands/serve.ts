@@ -19,8 +19,7 @@ export const command = defineCommand({
       .option("principal", {
         ...textOption("Who calls, over stdio or with TOOLC_TOKEN"),
         defaultDescription: "local",
-      })
-      .implies("host", "http"),
+      }),
 
   async run(args) {
     const { serve } = await import("../serve/serve.js");

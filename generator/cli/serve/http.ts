@@ -16,8 +16,8 @@ import { UsageError } from "../../diagnostics/usage-error.js";
 import { mcpEndpoint } from "./endpoint.js";
 import type { Grant } from "./grant.js";
 import { resourceMetadata } from "./jwt.js";
+import type { Listener } from "./listener.js";
 import { describeThrown, log } from "./log.js";
-import type { Listener } from "./serve.js";
 import type { Service } from "./service.js";
 import { tokenVerifier } from "./tokens.js";
 
@@ -53,6 +53,7 @@ export async function listenOnHttp(
     // With no body, since none is read until the token is checked.
     const reply = (respond: (head: Request) => Response): Promise<void> =>
       toNodeHandler({ fetch: async (head) => respond(head) })(request, response, {});
+    if (!server.listening) return reply(() => new Response("The server is stopping.\n", { status: 503 }));
     const resource = publicUrl ?? new URL(PATH, `http://${request.headers.host}`);
     const metadataUrl = jwt && getOAuthProtectedResourceMetadataUrl(resource);
     const [path] = String(request.url).split("?");

@@ -23,22 +23,13 @@ export interface ServeOptions {
   principal?: string | undefined;
 }
 
-/** One way in for clients. */
-export interface Listener {
-  /** Completes "Serving 3 tools". */
-  place: string;
-  /** Settles if the client has gone for good. */
-  ended?: Promise<void>;
-  /** Stops listening. The calls that `finishCalls` waits for still reach their clients. */
-  close(finishCalls: () => Promise<void>): Promise<void>;
-}
-
 /** Serves until it is told to stop. */
 export async function serve(options: ServeOptions): Promise<ExitCode> {
   const { http, host, root, principal = LOCAL } = options;
   if (principal === "") throw new UsageError("--principal needs a name.");
   if (http !== undefined && !(/^\d+$/.test(http) && Number(http) <= MAX_PORT))
     throw new UsageError("--http takes a port, such as --http 8080.");
+  if (host !== undefined && http === undefined) throw new UsageError("--host needs --http <port> too.");
   // Node would take it for every address.
   if (host === "") throw new UsageError("--host needs an address.");
   const context = parseContext(options.context ?? []);
