@@ -9,6 +9,7 @@ import { type Connection, readConnection } from "./connection.js";
 import { type Exchange, exchange } from "./exchange.js";
 import type { Token } from "./oauth.js";
 import { Route } from "./route.js";
+import { LONGEST_CONNECT_MS } from "./transport.js";
 
 /** An HTTP API that carries out tools. Generated code calls this with the settings in `toolc.yaml`. */
 export function httpBackend(name: string, settings: HttpSettings): Backend {
@@ -24,9 +25,11 @@ class HttpClient implements BackendClient {
   }
 
   async run(tool: BoundTool, values: JsonObject, ctx: ExecutorContext): Promise<Json> {
-    const { who, url, tokens, redactor, maxBytes } = this.#connection;
+    const { who, url, query, tokens, redactor, maxBytes } = this.#connection;
     const route = this.#routeOf(tool);
     const { target, headers, body } = route.build(values);
+    // Waiting for a token or a connection ends before the call does, while it is known that nothing was sent.
+    const patienceMs = Math.min(tool.timeoutMs / 2, LONGEST_CONNECT_MS);
     const send = async (token?: Token): Promise<Json> => {
       const request: Exchange = {
         who,
@@ -35,8 +38,10 @@ class HttpClient implements BackendClient {
         target,
         headers: token ? { authorization: `Bearer ${token.value}`, ...headers } : headers,
         body,
+        connectMs: patienceMs,
         needsNewConnection: !isRetried(tool.idempotency),
         maxBytes,
+        hasOwnQuery: query.length > 0,
         writes: tool.idempotency.class !== "read_only",
         redactor: (token?.redactor ?? redactor).with(route.credentialsIn(values)),
       };
@@ -44,8 +49,6 @@ class HttpClient implements BackendClient {
     };
     if (!tokens) return send();
 
-    // It gives up before the call does, which would leave a write that was never sent unknown.
-    const patienceMs = tool.timeoutMs / 2;
     const token = await tokens.get(patienceMs);
     try {
       return await send(token);
