@@ -12,7 +12,7 @@ export default defineConfig({
       { find: /^toolc$/, replacement: source("generator/index.ts") },
       { find: /^toolc\/runtime$/, replacement: source("runtime/index.ts") },
       { find: /^toolc\/host$/, replacement: source("runtime/gateway/host.ts") },
-      { find: /^toolc\/(\w+)$/, replacement: source("runtime/$1/index.ts") },
+      { find: /^toolc\/([\w-]+)$/, replacement: source("runtime/$1/index.ts") },
     ],
   },
   test: {

@@ -69,7 +69,9 @@ function checkTool(
     const findings = checkEdit(before, after, tool.versions[0] !== after);
     // A field that is refused or gone has no form to compare.
     if (findings.some(({ code }) => code === "input-refused")) return findings;
-    if (hasSameRules && isSameSchema(before.input, after.input)) return findings;
+    // What fits a size depends on the wording too.
+    const isSized = (before.maxDefinitionBytes ?? after.maxDefinitionBytes) !== undefined;
+    if (hasSameRules && !isSized && isSameSchema(before.input, after.input)) return findings;
     return [...findings, ...checkWire(before, after, baseline.config, current.config)];
   });
   if (tool.versions.every(isUnchanged) && newestOf(tool).version === newestOf(released).version) return edits;

@@ -10,6 +10,7 @@ import { UsageError } from "../diagnostics/usage-error.js";
 import { createFile } from "../init/create-file.js";
 import { Sources } from "../load/sources.js";
 import { withBackends } from "./add-backends.js";
+import { describeCosts } from "./costs.js";
 import { readDestination } from "./destination.js";
 import type { ClassOptions } from "./idempotency.js";
 import { planImport } from "./plan-import.js";
@@ -31,6 +32,8 @@ export interface ImportResult {
   unchanged: number;
   /** The backends of the new contracts, each with the environment variables that it needs. */
   backends: Record<string, string[]>;
+  /** In words, what a large import costs a model, and how to trim it. */
+  costs: string[];
   diagnostics: Diagnostic[];
 }
 
@@ -45,7 +48,13 @@ export async function importTools(options: ImportOptions): Promise<ImportResult>
   const { record, findings: unreadable } = readRecord(sources, folder);
   findings.push(...unreadable);
   if (hasErrors(findings))
-    return { written: [], unchanged: 0, backends: {}, diagnostics: toDiagnostics(findings, sources) };
+    return {
+      written: [],
+      unchanged: 0,
+      backends: {},
+      costs: [],
+      diagnostics: toDiagnostics(findings, sources),
+    };
 
   const { source, offered } = await readSource(options, { sources, config, folder });
   const plan = planImport(sources, source, await readDestination(sources, folder), config, options);
@@ -73,7 +82,13 @@ export async function importTools(options: ImportOptions): Promise<ImportResult>
     );
   }
   const backends = Object.fromEntries(used.map(([name, one]) => [name, variablesOf(one)]));
-  return { written: contracts.map(({ file }) => file), unchanged, backends, diagnostics };
+  return {
+    written: contracts.map(({ file }) => file),
+    unchanged,
+    backends,
+    costs: describeCosts(contracts),
+    diagnostics,
+  };
 }
 
 /** One tool of a source, as `toolc import --list` shows it. */

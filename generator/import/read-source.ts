@@ -1,6 +1,7 @@
-import { childOf, getOwn, isObject } from "../../runtime/core/json.js";
+import { childOf, getOwn } from "../../runtime/core/json.js";
 import { isHttp } from "../config/backends.js";
 import { UsageError, unknownName } from "../diagnostics/usage-error.js";
+import { serversIn } from "./mcp/mcp-json.js";
 import type { ImportRequest, SourceContext, ToolSource } from "./source.js";
 import { type ListedTool, readToolList } from "./tool-list.js";
 
@@ -37,8 +38,7 @@ async function readWhole(request: ImportRequest, context: SourceContext): Promis
   const has = (key: string): boolean => childOf(list.parsed.value, key) !== undefined;
   if (has("openapi") || has("swagger"))
     return (await import("./openapi/read.js")).readOpenApi(request, context);
-  if (["mcpServers", "servers"].some((key) => isObject(childOf(list.parsed.value, key))))
-    return readServers();
+  if (serversIn(list)) return readServers();
   return readToolList(list);
 }
 

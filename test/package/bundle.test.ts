@@ -22,17 +22,30 @@ function reachedFrom(file, imports = ANY_IMPORT, texts = new Map()) {
   return texts;
 }
 
-it.each(["runtime", "testing", "ledger", "postgres", "host", "mcp", "ai", "agents", "langchain"])(
-  "keeps the compiler out of toolc/%s",
-  (entry) => {
-    const modules = [...reachedFrom(join(dist, `${entry}.js`)).values()].flatMap(modulesIn);
-    expect(modules.some((path) => path.startsWith("runtime/"))).toBe(true);
-    expect(modules.filter((path) => /^(generator|templates)\//.test(path))).toEqual([]);
-    // The second parses patterns.
-    const allowed = ["ajv-formats", "@eslint-community/regexpp"];
-    expect([...librariesAmong(modules)].filter((name) => !allowed.includes(name))).toEqual([]);
-  },
-);
+it.each([
+  "runtime",
+  "testing",
+  "ledger",
+  "postgres",
+  "host",
+  "mcp",
+  "ai",
+  "agents",
+  "langchain",
+  "http",
+  "mcp-client",
+])("keeps the compiler out of toolc/%s", (entry) => {
+  const modules = [...reachedFrom(join(dist, `${entry}.js`)).values()].flatMap(modulesIn);
+  expect(modules.some((path) => path.startsWith("runtime/"))).toBe(true);
+  expect(modules.filter((path) => /^(generator|templates)\//.test(path))).toEqual([]);
+  // The second parses patterns.
+  const allowed = [
+    "ajv-formats",
+    "@eslint-community/regexpp",
+    ...(entry === "mcp" ? ["minisearch", "stemmer"] : []),
+  ];
+  expect([...librariesAmong(modules)].filter((name) => !allowed.includes(name))).toEqual([]);
+});
 
 it("loads no library but the parser of patterns when toolc/runtime is imported", () => {
   const modules = [...reachedFrom(join(dist, "runtime.js"), STATIC_IMPORT).values()].flatMap(modulesIn);

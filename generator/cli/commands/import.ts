@@ -82,7 +82,7 @@ async function stepsAfter({ written, backends }: ImportResult): Promise<string[]
   if (written.length === 0) return [];
   const read = "Read the contracts, and see what they lack: npx toolc lint";
   if (Object.keys(backends).length === 0) return (await import("../../init/steps.js")).nextSteps(".", read);
-  const variables = Object.values(backends).flat();
+  const variables = [...new Set(Object.values(backends).flat())];
   return [
     ...(variables.length > 0 ? [`Set ${listOf(variables, "and")} in the environment.`] : []),
     "Serve the tools over MCP: npx toolc serve",
@@ -90,13 +90,14 @@ async function stepsAfter({ written, backends }: ImportResult): Promise<string[]
   ];
 }
 
-function summarise({ written, unchanged, diagnostics }: ImportResult): string[] {
+function summarise({ written, unchanged, costs, diagnostics }: ImportResult): string[] {
   const [first] = written;
   const lines = [
     first
       ? `Imported ${count(written.length, "tool")} into ${posix.dirname(posix.dirname(first))}/.`
       : "Nothing was written.",
   ];
+  lines.push(...costs);
   if (unchanged > 0) lines.push(`${count(unchanged, "tool")} had been imported already.`);
   if (first && diagnostics.some(({ code }) => code === "not-imported"))
     lines.push("The errors name the tools that were left out.");
