@@ -26,7 +26,7 @@ export function bindContext(contract: JsonObject, names: readonly string[], at: 
     const inner = how.in === "whole-body" ? shapesOf(schema, input).flatMap(propertiesOf) : [];
     const nested = inner.find(([name]) => names.includes(name))?.[0];
     if (nested !== undefined) {
-      const message = `\`${nested}\` lies inside its whole body, where the context cannot give it.`;
+      const message = outOfReach(nested);
       return error(
         "not-imported",
         at,
@@ -47,8 +47,12 @@ export function bindContext(contract: JsonObject, names: readonly string[], at: 
   return undefined;
 }
 
-/** A misspelt name would leave the field to the model. */
-export function checkContextUsed(names: readonly string[], contracts: readonly Contract[]): void {
+/** A misspelt name would leave the field to the model. One over which a tool was refused is known. */
+export function checkContextUsed(
+  names: readonly string[],
+  contracts: readonly Contract[],
+  findings: readonly Finding[],
+): void {
   if (names.length === 0 || contracts.length === 0) return;
   const bound = contracts.filter(({ policy }) => policy.backend);
   if (bound.length === 0)
@@ -56,10 +60,17 @@ export function checkContextUsed(names: readonly string[], contracts: readonly C
   const used = new Set(
     bound.flatMap(({ policy }) => Object.values(policy.backend?.fields ?? {}).map(({ from }) => from)),
   );
-  const unused = names.find((name) => !used.has(FROM_CONTEXT + name));
+  const unused = names.find(
+    (name) =>
+      !used.has(FROM_CONTEXT + name) && !findings.some(({ message }) => message.endsWith(outOfReach(name))),
+  );
   if (unused === undefined) return;
   const fields = bound.flatMap(({ input }) => fieldsOf(input).map(({ name }) => name));
   throw unknownName("field", unused, [...new Set(fields.filter((name) => !/[.[]/.test(name)))]);
+}
+
+function outOfReach(name: string): string {
+  return `\`${name}\` lies inside its whole body, where the context cannot give it.`;
 }
 
 /** The schemas that may describe one value, in any branch of its unions. */

@@ -1,7 +1,7 @@
 import { join, posix } from "node:path";
 import type { Config } from "../config/config.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
-import { hasErrors, warning } from "../diagnostics/finding.js";
+import { warning } from "../diagnostics/finding.js";
 import { count } from "../diagnostics/print.js";
 import { checkNames } from "../emit/names.js";
 import { editorComment } from "../init/editor.js";
@@ -84,7 +84,7 @@ export function planImport(
     listed.add(name);
   }
 
-  if (!hasErrors(findings)) checkContextUsed(options.context ?? [], loaded);
+  checkContextUsed(options.context ?? [], loaded, findings);
   findings.push(...removeCollisions(candidates, destination, config));
   const kept = [...candidates.values()];
   return {

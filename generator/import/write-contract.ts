@@ -6,7 +6,7 @@ import { IMPORTED_DEFINITION_BYTES } from "../lower/compact/budget.js";
 import { dialectFor } from "../lower/dialects.js";
 import { lowerTool } from "../lower/lower-tool.js";
 import type { ImportedTool, WrittenDraft } from "./import-tool.js";
-import { printContract } from "./print-contract.js";
+import { printContract, printYaml } from "./print-contract.js";
 import { SharedSchemas } from "./shared-schemas.js";
 
 export interface WrittenContract {
@@ -40,10 +40,8 @@ export class ContractWriter {
     const shared = this.schemas?.keep() ?? new Map();
     if (!contract.policy.backend || this.definitionBytes(contract) <= IMPORTED_DEFINITION_BYTES)
       return { contract, text: source.text, shared };
-    const text = source.text.replace(
-      /^input:/m,
-      `definition: { maxBytes: ${IMPORTED_DEFINITION_BYTES} }\n$&`,
-    );
+    const definition = printYaml({ definition: { maxBytes: IMPORTED_DEFINITION_BYTES } });
+    const text = source.text.replace(/^input:/m, `${definition}$&`);
     return { contract: { ...contract, maxDefinitionBytes: IMPORTED_DEFINITION_BYTES }, text, shared };
   }
 

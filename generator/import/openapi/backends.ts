@@ -69,7 +69,7 @@ export function groupOperations(
 function labelOf({ server, credentials }: Group, main: Group): string {
   const known = new Set(["http", "https", "www", ...snakeWords(main.server.url)]);
   if (server.url === main.server.url) return snakeWords(credentials?.key ?? "").join("_") || "other";
-  return snakeWords(server.url).find((word) => !known.has(word)) ?? "root";
+  return snakeWords(server.url).find((word) => !known.has(word)) ?? (hasHost(server) ? "root" : "other");
 }
 
 /** Writes the backends of one API. Every variable starts with its name, so a description can name no other. */

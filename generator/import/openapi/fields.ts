@@ -4,8 +4,9 @@ import {
   formatOf,
   isTransportHeader,
   PLACEHOLDER,
+  takesBody,
 } from "../../../runtime/core/http-binding.js";
-import { childOf, isObject, type Json, type JsonObject } from "../../../runtime/core/json.js";
+import { childOf, getOwn, isObject, type JsonObject } from "../../../runtime/core/json.js";
 import type { Origin } from "../../../runtime/core/schema.js";
 import { KEYWORDS } from "../../schema/keywords.js";
 import type { Located } from "../tool-list.js";
@@ -54,7 +55,8 @@ export function parameterFields(
   );
   const fields = operation.parameters.flatMap((parameter): Field[] => {
     const { name, required, at } = parameter;
-    const place = Object.hasOwn(PLACES, parameter.in) ? PLACES[parameter.in] : undefined;
+    const place =
+      parameter.in === "formData" && !takesBody(operation.method) ? "query" : getOwn(PLACES, parameter.in);
     if (!place || name === "" || repeatsCredential(parameter, credentials)) return [];
     if (place === "header" && (DESCRIBED_ELSEWHERE.test(name) || isTransportHeader(name))) return [];
     // A query that is written in the path fills its own parameters.
@@ -104,32 +106,46 @@ export function bodyFields(body: Body, operation: Operation, schemas: Schemas): 
   const format = formatOf(contentType);
   const note: Located[] = description ? [{ value: { description }, at }] : [];
   // Many descriptions never say `required: true` of a body, though they require fields of it.
-  const required =
-    body.required ?? (operation.method !== "DELETE" && (merged.required.size > 0 || format === "other"));
+  const branches = schemas.unions
+    .of(merged)
+    .flat()
+    .map((branch) => merger.merge(branch.schemas));
+  const isNeeded = (shape: Merged): boolean => shape.required.size > 0 || typeOf(shape) === "array";
+  const asksFields = isNeeded(merged) || (branches.length > 0 && branches.every(isNeeded));
+  const mayLack =
+    operation.method === "DELETE" || said(merged, "nullable") === true || merged.keywords.has("default");
+  const required = body.required ?? (!mayLack && (asksFields || format === "other"));
   const whole = (own: Located[], how: FieldBinding = {}): Field[] => [
     { name: "body", in: "whole-body", required, schemas: [...own, ...note], how, at },
   ];
   if (format === "other" || isFile(merged)) {
     const isText = typeOf(merged) === "string" && !isFile(merged);
-    const kind = isText ? "text" : fileKind(contentType);
     if (isText && schema) return whole([schema]);
     return whole([{ value: { type: "string", description: `The body, of the type ${contentType}.` }, at }], {
-      file: kind,
+      file: fileKind(contentType),
     });
   }
-  if (!isPlainObject(merged, schemas) || (!required && merged.required.size > 0))
-    return whole(schema ? [schema] : []);
-
-  const names = new Set([...merged.fields.keys(), ...merged.required]);
-  return [...names].flatMap((name): Field[] => {
+  const fields = [...new Set([...merged.fields.keys(), ...merged.required])].flatMap((name): Field[] => {
     const own = merged.fields.get(name) ?? [];
     if (schemas.hides(own)) return [];
     const how =
       format === "json" ? {} : encodingOf(member(encoding, name), merger.merge(own), format, schemas);
     return [
-      { name, in: "body", required: merged.required.has(name), schemas: own, how, at: own[0]?.at ?? at },
+      {
+        name,
+        in: "body",
+        required: required && merged.required.has(name),
+        schemas: own,
+        how,
+        at: own[0]?.at ?? at,
+      },
     ];
   });
+  // Only a field of its own can be a file.
+  if (fields.some(({ how }) => how.file)) return fields;
+  return isPlainObject(merged, schemas) && (required || merged.required.size === 0)
+    ? fields
+    : whole(schema ? [schema] : []);
 }
 
 function isPlainObject(merged: Merged, { unions }: Schemas): boolean {
@@ -196,7 +212,8 @@ function schemasOf(parameter: Parameter, media: Located | undefined): Located[] 
     value: rest.type === undefined ? { type: "string" } : rest,
     at,
   };
-  return [schema, { value: Object.fromEntries(notes) as Record<string, Json>, at }];
+  // A parameter cannot carry null: it is left out.
+  return [schema, { value: { ...Object.fromEntries(notes), nullable: false } as JsonObject, at }];
 }
 
 /** Leaves out what is the default in its place, and what makes no difference to a single value. */

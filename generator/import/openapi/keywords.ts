@@ -10,6 +10,7 @@ export type Role = "input" | "output";
 
 /** An output is never checked, so its limits would say nothing. */
 const DESCRIBING = new Set(["type", "enum", "const", "format", "nullable", "x-nullable", "deprecated"]);
+const LIMIT = /^(pattern|format|m(in|ax)(imum|Length)|exclusiveM(in|ax)imum)$/;
 const LONGEST_EXAMPLE = 40;
 const LONGEST_DEFAULT = 80;
 
@@ -38,6 +39,13 @@ export function plainKeywords(merged: Merged, role: Role): Keywords {
   // YAML reads an unquoted `1` or `true` among a string's values as another type.
   if (type === "string" && Array.isArray(listed))
     set("enum", [...new Set(listed.map((value) => (typeof value === "object" ? value : String(value))))]);
+
+  for (const [name, { value }] of keywords) {
+    // A list of values outranks limits that were not kept up with it, and no argument reaches a 64-bit bound.
+    const isIdle =
+      keywords.has("enum") || (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER);
+    if (isIdle && LIMIT.test(name)) keywords.delete(name);
+  }
 
   formats(keywords);
   const format = keywords.get("format")?.value;
@@ -81,9 +89,9 @@ function writtenProse(merged: Merged): string {
 
 /** A `default` in a contract is sent as if the model had chosen it, so the server's own is only mentioned. */
 function inputProse(merged: Merged): string {
-  const prose = fieldProse(writtenProse(merged));
-  const notes = [prose];
   const allowed = listedValues(merged);
+  const prose = fieldProse(writtenProse(merged), allowed);
+  const notes = [prose];
   const labels = (choicesOf(merged) ?? [])
     .filter(({ value, label }) => label && typeof value !== "string" && (allowed?.includes(value) ?? true))
     .map(({ value, label }) => `${value}: ${label}`);

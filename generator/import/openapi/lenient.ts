@@ -1,5 +1,5 @@
-import { createRequire } from "node:module";
-import type { Json } from "../../../runtime/core/json.js";
+import { parse } from "yaml";
+import { isObject, type Json, pointerKeys } from "../../../runtime/core/json.js";
 import type { Finding } from "../../diagnostics/diagnostic.js";
 import { MAX_NESTING } from "../../load/limits.js";
 import type { SourceFile } from "../../load/source-file.js";
@@ -13,11 +13,24 @@ export function readLeniently(source: SourceFile): { value?: Json; findings: Fin
   if (json !== undefined) return { value: json, findings: [] };
   const { value, findings } = source.parsed;
   const [fault] = findings.filter(({ severity }) => severity === "error");
-  if (!fault) return { value, findings: [] };
+  if (!fault) {
+    respell(source);
+    return { value, findings: [] };
+  }
   const isQuirk =
     fault.code === "duplicate-key" || (fault.code === "invalid-syntax" && !/\.json$/i.test(source.file));
   const read = isQuirk ? asYaml(source.text) : undefined;
   return read === undefined ? { findings: [fault] } : { value: read, findings: [] };
+}
+
+/** YAML reads an unquoted `1.10` as 1.1, also among the values of a string. */
+function respell(source: SourceFile): void {
+  for (const [pointer, text] of source.parsed.respelled) {
+    const [, parent] = /^(.*)\/enum\/\d+$/s.exec(pointer) ?? [];
+    const schema = parent === undefined ? undefined : source.valueAt(parent);
+    if (isObject(schema) && schema.type === "string" && Array.isArray(schema.enum))
+      schema.enum[Number(pointerKeys(pointer).at(-1))] = text;
+  }
 }
 
 function asJson(text: string): Json | undefined {
@@ -30,7 +43,6 @@ function asJson(text: string): Json | undefined {
 }
 
 function asYaml(text: string): Json | undefined {
-  const { parse } = createRequire(import.meta.url)("yaml") as typeof import("yaml");
   try {
     const options = { uniqueKeys: false, merge: true, strict: false, resolveKnownTags: false } as const;
     const value = parse(text, { ...options, logLevel: "error" });

@@ -10,9 +10,7 @@ export interface Merged {
   parts: Located<JsonObject>[];
   /** The parts that a `$ref` named. */
   named: Located[];
-  /** The parts that say what the value is, and do not only describe it or lead to others. */
-  telling: Json[];
-  /** The same for the same telling parts. */
+  /** The same wherever the same parts say what the value is, whatever else describes it or leads to them. */
   key: string;
   /** All but those below. */
   keywords: Keywords;
@@ -28,6 +26,7 @@ export interface Merged {
   refusesAll?: true;
 }
 
+const UNIONS = ["oneOf", "anyOf"];
 const LOWER_BOUND = /^min(imum|Length|Items|Properties)$/;
 const UPPER_BOUND = /^max(imum|Length|Items|Properties)$/;
 
@@ -53,7 +52,7 @@ export class Merger {
     const merged: Merged = {
       parts: [],
       named: [],
-      telling: [],
+
       key: "",
       keywords: new Map(),
       fields: new Map(),
@@ -78,26 +77,38 @@ export class Merger {
         pending.push(target);
       }
       pending.push(...members(member({ value, at }, "allOf")).map(([, part]) => part));
+      for (const name of UNIONS) pending.push(...besideNull(member({ value, at }, name)));
     }
-    for (const part of merged.parts.reverse()) add(merged, part);
-    merged.telling = merged.parts.map(({ value }) => value).filter(tells);
-    merged.key = this.keyOf(merged.telling);
+    for (const part of merged.parts.reverse()) add(merged, part, this.description);
+    merged.key = this.keyOf(merged.parts.filter(tells).map(({ value }) => value));
     return merged;
   }
 }
 
-function tells(schema: JsonObject): boolean {
-  return Object.keys(schema).some(
-    (name) => name !== "$ref" && name !== "allOf" && (KEYWORDS.get(name)?.about ?? "note") !== "note",
-  );
+/** The other branch of a union with null, which is no choice of shape. Empty for any other union. */
+function besideNull(union: Located | undefined): Located[] {
+  if (!Array.isArray(union?.value) || union.value.length !== 2) return [];
+  const others = members(union).filter(([, { value }]) => childOf(value, "type") !== "null");
+  return others.length === 1 ? others.map(([, branch]) => branch) : [];
 }
 
-function add(merged: Merged, part: Located<JsonObject>): void {
+function tells(part: Located<JsonObject>): boolean {
+  return Object.keys(part.value).some((name) => {
+    if (UNIONS.includes(name)) return besideNull(member(part, name)).length === 0;
+    return name !== "$ref" && name !== "allOf" && (KEYWORDS.get(name)?.about ?? "note") !== "note";
+  });
+}
+
+function add(merged: Merged, part: Located<JsonObject>, description: Description): void {
   const { keywords, fields, required } = merged;
   for (const [name, value] of Object.entries(part.value)) {
     const held = member(part, name) ?? { value, at: part.at };
     if (name === "properties") {
-      for (const [field, schema] of members(held)) {
+      // The whole map may be a reference, though the standard has no such thing.
+      const reference = referenceOf(held);
+      const map = reference ? description.target(reference) : held;
+      if ("code" in map) merged.fault = map;
+      for (const [field, schema] of "code" in map ? [] : members(map)) {
         fields.set(field, [...(fields.get(field) ?? []), schema]);
         if (childOf(schema.value, "required") === true) required.add(field);
       }
@@ -105,8 +116,10 @@ function add(merged: Merged, part: Located<JsonObject>): void {
       if (Array.isArray(value)) for (const field of value) required.add(String(field));
     } else if (name === "items" && isObject(value)) merged.items.push(held);
     else if (name === "additionalProperties" && (value === true || isObject(value))) merged.others.push(held);
-    else if ((name === "oneOf" || name === "anyOf") && Array.isArray(value)) {
-      if (value.length > 0) merged.unions.push({ holder: part, list: held });
+    else if (Array.isArray(value) && value.length === 0) continue;
+    else if (UNIONS.includes(name) && Array.isArray(value)) {
+      if (besideNull(held).length > 0) keywords.set("nullable", { value: true, at: held.at });
+      else merged.unions.push({ holder: part, list: held });
     } else if (name !== "$ref" && name !== "allOf") {
       const earlier = keywords.get(name);
       keywords.set(name, earlier ? { value: both(name, earlier.value, value), at: held.at } : held);

@@ -3,7 +3,7 @@ import type { Finding } from "../../diagnostics/diagnostic.js";
 import type { Located } from "../tool-list.js";
 import { type Description, member, members, textAt, Unimportable } from "./description.js";
 
-const METHOD = /^(get|head|post|put|patch|delete|options|trace)$/i;
+const METHOD = /^(get|head|post|put|patch|delete|options|trace|query)$/i;
 
 export interface Operation extends Located {
   /** In upper case. */
@@ -66,7 +66,7 @@ export function requestOf({ method, path }: Operation): string {
 }
 
 export function reads({ method }: Operation): boolean {
-  return ["GET", "HEAD", "OPTIONS", "TRACE"].includes(method);
+  return ["GET", "HEAD", "OPTIONS", "TRACE", "QUERY"].includes(method);
 }
 
 function parametersOf(description: Description, holders: readonly Located[]): Parameter[] {

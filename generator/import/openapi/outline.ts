@@ -1,3 +1,4 @@
+import { MAX_BUILD_DEPTH } from "../../schema/limits.js";
 import type { Located } from "../tool-list.js";
 import { choicesOf } from "./keywords.js";
 import type { Merged, Merger } from "./merge.js";
@@ -30,7 +31,8 @@ export class Outline {
     return depth;
   }
 
-  extent(merged: Merged, depth: number): Extent {
+  extent(merged: Merged, depth: number, around = 0): Extent {
+    if (around > MAX_BUILD_DEPTH) return { parts: Infinity, isCut: true };
     const key = `${merged.key}@${depth}`;
     const known = this.extents.get(key);
     if (known) return known;
@@ -38,7 +40,7 @@ export class Outline {
     this.extents.set(key, { parts: 1, isCut: true });
     const extent = { parts: 1, isCut: depth === 0 && merged.fields.size > 0 };
     const include = (schemas: Located[], left: number): void => {
-      const inner = this.extent(this.merger.merge(schemas), left);
+      const inner = this.extent(this.merger.merge(schemas), left, around + 1);
       extent.parts += inner.parts;
       extent.isCut ||= inner.isCut;
     };

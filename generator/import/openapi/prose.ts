@@ -1,31 +1,14 @@
+import type { Json } from "../../../runtime/core/json.js";
 import { STOP_WORDS, verbOf } from "../../words/vocabulary.js";
-import { phrases, stemOf, wordsOf } from "../../words/words.js";
+import { phrases, stemOf, wordSet, wordsOf } from "../../words/words.js";
+import { withoutMarkup } from "./markup.js";
 
-/** The most that is read of one text. */
-const MAX_TEXT = 20_000;
 const PURPOSE_LENGTH = 260;
 const FIELD_LENGTH = 140;
 /** Up to here, a field's later sentences are kept if they state a rule. Those with values are always kept. */
 const RULES_LENGTH = 360;
 const ITEM_LENGTH = 70;
 
-const BLOCK_TAG =
-  /<\/?(?:p|br|div|ul|ol|dl|table|thead|tbody|blockquote|h\d|hr|details|summary|pre)\b[^<>]*>/gi;
-const INLINE_TAG =
-  /<\/?(?:a|b|i|u|em|strong|span|small|sup|sub|img|li|tr|td|th|dt|dd|font|var|kbd)(?:\s[^<>]*)?\/?>/gi;
-const LINK = /!?\[((?:[^[\]]|\[[^[\]]*\])*)\](?:\((?:[^()]|\([^()]*\))*\)|\[[\w -]+\](?![\w`[]))/g;
-const ENTITIES: Record<string, string> = {
-  amp: "&",
-  lt: "<",
-  gt: ">",
-  quot: '"',
-  apos: "'",
-  nbsp: " ",
-  mdash: "-",
-  ndash: "-",
-  rsquo: "'",
-  lsquo: "'",
-};
 const BULLET = /^\s*(?:[-*+•]|\d+\.)\s+/;
 const SENTENCE_END =
   /(?<=[.!?][)"]?)(?<!\b(?:e\.g|i\.e|etc|vs|[Mm]ax|[Mm]in|[Ee]x|No|Inc|U\.S)\.)\s+(?=[^a-z])|(?<=。)/;
@@ -34,46 +17,24 @@ const VALUES =
   phrases(`(?:possible|allowed|valid|supported|accepted|permitted|available)(?: \\w+)? (?:values?|options?|types?),
   values? (?:are|include), one of, can be(?: either)?(?=:| ?[\`"']), either(?= ?[\`"']), format(?:s|ted)?, ISO[ -]?\\d+, RFC ?\\d+, E\\.164, YYYY\\S*,
   (?:comma|space)[ -](?:separated|delimited), base-?64, (?:milli)?seconds, minor units, cents, UTC, epoch`);
+const OF_A_LIST = wordSet(
+  "possible allowed valid supported accepted permitted available value option include either",
+);
 const RULE =
   phrases(`must, required?, only, cannot, max(?:imum)?, min(?:imum)?, at (?:most|least), up to, between, defaults?, exclusive,
   deprecated, ignored, set (?:this |it )?to, permanent(?:ly)?, irreversible`);
 /** With its link gone, such a sentence leads nowhere. */
 const POINTER =
   /^(?:please )?(?:see|refer to|read more|learn more|find out more|for (?:more|further|additional) (?:info|detail))/i;
-/** The binding says this, and a model sends no requests. */
+const POINTER_INSIDE = /^(?:note: )?(?:for|to) [^,]{3,120}, (?:please )?(?:see|refer to|visit) /i;
+/** The binding and the result say these, and a model sends no requests. */
+const OF_HTTP =
+  /^(?:send an? `?[A-Z]{3,7}`? request|the (?:response|result)(?: body)? will (?:be|contain|have) an? (?:JSON|key)|(?:the value|this) (?:of this )?will be (?:set to )?an? (?:JSON )?(?:object|array))/i;
 const HOW_TO_CALL = /^To (.{3,200}?),? (?:send|make|issue) an? `?[A-Z]{3,7}`? request\b.*/;
 
 /** The sentences of Markdown or HTML as plain text. A list is one sentence, with what leads up to it. */
 export function plainSentences(markup: string): string[] {
-  const text = markup
-    .slice(0, MAX_TEXT)
-    .replace(/\r\n?/g, "\n")
-    .replace(/```(?:\w*\n)?([\s\S]*?)```/g, (_, code: string) =>
-      code.length > ITEM_LENGTH ? "\n\n" : `\`${code.trim()}\``,
-    )
-    .replace(/<!--[\s\S]*?-->|^ *(?:#{1,6} .*|\[[^\]\n]+\]: .*|[-=|: ]{3,})$/gm, "")
-    .replace(/<\/?(?:code|tt)>/gi, "`")
-    .replace(/<(?:li|tr|dt)\b[^<>]*>/gi, "\n- ")
-    .replace(/<\/t[dh]>/gi, " ")
-    .replace(BLOCK_TAG, "\n\n")
-    .replace(INLINE_TAG, "")
-    .replace(LINK, (whole, label: string, at: number, all: string) =>
-      /[\w`\]]/.test(all[at - 1] ?? "") || /^\w-\w/.test(label) ? whole : label,
-    )
-    .replace(/<(https?:[^\s<>]+)>/g, "$1")
-    .replace(/\*\*(\S[^*\n]{0,200})\*\*/g, (_, bold: string) =>
-      /^[\w.-]+$/.test(bold) && !/^note$/i.test(bold) ? `\`${bold}\`` : bold,
-    )
-    .replace(/(?<=^|[\s(])([*_])(\w[^*_\n]{0,200})(?<=\S)\1(?=$|[\s.,:;)])/gm, "$2")
-    .replace(/^ *> ?/gm, "")
-    .replace(/^ *\|(.*)\| *$/gm, (_, row: string) => `- ${row.replace(/ ?\| ?/g, " ")}`)
-    .replace(/&(?:#(\d{2,5})|#x([\da-f]{2,4})|(\w+));/gi, (whole, decimal, hex, name: string) =>
-      name
-        ? Object.hasOwn(ENTITIES, name)
-          ? (ENTITIES[name] as string)
-          : whole
-        : String.fromCodePoint(decimal ? Number(decimal) : Number.parseInt(hex, 16)),
-    );
+  const text = withoutMarkup(markup);
   const sentences: string[] = [];
   let inList = false;
   for (const block of text.split(/\n\s*\n|\n(?= *(?:[-*+•]|\d+\.) )/)) {
@@ -90,7 +51,9 @@ export function plainSentences(markup: string): string[] {
     else sentences.push(...(isItem ? [itemOf(own)] : own));
     inList = isItem;
   }
-  return sentences.filter((sentence) => !POINTER.test(sentence)).map(closed);
+  return sentences
+    .filter((sentence) => !POINTER.test(sentence) && !POINTER_INSIDE.test(sentence))
+    .map(closed);
 }
 
 /** Of a long item that explains a value, only the value. */
@@ -106,10 +69,14 @@ function closed(sentence: string): string {
 }
 
 /** What a model needs to fill a field in: its first sentences, and those that give values, formats or rules. */
-export function fieldProse(markup: string): string {
+export function fieldProse(markup: string, listed: readonly Json[] = []): string {
+  const listedWords = new Set(listed.flatMap((value) => wordsOf(String(value))));
+  const onlyRepeats = (sentence: string): boolean =>
+    listed.length > 0 &&
+    wordsOf(sentence).every((word) => listedWords.has(word) || OF_A_LIST.has(word) || STOP_WORDS.has(word));
   let text = "";
   let isUnbroken = true;
-  for (const sentence of plainSentences(markup)) {
+  for (const sentence of plainSentences(markup).filter((one) => !onlyRepeats(one))) {
     const length = text.length + sentence.length;
     isUnbroken &&= text === "" || length <= FIELD_LENGTH;
     const hasValues = VALUES.test(sentence) || /`[^`]+`[^`]*(?:[,;]| or) [^`]{0,4}`/.test(sentence);
@@ -124,9 +91,9 @@ export function firstSentence(markup: string): string {
 
 /** The summary, and as much of the description as is short and says more. */
 export function purposeOf(summary: string, description: string): string {
-  const told = plainSentences(description).map((sentence) =>
-    sentence.replace(HOW_TO_CALL, (_, aim: string) => closed(capitalised(aim))),
-  );
+  const told = plainSentences(description)
+    .filter((sentence) => !OF_HTTP.test(sentence))
+    .map((sentence) => sentence.replace(HOW_TO_CALL, (_, aim: string) => closed(capitalised(aim))));
   const [first = "", ...more] = plainSentences(summary);
   // Where the description starts by saying the same at more length, that alone is kept.
   const sentences =
@@ -134,7 +101,9 @@ export function purposeOf(summary: string, description: string): string {
   let text = "";
   for (const sentence of sentences) {
     if (text !== "" && !adds(sentence, text)) continue;
-    if (text.length > PURPOSE_LENGTH / 4 && text.length + sentence.length > PURPOSE_LENGTH) break;
+    // A bare summary is worth one longer sentence.
+    const room = text.length > PURPOSE_LENGTH / 4 ? PURPOSE_LENGTH : 1.5 * PURPOSE_LENGTH;
+    if (text !== "" && text.length + sentence.length > room) break;
     text = `${text} ${sentence}`.trim();
   }
   return text;

@@ -34,7 +34,7 @@ const GENERIC = wordSet(`
   specified given provided supplied parameter argument input body missing malformed well formed syntactically semantically incorrect violates
   schema problem reading understanding unprocessable process processed forbidden unauthorized authorization authorized insufficient permission
   access denied allowed method conflict action operation could performed perform business due unexpected occurred default user have complete
-  cannot server id data unsupported media type acceptable returned exception`);
+  cannot server id data unsupported media type acceptable returned exception parsing completed authenticated principal perform`);
 const LEAD_IN =
   /^(?:returned|returns(?: an?)?(?: \S+)? error|an error is returned|occurs|thrown) (?:if|when) /i;
 

@@ -7,40 +7,28 @@ import {
   setOwn,
 } from "../../../runtime/core/json.js";
 import type { Finding } from "../../diagnostics/diagnostic.js";
-import { below, error } from "../../diagnostics/finding.js";
-import { KEYWORDS } from "../../schema/keywords.js";
-import { MAX_BUILD_DEPTH } from "../../schema/limits.js";
+import { below, placeIn } from "../../diagnostics/finding.js";
+import { LimitExceeded, MAX_BUILD_DEPTH, MAX_SCHEMA_NODES } from "../../schema/limits.js";
 import type { Located } from "../tool-list.js";
-import { member, members } from "./description.js";
+import { Unimportable } from "./description.js";
 import { choicesOf, plainKeywords, type Role } from "./keywords.js";
 import { listedValues, type Merged, type Merger, said } from "./merge.js";
 import { Outline } from "./outline.js";
+import { rulesOf } from "./rules.js";
 import { isSecret } from "./secrets.js";
-import { type Branch, isPresenceRule, schemaName, type Unions } from "./unions.js";
+import { type Branch, schemaName, type Unions } from "./unions.js";
 
 /** A longer list of values is worth a file, if it is used more than once. */
 const MOST_INLINE_VALUES = 12;
 /** What a reference says of its own use. */
 const OF_A_USE = ["description", "deprecated", "nullable", "x-nullable"];
-/** Keywords that hold a test of the value, which is taken over as it is. */
-const RULES = [
-  "not",
-  "if",
-  "then",
-  "else",
-  "contains",
-  "propertyNames",
-  "dependentSchemas",
-  "patternProperties",
-  "prefixItems",
-  "items",
-  "additionalItems",
-];
 
 interface Definition {
   $ref: string;
   holder: JsonObject;
   name: string;
+  /** What it was made from. */
+  basis: Merged;
 }
 
 /**
@@ -51,9 +39,12 @@ export class Schemas {
   private readonly outline: Outline;
   private readonly definitions: JsonObject[] = [];
   private readonly defined = new Map<string, Definition>();
-  private readonly unfinished = new Set<string>();
+  /** By key, what the schemas around the current one are being made from. */
+  private readonly unfinished = new Map<string, Merged>();
   private readonly sources = new WeakMap<JsonObject, Merged>();
   private readonly faults = new WeakMap<JsonObject, Finding>();
+  /** How many schemas the document in the making has. */
+  private made = 0;
 
   constructor(
     readonly merger: Merger,
@@ -65,6 +56,7 @@ export class Schemas {
 
   /** A schema with all that it refers to. */
   document(schema: JsonObject): JsonObject {
+    this.made = 0;
     return Object.assign(schema, { definitions: this.definitions });
   }
 
@@ -88,26 +80,34 @@ export class Schemas {
     const merged = this.merger.merge(schemas);
     if (merged.fault) return this.failed(merged.fault);
     if (merged.refusesAll) return { not: {} };
-    if (this.unfinished.size > MAX_BUILD_DEPTH) {
-      const message = `Its schemas are nested more than ${MAX_BUILD_DEPTH} levels deep.`;
-      return this.failed(error("schema-too-deep", (schemas[0] as Located).at, message, "Flatten them."));
+    const limit =
+      this.unfinished.size > MAX_BUILD_DEPTH ? "chain" : ++this.made > MAX_SCHEMA_NODES && "nodes";
+    if (limit) {
+      // What is half made, or refers to that, must not reach the next tool.
+      this.defined.clear();
+      this.unfinished.clear();
+      this.made = 0;
+      throw new Unimportable(
+        new LimitExceeded(limit, schemas[0]?.at ?? placeIn(this.merger.description.file)).finding,
+      );
     }
     const isWhole = levels === Infinity || !this.outline.extent(merged, levels).isCut;
     const depth = isWhole ? Infinity : levels;
     const key = `${merged.key}@${depth}`;
     const shared = depth > 0 ? this.sharedOf(merged) : undefined;
-    const { named, parts } = merged;
-    const origin = shared ?? named[0] ?? parts.at(-1);
-    if (origin && (shared || this.unfinished.has(key))) this.define(key, origin, depth);
-    if (!this.unfinished.has(key) && !this.isFilled(key)) {
-      this.unfinished.add(key);
-      const built = this.build(shared ? this.merger.merge([shared]) : merged, depth);
+    const basis = this.unfinished.get(key) ?? (shared ? this.merger.merge([shared]) : merged);
+    const origin = shared ?? merged.named[0] ?? merged.parts.at(-1);
+    const isStarted = this.defined.has(key) || this.unfinished.has(key);
+    if (origin && (shared || isStarted)) this.define(key, origin, basis, depth);
+    if (!isStarted) {
+      this.unfinished.set(key, basis);
+      const built = this.build(basis, depth);
       this.unfinished.delete(key);
       const definition = this.defined.get(key);
       if (!definition) return built;
       definition.holder[definition.name] = built;
     }
-    return this.reference(this.defined.get(key) as Definition, merged, origin as Located);
+    return this.reference(this.defined.get(key) as Definition, merged);
   }
 
   /** Gives a finding about a part of a `document` its place in the description. */
@@ -142,11 +142,11 @@ export class Schemas {
     );
   }
 
-  private define(key: string, origin: Located, depth: number): void {
+  private define(key: string, origin: Located, basis: Merged, depth: number): void {
     if (this.defined.has(key)) return;
     const stem = schemaName(origin)
       .replace(/[^A-Za-z\d]+/g, "_")
-      .replace(/^(?![A-Za-z])/, "schema_")
+      .replace(/^(?![A-Za-z])|^(?=(con|prn|aux|nul|com\d|lpt\d|anyOf)$)/i, "schema_")
       .slice(0, 80);
     const name = depth === Infinity ? stem : `${stem}_depth${depth}`;
     const holder = {};
@@ -154,19 +154,13 @@ export class Schemas {
       $ref: `#/definitions/${this.definitions.push(holder) - 1}/${name}`,
       holder,
       name,
+      basis,
     });
   }
 
-  private isFilled(key: string): boolean {
-    const definition = this.defined.get(key);
-    return definition !== undefined && Object.hasOwn(definition.holder, definition.name);
-  }
-
-  private reference({ $ref }: Definition, use: Merged, target: Located): JsonObject {
+  private reference({ $ref, basis }: Definition, use: Merged): JsonObject {
     const schema: JsonObject = { $ref };
-    const [own, theirs] = [use, this.merger.merge([target])].map((merged) =>
-      plainKeywords(merged, this.role),
-    );
+    const [own, theirs] = [use, basis].map((merged) => plainKeywords(merged, this.role));
     for (const name of OF_A_USE) {
       const value = own?.get(name)?.value;
       if (value !== undefined && value !== theirs?.get(name)?.value) schema[name] = value;
@@ -189,7 +183,11 @@ export class Schemas {
       return this.outline.holdsSecret(merged) ? Object.assign(schema, { "x-sensitive": true }) : schema;
     this.addFields(schema, merged, depth);
     if (merged.items.length > 0) schema.items = this.schema(merged.items, depth);
-    if (this.role === "input") this.addRules(schema, merged);
+    if (this.role === "input")
+      addAll(
+        schema,
+        rulesOf(merged, (part) => this.schema([part])),
+      );
     const subtypes = this.role === "input" ? this.unions.subtypesOf(merged) : [];
     if (subtypes.length > 0)
       return { anyOf: [...subtypes.map((branch) => this.branch(branch, depth)), schema] };
@@ -229,33 +227,6 @@ export class Schemas {
       schema.additionalProperties = Object.keys(other).length > 0 ? other : true;
     } else if (this.role === "input" && shown.length === 0 && merged.unions.length === 0 && fields.size > 0)
       schema.additionalProperties = false;
-  }
-
-  private addRules(schema: JsonObject, merged: Merged): void {
-    const inRule = (held: Located): Json => {
-      if (!isObject(held.value)) return held.value;
-      const rule = this.schema([held]);
-      // A type that is only implied would change what the test says of other values.
-      if (held.value.type === undefined && held.value.$ref === undefined) delete rule.type;
-      return rule;
-    };
-    const ruleOf = (name: string, held: Located): Json => {
-      if (Array.isArray(held.value)) return members(held).map(([, part]) => this.schema([part]));
-      if (KEYWORDS.get(name)?.holds !== "schema-map") return inRule(held);
-      return Object.fromEntries(members(held).map(([key, part]) => [key, inRule(part)]));
-    };
-    for (const part of merged.parts) {
-      const rules = RULES.flatMap((name) => {
-        const held = member(part, name);
-        return held && (name !== "items" || Array.isArray(held.value)) ? [[name, ruleOf(name, held)]] : [];
-      });
-      if (rules.length > 0) addAll(schema, [Object.fromEntries(rules)]);
-    }
-    const presence = merged.unions.filter(({ list }) => isPresenceRule(list));
-    addAll(
-      schema,
-      presence.map(({ list }) => ({ [pointerKeys(list.at.pointer).at(-1) as string]: list.value })),
-    );
   }
 }
 

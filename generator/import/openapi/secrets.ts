@@ -17,9 +17,10 @@ export function isSecret(name: string, field: Merged, siblings: Iterable<string>
   const type = typeOf(field);
   if (type === "boolean" || type === "object" || listedValues(field)) return false;
   const words = wordsOf(name).join(" ");
-  if (SECRET.test(words)) return true;
+  const prose = String(said(field, "description") ?? "");
+  if (SECRET.test(words) || /^(an?|the) connection string\b/i.test(prose)) return true;
   if (words === "number") return [...siblings].some((sibling) => OF_A_CARD.test(sibling));
   const mayOpen =
     words === "token" || (said(field, "writeOnly") === true && /\b(token|key|pin|code)$/.test(words));
-  return mayOpen && type !== "integer" && !MARKS_A_PLACE.test(String(said(field, "description") ?? ""));
+  return mayOpen && type !== "integer" && !MARKS_A_PLACE.test(prose);
 }

@@ -1,6 +1,7 @@
 import { childOf, type JsonObject } from "../../../runtime/core/json.js";
 import type { Finding } from "../../diagnostics/diagnostic.js";
 import { placeIn, warning } from "../../diagnostics/finding.js";
+import { dropped } from "../repair.js";
 import type { CompletedTool, ListedTool, Located } from "../tool-list.js";
 import { bodyOf } from "./body.js";
 import { type Description, member, members, textAt } from "./description.js";
@@ -80,7 +81,7 @@ export class Tools {
     const { schema, bindings, isKeyed, findings } = inputOf(operation, fields, inputs);
     const input = inputs.document(schema);
     const { schemas, accept, attachments } = successOf(description, root, operation);
-    const output = attachments ? undefined : this.outputOf(schemas);
+    const output = attachments ? undefined : this.outputOf(schemas, findings);
     const errors = errorsOf(description, operation);
     const hasBodyFields = fields.some((field) => field.in === "body" || field.in === "whole-body");
     const contentType =
@@ -126,8 +127,10 @@ export class Tools {
     return { tool, findings, resend: isKeyed, restate };
   }
 
-  private outputOf(answers: readonly Located[]): JsonObject | undefined {
-    const [first, ...others] = answers.map((schema) => this.outputs.output([schema]));
+  private outputOf(answers: readonly Located[], findings: Finding[]): JsonObject | undefined {
+    const made = attempt(() => answers.map((schema) => this.outputs.output([schema])));
+    if (!Array.isArray(made)) findings.push(dropped("output", made));
+    const [first, ...others] = Array.isArray(made) ? made : [];
     if (!first || Object.keys(first).length === 0) return undefined;
     return this.outputs.document(others.length > 0 ? { anyOf: [first, ...others] } : first);
   }
