@@ -110,6 +110,6 @@ function inputProse(merged: Merged): string {
     allowed?.length !== 1 &&
     !/default/i.test(prose)
   )
-    notes.push(`Default: ${fallback}.`);
+    notes.push(`Default: ${fallback.replace(/^"([^`\\]*)"$/, "`$1`")}.`);
   return notes.filter(Boolean).join(" ");
 }

@@ -39,12 +39,13 @@ export class Schemas {
   private readonly outline: Outline;
   private readonly definitions: JsonObject[] = [];
   private readonly defined = new Map<string, Definition>();
-  /** By key, what the schemas around the current one are being made from. */
-  private readonly unfinished = new Map<string, Merged>();
+  /** By key, the bases of the schemas around the current one, up to the nearest that is shared: there any cycle ends. */
+  private unfinished = new Map<string, Merged>();
   private readonly sources = new WeakMap<JsonObject, Merged>();
   private readonly faults = new WeakMap<JsonObject, Finding>();
   /** How many schemas the document in the making has. */
   private made = 0;
+  private nesting = 0;
 
   constructor(
     readonly merger: Merger,
@@ -80,13 +81,12 @@ export class Schemas {
     const merged = this.merger.merge(schemas);
     if (merged.fault) return this.failed(merged.fault);
     if (merged.refusesAll) return { not: {} };
-    const limit =
-      this.unfinished.size > MAX_BUILD_DEPTH ? "chain" : ++this.made > MAX_SCHEMA_NODES && "nodes";
+    const limit = this.nesting > MAX_BUILD_DEPTH ? "chain" : ++this.made > MAX_SCHEMA_NODES && "nodes";
     if (limit) {
       // What is half made, or refers to that, must not reach the next tool.
       this.defined.clear();
       this.unfinished.clear();
-      this.made = 0;
+      this.made = this.nesting = 0;
       throw new Unimportable(
         new LimitExceeded(limit, schemas[0]?.at ?? placeIn(this.merger.description.file)).finding,
       );
@@ -100,9 +100,13 @@ export class Schemas {
     const isStarted = this.defined.has(key) || this.unfinished.has(key);
     if (origin && (shared || isStarted)) this.define(key, origin, basis, depth);
     if (!isStarted) {
-      this.unfinished.set(key, basis);
+      const around = this.unfinished;
+      this.unfinished = shared ? new Map() : around.set(key, basis);
+      this.nesting++;
       const built = this.build(basis, depth);
-      this.unfinished.delete(key);
+      this.nesting--;
+      around.delete(key);
+      this.unfinished = around;
       const definition = this.defined.get(key);
       if (!definition) return built;
       definition.holder[definition.name] = built;
@@ -203,11 +207,13 @@ export class Schemas {
 
   private branch({ schemas, tag }: Branch, depth: number): JsonObject {
     const schema = this.schema(schemas, depth);
-    if (!tag || this.role === "output") return schema;
+    if (!tag || this.role === "output" || this.hides(this.merger.merge(schemas).fields.get(tag.name) ?? []))
+      return schema;
+    schema.required = [...new Set([...((schema.required ?? []) as string[]), tag.name])];
+    if (!tag.values) return schema;
     const properties = isObject(schema.properties) ? schema.properties : {};
     setOwn(properties, tag.name, { ...(childOf(properties, tag.name) as JsonObject), enum: tag.values });
-    const required = [...new Set([...((schema.required ?? []) as string[]), tag.name])];
-    return Object.assign(schema, { properties, required });
+    return Object.assign(schema, { properties });
   }
 
   private addFields(schema: JsonObject, merged: Merged, depth: number): void {

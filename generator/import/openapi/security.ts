@@ -74,11 +74,14 @@ export class Security {
       );
       return schemes.length > 0 && schemes.every(Boolean) ? [{ schemes: schemes as Scheme[], scopes }] : [];
     });
+    // Beside a declared scheme, such a parameter may as well be the key that the operation acts on.
+    const isKey = ({ name, in: place, required }: Parameter): boolean =>
+      KEY_PARAMETER.test(name) &&
+      (place === "header"
+        ? required || ways.length === 0
+        : place === "query" && /key/i.test(name) && ways.length === 0);
     const keys = operation.parameters
-      .filter(
-        ({ name, in: place }) =>
-          KEY_PARAMETER.test(name) && (place === "header" || (place === "query" && /key/i.test(name))),
-      )
+      .filter(isKey)
       .map(({ name, in: place }): Scheme => ({ id: name, kind: "key", in: place, name }));
     const all = ways.length > 0 ? ways : keys.length > 0 ? [{ schemes: [], scopes: [] }] : [];
     return all.map(({ schemes: named, scopes }) => {

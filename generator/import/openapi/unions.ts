@@ -8,8 +8,8 @@ import { listedValues, type Merged, type Merger, said } from "./merge.js";
 /** One of the shapes that a value may take. */
 export interface Branch {
   schemas: Located[];
-  /** The discriminator's property and its values, where the branch does not say them itself. */
-  tag?: { name: string; values: Json[] };
+  /** The discriminator's property, which must be sent, and its values where the branch does not say them itself. */
+  tag?: { name: string; values?: Json[] };
 }
 
 /** What a description calls the schema at this place. */
@@ -85,8 +85,11 @@ export class Unions {
   private tagOf(holder: Located, branch: Located, target: Located | undefined): Branch["tag"] {
     // Swagger gives only the property's name.
     const name = textAt(member(holder, "discriminator"), "propertyName") || textAt(holder, "discriminator");
-    if (!name || !target) return undefined;
+    if (!name) return undefined;
     const merged = this.merger.merge([branch]);
+    // Pydantic leaves a discriminator that has a default out of `required`.
+    const untold = merged.fields.has(name) && !merged.required.has(name) ? { name } : undefined;
+    if (!target) return untold;
     const field = this.merger.merge(merged.fields.get(name) ?? []);
     const allowed = listedValues(field);
     const mapped = this.mappingOf(holder).flatMap((entry) =>
@@ -99,8 +102,8 @@ export class Unions {
     // With no mapping, the schema's name is often not what the API takes, so it must be a listed value or a subtype's.
     const values = mapped.length > 0 ? mapped : allowed || branch === target ? [implied] : [];
     const isText = (said(field, "type") ?? "string") === "string";
-    if (values.length === 0 || !isText || allowed?.length === 1) return undefined;
-    return !allowed || values.every((value) => allowed.includes(value)) ? { name, values } : undefined;
+    if (values.length === 0 || !isText || allowed?.length === 1) return untold;
+    return !allowed || values.every((value) => allowed.includes(value)) ? { name, values } : untold;
   }
 
   private mappingOf(holder: Located): { value: string; target: Located }[] {

@@ -68,7 +68,7 @@ test("another server is another backend, which gets no credentials that it does 
     "shop",
     "shop_upload",
   ]);
-  expect(await checkImports({ root })).toMatchObject({ diagnostics: [], tools: { length: 3 } });
+  expect(await checkImports({ root })).toMatchObject({ ok: true, tools: { length: 3 } });
 });
 
 test.each([

@@ -119,3 +119,22 @@ describe("a further import", () => {
     expect((await checkImports({ root })).ok).toBe(false);
   });
 });
+
+test("a byte order mark, CRLF and anchors give the same contract", async () => {
+  const yaml = [
+    "openapi: 3.0.0",
+    "x-text: &text { type: string }",
+    "paths:",
+    "  /a:",
+    "    get:",
+    "      description: |",
+    "        Find it. Sorted by:",
+    "        - name",
+    "        - age",
+    "      parameters: [{ name: q, in: query, schema: { <<: *text } }]",
+  ];
+  const saved = await imported(`\ufeff${yaml.join("\r\n")}`, { file: "api.yml" });
+  const clean = await imported(yaml.join("\n").replace("<<: *text", "type: string"), { file: "api.yml" });
+  expect(saved.contract("get_a")).toEqual(clean.contract("get_a"));
+  expect(clean.contract("get_a").purpose).toBe("Find it. Sorted by: name; age.");
+});

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { bindContext } from "../../../generator/import/context-fields.js";
 import { api, imported, json, object, operation, ref, text } from "./support.js";
 
 const parameter = (name, place, schema = text, more = {}) => ({ name, in: place, schema, ...more });
@@ -247,6 +248,16 @@ describe("--context", () => {
       object({ sum: text }),
       { account: { from: "context.account" }, body_account: { name: "account", from: "context.account" } },
     ]);
+  });
+
+  test("works for a tool of an MCP server, in each branch of its input", () => {
+    const branch = (name) => object({ account: text, [name]: text }, { required: ["account"] });
+    const contract = { backend: { name: "crm", tool: "find" }, input: { anyOf: [branch("a"), branch("b")] } };
+    expect(bindContext(contract, ["account"], {})).toBeUndefined();
+    expect(contract).toEqual({
+      backend: { name: "crm", tool: "find", fields: { account: { from: "context.account" } } },
+      input: { anyOf: [object({ a: text }), object({ b: text })] },
+    });
   });
 
   test("refuses a name that no tool has", async () => {

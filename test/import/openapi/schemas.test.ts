@@ -46,7 +46,7 @@ test("the server's default and an unknown format are said in prose", async () =>
   const { input } = await taking({ ...text, description: "The zone", default: "UTC", format: "timezone" });
   expect(input.properties.field).toEqual({
     ...text,
-    description: 'The zone. Format: timezone. Default: "UTC".',
+    description: "The zone. Format: timezone. Default: `UTC`.",
   });
 });
 
@@ -131,6 +131,13 @@ test.each([
     [{ kind: "dog", lives: "9" }, { kind: "cow" }],
   ],
   [
+    "a discriminator with a default",
+    { oneOf: [ref("A"), ref("B")], discriminator: { propertyName: "kind" } },
+    { A: object({ kind: { const: "a", default: "a" } }), B: object({ kind: { const: "b", default: "b" } }) },
+    [{ kind: "b" }],
+    [{}],
+  ],
+  [
     "subtypes",
     ref("Pet"),
     { Pet, Cat, Dog },
@@ -201,5 +208,14 @@ test("a schema that doubles at each level is refused, and the other operations a
   expect([names, diagnostics]).toMatchObject([
     ["get_a"],
     [{ message: expect.stringMatching(/^create_a was not imported.*20000 parts/) }],
+  ]);
+});
+
+test("a recursive schema is one shared file", async () => {
+  const Tree = object({ kids: { type: "array", items: ref("Tree") } });
+  const { files, input } = await operation("POST /a", { requestBody: json(ref("Tree")) }, { Tree });
+  expect(input.properties.kids.items).toEqual({ $ref: "../_shop/input/Tree.yaml" });
+  expect(Object.keys(files).filter((path) => path.includes("_shop"))).toEqual([
+    "contracts/_shop/input/Tree.yaml",
   ]);
 });
