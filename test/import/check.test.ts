@@ -184,7 +184,7 @@ describe("choosing what to import", () => {
   test("a name that the source lacks is refused, with the nearest", () => {
     const root = tempProject({ "api.json": api() });
     const { status, stderr } = toolc(root, ["import", "api.json", "--only", "listOrders,createRefnd"]);
-    expect([status, stderr]).toEqual([2, expect.stringContaining("createRefund")]);
+    expect([status, stderr]).toEqual([2, expect.stringContaining("create_refund")]);
   });
 
   test("the backend joins toolc.yaml, whose comments and line endings stay", async () => {
