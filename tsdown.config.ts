@@ -10,6 +10,7 @@ const modules = {
   entry: {
     cli: "generator/cli/main.ts",
     index: "generator/index.ts",
+    "inspect-module": "generator/import/module/inspect-module.ts",
     runtime: "runtime/index.ts",
     testing: "runtime/testing/index.ts",
     ledger: "runtime/ledger/index.ts",
@@ -18,6 +19,7 @@ const modules = {
     mcp: "runtime/mcp/index.ts",
     http: "runtime/http/index.ts",
     "mcp-client": "runtime/mcp-client/index.ts",
+    wrap: "runtime/wrap/index.ts",
     ai: "runtime/ai/index.ts",
     agents: "runtime/agents/index.ts",
     langchain: "runtime/langchain/index.ts",
@@ -49,7 +51,7 @@ const modules = {
 } satisfies UserConfig;
 
 // For jest, which cannot require an ES module. Node and bundlers take the build above even for `require`.
-const { cli: _cli, index: _index, ...runtime } = modules.entry;
+const { cli: _cli, index: _index, "inspect-module": _inspect, ...runtime } = modules.entry;
 const commonJs: UserConfig = {
   ...modules,
   entry: runtime,

@@ -1,12 +1,12 @@
-import { Node, type ObjectLiteralExpression, type SourceFile, SyntaxKind } from "ts-morph";
+import { type ObjectLiteralExpression, type SourceFile, SyntaxKind } from "ts-morph";
 import type { ConverterName } from "../../runtime/core/executor.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { placeIn, warning } from "../diagnostics/finding.js";
 import { propertyKey, stringLiteral } from "../emit/literal.js";
 import type { ToolSummary } from "../emit/summary.js";
 import { type Insertion, insertMembers, withInsertions } from "./add-entries.js";
-import type { ExecutorFolder, ExecutorUpdate } from "./folder.js";
-import { findRegistry, objectBehind } from "./registry.js";
+import { type ExecutorFolder, type ExecutorUpdate, FUNCTIONS } from "./folder.js";
+import { findRegistry, heldBy, objectBehind } from "./registry.js";
 import { mentionsConverter } from "./screen.js";
 import { keyOf, ParsedFiles, pathOf, toolTypeOf } from "./syntax.js";
 
@@ -62,19 +62,14 @@ export function addConverters(
   return { texts: new Map([...earlier.texts, ...edited]), reports };
 }
 
-function heldBy(member: Node | undefined): Node | undefined {
-  if (Node.isShorthandPropertyAssignment(member)) return member.getNameNode();
-  return Node.isPropertyAssignment(member) ? member.getInitializer() : undefined;
-}
-
-/** The object with a `run` inside something that is given the tool's executor type. */
+/** The object with an executor's function inside something that is given the tool's executor type. */
 function typedExecutor(files: ParsedFiles, { names }: ToolSummary): ObjectLiteralExpression | undefined {
   return files
     .where(new RegExp(`${names.type}Executor`))
     .flatMap((file) => file.getDescendantsOfKind(SyntaxKind.ObjectLiteralExpression))
     .find(
       (object) =>
-        object.getProperties().some((member) => keyOf(member) === "run") &&
+        object.getProperties().some((member) => FUNCTIONS.test(keyOf(member) ?? "")) &&
         object.getAncestors().some((ancestor) => toolTypeOf(ancestor) === names.type),
     );
 }

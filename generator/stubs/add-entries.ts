@@ -14,6 +14,8 @@ export interface NewEntry {
 export interface Insertion {
   at: number;
   text: string;
+  /** The text replaces all up to here. */
+  end?: number;
 }
 
 /** The text of the registry's file with these entries and their imports. All that was there stays as it was. */
@@ -46,8 +48,8 @@ export function withInsertions(files: ParsedFiles, file: SourceFile, insertions:
   const original = files.texts.get(pathOf(file)) as string;
   const newline = original.includes("\r\n") ? "\r\n" : "\n";
   let text = file.getFullText();
-  for (const { at, text: added } of insertions.reverse().sort((a, b) => b.at - a.at)) {
-    text = text.slice(0, at) + added.replaceAll("\n", newline) + text.slice(at);
+  for (const { at, text: added, end = at } of insertions.reverse().sort((a, b) => b.at - a.at)) {
+    text = text.slice(0, at) + added.replaceAll("\n", newline) + text.slice(end);
   }
   return original.startsWith(BOM) ? BOM + text : text;
 }

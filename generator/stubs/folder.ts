@@ -1,24 +1,32 @@
 import { posix } from "node:path";
 import type { ExtensionChoice } from "../config/conventions.js";
 import type { Diagnostic, Finding } from "../diagnostics/diagnostic.js";
+import { stringLiteral } from "../emit/literal.js";
 import { extensionOf, specifierOf } from "../emit/specifier.js";
 import type { ToolSummary } from "../emit/summary.js";
+import { foldCase } from "../ir/check-versions.js";
 
 export const INDEX_FILE = "index.ts";
 export const CONTEXT_FILE = "context.ts";
+/** What an executor may have. */
+export const FUNCTIONS = /\b(run|check|reconcile)\b/;
 
-/** The user's executors as they stand, and what the contracts now ask of them. */
-export interface ExecutorFolder {
+/** Where the user's executors are, and how they import. */
+export interface ExecutorPlace {
   /** Project-relative, as is `generated`. */
   path: string;
   generated: string;
   generatedPackage?: string;
   /** Of relative imports. Absent where the project does not say: the files then keep their own. */
   imports?: ExtensionChoice;
-  /** Whether there is a file of any kind at a path from the folder. */
-  exists: (path: string) => boolean;
   /** The text of each source file, by its path inside the folder. */
   files: Map<string, string>;
+}
+
+/** The user's executors as they stand, and what the contracts now ask of them. */
+export interface ExecutorFolder extends ExecutorPlace {
+  /** Whether there is a file of any kind at a path from the folder. */
+  exists: (path: string) => boolean;
   tools: ToolSummary[];
   /** The tools that the previous output lacked. Empty where there was none to compare with. */
   added: Set<string>;
@@ -34,12 +42,26 @@ export interface ExecutorUpdate {
   reports: (Finding | Diagnostic)[];
 }
 
-export function stubPath({ names }: ToolSummary): string {
+export type NamedTool = Pick<ToolSummary, "name" | "names">;
+
+export function stubPath({ names }: NamedTool): string {
   return `${names.stem}.ts`;
 }
 
+/** Steps around a file that is no executor, such as db.ts for a tool called db. `occupied` has its case folded. */
+export function freeStubPath(tool: NamedTool, occupied: ReadonlySet<string>): string {
+  let path = stubPath(tool);
+  while (occupied.has(foldCase(path))) path = path.replace(/\.ts$/, "_.ts");
+  return path;
+}
+
+/** The message of the error that a stub throws. */
+export function unfilledMessage({ name }: NamedTool): string {
+  return stringLiteral(`The executor of ${name} has not been written yet.`);
+}
+
 /** The generated index, by its path from the executors' folder. */
-export function generatedIndex({ path, generated }: ExecutorFolder): string {
+export function generatedIndex({ path, generated }: ExecutorPlace): string {
   return posix.relative(`/${path}`, `/${generated}/index.ts`);
 }
 
@@ -89,7 +111,7 @@ function targetOf(folder: ExecutorFolder, importer: string, specifier: string): 
 }
 
 /** The start of the name of each type such as `GetOrderExecutor` that a text takes from generated code. */
-export function executorTypesIn(text: string, { generated, generatedPackage }: ExecutorFolder): string[] {
+export function executorTypesIn(text: string, { generated, generatedPackage }: ExecutorPlace): string[] {
   const folderName = generated.split("/").at(-1) as string;
   return [...text.matchAll(/\bimport\b[^{};]*\{([^{}]*)\}\s*from\s*["']([^"']*)["']/g)]
     .filter(([, , specifier]) => specifier === generatedPackage || specifier?.split("/").includes(folderName))
@@ -97,6 +119,24 @@ export function executorTypesIn(text: string, { generated, generatedPackage }: E
       ([, names]) =>
         names?.match(/(?<!\p{ID_Continue})\p{ID_Continue}+(?=Executor(?!\p{ID_Continue}))/gu) ?? [],
     );
+}
+
+/** For each tool's type, the files that import its executor type. */
+export function usersOfTypes(folder: ExecutorPlace): Map<string, string[]> {
+  const users = new Map<string, string[]>();
+  for (const [path, text] of folder.files) {
+    for (const type of executorTypesIn(text, folder)) users.set(type, [...(users.get(type) ?? []), path]);
+  }
+  return users;
+}
+
+/** The files that may hold a tool's executor: those that import its type, and its stub's if that looks like one. */
+export function executorFilesIn(folder: ExecutorPlace): (tool: NamedTool) => string[] {
+  const users = usersOfTypes(folder);
+  return (tool) => {
+    const own = FUNCTIONS.test(folder.files.get(stubPath(tool)) ?? "") ? [stubPath(tool)] : [];
+    return [...new Set([...own, ...(users.get(tool.names.type) ?? [])])];
+  };
 }
 
 /** Whether a text holds a name whole, not as part of a longer one. Indexed, as it is asked of every tool. */

@@ -4,7 +4,13 @@ import { needsExecutor } from "../emit/summary.js";
 import type { FileChange } from "../write/change.js";
 import { type ExecutorFolder, type ExecutorUpdate, stubPath } from "./folder.js";
 import { defaultContext, renderFrame, renderStub } from "./render.js";
-import { mayHaveStaleImports, mayLackConverters, mayNeedListing, suspectFiles } from "./screen.js";
+import {
+  mayHaveStaleImports,
+  mayLackConverters,
+  mayMismatchBackend,
+  mayNeedListing,
+  suspectFiles,
+} from "./screen.js";
 
 /** What the contracts newly need of the user's executors, and what there no longer matches them. */
 export async function planExecutors(
@@ -13,7 +19,7 @@ export async function planExecutors(
   const suited = await withSuitedImports(folder);
   const current = { ...folder, files: new Map([...folder.files, ...suited]) };
   const listed = folder.files.size === 0 ? start(folder) : await update(current);
-  const { texts, reports } = await withConverters(current, listed);
+  const { texts, reports } = await withConverters(current, await withBackends(current, listed));
   const changes = [...new Map([...suited, ...texts])].map(([path, after]) => ({
     folder: folder.path,
     path,
@@ -65,6 +71,13 @@ async function update(folder: ExecutorFolder): Promise<ExecutorUpdate> {
   if (suspects.length === 0 && !mayNeedListing(folder)) return { texts: new Map(), reports: [] };
   const { reconcile } = await import("./reconcile.js");
   return reconcile(folder, suspects);
+}
+
+async function withBackends(folder: ExecutorFolder, listed: ExecutorUpdate): Promise<ExecutorUpdate> {
+  const tools = mayMismatchBackend(folder, listed.texts);
+  if (tools.length === 0) return listed;
+  const { matchBackends } = await import("./match-backends.js");
+  return matchBackends(folder, tools, listed);
 }
 
 async function withConverters(folder: ExecutorFolder, listed: ExecutorUpdate): Promise<ExecutorUpdate> {

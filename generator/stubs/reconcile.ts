@@ -7,15 +7,19 @@ import { addEntries, type NewEntry } from "./add-entries.js";
 import {
   type ExecutorFolder,
   type ExecutorUpdate,
-  executorTypesIn,
+  executorFilesIn,
+  FUNCTIONS,
+  freeStubPath,
   INDEX_FILE,
   importedPath,
   mentionsIn,
   stubPath,
+  usersOfTypes,
 } from "./folder.js";
 import { findMismatches } from "./mismatches.js";
 import { findContext, findRegistry, type Registry } from "./registry.js";
 import { renderFrame, renderStub } from "./render.js";
+import { unusedTest } from "./screen.js";
 import { ParsedFiles, pathOf, toolTypeOf } from "./syntax.js";
 
 /** Reads the user's files, adds the stubs and entries that they lack, and reports what no longer matches. */
@@ -38,26 +42,34 @@ export function reconcile(folder: ExecutorFolder, suspects: string[]): ExecutorU
 
   const context = findContext(files);
   const writeStub = (tool: ToolSummary): NewEntry => {
-    let path = stubPath(tool);
-    // A file of that name which is no executor, such as db.ts for a tool called db, is stepped around.
-    while (occupied.has(foldCase(path))) path = path.replace(/\.ts$/, "_.ts");
+    const path = freeStubPath(tool, occupied);
     create(path, renderStub(folder, tool, context));
     return { tool: tool.name, path, variable: tool.names.variable };
   };
 
   const users = usersOfTypes(folder);
+  const filesOf = executorFilesIn(folder);
+  const isUnused = unusedTest(folder);
   const lost = lostFiles(files, registry);
   const isUnlisted = unlistedTest(folder, registry);
   const editable = registry && files.isEditable(registry.object.getSourceFile()) ? registry : undefined;
   const entries: NewEntry[] = [];
   for (const tool of folder.tools) {
     const typedFiles = users.get(tool.names.type) ?? [];
+    // The gateway would not miss such an executor, and would run the backend without its `check`.
+    const [optional] = needsExecutor(tool) ? [] : filesOf(tool);
     if (!isUnlisted(tool)) {
       if (typedFiles.length === 0 && lost.has(stubPath(tool))) writeStub(tool);
+      if (optional && isUnused(optional) && !registry?.entries.has(tool.name))
+        reports.push(notListed(folder, tool, optional));
       continue;
     }
     const found = findExecutor(files, tool, [stubPath(tool), ...typedFiles]);
-    if (!found && typedFiles.length === 0 && !needsExecutor(tool)) continue;
+    if (!found && !needsExecutor(tool)) {
+      if (optional && (isUnused(optional) || typedFiles.length > 0))
+        reports.push(notListed(folder, tool, optional));
+      continue;
+    }
     const entry = found ?? (typedFiles.length === 0 ? writeStub(tool) : undefined);
     if (editable && entry) entries.push(entry);
     else reports.push(notListed(folder, tool, entry?.path ?? (typedFiles[0] as string)));
@@ -79,15 +91,6 @@ function unlistedTest(
   return ({ name }) => folder.added.has(name) && !mentions(name);
 }
 
-/** For each tool's type, the files that import its executor type. */
-function usersOfTypes(folder: ExecutorFolder): Map<string, string[]> {
-  const users = new Map<string, string[]>();
-  for (const [path, text] of folder.files) {
-    for (const type of executorTypesIn(text, folder)) users.set(type, [...(users.get(type) ?? []), path]);
-  }
-  return users;
-}
-
 /** The files that the registry imports and that are not there. Deleting a stub is how to get a fresh one. */
 function lostFiles(files: ParsedFiles, registry: Registry | undefined): Set<string> {
   const file = registry?.object.getSourceFile();
@@ -99,7 +102,7 @@ function lostFiles(files: ParsedFiles, registry: Registry | undefined): Set<stri
   return new Set(dangling.map((specifier) => `${importedPath(pathOf(file), specifier)}.ts`));
 }
 
-/** An export that has the tool's executor type, or else the stub's name and a `run`. */
+/** An export that has the tool's executor type, or else the stub's name and an executor's function. */
 function findExecutor(
   files: ParsedFiles,
   { name, names }: ToolSummary,
@@ -112,7 +115,7 @@ function findExecutor(
   const found =
     exported.find((one) =>
       [one, one.getInitializer()].some((node) => node && toolTypeOf(node) === names.type),
-    ) ?? exported.find((one) => one.getName() === names.variable && /\brun\b/.test(one.getText()));
+    ) ?? exported.find((one) => one.getName() === names.variable && FUNCTIONS.test(one.getText()));
   return found && { tool: name, path: pathOf(found.getSourceFile()), variable: found.getName() };
 }
 

@@ -43,6 +43,12 @@ function findObject(files: ParsedFiles): ObjectLiteralExpression | undefined {
   return objectBehind(files, typed);
 }
 
+/** The value of a member of an object literal. */
+export function heldBy(member: Node | undefined): Node | undefined {
+  if (Node.isShorthandPropertyAssignment(member)) return member.getNameNode();
+  return Node.isPropertyAssignment(member) ? member.getInitializer() : undefined;
+}
+
 /** Looks through names, casts, wrapping calls and a function's `return`. */
 export function objectBehind(
   files: ParsedFiles,

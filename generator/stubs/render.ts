@@ -4,7 +4,15 @@ import renderIndex from "../../templates/executors-index.ts.hbs";
 import { propertyKey, stringLiteral } from "../emit/literal.js";
 import { specifierOf } from "../emit/specifier.js";
 import type { ToolSummary } from "../emit/summary.js";
-import { CONTEXT_FILE, type ExecutorFolder, generatedIndex, INDEX_FILE, stubPath } from "./folder.js";
+import {
+  CONTEXT_FILE,
+  type ExecutorPlace,
+  generatedIndex,
+  INDEX_FILE,
+  type NamedTool,
+  stubPath,
+  unfilledMessage,
+} from "./folder.js";
 
 /** Where a stub finds the application's context type. */
 export interface ContextImport {
@@ -12,12 +20,12 @@ export interface ContextImport {
   specifier: string;
 }
 
-export function defaultContext(folder: ExecutorFolder): ContextImport {
+export function defaultContext(folder: ExecutorPlace): ContextImport {
   return { name: "Context", specifier: importOf(folder, CONTEXT_FILE) };
 }
 
 /** How a file at the top of the folder imports another. */
-export function importOf({ imports }: ExecutorFolder, path: string): string {
+export function importOf({ imports }: ExecutorPlace, path: string): string {
   return specifierOf(INDEX_FILE, path, imports?.extension ?? "js");
 }
 
@@ -26,12 +34,12 @@ export function entryOf(toolName: string, variable: string): string {
   return toolName === variable ? variable : `${propertyKey(toolName)}: ${variable}`;
 }
 
-function generatedSpecifier(folder: ExecutorFolder): string {
+export function generatedSpecifier(folder: ExecutorPlace): string {
   return stringLiteral(folder.generatedPackage ?? importOf(folder, generatedIndex(folder)));
 }
 
 export function renderStub(
-  folder: ExecutorFolder,
+  folder: ExecutorPlace,
   tool: ToolSummary,
   context: ContextImport | undefined,
 ): string {
@@ -44,12 +52,12 @@ export function renderStub(
       specifier: stringLiteral(context.specifier),
     },
     contextArgument: context ? "<Context>" : "",
-    unfilled: stringLiteral(`The executor of ${tool.name} has not been written yet.`),
+    unfilled: !tool.backend && unfilledMessage(tool),
   });
 }
 
 /** The index, listing `tools`, and the file that declares the context type. */
-export function renderFrame(folder: ExecutorFolder, tools: ToolSummary[]): [path: string, text: string][] {
+export function renderFrame(folder: ExecutorPlace, tools: NamedTool[]): [path: string, text: string][] {
   const index = renderIndex({
     generated: generatedSpecifier(folder),
     context: stringLiteral(defaultContext(folder).specifier),

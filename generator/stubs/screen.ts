@@ -1,34 +1,67 @@
 import type { ConverterName } from "../../runtime/core/executor.js";
 import { needsExecutor, type ToolSummary, toolPath } from "../emit/summary.js";
 import {
+  candidatesOf,
   type ExecutorFolder,
+  executorFilesIn,
   executorTypesIn,
   INDEX_FILE,
   mentionsIn,
   stubPath,
   suitedImport,
+  unfilledMessage,
 } from "./folder.js";
 
 // Parsing costs more than the rest of a small build. These searches of the text decide only whether
 // it is worth doing: nothing is edited or reported on their word.
 
 /** Whether a tool may lack its entry or its file, or an entry its tool. */
-export function mayNeedListing({ files, tools, toolsDiffer }: ExecutorFolder): boolean {
-  if (toolsDiffer) return true;
+export function mayNeedListing(folder: ExecutorFolder): boolean {
+  const { files, tools, toolsDiffer } = folder;
   const index = files.get(INDEX_FILE);
+  // An empty object has no entry that could have lost its tool.
+  if (toolsDiffer && !/\bexecutors\b[^=\n]*=\s*\{\s*\}/.test(index ?? "")) return true;
   const isInOnePlace = index !== undefined && !/\.\.\.|\bexport\s*[{*]/.test(index);
   const mentions = mentionsIn(
-    isInOnePlace ? index.replace(/^import\b.*/gm, "") : [...files.values()].join("\n"),
+    isInOnePlace ? index.replace(/^(import\b|\s*\/\/).*/gm, "") : [...files.values()].join("\n"),
   );
   const hasLostItsFile = (tool: ToolSummary): boolean =>
     !files.has(stubPath(tool)) && new RegExp(`["']\\./${tool.names.stem}(\\.[jt]s)?["']`).test(index ?? "");
   const hasRegistry = index !== undefined || mentions("Executors") || mentions("executors");
-  return (
-    !hasRegistry ||
-    tools.some((tool) =>
-      mentions(tool.name) ? hasLostItsFile(tool) : needsExecutor(tool) || files.has(stubPath(tool)),
-    )
+  const filesOf = executorFilesIn(folder);
+  const isUnused = unusedTest(folder);
+  const mayLackEntry = (tool: ToolSummary): boolean => {
+    if (!mentions(tool.name)) return needsExecutor(tool) || filesOf(tool).length > 0;
+    // An executor's own file may be all that mentions its tool.
+    return hasLostItsFile(tool) || (!needsExecutor(tool) && filesOf(tool).some(isUnused));
+  };
+  return !hasRegistry || tools.some(mayLackEntry);
+}
+
+/** Whether no file of the folder imports this one. */
+export function unusedTest({ files }: ExecutorFolder): (path: string) => boolean {
+  const imported = [...files].flatMap(([path, text]) =>
+    [...text.matchAll(/\b(?:from|import\(|require\()\s*["']([^"']*)/g)].flatMap(([, specifier = ""]) =>
+      candidatesOf(path, specifier),
+    ),
   );
+  const used = new Set([INDEX_FILE, ...imported]);
+  return (path) => !used.has(path);
+}
+
+/** The tools that may have gained a backend while their stub still throws, or lost it and have no `run`. */
+export function mayMismatchBackend(folder: ExecutorFolder, written: Map<string, string>): ToolSummary[] {
+  const files = new Map([...folder.files, ...written]);
+  const filesOf = executorFilesIn({ ...folder, files });
+  const unfilled = [...files.values()]
+    .flatMap((text) => text.match(/.*has not been written yet.*/g) ?? [])
+    .join();
+  return folder.tools.filter((tool) => {
+    if (tool.backend) return unfilled.includes(unfilledMessage(tool).slice(1, -1));
+    const hasRun = (path: string): boolean => /\brun\s*[(:,}]|toolc\/wrap/.test(files.get(path) as string);
+    const own = filesOf(tool);
+    return folder.rewritten.has(toolPath(tool.names)) && !(own.length === 1 && own.every(hasRun));
+  });
 }
 
 /** Whether the index, whose imports toolc wrote, has them from a time of other settings. */
