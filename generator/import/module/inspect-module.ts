@@ -18,7 +18,7 @@ async function inspect(path: string, importer: string): Promise<Inspection> {
   const isCommonJs = commonJs !== undefined && commonJs.exports === namespace.default;
   // A package's two builds keep their state apart, so it is loaded the way that the module loads it.
   const load: LoadPackage = async (specifier) =>
-    isCommonJs ? require(specifier) : import(import.meta.resolve(specifier, pathToFileURL(path)));
+    isCommonJs ? require(specifier) : import(import.meta.resolve(specifier, pathToFileURL(path).href));
   const asCommonJs = commonJs?.exports?.__esModule && importer === "commonjs";
   const exports = isCommonJs ? (asCommonJs ? commonJs.exports : { default: commonJs.exports }) : namespace;
 
@@ -33,7 +33,7 @@ async function inspect(path: string, importer: string): Promise<Inspection> {
       skipped.push({
         name: place.name,
         kind: "tool",
-        message: `Its schema could not be read: ${messageOf(thrown)}`,
+        message: `Its schema could not be read: ${messageOf(thrown).replace(/\.?$/, ".")}`,
         remedy: "Give it a schema that can be written as JSON Schema, or write its contract by hand.",
       });
     }

@@ -65,7 +65,10 @@ export async function connect(root) {
       principal: { id: "me" },
       context: { seen, ...context },
     });
-    const call = await task.call(tool, input, { id: "call_1", onProgress: (step) => progress.push(step) });
+    const call = await task.call(
+      { id: "call_1", name: tool, arguments: JSON.stringify(input) },
+      { onProgress: (step) => progress.push(step) },
+    );
     return { ...call, seen, errors, progress };
   };
 }
