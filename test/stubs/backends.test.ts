@@ -8,7 +8,7 @@ import { readText } from "../support/generated.js";
 import { contract, readFiles, tempProject, writeFiles } from "../support/project.js";
 
 const parsed = vi.spyOn(ParsedFiles.prototype, "get");
-beforeEach(() => parsed.mockClear());
+beforeEach(() => vi.clearAllMocks());
 
 const CONFIG = { tests: false, backends: { files: { command: "files" } } };
 const served = (name, fields) => contract(name, { backend: { name: "files", tool: name }, ...fields });

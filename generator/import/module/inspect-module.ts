@@ -46,7 +46,8 @@ function messageOf(thrown: unknown): string {
 }
 
 // A connection that fails in the background says nothing about the tools.
-process.on("uncaughtException", (thrown) => console.error(messageOf(thrown)));
+for (const event of ["uncaughtException", "unhandledRejection"])
+  process.on(event, (thrown) => console.error(messageOf(thrown)));
 
 // The module must not take these for its own arguments.
 const [path = "", answer = "", importer = ""] = process.argv.splice(2);

@@ -1,4 +1,4 @@
-import { beforeAll, describe, expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { readText } from "../../support/generated.js";
 import { connect, imported } from "./support.js";
 
@@ -58,12 +58,11 @@ export const agent = new Agent({
 });
 `;
 
-let project;
-let call;
-beforeAll(async () => {
-  project = imported({ "tools.ts": MODULE });
+const project = imported({ "tools.ts": MODULE });
+const call = await connect(project.root);
+
+it("imports every tool", () => {
   expect(project.diagnostics.filter(({ severity }) => severity === "error")).toEqual([]);
-  call = await connect(project.root);
 });
 
 describe("a strict schema", () => {

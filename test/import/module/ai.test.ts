@@ -1,4 +1,4 @@
-import { beforeAll, describe, expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { connect, imported } from "./support.js";
 
 const MODULE = `
@@ -79,12 +79,11 @@ export const tools = {
 };
 `;
 
-let project;
-let call;
-beforeAll(async () => {
-  project = imported({ "tools.ts": MODULE });
+const project = imported({ "tools.ts": MODULE });
+const call = await connect(project.root);
+
+it("imports every tool", () => {
   expect(project.diagnostics.filter(({ severity }) => severity === "error")).toEqual([]);
-  call = await connect(project.root);
 });
 
 describe.each(["pay4", "pay3"])("the Zod schema of %s", (name) => {

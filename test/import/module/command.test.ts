@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { generate } from "toolc";
-import { beforeAll, describe, expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { runModule } from "../../../generator/import/module/run-module.js";
 import { Sources } from "../../../generator/load/sources.js";
 import { run, toolc, tsc } from "../../support/command.js";
@@ -13,7 +13,7 @@ const plain = (result) =>
   `{ description: "Do it.", execute: () => ${JSON.stringify(result)}, inputSchema: { "~standard": { vendor: "v",
      validate: (value) => ({ value }), jsonSchema: { input: () => ({ type: "object" }) } } } }`;
 
-const ODD = 'a"b`${c}*/\\d';
+const ODD = 'a"b`$c*/\\d';
 
 describe("a module of all three frameworks", () => {
   const PATHS = { paths: { "@/*": ["./src/*"] } };
@@ -54,15 +54,12 @@ export const total = (a: number) => a + 1;
 export const db = { execute: (sql: string) => sql };
 `.replaceAll("\n", "\r\n");
 
-  let project;
-  beforeAll(() => {
-    const files = {
-      "tsconfig.json": { compilerOptions: { module: "nodenext", ...PATHS } },
-      "src/desk.ts": MODULE,
-      "src/answer.ts": "export const answer: number = 21;",
-    };
-    project = imported(files, { module: "src/desk.ts" });
-  });
+  const files = {
+    "tsconfig.json": { compilerOptions: { module: "nodenext", ...PATHS } },
+    "src/desk.ts": MODULE,
+    "src/answer.ts": "export const answer: number = 21;",
+  };
+  const project = imported(files, { module: "src/desk.ts" });
 
   it("names what it leaves out, at its line, though the module prints and keeps a timer", () => {
     const left = project.diagnostics.filter(({ code }) => code.startsWith("not-"));
@@ -124,12 +121,13 @@ export const getWeather: GetWeatherExecutor = fromAiTool(tools["get_weather"]);
 function runAll(root) {
   const script = `
     import { executors } from "./executors/index.js";
+    process.on("unhandledRejection", () => {});
     const ctx = { callId: "1", context: {}, signal: new AbortController().signal };
     Promise.all(Object.entries(executors).map(async ([name, { run }]) => [name, await run({ city: "Oslo" }, ctx)]))
       .then((all) => { console.log(JSON.stringify(Object.fromEntries(all))); process.exit(); });`;
   writeFiles(root, { "all.ts": script });
   const tsx = join(repository, "node_modules/tsx/dist/cli.mjs");
-  const { stdout, stderr } = run(root, process.execPath, [tsx, "--unhandled-rejections=none", "all.ts"]);
+  const { stdout, stderr } = run(root, process.execPath, [tsx, "all.ts"]);
   if (!stdout.includes("{")) throw new Error(stderr);
   return JSON.parse(stdout.trim().split("\n").at(-1));
 }

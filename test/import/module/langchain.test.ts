@@ -1,4 +1,4 @@
-import { beforeAll, expect, it } from "vitest";
+import { expect, it } from "vitest";
 import { connect, imported } from "./support.js";
 
 const MODULE = `
@@ -62,12 +62,11 @@ export default [
 ];
 `;
 
-let project;
-let call;
-beforeAll(async () => {
-  project = imported({ "tools.ts": MODULE });
+const project = imported({ "tools.ts": MODULE });
+const call = await connect(project.root);
+
+it("imports every tool", () => {
   expect(project.diagnostics.filter(({ severity }) => severity === "error")).toEqual([]);
-  call = await connect(project.root);
 });
 
 it.each(["pay4", "pay3"])("parses the input of %s once, and refuses what a refinement does", async (name) => {
