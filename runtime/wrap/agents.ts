@@ -3,14 +3,12 @@ import { isContentPart, textOfParts } from "./content.js";
 import { afterEffect, executorOf, refusal, requireMethod, type WrappedExecutor } from "./executor.js";
 import { problemsOf } from "./parse.js";
 
-type Exports<Name extends string> = Record<Name, unknown>;
-
 /** The SDK that made the tool. It is passed in, since another copy would not know the tool. */
 export interface AgentsSdk {
   /** The exports of `@openai/agents`. */
-  agents: Exports<keyof Agents>;
+  agents: Record<"Agent" | "RunContext", unknown>;
   /** Those of `@openai/agents-core/utils/internal`. Without them, input is parsed only as the tool runs. */
-  internal?: Exports<keyof Internal>;
+  internal?: Record<keyof Internal, unknown>;
 }
 
 interface Agents {
@@ -40,6 +38,8 @@ interface Invocation {
 
 interface FunctionTool {
   name: string;
+  invoke(context: object, input: string, details: object): Promise<unknown>;
+  timeoutMs?: number;
   timeoutBehavior?: string;
   isEnabled?(context: object, agent: object): Promise<boolean>;
   inputGuardrails?: Guardrail[];
@@ -115,9 +115,11 @@ function invoke(agents: Agents, call: Invocation): Promise<unknown> {
       threw ||= error.data?.tool_name !== undefined;
       setError(error);
     };
+    const { tool, runContext, input, details } = call;
     // A timeout, too, is by default answered with a text.
-    const tool = { ...call.tool, timeoutBehavior: "raise_exception" };
-    const output = await agents.invokeFunctionTool({ ...call, tool });
+    const output = await (tool.timeoutMs === undefined
+      ? tool.invoke(runContext, input, details)
+      : agents.invokeFunctionTool({ ...call, tool: { ...tool, timeoutBehavior: "raise_exception" } }));
     if (!threw) return output;
     throw new BackendError(
       "unclear",
@@ -125,9 +127,11 @@ function invoke(agents: Agents, call: Invocation): Promise<unknown> {
       { detail: typeof output === "string" ? adviceFree(output) : JSON.stringify(output) },
     );
   };
-  const inSpan = (): Promise<unknown> => agents.withCustomSpan(watched, { data: { name: call.tool.name } });
-  // A real trace would be sent to OpenAI, so none is started here.
-  return agents.getCurrentTrace() ? inSpan() : agents.withTrace(new agents.NoopTrace(), inSpan);
+  // A trace is sent to OpenAI, so none is started here.
+  const disabled = !agents.getCurrentTrace();
+  const inSpan = (): Promise<unknown> =>
+    agents.withCustomSpan(watched, { data: { name: call.tool.name }, disabled });
+  return disabled ? agents.withTrace(new agents.NoopTrace(), inSpan) : inSpan();
 }
 
 /** The SDK's default text tells the model to try again, which after a write it must not. */

@@ -62,7 +62,7 @@ export async function describeAgentsTool(tool: FunctionTool, load: LoadPackage):
     losses.push({
       message:
         "cannot have its input parsed before it runs, so a failed refinement counts as an exception: for a write, an unknown outcome.",
-      remedy: `Install @openai/agents-core at the version that @openai/agents uses, and pass the exports of ${INTERNAL} to fromAgentsTool as \`internal\`.`,
+      remedy: `With a current SDK, install @openai/agents-core at the same version, and pass the exports of ${INTERNAL} to fromAgentsTool as \`internal\`.`,
     });
   }
   return {

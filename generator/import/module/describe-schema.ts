@@ -55,21 +55,18 @@ export async function toJsonSchema(
   side: Side,
   { load, convert }: Converter,
 ): Promise<Json> {
-  const { jsonSchema } = standardOf(original) ?? {};
-  const target = "draft-07";
+  const { vendor = "zod", jsonSchema } = standardOf(original) ?? {};
+  if (vendor !== "zod" && !jsonSchema)
+    throw new Error(`This ${vendor} schema gives no Standard JSON Schema.`);
   let converted: Json;
   if ("_zod" in Object(original)) {
     // The frameworks refuse a whole tool for one date, and close objects that Zod leaves open.
     const libraryOptions = { unrepresentable: "any", override: standIn };
     type Core = { toJSONSchema(schema: unknown, options: object): Json };
     converted =
-      jsonSchema?.[side]({ target, libraryOptions }) ??
-      (await load<Core>("zod/v4/core")).toJSONSchema(original, {
-        ...libraryOptions,
-        target: "draft-7",
-        io: side,
-      });
-  } else converted = jsonSchema?.[side]({ target }) ?? (await convert(original));
+      jsonSchema?.[side]({ target: "draft-2020-12", libraryOptions }) ??
+      (await load<Core>("zod/v4/core")).toJSONSchema(original, { ...libraryOptions, io: side });
+  } else converted = jsonSchema?.[side]({ target: "draft-07" }) ?? (await convert(original));
   const schema: Json = JSON.parse(JSON.stringify(converted));
   if (definitionOf(original)) tidyZod(schema);
   return schema;

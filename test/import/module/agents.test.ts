@@ -109,6 +109,30 @@ it.each([
   expect(result).not.toContain("try again");
 });
 
+it("sees an exception inside the application's own trace too, and starts none itself", async () => {
+  const { setTraceProcessors, setTracingDisabled, withTrace } = await import("@openai/agents");
+  const ended = [];
+  const ignore = async () => {};
+  const onSpanEnd = async ({ spanData }) => void ended.push(spanData.name);
+  setTraceProcessors([
+    {
+      onTraceStart: ignore,
+      onTraceEnd: ignore,
+      onSpanStart: ignore,
+      onSpanEnd,
+      shutdown: ignore,
+      forceFlush: ignore,
+    },
+  ]);
+  setTracingDisabled(false);
+  await call("breaks", {});
+  expect(ended).toEqual([]);
+  for (const name of ["breaks_kindly", "breaks_after_a_run", "breaks_in_a_stream"]) {
+    expect((await withTrace("desk", () => call(name, {}))).error?.code).toBe("OUTCOME_UNKNOWN");
+    expect(ended).toContain(name);
+  }
+});
+
 it("shows the model what errorFunction said, and the application the exception", async () => {
   expect((await call("breaks_kindly", {})).result).toContain("The bank is down.");
   expect((await call("breaks_loudly", {})).errors[0].message).toBe("Reset.");
@@ -155,7 +179,7 @@ it("does without the SDK's core package where that cannot be imported, and says 
     { "tools.ts": MODULE },
     { packages: ["zod", "@openai/agents"], args: ["--only", "pay"] },
   );
-  expect(strict.said("pay")).toContain("Install @openai/agents-core");
+  expect(strict.said("pay")).toContain("install @openai/agents-core");
   expect(readText(strict.root, "executors/pay.ts")).not.toContain("agents-core");
   const pay = await connect(strict.root);
   expect((await pay("pay", { account: "a", limit: 1, lines: [] })).state).toBe("succeeded");

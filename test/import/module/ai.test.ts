@@ -1,4 +1,6 @@
+import { fromAiTool, toolNamed } from "toolc/wrap";
 import { describe, expect, it } from "vitest";
+import { z } from "zod";
 import { connect, imported } from "./support.js";
 
 const MODULE = `
@@ -161,6 +163,17 @@ it("runs nothing with a context that contextSchema refuses", async () => {
   const { error, seen, errors } = await call("scoped", {});
   expect([error.code, seen]).toEqual(["CHECK_FAILED", []]);
   expect(errors[0].message).toContain("tenant");
+});
+
+it("still parses the input where the user has replaced check", async () => {
+  const inputSchema = z.object({ n: z.number().refine((n) => n !== 13) });
+  const { run } = fromAiTool({ inputSchema, execute: () => "done" });
+  await expect(run({ n: 13 }, {})).rejects.toMatchObject({ outcome: "refused" });
+});
+
+it("stops the start if a tool has left its module", () => {
+  expect(() => fromAiTool(undefined)).toThrow("Does its module still export it?");
+  expect(() => toolNamed([{ name: "a" }], "b")).toThrow('no tool named "b"');
 });
 
 it("asks for approval only of input that passes its refinements", async () => {
