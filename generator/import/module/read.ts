@@ -1,4 +1,5 @@
 import { readConventions } from "../../config/conventions.js";
+import { UsageError } from "../../diagnostics/usage-error.js";
 import type { ImportRequest, SourceContext, ToolSource } from "../source.js";
 import { readToolList } from "../tool-list.js";
 import { planWrappers } from "./plan-wrappers.js";
@@ -7,6 +8,8 @@ import { runModule } from "./run-module.js";
 
 /** Runs a module, and gives each tool that it exports a contract and an executor that calls it. */
 export async function readModule(request: ImportRequest, context: SourceContext): Promise<ToolSource> {
+  if (request.context?.length)
+    throw new UsageError("--context is for tools with a backend. A module's tools get the context itself.");
   const { sources, config } = context;
   const module = sources.open(sources.nameOf(request.file ?? ""));
   const conventions = readConventions(sources, config);

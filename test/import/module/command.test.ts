@@ -193,6 +193,11 @@ it.each([
   expect(Object.keys(readFiles(root))).toEqual(["package.json", "tools.ts"]);
 });
 
+it("refuses --context, which would hide nothing", () => {
+  const { stderr } = toolc(tempProject({ "tools.ts": "" }), ["import", "tools.ts", "--context", "account"]);
+  expect(stderr).toContain("--context is for tools with a backend");
+});
+
 it("stops a module that never finishes loading", async () => {
   const root = tempProject({ "tools.ts": "for (;;);" });
   const { failure } = await runModule(new Sources(root), "tools.ts", true, 500);
