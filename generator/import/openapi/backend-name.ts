@@ -1,13 +1,13 @@
 import { posix } from "node:path";
-import { getOwn, partAt } from "../../../runtime/core/json.js";
+import { getOwn } from "../../../runtime/core/json.js";
 import { isHttp } from "../../config/backends.js";
+import type { Config } from "../../config/config.js";
 import { UsageError } from "../../diagnostics/usage-error.js";
-import { discoverContracts } from "../../load/discover.js";
 import { groupBy, wordSet } from "../../words/words.js";
-import type { SourceContext } from "../source.js";
 import type { Located } from "../tool-list.js";
 import type { Group } from "./backends.js";
 import { member, textAt } from "./description.js";
+import type { Existing } from "./existing.js";
 import { snakeWords } from "./names.js";
 import { requestOf } from "./operations.js";
 
@@ -22,9 +22,9 @@ export function backendName(
   asked: string | undefined,
   root: Located,
   groups: readonly Group[],
-  context: SourceContext,
+  backends: Config["backends"],
+  existing: readonly Existing[],
 ): string {
-  const { backends } = context.config;
   const namesFor = (name: string): string[] => groups.map(({ suffix }) => name + suffix);
   const isMcp = (name: string): boolean => !isHttp(getOwn(backends, name) ?? { url: "" });
   if (asked !== undefined) {
@@ -41,11 +41,11 @@ export function backendName(
   }
   const stem = stemOf(root);
   const own = new Set(groups.flatMap(({ operations }) => operations.map(requestOf)));
-  let bound: Map<unknown, { request: string }[]> | undefined;
+  const bound = groupBy(existing, ({ backend }) => backend);
   // Its `url` may have been edited, so only the contracts that use a backend tell whose it is.
   const isAnothers = (name: string): boolean => {
     if (!Object.hasOwn(backends, name)) return false;
-    bound ??= groupBy(bindingsIn(context), (binding) => binding.name);
+
     const requests = bound.get(name) ?? [];
     return isMcp(name) || requests.filter(({ request }) => own.has(request)).length < requests.length / 2;
   };
@@ -63,17 +63,4 @@ function stemOf(root: Located): string {
     .map(wordsIn)
     .find(({ length }) => length > 0);
   return (words ?? ["api"]).slice(0, 3).join("_").slice(0, LONGEST_NAME);
-}
-
-function bindingsIn({ sources, config, folder }: SourceContext): { name: unknown; request: string }[] {
-  const folders = [...new Set([config.contracts, folder])].filter(
-    (one) => one !== "" && !sources.isOutside(one),
-  );
-  return folders
-    .flatMap((one) => discoverContracts(sources, one).files)
-    .map((file) => sources.open(file).parsed.value)
-    .map((contract) => ({
-      name: partAt(contract, ["backend", "name"]),
-      request: String(partAt(contract, ["backend", "request"])),
-    }));
 }

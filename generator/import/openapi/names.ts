@@ -1,6 +1,7 @@
 import { STOP_WORDS, verbOf } from "../../words/vocabulary.js";
-import { groupBy, wordsOf } from "../../words/words.js";
+import { fold, groupBy, wordsOf } from "../../words/words.js";
 import { textAt } from "./description.js";
+import type { Existing } from "./existing.js";
 import type { Operation } from "./operations.js";
 
 const MAX_LENGTH = 64;
@@ -28,10 +29,10 @@ export function snakeWords(text: string): string[] {
 export function nameOperations(operations: readonly Operation[]): Map<Operation, string> {
   const words = new Map(operations.map((operation) => [operation, ownWords(operation)]));
   const wordsFor = (operation: Operation): string[] => words.get(operation) as string[];
+
   // Names that differ only in their underscores would be one in code.
-  const keyOf = (name: string): string => name.replaceAll("_", "");
   for (const tell of [staticWords, parameterWords, methodWords]) {
-    for (const rivals of groupBy(operations, (one) => keyOf(shorten(wordsFor(one)))).values()) {
+    for (const rivals of groupBy(operations, (one) => fold(shorten(wordsFor(one)))).values()) {
       if (rivals.length === 1) continue;
       const told = rivals.map(tell);
       const common = new Set(told.reduce((all, own) => all.filter((word) => own.includes(word))));
@@ -46,15 +47,30 @@ export function nameOperations(operations: readonly Operation[]): Map<Operation,
   return new Map(
     operations.map((operation) => {
       let name = shorten(wordsFor(operation));
-      const first = keyOf(name);
-      while (counts.has(keyOf(name))) {
+      const first = fold(name);
+      while (counts.has(fold(name))) {
         counts.set(first, (counts.get(first) as number) + 1);
         name = shorten([...wordsFor(operation), String(counts.get(first))]);
       }
-      counts.set(keyOf(name), 1);
+      counts.set(fold(name), 1);
       return [operation, name];
     }),
   );
+}
+
+/** Puts the API's name before one that another API's tool has. A tool that got such a name keeps it. `own` has all the API's names. */
+export function apartFrom(
+  existing: readonly Existing[],
+  api: string,
+  backends: readonly string[],
+  own: ReadonlySet<string>,
+): (name: string) => string {
+  const isOwn = new Map(existing.map(({ name, backend }) => [fold(name), backends.includes(backend)]));
+  return (name) => {
+    const longer = shorten([...snakeWords(api), ...name.split("_")]);
+    const isFree = isOwn.get(fold(name)) ?? (own.has(longer) || !isOwn.get(fold(longer)));
+    return isFree ? name : longer;
+  };
 }
 
 function ownWords(operation: Operation): string[] {

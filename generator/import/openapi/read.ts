@@ -6,7 +6,8 @@ import type { ListedTool } from "../tool-list.js";
 import { backendName } from "./backend-name.js";
 import { BackendWriter, checkServer, groupOperations } from "./backends.js";
 import { Description, member, textAt } from "./description.js";
-import { nameOperations } from "./names.js";
+import { existingTools } from "./existing.js";
+import { apartFrom, nameOperations } from "./names.js";
 import { listOperations, type Operation } from "./operations.js";
 import { Security } from "./security.js";
 import { Tools } from "./tools.js";
@@ -37,12 +38,17 @@ export async function readOpenApi(request: ImportRequest, context: SourceContext
 
   const security = new Security(description, root, operations);
   const groups = groupOperations(root, operations, security);
-  const api = backendName(request.backend, root, groups, context);
-  const [names, writer, maker] = [
-    nameOperations(operations),
-    new BackendWriter(api),
-    new Tools(description, root, security),
-  ];
+  const existing = existingTools(context);
+  const api = backendName(request.backend, root, groups, config.backends, existing);
+  const names = nameOperations(operations);
+  const freeName = apartFrom(
+    existing,
+    api,
+    groups.map(({ suffix }) => api + suffix),
+    new Set(names.values()),
+  );
+  const writer = new BackendWriter(api);
+  const maker = new Tools(description, root, security);
   const backends: Record<string, BackendSettings> = {};
   const tools = new Map<Operation, ListedTool>();
   for (const group of groups) {
@@ -51,7 +57,7 @@ export async function readOpenApi(request: ImportRequest, context: SourceContext
     backends[name] = settings;
     const notes = getOwn(config.backends, name) ? [] : checkServer(group, name, settings);
     for (const operation of group.operations)
-      tools.set(operation, maker.list(operation, names.get(operation) as string, name, notes));
+      tools.set(operation, maker.list(operation, freeName(names.get(operation) as string), name, notes));
   }
   return {
     tools: operations.map((operation) => tools.get(operation) as ListedTool),

@@ -1,4 +1,6 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the variables of toolc.yaml.
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { checkImports } from "../../../generator/import/check.js";
 import { api, imported, operation, text } from "./support.js";
@@ -108,4 +110,13 @@ test("a second API with the same title gets a backend of its own", async () => {
     "shop2",
     { shop: { url }, shop2: { url: "https://other.example" } },
   ]);
+});
+
+test("a name that another API's tool has gets this API's name before it, for good", async () => {
+  const chat = api({ "/a": { get: {}, put: {} } }, {}, { info: { title: "Chat" } });
+  const { root } = await imported(api({ "/a": { get: {} } }));
+  const second = await imported(chat, { file: "chat.json" }, root);
+  expect([second.names, second.diagnostics]).toEqual([["chat_get_a", "update_a"], []]);
+  rmSync(join(root, "contracts/get_a"), { recursive: true });
+  expect(await imported(chat, { file: "chat.json" }, root)).toMatchObject({ written: [], unchanged: 2 });
 });
