@@ -11,24 +11,31 @@ import type { GatewayHost, ListedTool } from "../gateway/host.js";
 import { identify, type McpServerOptions } from "./options.js";
 import { wellFormed } from "./well-formed.js";
 
+/** The entries of all the tools, or of those with these names. */
 export async function listTools(
   host: GatewayHost,
-  options: McpServerOptions,
-  request: ServerContext,
+  choices: Choices | undefined,
+  names?: readonly string[],
 ): Promise<McpTool[]> {
-  const listed = await host.listTools(await choicesFor(host, options, request)).catch(() => {
+  const listed = await loadTools(host, choices, names);
+  return wellFormed(listed.map((tool) => copyOf(withOptions(entryOf(tool), tool.options)) as McpTool));
+}
+
+export function loadTools(
+  host: GatewayHost,
+  choices: Choices | undefined,
+  names?: readonly string[],
+): Promise<ListedTool[]> {
+  return host.listTools(choices, names).catch(() => {
     throw new ProtocolError(
       INTERNAL_ERROR,
       "The tools could not be listed. Were they compiled for mcp, and given their `choices`?",
     );
   });
-  return wellFormed(
-    JSON.parse(JSON.stringify(listed.map((tool) => withOptions(entryOf(tool), tool.options)))),
-  );
 }
 
 /** Choices that depend on the caller may be private, so only then does a list need a principal. */
-async function choicesFor(
+export async function choicesFor(
   host: GatewayHost,
   options: McpServerOptions,
   request: ServerContext,
@@ -42,5 +49,15 @@ async function choicesFor(
 }
 
 function entryOf({ name, title, description, schema, outputSchema, annotations, meta }: ListedTool): object {
-  return { name, title, description, inputSchema: schema, outputSchema, annotations, _meta: meta };
+  const entry = { name, title, description, inputSchema: schema, outputSchema, annotations, _meta: meta };
+  return Object.fromEntries(Object.entries(entry).filter(([, value]) => value !== undefined));
+}
+
+/** A client in this process may change what it gets. A copy through JSON text took longer than sending the list. */
+function copyOf(value: unknown): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return value.map(copyOf);
+  const copy: Record<string, unknown> = { ...value };
+  for (const key of Object.keys(copy)) copy[key] = copyOf(copy[key]);
+  return copy;
 }
