@@ -38,7 +38,7 @@ export function withoutMarkup(markup: string): string {
       .replace(BLOCK_TAG, "\n\n")
       // What is never closed, such as <host>, stands for a value, and so does what a code span starts with.
       .replace(TAG, (tag, name: string, at: number, all: string) =>
-        name === "img" || (text.includes(`</${name}>`) && !isInCode(all, at)) ? "" : tag,
+        name === "img" || name === "var" || (text.includes(`</${name}>`) && !isInCode(all, at)) ? "" : tag,
       )
       // `[a-z][0-9]` and `list[0](x)` are no links.
       .replace(LINK, (whole, label: string, id: string | undefined, at: number, all: string) =>
