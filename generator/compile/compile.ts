@@ -1,4 +1,3 @@
-import { checkChanges } from "../breaking/check-changes.js";
 import type { Conventions, ImportStyle } from "../config/conventions.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import type { LoweredVersion } from "../emit/definition.js";
@@ -10,10 +9,9 @@ import { emitTool } from "../emit/tool.js";
 import { emitIndex } from "../emit/tool-index.js";
 import { newestOf, type ToolContracts } from "../ir/contract.js";
 import { checkToolSet, reportNotStrict, reportTooMany } from "../lower/check-set.js";
-import { checkProviderOptions } from "../lower/provider-options.js";
 import { checkBindings } from "./check-bindings.js";
-import { checkLastingSecrets } from "./check-lasting-secrets.js";
 import { checkTestable } from "./check-testable.js";
+import { checkTool } from "./check-tool.js";
 import { type Claims, claimsOf, lowerVersion, type Targets, targetsOf } from "./lower.js";
 import type { Project } from "./project.js";
 import { recallTool } from "./recall-tool.js";
@@ -41,12 +39,7 @@ function compileTool(tool: ToolContracts, targets: Targets, imports: ImportStyle
   return {
     ...emitTool(versions, imports),
     claims: claimsOf(versions.at(-1) as LoweredVersion),
-    findings: [
-      ...versions.flatMap((version) => version.findings),
-      ...tool.versions.flatMap(checkProviderOptions),
-      ...checkChanges(tool),
-      ...checkLastingSecrets(newestOf(tool)),
-    ],
+    findings: [...versions.flatMap((version) => version.findings), ...checkTool(tool)],
     untestable: tool.versions.flatMap((contract) => checkTestable(contract, contract === newestOf(tool))),
   };
 }

@@ -1,19 +1,16 @@
 import { GENERATED_FORMAT } from "../../runtime/core/generated-format.js";
-import type { Source } from "../../runtime/core/schema.js";
-import { forEachSchema } from "../../runtime/values/schema-tree.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { declareConverters } from "../emit/converters.js";
 import { toolVersionOf } from "../emit/definition.js";
 import { namesOf } from "../emit/names.js";
+import { describeNewest, sourcePaths, type ToolSummary } from "../emit/summary.js";
 import { newestOf, type ToolContracts } from "../ir/contract.js";
 import type { PlainTool } from "./live-tool.js";
 import { lowerVersion, type Targets } from "./lower.js";
 
 /** A tool without its `sources`, which depend on the others. */
-export interface UnlinkedTool {
+export interface UnlinkedTool extends Pick<ToolSummary, "file" | "takesFrom" | "backend"> {
   tool: PlainTool;
-  /** The results that its newest input takes values from. */
-  takesFrom: Source[];
   findings: Finding[];
 }
 
@@ -22,18 +19,13 @@ export function plainTool(contracts: ToolContracts, targets: Targets): UnlinkedT
   const { name } = contracts;
   const newest = newestOf(contracts);
   const lowered = contracts.versions.map((contract) => lowerVersion(contract, targets));
-  const takesFrom: Source[] = [];
-  const choices = new Set<string>();
-  forEachSchema(newest.input, (schema) => {
-    takesFrom.push(...(schema.from ?? []));
-    if (schema.choices) choices.add(schema.choices);
-  });
+  const { tags, choices, takesFrom, backend } = describeNewest(newest);
   const entry = {
     name,
     format: GENERATED_FORMAT,
     versions: contracts.versions.map(({ version }) => version),
-    tags: newest.metadata?.tags,
-    choices: [...choices].sort(),
+    tags,
+    choices,
     converters: declareConverters(contracts, namesOf(name).type).names,
   };
   return {
@@ -42,17 +34,17 @@ export function plainTool(contracts: ToolContracts, targets: Targets): UnlinkedT
       policy: newest.policy,
       versions: lowered.map((version) => toolVersionOf(version, newest)),
     },
+    file: newest.file,
     takesFrom,
+    backend,
     findings: lowered.flatMap(({ findings }) => findings),
   };
 }
 
 export function linkTools(unlinked: readonly UnlinkedTool[]): PlainTool[] {
-  const paths = new Map<string, Set<string>>();
-  for (const { tool, path } of unlinked.flatMap(({ takesFrom }) => takesFrom))
-    paths.set(tool, (paths.get(tool) ?? new Set()).add(path));
+  const sourcesOf = sourcePaths(unlinked);
   return unlinked.map(({ tool }) => ({
     ...tool,
-    entry: { ...tool.entry, sources: [...(paths.get(tool.entry.name) ?? [])].sort() },
+    entry: { ...tool.entry, sources: sourcesOf(tool.entry.name) },
   }));
 }

@@ -1,18 +1,16 @@
 import { join } from "node:path";
-import { checkChanges } from "../breaking/check-changes.js";
 import { readCache, writeCache } from "../cache/cache-file.js";
 import { OWN_FOLDER } from "../cache/own-folder.js";
 import { DEFAULT_IMPORTS } from "../config/conventions.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { hasErrors } from "../diagnostics/finding.js";
 import { toDiagnostics } from "../diagnostics/locate.js";
-import { newestOf, type ToolContracts } from "../ir/contract.js";
+import type { ToolContracts } from "../ir/contract.js";
 import { CONFIG_FILES } from "../load/discover.js";
 import { Sources } from "../load/sources.js";
 import { checkToolSet } from "../lower/check-set.js";
-import { checkProviderOptions } from "../lower/provider-options.js";
 import { checkBindings } from "./check-bindings.js";
-import { checkLastingSecrets } from "./check-lasting-secrets.js";
+import { checkTool } from "./check-tool.js";
 import { type Targets, targetsOf } from "./lower.js";
 import { linkTools, plainTool, type UnlinkedTool } from "./plain-tools.js";
 import { readProject } from "./project.js";
@@ -36,21 +34,10 @@ export async function takeSnapshot(
     (tool) => recallTool(tool, targets, DEFAULT_IMPORTS, lowering, compileTool).facts,
   );
   const tools = linkTools(compiled);
-  const bindings = compiled.map(
-    ({
-      file,
-      tool: {
-        policy: { backend },
-      },
-    }) => ({
-      file,
-      backend: backend && { name: backend.name, http: backend.request !== undefined },
-    }),
-  );
   const findings = [
     ...project.findings,
     ...compiled.flatMap((tool) => tool.findings),
-    ...checkBindings(bindings, config.backends),
+    ...checkBindings(compiled, config.backends),
     ...checkToolSet(project.tools, [...targets.dialects.values()]),
   ];
   const diagnostics = toDiagnostics(findings, sources);
@@ -65,14 +52,7 @@ export async function takeSnapshot(
   return { snapshot, diagnostics };
 }
 
-function compileTool(tool: ToolContracts, targets: Targets): UnlinkedTool & { file: string; files: [] } {
-  const newest = newestOf(tool);
+function compileTool(tool: ToolContracts, targets: Targets): UnlinkedTool & { files: [] } {
   const unlinked = plainTool(tool, targets);
-  const findings = [
-    ...unlinked.findings,
-    ...tool.versions.flatMap(checkProviderOptions),
-    ...checkChanges(tool),
-    ...checkLastingSecrets(newest),
-  ];
-  return { ...unlinked, findings, file: newest.file, files: [] };
+  return { ...unlinked, findings: [...unlinked.findings, ...checkTool(tool)], files: [] };
 }

@@ -101,6 +101,8 @@ export const CODES: Record<string, Record<string, string>> = {
     "executor-without-tool": "Warning: an executor has no contract.",
     "imports-rewritten": "Warning: `generate` changes imports in the executors to suit the project.",
     "executor-not-listed": "Warning: a tool has no entry among the executors, and toolc cannot add one.",
+    "stub-hides-backend":
+      "Warning: a tool has a backend, but its executor's `run` still throws as a stub does.",
     "converter-not-added": "Warning: a `convert` step has no function, and toolc cannot add its stub.",
     "undeclared-error-code": "Warning: an executor fails with a code that its contract does not declare.",
   },
@@ -113,13 +115,18 @@ export const CODES: Record<string, Record<string, string>> = {
   Import: {
     "not-a-tool-list": "The file is not a list of tools in a form that toolc reads.",
     "not-imported": "This tool got no contract; the message says why.",
-    "not-a-function": "Warning: a provider's own tool, such as web search, was passed over.",
+    "not-a-function":
+      "Warning: a provider's own tool, such as web search, or one that runs only as an MCP task, was passed over.",
     "partial-list": "Warning: the file is one page of a longer list.",
     "dropped-on-import":
       "Warning: a keyword, value, annotation or output schema that cannot stand was left out.",
     "declared-on-import": "Warning: a required name that was not declared is now a property.",
     "optional-on-import": "Warning: a required `readOnly` input, or `writeOnly` output, is now optional.",
     "missing-description": "Warning: a tool has no description, so its title or name is its purpose.",
+    "module-failed": "The module threw, exited or did not finish loading.",
+    "lost-on-import": "Warning: a module's tool has something that its contract and executor lack.",
+    "incomplete-server": "Warning: a description does not give a whole address, so a variable stands for it.",
+    "unfit-idempotency-key": "Warning: an operation takes an idempotency key of another form than toolc's.",
     "source-changed":
       "With `--check`: the source differs from what was imported. An error where calls would fail or guard too little.",
     "assumed-write": "Warning: tools without annotations got a class that is marked `assumed`.",

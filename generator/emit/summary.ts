@@ -1,5 +1,7 @@
 import type { ConverterName } from "../../runtime/core/executor.js";
 import type { Source } from "../../runtime/core/schema.js";
+import { forEachSchema } from "../../runtime/values/schema-tree.js";
+import type { Contract } from "../ir/contract.js";
 import type { ToolNames } from "./names.js";
 
 /** All that the index and the executor stubs need to know of a tool. */
@@ -29,4 +31,32 @@ export function toolPath({ stem }: ToolNames): string {
 /** A tool with a backend needs none, unless it has `convert` steps. */
 export function needsExecutor({ backend, converters }: ToolSummary): boolean {
   return !backend || converters.length > 0;
+}
+
+/** The parts of a summary that come from the newest contract's own words. */
+export function describeNewest({
+  input,
+  policy: { backend },
+  metadata,
+}: Contract): Pick<ToolSummary, "tags" | "choices" | "takesFrom" | "backend"> {
+  const takesFrom: Source[] = [];
+  const choices = new Set<string>();
+  forEachSchema(input, (schema) => {
+    takesFrom.push(...(schema.from ?? []));
+    if (schema.choices) choices.add(schema.choices);
+  });
+  return {
+    tags: metadata?.tags ?? [],
+    choices: [...choices].sort(),
+    takesFrom,
+    backend: backend && { name: backend.name, http: backend.request !== undefined },
+  };
+}
+
+/** Gives, for a tool, the paths into its output that any of these take values from. */
+export function sourcePaths(tools: readonly Pick<ToolSummary, "takesFrom">[]): (tool: string) => string[] {
+  const paths = new Map<string, Set<string>>();
+  for (const { tool, path } of tools.flatMap(({ takesFrom }) => takesFrom))
+    paths.set(tool, (paths.get(tool) ?? new Set()).add(path));
+  return (tool) => [...(paths.get(tool) ?? [])].sort();
 }

@@ -5,7 +5,7 @@ import type { ImportStyle } from "../config/conventions.js";
 import { type EmittedFile, emitFile } from "./file.js";
 import { literal, propertyKey, stringLiteral } from "./literal.js";
 import { loaderOf, specifierOf } from "./specifier.js";
-import { needsExecutor, type ToolSummary, toolPath } from "./summary.js";
+import { needsExecutor, sourcePaths, type ToolSummary, toolPath } from "./summary.js";
 
 const HTTP = { make: "httpBackend", from: "toolc/http" };
 const MCP = { make: "mcpBackend", from: "toolc/mcp-client" };
@@ -24,10 +24,7 @@ export function emitIndex(
       settings: literal(one, "  "),
       ...(isHttp(one) ? HTTP : MCP),
     }));
-  const sources = new Map<string, Set<string>>();
-  for (const { tool, path } of tools.flatMap(({ takesFrom }) => takesFrom)) {
-    sources.set(tool, (sources.get(tool) ?? new Set()).add(path));
-  }
+  const sourcesOf = sourcePaths(tools);
   const body = renderIndex({
     backends,
     backendImports: [
@@ -40,7 +37,7 @@ export function emitIndex(
         format: GENERATED_FORMAT,
         type: names.type,
         versions: versions.join(", "),
-        sources: [...(sources.get(name) ?? [])].sort().map(stringLiteral).join(", "),
+        sources: sourcesOf(name).map(stringLiteral).join(", "),
         tags: tags.map(stringLiteral).join(", "),
         choices: choices.map(stringLiteral).join(", "),
         converters: converters.map((keys) => `[${keys.map(stringLiteral).join(", ")}]`).join(", "),

@@ -1,5 +1,3 @@
-import type { Source } from "../../runtime/core/schema.js";
-import { forEachSchema } from "../../runtime/values/schema-tree.js";
 import renderTool from "../../templates/tool.ts.hbs";
 import renderValidators from "../../templates/validators.ts.hbs";
 import { DEFAULT_IMPORTS, type ImportStyle } from "../config/conventions.js";
@@ -12,8 +10,7 @@ import { type EmittedFile, emitFile } from "./file.js";
 import { stringLiteral } from "./literal.js";
 import { namesOf, type ToolNames } from "./names.js";
 import { loaderOf } from "./specifier.js";
-import type { ToolSummary } from "./summary.js";
-import { toolPath } from "./summary.js";
+import { describeNewest, type ToolSummary, toolPath } from "./summary.js";
 import { declareTypes, type TypeDeclaration } from "./types.js";
 
 /** A tool's files. `versions` are oldest first. */
@@ -24,7 +21,6 @@ export function emitTool(
   const contracts = versions.map(({ contract }) => contract);
   const newest = contracts.at(-1) as Contract;
   const names = namesOf(newest.name);
-  const { backend } = newest.policy;
   const types = contracts.toReversed().flatMap((contract) => typesOf(contract, names, contract === newest));
   const converters = declareConverters({ name: newest.name, versions: contracts }, names.type);
   const errorCodes = newest.policy.errors.map(({ code }) => code);
@@ -37,7 +33,7 @@ export function emitTool(
     sources: commentLines(contracts.map(({ file }) => file).join("\n")),
     type: names.type,
     types: [...types, ...converters.types],
-    hasBackend: backend !== undefined,
+    hasBackend: newest.policy.backend !== undefined,
     converts: converters.names.length > 0,
     errorsDoc: jsDoc(["What `ctx.fail` may report.", ...errorLines]),
     errorCodes: errorCodes.map(stringLiteral).join(" | ") || "never",
@@ -56,11 +52,6 @@ export function emitTool(
     }),
   });
 
-  const takesFrom: Source[] = [];
-  forEachSchema(newest.input, (schema) => takesFrom.push(...(schema.from ?? [])));
-  const choices = new Set<string>();
-  forEachSchema(newest.input, (schema) => schema.choices && choices.add(schema.choices));
-
   return {
     files: [emitFile(toolPath(names), tool), emitFile(validatorsPath, validators)],
     summary: {
@@ -68,11 +59,8 @@ export function emitTool(
       names,
       file: newest.file,
       versions: contracts.map(({ version }) => version),
-      tags: newest.metadata?.tags ?? [],
-      choices: [...choices].sort(),
-      backend: backend && { name: backend.name, http: backend.request !== undefined },
+      ...describeNewest(newest),
       errorCodes,
-      takesFrom,
       converters: converters.names,
       exportedTypes: [
         ...types.map(({ name }) => name),

@@ -73,18 +73,19 @@ export async function importTools(options: ImportOptions): Promise<ImportResult>
     const text = sources.exists(file) ? sources.open(file).text : "";
     writeFileSync(join(sources.root, file), withBackends(text, Object.fromEntries(added)));
   }
-  if (contracts.length > 0) {
+  const current = [...unchanged, ...contracts];
+  if (current.length > 0) {
     const file = options.file === undefined ? undefined : sources.nameOf(options.file);
     const way = { file, context: options.context, writes };
     writeFileSync(
       join(sources.root, recordFile(folder)),
-      printRecord(withImports(record, way, contracts, offered)),
+      printRecord(withImports(record, way, current, offered)),
     );
   }
   const backends = Object.fromEntries(used.map(([name, one]) => [name, variablesOf(one)]));
   return {
     written: contracts.map(({ file }) => file),
-    unchanged,
+    unchanged: unchanged.length,
     backends,
     costs: describeCosts(contracts),
     diagnostics,

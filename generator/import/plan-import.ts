@@ -21,8 +21,8 @@ export interface ImportPlan {
   files: Map<string, string>;
   /** What those files say. They are loaded with the shared schemas as planned, which need not be on the disk. */
   contracts: Contract[];
-  /** How many tools already have the very contract that would be written. */
-  unchanged: number;
+  /** Those that are on the disk already, just as they would be written. */
+  unchanged: Contract[];
   findings: Finding[];
 }
 
@@ -52,7 +52,7 @@ export function planImport(
     source.sharedFolder && posix.join(folder, source.sharedFolder),
   );
   const loaded: Contract[] = [];
-  let unchanged = 0;
+  const unchanged: Contract[] = [];
 
   for (const tool of tools) {
     const { value: name, at } = tool.name;
@@ -71,7 +71,7 @@ export function planImport(
     if (listed.has(name))
       refuse("The list has an earlier tool of this name.", "Rename or remove one of the two.");
     else if (!result) findings.push(...said);
-    else if (existing?.text.replaceAll("\r\n", "\n") === result.text) unchanged++;
+    else if (existing?.text.replaceAll("\r\n", "\n") === result.text) unchanged.push(result.contract);
     else if (existing)
       refuse(
         `It already has a contract, ${existing.file}, which differs.`,

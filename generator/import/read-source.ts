@@ -2,11 +2,10 @@ import { childOf, getOwn } from "../../runtime/core/json.js";
 import { isHttp } from "../config/backends.js";
 import { UsageError, unknownName } from "../diagnostics/usage-error.js";
 import { serversIn } from "./mcp/mcp-json.js";
-import type { ImportRequest, SourceContext, ToolSource } from "./source.js";
+import { type ImportRequest, MODULE, type SourceContext, type ToolSource } from "./source.js";
 import { type ListedTool, readToolList } from "./tool-list.js";
 
 export const ADDRESS = /^https?:\/\//i;
-export const MODULE = /\.[cm]?[jt]sx?$/i;
 
 /** Reads whichever kind of source a request names. `source` has the tools that it asks for, and `offered` all. */
 export async function readSource(

@@ -104,7 +104,7 @@ export function imprintOf({ purpose, input, output, policy }: Contract): Imprint
   };
 }
 
-/** The record after an import that has written `contracts`. Each backend is a source of its own. */
+/** The record after an import, where `contracts` are on the disk as their source gives them. Each backend is a source of its own. */
 export function withImports(
   record: readonly RecordedSource[],
   way: Omit<Origin, "backend">,

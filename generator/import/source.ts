@@ -5,6 +5,8 @@ import type { Contract } from "../ir/contract.js";
 import type { Sources } from "../load/sources.js";
 import type { ListedTool } from "./tool-list.js";
 
+export const MODULE = /\.[cm]?[jt]sx?$/i;
+
 /** What the user asked to import. Paths are absolute, or relative to `root`. */
 export interface ImportRequest {
   /** A list of tools, an API description, an `mcp.json`, a module, or the URL of an MCP server. */

@@ -39,10 +39,14 @@ export function hasSensitiveParts(document: SchemaDocument): boolean {
 }
 
 /** A copy in which a fixed text stands for each part that any branch or rule calls sensitive. */
-export function maskSensitive(document: SchemaDocument, value: Json): Json {
+export function maskSensitive(
+  document: SchemaDocument,
+  value: Json,
+  replace: (secret: Json) => Json = () => MASK,
+): Json {
   const mask = (given: readonly Schema[], part: Json): Json => {
     const schemas = withVariants(document, given);
-    if (schemas.some(isMarked)) return MASK;
+    if (schemas.some(isMarked)) return replace(part);
     if (typeof part !== "object" || !part || !schemas.some((schema) => holdsSensitive(document, schema)))
       return part;
     const maskChild = (child: Json, key: string | number): Json =>
@@ -51,6 +55,18 @@ export function maskSensitive(document: SchemaDocument, value: Json): Json {
     return Object.fromEntries(Object.entries(part).map(([key, child]) => [key, maskChild(child, key)]));
   };
   return mask([document.root], value);
+}
+
+/** Each string and number in a value's sensitive parts, as text. */
+export function sensitiveTexts(document: SchemaDocument, value: Json): string[] {
+  const texts: string[] = [];
+  const collect = (part: Json): Json => {
+    if (typeof part === "string" || typeof part === "number") texts.push(String(part));
+    else for (const child of Object.values(part ?? {})) collect(child);
+    return MASK;
+  };
+  maskSensitive(document, value, collect);
+  return texts;
 }
 
 /** Every schema that speaks of a place: through each branch, and inside rules. */

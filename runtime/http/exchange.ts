@@ -1,6 +1,7 @@
 import { BackendError } from "../core/backend-error.js";
 import type { ErrorKind } from "../core/contract.js";
 import { takesBody } from "../core/http-binding.js";
+import { outcomeOfStatus, readRetryAfter } from "../core/http-status.js";
 import type { Redactor } from "../core/redactor.js";
 import { detailOf } from "./detail.js";
 import { type BodyFault, type Incoming, type Outgoing, transmit } from "./transport.js";
@@ -84,18 +85,10 @@ function safeRedirect(request: Exchange, { status, headers: { location } }: Inco
 function failureOf({ who, redactor }: Exchange, answer: Incoming): BackendError {
   const { status, headers } = answer;
   const message = `${who} answered with HTTP ${status}.`;
-  const options = { status, detail: detailOf(answer, redactor) };
-  if (status < 400) return new BackendError("unclear", message, options);
-  if (status < 500 && status !== 408 && status !== 429)
-    return new BackendError("refused", message, { ...options, kind: KINDS[status] });
-  const retryAfterMs = readRetryAfter(headers["retry-after"], headers.date);
-  return new BackendError(status === 429 ? "unavailable" : "lost", message, { ...options, retryAfterMs });
-}
-
-/** A date is held against the server's own clock, where it gives that. */
-function readRetryAfter(value = "", date = ""): number | undefined {
-  const wait = /^\d+(\.\d+)?$/.test(value)
-    ? Number(value) * 1000
-    : Date.parse(value) - (Date.parse(date) || Date.now());
-  return Number.isFinite(wait) ? Math.max(Math.ceil(wait), 0) : undefined;
+  return new BackendError(outcomeOfStatus(status), message, {
+    status,
+    detail: detailOf(answer, redactor),
+    kind: KINDS[status],
+    retryAfterMs: readRetryAfter(headers["retry-after"], headers.date),
+  });
 }

@@ -8,6 +8,7 @@ import {
   SdkHttpError,
 } from "@modelcontextprotocol/client";
 import { BackendError, type BackendErrorOptions, type BackendOutcome } from "../core/backend-error.js";
+import { outcomeOfStatus, readRetryAfter } from "../core/http-status.js";
 import { STREAM_ENDED, StatusError } from "./http.js";
 
 const MAX_REASON = 500;
@@ -31,12 +32,10 @@ type Meaning = BackendErrorOptions & { outcome: BackendOutcome };
 export function meaningOf(error: unknown): Meaning {
   const status = statusOf(error);
   if (status !== undefined) {
-    const detail = `HTTP ${status}`;
-    if (status === 429) return { outcome: "unavailable", status, detail, retryAfterMs: retryAfterOf(error) };
-    if (status === 408 || status >= 500) return { outcome: "lost", status, detail };
-    if (status < 400) return { outcome: "unclear", status, detail };
-    const said = error instanceof SdkHttpError && error.data?.text;
-    return { outcome: "refused", status, detail: said ? `${detail}: ${said}` : detail };
+    const outcome = outcomeOfStatus(status);
+    const said = outcome === "refused" && error instanceof SdkHttpError && error.data?.text;
+    const detail = said ? `HTTP ${status}: ${said}` : `HTTP ${status}`;
+    return { outcome, status, detail, retryAfterMs: retryAfterOf(error) };
   }
   if (error instanceof ProtocolError) {
     if (error.data === STREAM_ENDED) return { outcome: "lost" };
@@ -86,9 +85,9 @@ function statusOf(error: unknown): number | undefined {
 }
 
 function retryAfterOf(error: unknown): number | undefined {
-  const value = error instanceof StatusError && error.response.headers.get("retry-after");
-  const waitMs = value ? Number(value) * 1000 || Date.parse(value) - Date.now() : 0;
-  return waitMs > 0 ? Math.ceil(waitMs) : undefined;
+  if (!(error instanceof StatusError)) return undefined;
+  const { headers } = error.response;
+  return readRetryAfter(headers.get("retry-after") ?? "", headers.get("date") ?? "");
 }
 
 /** No address, no connection or no trusted certificate. */

@@ -28,6 +28,16 @@ const root = tempProject({
   "contracts/pay.yaml": payment("pay"),
   "contracts/keyed.yaml": payment("keyed", { key: ["ref"] }),
   "contracts/resent.yaml": payment("resent", { resend: true }, { retry: { attempts: 1 } }),
+  "contracts/secret.yaml": payment(
+    "secret",
+    {},
+    {
+      input: {
+        type: "object",
+        properties: { card: { type: "string", "x-sensitive": true }, ref: { type: "string" } },
+      },
+    },
+  ),
   "contracts/approved.yaml": payment("approved", {}, { approval: "required" }),
 });
 expect(toolc(root, ["generate"]).status).toBe(0);
@@ -41,7 +51,7 @@ async function setUp(executors = {}) {
       key: request.headers["idempotency-key"],
       body: await text(request),
     });
-    response.writeHead(bank.status, { "content-type": "application/json" }).end("{}");
+    response.writeHead(bank.status, { "content-type": "application/json" }).end(bank.requests.at(-1).body);
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   const errors = [];
@@ -143,4 +153,11 @@ describe("a field that comes from the context", () => {
     expect(codes(edited, released)).toEqual(["action-key-changed", "safety-weakened"]);
     expect(codes(released, edited)).toEqual(["action-key-changed"]);
   });
+});
+
+test("a sensitive argument that a backend quotes in its refusal is taken out", async () => {
+  const { as, bank } = await setUp();
+  bank.status = 422;
+  const { result } = await send(await as("A"), "secret", { card: "4111111111111111", ref: "order-7" });
+  expect(JSON.parse(result).error.details).toBe('HTTP 422: {"card":"[redacted]","ref":"order-7"}');
 });

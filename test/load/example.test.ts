@@ -38,7 +38,9 @@ describe("the example", () => {
   test("and the assistant use every key of the format, but for those that a tool in good order does without", () => {
     const used = new Set([...written, ...assistants].flatMap((value) => keysOf(CONTRACT_FORMAT, value)));
     expect(keysOf(CONTRACT_FORMAT)).toContain("/errors/stop");
-    expect(keysOf(CONTRACT_FORMAT).filter((key) => !used.has(key))).toEqual([
+    // The examples have executors.
+    const forBackends = /^\/(backend|definition|errors\/status|result\/check)/;
+    expect(keysOf(CONTRACT_FORMAT).filter((key) => !used.has(key) && !forBackends.test(key))).toEqual([
       "/deprecated",
       "/annotations/title",
       "/annotations/readOnlyHint",

@@ -192,6 +192,8 @@ describe("toolc.yaml", () => {
       providers: PROVIDERS,
       rules: {},
       lint: {},
+      backends: {},
+      serve: {},
     });
   });
 

@@ -3,8 +3,11 @@ import { listOf } from "../../../runtime/values/describe.js";
 import { count } from "../../diagnostics/print.js";
 import { printJson, visible } from "../../diagnostics/visible.js";
 import type { ImportResult, OfferedTool } from "../../import/import.js";
+import { MODULE } from "../../import/source.js";
 import { defineCommand, EXIT } from "../command.js";
 import { FORMAT_OPTION, listSteps, report } from "../report.js";
+
+const SERVE = "Serve the tools over MCP: npx toolc serve";
 
 /** Takes several values, each after the option or with commas between. */
 const listOption = (describe: string) =>
@@ -53,6 +56,8 @@ export const command = defineCommand({
   async run({ source: file, "--": rest, tag: tags, list, check, accept, format, ...args }) {
     const { backend, only, context, out, writes } = args;
     const command = (rest as string[] | undefined)?.map(String);
+    const isModule = file !== undefined && MODULE.test(file);
+    if (isModule) console.error(`Running ${visible(file)} to find its tools.`);
     if (check) {
       const { checkImports } = await import("../../import/check.js");
       const { diagnostics, tools } = await checkImports({ file, backend, accept });
@@ -69,7 +74,10 @@ export const command = defineCommand({
       return diagnostics.length > 0 ? report(diagnostics, format, [], process.stderr) : EXIT.clean;
     }
     const result = await importTools(options);
-    return report(result.diagnostics, format, [...summarise(result), ...listSteps(await stepsAfter(result))]);
+    return report(result.diagnostics, format, [
+      ...summarise(result),
+      ...listSteps(await stepsAfter(result, isModule)),
+    ]);
   },
 });
 
@@ -78,14 +86,15 @@ function printTool({ name, request, tags, summary }: OfferedTool): string {
   return `${visible(parts.filter(Boolean).join("  "))}\n`;
 }
 
-async function stepsAfter({ written, backends }: ImportResult): Promise<string[]> {
+async function stepsAfter({ written, backends }: ImportResult, isModule: boolean): Promise<string[]> {
   if (written.length === 0) return [];
   const read = "Read the contracts, and see what they lack: npx toolc lint";
+  if (isModule) return ["Compile the contracts: npx toolc generate", SERVE, read];
   if (Object.keys(backends).length === 0) return (await import("../../init/steps.js")).nextSteps(".", read);
   const variables = [...new Set(Object.values(backends).flat())];
   return [
     ...(variables.length > 0 ? [`Set ${listOf(variables, "and")} in the environment.`] : []),
-    "Serve the tools over MCP: npx toolc serve",
+    SERVE,
     read,
   ];
 }

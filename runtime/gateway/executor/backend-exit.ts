@@ -1,5 +1,8 @@
+import { sensitiveTexts } from "../../arguments/sensitivity.js";
 import { type BackendError, isBackendError } from "../../core/backend-error.js";
 import type { DeclaredError } from "../../core/contract.js";
+import type { Json } from "../../core/json.js";
+import { Redactor } from "../../core/redactor.js";
 import { BACKEND_ERRORS } from "../api/error-codes.js";
 import { type CallWithTool, reportError } from "../state/call.js";
 import type { Exit } from "./invoke.js";
@@ -8,10 +11,13 @@ import type { Exit } from "./invoke.js";
 const UNREADABLE = Symbol("unreadable");
 
 /** What a `BackendError` means for this call: the table of docs/backends.md. Any other exit stays as it is. */
-export function withBackendMeaning(call: CallWithTool, mayWrite: boolean, exit: Exit): Exit {
+export function withBackendMeaning(call: CallWithTool, input: Json, mayWrite: boolean, exit: Exit): Exit {
   if (exit.how !== "threw" || !isBackendError(exit.error)) return exit;
   const { error } = exit;
-  const { outcome, detail, retryAfterMs } = error;
+  const { outcome, retryAfterMs } = error;
+  // Backends quote the value that they refuse, and the ledger keeps this text.
+  const detail =
+    error.detail && new Redactor(sensitiveTexts(call.tool.newest.contract.input, input)).text(error.detail);
   const failed = (declared: DeclaredError): Exit & { how: "failed" } => ({
     how: "failed",
     code: declared.code,

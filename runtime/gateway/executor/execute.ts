@@ -23,7 +23,9 @@ export function callExecutor(
   },
 ): Promise<Exit | Abandoned> {
   const { turn, tool } = call;
-  const invocation = new Invocation((exit) => withBackendMeaning(call, tool.writes && stage === "run", exit));
+  const invocation = new Invocation((exit) =>
+    withBackendMeaning(call, input, tool.writes && stage === "run", exit),
+  );
   const context = new CallContext(call, stage === "run", ids, invocation, idempotencyKey);
   const start = (): unknown => tool.executor[stage]?.(input, context);
   const { timeoutMs, idempotency } = tool.policy;
