@@ -45,7 +45,8 @@ class HttpClient implements BackendClient {
         writes: tool.idempotency.class !== "read_only",
         redactor: (token?.redactor ?? redactor).with(route.credentialsIn(values)),
       };
-      return outputOf(tool, request, await exchange(request, ctx.signal), ctx, route.fieldsOf);
+      const answer = await exchange(request, ctx.signal);
+      return outputOf(tool, request, answer, ctx, (link) => route.fieldsOf(link, values));
     };
     if (!tokens) return send();
 

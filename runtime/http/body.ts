@@ -66,12 +66,16 @@ export function wholeBody(
 }
 
 /** Each `name=value` of a query, a form or cookies. */
-export function encodePairs(given: readonly Given[], names: Names): string[] {
+export function encodePairs(
+  given: readonly Given[],
+  names: Names,
+  encodeItem?: (text: string) => string,
+): string[] {
   const check = names.checker(given.map(([field]) => field));
   return given.flatMap(([field, value]) =>
     pairsOf(field, value).map((pair) => {
       check(field, pair.name);
-      return encodePair(field, pair);
+      return encodePair(field, pair, encodeItem);
     }),
   );
 }

@@ -10,12 +10,21 @@ import {
   type RequestLine,
   takesBody,
 } from "../core/http-binding.js";
-import type { Json, JsonObject } from "../core/json.js";
+import { getOwn, type Json, type JsonObject } from "../core/json.js";
 import { type Body, encodePairs, fieldsBody, type Given, wholeBody } from "./body.js";
 import type { Connection } from "./connection.js";
 import { DEFAULT_HEADERS } from "./exchange.js";
 import { isSupplied, Names } from "./names.js";
-import { type Field, headerText, pathText, percentEncode, textOf, unsendable } from "./styles.js";
+import {
+  cookieText,
+  type Field,
+  headerText,
+  pairsOf,
+  pathText,
+  percentEncode,
+  textOf,
+  unsendable,
+} from "./styles.js";
 
 type PlacedField = Field & { in: FieldPlace };
 
@@ -112,7 +121,7 @@ export class Route {
       this.#names.header.check(field, field.name);
       headers[field.name.toLowerCase()] = headerText(field, value);
     }
-    const cookies = given.cookie && encodePairs(given.cookie, this.#names.cookie);
+    const cookies = given.cookie && encodePairs(given.cookie, this.#names.cookie, cookieText);
     if (cookies?.length) headers.cookie = [headers.cookie ?? [], cookies].flat().join("; ");
     const body = this.#body(given["whole-body"]?.[0], given.body);
     // Bytes may be of any type, but a body that was encoded here is of the type that it was encoded in.
@@ -130,16 +139,21 @@ export class Route {
   }
 
   /** A link's query, in the tool's own words and without what the model does not give. */
-  readonly fieldsOf = (query: URLSearchParams): JsonObject => {
+  fieldsOf(query: URLSearchParams, values: JsonObject): JsonObject {
     const keys = [...new Set(query.keys())].filter((key) => !this.#unseenKeys.has(key));
     return Object.fromEntries(
       keys.map((key) => {
         const all = query.getAll(key);
-        const field = this.#in("query").find(({ name }) => name === key)?.field;
-        return [field ?? key, all.length > 1 ? all : (all[0] as string)];
+        const field = this.#in("query").find(({ name }) => name === key) ?? { field: key, name: key };
+        // A query does not show that `a=1` or `a=1,2` is a list, but the call that it repeats does.
+        const given = getOwn(values, field.field);
+        const sent =
+          Array.isArray(given) && pairsOf(field, given).map(({ items, joint }) => items.join(joint));
+        if (JSON.stringify(sent) === JSON.stringify(all)) return [field.field, given as Json];
+        return [field.field, sent || all.length > 1 ? all : (all[0] as string)];
       }),
     );
-  };
+  }
 
   #body(whole: Given | undefined, fields: Given[] | undefined): Body | undefined {
     if (whole) return wholeBody(this.#contentType, whole, this.#names.body);

@@ -39,6 +39,11 @@ export function percentEncode(text: string): string {
   );
 }
 
+/** Many servers do not decode a cookie, so only `%` and what RFC 6265 forbids in one are encoded. */
+export function cookieText(text: string): string {
+  return text.replace(/[^!-~]+|["%,;\\]/g, encodeURIComponent);
+}
+
 export function textOf(value: Json): string {
   return typeof value === "string" ? value : JSON.stringify(value);
 }
@@ -69,9 +74,14 @@ export function pairsOf(field: Field, value: Json): Pair[] {
 }
 
 /** A comma between items stays as it is, which tells it from one inside an item. */
-export function encodePair(field: Field, { name, items, joint = "," }: Pair): string {
+export function encodePair(
+  field: Field,
+  { name, items, joint = "," }: Pair,
+  encodeItem = percentEncode,
+): string {
   const encode = (text: string): string => percentEncode(wellFormed(field, text));
-  return `${encode(name)}=${items.map(encode).join(joint === "," ? joint : encode(joint))}`;
+  const encoded = items.map((item) => encodeItem(wellFormed(field, item)));
+  return `${encode(name)}=${encoded.join(joint === "," ? joint : encode(joint))}`;
 }
 
 export function pathText(field: Field, value: Json): string {

@@ -84,6 +84,14 @@ describe("a Link header", () => {
     expect(await paged([1], { result: { check: false } })).toEqual({ items: [1], nextPage });
   });
 
+  test("keeps a list a list, with one item or with commas", async () => {
+    const { url } = await serve(json(200, {}, { link: '</a?one=x&ids=1%2C2&new=z&p=2>; rel="next"' }));
+    const binding = { request: "GET /a", fields: { ids: { explode: false } } };
+    expect(await clientOf(url).run(binding, { one: ["x"], ids: [1, 2], new: ["y"] })).toEqual({
+      nextPage: { one: ["x"], ids: [1, 2], new: ["z"], p: "2" },
+    });
+  });
+
   test("leaves alone a last page, and a list that may be checked", async () => {
     expect(await paged([1], { result: { check: false } }, '</a?p=1>; rel="prev"')).toEqual([1]);
     expect(await paged([1])).toEqual([1]);

@@ -62,6 +62,12 @@ describe("a style", () => {
 });
 
 describe("a request", () => {
+  test("encodes in a cookie only `%` and what a cookie cannot hold", async () => {
+    const binding = { request: "GET /a", fields: { c: { in: "cookie" } } };
+    const { headers } = await sentBy(binding, { c: 'a:b/c+d== "é,;\\%' });
+    expect(headers.cookie).toBe("c=a:b/c+d==%20%22%C3%A9%2C%3B%5C%25");
+  });
+
   test("leaves null out everywhere but in JSON, and keeps false, 0 and empty text", async () => {
     const fields = { q: { in: "query" }, r: { in: "query" }, h: { in: "header" }, c: { in: "cookie" } };
     const sent = await sentBy(
@@ -233,7 +239,7 @@ describe("a model's value", async () => {
     ["renamed", { v: "日" }, { url: "/%E6%97%A5?api_version=1" }],
     ["query", { v: { "a&b": "c=d#" } }, { url: "/a?fixed=1&api_version=1&a%26b=c%3Dd%23&account=a1" }],
     ["header", { v: "café" }, { headers: { v: "café", "x-tenant": "t" } }],
-    ["cookie", { v: { a: "b; locale=x" } }, { headers: { cookie: "locale=en; a=b%3B%20locale%3Dx" } }],
+    ["cookie", { v: { a: "b; locale=x" } }, { headers: { cookie: "locale=en; a=b%3B%20locale=x" } }],
     ["optional", {}, { body: "{}", headers: { "content-type": "application/json" } }],
     ["bare", {}, { body: "", headers: { "content-length": "0" } }],
   ])("keeps its place in %s: %j", async (name, input, expected) => {

@@ -81,12 +81,28 @@ export function successOf(description: Description, root: Located, operation: Op
   const types = [...new Set(media.map(({ type }) => type))];
   // Where a file is on offer beside JSON, the JSON is mostly a note that the file is not ready.
   const accepted = files.length > 0 ? types : [best(types) ?? []].flat();
-  const accept = accepted.join(", ");
+  const offered = accepted.join(", ");
+  const isUsual = /^(application\/json\b|\*\/\*$|$)/.test(offered) && files.length === 0;
+  const accept = isUsual ? listedAccept(description, operation) : offered;
+  // FastAPI says nothing of a download's answer, or that it is JSON of any shape.
+  const isUndescribed =
+    operation.method === "GET" &&
+    listed.some(([status]) => status === "200") &&
+    media.every(({ type, schema }) => formatOf(type) === "json" && JSON.stringify(schema?.value) === "{}");
+  const fileTypes = isUndescribed ? ["*/*"] : files.map(({ type }) => essenceOf(type));
   return {
     schemas: [...schemas.values()],
-    ...(!/^(application\/json\b|\*\/\*$|$)/.test(accept) || files.length > 0 ? { accept } : {}),
-    ...(files.length > 0 && { attachments: attachmentsOf(files.map(({ type }) => essenceOf(type))) }),
+    ...(accept && { accept }),
+    ...(fileTypes.length > 0 && { attachments: attachmentsOf(fileTypes) }),
   };
+}
+
+/** An API that lists the values of `Accept` may refuse the usual one, which has a range too. */
+function listedAccept(description: Description, { parameters }: Operation): string | undefined {
+  const header = parameters.find((one) => one.in === "header" && /^accept$/i.test(one.name));
+  const schema = header && attempt(() => description.follow(member(header, "schema") ?? header));
+  const values = members(schema && "value" in schema ? member(schema, "enum") : undefined);
+  return best(values.map(([, { value }]) => String(value)).filter((type) => formatOf(type) === "json"));
 }
 
 /** Servers send a file's real type, whatever their description calls it. */

@@ -231,6 +231,21 @@ describe("responses", () => {
     const { backend, attachments } = await answering("text/csv");
     expect([backend.accept, attachments]).toEqual(["text/csv", undefined]);
   });
+
+  test("the answer to a GET may be a file, unless it is described", async () => {
+    const attachmentsOf = async (request, answer) =>
+      (await operation(request, { responses: { 200: answer } })).attachments;
+    expect(await attachmentsOf("GET /a", json({}))).toEqual(["*/*"]);
+    expect(await attachmentsOf("GET /a", { description: "OK" })).toEqual(["*/*"]);
+    expect(await attachmentsOf("GET /a", json(text))).toBeUndefined();
+    expect(await attachmentsOf("POST /a", json({}))).toBeUndefined();
+  });
+
+  test("an Accept parameter that lists its values is sent the one for JSON", async () => {
+    const accept = parameter("Accept", "header", { enum: ["application/yaml", "application/json"] });
+    const { backend } = await operation("GET /a", { parameters: [accept] });
+    expect(backend.accept).toBe("application/json");
+  });
 });
 
 describe("--context", () => {
