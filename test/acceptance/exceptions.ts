@@ -19,11 +19,12 @@ function isJsonObject(text) {
  */
 export const REFUSALS = {
   "Prism: takes an empty parameter for a missing one": (violation, call) =>
-    queryOf(call).get(missing(violation, "query")) === "" ||
-    call.request.headers[missing(violation, "header")] === "",
+    [...queryOf(call)].some(
+      ([name, value]) => name.toLowerCase() === missing(violation, "query") && !value,
+    ) || call.request.headers[missing(violation, "header")] === "",
 
-  "Prism: takes the body `null` for a missing one": (violation, { request }) =>
-    violation === "Body parameter is required" && request.body === "null",
+  "Prism: takes an empty file or `null` for a missing body": (violation, { request, args }) =>
+    violation === "Body parameter is required" && (request.body === "null" || args.body === ""),
 
   "Prism: reads no list from a form's repeated key": (violation, call) =>
     formOf(call).has(/^Request body property (\w+) must be array$/.exec(violation)?.[1]),
@@ -47,9 +48,6 @@ export const REFUSALS = {
     const { mediaType, schema } = call.operation.request.body?.contents[0] ?? {};
     return /form/.test(mediaType) && name in call.args && !(name in schema.properties);
   },
-
-  "description: tells operations apart by a `#` suffix, which no request has": (violation, { described }) =>
-    violation.startsWith("Routed to ") && described.every(({ path }) => path.includes("#")),
 
   // RFC 6750 allows one way to send a token in a request, and a query ends up in logs.
   "toolc: sends a bearer token in its header, and not again as `token`": (violation, { request }) =>

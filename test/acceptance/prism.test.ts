@@ -1,19 +1,21 @@
 import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { expect, test } from "vitest";
+import { loadConfig } from "../../generator/config/config.js";
+import { readOpenApi } from "../../generator/import/openapi/read.js";
+import { Sources } from "../../generator/load/sources.js";
 import { corpusDescriptions } from "../import/openapi/descriptions.js";
 import { overStdio } from "../serve/support.js";
 import { loadFolder } from "../support/contracts.js";
 import { corpus } from "../support/corpus.js";
 import { describeNeeding } from "../support/needs.js";
+import { tempDirectory } from "../support/project.js";
 import { CHANGES, REFUSALS } from "./exceptions.js";
 import { prismFolder, startPrism, TOKEN_PATH } from "./prism.js";
 import { importInto, pointAt } from "./project.js";
 import { samplerOf } from "./samples.js";
 
 const SIZES = ["minimal", "random", "random", "full"];
-
-const lineOf = ({ method, path }) => `${method.toUpperCase()} ${path.replace(/#.*/, "")}`;
 
 /** An operation's examples of success in JSON, each with what makes Prism send it. */
 const examplesOf = ({ responses }) =>
@@ -54,16 +56,21 @@ async function* callsOf(file, prism) {
     loadFolder(root),
   ]);
   expect(names).toHaveLength(prism.operations.length);
-  const byLine = Map.groupBy(prism.operations, lineOf);
+  const sources = new Sources(tempDirectory());
+  const source = await readOpenApi(
+    { file },
+    { sources, config: loadConfig(sources).config, folder: "contracts" },
+  );
+  const ids = new Map(source.tools.map(({ name, id }) => [name.value, id]));
   for (const contract of tools.map(({ versions }) => versions[0])) {
-    const { name, policy } = contract;
-    const described = byLine.get(policy.backend.request);
-    const examples = examplesOf(described.find(({ path }) => !path.includes("#")) ?? { responses: [] });
+    const { name } = contract;
+    const described = prism.operations.find(({ iid }) => iid === ids.get(name));
+    const examples = examplesOf(described);
     const draw = samplerOf(contract);
     for (let index = 0; index < Math.max(SIZES.length, examples.length); index++) {
       const [args, example] = [draw(SIZES[index] ?? "random"), examples[index]];
       const call = () => client.callTool({ name, arguments: args });
-      const { result, exchanges } = await prism.record(example?.wanted, call);
+      const { result, exchanges } = await prism.record(described, example?.wanted, call);
       yield { name, args, described, example, result, requests: exchanges.length, ...exchanges[0] };
     }
   }
@@ -102,9 +109,7 @@ describeNeeding(prismFolder, "TOOLC_PRISM is not set", "sampled calls through to
           continue;
         }
 
-        const violations = described.includes(operation)
-          ? call.violations
-          : [`Routed to ${lineOf(operation)}`];
+        const violations = operation.iid === described.iid ? call.violations : [`Routed to ${operation.iid}`];
         const reasons = violations.map((violation) => reasonIn(REFUSALS, violation, call));
         if (reasons.includes(undefined)) fault(violations.filter((_, index) => !reasons[index]).join("; "));
         else if (reasons.length > 0) count(`refused: ${reasons[0]}`);

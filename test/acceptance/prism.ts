@@ -24,14 +24,25 @@ export async function startPrism(file) {
   const described = await require("@stoplight/prism-http").getHttpOperationsFromSpec(file);
   const operations = described.map(({ callbacks: _, ...operation }) => operation);
   const { validateInput } = require("@stoplight/prism-http/dist/validator");
+  const { default: route } = require("@stoplight/prism-http/dist/router");
   const { default: mock } = require("@stoplight/prism-http/dist/mocker");
 
-  let [exchanges, exchange, example] = [[]];
+  let [exchanges, exchange, wanted] = [[]];
   const prism = require("@stoplight/prism-http-server").createServer(operations, {
     cors: false,
     config: { validateRequest: true, checkSecurity: true, validateResponse: false, mock: { dynamic: false } },
     components: {
       logger: require("@stoplight/prism-core").createLogger("Prism", { level: "silent" }),
+      route({ resources, input }) {
+        // Some descriptions tell the operations of one request apart by a `#` suffix, which is never sent.
+        const { operation } = wanted;
+        const path = operation.path.replace(/#.*/, "");
+        const others = resources.filter((one) => one.path !== path || one.method !== operation.method);
+        return route({
+          resources: path === operation.path ? resources : [{ ...operation, path }, ...others],
+          input,
+        });
+      },
       mock(call) {
         const { resource, input } = call;
         exchange.operation = resource;
@@ -50,7 +61,7 @@ export async function startPrism(file) {
         // A refused call gets the example too, so that the way back is tried for every operation.
         return mock({
           resource,
-          config: { ...call.config, ...example },
+          config: { ...call.config, ...wanted.example },
           input: { ...input, validations: [] },
         });
       },
@@ -77,9 +88,9 @@ export async function startPrism(file) {
   return {
     url: `http://127.0.0.1:${proxy.address().port}`,
     operations,
-    /** What passes while `act` runs. `wanted` picks Prism's answer, by `code` and `exampleKey`. */
-    async record(wanted, act) {
-      [exchanges, example] = [[], wanted];
+    /** What passes while `act` runs. `example` picks Prism's answer, by `code` and `exampleKey`. */
+    async record(operation, example, act) {
+      [exchanges, wanted] = [[], { operation, example }];
       return { result: await act(), exchanges };
     },
     close: () => Promise.all([prism.close(), proxy.close().closeAllConnections()]),
