@@ -16,6 +16,7 @@ import {
   keyOf,
   listedKeyOf,
   type Origin,
+  offeredKeys,
   printRecord,
   type RecordedSource,
   readRecord,
@@ -101,11 +102,11 @@ async function checkSource(
   const wanted = source.tools.filter((tool) => Object.hasOwn(imported, listedKeyOf(tool)));
   const nowhere = { folder, defined: new Map(), tools: [], taken: new Set<string>() };
   const plan = planImport(sources, { ...source, tools: wanted, findings: [] }, nowhere, config, from);
-  const theirs = new Map(plan.contracts.map((contract) => [keyOf(contract), contract]));
+  const theirs = new Map(plan.loaded.map((contract) => [keyOf(contract), contract]));
   const find = finderOf(
     tools.map(newestOf).filter(({ policy }) => !policy.backend || policy.backend.name === from.backend),
   );
-  const offered = new Set(source.tools.map(listedKeyOf));
+  const offered = new Set(offeredKeys(source.tools, from.backend));
   const findings = plan.findings.filter(({ severity }) => severity === "error");
   const imprints = new Map(Object.entries(imported));
   const compared: string[] = [];

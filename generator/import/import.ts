@@ -10,6 +10,7 @@ import { UsageError } from "../diagnostics/usage-error.js";
 import { createFile } from "../init/create-file.js";
 import { Sources } from "../load/sources.js";
 import { withBackends } from "./add-backends.js";
+import { checkContextUsed } from "./context-fields.js";
 import { describeCosts } from "./costs.js";
 import { readDestination } from "./destination.js";
 import type { ClassOptions } from "./idempotency.js";
@@ -58,6 +59,7 @@ export async function importTools(options: ImportOptions): Promise<ImportResult>
 
   const { source, offered } = await readSource(options, { sources, config, folder });
   const plan = planImport(sources, source, await readDestination(sources, folder), config, options);
+  checkContextUsed(options.context ?? [], plan.loaded, plan.findings);
   const { contracts, unchanged } = plan;
   const diagnostics = toDiagnostics([...findings, ...plan.findings], sources);
   const settings = { ...source.backends, ...config.backends };

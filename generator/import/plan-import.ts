@@ -9,7 +9,6 @@ import type { Contract } from "../ir/contract.js";
 import type { Sources } from "../load/sources.js";
 import { checkToolSet } from "../lower/check-set.js";
 import { dialectFor } from "../lower/dialects.js";
-import { checkContextUsed } from "./context-fields.js";
 import { type Destination, folderFor } from "./destination.js";
 import { loadTool, notImported, type ToolOptions } from "./import-tool.js";
 import type { ToolSource } from "./source.js";
@@ -23,6 +22,8 @@ export interface ImportPlan {
   contracts: Contract[];
   /** Those that are on the disk already, just as they would be written. */
   unchanged: Contract[];
+  /** Every contract that could be made, whether or not it may be written. */
+  loaded: Contract[];
   findings: Finding[];
 }
 
@@ -84,13 +85,13 @@ export function planImport(
     listed.add(name);
   }
 
-  checkContextUsed(options.context ?? [], loaded, findings);
   findings.push(...removeCollisions(candidates, destination, config));
   const kept = [...candidates.values()];
   return {
     files: new Map([...candidates].flatMap(([path, { text, shared }]) => [...shared, [path, text] as const])),
     contracts: kept.map(({ contract }) => contract),
     unchanged,
+    loaded,
     findings: [...findings, ...kept.flatMap((candidate) => candidate.findings), ...reportAssumed(kept)],
   };
 }

@@ -5,6 +5,8 @@ import { serversIn } from "./mcp/mcp-json.js";
 import { type ImportRequest, MODULE, type SourceContext, type ToolSource } from "./source.js";
 import { type ListedTool, readToolList } from "./tool-list.js";
 
+/** A description may use YAML that a contract may not, and then has no parsed value. */
+const DESCRIPTION_KEY = /^["']?(openapi|swagger)["']?\s*:/m;
 export const ADDRESS = /^https?:\/\//i;
 
 /** Reads whichever kind of source a request names. `source` has the tools that it asks for, and `offered` all. */
@@ -35,7 +37,7 @@ async function readWhole(request: ImportRequest, context: SourceContext): Promis
   if (MODULE.test(name)) return (await import("./module/read.js")).readModule(request, context);
   const list = sources.open(name);
   const has = (key: string): boolean => childOf(list.parsed.value, key) !== undefined;
-  if (has("openapi") || has("swagger"))
+  if (has("openapi") || has("swagger") || DESCRIPTION_KEY.test(list.text))
     return (await import("./openapi/read.js")).readOpenApi(request, context);
   if (serversIn(list)) return readServers();
   return readToolList(list);

@@ -104,6 +104,13 @@ export function imprintOf({ purpose, input, output, policy }: Contract): Imprint
   };
 }
 
+/** The keys of those that belong to a backend, or that have none. */
+export function offeredKeys(offered: readonly ListedTool[], backend: string | undefined): string[] {
+  return offered
+    .filter(({ keys }) => (childOf(keys?.backend, "name") ?? backend) === backend)
+    .map(listedKeyOf);
+}
+
 /** The record after an import, where `contracts` are on the disk as their source gives them. Each backend is a source of its own. */
 export function withImports(
   record: readonly RecordedSource[],
@@ -115,10 +122,7 @@ export function withImports(
   for (const backend of new Set(contracts.map(({ policy }) => policy.backend?.name))) {
     const own = contracts.filter(({ policy }) => policy.backend?.name === backend);
     const file = own[0]?.policy.backend?.tool === undefined ? way.file : undefined;
-    const keys = offered
-      .filter(({ keys }) => (childOf(keys?.backend, "name") ?? backend) === backend)
-      .map(listedKeyOf);
-    updated = withImport(updated, { ...way, file, backend }, own, keys);
+    updated = withImport(updated, { ...way, file, backend }, own, offeredKeys(offered, backend));
   }
   return updated;
 }

@@ -1,4 +1,4 @@
-import { type Binding, type FieldBinding, FROM_KEY } from "../../runtime/core/backend.js";
+import { type Binding, type FieldBinding, isFromKey } from "../../runtime/core/backend.js";
 import type { SchemaDocument } from "../../runtime/core/schema.js";
 import { objectsAt } from "../../runtime/values/schema-path.js";
 import { suggest } from "../diagnostics/finding.js";
@@ -24,11 +24,7 @@ export function readBinding(
   const binding: Binding = { ...rest, ...(entries.length > 0 && { fields: Object.fromEntries(entries) }) };
 
   if (input) checkSources(entries, input, report);
-  if (
-    typeof idempotency === "object" &&
-    idempotency.resend &&
-    !entries.some(([, { from }]) => from === FROM_KEY)
-  ) {
+  if (typeof idempotency === "object" && idempotency.resend && !entries.some(([, how]) => isFromKey(how))) {
     reading.error(
       "invalid-backend",
       ["idempotency", "resend"],

@@ -21,8 +21,8 @@ const FIELD = mapping("How the field travels, or where its value comes from.", [
   from: {
     description: "The gateway gives the value, and the model never sees the field.",
     type: "string",
-    pattern: "^(idempotencyKey|context(\\.[^.]+)+)$",
-    patternErrorMessage: "idempotencyKey, or a path such as context.account_id",
+    pattern: "^(idempotency(Key|Uuid)|context(\\.[^.]+)+)$",
+    patternErrorMessage: "idempotencyKey, idempotencyUuid, or a path such as context.account_id",
   },
   value: { description: "The field always has this value, and the model never sees it." },
 });

@@ -70,10 +70,21 @@ export interface FieldBinding {
   contentType?: string;
   /** Its text is the content of a file, as it is or in base64. */
   file?: "text" | "base64";
-  /** `idempotencyKey`, or `context.` and a path. */
+  /** `idempotencyKey`, `idempotencyUuid`, or `context.` and a path. */
   from?: string;
   value?: Json;
 }
 
 export const FROM_KEY = "idempotencyKey";
+/** The same key in the form of a UUID. */
+export const FROM_UUID = "idempotencyUuid";
 export const FROM_CONTEXT = "context.";
+
+export function isFromKey({ from }: FieldBinding): boolean {
+  return from === FROM_KEY || from === FROM_UUID;
+}
+
+/** A key's 32 hexadecimal digits as a UUID of version 4, which is the one that APIs ask for. */
+export function asUuid(key: string): string {
+  return key.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12})$/, "$1-$2-4$3-8$4-$5");
+}

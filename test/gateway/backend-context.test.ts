@@ -16,7 +16,7 @@ const payment = (name, idempotency, more = {}) =>
       request: "POST /accounts/{account}/payments",
       fields: {
         account: { from: "context.account.id" },
-        "Idempotency-Key": { in: "header", from: "idempotencyKey" },
+        "Idempotency-Key": { in: "header", from: "idempotencyUuid" },
       },
     },
     input,
@@ -90,6 +90,7 @@ describe("a field that comes from the context", () => {
       states.push(brief(await send(await as(account), tool, { ref: "r" })));
     expect(states).toEqual(["succeeded", "succeeded replayed", "succeeded", "succeeded replayed"]);
     expect(paths()).toEqual(["/accounts/A/payments", "/accounts/B/payments"]);
+    expect(bank.requests[0].key).toMatch(/^[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-8[\da-f]{3}-[\da-f]{12}$/);
     expect(bank.requests[0].key).not.toBe(bank.requests[1].key);
   });
 

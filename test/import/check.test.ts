@@ -133,6 +133,13 @@ describe("toolc import --check", () => {
     expect(await (await imported({ only: ["listOrders"] })).check()).toEqual([]);
   });
 
+  test("knows each of an API's backends, and the fields that come from the context", async () => {
+    const source = api();
+    source.paths["/refunds"].servers = [{ url: "https://pay.example.com" }];
+    const { check } = await imported({ context: ["limit"] }, source);
+    expect(await check()).toEqual([]);
+  });
+
   test("with --accept forgets warnings, but never an error", async () => {
     const { check } = await imported();
     const change = (paths) => {

@@ -99,13 +99,16 @@ async function stepsAfter({ written, backends }: ImportResult, isModule: boolean
   ];
 }
 
-function summarise({ written, unchanged, costs, diagnostics }: ImportResult): string[] {
+function summarise({ written, unchanged, backends, costs, diagnostics }: ImportResult): string[] {
   const [first] = written;
   const lines = [
     first
       ? `Imported ${count(written.length, "tool")} into ${posix.dirname(posix.dirname(first))}/.`
       : "Nothing was written.",
   ];
+  const names = Object.keys(backends);
+  if (names.length > 0)
+    lines.push(`Their calls go to ${listOf(names, "and")}: see \`backends\` in toolc.yaml.`);
   lines.push(...costs);
   if (unchanged > 0) lines.push(`${count(unchanged, "tool")} had been imported already.`);
   if (first && diagnostics.some(({ code }) => code === "not-imported"))

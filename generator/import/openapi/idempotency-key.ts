@@ -1,3 +1,4 @@
+import { asUuid, FROM_KEY, FROM_UUID } from "../../../runtime/core/backend.js";
 import { hasFormat, typeOfFormat } from "../../../runtime/values/formats.js";
 import { compilePattern } from "../../../runtime/values/pattern.js";
 import { checkPattern } from "../../schema/check-pattern.js";
@@ -21,8 +22,18 @@ export function isIdempotencyKey({ name, in: place }: Field, merged: Merged): bo
   return BY_NAME.test(words) || (BY_DESCRIPTION.test(words) && SAYS_SO.test(proseOf(merged)));
 }
 
-/** Why the API would refuse the gateway's keys. Completes "it ...". */
-export function misfitOf(merged: Merged, { at }: Field): string | undefined {
+/** The `from` whose form of key the API takes, or else why it takes neither. That completes "it ...". */
+export function keySourceOf(merged: Merged, field: Field): { from: string } | { misfit: string } {
+  const isUuid =
+    /^(uuid\d?|guid)$/.test(String(said(merged, "format"))) ||
+    /must be an? (valid )?(v4 )?[GU]UID/i.test(proseOf(merged));
+  const misfit = isUuid ? "must be a UUID" : misfitOf(SAMPLE_KEYS, merged, field);
+  if (!misfit) return { from: FROM_KEY };
+  return misfitOf(SAMPLE_KEYS.map(asUuid), merged, field) ? { misfit } : { from: FROM_UUID };
+}
+
+function misfitOf(keys: readonly string[], merged: Merged, { at }: Field): string | undefined {
+  const length = (keys[0] as string).length;
   const [format, pattern] = [said(merged, "format"), said(merged, "pattern")];
   const stated = /(?:max\w*(?: length)?(?: of| is|:)?|up to|at most) (\d+) char/i.exec(proseOf(merged))?.[1];
   const [least, most] = [
@@ -30,23 +41,16 @@ export function misfitOf(merged: Merged, { at }: Field): string | undefined {
     Number(said(merged, "maxLength") ?? stated ?? Infinity),
   ];
   if ((typeOf(merged) ?? "string") !== "string") return "is not text";
-  if (most < KEY_LENGTH) return `takes at most ${most} characters`;
-  if (least > KEY_LENGTH) return `takes at least ${least} characters`;
-  const isUuid =
-    /^(uuid\d?|guid)$/.test(String(format)) || /must be an? (valid )?(v4 )?[GU]UID/i.test(proseOf(merged));
-  if (isUuid) return "must be a UUID";
-  if (
-    typeof format === "string" &&
-    typeOfFormat(format) &&
-    !SAMPLE_KEYS.every((key) => hasFormat(format, key))
-  )
+  if (most < length) return `takes at most ${most} characters`;
+  if (least > length) return `takes at least ${least} characters`;
+  if (typeof format === "string" && typeOfFormat(format) && !keys.every((key) => hasFormat(format, key)))
     return `must have the format ${format}`;
   const source = typeof pattern === "string" ? inJavaScriptSyntax(pattern) : "";
-  const fits = checkPattern(source, at) || SAMPLE_KEYS.every((key) => compilePattern(source).test(key));
+  const fits = checkPattern(source, at) || keys.every((key) => compilePattern(source).test(key));
   return fits ? undefined : `must match ${pattern}`;
 }
 
-export const KEY_FORM = `${KEY_LENGTH} hexadecimal digits`;
+export const KEY_FORM = `${KEY_LENGTH} hexadecimal digits, or a UUID`;
 
 function proseOf(merged: Merged): string {
   return String(said(merged, "description") ?? "");

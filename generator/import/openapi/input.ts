@@ -1,11 +1,11 @@
-import { type FieldBinding, FROM_KEY } from "../../../runtime/core/backend.js";
+import type { FieldBinding } from "../../../runtime/core/backend.js";
 import { parseRequest, placeOf, type RequestLine } from "../../../runtime/core/http-binding.js";
 import { isObject, type Json, type JsonObject, setOwn } from "../../../runtime/core/json.js";
 import type { Finding } from "../../diagnostics/diagnostic.js";
 import { warning } from "../../diagnostics/finding.js";
 import { unimportable } from "./description.js";
 import type { Field } from "./fields.js";
-import { isIdempotencyKey, KEY_FORM, misfitOf } from "./idempotency-key.js";
+import { isIdempotencyKey, KEY_FORM, keySourceOf } from "./idempotency-key.js";
 import { listedValues } from "./merge.js";
 import { type Operation, reads, requestOf } from "./operations.js";
 import type { Schemas } from "./schemas.js";
@@ -37,11 +37,14 @@ export function inputOf(operation: Operation, fields: readonly Field[], schemas:
     const [only, another] = listedValues(merged) ?? [];
     // A read that takes a key looks something up by it.
     if (!reads(operation) && isIdempotencyKey(field, merged)) {
-      const misfit = misfitOf(merged, field);
-      if (misfit) input.findings.push(unfit(field, misfit));
-      else how.from = FROM_KEY;
-      input.isKeyed ||= !misfit;
-      if (misfit && !field.required) continue;
+      const source = keySourceOf(merged, field);
+      if ("from" in source) {
+        how.from = source.from;
+        input.isKeyed = true;
+      } else {
+        input.findings.push(unfit(field, source.misfit));
+        if (!field.required) continue;
+      }
     } else if (field.required && field.in !== "body" && (only ?? null) !== null && another === undefined)
       how.value = only as Json;
 

@@ -1,9 +1,11 @@
 import {
+  asUuid,
   type Backend,
   type BackendClient,
   type BoundTool,
   type Environment,
-  FROM_KEY,
+  FROM_UUID,
+  isFromKey,
 } from "../../core/backend.js";
 import { contextValues } from "../../core/context-fields.js";
 import type { ExecutorContext } from "../../core/executor.js";
@@ -28,12 +30,14 @@ export class Backends {
   runOf(backend: Backend, tool: BoundTool): (input: unknown, ctx: ExecutorContext) => Promise<unknown> {
     const client = this.open(backend);
     const supplied = Object.entries(tool.backend.fields ?? {}).filter(
-      ([, { from, value }]) => from === FROM_KEY || value !== undefined,
+      ([, how]) => isFromKey(how) || how.value !== undefined,
     );
     return (input, ctx) => {
       const values = { ...(input as JsonObject), ...contextValues(tool.backend, ctx.context) };
-      for (const [field, { value }] of supplied)
-        setOwn(values, field, value === undefined ? ctx.idempotencyKey : value);
+      for (const [field, { from, value }] of supplied) {
+        if (value !== undefined) setOwn(values, field, value);
+        else setOwn(values, field, from === FROM_UUID ? asUuid(ctx.idempotencyKey) : ctx.idempotencyKey);
+      }
       return client.run(tool, values, ctx);
     };
   }

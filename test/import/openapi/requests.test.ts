@@ -181,8 +181,18 @@ describe("effects", () => {
     expect(idempotency).toBe("non_idempotent_write");
   });
 
+  test.each([{ format: "uuid" }, { minLength: 36 }, { pattern: "^[0-9a-f]{8}-[0-9a-f]{4}-4" }])(
+    "a key of %j is sent as a UUID",
+    async (schema) => {
+      const { contract } = await imported(api({ "/a": { post: keyed({ ...text, ...schema }) } }));
+      expect(contract("create_a")).toMatchObject({
+        idempotency: { resend: true },
+        backend: { fields: { "Idempotency-Key": { from: "idempotencyUuid" } } },
+      });
+    },
+  );
+
   test.each([
-    [{ ...text, format: "uuid" }, "must be a UUID"],
     [{ ...text, maxLength: 25 }, "takes at most 25 characters"],
     [{ ...text, pattern: "^key_" }, "must match ^key_"],
   ])("a key of %j is reported, and nothing is sent again", async (schema, reason) => {
