@@ -1,7 +1,6 @@
 import { BackendError } from "../core/backend-error.js";
-import type { ErrorKind } from "../core/contract.js";
 import { takesBody } from "../core/http-binding.js";
-import { outcomeOfStatus, readRetryAfter } from "../core/http-status.js";
+import { kindOfStatus, outcomeOfStatus, readRetryAfter } from "../core/http-status.js";
 import type { Redactor } from "../core/redactor.js";
 import { detailOf } from "./detail.js";
 import { type BodyFault, type Incoming, type Outgoing, transmit } from "./transport.js";
@@ -28,14 +27,6 @@ export const DEFAULT_HEADERS: Readonly<Record<string, string>> = {
 
 const MAX_REDIRECTS = 5;
 const REDIRECTS = [301, 302, 303, 307, 308];
-/** None is NOT_AUTHORIZED, which would end the task: a 401 or 403 is about the application's key, not its user. */
-const KINDS: Record<number, ErrorKind> = {
-  404: "RESOURCE_NOT_FOUND",
-  409: "CONFLICT",
-  410: "RESOURCE_NOT_FOUND",
-  412: "CONFLICT",
-  423: "CONFLICT",
-};
 const BODY_FAULTS: Record<BodyFault, string> = {
   "too-large": "is larger than `maxBytes`",
   "cut-off": "was cut off",
@@ -88,7 +79,7 @@ function failureOf({ who, redactor }: Exchange, answer: Incoming): BackendError 
   return new BackendError(outcomeOfStatus(status), message, {
     status,
     detail: detailOf(answer, redactor),
-    kind: KINDS[status],
+    kind: kindOfStatus(status),
     retryAfterMs: readRetryAfter(headers["retry-after"], headers.date),
   });
 }

@@ -22,7 +22,7 @@ test("imports into the project's folder, and a second run changes nothing", () =
     expect.stringContaining("Imported 2 tools into api/"),
   ]);
   const files = readFiles(join(root, "api"));
-  expect(Object.keys(files)).toEqual(["a/v1.yaml", "b/v1.yaml"]);
+  expect(Object.keys(files)).toEqual(["_imports.json", "a/v1.yaml", "b/v1.yaml"]);
   expect(toolc(root, ["import", "tools.yaml"]).status).toBe(0);
   expect(readFiles(join(root, "api"))).toEqual(files);
 });
@@ -42,6 +42,7 @@ test("never replaces a file or defines a tool twice", () => {
   ]);
   expect(readFiles(join(root, "contracts"))).toEqual({
     ...before,
+    "_imports.json": expect.any(String),
     "b-2/v1.yaml": expect.stringContaining("name: b"),
   });
 });
@@ -50,7 +51,10 @@ test("the list and --out may lie anywhere", () => {
   const [root, out] = [tempDirectory(), tempDirectory()];
   const args = ["import", join(folder(), "tools.yaml"), "--out", out];
   expect([toolc(root, args).status, toolc(root, args).status]).toEqual([0, 0]);
-  expect([Object.keys(readFiles(out)), readFiles(root)]).toEqual([["a/v1.yaml", "b/v1.yaml"], {}]);
+  expect([Object.keys(readFiles(out)), readFiles(root)]).toEqual([
+    ["_imports.json", "a/v1.yaml", "b/v1.yaml"],
+    {},
+  ]);
 });
 
 test("a missing file is wrong usage", () => {

@@ -1,15 +1,13 @@
-import { FROM_CONTEXT } from "../../../runtime/core/backend.js";
 import { childOf, isObject, type JsonObject } from "../../../runtime/core/json.js";
 import { listServer } from "../../../runtime/mcp-client/list.js";
 import type { Finding } from "../../diagnostics/diagnostic.js";
 import { error, placeIn, warning } from "../../diagnostics/finding.js";
-import { UsageError } from "../../diagnostics/usage-error.js";
 import { type Contract, newestOf } from "../../ir/contract.js";
 import { readDestination } from "../destination.js";
 import { idempotencyOf } from "../idempotency.js";
 import type { ImportRequest, SourceContext, ToolSource } from "../source.js";
 import { type ListedTool, readToolList } from "../tool-list.js";
-import { describeDefaults, openOutput, takeFields } from "./schemas.js";
+import { describeDefaults, openOutput } from "./schemas.js";
 import { type Server, serversOf } from "./servers.js";
 
 /** A list does not say how long a tool takes, and builds, searches and browsers take minutes. */
@@ -27,29 +25,20 @@ export async function readMcpServers(request: ImportRequest, context: SourceCont
   const listings = await Promise.all(servers.map((server) => readServer(server, context)));
   const existing = (await readDestination(context.sources, context.folder)).tools.map(newestOf);
   const nameOf = namer(listings, existing);
-  const fromContext = request.context ?? [];
-  const unused = new Set(fromContext);
   const tools = listings.flatMap(({ backend, tools }) =>
     tools.map((tool): ListedTool => {
       const own = tool.name.value;
-      const taken = takeFields(tool.input?.value, fromContext);
-      for (const field of taken) unused.delete(field);
       if (idempotencyOf(tool, {}) !== "read_only") describeDefaults(tool.input?.value);
       openOutput(tool.output?.value);
-      const fields = Object.fromEntries(taken.map((field) => [field, { from: FROM_CONTEXT + field }]));
       const keys: JsonObject = {
         timeout: TIMEOUT,
-        backend: { name: backend, tool: own, ...(taken.length > 0 && { fields }) },
+        backend: { name: backend, tool: own },
         // Nor does it say which tools answer with an image or a file.
         attachments: ["*/*"],
       };
       return { ...tool, name: { ...tool.name, value: nameOf(backend, own) }, id: own, keys };
     }),
   );
-  // With only a backend, the fields may have been those of another server of the same import.
-  const [stray] = request.file !== undefined || request.command ? unused : [];
-  if (stray !== undefined && tools.length > 0)
-    throw new UsageError(`No tool has a field "${stray}" to take from the context.`);
   const backends = servers.flatMap((server) =>
     "settings" in server ? [[server.name, server.settings]] : [],
   );

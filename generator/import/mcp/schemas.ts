@@ -1,4 +1,4 @@
-import { childOf, isObject, type Json, type JsonObject } from "../../../runtime/core/json.js";
+import { isObject, type Json, type JsonObject } from "../../../runtime/core/json.js";
 import { KEYWORDS } from "../../schema/keywords.js";
 
 /** Calls `change` on a listed schema and on each schema in it. */
@@ -45,14 +45,4 @@ export function describeDefaults(input: Json | undefined): void {
     if (/default/i.test(said) && said.includes(String(value))) return;
     schema.description = `${said.replace(/(?<=[^.!?])$/, ".")} Default: ${JSON.stringify(value)}.`.trim();
   });
-}
-
-/** Takes these fields out of an input, and answers those that it had. */
-export function takeFields(input: Json | undefined, names: readonly string[]): string[] {
-  if (!isObject(input)) return [];
-  const taken = names.filter((name) => childOf(input.properties, name) !== undefined);
-  for (const name of taken) delete (input.properties as JsonObject)[name];
-  if (Array.isArray(input.required))
-    input.required = input.required.filter((name) => !taken.includes(name as string));
-  return taken;
 }

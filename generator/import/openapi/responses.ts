@@ -1,6 +1,6 @@
 import { STATUS_CODES } from "node:http";
-import type { ErrorKind } from "../../../runtime/core/contract.js";
 import { essenceOf, formatOf } from "../../../runtime/core/http-binding.js";
+import { kindOfStatus } from "../../../runtime/core/http-status.js";
 import type { JsonObject } from "../../../runtime/core/json.js";
 import { STOP_WORDS } from "../../words/vocabulary.js";
 import { wordSet, wordsOf } from "../../words/words.js";
@@ -13,13 +13,6 @@ import { capitalised, firstSentence } from "./prose.js";
 /** The model can do nothing about credentials, and the gateway deals with the other two. */
 const UNDECLARED = [401, 407, 408, 429];
 const LONGEST_MESSAGE = 200;
-const KINDS: Record<number, ErrorKind> = {
-  404: "RESOURCE_NOT_FOUND",
-  409: "CONFLICT",
-  410: "RESOURCE_NOT_FOUND",
-  412: "CONFLICT",
-  423: "CONFLICT",
-};
 const CORRECT = "Correct the arguments, as the details say.";
 const REPAIRS: Record<number, string> = {
   404: "Check the ids, or look them up again.",
@@ -130,7 +123,7 @@ export function errorsOf(description: Description, operation: Operation): JsonOb
       continue;
     const repair = NO_REPAIR.includes(status) ? undefined : (REPAIRS[status] ?? CORRECT);
     const code = phrase.toUpperCase().replace(/\W+/g, "_");
-    errors[code] = { kind: KINDS[status] ?? "INVALID_ARGUMENT", status, message, ...(repair && { repair }) };
+    errors[code] = { kind: kindOfStatus(status), status, message, ...(repair && { repair }) };
   }
   return errors;
 }

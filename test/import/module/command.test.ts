@@ -189,7 +189,7 @@ it.each([
 ])("gives one error for a module that %s, and writes nothing", (_, text, line, message) => {
   const { root, status, diagnostics, stderr } = imported({ "tools.ts": text });
   expect(diagnostics).toMatchObject([{ file: "tools.ts", line, message: expect.stringContaining(message) }]);
-  expect([status, stderr]).toEqual([1, ""]);
+  expect([status, stderr]).toEqual([1, "Running tools.ts to find its tools.\n"]);
   expect(Object.keys(readFiles(root))).toEqual(["package.json", "tools.ts"]);
 });
 
