@@ -1,6 +1,11 @@
 import type { HttpSettings, McpSettings } from "../../runtime/core/backend-settings.js";
+import { VARIABLE } from "../../runtime/core/variables.js";
+import { canonicalJson } from "../../runtime/values/canonical.js";
+import { digest } from "../cache/digest.js";
 import type { Shape } from "../load/check-shape.js";
 import { list, map, mapping, text } from "../load/shapes.js";
+
+const SERVER_DIGEST_LENGTH = 12;
 
 export type BackendSettings = HttpSettings | McpSettings;
 
@@ -42,3 +47,9 @@ export const BACKENDS_FORMAT: Shape = {
 };
 
 export { checkBackends } from "./check-backends.js";
+
+/** Equal for settings that reach one server in one way, whatever their variables are called or their scopes are. */
+export function serverOf(settings: BackendSettings): string {
+  const text = JSON.stringify(settings, (key, value) => (key === "scopes" ? undefined : value));
+  return digest(canonicalJson(JSON.parse(text.replace(VARIABLE, "$")))).slice(0, SERVER_DIGEST_LENGTH);
+}

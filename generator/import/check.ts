@@ -1,7 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { getOwn } from "../../runtime/core/json.js";
 import { listOf } from "../../runtime/values/describe.js";
 import { openProject, type Project } from "../compile/project.js";
+import { isHttp, serverOf } from "../config/backends.js";
 import type { Diagnostic, Finding } from "../diagnostics/diagnostic.js";
 import { error, hasErrors, placeIn, warning } from "../diagnostics/finding.js";
 import { toDiagnostics } from "../diagnostics/locate.js";
@@ -11,6 +13,7 @@ import { type Contract, newestOf } from "../ir/contract.js";
 import { planImport } from "./plan-import.js";
 import { readSource } from "./read-source.js";
 import {
+  earlierBackends,
   type Imprint,
   imprintOf,
   keyOf,
@@ -22,6 +25,7 @@ import {
   readRecord,
   recordFile,
 } from "./record.js";
+import type { SourceContext } from "./source.js";
 import { checkSourceChanges } from "./source-changes.js";
 
 const MAX_NAMED = 10;
@@ -57,6 +61,7 @@ export async function checkImports(options: CheckImportsOptions = {}): Promise<C
       { ...entry.from, file: options.file ?? entry.from.file },
       entry,
       project,
+      earlierBackends(record),
     );
     findings.push(...checked.findings);
     tools.push(...checked.tools);
@@ -93,10 +98,11 @@ async function checkSource(
   from: Origin,
   entry: RecordedSource,
   { sources, config, tools }: Project,
+  earlier: SourceContext["earlier"],
 ): Promise<{ findings: Finding[]; tools: string[]; seen: RecordedSource }> {
   const { imported, others } = entry;
   const folder = config.contracts;
-  const { source } = await readSource(from, { sources, config, folder });
+  const { source } = await readSource(from, { sources, config, folder, earlier });
   if (source.tools.length === 0 && hasErrors(source.findings))
     return { findings: source.findings, tools: [], seen: entry };
   const wanted = source.tools.filter((tool) => Object.hasOwn(imported, listedKeyOf(tool)));
@@ -106,20 +112,28 @@ async function checkSource(
   const find = finderOf(
     tools.map(newestOf).filter(({ policy }) => !policy.backend || policy.backend.name === from.backend),
   );
-  const offered = new Set(offeredKeys(source.tools, from.backend));
+  const offered = new Set(offeredKeys(source.tools, from));
   const findings = plan.findings.filter(({ severity }) => severity === "error");
   const imprints = new Map(Object.entries(imported));
   const compared: string[] = [];
+  const servers = new Set<string>();
+  const moved = new Map<string, Contract>();
   for (const [key, imprint] of Object.entries(imported)) {
     const [ours, current] = [find(key, imprint), theirs.get(key)];
     if (!ours) continue;
     compared.push(ours.name);
     if (!offered.has(key)) findings.push(removed(ours));
     if (!current) continue;
+    const settings = getOwn(source.backends ?? {}, current.policy.backend?.name ?? "");
+    if (settings && isHttp(settings)) {
+      servers.add(serverOf(settings));
+      if (current.policy.backend?.name !== from.backend) moved.set(settings.url, ours);
+    }
     const changes = checkSourceChanges(ours, current, imprint);
     findings.push(...changes);
     if (!hasErrors(changes)) imprints.set(key, imprintOf(current));
   }
+  for (const [url, example] of moved) findings.push(movedServer(example, url));
   const known = new Set([...others, ...Object.keys(imported)]);
   const added = [...offered].filter((key) => !known.has(key));
   if (added.length > 0) {
@@ -136,6 +150,8 @@ async function checkSource(
   }
   const seen = {
     ...entry,
+    // Where the whole backend has moved, only the user can tell whether its own settings still hold.
+    server: servers.size === 1 ? [...servers][0] : entry.server,
     imported: Object.fromEntries(imprints),
     others: [...offered].filter((key) => !imprints.has(key)),
   };
@@ -147,6 +163,13 @@ function finderOf(contracts: readonly Contract[]): (key: string, imprint: Imprin
   const byKey = new Map(contracts.map((contract) => [keyOf(contract), contract]));
   const byRequest = new Map(contracts.map((contract) => [contract.policy.backend?.request, contract]));
   return (key, { request }) => byKey.get(key) ?? (request === undefined ? undefined : byRequest.get(request));
+}
+
+function movedServer({ name, file }: Contract, url: string): Finding {
+  const message = `The source has another server or other credentials for ${name}, and perhaps for more tools. Its address is ${url}.`;
+  const remedy =
+    "Make the backend in toolc.yaml agree. If its settings are your own and still hold, give --accept.";
+  return error("source-changed", placeIn(file, "backend", "name"), message, remedy);
 }
 
 function removed({ name, file }: Contract): Finding {

@@ -16,7 +16,7 @@ import { readDestination } from "./destination.js";
 import type { ClassOptions } from "./idempotency.js";
 import { planImport } from "./plan-import.js";
 import { readSource, tagsOf } from "./read-source.js";
-import { printRecord, readRecord, recordFile, withImports } from "./record.js";
+import { earlierBackends, inheritedWay, printRecord, readRecord, recordFile, withImports } from "./record.js";
 import type { ImportRequest } from "./source.js";
 
 export interface ImportOptions extends ImportRequest, ClassOptions {
@@ -57,8 +57,15 @@ export async function importTools(options: ImportOptions): Promise<ImportResult>
       diagnostics: toDiagnostics(findings, sources),
     };
 
-  const { source, offered } = await readSource(options, { sources, config, folder });
-  const plan = planImport(sources, source, await readDestination(sources, folder), config, options);
+  const { source, offered } = await readSource(options, {
+    sources,
+    config,
+    folder,
+    earlier: earlierBackends(record),
+  });
+  const file = options.file === undefined ? undefined : sources.nameOf(options.file);
+  const way = inheritedWay(record, source, file, options);
+  const plan = planImport(sources, source, await readDestination(sources, folder), config, way);
   checkContextUsed(options.context ?? [], plan.loaded, plan.findings);
   const { contracts, unchanged } = plan;
   const diagnostics = toDiagnostics([...findings, ...plan.findings], sources);
@@ -71,17 +78,15 @@ export async function importTools(options: ImportOptions): Promise<ImportResult>
   const further = [...(source.files?.(contracts) ?? [])].filter(([path]) => !sources.exists(path));
   for (const [path, text] of [...further, ...plan.files]) createFile(join(sources.root, path), text);
   if (added.length > 0) {
-    const file = configFile(sources);
-    const text = sources.exists(file) ? sources.open(file).text : "";
-    writeFileSync(join(sources.root, file), withBackends(text, Object.fromEntries(added)));
+    const settingsFile = configFile(sources);
+    const text = sources.exists(settingsFile) ? sources.open(settingsFile).text : "";
+    writeFileSync(join(sources.root, settingsFile), withBackends(text, Object.fromEntries(added)));
   }
   const current = [...unchanged, ...contracts];
   if (current.length > 0) {
-    const file = options.file === undefined ? undefined : sources.nameOf(options.file);
-    const way = { file, context: options.context, writes };
     writeFileSync(
       join(sources.root, recordFile(folder)),
-      printRecord(withImports(record, way, current, offered)),
+      printRecord(withImports(record, { file, ...way }, current, { ...source, tools: offered })),
     );
   }
   const backends = Object.fromEntries(used.map(([name, one]) => [name, variablesOf(one)]));

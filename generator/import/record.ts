@@ -1,7 +1,8 @@
 import { posix } from "node:path";
-import { childOf } from "../../runtime/core/json.js";
+import { childOf, getOwn } from "../../runtime/core/json.js";
 import type { SchemaDocument } from "../../runtime/core/schema.js";
 import { digest } from "../cache/digest.js";
+import { serverOf } from "../config/backends.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { hasErrors, placeIn } from "../diagnostics/finding.js";
 import { compareText } from "../diagnostics/locate.js";
@@ -11,7 +12,7 @@ import { choice, list, map, mapping, text } from "../load/shapes.js";
 import type { Sources } from "../load/sources.js";
 import { withoutAnnotation } from "../schema/map-schema.js";
 import type { ClassOptions } from "./idempotency.js";
-import type { ImportRequest } from "./source.js";
+import type { ImportRequest, SourceContext, ToolSource } from "./source.js";
 import type { ListedTool } from "./tool-list.js";
 
 // Contracts are edited after they are imported. This record tells the source's changes from those edits.
@@ -32,6 +33,8 @@ export interface Imprint {
 
 export interface RecordedSource {
   from: Origin;
+  /** The `serverOf` its backend, as the source gave it. */
+  server?: string | undefined;
   /** By key, the tools that got a contract. */
   imported: Record<string, Imprint>;
   /** The keys of the other tools that it had. */
@@ -48,6 +51,7 @@ const RECORD_FORMAT: Shape = list(
       context: list("The fields that come from the context.", text("A field.")),
       writes: choice("The class of its writes.", ["repeatable"]),
     }),
+    server: DIGEST,
     imported: map(
       "The tools that got a contract.",
       mapping("One tool.", ["text", "input", "output", "effect"], {
@@ -78,6 +82,31 @@ export function readRecord(
   return { record: hasErrors(findings) ? [] : (record as RecordedSource[]), findings };
 }
 
+export function earlierBackends(record: readonly RecordedSource[]): SourceContext["earlier"] {
+  return record.map(({ from: { backend, file }, server }) => ({ backend, file, server }));
+}
+
+/** A later import for the same backends is made as the earlier ones were, or it would give the model a hidden field. */
+export function inheritedWay(
+  record: readonly RecordedSource[],
+  source: ToolSource,
+  file: string | undefined,
+  given: Origin,
+): Pick<Origin, "context" | "writes"> {
+  const earlier = record
+    .map(({ from }) => from)
+    .filter(
+      (from) =>
+        Object.hasOwn(source.backends ?? {}, from.backend ?? "") ||
+        (from.backend && from.file && from.file === file),
+    );
+  const context = [...new Set([...earlier, given].flatMap((from) => from.context ?? []))];
+  return {
+    context: context.length > 0 ? context : undefined,
+    writes: given.writes ?? earlier.at(-1)?.writes,
+  };
+}
+
 export function printRecord(record: readonly RecordedSource[]): string {
   return `${JSON.stringify(record, null, 2)}\n`;
 }
@@ -100,14 +129,14 @@ export function imprintOf({ purpose, input, output, policy }: Contract): Imprint
     text: short(purpose),
     input: short(plain(input)),
     output: short(plain(output)),
-    effect: short(policy.idempotency, policy.approval, policy.backend),
+    effect: short(policy.idempotency, policy.approval, { ...policy.backend, name: undefined }),
   };
 }
 
-/** The keys of those that belong to a backend, or that have none. */
-export function offeredKeys(offered: readonly ListedTool[], backend: string | undefined): string[] {
+/** The keys of one source's tools. An `mcp.json` offers those of several. */
+export function offeredKeys(offered: readonly ListedTool[], { file, backend }: Origin): string[] {
   return offered
-    .filter(({ keys }) => (childOf(keys?.backend, "name") ?? backend) === backend)
+    .filter(({ keys }) => file !== undefined || childOf(keys?.backend, "name") === backend)
     .map(listedKeyOf);
 }
 
@@ -116,20 +145,27 @@ export function withImports(
   record: readonly RecordedSource[],
   way: Omit<Origin, "backend">,
   contracts: readonly Contract[],
-  offered: readonly ListedTool[],
+  { tools: offered, backends = {} }: ToolSource,
 ): readonly RecordedSource[] {
   let updated = record;
   for (const backend of new Set(contracts.map(({ policy }) => policy.backend?.name))) {
     const own = contracts.filter(({ policy }) => policy.backend?.name === backend);
     const file = own[0]?.policy.backend?.tool === undefined ? way.file : undefined;
-    updated = withImport(updated, { ...way, file, backend }, own, offeredKeys(offered, backend));
+    const from = { ...way, file, backend };
+    const settings = file === undefined ? undefined : getOwn(backends, backend ?? "");
+    updated = withImport(
+      updated,
+      { from, server: settings && serverOf(settings) },
+      own,
+      offeredKeys(offered, from),
+    );
   }
   return updated;
 }
 
 function withImport(
   record: readonly RecordedSource[],
-  from: Origin,
+  { from, server }: Pick<RecordedSource, "from" | "server">,
   contracts: readonly Contract[],
   offered: readonly string[],
 ): RecordedSource[] {
@@ -149,6 +185,7 @@ function withImport(
     if (imported.size === 0) return [];
     return {
       from: entry.from,
+      server,
       imported: Object.fromEntries(imported),
       others: offered.filter((key) => !imported.has(key)),
     };

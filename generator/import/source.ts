@@ -30,6 +30,12 @@ export interface SourceContext {
   config: Config;
   /** Where the contracts go, from the project's root. */
   folder: string;
+  /** The backends that earlier imports wrote, each with its file and its `serverOf` as it was then. */
+  earlier?: readonly {
+    backend?: string | undefined;
+    file?: string | undefined;
+    server?: string | undefined;
+  }[];
 }
 
 /** The tools of one source, and what else their contracts need. */

@@ -138,6 +138,18 @@ describe("a field that comes from the context", () => {
     expect(asked).toEqual(["A"]);
   });
 
+  test("comes with the key that `reconcile` is given", async () => {
+    const keys = [];
+    const reconcile = (_, ctx) => {
+      keys.push(ctx.idempotencyKey);
+      return { state: "outcome_unknown" };
+    };
+    const { as, bank } = await setUp({ pay: { reconcile } });
+    bank.status = 502;
+    for (const _ of [1, 2]) await send(await as("A"), "pay", { ref: "r" });
+    expect(keys).toEqual([bank.requests[0].key]);
+  });
+
   test("cannot be added or taken away unnoticed", () => {
     const released = tempProject({
       "toolc.yaml": { backends: { bank: { url: "http://127.0.0.1:1" } } },

@@ -2,6 +2,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { checkImports, importTools } from "toolc";
 import { describe, expect, test } from "vitest";
+import { parse } from "yaml";
 import { toolc } from "../support/command.js";
 import { readFiles, tempProject, writeFiles } from "../support/project.js";
 
@@ -175,6 +176,57 @@ describe("toolc import --check", () => {
     });
     expect(toolc(root, ["import", "newer.json", "--check"]).status).toBe(1);
     expect(readFiles(root)).toEqual(before);
+  });
+});
+
+describe("a later import", () => {
+  const backendOf = (root, tool) =>
+    /backend:\s+\{?name: (\w+)/.exec(readFileSync(join(root, `contracts/${tool}/v1.yaml`), "utf8"))[1];
+
+  test("keeps each backend with its server, however the description grows", async () => {
+    const source = api();
+    const { root, check } = await imported({}, source);
+    const servers = [{ url: "https://files.example.com" }];
+    for (const name of ["a", "b", "c"])
+      source.paths[`/${name}`] = { servers, post: { operationId: `purge_${name}`, responses: {} } };
+    writeFiles(root, { "api.json": source });
+    const { diagnostics, unchanged } = await importTools({ root, file: "api.json" });
+    expect([diagnostics, unchanged]).toEqual([[], 2]);
+    const { backends } = parse(readFileSync(join(root, "toolc.yaml"), "utf8"));
+    expect(["list_orders", "purge_a"].map((tool) => backends[backendOf(root, tool)].url)).toEqual([
+      "https://shop.example.com",
+      "https://files.example.com",
+    ]);
+    expect(await check()).toEqual([]);
+  });
+
+  test("keeps an address that the user has edited, and hides the same fields", async () => {
+    const source = api();
+    const { root } = await imported({ context: ["limit"] }, source);
+    writeFiles(root, { "toolc.yaml": { backends: { shop: { url: "http://localhost:8000" } } } });
+    source.paths["/items"] = { get: { ...source.paths["/orders"].get, operationId: "listItems" } };
+    writeFiles(root, { "api.json": source });
+    await importTools({ root, file: "api.json", only: ["listItems"] });
+    expect(parse(readFileSync(join(root, "contracts/list_items/v1.yaml"), "utf8")).backend).toMatchObject({
+      name: "shop",
+      fields: { limit: { from: "context.limit" } },
+    });
+  });
+
+  test.each([
+    ["server", { servers: [{ url: "https://shop.example.com/v2" }] }],
+    [
+      "scheme",
+      { security: [{ b: [] }], components: { securitySchemes: { b: { type: "http", scheme: "basic" } } } },
+    ],
+  ])("is preceded by an error for another %s, until that is accepted", async (_, change) => {
+    const source = api();
+    const { check } = await imported({}, source);
+    Object.assign(source, change);
+    expect(await check(undefined, { accept: true })).toEqual([
+      expect.stringContaining("error source-changed"),
+    ]);
+    expect(await check()).toEqual([]);
   });
 });
 

@@ -1,9 +1,7 @@
-// biome-ignore-all lint/suspicious/noTemplateCurlyInString: this is how settings name a variable
 import { basename } from "node:path";
 import type { McpSettings } from "../../../runtime/core/backend-settings.js";
 import { getOwn } from "../../../runtime/core/json.js";
-import { canonicalJson } from "../../../runtime/values/canonical.js";
-import { isHttp } from "../../config/backends.js";
+import { isHttp, serverOf } from "../../config/backends.js";
 import { configFile } from "../../config/config.js";
 import type { Finding } from "../../diagnostics/diagnostic.js";
 import { UsageError, unknownName } from "../../diagnostics/usage-error.js";
@@ -99,14 +97,8 @@ function backendName(written: string): string {
 
 function checkIsFree(name: string, settings: McpSettings, { config, sources }: SourceContext): void {
   const existing = getOwn(config.backends, name);
-  if (!existing || comparable(existing) === comparable(settings)) return;
+  if (!existing || serverOf(existing) === serverOf(settings)) return;
   throw new UsageError(
     `${configFile(sources)} has a backend ${name} already, with other settings. To import from that one, give only \`--backend ${name}\`; for a new one, choose another name.`,
   );
-}
-
-/** The names of variables may differ: they depend on which other servers were imported at the same time. */
-function comparable(settings: object): string {
-  const plain = JSON.parse(JSON.stringify(settings).replace(/\$\{\w+\}/g, "${}"));
-  return canonicalJson(plain);
 }

@@ -1,9 +1,10 @@
 import { posix } from "node:path";
 import { getOwn } from "../../../runtime/core/json.js";
-import { isHttp } from "../../config/backends.js";
+import { type BackendSettings, isHttp, serverOf } from "../../config/backends.js";
 import type { Config } from "../../config/config.js";
 import { UsageError } from "../../diagnostics/usage-error.js";
 import { groupBy, wordSet } from "../../words/words.js";
+import type { SourceContext } from "../source.js";
 import type { Located } from "../tool-list.js";
 import type { Group } from "./backends.js";
 import { member, textAt } from "./description.js";
@@ -63,4 +64,33 @@ function stemOf(root: Located): string {
     .map(wordsIn)
     .find(({ length }) => length > 0);
   return (words ?? ["api"]).slice(0, 3).join("_").slice(0, LONGEST_NAME);
+}
+
+/**
+ * Names the backend of each group in turn. A backend stays with the server that it was imported for, however the
+ * description has grown, so that no call and no credential goes to another.
+ */
+export function groupNamer(
+  { config, earlier = [] }: SourceContext,
+  file: string,
+): (usual: string, settings: BackendSettings) => string {
+  const taken = new Set<string>();
+  return (usual, settings) => {
+    const server = serverOf(settings);
+    const isFree = (name: string): boolean => {
+      const present = getOwn(config.backends, name);
+      if (taken.has(name)) return false;
+      if (!present || serverOf(present) === server) return true;
+      return (
+        isHttp(present) && earlier.every((one) => one.backend !== name || (one.server ?? server) === server)
+      );
+    };
+    const known = earlier
+      .filter((one) => one.file === file && one.server === server)
+      .flatMap(({ backend }) => backend ?? []);
+    let name = known.includes(usual) ? usual : (known.find(isFree) ?? usual);
+    for (let number = 2; !isFree(name); number++) name = `${usual}_${number}`;
+    taken.add(name);
+    return name;
+  };
 }

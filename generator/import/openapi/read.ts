@@ -3,7 +3,7 @@ import type { BackendSettings } from "../../config/backends.js";
 import { error, hasErrors } from "../../diagnostics/finding.js";
 import type { ImportRequest, SourceContext, ToolSource } from "../source.js";
 import type { ListedTool } from "../tool-list.js";
-import { backendName } from "./backend-name.js";
+import { backendName, groupNamer } from "./backend-name.js";
 import { BackendWriter, checkServer, groupOperations } from "./backends.js";
 import { Description, member, textAt } from "./description.js";
 import { existingTools } from "./existing.js";
@@ -41,19 +41,21 @@ export async function readOpenApi(request: ImportRequest, context: SourceContext
   const existing = existingTools(context);
   const api = backendName(request.backend, root, groups, config.backends, existing);
   const names = nameOperations(operations);
-  const freeName = apartFrom(
-    existing,
-    api,
-    groups.map(({ suffix }) => api + suffix),
-    new Set(names.values()),
-  );
   const writer = new BackendWriter(api);
+  const nameOf = groupNamer(context, description.file);
+  const bound = groups.map((group) => {
+    const settings = writer.settingsOf(group);
+    return { group, settings, name: nameOf(api + group.suffix, settings) };
+  });
+  const own = [
+    ...bound.flatMap(({ group, name }) => [name, api + group.suffix]),
+    ...(context.earlier ?? []).flatMap(({ file, backend }) => (file === description.file && backend) || []),
+  ];
+  const freeName = apartFrom(existing, api, own, new Set(names.values()));
   const maker = new Tools(description, root, security);
   const backends: Record<string, BackendSettings> = {};
   const tools = new Map<Operation, ListedTool>();
-  for (const group of groups) {
-    const name = api + group.suffix;
-    const settings = writer.settingsOf(group);
+  for (const { group, settings, name } of bound) {
     backends[name] = settings;
     const notes = getOwn(config.backends, name) ? [] : checkServer(group, name, settings);
     for (const operation of group.operations)

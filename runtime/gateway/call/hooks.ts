@@ -1,10 +1,10 @@
 import { isObject } from "../../core/json.js";
-import { digest } from "../../ledger/keys.js";
 import { ABORTED, CHECK_FAILED, denied, type Failure, NOT_AUTHORIZED, withDetails } from "../api/failures.js";
 import { callExecutor, declaredFailure } from "../executor/execute.js";
 import { type Abandoned, type Exit, Invocation } from "../executor/invoke.js";
 import { describeError, reportError, type ValidCall } from "../state/call.js";
 import type { Permission } from "../state/turn.js";
+import { idempotencyKeyOf } from "../tools/catalogue.js";
 
 /** The hooks may take this long before the records that the checks began with are read again. */
 const STALE_AFTER_MS = 250;
@@ -44,7 +44,7 @@ export class Hooks {
 
   async check(call: ValidCall, idempotencyKey: string | undefined): Promise<Failure | undefined> {
     if (call.tool.executor.check && !this.#checked) {
-      const key = (): string => idempotencyKey ?? digest("key", call.deliveryId());
+      const key = (): string => idempotencyKey ?? idempotencyKeyOf(call.tool, call.deliveryId());
       this.#checked = {
         objection: objectionOf(call, await callExecutor(call, "check", call.args.input, key)),
       };

@@ -1,4 +1,3 @@
-import { digest } from "../../ledger/keys.js";
 import {
   ABORTED,
   badOutput,
@@ -15,11 +14,12 @@ import { checkAttachments, checkOutput, outputLimit, shownResult } from "../exec
 import { prepareRetry } from "../executor/retry.js";
 import { type Answer, refusal } from "../state/answer.js";
 import { type Delivery, describeError, reportError, type ValidCall } from "../state/call.js";
+import { idempotencyKeyOf } from "../tools/catalogue.js";
 import { downgradeOutput } from "../tools/shims.js";
 
 /** Runs a read that has passed its checks, with its retries. */
 export async function runRead(call: ValidCall, { transaction, id }: Delivery): Promise<Answer> {
-  const key = (): string => digest("key", id());
+  const key = (): string => idempotencyKeyOf(call.tool, id());
   let timeoutStage: Answer["timeoutStage"];
   for (let retries = 0; ; retries++) {
     const exit = await callExecutor(call, "run", call.args.input, key);

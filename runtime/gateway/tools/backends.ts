@@ -1,10 +1,8 @@
 import {
-  asUuid,
   type Backend,
   type BackendClient,
   type BoundTool,
   type Environment,
-  FROM_UUID,
   isFromKey,
 } from "../../core/backend.js";
 import { contextValues } from "../../core/context-fields.js";
@@ -34,10 +32,8 @@ export class Backends {
     );
     return (input, ctx) => {
       const values = { ...(input as JsonObject), ...contextValues(tool.backend, ctx.context) };
-      for (const [field, { from, value }] of supplied) {
-        if (value !== undefined) setOwn(values, field, value);
-        else setOwn(values, field, from === FROM_UUID ? asUuid(ctx.idempotencyKey) : ctx.idempotencyKey);
-      }
+      for (const [field, { value }] of supplied)
+        setOwn(values, field, value === undefined ? ctx.idempotencyKey : value);
       return client.run(tool, values, ctx);
     };
   }

@@ -1,9 +1,10 @@
-import type { Environment } from "../../core/backend.js";
+import { asUuid, type Environment, FROM_UUID } from "../../core/backend.js";
 import type { ToolPolicy } from "../../core/contract.js";
 import type { ConverterName, Executor } from "../../core/executor.js";
 import { checkGeneratedFormat } from "../../core/generated-format.js";
 import { getOwn, isObject, type Json } from "../../core/json.js";
 import type { Tool, Tools, ToolVersion } from "../../core/tool.js";
+import { digest } from "../../ledger/keys.js";
 import { type PathStep, stepsOf } from "../../values/path.js";
 import { forEachSchema } from "../../values/schema-tree.js";
 import { createValidator, type Validator } from "../../values/validator.js";
@@ -119,6 +120,14 @@ export class Catalogue {
     const run = this.backends.runOf(backend, { ...policy, backend: policy.backend });
     return { ...own, run, check: own?.check?.bind(own), reconcile: own?.reconcile?.bind(own) };
   }
+}
+
+/** A new idempotency key, in the form that the tool's backend takes. The ledger and `reconcile` get that very form. */
+export function idempotencyKeyOf({ policy }: LoadedTool, seed: string): string {
+  const key = digest("key", seed);
+  return Object.values(policy.backend?.fields ?? {}).some(({ from }) => from === FROM_UUID)
+    ? asUuid(key)
+    : key;
 }
 
 export function choiceName(tool: string, field: string): string {

@@ -6,7 +6,7 @@ import { withoutDefaults } from "../../values/defaults.js";
 import { valuesAt } from "../../values/path.js";
 import type { DescribedWrite, ReceivedCall } from "../state/call.js";
 import type { CheckedArguments } from "../tools/arguments.js";
-import type { LoadedTool, LoadedVersion } from "../tools/catalogue.js";
+import { idempotencyKeyOf, type LoadedTool, type LoadedVersion } from "../tools/catalogue.js";
 import { olderInputs } from "../tools/shims.js";
 
 /** After these steps, an input no longer shows what the older call said. */
@@ -80,7 +80,9 @@ export function describeWrite(
     comparableVersions: comparableVersions(tool),
     // Without a task to mark as pruned, a first key could be used again once its records are gone.
     firstKey:
-      action && (policy.keepsTask || (scope !== "task" && !windowed)) ? digest("key", action) : undefined,
+      action && (policy.keepsTask || (scope !== "task" && !windowed))
+        ? idempotencyKeyOf(tool, action)
+        : undefined,
     ownDigests,
     action,
     related,

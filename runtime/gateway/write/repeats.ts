@@ -1,5 +1,4 @@
 import { type Doubt, decide, isSame, type Resend, type Run, type Withhold } from "../../ledger/decide.js";
-import { digest } from "../../ledger/keys.js";
 import type { ClaimedCall } from "../../ledger/records.js";
 import { markReported, recordReplay } from "../../ledger/transitions.js";
 import { ABORTED, alreadyDone, confirmRepeat, conflict, type Failure } from "../api/failures.js";
@@ -8,6 +7,7 @@ import { canSpend } from "../state/budget.js";
 import { type Delivery, type DescribedWrite, recordFor, type ValidCall } from "../state/call.js";
 import { type Decision, refuse } from "../state/decision.js";
 import { changeTask, taskIn } from "../state/session.js";
+import { idempotencyKeyOf } from "../tools/catalogue.js";
 import { readConfirmations, withDoubt } from "./confirmation.js";
 import { loadHistory } from "./history.js";
 import type { Recovery } from "./recovery.js";
@@ -25,7 +25,7 @@ export async function checkRepeat(
   const { transaction } = delivery;
   const records = await loadHistory(call, write, transaction);
   const verdict = decide(write, {
-    newKey: digest("key", delivery.id()),
+    newKey: idempotencyKeyOf(call.tool, delivery.id()),
     needsApproval,
     mayResend: canSpend(taskIn(session, transaction), session.budget),
     ...records,
