@@ -47,6 +47,10 @@ export function starterSteps(root: string, main: string, isReady: boolean, contr
   ]);
 }
 
+export function dependsOnToolc(root: string): boolean {
+  return manifestsOf(new Sources(root), ".").some((manifest) => dependsOn(manifest, "toolc"));
+}
+
 function said(steps: Step[]): string[] {
   return steps.filter((step) => typeof step === "string");
 }

@@ -1,7 +1,7 @@
 // Names are all that tells a credential from a region or an account's id. What they leave open counts as one.
 
 const SECRET_WORD =
-  /(^|_)(auth|authorization|authentication|bearer|cookie|jwt|pass|pat|pwd|session|sig|webhook)(_|$)|(key|token|secret|passw(or)?d|passphrase|credential|signature)s?(_|$)/;
+  /(^|_)(auth|authorization|authentication|bearer|cookie|jwt|pass|pat|pw|pwd|session|sig|webhook)(_|$)|(key|token|secret|passw(or)?d|passphrase|credential|signature)s?(_|$)/;
 const PLAIN_ENDING =
   /(^|_)(id|sid|account|tenant|org|organi[sz]ation|project|workspace|team|user|username|login|email|name|host|hostname|domain|subdomain|server|port|url|uri|endpoint|region|zone|location|env|environment|stage|version|locale|lang|language|format|mode|level|agent|path|dir|directory|folder|file|root|home)$/;
 /** Shorter values are flags and counts, unless their name says otherwise. */

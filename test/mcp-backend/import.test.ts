@@ -171,7 +171,7 @@ test.each([
         USE_AUTH: "false",
         TZ: "Europe/Berlin",
         DB: "mysql://u:${S_PASSWORD}@${HOST}/x",
-        DB_SERVER: "${DB_SERVER}",
+        DB_SERVER: "Host=a;Password=${S_PASSWORD_2}",
       },
     },
   ],
@@ -182,6 +182,58 @@ test.each([
   ],
 ])("%j is written without its credentials", (given, written) => {
   expect(new Secrets().hide("s", given)).toEqual(written);
+});
+
+test.each([
+  ["sqlserver://db:1433;user=sa;password=SECRET11abc", "sqlserver://db:1433;user=sa;password=${S_PASSWORD}"],
+  ["Server=${HOST};Password=SECRET11abc;Pooling=true", "Server=${HOST};Password=${S_PASSWORD};Pooling=true"],
+  ['{"apiKey":"SECRET11abc","region":"eu"}', '{"apiKey":"${S_API_KEY}","region":"eu"}'],
+  ["--env=API_KEY=SECRET11abc", "--env=API_KEY=${S_API_KEY}"],
+  ["root:SECRET11abc@tcp(db:3306)/shop", "root:${S_PASSWORD}@tcp(db:3306)/shop"],
+  ["node s.js --token SECRET11abc --verbose", "node s.js --token ${S_TOKEN} --verbose"],
+  ["API_KEY=SECRET11abc node s.js", "API_KEY=${S_API_KEY} node s.js"],
+])("a credential inside %s becomes a variable, as an argument or in the environment", (given, written) => {
+  const secrets = new Secrets();
+  expect(secrets.hide("s", { command: "x", args: [given], env: { SETTINGS: given } })).toEqual({
+    command: "x",
+    args: [written],
+    env: { SETTINGS: written },
+  });
+  expect(Object.values(secrets.values)).toEqual(["SECRET11abc"]);
+});
+
+test("packages, images and ordinary settings stay as they are", () => {
+  const settings = {
+    command: "x",
+    args: [
+      "@acme/server@1.2.0",
+      "npm:server@2",
+      "acme/app:1@sha256:ab",
+      "node s.js --no-auth ./data --key-file ./k.pem",
+    ],
+    env: { DEFAULT_BRANCH: "development", DEFAULT_REPO: "acme/website", DB_SCHEMA: "analytics" },
+  };
+  expect(new Secrets().hide("s", settings)).toEqual(settings);
+});
+
+test("a default that holds a credential is left to the server", async () => {
+  const root = tempProject(
+    {
+      "server.js": `import { McpServer } from "@modelcontextprotocol/server";
+      import { serveStdio } from "@modelcontextprotocol/server/stdio";
+      import { z } from "zod";
+      serveStdio(() => {
+        const server = new McpServer({ name: "s", version: "1" });
+        const inputSchema = z.object({ key: z.string().default(process.env.API_KEY), page: z.number().default(1) });
+        server.registerTool("query", { inputSchema }, () => ({ content: [] }));
+        return server;
+      });`,
+    },
+    ["@modelcontextprotocol/server", "zod"],
+  );
+  const settings = { command: process.execPath, args: ["server.js"], env: { API_KEY: "${KEY}" } };
+  const [{ inputSchema }] = await listServer("s", settings, { KEY }, root);
+  expect(inputSchema.properties).toEqual({ key: { type: "string" }, page: { type: "number", default: 1 } });
 });
 
 test("two servers with different secrets under one name get two variables", () => {

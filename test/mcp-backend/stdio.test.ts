@@ -1,6 +1,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: this is how settings name a variable
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
+import { connect, serveGateway } from "../adapters/mcp-support.js";
 import { run } from "../support/command.js";
 import { brief, latch, responseOf, send, told } from "../support/gateway.js";
 import { contract, tempProject } from "../support/project.js";
@@ -171,6 +172,19 @@ describe("isError", () => {
     const { task, effects } = await start();
     await send(task, "order", { how: "fail" });
     expect(brief(await send(task, "order", { how: "fail" }))).toBe("rejected CONFIRM_REPEAT");
+    expect(effects()).toHaveLength(1);
+  });
+
+  test("is never called done to a client that cannot ask its user", async () => {
+    const { gateway, effects } = await start();
+    const { call } = await connect("v2", await serveGateway(gateway));
+    await call("order", { how: "fail" });
+    const { error } = JSON.parse((await call("order", { how: "fail" })).content[0].text);
+    expect(error).toMatchObject({
+      code: "CONFIRM_REPEAT",
+      retryable: false,
+      message: expect.stringContaining("may have taken effect. Look to see"),
+    });
     expect(effects()).toHaveLength(1);
   });
 

@@ -56,6 +56,8 @@ export const command = defineCommand({
   async run({ source: file, "--": rest, tag: tags, list, check, accept, format, ...args }) {
     const { backend, only, context, out, writes } = args;
     const command = (rest as string[] | undefined)?.map(String);
+    // Through `exit`, which ends any server or module that was started.
+    for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(EXIT.failure));
     const isModule = file !== undefined && MODULE.test(file);
     if (isModule) console.error(`Running ${visible(file)} to find its tools.`);
     if (check) {
@@ -89,7 +91,12 @@ function printTool({ name, request, tags, summary }: OfferedTool): string {
 async function stepsAfter({ written, backends }: ImportResult, isModule: boolean): Promise<string[]> {
   if (written.length === 0) return [];
   const read = "Read the contracts, and see what they lack: npx toolc lint";
-  if (isModule) return ["Compile the contracts: npx toolc generate", SERVE, read];
+  if (isModule) {
+    const install = (await import("../../init/steps.js")).dependsOnToolc(".")
+      ? []
+      : ["The executors import toolc/wrap: add toolc to your dependencies."];
+    return [...install, "Compile the contracts: npx toolc generate", SERVE, read];
+  }
   if (Object.keys(backends).length === 0) return (await import("../../init/steps.js")).nextSteps(".", read);
   const variables = [...new Set(Object.values(backends).flat())];
   return [

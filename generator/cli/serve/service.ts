@@ -29,13 +29,14 @@ export async function openService(snapshot: Snapshot, options: ServiceOptions): 
   const tools = await toolsOf(snapshot);
   const place = options.ledger ?? process.env.TOOLC_LEDGER;
   const ledger = await openLedger(place);
-  const { authorize = () => "allow", onError } = hooks;
+  const { authorize = () => "allow", onError, describeError } = hooks;
   try {
     const gateway = createGateway({
       tools,
       executors,
       ledger,
       authorize,
+      describeError,
       onError(error, origin) {
         logFault(describeFault(error, origin), origin, place);
         return onError?.(error, origin);

@@ -15,7 +15,8 @@ const EMPTY_INDEX = /^(\s|\/\/.*\n|import type [^;]*;)*export const executors(: 
 
 /** What `serve.ts` may export. */
 export type Hooks = Partial<
-  Pick<GatewayOptions, "authorize" | "executors" | "onError"> & Pick<McpServerOptions, "context" | "choices">
+  Pick<GatewayOptions, "authorize" | "executors" | "onError" | "describeError"> &
+    Pick<McpServerOptions, "context" | "choices">
 >;
 
 const isFunction = (value: unknown): boolean => typeof value === "function";
@@ -25,6 +26,7 @@ const HOOKS: Record<keyof Hooks, [kind: string, fits: (value: unknown) => boolea
   choices: ["a function or an object", (value) => isFunction(value) || isObject(value)],
   executors: ["an object", isObject],
   onError: ["a function", isFunction],
+  describeError: ["a function", isFunction],
 };
 
 /** The exports of `serve.ts`, if there is one. Any slip stops the start, since it might allow every call. */
@@ -65,6 +67,10 @@ export async function loadExecutors(folder: string | false): Promise<GatewayOpti
 
 async function exportsOf(file: string): Promise<Record<string, unknown>> {
   const module = await importUserModule(resolve(file)).catch((error) => {
+    if (/^(ERR_)?MODULE_NOT_FOUND$/.test(error?.code))
+      throw new UsageError(
+        `${file} could not be loaded. ${error.message}\nInstall it in the project, or correct the import.`,
+      );
     // It is the user's own code, and no call has reached it yet.
     throw new UsageError(`${file} could not be loaded:\n${error?.stack ?? error}`);
   });

@@ -15,6 +15,14 @@ const HIDDEN: (Loss & { framework: Framework; sign: RegExp })[] = [
     remedy:
       "In place of `interrupt`, put `approval: required` in the contract. Keep state in the task's context.",
   },
+  ...(["ai", "langchain"] as const).map((framework) => ({
+    framework,
+    sign: /\bthrow\b/,
+    message:
+      "may throw. The model no longer gets the exception's text, and for a write the outcome is unknown, which holds back that tool's next calls.",
+    remedy:
+      "Where nothing was changed, return the error as a result, or refuse the call in a `check`. To show the text, give the gateway or serve.ts a `describeError`.",
+  })),
   {
     framework: "agents",
     sign: /\.(refine|superRefine|check)\(/,

@@ -31,11 +31,17 @@ export async function runModule(
   const args = [resolve(sources.root, file), answer, executorsAreEsm ? "esm" : "commonjs"];
   const child = spawn(process.execPath, ["--experimental-import-meta-resolve", script, ...args], {
     cwd: sources.root,
-    env: { TSX_TSCONFIG_PATH: tsconfigOf(sources, file), ...process.env },
+    // pnpm sets NODE_PATH, through which the module would find packages that its executors cannot import.
+    env: { TSX_TSCONFIG_PATH: tsconfigOf(sources, file), ...process.env, NODE_PATH: "" },
     stdio: ["ignore", "pipe", "pipe"],
     timeout: timeLimitMs,
     killSignal: "SIGKILL",
   });
+  const cleanUp = (): void => {
+    child.kill("SIGKILL");
+    rmSync(folder, { recursive: true, force: true });
+  };
+  process.once("exit", cleanUp);
   let printed = "";
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding("utf8").on("data", (text) => {
@@ -54,7 +60,8 @@ export async function runModule(
   } finally {
     child.stdout.destroy();
     child.stderr.destroy();
-    rmSync(folder, { recursive: true, force: true });
+    process.off("exit", cleanUp);
+    cleanUp();
   }
 }
 

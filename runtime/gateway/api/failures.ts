@@ -360,8 +360,16 @@ export function alreadyDone(
     typeof runsAgain === "number"
       ? `If the user wants both, wait ${Math.ceil(runsAgain / 1000)} seconds before you send it again.`
       : ways[runsAgain];
-  const advice = `If this call was another try at it, the work is done: tell the user. ${way}`;
+  const unless = typeof runsAgain === "number" ? ", unless a later call has undone it" : "";
+  const advice = `If this call was another try at it, the work is done${unless}: tell the user. ${way}`;
   return advised("ALREADY_DONE", `Not run. ${earlier}`, advice, { feedback: showing(earlierResult) });
+}
+
+/** The same call as one that reported an error, where nobody can be asked. It runs again within `windowMs`. */
+export function repeatOfError(earlier: string, windowMs: number): Failure {
+  const advice = `Look to see whether it did. If not, send a call that differs from it, or wait ${Math.ceil(windowMs / 1000)} seconds before you send it again.`;
+  const base = advised("CONFIRM_REPEAT", `Not run. ${earlier}`, advice);
+  return { ...base, error: { ...base.error, retryable: false } };
 }
 
 /** `earlier` says what was done, and when. */

@@ -1,7 +1,14 @@
 import { type Doubt, decide, isSame, type Resend, type Run, type Withhold } from "../../ledger/decide.js";
 import type { ClaimedCall } from "../../ledger/records.js";
 import { markReported, recordReplay } from "../../ledger/transitions.js";
-import { ABORTED, alreadyDone, confirmRepeat, conflict, type Failure } from "../api/failures.js";
+import {
+  ABORTED,
+  alreadyDone,
+  confirmRepeat,
+  conflict,
+  type Failure,
+  repeatOfError,
+} from "../api/failures.js";
 import { refusal } from "../state/answer.js";
 import { canSpend } from "../state/budget.js";
 import { type Delivery, type DescribedWrite, recordFor, type ValidCall } from "../state/call.js";
@@ -97,6 +104,7 @@ function failureOf(
       verdict.mayConfirm ? call.turn.id() : call.fingerprint(),
     );
   }
+  if (verdict.call.state === "failed") return repeatOfError(earlier, write.windowMs);
   const isForGood = write.keyed && verdict.call.attempt.identity === write.identity && !verdict.call.untold;
   return alreadyDone(
     earlier,
