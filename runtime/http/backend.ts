@@ -27,7 +27,8 @@ class HttpClient implements BackendClient {
   async run(tool: BoundTool, values: JsonObject, ctx: ExecutorContext): Promise<Json> {
     const { who, url, query, tokens, redactor, maxBytes } = this.#connection;
     const route = this.#routeOf(tool);
-    const { target, headers, body } = route.build(values);
+    const writes = tool.idempotency.class !== "read_only";
+    const { target, headers, body } = route.build(values, writes);
     // Waiting for a token or a connection ends before the call does, while it is known that nothing was sent.
     const patienceMs = Math.min(tool.timeoutMs / 2, LONGEST_CONNECT_MS);
     const send = async (token?: Token): Promise<Json> => {
@@ -42,7 +43,7 @@ class HttpClient implements BackendClient {
 
         maxBytes,
         hasOwnQuery: query.length > 0,
-        writes: tool.idempotency.class !== "read_only",
+        writes,
         redactor: (token?.redactor ?? redactor).with(route.credentialsIn(values)),
       };
       const answer = await exchange(request, ctx.signal);

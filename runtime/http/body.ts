@@ -46,16 +46,7 @@ export function wholeBody(
   const format = formatOf(contentType);
   if (format === "json" && !field.file) return { contentType, bytes: Buffer.from(JSON.stringify(value)) };
   if (value === null) return undefined;
-  if (isObject(value) && format !== "other") {
-    // With no style to say otherwise, an object keeps its name, and travels as JSON.
-    const members = Object.entries(value).map(
-      ([name, part]): Given => [
-        { ...field, name, contentType: isObject(part) ? JSON_TYPE : undefined },
-        part,
-      ],
-    );
-    return fieldsBody(contentType, members, names);
-  }
+  if (isObject(value) && format !== "other") return fieldsBody(contentType, membersOf([field, value]), names);
   if (Array.isArray(value) && /(ndjson|jsonl)$/.test(essenceOf(contentType)))
     return { contentType, bytes: Buffer.from(value.map((item) => `${JSON.stringify(item)}\n`).join("")) };
   if (typeof value === "object") throw unsendable(field, `must be text, to be sent as ${contentType}`);
@@ -63,6 +54,14 @@ export function wholeBody(
   const needsCharset =
     field.file !== "base64" && /^text\/[^;]*$/.test(contentType) && bytes.length > textOf(value).length;
   return { contentType: needsCharset ? `${contentType}; charset=utf-8` : contentType, bytes };
+}
+
+/** The fields of a whole body. With no style to say otherwise, an object keeps its name, and travels as JSON. */
+export function membersOf([field, value]: Given): Given[] {
+  return Object.entries(isObject(value) ? value : {}).map(([name, part]) => [
+    { ...field, name, contentType: isObject(part) ? JSON_TYPE : undefined },
+    part,
+  ]);
 }
 
 /** Each `name=value` of a query, a form or cookies. */

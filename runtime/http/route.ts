@@ -4,6 +4,7 @@ import {
   defaultPlace,
   type FieldPlace,
   fieldOf,
+  formatOf,
   PLACEHOLDER,
   parseRequest,
   placeOf,
@@ -11,7 +12,7 @@ import {
   takesBody,
 } from "../core/http-binding.js";
 import { getOwn, type Json, type JsonObject } from "../core/json.js";
-import { type Body, encodePairs, fieldsBody, type Given, wholeBody } from "./body.js";
+import { type Body, encodePairs, fieldsBody, type Given, membersOf, wholeBody } from "./body.js";
 import type { Connection } from "./connection.js";
 import { DEFAULT_HEADERS } from "./exchange.js";
 import { isSupplied, Names } from "./names.js";
@@ -19,6 +20,7 @@ import {
   cookieText,
   type Field,
   headerText,
+  losesList,
   pairsOf,
   pathText,
   percentEncode,
@@ -102,13 +104,14 @@ export class Route {
   }
 
   /** Throws a refusal if a value cannot be sent in its place. */
-  build(values: JsonObject): Built {
+  build(values: JsonObject, writes: boolean): Built {
     const given: Partial<Record<FieldPlace, Given[]>> = {};
     for (const [name, value] of Object.entries(values)) {
       const field = this.#fields.get(name) ?? { field: name, name, in: this.#defaultPlace };
       given[field.in] ??= [];
       given[field.in]?.push([field, value]);
     }
+    if (writes) this.#keepLists(given);
     const path = this.#segments.map((segment) => fillSegment(segment, values)).join("/");
     const query = this.#query.map((template) => fill(template, values));
     const search = (given.query ? query.concat(encodePairs(given.query, this.#names.query)) : query).join(
@@ -153,6 +156,27 @@ export class Route {
         return [field.field, sent || all.length > 1 ? all : (all[0] as string)];
       }),
     );
+  }
+
+  /** A write without its empty list would act on all instead of none, or keep what it was to clear. */
+  #keepLists({
+    query = [],
+    cookie = [],
+    body = [],
+    "whole-body": whole = [],
+  }: Partial<Record<FieldPlace, Given[]>>): void {
+    const format = formatOf(this.#contentType ?? "");
+    // A part of a multipart body that has no style holds an object as JSON.
+    const isPaired = ([{ style, explode }, value]: Given): boolean =>
+      format === "form" ||
+      (format === "multipart" && (Array.isArray(value) || (style ?? explode) !== undefined));
+    const inForm = [...body, ...whole.flatMap(membersOf)].filter(isPaired);
+    const lost = [...query, ...cookie, ...inForm].find(([field, value]) => losesList(field, value));
+    if (lost)
+      throw unsendable(
+        lost[0],
+        "is or holds an empty list, which the API would take for a field that was not given. Give items, or leave the list out only if you mean that",
+      );
   }
 
   #body(whole: Given | undefined, fields: Given[] | undefined): Body | undefined {

@@ -73,6 +73,18 @@ export function pairsOf(field: Field, value: Json): Pair[] {
   return items.length > 0 ? [{ name, items, joint }] : [];
 }
 
+/** Whether a list with no items would vanish from a query or a form, as if it had not been given. */
+export function losesList(field: Field, value: Json): boolean {
+  const { style = "form", explode = style === "form" } = field;
+  if (isJsonText(field) || field.file) return false;
+  const loses = (part: Json, levels: number): boolean => {
+    if (typeof part !== "object" || part === null) return false;
+    if (Array.isArray(part) && part.every((item) => item === null)) return true;
+    return levels > 0 && Object.values(part).some((inner) => loses(inner, levels - 1));
+  };
+  return loses(value, style === "deepObject" ? Infinity : Number(explode && isObject(value)));
+}
+
 /** A comma between items stays as it is, which tells it from one inside an item. */
 export function encodePair(
   field: Field,

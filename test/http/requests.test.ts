@@ -287,3 +287,35 @@ describe("a model's value", async () => {
     await fc.assert(property, { seed: 1, numRuns: 300 });
   });
 });
+
+describe("an empty list", () => {
+  const WRITE = { idempotency: { class: "idempotent_write" } };
+
+  test.each([
+    [{ request: "DELETE /a" }, []],
+    [{ request: "DELETE /a" }, [null]],
+    [{ request: "DELETE /a" }, { ids: [] }],
+    [{ request: "DELETE /a", fields: { c: { explode: false } } }, []],
+    [
+      { request: "DELETE /a", fields: { c: { style: "deepObject" } } },
+      { a: 1, b: { ids: [] } },
+    ],
+    [{ request: "PUT /a", contentType: FORM }, []],
+    [{ request: "PUT /a", contentType: MULTIPART }, []],
+    [{ request: "PUT /a", contentType: FORM, fields: { c: { in: "whole-body" } } }, { ids: [] }],
+  ])("that a write would lose is refused: %j, %j", async (binding, c) => {
+    const { url, requests } = await serve();
+    await expect(clientOf(url).run(binding, { c }, WRITE)).rejects.toMatchObject({ outcome: "refused" });
+    expect(requests).toEqual([]);
+  });
+
+  test.each([
+    [{ request: "PUT /a" }, []],
+    [{ request: "DELETE /a", fields: { c: { style: "json" } } }, []],
+    [{ request: "PUT /a", contentType: MULTIPART }, { ids: [] }],
+  ])("is sent where it is JSON: %j, %j", async (binding, c) => {
+    const { url, requests } = await serve();
+    await clientOf(url).run(binding, { c }, WRITE);
+    expect(decodeURIComponent(requests[0].url + requests[0].body)).toContain("[]");
+  });
+});

@@ -17,18 +17,34 @@ export interface Body {
   required: boolean | undefined;
   description: string;
   encoding: Located | undefined;
+  /** The same body as multipart, where another type was chosen. */
+  multipart?: Body;
+}
+
+/** Whether one of Swagger's form parameters is a file, or a list of them. */
+export function isUpload(description: Description, parameter: Located): boolean {
+  return [parameter, description.follow(member(parameter, "items"))].some(
+    (one) => textAt(one, "type") === "file" || textAt(one, "format") === "binary",
+  );
+}
+
+/** The body that an operation declares, whether or not its method can have one. */
+export function declaredBody(operation: Operation): Located | undefined {
+  return member(operation, "requestBody") ?? operation.parameters.find((one) => one.in === "body");
 }
 
 /** An operation's body, in the one of its media types that carries values best. */
 export function bodyOf(description: Description, root: Located, operation: Operation): Body | undefined {
-  const parameter = operation.parameters.find((one) => one.in === "body");
-  const written = description.follow(member(operation, "requestBody")) ?? parameter;
+  const [parameter, second] = operation.parameters.filter((one) => one.in === "body");
+  const written = description.follow(declaredBody(operation));
   const required = childOf(written?.value, "required") as boolean | undefined;
   if (!takesBody(operation.method)) {
     if (!written || required !== true) return undefined;
     const message = `It needs a body, which a ${operation.method} request cannot have.`;
     throw unimportable(written.at, message, "Write its contract and its executor by hand.");
   }
+  if (second)
+    throw unimportable(second.at, "It has two body parameters.", "Make them the fields of one body.");
   const consumed = members(member(operation, "consumes") ?? member(root, "consumes")).map(([, { value }]) =>
     String(value),
   );
@@ -38,7 +54,7 @@ export function bodyOf(description: Description, root: Located, operation: Opera
   const form = operation.parameters.filter((one) => one.in === "formData");
   if (form.length > 0) {
     const isMultipart =
-      form.some((one) => textAt(one, "type") === "file") ||
+      form.some((one) => isUpload(description, one)) ||
       (consumed.some((type) => formatOf(type) === "multipart") && !consumed.includes(FORM_TYPE));
     return { ...common, contentType: isMultipart ? "multipart/form-data" : FORM_TYPE, schema: undefined };
   }
@@ -50,8 +66,11 @@ export function bodyOf(description: Description, root: Located, operation: Opera
   // A range over a structure is how Spring and ASP.NET say JSON.
   const isJsonRange =
     /^(\*|application)\/\*/.test(type) && !/^(string|file)$/.test(textAt(schema, "type")) && schema;
+  const [otherType, other] =
+    members(content).find(([name]) => name !== type && formatOf(name) === "multipart") ?? [];
   return {
     ...common,
+    ...(otherType && { multipart: { ...common, contentType: otherType, schema: member(other, "schema") } }),
     contentType: isJsonRange ? JSON_TYPE : type,
     schema,
     encoding: member(media, "encoding"),

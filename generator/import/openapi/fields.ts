@@ -8,11 +8,10 @@ import {
 } from "../../../runtime/core/http-binding.js";
 import { childOf, getOwn, isObject, type JsonObject } from "../../../runtime/core/json.js";
 import type { Origin } from "../../../runtime/core/schema.js";
-import { KEYWORDS } from "../../schema/keywords.js";
 import type { Located } from "../tool-list.js";
-import { type Body, fileKind } from "./body.js";
+import { isUpload } from "./body.js";
 import { member, members, textAt } from "./description.js";
-import { type Merged, said, typeOf } from "./merge.js";
+import { type Merged, typeOf } from "./merge.js";
 import { type Operation, type Parameter, requestOf } from "./operations.js";
 import type { Schemas } from "./schemas.js";
 import { type Credentials, repeatsCredential } from "./security.js";
@@ -24,6 +23,8 @@ export interface Field {
   in: FieldPlace;
   required: boolean;
   schemas: Located[];
+  /** What each branch of the body's union says of it, besides. One of them must hold. */
+  alternatives?: Located[][];
   how: FieldBinding;
   at: Origin;
 }
@@ -42,8 +43,6 @@ const COLLECTION_STYLES = new Map<string, FieldBinding["style"]>([
 ]);
 /** OpenAPI says to ignore these as parameters. */
 const DESCRIBED_ELSEWHERE = /^(accept|accept-encoding|content-type|authorization)$/i;
-/** A body that says no more than these can stand beside the parameters, field by field. */
-const OF_PLAIN_OBJECT = new Set(["type", "additionalProperties", "unevaluatedProperties"]);
 
 export function parameterFields(
   operation: Operation,
@@ -70,14 +69,14 @@ export function parameterFields(
     const how = media
       ? { ...(formatOf(media[0]) === "json" && { style: "json" as const }) }
       : styleOf(parameter, place, merged);
-    const file = textAt(parameter, "type") === "file" && { file: "base64" as const };
+    const isFile = parameter.in === "formData" && isUpload(schemas.merger.description, parameter);
     return [
       {
         name,
         in: isInPath ? "path" : place,
         required: required || isInPath,
         schemas: own,
-        how: { ...how, ...file },
+        how: isFile ? { file: "base64" } : how,
         at,
       },
     ];
@@ -94,106 +93,6 @@ export function parameterFields(
     }),
   );
   return [...undeclared, ...fields];
-}
-
-/** The fields of a body that is a plain object, and otherwise one field for all of it. */
-export function bodyFields(body: Body, operation: Operation, schemas: Schemas): Field[] {
-  const { schema, contentType, description, encoding } = body;
-  if (operation.parameters.some((parameter) => parameter.in === "formData") && !schema) return [];
-  const { merger } = schemas;
-  const at = (schema ?? operation).at;
-  const merged = merger.merge(schema ? [schema] : []);
-  const format = formatOf(contentType);
-  const note: Located[] = description ? [{ value: { description }, at }] : [];
-  // Many descriptions never say `required: true` of a body, though they require fields of it.
-  const branches = schemas.unions
-    .of(merged)
-    .flat()
-    .map((branch) => merger.merge(branch.schemas));
-  const isNeeded = (shape: Merged): boolean => shape.required.size > 0 || typeOf(shape) === "array";
-  const asksFields = isNeeded(merged) || (branches.length > 0 && branches.every(isNeeded));
-  const mayLack =
-    operation.method === "DELETE" || said(merged, "nullable") === true || merged.keywords.has("default");
-  const required = body.required ?? (!mayLack && (asksFields || format === "other"));
-  const whole = (own: Located[], how: FieldBinding = {}): Field[] => [
-    { name: "body", in: "whole-body", required, schemas: [...own, ...note], how, at },
-  ];
-  if (format === "other" || isFile(merged)) {
-    const isText = typeOf(merged) === "string" && !isFile(merged);
-    if (isText && schema) return whole([schema]);
-    return whole([{ value: { type: "string", description: `The body, of the type ${contentType}.` }, at }], {
-      file: fileKind(contentType),
-    });
-  }
-  const fields = [...new Set([...merged.fields.keys(), ...merged.required])].flatMap((name): Field[] => {
-    const own = merged.fields.get(name) ?? [];
-    if (schemas.hides(own)) return [];
-    const how =
-      format === "json" ? {} : encodingOf(member(encoding, name), merger.merge(own), format, schemas);
-    return [
-      {
-        name,
-        in: "body",
-        required: required && merged.required.has(name),
-        schemas: own,
-        how,
-        at: own[0]?.at ?? at,
-      },
-    ];
-  });
-  // Only a field of its own can be a file.
-  if (fields.some(({ how }) => how.file)) return fields;
-  return isPlainObject(merged, schemas) && (required || merged.required.size === 0)
-    ? fields
-    : whole(schema ? [schema] : []);
-}
-
-function isPlainObject(merged: Merged, { unions }: Schemas): boolean {
-  const isSaid = (name: string): boolean =>
-    OF_PLAIN_OBJECT.has(name) || (KEYWORDS.get(name)?.about ?? "note") === "note";
-  return (
-    !merged.fault &&
-    typeOf(merged) === "object" &&
-    (merged.fields.size > 0 || merged.parts.some(({ value }) => value.additionalProperties === false)) &&
-    merged.others.length === 0 &&
-    merged.unions.length === 0 &&
-    [...merged.keywords.keys()].every(isSaid) &&
-    unions.subtypesOf(merged).length === 0
-  );
-}
-
-function isFile(merged: Merged): boolean {
-  const isRaw = merged.keywords.has("contentMediaType") && !merged.keywords.has("contentEncoding");
-  return (
-    isRaw ||
-    typeOf(merged) === "file" ||
-    [said(merged, "format"), said(merged, "contentEncoding")].includes("binary")
-  );
-}
-
-function encodingOf(
-  encoding: Located | undefined,
-  field: Merged,
-  format: string,
-  { merger, unions }: Schemas,
-): FieldBinding {
-  const holdsFile = (merged: Merged): boolean =>
-    isFile(merged) || (merged.items.length > 0 && isFile(merger.merge(merged.items)));
-  const shapes = [
-    field,
-    ...unions
-      .of(field)
-      .flat()
-      .map(({ schemas }) => merger.merge(schemas)),
-  ];
-  const contentType = textAt(encoding, "contentType");
-  const how: FieldBinding = { ...(contentType && format === "multipart" && { contentType }) };
-  if (format === "multipart" && shapes.some(holdsFile)) return { ...how, file: fileKind(contentType) };
-  if (encoding && (member(encoding, "style") || member(encoding, "explode")))
-    return { ...how, ...styleOf(encoding, "body", field) };
-  // With no style, a structure in a form travels as JSON.
-  const isJson = contentType ? formatOf(contentType) === "json" : typeOf(field) === "object";
-  return format === "form" && isJson ? { style: "json" } : how;
 }
 
 /** What a parameter says of itself counts for more than what its schema says. Swagger has no schema apart. */
@@ -217,7 +116,7 @@ function schemasOf(parameter: Parameter, media: Located | undefined): Located[] 
 }
 
 /** Leaves out what is the default in its place, and what makes no difference to a single value. */
-function styleOf(written: Located, place: FieldPlace, merged: Merged): FieldBinding {
+export function styleOf(written: Located, place: FieldPlace, merged: Merged): FieldBinding {
   const type = typeOf(merged);
   const usual = place === "path" || place === "header" ? "simple" : "form";
   const isSwagger = isObject(written.value) && written.value.type === "array";

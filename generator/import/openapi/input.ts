@@ -1,21 +1,23 @@
 import type { FieldBinding } from "../../../runtime/core/backend.js";
-import { parseRequest, placeOf, type RequestLine } from "../../../runtime/core/http-binding.js";
+import { defaultPlace, parseRequest, placeOf, type RequestLine } from "../../../runtime/core/http-binding.js";
 import { isObject, type Json, type JsonObject, setOwn } from "../../../runtime/core/json.js";
 import type { Finding } from "../../diagnostics/diagnostic.js";
 import { warning } from "../../diagnostics/finding.js";
+import type { BodyFields } from "./body-fields.js";
 import { unimportable } from "./description.js";
 import type { Field } from "./fields.js";
-import { isIdempotencyKey, KEY_FORM, keySourceOf } from "./idempotency-key.js";
+import { KEY_FORM, type Key, keyOf, keySourceOf } from "./idempotency-key.js";
 import { listedValues } from "./merge.js";
-import { type Operation, reads, requestOf } from "./operations.js";
+import { type Operation, requestOf } from "./operations.js";
 import type { Schemas } from "./schemas.js";
+import { allowDigits } from "./wide-integers.js";
 
 export interface Input {
   schema: JsonObject;
   /** The contract's `backend.fields`. */
   bindings: JsonObject;
-  /** The API is sent the gateway's idempotency key. */
-  isKeyed: boolean;
+  /** The field in which the API is sent the gateway's idempotency key. */
+  key?: Key;
   findings: Finding[];
 }
 
@@ -23,24 +25,32 @@ export interface Input {
 const PRECEDENCE = ["path", "body", "query", "whole-body", "header", "cookie"];
 
 /** One flat input for all of a request's fields, and the way that each travels. */
-export function inputOf(operation: Operation, fields: readonly Field[], schemas: Schemas): Input {
+export function inputOf(
+  operation: Operation,
+  parameters: readonly Field[],
+  body: BodyFields,
+  isJson: boolean,
+  schemas: Schemas,
+): Input {
+  const fields = [...parameters, ...body.fields];
   const line = parseRequest(requestOf(operation));
   if (!line)
     throw unimportable(operation.at, `${operation.path} is not a valid path.`, "Correct its braces.");
   const properties: JsonObject = {};
   const required: string[] = [];
-  const input: Input = { schema: { type: "object" }, bindings: {}, isKeyed: false, findings: [] };
+  const input: Input = { schema: { type: "object" }, bindings: {}, findings: [] };
   const siblings = fields.map(({ name }) => name);
+  const key = keyOf(operation, fields, schemas.merger);
+  const inBody = new Map<string, string>();
   for (const [field, name] of nameFields(fields)) {
     const merged = schemas.merger.merge(field.schemas);
     const how: FieldBinding = { ...field.how };
     const [only, another] = listedValues(merged) ?? [];
-    // A read that takes a key looks something up by it.
-    if (!reads(operation) && isIdempotencyKey(field, merged)) {
+    if (field === key?.field) {
       const source = keySourceOf(merged, field);
       if ("from" in source) {
         how.from = source.from;
-        input.isKeyed = true;
+        input.key = key;
       } else {
         input.findings.push(unfit(field, source.misfit));
         if (!field.required) continue;
@@ -51,13 +61,45 @@ export function inputOf(operation: Operation, fields: readonly Field[], schemas:
     const binding = bindingOf(line, field, name, how);
     if (binding !== undefined) setOwn(input.bindings, name, binding);
     if (how.from || how.value !== undefined) continue;
-    const schema = schemas.field(field.name, field.schemas, siblings);
+    const isText = how.style !== "json" && field.in !== "whole-body" && !(field.in === "body" && isJson);
+    const forms = (field.alternatives ?? [[]]).map((alternative) => {
+      const all = [...field.schemas, ...alternative];
+      const form = schemas.field(field.name, all, siblings);
+      if (isText) allowDigits(field.name, form, schemas.merger.merge(all), schemas.merger);
+      return form;
+    });
+    const schema = anyOf(forms);
+    if (field.in === "body") inBody.set(field.name, name);
     setOwn(properties, name, how.file ? asFile(schema, how.file) : schema);
     if (field.required) required.push(name);
   }
   if (required.length > 0) input.schema.required = required;
   if (Object.keys(properties).length > 0) input.schema.properties = properties;
+  Object.assign(input.schema, conditionsOf(body, inBody));
+  if (body.others?.length && defaultPlace(line) === "body")
+    input.schema.additionalProperties = schemas.schema(body.others);
   return input;
+}
+
+function anyOf(forms: readonly JsonObject[]): JsonObject {
+  const distinct = [...new Map(forms.map((form) => [JSON.stringify(form), form])).values()];
+  return distinct.length === 1 ? (distinct[0] as JsonObject) : { anyOf: distinct };
+}
+
+/** Which of a body's fields need each other. `names` has the input's name for each that the model gives. */
+function conditionsOf({ together = [], choices = [] }: BodyFields, names: Map<string, string>): JsonObject {
+  const named = (fields: string[]): string[] => fields.flatMap((field) => names.get(field) ?? []);
+  const needs = [...names.values()]
+    .map((name): [string, string[]] => [name, named(together).filter((other) => other !== name)])
+    .filter(([, others]) => others.length > 0);
+  const unions = choices
+    .map((branches) => branches.map(named))
+    .filter((branches) => branches.every((required) => required.length > 0))
+    .map((branches) => anyOf(branches.map((required) => ({ required }))));
+  return {
+    ...(needs.length > 0 && { dependentRequired: Object.fromEntries(needs) }),
+    ...(unions.length > 0 && { allOf: unions }),
+  };
 }
 
 function nameFields(fields: readonly Field[]): [Field, string][] {

@@ -2,13 +2,14 @@ import { childOf, isObject } from "../../../runtime/core/json.js";
 import type { Finding } from "../../diagnostics/diagnostic.js";
 import type { Located } from "../tool-list.js";
 import { type Description, member, members, textAt, Unimportable } from "./description.js";
+import { plainPath } from "./path-template.js";
 
 const METHOD = /^(get|head|post|put|patch|delete|options|trace|query)$/i;
 
 export interface Operation extends Located {
   /** In upper case. */
   method: string;
-  /** As written, with any `#` suffix. */
+  /** With OpenAPI's placeholders, and any `#` suffix. */
   path: string;
   /** What all operations on the path share. */
   item: Located;
@@ -42,7 +43,8 @@ export function listOperations(
       const operation: Operation = { ...entry, method: key.toUpperCase(), path, item, parameters: [] };
       const read = attempt(() => {
         Object.assign(operation, description.follow(entry));
-        return Object.assign(operation, { parameters: parametersOf(description, [item, operation]) });
+        operation.parameters = parametersOf(description, [item, operation]);
+        return Object.assign(operation, plainPath(operation));
       });
       operations.push("code" in read ? { ...operation, fault: read } : operation);
     }

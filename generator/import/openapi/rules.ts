@@ -18,6 +18,8 @@ const RULES = [
   "prefixItems",
   "items",
   "additionalItems",
+  "unevaluatedItems",
+  "unevaluatedProperties",
 ];
 
 /** Each part's conditions, tuples and rules of presence, as a group of keywords. */
@@ -33,12 +35,15 @@ export function rulesOf(merged: Merged, prepare: (schema: Located) => JsonObject
   };
   const ruleOf = (name: string, held: Located): Json => {
     if (Array.isArray(held.value)) return members(held).map(([, item]) => prepare(item));
+    if (name.startsWith("unevaluated") && isObject(held.value)) return prepare(held);
     if (KEYWORDS.get(name)?.holds !== "schema-map") return test(held);
     return Object.fromEntries(members(held).map(([key, part]) => [key, test(part)]));
   };
   const conditions = merged.parts.map((part) =>
     RULES.flatMap((name) => {
       const held = Object.hasOwn(part.value, name) && member(part, name);
+      // The merged object is closed anyway.
+      if (name === "unevaluatedProperties" && part.value[name] === false) return [];
       return held && (name !== "items" || Array.isArray(held.value)) ? [[name, ruleOf(name, held)]] : [];
     }),
   );

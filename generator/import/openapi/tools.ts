@@ -1,11 +1,13 @@
+import { formatOf, takesBody } from "../../../runtime/core/http-binding.js";
 import { childOf, type JsonObject } from "../../../runtime/core/json.js";
 import type { Finding } from "../../diagnostics/diagnostic.js";
 import { placeIn, warning } from "../../diagnostics/finding.js";
 import { dropped } from "../repair.js";
 import type { CompletedTool, ListedTool, Located } from "../tool-list.js";
-import { bodyOf } from "./body.js";
+import { bodyOf, declaredBody } from "./body.js";
+import { bodyFields } from "./body-fields.js";
 import { type Description, member, members, textAt } from "./description.js";
-import { bodyFields, parameterFields } from "./fields.js";
+import { type Field, parameterFields } from "./fields.js";
 import { inputOf } from "./input.js";
 import { Merger } from "./merge.js";
 import { attempt, type Operation, reads, requestOf } from "./operations.js";
@@ -13,6 +15,7 @@ import { capitalised, purposeOf } from "./prose.js";
 import { errorsOf, successOf } from "./responses.js";
 import { Schemas } from "./schemas.js";
 import type { Security } from "./security.js";
+import { Summaries } from "./summaries.js";
 import { Unions } from "./unions.js";
 
 /** Stand for the schemas that are put together here, until a finding gets its place in the description. */
@@ -24,6 +27,7 @@ const NOT_WORTH_A_WARNING = /^Dropped `(examples|\S+`\. \S+ has no effect )/;
 export class Tools {
   private readonly inputs: Schemas;
   private readonly outputs: Schemas;
+  private readonly summaries = new Summaries();
 
   constructor(
     private readonly description: Description,
@@ -74,11 +78,20 @@ export class Tools {
   private complete(operation: Operation, listed: ListedTool): CompletedTool {
     const { description, root, inputs, outputs, security } = this;
     const body = bodyOf(description, root, operation);
-    const fields = [
-      ...parameterFields(operation, security.of(operation), inputs),
-      ...(body ? bodyFields(body, operation, inputs) : []),
-    ];
-    const { schema, bindings, isKeyed, findings } = inputOf(operation, fields, inputs);
+    const parameters = parameterFields(operation, security.of(operation), inputs);
+    const inBody = body ? bodyFields(body, operation, inputs) : { fields: [] };
+    const fields = [...parameters, ...inBody.fields];
+    const isJson = formatOf(body?.contentType ?? "") === "json";
+    const { schema, bindings, key, findings } = inputOf(operation, parameters, inBody, isJson, inputs);
+    const note = (kind: Parameters<Summaries["add"]>[0], { at }: Pick<Located, "at">): number =>
+      findings.push(this.summaries.add(kind, listed.name.value, at));
+    const hasFile = (all: Field[]): boolean => all.some(({ how }) => how.file);
+    const declared = declaredBody(operation);
+    if (key && !key.isSure && ["POST", "PATCH"].includes(operation.method)) note("unsureKey", key.field);
+    if (/<[\w:]+>/.test(requestOf(operation))) note("literalPath", operation);
+    if (declared && !takesBody(operation.method)) note("unsentBody", declared);
+    if (body?.multipart && !hasFile(fields) && hasFile(bodyFields(body.multipart, operation, inputs).fields))
+      note("unsentFiles", body.multipart.schema ?? operation);
     const input = inputs.document(schema);
     const { schemas, accept, attachments } = successOf(description, root, operation);
     const output = attachments ? undefined : this.outputOf(schemas, findings);
@@ -124,7 +137,7 @@ export class Tools {
       input: { value: input, at: placeIn(INPUT) },
       ...(output && { output: { value: output, at: placeIn(OUTPUT) } }),
     };
-    return { tool, findings, resend: isKeyed, restate };
+    return { tool, findings, resend: key?.isSure === true, restate };
   }
 
   private outputOf(answers: readonly Located[], findings: Finding[]): JsonObject | undefined {
