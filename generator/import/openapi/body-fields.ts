@@ -1,5 +1,6 @@
 import type { FieldBinding } from "../../../runtime/core/backend.js";
 import { formatOf } from "../../../runtime/core/http-binding.js";
+import type { JsonObject } from "../../../runtime/core/json.js";
 import { KEYWORDS } from "../../schema/keywords.js";
 import type { Located } from "../tool-list.js";
 import { type Body, fileKind } from "./body.js";
@@ -107,7 +108,7 @@ function variantsOf(merged: Merged, { merger, unions }: Schemas): Merged[] {
 /** A branch's schemas, and one that says what its discriminator asks. */
 function withTag({ schemas, tag }: Branch): Located[] {
   if (!tag) return schemas;
-  const properties = { [tag.name]: tag.values ? { enum: tag.values } : {} };
+  const properties: JsonObject = { [tag.name]: tag.values ? { enum: tag.values } : {} };
   return [...schemas, { value: { required: [tag.name], properties }, at: (schemas[0] as Located).at }];
 }
 
