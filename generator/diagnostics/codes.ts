@@ -119,14 +119,15 @@ export const CODES: Record<string, Record<string, string>> = {
       "Warning: a provider's own tool, such as web search, or one that runs only as an MCP task, was passed over.",
     "partial-list": "Warning: the file is one page of a longer list.",
     "dropped-on-import":
-      "Warning: a keyword, value, annotation or output schema that cannot stand was left out.",
+      "Warning: a keyword, value, annotation, output schema, body or file that cannot stand was left out, or a path has a name that nothing fills.",
     "declared-on-import": "Warning: a required name that was not declared is now a property.",
     "optional-on-import": "Warning: a required `readOnly` input, or `writeOnly` output, is now optional.",
     "missing-description": "Warning: a tool has no description, so its title or name is its purpose.",
     "module-failed": "The module threw, exited or did not finish loading.",
     "lost-on-import": "Warning: a module's tool has something that its contract and executor lack.",
     "incomplete-server": "Warning: a description does not give a whole address, so a variable stands for it.",
-    "unfit-idempotency-key": "Warning: an operation takes an idempotency key of another form than toolc's.",
+    "unfit-idempotency-key":
+      "Warning: an operation takes an idempotency key of another form than toolc's, or may not honour it.",
     "source-changed":
       "With `--check`: the source differs from what was imported. An error where calls would fail or guard too little.",
     "assumed-write": "Warning: tools without annotations got a class that is marked `assumed`.",

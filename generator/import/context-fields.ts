@@ -88,6 +88,14 @@ function propertiesOf({ properties }: JsonObject): [string, Json][] {
 function remove(shape: JsonObject, field: string): void {
   if (isObject(shape.properties)) delete shape.properties[field];
   if (propertiesOf(shape).length === 0) delete shape.properties;
+  if (isObject(shape.dependentRequired)) {
+    const others = Object.entries(shape.dependentRequired)
+      .filter(([name]) => name !== field)
+      .map(([name, needed]) => [name, (needed as Json[]).filter((one) => one !== field)] as const)
+      .filter(([, needed]) => needed.length > 0);
+    if (others.length > 0) shape.dependentRequired = Object.fromEntries(others);
+    else delete shape.dependentRequired;
+  }
   if (Array.isArray(shape.required)) shape.required = shape.required.filter((name) => name !== field);
   if (Array.isArray(shape.required) && shape.required.length === 0) delete shape.required;
 }

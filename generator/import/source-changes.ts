@@ -1,4 +1,4 @@
-import type { Binding } from "../../runtime/core/backend.js";
+import { type Binding, isFromKey } from "../../runtime/core/backend.js";
 import { getOwn, type Json } from "../../runtime/core/json.js";
 import { jsonEqual } from "../../runtime/values/canonical.js";
 import { listOf } from "../../runtime/values/describe.js";
@@ -48,8 +48,8 @@ function checkEffect({ name, file, policy: ours }: Contract, { policy: theirs }:
         `${name} is ${is.class} there, and ${was.class} here`,
       ],
     was.resend &&
-      !is.resend &&
-      is.class === was.class && [
+      !Object.values(theirs.backend?.fields ?? {}).some(isFromKey) &&
+      theirs.backend?.request !== undefined && [
         "idempotency",
         `${name} takes no idempotency key, and the contract has \`resend\``,
       ],

@@ -141,6 +141,19 @@ describe("toolc import --check", () => {
     expect(await check()).toEqual([]);
   });
 
+  test("takes a field of an optional form from the context", async () => {
+    const source = api();
+    const schema = object({ account: { type: "string" }, note: { type: "string" } }, ["account"]);
+    source.paths["/refunds"].post.requestBody = {
+      required: false,
+      content: { "application/x-www-form-urlencoded": { schema } },
+    };
+    const { root, check } = await imported({ context: ["account"] }, source);
+    const { input } = parse(readFileSync(join(root, "contracts/create_refund/v1.yaml"), "utf8"));
+    expect(input).toEqual({ type: "object", properties: { note: { type: "string" } } });
+    expect(await check()).toEqual([]);
+  });
+
   test("with --accept forgets warnings, but never an error", async () => {
     const { check } = await imported();
     const change = (paths) => {
