@@ -98,6 +98,7 @@ export const definition: toolc.ToolDefinition = {
   versions: [
     {
       version: 1,
+      hash: "f20806bf",
       input: {
         root: {
           kind: "object",

@@ -321,6 +321,7 @@ export const definition: toolc.ToolDefinition = {
   versions: [
     {
       version: 1,
+      hash: "de2a7bec",
       input: {
         root: {
           kind: "object",

@@ -212,6 +212,7 @@ export const definition: toolc.ToolDefinition = {
   versions: [
     {
       version: 1,
+      hash: "0e01957e",
       input: {
         root: {
           kind: "object",

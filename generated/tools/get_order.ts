@@ -203,6 +203,7 @@ export const definition: toolc.ToolDefinition = {
   versions: [
     {
       version: 1,
+      hash: "95c25031",
       input: {
         root: {
           kind: "object",

@@ -109,6 +109,7 @@ export const definition: toolc.ToolDefinition = {
   versions: [
     {
       version: 1,
+      hash: "45e0ef89",
       input: {
         root: {
           kind: "object",

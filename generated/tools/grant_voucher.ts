@@ -319,6 +319,7 @@ export const definition: toolc.ToolDefinition = {
   versions: [
     {
       version: 1,
+      hash: "64f31ad3",
       input: {
         root: {
           kind: "object",

@@ -473,6 +473,7 @@ export const definition: toolc.ToolDefinition = {
   versions: [
     {
       version: 1,
+      hash: "8db431b0",
       input: {
         root: {
           kind: "object",
@@ -604,6 +605,7 @@ export const definition: toolc.ToolDefinition = {
     },
     {
       version: 2,
+      hash: "febb402f",
       input: {
         root: {
           kind: "object",
@@ -736,6 +738,7 @@ export const definition: toolc.ToolDefinition = {
     },
     {
       version: 3,
+      hash: "4aeebd79",
       input: {
         root: {
           kind: "object",

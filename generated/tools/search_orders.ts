@@ -203,6 +203,7 @@ export const definition: toolc.ToolDefinition = {
   versions: [
     {
       version: 1,
+      hash: "e90a8476",
       input: {
         root: {
           kind: "object",

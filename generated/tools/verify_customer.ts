@@ -132,6 +132,7 @@ export const definition: toolc.ToolDefinition = {
   versions: [
     {
       version: 1,
+      hash: "ef9316f0",
       input: {
         root: {
           kind: "object",

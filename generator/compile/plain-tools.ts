@@ -19,9 +19,10 @@ export function plainTool(contracts: ToolContracts, targets: Targets): UnlinkedT
   const { name } = contracts;
   const newest = newestOf(contracts);
   const lowered = contracts.versions.map((contract) => lowerVersion(contract, targets));
-  const { tags, choices, takesFrom, backend } = describeNewest(newest);
+  const { formerly, tags, choices, takesFrom, backend } = describeNewest(newest);
   const entry = {
     name,
+    formerly,
     format: GENERATED_FORMAT,
     versions: contracts.versions.map(({ version }) => version),
     tags,

@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import type { Scope } from "../../runtime/core/contract.js";
 import type { ToolVersion } from "../../runtime/core/tool.js";
 import type { Provider, WireTool } from "../../runtime/core/wire.js";
@@ -26,6 +27,8 @@ const SHARED_PARTS = [
   { key: "examples", label: "Examples", type: "toolc.JsonObject[]" },
   { key: "outputSchema", label: "OutputSchema", type: "toolc.JsonObject" },
 ] as const;
+
+const HASH_LENGTH = 8;
 
 /** The same for every constant, so that equal values give equal text. */
 const USUAL_DECLARATION_WIDTH = 44;
@@ -77,10 +80,17 @@ export function printDefinition(
 }
 
 export function toolVersionOf({ contract, wire }: LoweredVersion, newest: Contract): ToolVersion {
+  const input = withoutAnnotation(contract.input, "origin");
+  const output = contract.output && withoutAnnotation(contract.output, "origin");
   return {
     version: contract.version,
-    input: withoutAnnotation(contract.input, "origin"),
-    output: contract.output && withoutAnnotation(contract.output, "origin"),
+    // Where a contract stands is no part of what it says.
+    hash: hash("sha256", JSON.stringify({ ...contract, file: undefined, input, output })).slice(
+      0,
+      HASH_LENGTH,
+    ),
+    input,
+    output,
     key: contract.policy.idempotency.key,
     scope: scopeOf(contract) === scopeOf(newest) ? undefined : scopeOf(contract),
     changes: contract.changes.length > 0 ? contract.changes : undefined,

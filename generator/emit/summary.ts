@@ -11,6 +11,7 @@ export interface ToolSummary {
   /** The newest contract. */
   file: string;
   versions: number[];
+  formerly: string[];
   tags: string[];
   /** The paths of its newest input's fields with `x-choices`. */
   choices: string[];
@@ -38,7 +39,8 @@ export function describeNewest({
   input,
   policy: { backend },
   metadata,
-}: Contract): Pick<ToolSummary, "tags" | "choices" | "takesFrom" | "backend"> {
+  formerly = [],
+}: Contract): Pick<ToolSummary, "formerly" | "tags" | "choices" | "takesFrom" | "backend"> {
   const takesFrom: Source[] = [];
   const choices = new Set<string>();
   forEachSchema(input, (schema) => {
@@ -46,6 +48,7 @@ export function describeNewest({
     if (schema.choices) choices.add(schema.choices);
   });
   return {
+    formerly,
     tags: metadata?.tags ?? [],
     choices: [...choices].sort(),
     takesFrom,

@@ -31,9 +31,10 @@ export function emitIndex(
       ...new Set(backends.map(({ make, from }) => `import { ${make} } from "${from}";`)),
     ].sort(),
     tools: tools.map(
-      ({ name, names, versions, tags, choices, exportedTypes, converters, backend }, index) => ({
+      ({ name, names, formerly, versions, tags, choices, exportedTypes, converters, backend }, index) => ({
         key: propertyKey(name),
         name: stringLiteral(name),
+        formerly: formerly.map(stringLiteral).join(", "),
         format: GENERATED_FORMAT,
         type: names.type,
         versions: versions.join(", "),

@@ -8,6 +8,8 @@ export interface Contract {
   /** Relative to the project's root, with `/` separators. */
   file: string;
   name: string;
+  /** The tool's earlier names, oldest first. Those of the newest version count. */
+  formerly?: string[];
   version: number;
   purpose: string;
   useWhen: string[];

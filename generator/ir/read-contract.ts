@@ -70,6 +70,7 @@ export function readContract(source: SourceFile, referenced: ReferencedFiles): C
   const contract = {
     file,
     name,
+    ...(written.formerly?.length && { formerly: written.formerly as string[] }),
     version,
     ...description,
     ...(metadata && { metadata }),

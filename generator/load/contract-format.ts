@@ -26,6 +26,7 @@ export interface WrittenContract {
   useWhen?: Items<string>;
   notFor?: Items<string | { case: string; use?: string }>;
   doesNotReturn?: string;
+  formerly?: Items<string>;
   title?: string;
   tags?: Items<string>;
   owner?: string;
@@ -183,6 +184,7 @@ const CONTRACT_KEYS = mapping(
       pattern: "^(?!\\s)[^\\u0000-\\u001f\\u007f-\\u009f\\u2028\\u2029]{1,128}(?<!\\s)$",
       patternErrorMessage: "one line of 1 to 128 characters with no space at either end",
     },
+    formerly: list("The tool's earlier names, oldest first. `toolc rename` writes it.", text("A name.")),
     version: {
       description: "Versions are whole numbers: 1, 2, 3 and so on, with no gaps.",
       type: "integer",

@@ -13,6 +13,8 @@ export interface Tool<
   Converters = unknown,
 > {
   readonly name: string;
+  /** Its earlier names, oldest first. The ledger knows it by the first. */
+  readonly formerly?: readonly string[];
   /** The format of the generated code. Absent in that of the first release. */
   readonly format?: number;
   /** The versions kept, oldest first. */
@@ -46,6 +48,8 @@ export interface ToolDefinition {
 
 export interface ToolVersion {
   version: number;
+  /** Changes with anything that the contract says, its wording too. */
+  hash: string;
   input: SchemaDocument;
   /** Absent: any JSON. */
   output?: SchemaDocument;

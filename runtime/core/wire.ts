@@ -16,6 +16,8 @@ export type Provider = (typeof PROVIDERS)[number];
 /** One version of a tool as one provider is shown it. */
 export interface WireTool extends McpParts {
   name: string;
+  /** What this version was called under the tool's earlier names. They can be called, but are not shown. */
+  formerNames?: string[];
   description: string;
   schema: JsonObject;
   /** Absent where the arguments travel unchanged. */

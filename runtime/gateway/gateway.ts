@@ -41,7 +41,7 @@ export function createGateway<
     given: { by: string },
   ): Promise<void> => {
     checkOptionNames("A decision", given, ["by"]);
-    await services.during(() => decideApproval(ledger, id, decision, given.by));
+    await services.during(() => decideApproval(ledger, id, decision, given));
   };
   const gateway = {
     task: (taskOptions: TaskOptions) => services.during(() => openTask(services, taskOptions)),
@@ -50,8 +50,12 @@ export function createGateway<
     settle: (id: string, settlement: Settlement) =>
       services.during(async () => {
         checkOptionNames("gateway.settle", settlement, ["state", "output", "outputVersion", "by"]);
-        const doubled = await settleCall(ledger, id, await withCheckedOutput(services, id, settlement));
-        if (doubled) announceDoubled(services, ...doubled);
+        const { call, twin } = await settleCall(
+          ledger,
+          id,
+          await withCheckedOutput(services, id, settlement),
+        );
+        if (twin) announceDoubled(services, call, twin);
       }),
     close: () => services.close(),
   };

@@ -1,4 +1,5 @@
 import type { Json } from "../core/json.js";
+import { jsonEqual } from "../values/canonical.js";
 import { callKey, ownerOf } from "./keys.js";
 import type { Ledger, StoredRecord } from "./ledger.js";
 import {
@@ -14,7 +15,16 @@ import {
   SETTLED_LABELS,
 } from "./records.js";
 import { Transaction } from "./transaction.js";
-import { acknowledgeDouble, type Outcome, recordDecision, recordOutcome } from "./transitions.js";
+import {
+  acknowledgeDouble,
+  correctOutput,
+  type Outcome,
+  recordDecision,
+  recordOutcome,
+  withDecision,
+} from "./transitions.js";
+
+const MAX_NOTE_LENGTH = 2000;
 
 /** An operation that the ledger's state does not allow. The message says why, for a person. */
 export class LedgerRefusal extends Error {
@@ -77,19 +87,26 @@ export async function showCall(ledger: Ledger, id: string): Promise<CallView> {
   return viewOf(records[0] ?? refuseMissing(id), now);
 }
 
-/** The first decision wins, and returns true. The same one again changes nothing, and the opposite one is refused. */
+/** Who decided, and why. */
+export interface Signature {
+  by: string;
+  /** Kept in the audit trail. That of a denial also reaches the model. */
+  note?: string | undefined;
+}
+
+/** The first decision wins, and returns the call. The same one again changes nothing, and the opposite one is refused. */
 export async function decideApproval(
   ledger: Ledger,
   id: string,
   decision: "approved" | "denied",
-  by: string,
-): Promise<boolean> {
-  requireName(by);
+  { by, note }: Signature,
+): Promise<CallRecord | undefined> {
+  checkSignature({ by, note });
   const transaction = new Transaction(ledger);
   return transaction.run([checkedKey(id)], () => {
     const call = transaction.getCall(id) ?? refuseMissing(id);
     const { approval } = call;
-    if (approval?.decision === decision) return false;
+    if (approval?.decision === decision) return undefined;
     if (approval?.decision)
       throw new LedgerRefusal(`Call ${id} was already ${approval.decision} by ${approval.by}.`);
     if (approval && approval.expiresAt <= transaction.now) {
@@ -98,62 +115,87 @@ export async function decideApproval(
     if (!approval || call.state !== "pending_approval") {
       throw new LedgerRefusal(`Call ${id} is not waiting for approval: its state is ${call.state}.`);
     }
-    recordDecision(transaction, { ...call, approval }, decision, by);
-    return true;
+    return recordDecision(transaction, { ...call, approval }, decision, by, note);
   });
 }
 
-/** What a person found out about an unknown write. `by` names them. */
-export type Settlement = { by: string } & (
-  | {
-      state: "succeeded";
-      output?: Json;
-      /** The version whose shape `output` has. Default: the one that ran. */
-      outputVersion?: number;
-    }
-  | { state: "failed" }
-);
+/** What a person found out about an unknown write. */
+export type Settlement = Signature &
+  (
+    | {
+        state: "succeeded";
+        output?: Json;
+        /** The version whose shape `output` has. Default: the one that ran. */
+        outputVersion?: number;
+      }
+    | { state: "failed" }
+  );
 
-/**
- * Records an unknown outcome that a person has looked up, or that they have looked into a doubled write.
- * If that shows two successes under one key, returns both calls.
- */
-export async function settleCall(
-  ledger: Ledger,
-  given: string,
-  settlement: Settlement,
-): Promise<[CallRecord, CallRecord] | undefined> {
-  requireName(settlement.by);
-  if (settlement.state !== "succeeded" && settlement.state !== "failed") {
+export interface Settled {
+  readonly call: CallRecord;
+  /** `corrected`: it had been settled with another output. `reviewed`: its flag as doubled is cleared. */
+  readonly change: "settled" | "corrected" | "reviewed" | "none";
+  /** Another call that has succeeded under the same key. */
+  readonly twin?: CallRecord | undefined;
+}
+
+/** Records an unknown outcome that a person has looked up, or that they have looked into a doubled write. */
+export async function settleCall(ledger: Ledger, given: string, settlement: Settlement): Promise<Settled> {
+  checkSignature(settlement);
+  const { state, by, note } = settlement;
+  if (state !== "succeeded" && state !== "failed") {
     throw new LedgerRefusal('A call is settled as "succeeded" or as "failed".');
   }
   const id = (await showCall(ledger, given)).resendOf ?? given;
   const transaction = new Transaction(ledger);
   return transaction.run([callKey(id)], async () => {
     const call = transaction.getCall(id) ?? refuseMissing(id);
-    if (call.state === settlement.state && (call.resolved || call.doubles)) {
-      if (call.doubles) acknowledgeDouble(transaction, call);
-      return undefined;
-    }
+    if (call.state === state && (call.resolved || call.doubles))
+      return settleAgain(transaction, call, settlement);
     if (!isClaimed(call) || !isUnsettled(call)) {
       throw new LedgerRefusal(`The outcome of call ${id} is not unknown: its state is ${call.state}.`);
     }
-    if (settlement.state === "failed" && isLive(call, transaction.now)) {
+    if (state === "failed" && isLive(call, transaction.now)) {
       throw new LedgerRefusal(
         `Call ${id} may still be running, so it could yet succeed. Wait until it ends, or stop its process.`,
       );
     }
-    const twin = await recordOutcome(transaction, call, outcomeOf(call, settlement), {
+    const signed = withDecision(transaction, call, { decision: state, by, note });
+    const twin = await recordOutcome(transaction, signed, outcomeOf(call, settlement), {
       through: "settle",
-      by: settlement.by,
+      by,
     });
-    return twin && [call, twin];
+    return { call, change: "settled", twin };
   });
+}
+
+/** A person's output may be put right, but not one that the executor gave. */
+function settleAgain(transaction: Transaction, call: CallRecord, settlement: Settlement): Settled {
+  const outcome = outcomeOf(call, settlement);
+  const output = outcome.state === "succeeded" ? outcome.output : undefined;
+  const isOther =
+    output && !(call.output && jsonEqual(JSON.parse(call.output.text), JSON.parse(output.text)));
+  if (isOther && call.resolved?.through !== "settle") {
+    throw new LedgerRefusal(
+      `Call ${call.id} has the result that its executor gave, which cannot be replaced. Nothing was changed.`,
+    );
+  }
+  if (isOther) {
+    correctOutput(
+      transaction,
+      withDecision(transaction, call, { ...settlement, decision: "succeeded" }),
+      output,
+    );
+    return { call, change: "corrected" };
+  }
+  if (!call.doubles) return { call, change: "none" };
+  acknowledgeDouble(transaction, withDecision(transaction, call, { ...settlement, decision: "reviewed" }));
+  return { call, change: "reviewed" };
 }
 
 function outcomeOf(call: CallRecord, settlement: Settlement): Outcome {
   if (settlement.state === "failed" || settlement.output === undefined) return { state: settlement.state };
-  const version = settlement.outputVersion ?? call.input?.version ?? call.version;
+  const version = settlement.outputVersion ?? call.input?.version ?? call.attempt?.newest ?? call.version;
   return {
     state: "succeeded",
     output: { version, text: JSON.stringify(settlement.output), unchecked: true },
@@ -192,6 +234,8 @@ function refuseMissing(id: string): never {
   );
 }
 
-function requireName(by: string): void {
+function checkSignature({ by, note = "" }: Signature): void {
   if (typeof by !== "string" || by === "") throw new LedgerRefusal("`by` must name who decided.");
+  if (typeof note !== "string" || note.length > MAX_NOTE_LENGTH)
+    throw new LedgerRefusal(`A note must be a text of at most ${MAX_NOTE_LENGTH} characters.`);
 }

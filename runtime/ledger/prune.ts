@@ -5,6 +5,7 @@ import {
   type CallRecord,
   isLive,
   isWaiting,
+  JOINED,
   keysOf,
   needsSettling,
   OPEN_LABELS,
@@ -44,7 +45,7 @@ export async function pruneLedger(ledger: Ledger, olderThanMs: number = KEPT_MS)
   });
   const pruned = await drain(
     ledger,
-    { kind: "call", labels: [...OPEN_LABELS, ...SETTLED_LABELS], before },
+    { kind: "call", labels: [...OPEN_LABELS, ...SETTLED_LABELS, JOINED], before },
     (record) => pruneCall(ledger, record),
   );
   const busyClusters = new Set([...busyTasks].map(clusterOf));
@@ -172,7 +173,8 @@ function pruneCall(ledger: Ledger, record: StoredRecord): Promise<boolean> {
 /** The action records that may point at a call. Format 1 did not list them, so each scope's is worked out. */
 function actionsOf(call: CallRecord): { lasting: string[]; shortLived: string[] } {
   const { attempt, conversation, task } = call;
-  if (!attempt) return { lasting: [], shortLived: [] };
+  const pointers = call.approval?.pointer ? [call.approval.pointer] : [];
+  if (!attempt) return { lasting: [], shortLived: pointers };
   const [keys, { identity, digests, actions }] = [keysOf(call), attempt];
   const key = (within: string[], name: string): string =>
     actionKey(keys, call.principal, within, call.tool, name);
@@ -180,6 +182,7 @@ function actionsOf(call: CallRecord): { lasting: string[]; shortLived: string[] 
   return {
     lasting: [key([], identity), key([conversation], identity)],
     shortLived: [
+      ...pointers,
       ...(actions ?? scopes.flatMap((within) => [identity, ...digests].map((name) => key(within, name)))),
     ],
   };

@@ -4,13 +4,16 @@ import type { WireTool } from "../core/wire.js";
 import { type TaskKeys, taskKeys } from "./keys.js";
 import type { RecordKind } from "./ledger.js";
 
-/** What each kind of record holds. Nothing here grows with the length of a conversation. */
+/**
+ * What each kind of record holds. Nothing here grows with the length of a conversation.
+ * A `tool` is always the tool's first name, so that the releases before and after a rename share their records.
+ */
 export interface Bodies extends Record<RecordKind, object> {
   conversation: ConversationRecord;
   task: TaskRecord;
   call: CallRecord;
-  /** Points at the latest call that carried out an action. */
-  action: { call: string };
+  /** Points at the latest call that carried out an action; or, with the turn that asked last, at its approval. */
+  action: { call: string; turn?: string };
   /** That a tool returned a value; its key is the value's salted fingerprint. */
   fact: { sensitive?: true };
   /** Stored once under its hash, and never changed. */
@@ -31,6 +34,8 @@ export interface ChoicesRecord {
 export interface ShownTool {
   tool: string;
   version: number;
+  /** Of the contract that was shown. Absent in format 1. */
+  hash?: string;
   wire: WireTool;
   write: boolean;
 }
@@ -137,6 +142,29 @@ export interface VersionedJson {
 export interface StoredInput extends VersionedJson {
   /** A digest of the fields that its backend is sent from `context`. */
   context?: string | undefined;
+  /** `text` with its sensitive parts masked, or null if it has none. Absent in format 1. */
+  masked?: string | null;
+}
+
+export interface ApprovalRecord {
+  expiresAt: number;
+  decision?: "approved" | "denied";
+  by?: string;
+  at?: number;
+  /** The earlier writes that the call may repeat, in words for whoever decides. */
+  warning?: string;
+  /** It asks only whether a repeat is meant. */
+  repeatOnly?: true;
+  /** The key of the record that points at it, through which other deliveries find it. */
+  pointer?: string;
+}
+
+/** What a person decided about a call. `reviewed`: they have looked into a doubled write. */
+export interface PersonDecision {
+  decision: "approved" | "denied" | "succeeded" | "failed" | "reviewed";
+  by: string;
+  at: number;
+  note?: string | undefined;
 }
 
 /** One delivery of a write, which runs at most once, or of a read that needs approval. */
@@ -149,13 +177,23 @@ export interface CallRecord {
   /** The time that the provider gave its response. */
   responseTime?: string;
   tool: string;
+  /** The name that the tool had at the time, if that was another. */
+  name?: string | undefined;
   /** The version that was called. */
   version: number;
   createdAt: number;
   state: RecordedState;
   /** As the executor gets it. Kept until a write is settled, or for a read until it is pruned. */
   input?: StoredInput;
-  approval?: { expiresAt: number; decision?: "approved" | "denied"; by?: string; at?: number };
+  approval?: ApprovalRecord;
+  /** Oldest first. In format 1, `approval` and `resolved` had all that was kept. */
+  decisions?: readonly PersonDecision[];
+  /** As JSON text, what people decided about. It outlasts `input`. */
+  maskedInput?: string | undefined;
+  /** The call whose waiting approval this one found. Its deliveries are that call's. */
+  joins?: string;
+  /** The joined call that ran in its name. */
+  ranAs?: string;
   /** The doubts that were confirmed for it, or that its approval asks about. */
   confirms?: readonly string[];
   attempt?: Attempt;
@@ -239,6 +277,8 @@ export interface Attempt {
   /** Until then the executor may still be running; 0 once it has ended, at `endedAt`. */
   leaseUntil: number;
   endedAt?: number;
+  /** Why its outcome is or was unknown, in words that hold no value. */
+  cause?: string | undefined;
   /** It was sent again after an unknown outcome, so a failure of the latest attempt proves nothing. */
   resent?: true;
   /** The task that sent it last, and so gets its result. */
@@ -259,6 +299,7 @@ export const COUNTERS = [
   "unknown",
   "retries",
   "completedTasks",
+  "undeployed",
 ] as const;
 export type Counts = Record<(typeof COUNTERS)[number], number>;
 
@@ -280,6 +321,27 @@ export function isWaiting({ state, approval }: CallRecord, now: number): boolean
   return (state === "pending_approval" || state === "approved") && (approval?.expiresAt ?? 0) > now;
 }
 
+export function decisionsOf(
+  call: Omit<CallRecord, "state"> & { state?: RecordedState },
+): readonly PersonDecision[] {
+  if (call.decisions) return call.decisions;
+  const { approval, resolved, state, createdAt, settledAt = createdAt } = call;
+  const found: PersonDecision[] = [];
+  if (approval?.decision)
+    found.push({ decision: approval.decision, by: approval.by ?? "", at: approval.at ?? createdAt });
+  if (resolved?.by)
+    found.push({ decision: state === "failed" ? "failed" : "succeeded", by: resolved.by, at: settledAt });
+  return found;
+}
+
+/** Undefined where format 1 did not say which parts are sensitive. */
+export function maskedInputOf({
+  maskedInput,
+  input,
+}: Pick<CallRecord, "maskedInput" | "input">): string | undefined {
+  return maskedInput ?? (input?.masked === null ? input.text : input?.masked);
+}
+
 export function generationOf({ id, attempt }: ClaimedCall): string {
   return attempt.generation ?? id;
 }
@@ -292,8 +354,12 @@ export function newestVersionOf({ attempt, input, output, version }: ClaimedCall
 export function labelOf(call: CallRecord): string {
   if (call.doubles) return "succeeded:doubled";
   if (call.pruned) return "succeeded:tombstone";
+  if (call.joins) return JOINED;
   return call.state === "outcome_unknown" && !needsSettling(call) ? "outcome_unknown:free" : call.state;
 }
+
+/** The label of a record that only leads to another. No operator is shown it. */
+export const JOINED = "joined";
 
 /** The labels of the calls that may need a person. They are few. */
 export const OPEN_LABELS = [
@@ -304,7 +370,7 @@ export const OPEN_LABELS = [
   "approved",
 ];
 
-/** All the others but tombstones. Those that end in `:pruned` are from format 1. */
+/** All the others but tombstones and joined calls. Those that end in `:pruned` are from format 1. */
 export const SETTLED_LABELS = [
   "outcome_unknown:free",
   ...["succeeded", "failed", "rejected", "denied"].flatMap((state) => [state, `${state}:pruned`]),

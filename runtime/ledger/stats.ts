@@ -25,6 +25,17 @@ export interface PinnedVersion {
   lastUsedAt: number;
 }
 
+/** What counts are kept for. */
+export interface Counted {
+  /** The tool's first name. */
+  tool: string;
+  /** Its name now. */
+  name: string;
+  version: number;
+  /** Of the contract as the model was shown it. Unknown for a conversation that began in format 1. */
+  hash: string | undefined;
+}
+
 /** Counts in memory and adds to the ledger in the background. A killed process loses its last moment. */
 export class Counters {
   readonly #ledger: Ledger;
@@ -41,7 +52,7 @@ export class Counters {
   }
 
   /** The counts to add to, at once. */
-  of(tool: string, version: number): Counts {
+  of({ tool, version }: Counted): Counts {
     // Workers drop a timer with the request that set it, so one that is overdue is not relied on.
     if (!this.#timer || Date.now() - this.#timerSetAt > FLUSH_AFTER_MS) {
       this.#timer = setTimeout(() => this.#startFlush(), FLUSH_AFTER_MS);

@@ -3,17 +3,21 @@ import { updated } from "../core/json.js";
 import type { CallState } from "../core/outcome.js";
 import { callIdIn, callKey, digest, ownerOf } from "./keys.js";
 import {
+  type ApprovalRecord,
   type Attempt,
   type CallRecord,
   type ClaimedCall,
   type ConversationRecord,
+  decisionsOf,
   generationOf,
   isClaimed,
   isLive,
   isUnsettled,
   keysOf,
   labelOf,
+  maskedInputOf,
   newestVersionOf,
+  type PersonDecision,
   type StoredInput,
   type StoredRefusal,
 } from "./records.js";
@@ -22,7 +26,6 @@ import type { Transaction } from "./transaction.js";
 // Every change to a call's record is staged here, and nowhere else.
 
 type Unstated = Omit<CallRecord, "state">;
-type Approval = NonNullable<CallRecord["approval"]>;
 
 export type Outcome =
   | ({ state: "succeeded" } & Pick<CallRecord, "output" | "rawOutput" | "cancelled">)
@@ -37,20 +40,41 @@ export function requestApproval(
   transaction: Transaction,
   call: Unstated,
   input: StoredInput,
-  approval: Approval,
+  approval: ApprovalRecord,
 ): void {
-  put(transaction, { ...call, state: "pending_approval", input, approval });
+  put(transaction, {
+    ...call,
+    state: "pending_approval",
+    input,
+    maskedInput: maskedInputOf({ input }),
+    approval,
+  });
+}
+
+export function joinApproval(transaction: Transaction, call: Unstated, joins: string): void {
+  put(transaction, { ...call, state: "pending_approval", joins });
+}
+
+/** The call with one more entry in its audit trail. */
+export function withDecision<Call extends Unstated>(
+  { now: at }: Transaction,
+  call: Call,
+  { decision, by, note }: Omit<PersonDecision, "at">,
+): Call {
+  const decisions = [...decisionsOf(call), { decision, by, at, note }];
+  return { ...call, decisions, maskedInput: maskedInputOf(call) };
 }
 
 export function recordDecision(
   transaction: Transaction,
-  call: CallRecord & { approval: Approval },
+  call: CallRecord & { approval: ApprovalRecord },
   decision: "approved" | "denied",
   by: string,
-): void {
+  note: string | undefined,
+): CallRecord {
   const approval = { ...call.approval, decision, by, at: transaction.now };
-  put(transaction, {
-    ...call,
+  return put(transaction, {
+    ...withDecision(transaction, call, { decision, by, note }),
     state: decision,
     input: decision === "approved" ? call.input : undefined,
     approval,
@@ -254,6 +278,15 @@ export function acknowledgeDouble(transaction: Transaction, call: CallRecord): v
   put(transaction, { ...call, doubles: undefined });
 }
 
+/** Puts right the output that a person gave when they settled it. */
+export function correctOutput(
+  transaction: Transaction,
+  call: CallRecord,
+  output: CallRecord["output"],
+): void {
+  put(transaction, { ...call, output });
+}
+
 export function eraseCall(transaction: Transaction, call: CallRecord): void {
   transaction.delete("call", callKey(call.id));
 }
@@ -263,7 +296,7 @@ export function eraseCall(transaction: Transaction, call: CallRecord): void {
  * arguments, so this has a new one. `identity` is kept only where it identifies the action beyond its task.
  */
 export function leaveTombstone(transaction: Transaction, call: CallRecord, identity: string): string {
-  const { principal, conversation, task, tool, version, createdAt, settledAt, untold } = call;
+  const { principal, conversation, task, tool, name, version, createdAt, settledAt, untold } = call;
   const id = callIdIn(call.id, digest(randomUUID()));
   const lane = isClaimed(call) ? call.attempt.lane : undefined;
   const attempt = {
@@ -274,6 +307,6 @@ export function leaveTombstone(transaction: Transaction, call: CallRecord, ident
     lane: lane === tool ? lane : undefined,
     leaseUntil: 0,
   };
-  const about = { principal, conversation, task, callId: "", tool, version, createdAt, settledAt };
+  const about = { principal, conversation, task, callId: "", tool, name, version, createdAt, settledAt };
   return put(transaction, { id, ...about, state: "succeeded", attempt, untold, pruned: true }).id;
 }

@@ -36,7 +36,7 @@ async function expectOldWritesToCount(place) {
   }
   expect((await desk.call({ tool: "mail", invoice: "4" })).state).toBe("rejected");
   const [waiting] = await listCalls(ledger, { states: ["pending_approval"] });
-  await decideApproval(ledger, waiting.id, "approved", "kim");
+  await decideApproval(ledger, waiting.id, "approved", { by: "kim" });
   await desk.call({ tool: "refund", invoice: "3" });
   await desk.close();
   expect(ran).toEqual(["3"]);

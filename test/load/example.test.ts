@@ -41,6 +41,7 @@ describe("the example", () => {
     // The examples have executors.
     const forBackends = /^\/(backend|definition|errors\/status|result\/check)/;
     expect(keysOf(CONTRACT_FORMAT).filter((key) => !used.has(key) && !forBackends.test(key))).toEqual([
+      "/formerly",
       "/deprecated",
       "/annotations/title",
       "/annotations/readOnlyHint",

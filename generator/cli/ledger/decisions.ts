@@ -26,7 +26,7 @@ function decide(decision: "approved" | "denied", next: string): Command<Decision
     options: decisionOptions,
     run: (args) =>
       withLedger(args, async (ledger) => {
-        await decideApproval(ledger, args.id, decision, args.by ?? loginName());
+        await decideApproval(ledger, args.id, decision, { by: args.by ?? loginName() });
         const call = await showCall(ledger, args.id);
         const done = `Call ${call.id} to ${call.tool} is ${decision} by ${call.approval?.by}.`;
         return { json: call, lines: call.state === decision ? [done, next] : [done] };

@@ -9,6 +9,8 @@ export interface EventBase {
   traceId?: string;
   conversationId: string;
   taskId: string;
+  /** Stands for `principal.id`. It is salted for each ledger, and so equal in all its processes and conversations. */
+  principal?: string;
   provider?: Provider;
   model?: string;
   promptVersion?: string;
@@ -22,7 +24,11 @@ export interface CallEvent extends EventBase {
   /** Absent for a name that no contract declares. */
   tool?: string;
   version?: number;
+  /** Of the contract as the model was shown it. */
+  contractHash?: string;
   state: CallState;
+  /** With the state `pending_approval`: the id to give `gateway.approve`. */
+  approval?: string;
   error?: Omit<CallError, "message" | "issues">;
   /** What was wrong, in the contract's own words, such as `items[].sku required`. */
   faults?: readonly string[];

@@ -111,6 +111,8 @@ export interface GatewayOptions<
   limits?: Partial<Limits>;
   /** Where backends read their variables. Default: `process.env`. */
   env?: Environment;
+  /** Erases finished tasks in the background, as `toolc ledger prune` does. `true`: those older than 30 days. */
+  prune?: boolean | { olderThanMs?: number; everyMs?: number };
 }
 
 /** Stands between a model and the executors. Make one for the process, and a task for each user request. */

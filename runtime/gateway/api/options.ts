@@ -19,6 +19,7 @@ const GATEWAY_OPTIONS = [
   "budget",
   "limits",
   "env",
+  "prune",
 ];
 const TASK_OPTIONS = [
   "conversation",

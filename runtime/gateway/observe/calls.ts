@@ -1,4 +1,5 @@
 import { summariseArguments } from "../../arguments/summary.js";
+import { VERSION_NOT_DEPLOYED } from "../api/failures.js";
 import type { CallEvent } from "../api/index.js";
 import type { Answer } from "../state/answer.js";
 import type { CheckedCall } from "../state/call.js";
@@ -25,7 +26,7 @@ export async function observeCall(
 function count({ session, offer }: CheckedCall, answer: Answer): void {
   const { state, error, replayed, redelivered, reportsOn } = answer;
   if (!offer || state === "pending_approval" || error?.code === "HELD") return;
-  const counts = session.services.counters.of(offer.tool, offer.version);
+  const counts = session.services.counters.of(session.services.catalogue.counted(offer));
   const isBlocked = answer.unknownWrite !== undefined && state === "rejected";
   if (replayed || (!redelivered && (reportsOn || isBlocked))) counts.duplicates++;
   if (redelivered) return;
@@ -34,6 +35,7 @@ function count({ session, offer }: CheckedCall, answer: Answer): void {
   if (state === "succeeded" && !replayed) counts.succeeded++;
   else if (state === "failed") counts.failed++;
   else if (state === "outcome_unknown") counts.unknown++;
+  else if (answer.failure === VERSION_NOT_DEPLOYED) counts.undeployed++;
   else if (error?.class === "syntax" || error?.class === "schema") counts.invalid++;
   else if (error?.class === "semantic" && error.kind !== "NOT_AUTHORIZED" && !reportsOn) counts.refused++;
 }
@@ -61,6 +63,8 @@ function callEvent(call: CheckedCall, answer: Answer, described: Described, dura
     callId: sent.id,
     tool: offer?.tool,
     version: offer?.version,
+    contractHash: offer && session.services.catalogue.counted(offer).hash,
+    approval: answer.approval?.id,
     state,
     error: error && { code: error.code, kind: error.kind, class: error.class, retryable: error.retryable },
     faults: answer.failure?.faults,

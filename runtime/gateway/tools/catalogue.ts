@@ -5,10 +5,12 @@ import { checkGeneratedFormat } from "../../core/generated-format.js";
 import { getOwn, isObject, type Json } from "../../core/json.js";
 import type { Tool, Tools, ToolVersion } from "../../core/tool.js";
 import { digest } from "../../ledger/keys.js";
+import type { Counted } from "../../ledger/stats.js";
 import { type PathStep, stepsOf } from "../../values/path.js";
 import { forEachSchema } from "../../values/schema-tree.js";
 import { createValidator, type Validator } from "../../values/validator.js";
 import { Backends } from "./backends.js";
+import type { Offer } from "./offers.js";
 
 export type AnyExecutor = Executor<unknown, unknown, string>;
 
@@ -74,6 +76,22 @@ export class Catalogue {
         );
       }
     }
+  }
+
+  /** The name that the ledger knows a tool by. */
+  firstName(name: string): string {
+    return this.tools.get(name)?.formerly?.[0] ?? name;
+  }
+
+  /** What a version's calls are counted under. Without a provider, nothing was shown, so this process's contract stands. */
+  counted({ tool: name, version, hash, wire }: Offer): Counted {
+    const loaded = wire ? undefined : this.loaded(name);
+    return {
+      tool: this.firstName(name),
+      name,
+      version,
+      hash: loaded ? versionOf(loaded, version)?.contract.hash : hash,
+    };
   }
 
   loaded(name: string): LoadedTool | undefined {

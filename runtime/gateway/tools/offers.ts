@@ -8,6 +8,8 @@ import type { Catalogue } from "./catalogue.js";
 export interface Offer {
   readonly tool: string;
   readonly version: number;
+  /** Of the contract that the conversation was shown. Absent without a provider, and where format 1 pinned it. */
+  readonly hash?: string | undefined;
   /** The schema and the codec that the conversation was shown. Absent without a provider. */
   readonly wire?: WireTool;
 }
@@ -54,10 +56,10 @@ export async function offerEveryVersion(catalogue: Catalogue, only?: ReadonlySet
 export function shownAs(
   provider: Provider,
   { name: tool, policy }: ToolDefinition,
-  { version, wire: wires }: ToolVersion,
+  { version, hash, wire: wires }: ToolVersion,
 ): ShownTool {
   const wire = wires[provider];
-  if (wire) return { tool, version, wire, write: policy.idempotency.class !== "read_only" };
+  if (wire) return { tool, version, hash, wire, write: policy.idempotency.class !== "read_only" };
   throw new TypeError(
     `${tool} was not compiled for ${provider}. Add it to \`providers\` in toolc.yaml and run \`toolc generate\`.`,
   );

@@ -92,9 +92,7 @@ export async function concludeWithoutCalls(
 
   const missing = missingTools(session, session.task);
   if (ending === "finished" && missing.length === 0 && !session.task.stop) {
-    if (completed)
-      for (const [tool, version] of session.task.used ?? [])
-        session.services.counters.of(tool, version).completedTasks++;
+    if (completed) countCompletion(session);
     return { next: "done" };
   }
   const stop = stopOf(session, turn, deadEnd);
@@ -103,6 +101,13 @@ export async function concludeWithoutCalls(
   const names = missing.map((tool) => shownName(session.offers, tool)).join(" and ");
   const reminder = `This task is not finished: it requires a call to ${names}. Make that call now, after any that it depends on.`;
   return { next: "continue", prompt: ending === "finished" ? reminder : MALFORMED_PROMPT };
+}
+
+function countCompletion({ services: { catalogue, counters }, task, offers }: Session): void {
+  for (const [tool, version] of task.used ?? []) {
+    const offer = offers.byTool.get(tool);
+    counters.of(catalogue.counted(offer?.version === version ? offer : { tool, version })).completedTasks++;
+  }
 }
 
 function stopOf(session: Session, turn: TurnState, deadEnd: DeadEnd | undefined): Conclusion | undefined {

@@ -81,7 +81,7 @@ export async function decide(
   by: string,
 ): Promise<boolean> {
   try {
-    return await decideApproval(session.services.ledger, approval, decision, by);
+    return (await decideApproval(session.services.ledger, approval, decision, { by })) !== undefined;
   } catch (error) {
     if (!(error instanceof LedgerRefusal)) throw error;
     if (decision === "approved") return false;

@@ -70,6 +70,7 @@ export const definition: toolc.ToolDefinition = {
   versions: [
     {
       version: 1,
+      hash: "9b1d3bb1",
       input: {
         root: {
           kind: "object",

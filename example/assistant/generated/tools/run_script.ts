@@ -60,6 +60,7 @@ export const definition: toolc.ToolDefinition = {
   versions: [
     {
       version: 1,
+      hash: "33e66705",
       input: {
         root: {
           kind: "object",

@@ -65,6 +65,7 @@ export const definition: toolc.ToolDefinition = {
   versions: [
     {
       version: 1,
+      hash: "83b457ff",
       input: {
         root: {
           kind: "object",

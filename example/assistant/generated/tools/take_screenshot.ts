@@ -72,6 +72,7 @@ export const definition: toolc.ToolDefinition = {
   versions: [
     {
       version: 1,
+      hash: "bd25c66d",
       input: {
         root: {
           kind: "object",

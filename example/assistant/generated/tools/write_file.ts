@@ -79,6 +79,7 @@ export const definition: toolc.ToolDefinition = {
   versions: [
     {
       version: 1,
+      hash: "1ad0ebaf",
       input: {
         root: {
           kind: "object",
