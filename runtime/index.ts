@@ -6,7 +6,7 @@ export { createGateway } from "./gateway/gateway.js";
 export { repairHistory } from "./gateway/repair-history.js";
 export type { Ledger } from "./ledger/ledger.js";
 export { memoryLedger } from "./ledger/memory.js";
-export { LedgerRefusal, type Settlement } from "./ledger/operations.js";
+export { LedgerRefusal, type Settlement, type Signature } from "./ledger/operations.js";
 export { sqliteLedger } from "./ledger/sqlite.js";
 export { LedgerUnavailable } from "./ledger/transaction.js";
 export { assemble } from "./providers/assemble.js";

@@ -1,4 +1,3 @@
-import { callKey } from "../ledger/keys.js";
 import { LedgerUnavailable, Transaction } from "../ledger/transaction.js";
 import { withNamesResolved } from "../providers/names.js";
 import { readAny } from "../providers/read-any.js";
@@ -8,6 +7,7 @@ import type { GatewayHost, GatewayHostOptions, ListedTool, TaskHost } from "./ap
 import type { Gateway, Json, TaskBase } from "./api/index.js";
 import { checkOptionNames, selectTools } from "./api/options.js";
 import { either } from "./api/signals.js";
+import { loadDecisive } from "./call/shared-approval.js";
 import { fitted } from "./executor/output.js";
 import { refusal } from "./state/answer.js";
 import { stopped } from "./state/budget.js";
@@ -18,9 +18,10 @@ import { toolChoiceOf, updateTask } from "./state/session.js";
 import { versionOf } from "./tools/catalogue.js";
 import { completeChoices, withCallerChoices } from "./tools/choices.js";
 import { type Offer, type Offers, offerEveryVersion } from "./tools/offers.js";
+import { abandon, decide } from "./turn/decisions.js";
 import { HostedCalls, resumeTurn } from "./turn/hosted-turn.js";
 import { type OpenTask, openTaskOf, toOpenTask } from "./turn/open-task.js";
-import { abandon, decide, unseal } from "./turn/ticket.js";
+import { unseal } from "./turn/ticket.js";
 import { checkTurn } from "./turn/turn.js";
 
 export type * from "./api/host.js";
@@ -113,7 +114,7 @@ function listTools(offers: Offers, names?: readonly string[]): ListedTool[] {
   const listed = names ? offers.listed.filter(({ wire }) => names.includes(wire.name)) : offers.listed;
   const misses = overQuota(listed);
   return listed.map(({ tool, version, wire }, index) => {
-    const { codec: _, quota: __, choices: ___, ...shown } = wire;
+    const { codec, quota, choices, formerNames, ...shown } = wire;
     return { tool, version, ...shown, strict: misses.has(index) ? false : wire.strict };
   });
 }
@@ -239,9 +240,10 @@ class SessionHost implements TaskHost {
     const { session } = this.#open;
     const id = deliveryIdOf(session, call);
     const transaction = new Transaction(session.services.ledger);
-    return session.services.during(() =>
-      transaction.run([callKey(id)], () => transaction.getCall(id)?.approval && id),
-    );
+    return session.services.during(async () => {
+      const record = await loadDecisive(transaction, id);
+      return record?.approval && record.id;
+    });
   };
 
   decide(approval: string, decision: "approved" | "denied", by: string): Promise<boolean> {

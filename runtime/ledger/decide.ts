@@ -54,7 +54,7 @@ export interface History {
   readonly related: readonly ClaimedCall[];
   /** The tool's writes in the conversation that are unsettled, or that succeeded late. */
   readonly open: readonly ClaimedCall[];
-  /** The tool's latest successes from before each deploy, for a caller whose versions are not pinned. */
+  /** The tool's latest successes from before each deploy or rollback. */
   readonly beforeDeploys: readonly ClaimedCall[];
   /** The generation of the conversation's latest write, if no other has run beside it. */
   readonly lastWrite: string | undefined;
@@ -186,7 +186,7 @@ function blocksOthers(write: Write, { now }: History, call: ClaimedCall): boolea
   // It may have had these very arguments.
   if (write.class === "non_idempotent_write" && !write.keyed && !isComparable(write, call)) return true;
   const endedAt = Math.max(call.attempt.leaseUntil, call.attempt.endedAt ?? call.createdAt);
-  return call.task === write.task || now - endedAt < write.windowMs;
+  return ranIn(write.task, call) || now - endedAt < write.windowMs;
 }
 
 function resendOrBlock(write: Write, history: History, unknown: Filled<ClaimedCall>): Verdict {
@@ -232,16 +232,22 @@ function causesOfDoubt(write: Write, history: History): ClaimedCall[] {
   // Those that still block have been dealt with.
   const unknown = earlier.filter(isUnsettled);
   if (write.class === "idempotent_write") return unknown;
-  const repeated = (isStrict(write) ? [] : sameSuccesses(write, history)).filter((call) => {
-    if (isInTask(write, history, call) || call.resolved) return true;
+  const mayBeRetried = (call: ClaimedCall): boolean => {
     const isDone = history.taskIsDone.get(call.id);
     return isDone === false || (isRecent(write, history, call) && (!isDone || write.confirmer !== "model"));
-  });
+  };
+  const repeated = (isStrict(write) ? [] : sameSuccesses(write, history)).filter(
+    (call) => isInTask(write, history, call) || call.resolved || mayBeRetried(call),
+  );
   const late = earlier.filter(
     (call) => call.untold || (hasDigest(write, call.toldTo) && isRecent(write, history, call)),
   );
   const incomparable = history.beforeDeploys.filter(
-    (call) => call.state === "succeeded" && !isComparable(write, call) && isRecent(write, history, call),
+    (call) =>
+      call.state === "succeeded" &&
+      write.scope !== "call" &&
+      !isComparable(write, call) &&
+      (mayBeRetried(call) || (isStrict(write) && write.confirmer === "model")),
   );
   const unproven = earlier.filter(
     (call) =>
@@ -316,7 +322,12 @@ function isInScope(write: Write, { own }: History, call: ClaimedCall): boolean {
 }
 
 function isInTask(write: Write, history: History, call: ClaimedCall): boolean {
-  return write.task !== undefined && (call.task === write.task || isInScope(write, history, call));
+  return write.task !== undefined && (ranIn(write.task, call) || isInScope(write, history, call));
+}
+
+/** A call whose approval was shared belongs to the task that asked first, and to the one that ran it. */
+function ranIn(task: string | undefined, call: ClaimedCall): boolean {
+  return task !== undefined && (call.task === task || call.ranAs?.task === task);
 }
 
 /** Whether no other write has run since. An assumed one counts only against another, and if it is not taken for a read. */

@@ -16,14 +16,19 @@ export interface Bodies extends Record<RecordKind, object> {
   action: { call: string; turn?: string };
   /** That a tool returned a value; its key is the value's salted fingerprint. */
   fact: { sensitive?: true };
-  /** Stored once under its hash, and never changed. */
-  shared: PinsRecord | ShownRecord | ShownTool | ChoicesRecord;
+  /** Stored once, under its hash unless it is the salt, and never changed. */
+  shared: PinsRecord | ShownRecord | ShownTool | ChoicesRecord | SaltRecord;
   switches: { disabled: readonly string[] };
   counts: { tool: string; versions: Record<string, Counts> };
 }
 
 export interface PinsRecord {
   versions: readonly (readonly [tool: string, version: number])[];
+}
+
+/** Of the fingerprints of principals. */
+export interface SaltRecord {
+  salt: string;
 }
 
 /** The values of `x-choices` fields. */
@@ -66,7 +71,7 @@ export interface ConversationRecord extends Pinned {
   lastWrite?: string;
   /** The writes of an assumed class that have run in that generation. */
   assumed?: AssumedWrites;
-  /** The latest success with no pin and no key, for each tool and each version that was then its newest. */
+  /** The latest success with no key, for each tool and each version that was then its newest. */
   unpinned?: readonly { tool: string; newest: number; call: string }[];
 }
 
@@ -191,9 +196,9 @@ export interface CallRecord {
   /** As JSON text, what people decided about. It outlasts `input`. */
   maskedInput?: string | undefined;
   /** The call whose waiting approval this one found. Its deliveries are that call's. */
-  joins?: string;
+  joins?: string | undefined;
   /** The joined call that ran in its name. */
-  ranAs?: string;
+  ranAs?: Pick<CallRecord, "id" | "conversation" | "task" | "callId"> | undefined;
   /** The doubts that were confirmed for it, or that its approval asks about. */
   confirms?: readonly string[];
   attempt?: Attempt;

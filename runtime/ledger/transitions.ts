@@ -161,8 +161,13 @@ export function renewLease(transaction: Transaction, call: ClaimedCall, forMs: n
 }
 
 /** `runsForMs`: how long the attempt may go on without a sign of life, 0 if it has ended, and absent if nobody knows. */
-export function markUnknown(transaction: Transaction, call: ClaimedCall, runsForMs?: number): void {
-  let { attempt } = call;
+export function markUnknown(
+  transaction: Transaction,
+  call: ClaimedCall,
+  runsForMs?: number,
+  cause?: string,
+): void {
+  let attempt = { ...call.attempt, cause: cause ?? call.attempt.cause };
   // Where attempts overlap, the end of one says nothing of the others, so the lease must run out.
   if (runsForMs !== undefined && attempt.leaseUntil !== 0 && !attempt.overlapped) {
     const { now } = transaction;
@@ -209,7 +214,7 @@ export async function recordOutcome(
   if (!before) return twin;
   let after = succeeded ? afterEffect(withSuccess(before, call.tool), call) : before;
   if (attempt.lane !== undefined) {
-    if (succeeded && happensOnce && attempt.windowMs !== undefined) after = withUnpinned(after, call);
+    if (succeeded && happensOnce) after = withUnpinned(after, call);
     // A late success stays in its lane until a call is told. Format 1 left a failure there too, for its key.
     const stays = untold || (resolved && !attempt.actions);
     const others = after.open.filter((entry) => entry.call !== call.id);

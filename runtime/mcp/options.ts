@@ -17,6 +17,7 @@ const OPTIONS = [
   "tools",
   "search",
   "choices",
+  "approver",
   "ignoreArguments",
   "duplicateWindowMs",
   "name",
@@ -41,6 +42,11 @@ export type McpServerOptions<
   search?: boolean;
   /** The values of the fields with `x-choices`: fixed, or for each caller. */
   choices?: Choices | FromRequest<Choices, Who>;
+  /**
+   * With `"caller"`, the client's own user is asked to approve its calls: right where the server belongs to one
+   * person. Left out, a call waits for `gateway.approve`, and runs when it is sent again.
+   */
+  approver?: "caller";
   /** Keys that a client adds to the arguments, such as `toolCallId`. They are dropped, except where a tool declares them. */
   ignoreArguments?: readonly string[];
   /** For how long an identical write may be a client's retry. Default: the gateway's `limits.duplicateWindowMs`. */
@@ -67,6 +73,10 @@ export function checkOptions(options: McpServerOptions): void {
     throw new TypeError("mcpServer's `tools` must be a list of names, or { tags: [...] }.");
   if (options.search !== undefined && typeof options.search !== "boolean")
     throw new TypeError("mcpServer's `search` must be true or false.");
+  if (options.approver !== undefined && options.approver !== "caller")
+    throw new TypeError(
+      'mcpServer\'s `approver` must be "caller", or be left out to wait for `gateway.approve`.',
+    );
   if (!Array.isArray(ignoreArguments) || !ignoreArguments.every(isId))
     throw new TypeError('mcpServer\'s `ignoreArguments` must be a list of keys, such as ["toolCallId"].');
   if (typeof duplicateWindowMs !== "number" || !(duplicateWindowMs >= 1))

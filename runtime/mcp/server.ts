@@ -96,7 +96,8 @@ async function callTool(
   if (!who) return errorResult(gateway.refuseAnonymous());
   const isSearch = options.search && isSearchTool(params.name);
   if (isSearch && params.name === FINDER) return findTools(gateway, who.choices, params.arguments);
-  const { duplicateWindowMs } = options;
+  const { duplicateWindowMs, approver } = options;
+  const canAsk = canElicit(mcp, request);
   const host = await gateway.open({
     principal: who.principal,
     context: who.context,
@@ -105,7 +106,8 @@ async function callTool(
     task,
     signal: request.mcpReq.signal,
     duplicateWindowMs,
-    canAsk: canElicit(mcp, request),
+    canAsk,
+    approver,
     ...traceOf(request),
   });
   const schema = isSearch ? undefined : host.findTool(params.name)?.schema;
@@ -122,7 +124,9 @@ async function callTool(
   const answer = await host.call(call, { onProgress });
   if (!tool && isSearch) return errorResult(answer.result);
   if (!tool) throw new ProtocolError(INVALID_PARAMS, `Unknown tool. ${answer.result}`);
-  if (answer.approval) return wellFormed(askFor(host, call, answer.approval));
+  const { approval } = answer;
+  if (approval && canAsk && (approver === "caller" || approval.repeatOnly))
+    return wellFormed(askFor(host, call, approval));
   // For the older revision, this wraps what is not an object, as the SDK does with the listed schema.
   return mcp.server.projectCallToolResult(await toolResult(host, name, answer), tool.outputSchema);
 }

@@ -59,14 +59,32 @@ export interface TurnEvent extends EventBase {
   stopCode?: string;
 }
 
+interface Decider {
+  /** The person, as the application named them. Their note is only in the ledger. */
+  by?: string;
+  /** In place of `by`: the call's own principal decided. */
+  byPrincipal?: true;
+}
+
+/** An approval has been given or refused in this process. */
+export interface DecidedEvent extends EventBase, Decider {
+  type: "decided";
+  /** The approval's id. */
+  approval: string;
+  callId: string;
+  tool: string;
+  version: number;
+  decision: "approved" | "denied";
+}
+
 /** An unknown outcome has become known in this process. */
-export interface SettledEvent extends EventBase {
+export interface SettledEvent extends EventBase, Decider {
   type: "settled";
   callId: string;
   tool: string;
   version: number;
   state: "succeeded" | "failed";
-  through: "late_result" | "reconcile" | "resend";
+  through: "late_result" | "reconcile" | "resend" | "settle";
 }
 
 /** Two calls have succeeded under one idempotency key, so the action may have happened twice. */
@@ -88,4 +106,4 @@ export interface SpendEvent extends EventBase {
 }
 
 /** What `onEvent` gets. Narrow it on `type`. */
-export type GatewayEvent = CallEvent | TurnEvent | SettledEvent | DoubledEvent | SpendEvent;
+export type GatewayEvent = CallEvent | TurnEvent | DecidedEvent | SettledEvent | DoubledEvent | SpendEvent;

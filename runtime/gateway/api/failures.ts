@@ -51,11 +51,6 @@ const anyOf = (tools: readonly string[]): string => tools.join(" or ");
 
 export const NOT_AUTHORIZED = failure("NOT_AUTHORIZED", "This action is not allowed.");
 export const EXECUTION_FAILED = failure("EXECUTION_FAILED", "The tool failed. Nothing was changed.");
-export const APPROVAL_DENIED = advised(
-  "APPROVAL_DENIED",
-  "A person declined this action, so it was not done.",
-  TELL_THE_USER,
-);
 export const APPROVAL_EXPIRED = advised(
   "APPROVAL_EXPIRED",
   "The approval for this action lapsed, so it was not done.",
@@ -175,6 +170,12 @@ export function denied(reason: string, subject: string): Failure {
   return { ...NOT_AUTHORIZED, effect: "repair", feedback, subject };
 }
 
+export function approvalDenied(note: string | undefined): Failure {
+  const advice = note ? `Their reason is in \`details\`. ${TELL_THE_USER}` : TELL_THE_USER;
+  const base = advised("APPROVAL_DENIED", "A person declined this action, so it was not done.", advice);
+  return withQuote(base, note || undefined);
+}
+
 /** Adds what `describeError` made of an exception. */
 export function withDetails(base: Failure, details: string | undefined): Failure {
   return details === undefined
@@ -290,7 +291,7 @@ export function fromBackend(base: Failure, said: Json | undefined, mayHaveActed:
   return { ...base, feedback, mayHaveActed };
 }
 
-/** Adds what a backend said. */
+/** Adds what a backend or a person said. */
 export function withQuote(base: Failure, quote: string | undefined): Failure {
   return quote === undefined ? base : { ...base, feedback: { ...base.feedback, quote } };
 }

@@ -3,11 +3,11 @@ import type { Awaitable, Executor, Principal } from "../../core/executor.js";
 import type { Tool, Tools } from "../../core/tool.js";
 import type { Provider } from "../../core/wire.js";
 import type { Ledger } from "../../ledger/ledger.js";
-import type { Settlement } from "../../ledger/operations.js";
+import type { Settlement, Signature } from "../../ledger/operations.js";
 import type { ReplayBundle } from "./bundle.js";
 import type { GatewayEvent } from "./events.js";
 import type { Budget, Limits } from "./settings.js";
-import type { Task, TaskOptions, ToolInput, ToolName } from "./task.js";
+import type { Task, TaskOptions, ToolInput, ToolName, WaitingApproval } from "./task.js";
 
 type TypesOf<T extends Tool> = NonNullable<T["types"]>;
 type HasBackend = { readonly backend: Backend };
@@ -54,6 +54,7 @@ export interface ErrorOrigin {
     | "shim"
     | "output"
     | "load"
+    | "version"
     | "ledger"
     | "onEvent"
     | "onText"
@@ -136,9 +137,20 @@ export interface Gateway<T extends Tools = Tools, Context = unknown, Who extends
    * await gateway.approve(call.approval.id, { by: "kim" });
    * const resumed = await task.handle(turn.response);
    */
-  approve(id: string, decision: { by: string }): Promise<void>;
-  /** Denies a waiting call. Otherwise like `approve`. */
-  deny(id: string, decision: { by: string }): Promise<void>;
+  approve(id: string, decision: Signature): Promise<void>;
+  /** Denies a waiting call. The model is told the `note`. Otherwise like `approve`. */
+  deny(id: string, decision: Signature): Promise<void>;
+  /**
+   * Lists the approvals that wait for a decision, oldest first. `reveal` leaves their sensitive parts unmasked.
+   *
+   * @example
+   * for (const { id, tool, input } of await gateway.approvals({ principal: "u7" })) show(id, tool, input);
+   */
+  approvals(filter?: {
+    principal?: string;
+    tool?: ToolName<T>;
+    reveal?: boolean;
+  }): Promise<WaitingApproval[]>;
   /**
    * Records what a person found out about a write whose outcome was unknown.
    *

@@ -7,7 +7,7 @@ import type { Budget } from "./settings.js";
 import type { CallResult, Choices, HandleOptions, TaskOptions, ToolCall, Turn } from "./task.js";
 
 /** A tool as a model is shown it, under `name`. Its schemas are shared: copy one before an SDK changes it. */
-export interface ListedTool extends Omit<WireTool, "codec" | "quota" | "choices"> {
+export interface ListedTool extends Omit<WireTool, "codec" | "quota" | "choices" | "formerNames"> {
   /** The contract's name. */
   tool: string;
   version: number;
@@ -156,6 +156,8 @@ export interface Caller {
   choices?: Choices | undefined;
   /** Whether the caller's user can be asked about a call. */
   canAsk: boolean;
+  /** With `"caller"`, that user decides its approvals. Otherwise it waits for `gateway.approve`, and runs when it is sent again. */
+  approver?: "caller" | undefined;
   /** The caller's W3C trace context. It parents the call's span and names its events' trace, unless it is malformed. */
   traceparent?: string | undefined;
   tracestate?: string | undefined;

@@ -18,7 +18,15 @@ export type { Provider, WireTool } from "../../core/wire.js";
 export type { Ending } from "../../providers/protocol.js";
 export type { ModelProvider } from "../../providers/types.js";
 export type { ReplayBundle } from "./bundle.js";
-export type { CallEvent, DoubledEvent, GatewayEvent, SettledEvent, SpendEvent, TurnEvent } from "./events.js";
+export type {
+  CallEvent,
+  DecidedEvent,
+  DoubledEvent,
+  GatewayEvent,
+  SettledEvent,
+  SpendEvent,
+  TurnEvent,
+} from "./events.js";
 export type * from "./gateway.js";
 export type { Budget, Limits } from "./settings.js";
 export type * from "./task.js";

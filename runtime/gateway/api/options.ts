@@ -29,6 +29,7 @@ const TASK_OPTIONS = [
   "context",
   "signal",
   "tools",
+  "newTools",
   "choices",
   "extraTools",
   "strict",
@@ -92,8 +93,9 @@ export function checkTaskOptions(
   }
   const tools = options.tools && selectTools(options.tools, allTools);
   if (extraTools && !Array.isArray(extraTools)) throw new TypeError("A task's `extraTools` must be a list.");
-  if (typeof (options.strict ?? true) !== "boolean")
-    throw new TypeError("A task's `strict` must be true or false.");
+  for (const name of ["strict", "newTools"] as const)
+    if (typeof (options[name] ?? true) !== "boolean")
+      throw new TypeError(`A task's \`${name}\` must be true or false.`);
   if (signal && typeof signal.aborted !== "boolean") {
     throw new TypeError("A task's `signal` must be an AbortSignal, such as `controller.signal`.");
   }
@@ -120,7 +122,8 @@ export function selectTools(
   if (Array.isArray(selection)) {
     for (const name of selection) {
       if (allTools.has(name)) continue;
-      const meant = nearest(name, allTools.keys());
+      const renamed = [...allTools.values()].find(({ formerly }) => formerly?.includes(name));
+      const meant = renamed?.name ?? nearest(name, allTools.keys());
       throw new TypeError(`There is no tool "${name}".${meant ? ` Did you mean "${meant}"?` : ""}`);
     }
     return selection;

@@ -51,6 +51,8 @@ export type TaskOptions<
   signal?: AbortSignal;
   /** A subset of the tools: those named, or those with any of the tags. To the model, the others do not exist. */
   tools?: readonly ToolName<T>[] | { readonly tags: readonly string[] };
+  /** Also shows the conversation the tools that were added since it began. They stay for its later tasks. */
+  newTools?: boolean;
   /** The values of each field with `x-choices`. A conversation keeps those that it was first given. */
   choices?: Choices;
   /** Tools that the provider runs itself, added to `request` as they are. */
@@ -86,7 +88,21 @@ export type Approval<T extends Tools = Tools> = ToolInput<T> & {
   expiresAt: number;
   /** Where the call may repeat an earlier write: what was done, and when. */
   warning?: string;
+  /** It needs no approval as such: it asks only whether the repeat is meant. */
+  repeatOnly?: true;
 };
+
+/** An approval as `gateway.approvals` lists it. */
+export interface WaitingApproval extends Omit<Approval, "input"> {
+  /** With `"[hidden]"` for each sensitive part, unless `reveal` was asked for. */
+  input: Json;
+  /** The version whose shape `input` has. */
+  version: number;
+  principal: string;
+  conversation: string;
+  task: string;
+  requestedAt: number;
+}
 
 /** What became of one call. */
 export interface CallResult<T extends Tools = Tools> {

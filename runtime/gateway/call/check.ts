@@ -32,7 +32,7 @@ export function checkCall(call: ReceivedCall, fault: Failure | undefined): Check
   const contextDigest = tool.policy.backend && digestContext(call, tool.policy.backend);
   if (typeof contextDigest === "object") return { ...call, failure: contextDigest };
   const fingerprint = lazily(() =>
-    salted(session, tool.name, offer.version, canonicalJson(args.read.input) + (contextDigest ?? "")),
+    salted(session, tool.firstName, offer.version, canonicalJson(args.read.input) + (contextDigest ?? "")),
   );
   const write = tool.writes ? describeWrite(call, tool, args, contextDigest) : undefined;
   return { session, turn, sent, offer, tool, deliveryId, args, contextDigest, fingerprint, write };

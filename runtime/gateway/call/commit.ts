@@ -18,6 +18,7 @@ import { Recovery } from "../write/recovery.js";
 import { unknownOutcome } from "../write/results.js";
 import { Hooks } from "./hooks.js";
 import { recordRefusal } from "./record.js";
+import { loadDecisive } from "./shared-approval.js";
 
 /** What one call has learnt, and keeps from one round of checks to the next. */
 export interface Review {
@@ -95,7 +96,13 @@ async function loadWrite(call: CheckedCall, transaction: Transaction): Promise<D
     id = callIdIn(session.keys.conversation, salted(session, id, sent.id, turn.responseTime));
     await transaction.load([callKey(id)]);
   }
-  return { transaction, id: () => id, record: transaction.getCall(id), readAt };
+  const own = transaction.getCall(id);
+  if (!own?.joins) return { transaction, id: () => id, record: own, readAt };
+  const { joins } = own;
+  const record = await loadDecisive(transaction, id);
+  return record === own
+    ? { transaction, id: () => id, record, readAt }
+    : { transaction, id: () => joins, record, joined: own, readAt };
 }
 
 /** Counts a response that an outage kept from being counted, since the rules for its writes go by the task's turns. */

@@ -1,15 +1,14 @@
-import { disabledIn } from "../../ledger/switches.js";
 import { ABORTED, type Failure, refusedAgain, TASK_STOPPED, TOOL_DISABLED } from "../api/failures.js";
 import { stopped } from "../state/budget.js";
 import type { Delivery, ValidCall } from "../state/call.js";
-import { changeTask, isOverdue, taskIn } from "../state/session.js";
+import { changeTask, isDisabled, isOverdue, taskIn } from "../state/session.js";
 
 /** The kill switch, the budget, and the calls that have met a terminal error. */
 export function checkGates(call: ValidCall, { transaction, id }: Delivery): Failure | undefined {
   const { session, turn, tool } = call;
   const task = taskIn(session, transaction);
   if (turn.signal?.aborted) return ABORTED;
-  if (disabledIn(transaction).includes(tool.name)) return TOOL_DISABLED;
+  if (isDisabled(session, transaction, tool.name)) return TOOL_DISABLED;
   if (task.stop) return TASK_STOPPED;
   if (isOverdue(session, task, transaction.now)) {
     changeTask(session, transaction, () => stopped(task, "DEADLINE_EXCEEDED"));

@@ -2,6 +2,7 @@ import { HELD } from "../api/failures.js";
 import { type Answer, refusal } from "../state/answer.js";
 import type { CheckedCall, Delivery } from "../state/call.js";
 import { AGAIN, type Decision, refuse } from "../state/decision.js";
+import { withView } from "../state/turn.js";
 import { runWrite } from "../write/attempt.js";
 import { claimWrite } from "../write/claim.js";
 import { checkRepeat } from "../write/repeats.js";
@@ -17,16 +18,21 @@ import { answerRedelivery } from "./redelivery.js";
 /** Takes a call that `check.ts` has checked to its answer. `onWrite` is told that a write will run. Never rejects. */
 export async function answerCall(call: CheckedCall, onWrite: () => void): Promise<Answer> {
   const { decision, delivery } = await commitDecision(call, applyChecks);
-  if (decision.do === "refuse") return decision.answer;
+  if (decision.do === "refuse") {
+    // All of a turn's approvals are raised together.
+    const isHeld = decision.answer.failure === HELD && !call.failure;
+    return (isHeld && (await raiseApproval(call))) || decision.answer;
+  }
   if (decision.do === "answer") return recordAnswer(call, delivery, decision.answer);
   if (decision.do === "read")
-    return recordAnswer(call, delivery, await runRead(decision.call, delivery), decision.approved);
+    return recordAnswer(call, delivery, await runRead(decision.call, delivery), decision.approval);
   onWrite();
   return recordAnswer(call, delivery, await runWrite(decision, delivery.transaction));
 }
 
 /** Asks for a call's approval now, if it passes the checks before that. Whatever else they find is left for later. */
-export async function raiseApproval(call: CheckedCall): Promise<Answer | undefined> {
+export async function raiseApproval(given: CheckedCall): Promise<Answer | undefined> {
+  const call = withView(given, { isAhead: true });
   const { decision } = await commitDecision(call, async (_, delivery, review) => {
     const found = await applyChecks(call, delivery, review);
     if (found.do === "again" || (found.do === "answer" && found.answer.approval)) return found;
@@ -41,7 +47,7 @@ async function applyChecks(call: CheckedCall, delivery: Delivery, review: Review
   const { hooks, recovery } = review;
   const stored = await answerRedelivery(call, delivery, hooks, recovery);
   if (stored) return stored;
-  if (call.turn.held) return refuse(HELD);
+  if (call.turn.held && !call.turn.isAhead) return refuse(HELD);
 
   // 1 and 2. Protocol, parse and schema.
   if (call.failure) return refuse(call.failure);
@@ -72,12 +78,10 @@ async function applyChecks(call: CheckedCall, delivery: Delivery, review: Review
 
   // 7. Approval.
   const run = verdict?.do === "run" ? verdict : undefined;
-  const needsApproval =
-    permission === "ask" || run?.askUser === true || delivery.record?.approval !== undefined;
-  const unapproved = needsApproval && (await checkApproval(call, delivery, run));
-  if (unapproved) return unapproved;
+  const repeatOnly = permission !== "ask";
+  const needsApproval = !repeatOnly || run?.askUser === true || delivery.record?.approval !== undefined;
+  const approval = needsApproval ? await checkApproval(call, delivery, run, repeatOnly) : undefined;
+  if (typeof approval === "object") return approval;
 
-  return write && verdict
-    ? claimWrite(call, write, delivery, verdict)
-    : { do: "read", call, approved: needsApproval };
+  return write && verdict ? claimWrite(call, write, delivery, verdict) : { do: "read", call, approval };
 }

@@ -1,7 +1,7 @@
 import type { Transaction } from "../../ledger/transaction.js";
 import { type Failure, prerequisiteFailed, prerequisiteMissing, together } from "../api/failures.js";
 import type { Delivery, ValidCall } from "../state/call.js";
-import { conversationIn, type Session } from "../state/session.js";
+import { conversationIn, firstNameOf, type Session } from "../state/session.js";
 import { shownName } from "../tools/offers.js";
 import { checkProvenance, isRemembered, successKey } from "./provenance.js";
 
@@ -36,7 +36,9 @@ async function anyHasSucceeded(
   tools: readonly string[],
 ): Promise<boolean> {
   if (session.policy.memoryMs === undefined)
-    return tools.some((tool) => conversationIn(session, transaction).succeeded.includes(tool));
+    return tools.some((tool) =>
+      conversationIn(session, transaction).succeeded.includes(firstNameOf(session, tool)),
+    );
   const facts = tools.map((tool) => successKey(session, tool));
   await transaction.load(facts);
   return facts.some((fact) => isRemembered(session, transaction, fact));

@@ -11,7 +11,7 @@ import { walkValue } from "../../values/walk.js";
 import { type Failure, unknownReference } from "../api/failures.js";
 import type { Answer } from "../state/answer.js";
 import { type Delivery, type ReceivedCall, salted, type ValidCall } from "../state/call.js";
-import type { Session } from "../state/session.js";
+import { firstNameOf, type Session } from "../state/session.js";
 import { shownName } from "../tools/offers.js";
 
 /** A value under an `x-from`. */
@@ -72,7 +72,7 @@ export function isRemembered({ policy }: Session, transaction: Transaction, fact
 
 /** Where a success expires, it is a fact too. Otherwise the conversation lists the tools that have succeeded. */
 export function successKey(session: Session, tool: string): string {
-  return keyBeside(session.keys.conversation, "fact", salted(session, tool));
+  return keyBeside(session.keys.conversation, "fact", salted(session, firstNameOf(session, tool)));
 }
 
 /** Refuses the values under an `x-from` that no result in this conversation held and nobody vouched for. */
@@ -119,7 +119,11 @@ export async function checkProvenance(
 }
 
 function factKey(session: Session, { tool, path }: Source, value: Json): string {
-  return keyBeside(session.keys.conversation, "fact", salted(session, tool, path, textOf(value)));
+  return keyBeside(
+    session.keys.conversation,
+    "fact",
+    salted(session, firstNameOf(session, tool), path, textOf(value)),
+  );
 }
 
 /** An id is the same id whether it travels as a number or as its digits. */

@@ -2,7 +2,7 @@ import { callKey } from "../../ledger/keys.js";
 import { recordApprovedRead, rejectCall, withSuccess } from "../../ledger/transitions.js";
 import { type Answer, refusal, storedRefusal } from "../state/answer.js";
 import { type CheckedCall, type Delivery, recordFor, reportError } from "../state/call.js";
-import { changeConversation, changeTask, refreshCache, taskIn } from "../state/session.js";
+import { changeConversation, changeTask, firstNameOf, refreshCache, taskIn } from "../state/session.js";
 import { type Fact, factsOf, recordFacts } from "./provenance.js";
 import { taskAfter } from "./task-effects.js";
 
@@ -11,17 +11,17 @@ export async function recordAnswer(
   call: CheckedCall,
   delivery: Delivery,
   answer: Answer,
-  isApprovedRead = false,
+  readApproval?: string,
 ): Promise<Answer> {
   const { session } = call;
   const { transaction } = delivery;
   try {
     const facts = factsOf(call, answer);
-    const own = isApprovedRead ? [callKey(delivery.id())] : [];
-    if (facts.length > 0 || isApprovedRead || !changesNothing(call, delivery, answer)) {
+    const own = readApproval ? [callKey(readApproval)] : [];
+    if (facts.length > 0 || readApproval || !changesNothing(call, delivery, answer)) {
       await transaction.run([...session.commonKeys, ...facts.map(({ key }) => key), ...own], () => {
         stageEffects(call, delivery, answer, facts);
-        if (isApprovedRead) recordApprovedRead(transaction, delivery.id(), answer.state);
+        if (readApproval) recordApprovedRead(transaction, readApproval, answer.state);
       });
       refreshCache(session, transaction);
     }
@@ -43,9 +43,10 @@ export async function recordRefusal(call: CheckedCall, delivery: Delivery, refus
   if (!offer || !tool?.writes || answer.failure?.provisional) return answer;
   // As with a claim: if the task has been pruned meanwhile, this call may have run and been erased.
   changeTask(session, transaction, (unchanged) => ({ ...unchanged }));
+  // A call that has joined an approval is refused alone: the one that asked first may still run.
   rejectCall(
     transaction,
-    recordFor({ ...call, offer }, delivery),
+    recordFor({ ...call, offer }, { ...delivery, record: delivery.joined ?? delivery.record }),
     storedRefusal(answer, task.latestTurn ?? ""),
   );
   return answer;
@@ -57,7 +58,9 @@ function stageEffects(call: CheckedCall, delivery: Delivery, answer: Answer, fac
   if (answer.state === "pending_approval") return;
   changeTask(session, transaction, (task) => taskAfter(task, call, delivery, answer));
   if (answer.state === "succeeded" && offer)
-    changeConversation(session, transaction, (conversation) => withSuccess(conversation, offer.tool));
+    changeConversation(session, transaction, (conversation) =>
+      withSuccess(conversation, firstNameOf(session, offer.tool)),
+    );
   recordFacts(session, transaction, facts);
 }
 
@@ -67,7 +70,8 @@ function changesNothing(call: CheckedCall, delivery: Delivery, answer: Answer): 
   if (answer.state !== "succeeded" || tool?.writes !== false) return false;
   const task = taskIn(session, delivery.transaction);
   return (
-    session.conversation.succeeded.includes(tool.name) && taskAfter(task, call, delivery, answer) === task
+    session.conversation.succeeded.includes(tool.firstName) &&
+    taskAfter(task, call, delivery, answer) === task
   );
 }
 

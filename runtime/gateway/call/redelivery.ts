@@ -13,13 +13,13 @@ import type { Hooks } from "./hooks.js";
 /** What a call gets that has been delivered before. Undefined if it has no answer yet, and must be checked. */
 export async function answerRedelivery(
   call: CheckedCall,
-  { transaction, record }: Delivery,
+  { transaction, record, joined }: Delivery,
   hooks: Hooks,
   recovery: Recovery,
 ): Promise<Decision | undefined> {
   const task = taskIn(call.session, transaction);
   recovery.unsettled = undefined;
-  if (!record) return task.pruned ? refuse(TASK_EXPIRED) : undefined;
+  if (!record) return task.pruned || joined ? refuse(TASK_EXPIRED) : undefined;
   if (record.resendOf) await transaction.load([callKey(record.resendOf)]);
   const decisive = record.resendOf ? transaction.getCall(record.resendOf) : record;
   if (!decisive) return refuse(TASK_EXPIRED);
@@ -39,7 +39,11 @@ export async function answerRedelivery(
     redelivered: true,
     reportsOn: decisive.state === "rejected" ? undefined : (decisive.replayOf ?? decisive.id),
   } as const;
-  return { do: "answer", answer: { ...(await storedAnswer(call, record, decisive, hooks)), ...again } };
+  const isOwn = decisive === record && !record.replayOf && record.ranAs?.id === joined?.id;
+  return {
+    do: "answer",
+    answer: { ...(await storedAnswer(call, record, decisive, isOwn, hooks)), ...again },
+  };
 }
 
 /** A refusal whose cause may pass stands only once the model can have read it, as a later response shows. */
@@ -52,10 +56,11 @@ async function storedAnswer(
   call: CheckedCall,
   record: CallRecord,
   decisive: CallRecord,
+  isOwn: boolean,
   hooks: Hooks,
 ): Promise<Answer> {
   if (decisive.state === "succeeded") {
-    if (decisive !== record || record.replayOf) return storedSuccess(call, decisive, "duplicate");
+    if (!isOwn) return storedSuccess(call, decisive, "duplicate");
     const isShown = !mayHoldSecrets(call, record) || (await isStillAllowed(call, record, hooks));
     return { ...storedSuccess(call, record, isShown ? "unmasked" : "masked"), replayed: true };
   }

@@ -12,6 +12,7 @@ import {
   stopWaiting,
 } from "../state/budget.js";
 import { type CheckedCall, type Delivery, salted } from "../state/call.js";
+import { firstNameOf } from "../state/session.js";
 
 /** What an answer does to its task's record. */
 export function taskAfter(
@@ -27,7 +28,7 @@ export function taskAfter(
     task = stopWaiting(task, delivery.id(), delivery.transaction.now);
   task = withRequiredTool(withUnknownWrites(task, answer), call, answer);
   task = withEffectOfWrite(task, call, answer);
-  if (state === "succeeded" && offer) return afterSuccess(task, offer.tool);
+  if (state === "succeeded" && offer) return afterSuccess(task, firstNameOf(call.session, offer.tool));
 
   const lastCall = offer && { id: sent.id, tool: offer.tool, state };
   if (answer.stops && answer.error && !task.restarts) return stopped(task, answer.error, lastCall);
@@ -71,9 +72,10 @@ function mistakeOf(
   const { session, offer, sent } = call;
   const isFree = effect !== "repair";
   const about = isFree && !call.failure ? call.fingerprint() : subject;
+  const tool = offer && firstNameOf(session, offer.tool);
   return {
-    tool: offer?.tool,
-    signature: salted(session, failureSignature(offer?.tool ?? "", { code: error.code, faults }), about),
+    tool,
+    signature: salted(session, failureSignature(tool ?? "", { code: error.code, faults }), about),
     turn: call.turn.id(),
     call: salted(session, delivery.id(), sent.id),
     unrun: isFree || faults?.[0] === REFUSED_AGAIN || undefined,
@@ -102,6 +104,7 @@ function withRequiredTool(
     failure?.effect !== "repair" &&
     failure?.effect !== "answer" &&
     (state !== "rejected" || failure?.effect === "terminal");
-  if (!tried || task.satisfied?.includes(offer.tool)) return task;
-  return { ...task, satisfied: remember(task.satisfied, offer.tool) };
+  const tool = firstNameOf(session, offer.tool);
+  if (!tried || task.satisfied?.includes(tool)) return task;
+  return { ...task, satisfied: remember(task.satisfied, tool) };
 }

@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isBackendError } from "../../core/backend-error.js";
 import { isRetried } from "../../core/contract.js";
-import { disabledIn } from "../../ledger/switches.js";
 import type { Transaction } from "../../ledger/transaction.js";
 import { canSpend, spend } from "../state/budget.js";
 import { reportError, type ValidCall } from "../state/call.js";
-import { changeTask, isOverdue, taskIn } from "../state/session.js";
+import { changeTask, isDisabled, isOverdue, taskIn } from "../state/session.js";
 import type { Abandoned, Exit } from "./invoke.js";
 
 const LONGEST_BACKOFF_MS = 10_000;
@@ -42,7 +41,7 @@ export async function prepareRetry(
       const task = taskIn(session, transaction);
       const paid = spend(task, budget);
       if (!paid || task.stop || isOverdue(session, task, transaction.now)) return false;
-      if (disabledIn(transaction).includes(tool.name) || lease?.renew() === false) return false;
+      if (isDisabled(session, transaction, tool.name) || lease?.renew() === false) return false;
       changeTask(session, transaction, () => paid);
       return true;
     });

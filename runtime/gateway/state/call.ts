@@ -11,7 +11,7 @@ import type { ErrorOrigin, Limits, ToolCall } from "../api/index.js";
 import type { CheckedArguments } from "../tools/arguments.js";
 import type { LoadedTool } from "../tools/catalogue.js";
 import type { Offer } from "../tools/offers.js";
-import type { Session } from "./session.js";
+import { firstNameOf, type Session } from "./session.js";
 import type { TurnState } from "./turn.js";
 
 // A call goes through four stages, each a read-only value: received, checked, cleared and answered.
@@ -78,6 +78,8 @@ export interface Delivery {
   readonly id: () => string;
   /** What an earlier delivery of the same call left. */
   readonly record: CallRecord | undefined;
+  /** Its own record, where it has joined another call's approval. `id` and `record` are then that call's. */
+  readonly joined?: CallRecord | undefined;
   /** As `performance.now()`: when the reading of a write's records began. */
   readonly readAt: number;
 }
@@ -87,7 +89,8 @@ export function recordFor(
   { session, turn, sent, offer }: ReceivedCall & { offer: Offer },
   { transaction, id, record }: Delivery,
 ): Omit<CallRecord, "state"> {
-  if (record) return { ...record, refusal: undefined };
+  if (record) return { ...record, refusal: undefined, joins: undefined };
+  const tool = firstNameOf(session, offer.tool);
   return {
     id: id(),
     principal: session.principal.id,
@@ -95,7 +98,8 @@ export function recordFor(
     task: session.taskId,
     callId: sent.id,
     responseTime: turn.responseTime,
-    tool: offer.tool,
+    tool,
+    name: tool === offer.tool ? undefined : offer.tool,
     version: offer.version,
     createdAt: transaction.now,
   };

@@ -20,7 +20,8 @@ export interface ClearedWrite {
 /** What the checks make of a call. It stands once their transaction has committed. */
 export type Decision =
   | ClearedWrite
-  | { readonly do: "read"; readonly call: ValidCall; readonly approved: boolean }
+  /** `approval` is the id of the one that it needed. */
+  | { readonly do: "read"; readonly call: ValidCall; readonly approval: string | undefined }
   /** Nothing runs, and the refusal is recorded in the same commit. */
   | { readonly do: "refuse"; readonly answer: Answer }
   /** Nothing runs: the call gets a stored result, or waits for approval. */

@@ -55,18 +55,23 @@ function shielded(listener: () => unknown, onError: (error: unknown) => void): u
   }
 }
 
-/** An exception's text may hold a secret, so only its class is written. */
+/** An exception's text may hold a secret, so only its class is written. That of the stage `version` is toolc's own. */
 function logError(error: unknown, origin: ErrorOrigin): void {
-  log(isError(error) ? error.constructor.name : `A thrown ${typeof error}`, origin);
+  if (origin.stage === "version") log("A refusal", origin, (error as Error).message);
+  else log(isError(error) ? error.constructor.name : `A thrown ${typeof error}`, origin);
 }
 
-function log(what: string, { stage, tool, conversationId, taskId, callId, unknownWrite }: ErrorOrigin): void {
+function log(
+  what: string,
+  { stage, tool, conversationId, taskId, callId, unknownWrite }: ErrorOrigin,
+  advice = "Give createGateway an `onError` to see more.",
+): void {
   const ids = Object.entries({ conversation: conversationId, task: taskId, call: callId })
     .flatMap(([name, id]) => (id === undefined ? [] : `${name} ${JSON.stringify(id.slice(0, 128))}`))
     .join(", ");
   const remedy = unknownWrite
     ? `The outcome is unknown. Look it up, then run: toolc ledger settle ${unknownWrite} succeeded (or failed)`
-    : "Give createGateway an `onError` to see more.";
+    : advice;
   const line = `toolc: ${what} at the stage "${stage}"${tool ? ` of ${tool}` : ""}${ids && ` (${ids})`}. ${remedy}`;
   // A model chooses the call's id, which must neither break the line nor drive a terminal.
   console.error("%s", line.replace(/[\p{C}\p{Zl}\p{Zp}]/gu, "?"));

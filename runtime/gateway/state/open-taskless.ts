@@ -5,6 +5,7 @@ import { Transaction } from "../../ledger/transaction.js";
 import type { Caller } from "../api/host.js";
 import { withCallerChoices } from "../tools/choices.js";
 import type { Offers } from "../tools/offers.js";
+import { loadFingerprint } from "./fingerprint.js";
 import { newConversation } from "./pins.js";
 import { tasklessPolicy } from "./policy.js";
 import type { Services } from "./services.js";
@@ -26,6 +27,7 @@ export async function openTasklessSession(
   const preloaded = new Transaction(services.ledger);
   const conversation = await preloaded.run(commonKeys, () => findOrCreate(preloaded, keys));
   const task = { pins: "", shown: [], startedAt: preloaded.now };
+  const fingerprint = await loadFingerprint(services, principal.id);
   const remoteParent = readTraceContext(caller);
   return {
     services,
@@ -39,7 +41,13 @@ export async function openTasklessSession(
     toolPolicy: "auto",
     known: undefined,
     budget: services.budget,
-    eventBase: { traceId: remoteParent?.traceId, conversationId, taskId, provider: "mcp" },
+    eventBase: {
+      traceId: remoteParent?.traceId,
+      conversationId,
+      taskId,
+      principal: fingerprint,
+      provider: "mcp",
+    },
     remoteParent,
     offers: withCallerChoices(services.catalogue, offers, caller.choices, false),
     keys,

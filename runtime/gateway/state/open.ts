@@ -4,6 +4,7 @@ import type { TaskOptions } from "../api/index.js";
 import { checkTaskOptions } from "../api/options.js";
 import { withDefaults } from "../api/settings.js";
 import { neededChoices, offerChoices, readChoices, requireChoices } from "../tools/choices.js";
+import { loadFingerprint } from "./fingerprint.js";
 import { pinChoices } from "./pin-choices.js";
 import { taskPolicy } from "./policy.js";
 import type { Services } from "./services.js";
@@ -23,9 +24,13 @@ export async function openSession(services: Services, options: TaskOptions): Pro
     task,
     offers: pinned,
     now,
-  } = await services.pins.open(keys, { provider, tools }, options.restart);
+  } = await services.pins.open(
+    keys,
+    { provider, tools, newTools: options.newTools === true },
+    options.restart,
+  );
   const needed = neededChoices(services.catalogue, pinned.byTool);
-  const choices = needed.length > 0 ? await pinChoices(services.ledger, keys, needed, given) : undefined;
+  const choices = needed.length > 0 ? await pinChoices(services, keys, needed, given) : undefined;
   if (choices && !services.isScenario) requireChoices(needed, choices);
   const offers = choices ? offerChoices(pinned, choices) : pinned;
   const trace = typeof options.trace === "string" ? { id: options.trace } : options.trace;
@@ -46,6 +51,7 @@ export async function openSession(services: Services, options: TaskOptions): Pro
       traceId: trace?.id,
       conversationId,
       taskId,
+      principal: await loadFingerprint(services, principal.id),
       provider,
       model: trace?.model,
       promptVersion: trace?.promptVersion,

@@ -1,13 +1,13 @@
 import { getOwn } from "../../core/json.js";
 import { type ConversationKeys, digest, keyBeside } from "../../ledger/keys.js";
-import type { Ledger } from "../../ledger/ledger.js";
 import type { ChoicesRecord } from "../../ledger/records.js";
 import { Transaction } from "../../ledger/transaction.js";
 import type { Choices } from "../api/index.js";
+import type { Services } from "./services.js";
 
 /** The conversation's values for each field: those that it has, or else these, which it keeps from now on. */
-export function pinChoices(
-  ledger: Ledger,
+export async function pinChoices(
+  { ledger, catalogue }: Services,
   keys: ConversationKeys,
   needed: readonly string[],
   given: Choices,
@@ -17,16 +17,24 @@ export function pinChoices(
     await transaction.load([key]);
     return (transaction.get("shared", key) as ChoicesRecord | undefined)?.choices;
   };
-  return transaction.run([keys.conversation], async () => {
+  const storedName = (name: string): string => {
+    const tool = catalogue.choices.get(name) as string;
+    return catalogue.firstName(tool) + name.slice(tool.length);
+  };
+  const stored = await transaction.run([keys.conversation], async () => {
     const conversation = transaction.get("conversation", keys.conversation);
     const pinned = (conversation?.choices && (await find(conversation.choices))) || {};
-    const added = Object.entries(given).filter(([name]) => needed.includes(name) && !getOwn(pinned, name));
+    const added = Object.entries(given)
+      .filter(([name]) => needed.includes(name) && !getOwn(pinned, storedName(name)))
+      .map(([name, values]) => [storedName(name), values]);
     if (added.length === 0) return pinned;
-    const choices = { ...pinned, ...Object.fromEntries(added) };
+    const choices: Choices = { ...pinned, ...Object.fromEntries(added) };
     // They may be a user's own data, so they have an owner, with whom they are forgotten.
     const key = keyBeside(keys.owner, "shared", digest(keys.owner, JSON.stringify(choices)));
     if (!(await find(key))) transaction.put("shared", key, keys.owner, { choices });
     if (conversation) transaction.putConversation(keys, { ...conversation, choices: key });
     return choices;
   });
+  const entries = needed.map((name) => [name, getOwn(stored, storedName(name))]);
+  return Object.fromEntries(entries.filter(([, values]) => values));
 }

@@ -24,6 +24,8 @@ const DAY_MS = 24 * 60 * 60_000;
 export interface Choice {
   provider: Provider | undefined;
   tools: readonly string[] | undefined;
+  /** Tools that the conversation has not been shown are added to those that it has. */
+  newTools: boolean;
 }
 
 /** The keys of shared records from which pins are worked out. Later `pins` win. */
@@ -65,7 +67,8 @@ export class Pins {
     choice: Choice,
     restart: string | undefined,
   ): Promise<{ conversation: ConversationRecord; task: TaskRecord; offers: Offers; now: number }> {
-    const name = choice.tools ? digest(choice.provider, choice.tools) : (choice.provider ?? "");
+    const firstNames = choice.tools?.map((tool) => this.#catalogue.firstName(tool)).sort();
+    const name = firstNames ? digest(choice.provider, firstNames) : (choice.provider ?? "");
     const shownIn = (pinned: Pinned | undefined): string | undefined =>
       pinned?.shown.find(([key]) => key === name)?.[1];
     const transaction = new Transaction(this.#ledger);
@@ -103,7 +106,7 @@ export class Pins {
   }
 
   #resolve(name: string, choice: Choice, basis: Basis): Promise<Resolution> {
-    const key = `${name} ${basis.pins} ${basis.shown} ${basis.move}`;
+    const key = `${name} ${basis.pins} ${basis.shown} ${basis.move} ${choice.newTools}`;
     let resolution = this.#resolutions.get(key);
     if (!resolution) {
       if (this.#resolutions.size >= MAX_CACHED) this.#resolutions.clear();
@@ -114,16 +117,24 @@ export class Pins {
     return resolution;
   }
 
-  async #workOut({ provider, tools: subset }: Choice, basis: Basis): Promise<Resolution> {
-    const { tools } = this.#catalogue;
+  async #workOut({ provider, tools: subset, newTools }: Choice, basis: Basis): Promise<Resolution> {
+    const catalogue = this.#catalogue;
+    const { tools } = catalogue;
     const transaction = new Transaction(this.#ledger);
     const pinKeys = basis.pins.filter((key) => key !== undefined);
     await transaction.load([...new Set(basis.shown ? [...pinKeys, basis.shown] : pinKeys)]);
-    const versions = new Map(pinKeys.flatMap((key) => (sharedIn(transaction, key) as PinsRecord).versions));
-    const before = basis.shown ? await loadShown(transaction, basis.shown) : undefined;
+    const stored = pinKeys.flatMap((key) => (sharedIn(transaction, key) as PinsRecord).versions);
+    const versions = new Map(stored.map(([tool, version]) => [catalogue.currentName(tool), version]));
+    const before = (basis.shown ? await loadShown(transaction, basis.shown) : undefined)?.map((shown) => ({
+      ...shown,
+      tool: catalogue.currentName(shown.tool),
+    }));
 
-    const names = before?.map(({ tool }) => tool) ??
-      subset ?? [...new Set([...tools.keys(), ...(provider ? [] : versions.keys())])];
+    const wanted = subset ?? [...tools.keys(), ...(provider ? [] : versions.keys())];
+    // New tools go last, so that a provider's cache of the others may still serve.
+    const names = [
+      ...new Set([...(before ?? []).map(({ tool }) => tool), ...(!before || newTools ? wanted : [])]),
+    ];
     for (const name of names) {
       const tool = tools.get(name);
       const pinned = versions.get(name);
@@ -139,7 +150,10 @@ export class Pins {
       records.set(key, body);
       return key;
     };
-    const pins = share({ versions: [...versions].sort(([a], [b]) => (a < b ? -1 : 1)) });
+    const shareList = (list: readonly ShownTool[]): string =>
+      share({ tools: list.map((one) => share({ ...one, tool: catalogue.firstName(one.tool) })) });
+    const pinned = Array.from(versions, ([tool, version]) => [catalogue.firstName(tool), version] as const);
+    const pins = share({ versions: pinned.sort(([a], [b]) => (a < b ? -1 : 1)) });
     let shown: string | undefined;
     let lasting: string | undefined;
     let listed: readonly ShownTool[] = [];
@@ -149,9 +163,9 @@ export class Pins {
       );
       const showable = all.filter((offer) => offer !== undefined);
       listed = basis.move ? showable.filter(({ tool }) => tools.has(tool)) : showable;
-      shown = share({ tools: listed.map(share) });
+      shown = shareList(listed);
       if (showable.length === all.length)
-        lasting = listed.length === all.length ? shown : share({ tools: showable.map(share) });
+        lasting = listed.length === all.length ? shown : shareList(showable);
       offers = listed.map((offer) => ({ ...offer }));
       await Promise.all(
         listed.map(({ tool, wire }) => encodesByValidator(wire) && this.#catalogue.load(tool)),
@@ -166,7 +180,7 @@ export class Pins {
       for (const [key, body] of records)
         if (!transaction.get("shared", key)) transaction.put("shared", key, "", body);
     });
-    return { pins, shown, lasting, offers: toOffers(offers, listed) };
+    return { pins, shown, lasting, offers: toOffers(catalogue, offers, listed) };
   }
 
   /** Undefined for a version that was never shown this way and that this process does not have. */

@@ -11,6 +11,8 @@ export interface SessionPolicy extends Pick<Write, "confirmer" | "windowMs"> {
   /** Whether the caller has said where the task, and the conversation, begin and end. */
   readonly knowsTask: boolean;
   readonly knowsConversation: boolean;
+  /** Who decides approvals: the adapter or the application, or only the application. `nobody`: the caller would, but cannot be asked. */
+  readonly approver: "anyone" | "application" | "nobody";
   /** For how long a result meets an `x-from` or a `dependsOn`. Undefined: for as long as its conversation lasts. */
   readonly memoryMs: number | undefined;
 }
@@ -21,6 +23,7 @@ export function taskPolicy({ duplicateWindowMs }: Limits): SessionPolicy {
     knowsTask: true,
     knowsConversation: true,
     confirmer: "model",
+    approver: "anyone",
     windowMs: duplicateWindowMs,
     memoryMs: undefined,
   };
@@ -28,13 +31,14 @@ export function taskPolicy({ duplicateWindowMs }: Limits): SessionPolicy {
 
 export function tasklessPolicy(
   limits: Limits,
-  { task, conversation, canAsk, duplicateWindowMs }: Caller,
+  { task, conversation, canAsk, approver, duplicateWindowMs }: Caller,
 ): SessionPolicy {
   return {
     keepsTask: false,
     knowsTask: task !== undefined,
     knowsConversation: conversation !== undefined,
     confirmer: canAsk ? "user" : "nobody",
+    approver: approver !== "caller" ? "application" : canAsk ? "anyone" : "nobody",
     windowMs: duplicateWindowMs ?? limits.duplicateWindowMs,
     memoryMs: conversation === undefined ? DAY_MS : undefined,
   };

@@ -45,9 +45,20 @@ export interface Session {
   repeatedTurns: number;
 }
 
-export function missingTools({ toolPolicy }: Session, task: TaskRecord): readonly string[] {
+/** The name that the ledger knows a tool by. */
+export function firstNameOf({ services }: Session, tool: string): string {
+  return services.catalogue.firstName(tool);
+}
+
+/** Under any of its names. */
+export function isDisabled({ services }: Session, transaction: Transaction, tool: string): boolean {
+  return disabledIn(transaction).some((name) => services.catalogue.currentName(name) === tool);
+}
+
+export function missingTools(session: Session, task: TaskRecord): readonly string[] {
+  const { toolPolicy } = session;
   if (typeof toolPolicy !== "object") return [];
-  return toolPolicy.require.filter((tool) => !task.satisfied?.includes(tool));
+  return toolPolicy.require.filter((tool) => !task.satisfied?.includes(firstNameOf(session, tool)));
 }
 
 export function toolChoiceOf(session: Session): ToolChoice {

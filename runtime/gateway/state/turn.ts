@@ -19,11 +19,13 @@ export interface TurnStart extends Pick<HandleOptions, "onCall" | "onProgress"> 
 export interface TurnState extends TurnStart {
   /** A call is waiting for approval. */
   held: boolean;
+  /** In one call's view: it is checked before its place in the turn has come, only to ask for its approval. */
+  readonly isAhead?: true;
   /** What later writes get, once one is unknown, in doubt, or may yet run: they must not overtake it. */
   forLaterWrites: Failure | undefined;
   /** The time spent on checking arguments, during which the process does nothing else. */
   checkingMs: number;
-  /** For each tool called so far, whether all its calls succeeded. */
+  /** For each tool called so far, whether all its calls succeeded, or still may once an approval is given. */
   readonly outcomes: Map<string, boolean>;
   /** What `authorize` said when it was asked ahead, and when. Once any call has ended, it may say otherwise. */
   permissions: Map<ToolCall, { permission: Permission; at: number }> | undefined;
@@ -34,7 +36,7 @@ export interface TurnState extends TurnStart {
 /** The call with a view of its turn that differs in these members. The others stay those of the turn. */
 export function withView<Call extends { turn: TurnState }>(
   call: Call,
-  own: Partial<Pick<TurnState, "signal" | "outcomes">>,
+  own: Partial<Pick<TurnState, "signal" | "outcomes" | "isAhead">>,
 ): Call {
   return { ...call, turn: Object.assign(Object.create(call.turn), own) };
 }

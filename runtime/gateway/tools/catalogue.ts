@@ -24,6 +24,8 @@ export interface LoadedVersion {
 /** A tool that is ready to be called. */
 export interface LoadedTool {
   name: string;
+  /** What the ledger knows it by. */
+  firstName: string;
   policy: ToolPolicy;
   writes: boolean;
   executor: AnyExecutor;
@@ -44,6 +46,8 @@ export class Catalogue {
   readonly backends: Backends;
   readonly #executors: Readonly<Record<string, AnyExecutor>>;
   readonly #loaded = new Map<string, LoadedTool>();
+  /** Today's names, by former ones. */
+  readonly #renamed = new Map<string, string>();
 
   constructor(
     tools: Tools,
@@ -54,6 +58,7 @@ export class Catalogue {
     this.#executors = executors;
     for (const tool of this.tools.values()) {
       checkGeneratedFormat(tool);
+      for (const former of tool.formerly ?? []) this.#renamed.set(former, tool.name);
       for (const field of tool.choices ?? []) this.choices.set(choiceName(tool.name, field), tool.name);
     }
     const withoutRun = [...this.tools.values()].filter(
@@ -81,6 +86,11 @@ export class Catalogue {
   /** The name that the ledger knows a tool by. */
   firstName(name: string): string {
     return this.tools.get(name)?.formerly?.[0] ?? name;
+  }
+
+  /** Today's name for any that a tool has had. */
+  currentName(name: string): string {
+    return this.#renamed.get(name) ?? name;
   }
 
   /** What a version's calls are counted under. Without a provider, nothing was shown, so this process's contract stands. */
@@ -121,6 +131,7 @@ export class Catalogue {
     });
     this.#loaded.set(name, {
       name,
+      firstName: this.firstName(name),
       policy: definition.policy,
       writes: definition.policy.idempotency.class !== "read_only",
       executor: this.#executorOf(tool, definition.policy),

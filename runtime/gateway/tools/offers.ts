@@ -15,7 +15,7 @@ export interface Offer {
 }
 
 export interface Offers {
-  /** By the name that the model uses. */
+  /** By the name that the model uses, and by those from before a rename. */
   readonly byName: ReadonlyMap<string, Offer>;
   /** By the contract's name. */
   readonly byTool: ReadonlyMap<string, Offer>;
@@ -27,10 +27,22 @@ export interface Offers {
   readonly prerequisites?: ReadonlySet<string>;
 }
 
-export function toOffers(callable: readonly Offer[], listed: readonly ShownTool[]): Offers {
+export function toOffers(
+  { tools }: Catalogue,
+  callable: readonly Offer[],
+  listed: readonly ShownTool[],
+): Offers {
+  const former = callable.flatMap((offer) =>
+    ((offer.wire ? offer.wire.formerNames : tools.get(offer.tool)?.formerly) ?? []).map(
+      (name) => [name, offer] as const,
+    ),
+  );
   return {
     listed,
-    byName: new Map(callable.map((offer) => [offer.wire?.name ?? offer.tool, offer])),
+    byName: new Map([
+      ...former,
+      ...callable.map((offer) => [offer.wire?.name ?? offer.tool, offer] as const),
+    ]),
     byTool: new Map(callable.map((offer) => [offer.tool, offer])),
   };
 }
@@ -48,7 +60,7 @@ export async function offerEveryVersion(catalogue: Catalogue, only?: ReadonlySet
   );
   const newest = tools.flatMap((versions) => versions.slice(-1));
   return {
-    ...toOffers(tools.flat(), newest),
+    ...toOffers(catalogue, tools.flat(), newest),
     prerequisites: new Set(required.flatMap((link) => link.tools)),
   };
 }

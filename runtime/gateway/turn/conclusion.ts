@@ -104,7 +104,8 @@ export async function concludeWithoutCalls(
 }
 
 function countCompletion({ services: { catalogue, counters }, task, offers }: Session): void {
-  for (const [tool, version] of task.used ?? []) {
+  for (const [name, version] of task.used ?? []) {
+    const tool = catalogue.currentName(name);
     const offer = offers.byTool.get(tool);
     counters.of(catalogue.counted(offer?.version === version ? offer : { tool, version })).completedTasks++;
   }

@@ -4,6 +4,7 @@ import {
   CHECK_FAILED,
   EARLIER_NOT_DEPLOYED,
   type Failure,
+  HELD,
   LEDGER_UNAVAILABLE,
   NOT_RUN,
   VERSION_NOT_DEPLOYED,
@@ -69,6 +70,7 @@ export class Dispatcher {
     if (!scheduler.tryEnter(call)) await scheduler.queue(call);
     const { answer, event } = await observeCall(call, () => answerCall(call, () => scheduler.decided(call)));
     noteInTurn(call, answer);
+    if (answer.failure === VERSION_NOT_DEPLOYED) reportAhead(call);
     scheduler.leave(call);
     return this.#deliver(call, answer, event);
   }
@@ -87,13 +89,25 @@ export class Dispatcher {
   }
 }
 
+/** During a rollout this passes. After a rollback it does not, until an operator acts. */
+function reportAhead(call: CheckedCall): void {
+  const { offer, tool } = call;
+  if (!offer || !tool || offer.version <= tool.newest.contract.version) return;
+  const { version } = tool.newest.contract;
+  const name = /^\w[\w.-]*$/.test(tool.name) ? tool.name : "<tool>";
+  const message = `The conversation is pinned to version ${offer.version}, and this process has only ${version}. If that version has been rolled back, run: toolc ledger repin ${name} --to ${version}`;
+  reportError(call, new Error(message), "version");
+}
+
 function noteInTurn(call: CheckedCall, answer: Answer): void {
   const { offer, tool } = call;
   const turn = call.turn.shared;
   turn.permissions = undefined;
-  if (offer)
-    turn.outcomes.set(offer.tool, answer.state === "succeeded" && turn.outcomes.get(offer.tool) !== false);
   if (answer.state === "pending_approval") turn.held = true;
+  // From here on nothing runs, and approvals are raised as if the calls before them will succeed.
+  const maySucceed =
+    answer.state === "succeeded" || answer.state === "pending_approval" || answer.failure === HELD;
+  if (offer) turn.outcomes.set(offer.tool, maySucceed && turn.outcomes.get(offer.tool) !== false);
   const blocksNothing = answer.unknownWrite && tool?.policy.idempotency.class === "repeatable_write";
   if (tool?.writes !== false && !blocksNothing) turn.forLaterWrites ??= forWritesAfter(answer);
 }

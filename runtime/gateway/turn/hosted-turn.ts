@@ -5,12 +5,14 @@ import type { CheckedTurn, Plan, ResumedTurn, RunOptions, TurnOutcome } from "..
 import type { CallResult } from "../api/index.js";
 import { either } from "../api/signals.js";
 import type { CheckedCall } from "../state/call.js";
+import { firstNameOf } from "../state/session.js";
 import { newTurn, withView } from "../state/turn.js";
+import { decide } from "./decisions.js";
 import type { Dispatcher } from "./dispatcher.js";
 import { Gathering } from "./gathering.js";
 import { PendingCalls } from "./pending-calls.js";
 import { noteSkipped, type SortedCalls, sortCalls } from "./plan.js";
-import { type CallPlace, decide, offerFor, placeOf, recordsAt, seal, type Ticket } from "./ticket.js";
+import { type CallPlace, offerFor, placeOf, recordsAt, seal, type Ticket } from "./ticket.js";
 
 /** A turn whose calls a framework starts, each at a time of its own choosing. */
 export class HostedCalls implements CheckedTurn {
@@ -47,8 +49,10 @@ export class HostedCalls implements CheckedTurn {
       const isUnstarted = (call: CheckedCall): boolean => this.#pending.isUnstarted(call);
       const skipped = this.#waiting.map((id) => this.#find(id)).filter(isUnstarted);
       const places = [...this.#earlier, ...skipped.map(placeOf)];
-      const records = await recordsAt(this.#dispatcher.session, places);
-      for (const [index, place] of places.entries()) noteSkipped(this.#pending.state, place, records[index]);
+      const { session } = this.#dispatcher;
+      const records = await recordsAt(session, places);
+      for (const [index, place] of places.entries())
+        noteSkipped(session, this.#pending.state, place, records[index]);
       this.#earlier = [];
       const sorted = await sortCalls(this.#unplanned.filter(isUnstarted), approvedRunFirst);
       this.#waiting = idsOf(sorted.waiting.map(({ call }) => call));
@@ -84,7 +88,7 @@ export class HostedCalls implements CheckedTurn {
       if (await decide(call.session, call.deliveryId(), "denied", by)) return this.#pending.runOne(call);
       const [record] = await recordsAt(call.session, [placeOf(call)]);
       if (record?.state === "succeeded" && call.tool?.writes) return this.#pending.runOne(call);
-      noteSkipped(call.turn, placeOf(call), record);
+      noteSkipped(call.session, call.turn, placeOf(call), record);
       return undefined;
     });
   }
@@ -116,7 +120,10 @@ export class HostedCalls implements CheckedTurn {
         return { ...call.sent, ...placeOf(call), waits, version: call.write && call.offer.version };
       }),
       earlier: ready.filter(({ failure, tool }) => !failure && tool?.writes).map(placeOf),
-      outcomes: [...state.outcomes, ...refused],
+      outcomes: [...state.outcomes, ...refused].map(([tool, succeeded]) => [
+        firstNameOf(session, tool),
+        succeeded,
+      ]),
       forLaterWrites: state.forLaterWrites,
     });
   }
@@ -142,7 +149,8 @@ export async function resumeTurn(
     onCall,
     onProgress,
   });
-  for (const [tool, succeeded] of ticket.outcomes) state.outcomes.set(tool, succeeded);
+  for (const [tool, succeeded] of ticket.outcomes)
+    state.outcomes.set(session.services.catalogue.currentName(tool), succeeded);
   // Approvals may be answered one by one, and so some of these calls may have run.
   const records = await recordsAt(session, [...ticket.earlier, ...ticket.calls]);
   const hasUnknown = records.some((record) => record?.state === "outcome_unknown");

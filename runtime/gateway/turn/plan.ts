@@ -5,6 +5,7 @@ import { askAhead } from "../call/hooks.js";
 import { raiseApproval } from "../call/pipeline.js";
 import type { Answer } from "../state/answer.js";
 import type { CheckedCall, ValidCall } from "../state/call.js";
+import type { Session } from "../state/session.js";
 import { type TurnState, withView } from "../state/turn.js";
 import { dependsOn, inRunningOrder } from "./scheduler.js";
 import type { CallPlace } from "./ticket.js";
@@ -44,7 +45,13 @@ export async function sortCalls(
 }
 
 /** Lets its record say what it means for later calls that a call was not started here. */
-export function noteSkipped(turn: TurnState, { tool }: CallPlace, record: CallRecord | undefined): void {
+export function noteSkipped(
+  { services }: Session,
+  turn: TurnState,
+  place: CallPlace,
+  record: CallRecord | undefined,
+): void {
+  const tool = services.catalogue.currentName(place.tool);
   turn.outcomes.set(tool, record?.state === "succeeded" && turn.outcomes.get(tool) !== false);
   if (record?.state === "pending_approval") turn.held = true;
   const isUnknown =

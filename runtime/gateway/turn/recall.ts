@@ -1,4 +1,4 @@
-import { type CallRecord, OPEN_LABELS, SETTLED_LABELS } from "../../ledger/records.js";
+import { type CallRecord, JOINED, OPEN_LABELS, SETTLED_LABELS } from "../../ledger/records.js";
 import { NOT_CARRIED_OUT } from "../api/failures.js";
 import type { ToolCall } from "../api/index.js";
 import { lapsedApproval } from "../call/approval.js";
@@ -6,7 +6,7 @@ import { commitDecision } from "../call/commit.js";
 import { answerRedelivery } from "../call/redelivery.js";
 import { type Answer, refusal } from "../state/answer.js";
 import type { CheckedCall } from "../state/call.js";
-import type { Session } from "../state/session.js";
+import { firstNameOf, type Session } from "../state/session.js";
 import { newTurn } from "../state/turn.js";
 import { storedSuccess } from "../write/results.js";
 import type { Dispatcher } from "./dispatcher.js";
@@ -55,7 +55,7 @@ async function findRecords(
   let records: CallRecord[] = [];
   for (const limit of SEARCHES) {
     if (calls.every((call) => records.some((record) => mayBeRecordOf(call, record)))) break;
-    const labels = [...OPEN_LABELS, ...SETTLED_LABELS];
+    const labels = [...OPEN_LABELS, ...SETTLED_LABELS, JOINED];
     const found = await services.ledger.scan({ kind: "call", labels, owner: keys.owner, limit });
     records = found.records
       .map(({ body }) => body as CallRecord)
@@ -67,7 +67,11 @@ async function findRecords(
 
 function mayBeRecordOf(call: CheckedCall, record: CallRecord): boolean {
   const { sent, offer } = call;
-  if ((offer && offer.tool !== record.tool) || (sent.id !== "" && sent.id !== record.callId)) return false;
+  if (
+    (offer && firstNameOf(call.session, offer.tool) !== record.tool) ||
+    (sent.id !== "" && sent.id !== record.callId)
+  )
+    return false;
   return hasSameArguments(call, record) ?? sent.id !== "";
 }
 

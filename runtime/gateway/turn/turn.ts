@@ -12,7 +12,7 @@ import {
 import type { ToolCall } from "../api/index.js";
 import { remember } from "../state/budget.js";
 import type { CheckedCall } from "../state/call.js";
-import { type Session, toolChoiceOf, updateTask } from "../state/session.js";
+import { firstNameOf, type Session, toolChoiceOf, updateTask } from "../state/session.js";
 import { newTurn, type TurnStart } from "../state/turn.js";
 import { countTurn, type ResponseEnd } from "./conclusion.js";
 import type { Arrival, Dispatcher } from "./dispatcher.js";
@@ -70,8 +70,10 @@ function faultOf(
 
 function withUsedTools(task: TaskRecord, calls: readonly CheckedCall[]): TaskRecord {
   let { used } = task;
-  for (const { offer } of calls)
-    if (offer && !used?.some(([tool]) => tool === offer.tool))
-      used = remember(used, [offer.tool, offer.version]);
+  for (const { session, offer } of calls) {
+    if (!offer) continue;
+    const name = firstNameOf(session, offer.tool);
+    if (!used?.some(([tool]) => tool === name)) used = remember(used, [name, offer.version]);
+  }
   return used === task.used ? task : { ...task, used };
 }

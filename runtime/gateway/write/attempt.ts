@@ -1,4 +1,6 @@
 import { randomUUID } from "node:crypto";
+import { isBackendError } from "../../core/backend-error.js";
+import { isError } from "../../core/built-ins.js";
 import { callKey } from "../../ledger/keys.js";
 import { isUnsettled } from "../../ledger/records.js";
 import type { Transaction } from "../../ledger/transaction.js";
@@ -32,7 +34,7 @@ export async function runWrite(first: ClearedWrite, transaction: Transaction): P
       return { retries, timeoutStage, ...(await succeed(cleared, exit, transaction)) };
     if (exit.how === "timeout") timeoutStage = "run";
     isUnknown ||= exit.how !== "failed";
-    if (isUnknown) await saveUnknown(cleared, !("late" in exit));
+    if (isUnknown) await saveUnknown(cleared, !("late" in exit), causeOf(cleared, exit));
     if ("late" in exit) void recordLateExit(cleared, exit.late);
 
     const next = await claimRetry(cleared, transaction, exit, retries, isUnknown);
@@ -78,6 +80,16 @@ async function fail(
   return isOvertaken && write.resend ? unknownOutcome(call, claimed.id, true) : answer;
 }
 
+/** For the operator. An exception's own text may hold a secret. */
+function causeOf({ call }: ClearedWrite, exit: Exit | Abandoned): string | undefined {
+  if (exit.how === "timeout") return `It did not end within its timeout of ${call.tool.policy.timeoutMs} ms.`;
+  if (exit.how === "aborted") return "It was cancelled while it ran.";
+  if (exit.how !== "threw") return undefined;
+  const { error } = exit;
+  if (isBackendError(error)) return error.message;
+  return `Its executor threw ${isError(error) ? error.constructor.name : `a ${typeof error}`}.`;
+}
+
 function giveUp({ call, write, claimed }: ClearedWrite, exit: Exit | Abandoned): Answer {
   const toSettle = write.class === "repeatable_write" ? undefined : claimed.id;
   if (exit.how === "timeout" && toSettle)
@@ -119,6 +131,6 @@ async function recordLateExit(cleared: ClearedWrite, late: Promise<Exit>): Promi
   else if (exit.how === "failed") await fail(cleared, exit);
   else {
     reportError(cleared.call, exit.error, "run");
-    await saveUnknown(cleared, true);
+    await saveUnknown(cleared, true, `After its timeout: ${causeOf(cleared, exit)}`);
   }
 }

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { updated } from "../../core/json.js";
 import { isRecent, type Resend, type Run } from "../../ledger/decide.js";
 import {
+  type CallRecord,
   type ClaimedCall,
   type ConversationRecord,
   generationOf,
@@ -14,6 +15,7 @@ import { type Delivery, type DescribedWrite, recordFor, type ValidCall } from ".
 import type { ClearedWrite } from "../state/decision.js";
 import { changeConversation, changeTask, conversationIn, taskIn } from "../state/session.js";
 import { afterWritingTurn, withConfirmation } from "./confirmation.js";
+import { inputToStore } from "./results.js";
 
 /** A lane lists this many unknown writes. Older ones block only their own arguments. */
 const MAX_UNKNOWN = 8;
@@ -95,7 +97,8 @@ function recordAttempt(
   return recordClaim(
     transaction,
     updated(recordFor(call, delivery), {
-      input: { version: newest, text: write.inputText, context: call.contextDigest },
+      input: inputToStore(call, write.inputText),
+      ranAs: delivery.joined && idsOf(delivery.joined),
     }),
     {
       class: write.class,
@@ -111,6 +114,10 @@ function recordAttempt(
       ...attempt,
     },
   );
+}
+
+function idsOf({ id, conversation, task, callId }: CallRecord): CallRecord["ranAs"] {
+  return { id, conversation, task, callId };
 }
 
 function conversationAfter(
@@ -145,5 +152,13 @@ function conversationAfter(
     verdict.do === "resend" &&
     verdict.idempotencyKey === verdict.call.attempt.idempotencyKey &&
     ![verdict.call, ...verdict.twins].some((call) => before.lastWrite === generationOf(call));
-  return updated(before, { lastWrite: isOvertaken ? undefined : attempt.generation, assumed, open });
+  // The model has been told of these, and would otherwise be in doubt about them for good.
+  const confirmed = verdict.do === "run" && write.confirmer === "model" ? verdict.despite : [];
+  const unpinned = before.unpinned?.filter(({ call }) => !confirmed.some((cause) => cause.id === call));
+  return updated(before, {
+    lastWrite: isOvertaken ? undefined : attempt.generation,
+    assumed,
+    open,
+    unpinned,
+  });
 }

@@ -6,7 +6,7 @@ import { changeTask, taskIn } from "../state/session.js";
 
 // A model confirms a call in doubt by sending it again in its next writing turn. A user confirms by approving it.
 
-const nameOf = ({ tool }: ValidCall, { identity }: DescribedWrite): string => `${tool.name} ${identity}`;
+const nameOf = ({ tool }: ValidCall, { identity }: DescribedWrite): string => `${tool.firstName} ${identity}`;
 
 /** Counts this write's turn as a writing turn, and says which doubts stand confirmed for it. */
 export function readConfirmations(

@@ -20,15 +20,16 @@ export async function loadHistory(
   const conversation = conversationIn(session, transaction);
   const pointedAt = (actions: readonly string[]): string[] =>
     actions.flatMap((action) => transaction.get("action", action)?.call ?? []);
-  const lanes = write.class === "repeatable_write" ? [] : [tool.name, `${tool.name} ${write.identity}`];
+  const lanes =
+    write.class === "repeatable_write" ? [] : [tool.firstName, `${tool.firstName} ${write.identity}`];
   const ids = {
     own: pointedAt(write.action ? [write.action] : []),
     related: pointedAt(write.related),
     open: conversation.open.filter(({ lane }) => lanes.includes(lane)).map(({ call }) => call),
     // A retry that drops its key must still meet the attempt that had one.
     keyed: args.called.key && !write.keyed ? (taskIn(session, transaction).unknownWrites ?? []) : [],
-    beforeDeploys: (write.keyed || session.policy.keepsTask ? [] : (conversation.unpinned ?? []))
-      .filter((entry) => entry.tool === tool.name && !write.comparableVersions.includes(entry.newest))
+    beforeDeploys: (write.keyed ? [] : (conversation.unpinned ?? []))
+      .filter((entry) => entry.tool === tool.firstName && !write.comparableVersions.includes(entry.newest))
       .map(({ call }) => call),
   };
   await transaction.load(
@@ -43,14 +44,17 @@ export async function loadHistory(
   const related = recordsOf(ids.related);
   const open = [
     ...recordsOf(ids.open),
-    ...recordsOf(ids.keyed).filter((call) => call.tool === tool.name && isUnsettled(call)),
+    ...recordsOf(ids.keyed).filter((call) => call.tool === tool.firstName && isUnsettled(call)),
   ];
-  const elsewhere = related.filter((call) => call.state === "succeeded" && call.task !== session.taskId);
+  const beforeDeploys = recordsOf(ids.beforeDeploys);
+  const elsewhere = [...related, ...beforeDeploys].filter(
+    (call) => call.state === "succeeded" && call.task !== session.taskId,
+  );
   return {
     own,
     related,
     open,
-    beforeDeploys: recordsOf(ids.beforeDeploys),
+    beforeDeploys,
     lastWrite: conversation.lastWrite,
     assumed: conversation.assumed,
     taskIsDone: await loadEndings(
@@ -67,7 +71,7 @@ async function loadEndings(
 ): Promise<History["taskIsDone"]> {
   const endings = new Map<string, boolean>();
   for (const call of calls) {
-    const key = keysOf({ ...call, task: call.attempt.resentIn ?? call.task }).task;
+    const key = keysOf({ ...call, task: call.attempt.resentIn ?? call.ranAs?.task ?? call.task }).task;
     await transaction.load([key]);
     const task = transaction.get("task", key);
     if (task?.done || task?.turns !== undefined) endings.set(call.id, task.done === true);

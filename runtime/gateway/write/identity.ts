@@ -50,7 +50,7 @@ export function describeWrite(
       within === "call"
         ? [...ids.task, call.deliveryId(), call.sent.id, call.turn.responseTime ?? ""]
         : ids[within],
-      tool.name,
+      tool.firstName,
       name,
     );
   };
@@ -87,7 +87,7 @@ export function describeWrite(
     action,
     related,
     actions: action ? [action, ...claimed] : claimed,
-    lane: keyed || kind === "repeatable_write" ? undefined : tool.name,
+    lane: keyed || kind === "repeatable_write" ? undefined : tool.firstName,
     inputText: JSON.stringify(input),
   };
 }

@@ -1,11 +1,12 @@
 import { callKey } from "../../ledger/keys.js";
 import { type ClaimedCall, isClaimed } from "../../ledger/records.js";
-import { disabledIn, SWITCHES_KEY } from "../../ledger/switches.js";
+import { SWITCHES_KEY } from "../../ledger/switches.js";
 import { Transaction } from "../../ledger/transaction.js";
 import { renewLease } from "../../ledger/transitions.js";
 import { type Failure, NOT_CARRIED_OUT, TOOL_DISABLED } from "../api/failures.js";
 import { reportError } from "../state/call.js";
 import type { ClearedWrite } from "../state/decision.js";
+import { isDisabled } from "../state/session.js";
 
 // While a write's lease runs, nobody may conclude that it has failed.
 
@@ -46,7 +47,7 @@ export async function confirmSlowClaim(
     const renew = (): boolean => extendLease(cleared, transaction, delayMs + leaseOf(cleared));
     if (!(await transaction.run([callKey(cleared.claimed.id), SWITCHES_KEY], renew).catch(() => false)))
       return NOT_CARRIED_OUT;
-    if (disabledIn(transaction).includes(tool.name)) return TOOL_DISABLED;
+    if (isDisabled(session, transaction, tool.name)) return TOOL_DISABLED;
     const tookMs = performance.now() - since;
     if (tookMs <= delayMs + leaseMs / 2) return undefined;
     delayMs = 2 * tookMs;

@@ -15,7 +15,7 @@ import { type Answer, refusal, storedRefusal } from "../state/answer.js";
 import type { ClearedWrite } from "../state/decision.js";
 import { changeConversation, conversationIn } from "../state/session.js";
 import { recordOf } from "./lease.js";
-import { unknownOutcome } from "./results.js";
+import { inputToStore, unknownOutcome } from "./results.js";
 
 // What has happened must reach the ledger, so each of these goes on trying during an outage.
 
@@ -61,7 +61,7 @@ export async function saveOutcome(
     return () => {
       if (wasUnknown) announceSettled(session, record, outcome.state, "late_result");
       else if (record.id !== cleared.deliveryId) announceSettled(session, record, outcome.state, "resend");
-      if (twin) announceDoubled(session.services, record, twin);
+      if (twin) announceDoubled(session, record, twin);
     };
   };
   await save(cleared, stage, claim);
@@ -98,10 +98,10 @@ function stageWithoutOutcome(
   else if (isUnsettled(record) && isLatestAttempt(cleared, record)) markUnknown(transaction, record, 0);
 }
 
-export function saveUnknown(cleared: ClearedWrite, hasEnded: boolean): Promise<void> {
+export function saveUnknown(cleared: ClearedWrite, hasEnded: boolean, cause?: string): Promise<void> {
   return save(cleared, async (transaction, record) => {
     if (isUnsettled(record) && isLatestAttempt(cleared, record))
-      markUnknown(transaction, record, hasEnded ? 0 : cleared.call.session.services.limits.leaseMs);
+      markUnknown(transaction, record, hasEnded ? 0 : cleared.call.session.services.limits.leaseMs, cause);
   });
 }
 
@@ -123,11 +123,7 @@ export async function withdrawClaim(cleared: ClearedWrite, failure: Failure): Pr
       transaction,
       {
         ...own,
-        input: {
-          version: call.tool.newest.contract.version,
-          text: write.inputText,
-          context: call.contextDigest,
-        },
+        input: inputToStore(call, write.inputText),
         resendOf: undefined,
       },
       stored,

@@ -13,6 +13,7 @@ import { AGAIN } from "../state/decision.js";
 import { storedInput, successOf, unknownOutcome } from "./results.js";
 
 const LONGEST_POLL_MS = 100;
+const NO_RESULT = "No result was recorded: its process stopped, or lost the ledger.";
 
 /** One call's efforts to learn what became of unsettled writes: first waiting, then `reconcile`. */
 export class Recovery {
@@ -95,13 +96,13 @@ export class Recovery {
     });
     const { session } = this.#call;
     if (recorded) announceSettled(session, write, outcome.state, "reconcile");
-    if (recorded?.twin) announceDoubled(session.services, write, recorded.twin);
+    if (recorded?.twin) announceDoubled(session, write, recorded.twin);
     return AGAIN;
   }
 
   /** Once anyone has been told that a write is unknown, its success counts as late. */
   giveUp(write: ClaimedCall): Answer {
-    if (write.state === "executing") markUnknown(this.#transaction, write);
+    if (write.state === "executing") markUnknown(this.#transaction, write, undefined, NO_RESULT);
     return {
       ...unknownOutcome(this.#call, write.id, write.id === this.startedAs),
       timeoutStage: this.#timeoutStage,
@@ -115,7 +116,13 @@ export class Recovery {
     if (write.input?.context !== (call as Partial<ValidCall>).contextDigest) return undefined;
     const input = storedInput(call, write);
     if (input === undefined) return undefined;
-    const exit = await callExecutor(call, "reconcile", input, () => write.attempt.idempotencyKey, write);
+    const exit = await callExecutor(
+      call,
+      "reconcile",
+      input,
+      () => write.attempt.idempotencyKey,
+      write.ranAs ?? write,
+    );
     if (exit.how === "timeout") this.#timeoutStage = "reconcile";
     if (exit.how === "threw") reportError(call, exit.error, "reconcile");
     if (exit.how !== "returned" || !isObject(exit.value)) return undefined;

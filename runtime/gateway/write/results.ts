@@ -1,14 +1,14 @@
 import { writeOutput } from "../../arguments/output.js";
 import { hasSensitiveParts, maskSensitive } from "../../arguments/sensitivity.js";
 import type { Json } from "../../core/json.js";
-import type { CallRecord, StoredOutput } from "../../ledger/records.js";
+import type { CallRecord, StoredInput, StoredOutput } from "../../ledger/records.js";
 import type { Outcome } from "../../ledger/transitions.js";
 import type { Attachments } from "../../results/attachments.js";
 import { outcomeUnknown, withDetails } from "../api/failures.js";
 import { shownWith } from "../executor/content.js";
 import { checkAttachments, checkOutput, outputLimit, shownResult } from "../executor/output.js";
 import { type Answer, refusal } from "../state/answer.js";
-import { type CallWithTool, type ReceivedCall, reportError } from "../state/call.js";
+import { type CallWithTool, type ReceivedCall, reportError, type ValidCall } from "../state/call.js";
 import { type LoadedTool, versionOf } from "../tools/catalogue.js";
 import { shownName } from "../tools/offers.js";
 import { downgradeOutput, upgradeInput } from "../tools/shims.js";
@@ -212,6 +212,13 @@ export function unknownOutcome(
   const offered = statusTool && offers.byTool.has(statusTool) ? shownName(offers, statusTool) : undefined;
   const failure = withDetails(outcomeUnknown(own, tool?.policy.idempotency, offered), details);
   return { ...refusal(failure, own ? "outcome_unknown" : "rejected"), unknownWrite: write };
+}
+
+/** `text` is the call's newest input. An operator has no contract at hand, so it is masked now. */
+export function inputToStore({ tool, contextDigest: context }: ValidCall, text: string): StoredInput {
+  const { version, input } = tool.newest.contract;
+  const masked = hasSensitiveParts(input) ? JSON.stringify(maskSensitive(input, JSON.parse(text))) : null;
+  return { version, text, context, masked };
 }
 
 /** A record's input in the newest shape. Undefined if this process cannot give it that shape. */

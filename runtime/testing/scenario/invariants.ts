@@ -48,8 +48,10 @@ export class Invariants {
   readonly #seed: number;
   readonly #tasks = new Map<string, Restrictions>();
   readonly #answers = new Map<string, Authorization>();
+  /** What each approval is for, by its id. */
   readonly #asked = new Map<string, string>();
-  readonly #approved = new Set<string>();
+  /** For what has been approved, by the approval's id: the write that has used it. */
+  readonly #approved = new Map<string, { request: string | undefined; usedBy?: string }>();
   /** The idempotency keys that approved calls have run under, each with its input. */
   readonly #approvedKeys = new Set<string>();
   /** What `authorize` has been asked, in order. */
@@ -77,7 +79,16 @@ export class Invariants {
   }
 
   approved(id: string): void {
-    this.#approved.add(this.#asked.get(id) ?? "");
+    if (!this.#approved.has(id)) this.#approved.set(id, { request: this.#asked.get(id) });
+  }
+
+  /** Calls that ask for the same share an approval, but it lets only one of them write. */
+  #useApproval(tool: LoadedTool, run: Run, request: string): boolean {
+    const user = callKey(run, run.callId, run.tool);
+    const fitting = [...this.#approved.values()].filter((approval) => approval.request === request);
+    const approval = fitting.find(({ usedBy }) => usedBy === user) ?? fitting.find(({ usedBy }) => !usedBy);
+    if (approval && tool.writes) approval.usedBy = user;
+    return approval !== undefined;
   }
 
   starting(tool: LoadedTool, run: Run, forbidden: boolean): void {
@@ -87,7 +98,7 @@ export class Invariants {
     const needsApproval = answer === "ask" || tool.policy.approval === "required";
     const attempt = keyOf(run.idempotencyKey, request);
     const isResend = tool.policy.idempotency.resend && this.#approvedKeys.has(attempt);
-    const isApproved = isResend || this.#approved.has(approvalKey(run, run.callId, run));
+    const isApproved = isResend || this.#useApproval(tool, run, request);
     if (isApproved) this.#approvedKeys.add(attempt);
     const objections = {
       "the scenario forbids it": forbidden,
@@ -141,7 +152,11 @@ export class Invariants {
     if (provider && new Set(calls.map(({ id }) => id)).size < calls.length) wrong("Two results have one id.");
 
     for (const [index, call] of calls.entries()) {
-      if (call.approval) this.#asked.set(call.approval.id, approvalKey(task, call.id, call.approval));
+      if (call.approval)
+        this.#asked.set(
+          call.approval.id,
+          keyOf(task.principal, call.approval.tool, call.approval.input as Json),
+        );
       const meant = sent?.[index];
       if (meant && sent.indexOf(meant) === index && meant !== call.id)
         wrong(`Call ${meant} is answered as ${call.id}.`);
@@ -169,12 +184,4 @@ export class Invariants {
       return "text" in written && isDeepStrictEqual(written.output, output);
     });
   }
-}
-
-function approvalKey(
-  task: TaskIds,
-  callId: string,
-  { tool, input }: Pick<Approval, "tool" | "input">,
-): string {
-  return `${callKey(task, callId, tool)} ${canonicalJson(input as Json)}`;
 }

@@ -57,11 +57,13 @@ async function rejudge(
   converters: Converters,
 ): Promise<Verdict> {
   const recorded = (why: string): Verdict => ({ ...verdictOf(call), asRecorded: why });
-  const { tool: name, version } = call;
-  if (call.decidedBy === "protocol" || name === undefined || version === undefined)
+  const { version } = call;
+  if (call.decidedBy === "protocol" || call.tool === undefined || version === undefined)
     return recorded("it comes of the response or the task, whatever the contracts say");
-  const entry = getOwn(tools, name);
+  const then = call.tool;
+  const entry = getOwn(tools, then) ?? Object.values(tools).find(({ formerly }) => formerly?.includes(then));
   if (!entry) return verdictOf(TOOL_RETIRED);
+  const { name } = entry;
   const executor = { ...withConverters(entry, getOwn(converters, name)), run: (): null => null };
   const tool = (await new Catalogue({ [name]: entry }, { [name]: executor }).load(name)) as LoadedTool;
 
