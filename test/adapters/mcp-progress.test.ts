@@ -35,7 +35,7 @@ async function startCall(_meta, { authorize = () => "allow", onAsk = () => {} } 
   };
   const { gateway } = testGateway(tools, { build }, { authorize });
   const [near, far] = InMemoryTransport.createLinkedPair();
-  await mcpServer(gateway, { principal: () => ({ id: "u" }) }).connect(far);
+  await mcpServer(gateway, { principal: () => ({ id: "u" }), approver: "caller" }).connect(far);
   const post = (message) => near.send({ jsonrpc: "2.0", ...message });
   const progress = [];
   const initialized = latch();

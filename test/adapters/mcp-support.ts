@@ -27,19 +27,19 @@ export async function listen(fetch) {
   return { url: new URL(`http://127.0.0.1:${server.address().port}/mcp`), drop };
 }
 
-/** The `authorization` header is the principal's id. */
+/** The `authorization` header is the principal's id. Unless told otherwise, the caller approves. */
 export function serveGateway(gateway, options = {}) {
   const principal = ({ http }) => {
     const id = http.req.headers.get("authorization");
     return id ? { id } : undefined;
   };
-  return listen(createMcpHandler(() => mcpServer(gateway, { principal, ...options })).fetch);
+  return listen(createMcpHandler(() => mcpServer(gateway, { principal, approver: "caller", ...options })).fetch);
 }
 
 /** One session of the 2025 revision, in which the server can ask the client's user. */
 export async function serveSession(gateway, options = {}) {
   const transport = new WebStandardStreamableHTTPServerTransport({ sessionIdGenerator: () => "session" });
-  await mcpServer(gateway, { principal: () => ({ id: "u1" }), ...options }).connect(transport);
+  await mcpServer(gateway, { principal: () => ({ id: "u1" }), approver: "caller", ...options }).connect(transport);
   return listen((request) => transport.handleRequest(request));
 }
 

@@ -380,11 +380,12 @@ describe("the state of an approval", () => {
   test("takes one decision, and runs its write once, even after the window", async () => {
     const { place, runs, clock } = await setUp();
     const reply = async (...args) => gist((await rawCall(place, "u1", answered(REFUND, ...args))).result);
-    const [declined, stale] = [await stateOf(place, REFUND), await stateOf(place, REFUND)];
+    const declined = await stateOf(place, REFUND);
     expect([await reply(declined, "cancel"), await reply(declined)]).toEqual([
       "APPROVAL_DENIED",
       "APPROVAL_DENIED",
     ]);
+    const stale = await stateOf(place, REFUND);
     clock.advance(25 * 60 * MINUTE);
     expect(await reply(stale)).toBe("APPROVAL_EXPIRED");
 

@@ -19,6 +19,16 @@ export const command = defineCommand({
       .option("principal", {
         ...textOption("Who calls, over stdio or with TOOLC_TOKEN"),
         defaultDescription: "local",
+      })
+      .option("approver", {
+        choices: ["caller", "operator"] as const,
+        requiresArg: true,
+        describe: "Who approves a call: the client's own user, or `toolc ledger approve`",
+        defaultDescription: "caller over stdio, operator over HTTP",
+      })
+      .option("prune", {
+        ...textOption("The age at which finished calls are erased, such as 90d; or never"),
+        defaultDescription: "30d",
       }),
 
   async run(args) {

@@ -21,6 +21,8 @@ export interface ServeOptions {
   search?: boolean | undefined;
   context?: string[] | undefined;
   principal?: string | undefined;
+  approver?: "caller" | "operator" | undefined;
+  prune?: string | undefined;
 }
 
 /** Serves until it is told to stop. */
@@ -33,13 +35,16 @@ export async function serve(options: ServeOptions): Promise<ExitCode> {
   // Node would take it for every address.
   if (host === "") throw new UsageError("--host needs an address.");
   const context = parseContext(options.context ?? []);
+  // A process on stdio belongs to the one person who started it.
+  const { approver = http === undefined ? "caller" : "operator", prune: age } = options;
+  const prune = age === undefined || (age !== "never" && { olderThanMs: readAge(age, "--prune") });
   if (root !== undefined) enter(root);
   // Before any of the user's code can write to it.
   const output = http === undefined ? takeStdout() : process.stdout;
   const snapshot = readSnapshot(process.cwd()) ?? (await compile());
   if (!snapshot) return EXIT.errors;
 
-  const service = await openService(snapshot, { ...options, context });
+  const service = await openService(snapshot, { ...options, context, approver, prune });
   const owner = { principal: { id: principal }, tags: "all" } as const;
   const listener = await (http === undefined
     ? import("./stdio.js").then(({ listenOnStdio }) => listenOnStdio(service, owner, output))

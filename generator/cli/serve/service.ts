@@ -1,7 +1,7 @@
 import type { McpServer, ServerContext } from "@modelcontextprotocol/server";
 import manifest from "../../../package.json" with { type: "json" };
 import type { JsonObject } from "../../../runtime/core/json.js";
-import type { Gateway } from "../../../runtime/gateway/api/index.js";
+import type { Gateway, GatewayOptions } from "../../../runtime/gateway/api/index.js";
 import { createGateway } from "../../../runtime/gateway/gateway.js";
 import { servicesOf } from "../../../runtime/gateway/state/services.js";
 import { mcpServer } from "../../../runtime/mcp/server.js";
@@ -20,6 +20,8 @@ interface ServiceOptions {
   ledger?: string | undefined;
   search?: boolean | undefined;
   context: JsonObject;
+  approver: "caller" | "operator";
+  prune: GatewayOptions["prune"];
 }
 
 export async function openService(snapshot: Snapshot, options: ServiceOptions): Promise<Service> {
@@ -29,7 +31,7 @@ export async function openService(snapshot: Snapshot, options: ServiceOptions): 
   const tools = await toolsOf(snapshot);
   const place = options.ledger ?? process.env.TOOLC_LEDGER;
   const ledger = await openLedger(place);
-  const { authorize = () => "allow", onError, describeError } = hooks;
+  const { authorize = () => "allow", onEvent, onError, describeError } = hooks;
   try {
     const gateway = createGateway({
       tools,
@@ -37,6 +39,8 @@ export async function openService(snapshot: Snapshot, options: ServiceOptions): 
       ledger,
       authorize,
       describeError,
+      onEvent,
+      prune: options.prune,
       onError(error, origin) {
         logFault(describeFault(error, origin), origin, place);
         return onError?.(error, origin);
@@ -73,6 +77,7 @@ export class Service {
       version: manifest.version,
       tools: tags === "all" ? undefined : { tags: tags.filter((tag) => this.tags.has(tag)) },
       search: this.options.search,
+      approver: this.options.approver === "caller" ? "caller" : undefined,
       choices,
       principal: (request) => grantOf(request).principal,
       context: async (request, principal) => {

@@ -15,7 +15,7 @@ const EMPTY_INDEX = /^(\s|\/\/.*\n|import type [^;]*;)*export const executors(: 
 
 /** What `serve.ts` may export. */
 export type Hooks = Partial<
-  Pick<GatewayOptions, "authorize" | "executors" | "onError" | "describeError"> &
+  Pick<GatewayOptions, "authorize" | "executors" | "onEvent" | "onError" | "describeError"> &
     Pick<McpServerOptions, "context" | "choices">
 >;
 
@@ -25,6 +25,7 @@ const HOOKS: Record<keyof Hooks, [kind: string, fits: (value: unknown) => boolea
   context: ["a function", isFunction],
   choices: ["a function or an object", (value) => isFunction(value) || isObject(value)],
   executors: ["an object", isObject],
+  onEvent: ["a function", isFunction],
   onError: ["a function", isFunction],
   describeError: ["a function", isFunction],
 };

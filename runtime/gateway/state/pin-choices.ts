@@ -17,10 +17,8 @@ export async function pinChoices(
     await transaction.load([key]);
     return (transaction.get("shared", key) as ChoicesRecord | undefined)?.choices;
   };
-  const storedName = (name: string): string => {
-    const tool = catalogue.choices.get(name) as string;
-    return catalogue.firstName(tool) + name.slice(tool.length);
-  };
+  const toolOf = (name: string): string => catalogue.choices.get(name) as string;
+  const storedName = (name: string): string => catalogue.firstName(toolOf(name)) + name.slice(toolOf(name).length);
   const stored = await transaction.run([keys.conversation], async () => {
     const conversation = transaction.get("conversation", keys.conversation);
     const pinned = (conversation?.choices && (await find(conversation.choices))) || {};
@@ -35,6 +33,12 @@ export async function pinChoices(
     if (conversation) transaction.putConversation(keys, { ...conversation, choices: key });
     return choices;
   });
-  const entries = needed.map((name) => [name, getOwn(stored, storedName(name))]);
-  return Object.fromEntries(entries.filter(([, values]) => values));
+  // A field may have had another path when the conversation was shown it.
+  const renamed = [...new Set(needed.map(toolOf))].flatMap((tool) => {
+    const first = catalogue.firstName(tool);
+    return Object.entries(first === tool ? {} : stored)
+      .filter(([name]) => name.startsWith(`${first}.`))
+      .map(([name, values]) => [tool + name.slice(first.length), values]);
+  });
+  return { ...stored, ...Object.fromEntries(renamed) };
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { writeOutput } from "../../arguments/output.js";
 import type { Json } from "../../core/json.js";
-import type { Approval, Authorization, CallResult, TaskOptions } from "../../gateway/api/index.js";
+import type { Authorization, CallResult, TaskOptions } from "../../gateway/api/index.js";
 import type { LoadedTool } from "../../gateway/tools/catalogue.js";
 import type { ModelProvider } from "../../providers/types.js";
 import { canonicalJson } from "../../values/canonical.js";

@@ -46,12 +46,11 @@ export function approvalCases(world) {
     ]);
   });
 
-  test("F25: an approval covers one delivery's arguments, for one principal", async () => {
+  test("F25: an approval covers one call's arguments, for one principal", async () => {
     const process = world.start();
     await process.gateway.approve((await refund(process)).approval.id, KIM);
     const stranger = await process.open("t1", { principal: { id: "u2" } });
     expect(brief(await refund(process, 50_000))).toBe("pending_approval");
-    expect(brief(await refund(process, 500, "other"))).toBe("pending_approval");
     expect(brief(await send(stranger, "refund", { cents: 500 }, "r"))).toBe("pending_approval");
     expect(process.runs).toEqual([]);
   });
