@@ -1,6 +1,6 @@
-import { actionKey, callKey, clusterOf, ownerOf, type TaskKeys } from "./keys.js";
-import type { Ledger, RecordQuery, StoredRecord } from "./ledger.js";
-import { LedgerRefusal } from "./operations.js";
+import { actionKey, callKey, clusterOf, type TaskKeys } from "./keys.js";
+import type { Ledger, RecordKind, StoredRecord } from "./ledger.js";
+import { type Change, changeEach } from "./pages.js";
 import {
   type CallRecord,
   isLive,
@@ -18,9 +18,6 @@ import { eraseCall, leaveTombstone } from "./transitions.js";
 
 const DAY_MS = 24 * 60 * 60_000;
 const KEPT_MS = 30 * DAY_MS;
-const PAGE = 10_000;
-/** Commits that overlap share a flush. */
-const AT_ONCE = 128;
 
 const EXPIRED = {
   code: "TASK_EXPIRED",
@@ -29,82 +26,44 @@ const EXPIRED = {
   recovery: "What it did stands, but is no longer on record. Open a new task.",
 };
 
+export interface PruneOptions {
+  /** Stops the run between pages, without purging. The next run takes up what is left. */
+  signal?: AbortSignal | undefined;
+  /** Purge even if nothing was erased, as after a purge that failed. On SQLite a purge pauses the process. */
+  alwaysPurge?: boolean;
+}
+
 /**
  * Erases the records of the tasks that have been finished for this long, and returns how many calls they had.
- * Each leaves a mark that refuses further deliveries.
+ * Each leaves a mark that refuses further deliveries. Several processes may prune at once.
  */
-export async function pruneLedger(ledger: Ledger, olderThanMs: number = KEPT_MS): Promise<number> {
+export async function pruneLedger(
+  ledger: Ledger,
+  olderThanMs: number = KEPT_MS,
+  { signal, alwaysPurge }: PruneOptions = {},
+): Promise<number> {
   const { now, records } = await ledger.scan({ kind: "call", labels: OPEN_LABELS });
   const before = now - olderThanMs;
+  const drain = (kind: RecordKind, labels: string[], remove: Change): Promise<number> =>
+    changeEach(ledger, { kind, labels, before }, remove, signal);
   const open = records.map(({ body }) => body as CallRecord).filter((call) => isOpen(call, now));
   const busyTasks = new Set(open.map((call) => keysOf(call).task));
   // A claim rewrites its task's record, so none can slip in between the scan and the mark.
-  await drain(ledger, { kind: "task", labels: [""], before }, async (record) => {
+  const tasks = await drain("task", [""], async (record) => {
     if (isUnderWay(record, now)) busyTasks.add(record.key);
     return !busyTasks.has(record.key) && markTask(ledger, record);
   });
-  const pruned = await drain(
-    ledger,
-    { kind: "call", labels: [...OPEN_LABELS, ...SETTLED_LABELS, JOINED], before },
-    (record) => pruneCall(ledger, record),
+  const calls = await drain("call", [...OPEN_LABELS, ...SETTLED_LABELS, JOINED], (record) =>
+    pruneCall(ledger, record),
   );
   const busyClusters = new Set([...busyTasks].map(clusterOf));
-  await drain(
-    ledger,
-    { kind: "fact", labels: [SENSITIVE_FACT], before },
-    async (record) => !busyClusters.has(clusterOf(record.key)) && erase(ledger, record),
+  const facts = await drain(
+    "fact",
+    [SENSITIVE_FACT],
+    async ({ key }) => !busyClusters.has(clusterOf(key)) && eraseFact(ledger, key, olderThanMs),
   );
-  await ledger.purge();
-  return pruned;
-}
-
-/** Deletes everything kept about a principal, including what stops their past writes from running again. */
-export async function forgetPrincipal(ledger: Ledger, principal: string): Promise<number> {
-  const owner = ownerOf(principal);
-  const { now, records } = await ledger.scan({ kind: "call", labels: OPEN_LABELS, owner });
-  const unsettled = records
-    .map(({ body }) => body as CallRecord)
-    .filter((call) => needsSettling(call) || isLive(call, now));
-  if (unsettled.length > 0) {
-    const ids = unsettled.map(({ id }) => id).join(", ");
-    throw new LedgerRefusal(
-      `This principal has writes whose outcome is not known. Settle them first: ${ids}.`,
-    );
-  }
-  const erased = await ledger.erase(owner);
-  await ledger.purge();
-  return erased;
-}
-
-/** Offers each matching record once to `remove`, which takes it out of the query's reach or returns false. */
-async function drain(
-  ledger: Ledger,
-  query: RecordQuery,
-  remove: (record: StoredRecord) => Promise<boolean>,
-): Promise<number> {
-  const kept = new Set<string>();
-  for (let removed = 0; ; ) {
-    const { records } = await ledger.scan({ ...query, limit: PAGE + kept.size });
-    const page = records.filter(({ key }) => !kept.has(key));
-    if (page.length === 0) return removed;
-    // The records of one conversation would collide, so they take turns.
-    const groups = new Map<string, StoredRecord[]>();
-    for (const record of page) {
-      const cluster = clusterOf(record.key);
-      const group = groups.get(cluster);
-      if (group) group.push(record);
-      else groups.set(cluster, [record]);
-    }
-    const queue = groups.values();
-    const work = async (): Promise<void> => {
-      for (const group of queue)
-        for (const record of group) {
-          if (await remove(record)) removed++;
-          else kept.add(record.key);
-        }
-    };
-    await Promise.all(Array.from({ length: AT_ONCE }, work));
-  }
+  if (!signal?.aborted && (alwaysPurge || tasks + calls + facts > 0)) await ledger.purge();
+  return calls;
 }
 
 function isOpen(call: CallRecord, now: number): boolean {
@@ -131,11 +90,14 @@ function markTask(ledger: Ledger, record: StoredRecord): Promise<boolean> {
   return transaction.commit();
 }
 
-function erase(ledger: Ledger, record: StoredRecord): Promise<boolean> {
+/** It is read again: since the scan another process may have pruned it, and a call brought it back. */
+function eraseFact(ledger: Ledger, key: string, olderThanMs: number): Promise<boolean> {
   const transaction = new Transaction(ledger);
-  transaction.adopt(record);
-  transaction.delete(record.kind, record.key);
-  return transaction.commit();
+  return transaction.run([key], () => {
+    const isOld = transaction.get("fact", key) !== undefined && transaction.ageOf(key) > olderThanMs;
+    if (isOld) transaction.delete("fact", key);
+    return isOld;
+  });
 }
 
 function pruneCall(ledger: Ledger, record: StoredRecord): Promise<boolean> {

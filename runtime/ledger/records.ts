@@ -18,8 +18,40 @@ export interface Bodies extends Record<RecordKind, object> {
   fact: { sensitive?: true };
   /** Stored once under its hash, and never changed. */
   shared: PinsRecord | ShownRecord | ShownTool | ChoicesRecord;
-  switches: { disabled: readonly string[] };
-  counts: { tool: string; versions: Record<string, Counts> };
+  switches: SwitchesRecord | SwitchChange;
+  counts: CountsRecord;
+}
+
+/** Read with every call, so who changed it and why is kept apart. */
+export interface SwitchesRecord {
+  disabled: readonly string[];
+  /** How many `SwitchChange` records there are. */
+  changes?: number | undefined;
+}
+
+/** One use of the kill switch. */
+export interface SwitchChange {
+  tool: string;
+  change: "disabled" | "enabled";
+  by: string;
+  at: number;
+  reason?: string | undefined;
+}
+
+export interface CountsRecord {
+  tool: string;
+  /** The names that it was counted under, and when each last was. */
+  names?: readonly (readonly [name: string, at: number])[];
+  buckets?: readonly Bucket[];
+  /** Format 1's counts, which have no time or hash. */
+  versions?: Record<string, Partial<Counts>>;
+}
+
+/** The counts of the flushes between two times. Those that are 0 are left out. */
+export interface Bucket {
+  firstAt: number;
+  lastAt: number;
+  rows: readonly { version: number; hash?: string | undefined; counts: Partial<Counts> }[];
 }
 
 export interface PinsRecord {

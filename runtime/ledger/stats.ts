@@ -1,20 +1,21 @@
-import { digest } from "./keys.js";
+import { sum } from "./buckets.js";
+import { groupBy } from "./group-by.js";
 import type { Ledger } from "./ledger.js";
-import { type Bodies, COUNTERS, type Counts, type PinsRecord } from "./records.js";
-import { Transaction } from "./transaction.js";
-
-/** Processes add to one of several records for each tool, so that none of them is hot. */
-const SHARDS = 8;
-/** Short, since the timer keeps a finished process alive. */
-const FLUSH_AFTER_MS = 250;
+import { readPinGroups } from "./pin-groups.js";
+import type { Bucket, Counts, CountsRecord } from "./records.js";
 
 /**
  * `calls` counts new deliveries; `invalid`, those with a syntax or schema error; `refused`, those that a
- * business rule refused; `duplicates`, writes that did not run because they already had.
+ * business rule refused; `duplicates`, writes that did not run because they already had; `undeployed`, calls
+ * that a process refused because it lacks their version.
  */
 export interface ToolStats extends Counts {
   tool: string;
   version: number;
+  /** The same counts for each contract that had this version, oldest first. `null`: its hash was not recorded. */
+  hashes: (Counts & { hash: string | null })[];
+  /** The end of the latest bucket with an `undeployed` call. */
+  lastUndeployedAt?: number | undefined;
 }
 
 export interface PinnedVersion {
@@ -25,130 +26,63 @@ export interface PinnedVersion {
   lastUsedAt: number;
 }
 
-/** What counts are kept for. */
-export interface Counted {
-  /** The tool's first name. */
-  tool: string;
-  /** Its name now. */
-  name: string;
-  version: number;
-  /** Of the contract as the model was shown it. Unknown for a conversation that began in format 1. */
-  hash: string | undefined;
+export interface CountedCalls {
+  tools: ToolStats[];
+  /** Given a `since`: when the counts start, which is earlier where a bucket straddles it. */
+  countedFrom?: number | undefined;
 }
 
-/** Counts in memory and adds to the ledger in the background. A killed process loses its last moment. */
-export class Counters {
-  readonly #ledger: Ledger;
-  readonly #onError: (error: unknown) => void;
-  #pending = new Map<string, Record<string, Counts>>();
-  #timer: NodeJS.Timeout | undefined;
-  #timerSetAt = 0;
-  /** No flush waits for another: on Workers, one whose request has ended never finishes. */
-  readonly #flushing = new Set<Promise<void>>();
-
-  constructor(ledger: Ledger, onError: (error: unknown) => void) {
-    this.#ledger = ledger;
-    this.#onError = onError;
-  }
-
-  /** The counts to add to, at once. */
-  of({ tool, version }: Counted): Counts {
-    // Workers drop a timer with the request that set it, so one that is overdue is not relied on.
-    if (!this.#timer || Date.now() - this.#timerSetAt > FLUSH_AFTER_MS) {
-      this.#timer = setTimeout(() => this.#startFlush(), FLUSH_AFTER_MS);
-      this.#timerSetAt = Date.now();
-    }
-    let versions = this.#pending.get(tool);
-    if (!versions) {
-      versions = {};
-      this.#pending.set(tool, versions);
-    }
-    versions[version] ??= sum();
-    return versions[version];
-  }
-
-  /** Resolves once all that has been counted is in the ledger, or reported as lost. */
-  async flush(): Promise<void> {
-    clearTimeout(this.#timer);
-    this.#startFlush();
-    await Promise.all(this.#flushing);
-  }
-
-  #startFlush(): void {
-    this.#timer = undefined;
-    const flushing = this.#add(this.#pending)
-      .catch(this.#onError)
-      .finally(() => this.#flushing.delete(flushing));
-    this.#pending = new Map();
-    this.#flushing.add(flushing);
-  }
-
-  async #add(pending: ReadonlyMap<string, Record<string, Counts>>): Promise<void> {
-    const shard = Math.floor(Math.random() * SHARDS);
-    const rows = Array.from(pending, ([tool, added]) => ({
-      key: `counts:${digest(tool, shard)}`,
-      tool,
-      added,
-    }));
-    const transaction = new Transaction(this.#ledger);
-    await transaction.run(
-      rows.map(({ key }) => key),
-      () => {
-        for (const { key, tool, added } of rows) {
-          const versions = { ...transaction.get("counts", key)?.versions };
-          for (const [version, counts] of Object.entries(added))
-            versions[version] = sum(versions[version], counts);
-          transaction.put("counts", key, "", { tool, versions });
-        }
-      },
-    );
-  }
+export async function readStats(
+  ledger: Ledger,
+  since?: number,
+): Promise<CountedCalls & { pinned: PinnedVersion[] }> {
+  const [counted, pinned] = await Promise.all([readCounts(ledger, since), readPinned(ledger)]);
+  return { ...counted, pinned };
 }
 
-export async function readStats(ledger: Ledger): Promise<{ tools: ToolStats[]; pinned: PinnedVersion[] }> {
-  const [tools, pinned] = await Promise.all([readCounts(ledger), readPinned(ledger)]);
-  return { tools: tools.sort(byToolAndVersion), pinned: pinned.sort(byToolAndVersion) };
+export async function readCounts(ledger: Ledger, since?: number): Promise<CountedCalls> {
+  const { records } = await ledger.scan({ kind: "counts" });
+  const buckets = records
+    .flatMap(({ body }) => bucketsOf(body as CountsRecord))
+    .filter(({ lastAt }) => since === undefined || lastAt >= since)
+    .sort((a, b) => a.lastAt - b.lastAt);
+  const rows = buckets.flatMap(({ tool, lastAt, rows }) => rows.map((row) => ({ ...row, tool, lastAt })));
+  const tools = byToolAndVersion(rows).map((same) => ({
+    tool: same[0].tool,
+    version: same[0].version,
+    ...sum(same),
+    hashes: Array.from(
+      groupBy(same, ({ hash }) => hash ?? null),
+      ([hash, rows]) => ({ hash, ...sum(rows) }),
+    ),
+    lastUndeployedAt: same.findLast(({ counts }) => counts.undeployed)?.lastAt,
+  }));
+  return {
+    tools,
+    countedFrom: since && buckets.reduce((from, { firstAt }) => Math.min(from, firstAt), since),
+  };
 }
 
-export async function readCounts(ledger: Ledger): Promise<ToolStats[]> {
-  const rows = new Map<string, ToolStats>();
-  for (const record of (await ledger.scan({ kind: "counts" })).records) {
-    const { tool, versions } = record.body as Bodies["counts"];
-    for (const [version, counts] of Object.entries(versions)) {
-      const id = `${version} ${tool}`;
-      rows.set(id, { tool, version: Number(version), ...sum(rows.get(id), counts) });
-    }
-  }
-  return [...rows.values()];
+function bucketsOf({ tool, buckets = [], versions = {} }: CountsRecord): (Bucket & { tool: string })[] {
+  const rows = Object.entries(versions).map(([version, counts]) => ({ version: Number(version), counts }));
+  return [{ firstAt: 0, lastAt: 0, rows }, ...buckets].map((bucket) => ({ ...bucket, tool }));
 }
 
 export async function readPinned(ledger: Ledger): Promise<PinnedVersion[]> {
-  const groups = (await ledger.tally("conversation")).filter(({ label }) => label !== "");
-  if (groups.length === 0) return [];
-  const { records } = await ledger.read(groups.map(({ label }) => label));
-  const rows = new Map<string, PinnedVersion>();
-  for (const [index, { count, updatedAt }] of groups.entries()) {
-    for (const [tool, version] of (records[index]?.body as PinsRecord | undefined)?.versions ?? []) {
-      const id = `${version} ${tool}`;
-      const { conversations = 0, lastUsedAt = 0 } = rows.get(id) ?? {};
-      rows.set(id, {
-        tool,
-        version,
-        conversations: conversations + count,
-        lastUsedAt: Math.max(lastUsedAt, updatedAt),
-      });
-    }
-  }
-  return [...rows.values()];
+  const rows = (await readPinGroups(ledger)).flatMap(({ versions, conversations, lastUsedAt }) =>
+    versions.map(([tool, version]) => ({ tool, version, conversations, lastUsedAt })),
+  );
+  return byToolAndVersion(rows).map((same) => ({
+    ...same[0],
+    conversations: same.reduce((total, { conversations }) => total + conversations, 0),
+    lastUsedAt: same.reduce((latest, { lastUsedAt }) => Math.max(latest, lastUsedAt), 0),
+  }));
 }
 
-function sum(a?: Counts, b?: Counts): Counts {
-  return Object.fromEntries(COUNTERS.map((name) => [name, (a?.[name] ?? 0) + (b?.[name] ?? 0)])) as Counts;
-}
-
-function byToolAndVersion(
-  a: { tool: string; version: number },
-  b: { tool: string; version: number },
-): number {
-  return a.tool === b.tool ? a.version - b.version : a.tool < b.tool ? -1 : 1;
+function byToolAndVersion<Row extends { tool: string; version: number }>(
+  rows: readonly Row[],
+): [Row, ...Row[]][] {
+  return [...groupBy(rows, ({ tool, version }) => `${version} ${tool}`).values()].sort(([a], [b]) =>
+    a.tool === b.tool ? a.version - b.version : a.tool < b.tool ? -1 : 1,
+  );
 }

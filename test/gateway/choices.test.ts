@@ -1,7 +1,7 @@
 import { generate } from "toolc";
 import { encodeCall } from "toolc/testing";
 import { expect, test } from "vitest";
-import { forgetPrincipal } from "../../runtime/ledger/prune.js";
+import { forgetPrincipal } from "../../runtime/ledger/forget.js";
 import { brief, compileTools, send, testGateway, told } from "../support/gateway.js";
 import { contract, tempProject } from "../support/project.js";
 import { MODEL_PROVIDERS } from "../support/provider-rules.js";

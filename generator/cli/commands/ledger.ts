@@ -1,21 +1,26 @@
 import { unknownName } from "../../diagnostics/usage-error.js";
 import { type Command, defineCommand } from "../command.js";
+import { approve, deny } from "../ledger/approvals.js";
+import { audit } from "../ledger/audit.js";
 import { list, show } from "../ledger/calls.js";
 import { ledgerOptions } from "../ledger/connect.js";
-import { approve, deny, settle } from "../ledger/decisions.js";
+import { repin } from "../ledger/repin.js";
 import { forget, prune } from "../ledger/retention.js";
+import { settle } from "../ledger/settle.js";
 import { stats } from "../ledger/stats.js";
 import { upgrade } from "../ledger/upgrade.js";
 
 const ACTIONS: [usage: string, summary: string, action: Command][] = [
   ["list", "List calls, those that need a person first", list],
   ["show <id>", "Show one call, with its input or output", show],
-  ["approve <id>", "Let a waiting call run", approve],
-  ["deny <id>", "Refuse a waiting call", deny],
+  ["approve [ids..]", "Let waiting calls run", approve],
+  ["deny [ids..]", "Refuse waiting calls", deny],
   ["settle <id> <outcome>", "Record what became of a write whose outcome was unknown", settle],
-  ["stats", "Count calls by tool and version", stats],
+  ["audit [id]", "Show who asked for what, who decided, and how it ended", audit],
+  ["stats", "Count calls by tool, version and contract", stats],
+  ["repin <tool>", "After a rollback, free the conversations that are pinned to a later version", repin],
   ["prune", "Erase finished tasks, keeping what prevents duplicates", prune],
-  ["forget <principal>", "Erase everything about one principal", forget],
+  ["forget <principal>", "Erase everything about one principal, or one of their conversations", forget],
   ["upgrade", "Bring the ledger to this release's format now, and not at the first write", upgrade],
 ];
 

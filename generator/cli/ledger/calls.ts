@@ -1,18 +1,19 @@
-import { clip } from "../../../runtime/arguments/clip.js";
+import { readDisabled } from "../../../runtime/ledger/switch-changes.js";
 import {
   type CallView,
   listCalls,
   showCall,
   VIEW_STATES,
   type ViewState,
-} from "../../../runtime/ledger/operations.js";
-import { disabledTools } from "../../../runtime/ledger/switches.js";
-import { UsageError, unknownName } from "../../diagnostics/usage-error.js";
+} from "../../../runtime/ledger/views.js";
+import { unknownName } from "../../diagnostics/usage-error.js";
 import { defineCommand } from "../command.js";
+import { callTable, decisionFields, listed, stateOf } from "./call-text.js";
 import { ledgerOptions, withLedger } from "./connect.js";
-import { disabledLines, sections, table, timeOf } from "./text.js";
-
-const MAX_CELL = 40;
+import { filterOptions, isFiltered, LIMIT_OPTION, moreThan, readFilter } from "./filter.js";
+import { disabledLines } from "./switches.js";
+import { fields, sections, timeOf } from "./text.js";
+import { ToolNames } from "./tool-names.js";
 
 export const ID = {
   type: "string",
@@ -41,49 +42,43 @@ const NEEDS = {
     advice: (id: string): string[] => [
       "Read the input, then decide:",
       `  toolc ledger approve ${id}`,
-      `  toolc ledger deny ${id}`,
+      `  toolc ledger deny ${id} [--note <why>]`,
     ],
   },
 };
 
 export const list = defineCommand({
   options: (parser) =>
-    ledgerOptions(parser)
+    filterOptions(ledgerOptions(parser))
       .option("state", { type: "string", array: true, describe: `Only these: ${VIEW_STATES.join(", ")}` })
-      .option("principal", { type: "string", requiresArg: true, describe: "Only this principal's calls" })
-      .option("limit", {
-        type: "number",
-        requiresArg: true,
-        default: 50,
-        describe: "The most calls to show",
-      }),
+      .option("limit", LIMIT_OPTION),
 
   async run(args) {
-    const { principal, limit } = args;
-    if (!Number.isSafeInteger(limit) || limit < 1)
-      throw new UsageError("--limit takes a whole number above 0.");
+    const { limit } = args;
+    const filterIn = readFilter(args);
     const states = args.state?.length
       ? args.state.flatMap((names) => names.split(",")).map(toState)
       : undefined;
     return withLedger(args, async (ledger) => {
-      const found = await listCalls(ledger, { states, principal, limit: limit + 1 });
+      const { filter, names } = await filterIn(ledger);
+      const found = await listCalls(ledger, { ...filter, states, limit: limit + 1 });
       const calls = found.slice(0, limit);
       const others = calls.filter(({ needs }) => !needs);
       const needing = Object.entries(NEEDS).map(([need, { title, advice }]) => {
         const group = calls.filter(({ needs }) => needs === need);
         const help = ["`toolc ledger show <id>` gives the details.", ...advice("<id>")];
-        return group.length > 0 ? [`${title}:`, ...callTable(group), ...help] : [];
+        return group.length > 0 ? [`${title}:`, ...callTable(group, names), ...help] : [];
       });
-      const allClear = others.length === calls.length && !states && principal === undefined;
+      const allClear = others.length === calls.length && !states && !isFiltered(args);
       const lines = sections(
         ...needing,
         allClear ? ["Nothing needs a person."] : [],
-        disabledLines(await disabledTools(ledger)),
-        others.length > 0 ? ["Latest calls:", ...callTable(others)] : [],
+        disabledLines(await readDisabled(ledger), names),
+        others.length > 0 ? ["Latest calls:", ...callTable(others, names)] : [],
         calls.length === 0 ? ["No calls found."] : [],
-        found.length > limit ? [`There are more than these ${limit}. Raise --limit to see them.`] : [],
+        found.length > limit ? [moreThan(limit)] : [],
       );
-      return { json: calls, lines };
+      return { json: calls.map(listed), lines };
     });
   },
 });
@@ -93,13 +88,16 @@ export const show = defineCommand({
   run: (args) =>
     withLedger(args, async (ledger) => {
       const call = await showCall(ledger, args.id);
-      const value = (name: "input" | "output" | "rawOutput"): string[] =>
-        call[name] === undefined ? [] : `${name}: ${JSON.stringify(call[name], null, 2)}`.split("\n");
-      const advice = call.needs ? NEEDS[call.needs].advice(call.id) : [];
-      return {
-        json: call,
-        lines: sections(details(call), value("input"), value("output"), value("rawOutput"), advice),
-      };
+      const value = (label: string, json: unknown): string[] =>
+        json === undefined ? [] : `${label}: ${JSON.stringify(json, null, 2)}`.split("\n");
+      const lines = sections(
+        details(call, await ToolNames.read(ledger)),
+        call.input === undefined ? value("masked input", call.maskedInput) : value("input", call.input),
+        value("output", call.output),
+        value("rawOutput", call.rawOutput),
+        call.needs ? NEEDS[call.needs].advice(call.id) : [],
+      );
+      return { json: call, lines };
     }),
 });
 
@@ -109,44 +107,38 @@ function toState(name: string): ViewState {
   return state;
 }
 
-function stateOf({ state, live }: CallView): string {
-  return live && state === "outcome_unknown" ? `${state} (may still be running)` : state;
+function causeOf({ cause, state, resendOf, resolved }: CallView): string | undefined {
+  if (resendOf) return `It shares the outcome of call ${resendOf}.`;
+  return cause ?? (state === "outcome_unknown" || resolved ? "not recorded" : undefined);
 }
 
-function callTable(calls: readonly CallView[]): string[] {
-  return table([
-    ["ID", "TOOL", "STATE", "PRINCIPAL", "CREATED"],
-    ...calls.map((call) => [
-      call.id,
-      `${call.tool} v${call.version}`,
-      stateOf(call),
-      clip(call.principal, MAX_CELL),
-      timeOf(call.createdAt),
-    ]),
-  ]);
-}
-
-function details(call: CallView): string[] {
+function details(call: CallView, names: ToolNames): string[] {
   const { approval, resolved } = call;
-  const decision = approval?.decision && `${approval.decision} by ${approval.by}`;
-  const fields = {
-    id: call.id,
-    tool: `${call.tool} v${call.version}`,
-    state: stateOf(call),
-    error: call.errorCode,
-    principal: call.principal,
-    conversation: call.conversation,
-    task: call.task,
-    "call id": call.callId,
-    "idempotency key": call.idempotencyKey,
-    created: timeOf(call.createdAt),
-    updated: timeOf(call.updatedAt),
-    approval: decision ?? (approval && `undecided; expires ${timeOf(approval.expiresAt)}`),
-    resolved: resolved && `through ${resolved.through}${resolved.by ? `, by ${resolved.by}` : ""}`,
-    "replay of": call.replayOf,
-    "resend of": call.resendOf,
-    doubles: call.doubles,
-    pruned: call.pruned && "yes",
-  };
-  return table(Object.entries(fields).flatMap(([name, value]) => (value ? [[`${name}:`, value]] : [])));
+  return fields([
+    ["id", call.id],
+    ["tool", names.label(call)],
+    ["called as", call.name === names.latest(call) ? undefined : call.name],
+    ["state", stateOf(call)],
+    [call.state === "outcome_unknown" ? "cause" : "was unknown", causeOf(call)],
+    ["error", call.errorCode],
+    ["principal", call.principal],
+    ["conversation", call.conversation],
+    ["task", call.task],
+    ["call id", call.callId],
+    ["idempotency key", call.idempotencyKey],
+    ["created", timeOf(call.createdAt)],
+    ["updated", timeOf(call.updatedAt)],
+    [
+      "approval",
+      approval && !approval.decision ? `undecided; expires ${timeOf(approval.expiresAt)}` : undefined,
+    ],
+    ["warning", approval?.warning],
+    ...decisionFields(call.decisions),
+    ["resolved", resolved && `through ${resolved.through}`],
+    ["replay of", call.replayOf],
+    ["resend of", call.resendOf],
+    ["ran as", call.ranAs],
+    ["doubles", call.doubles],
+    ["pruned", call.pruned && "yes"],
+  ]);
 }

@@ -27,6 +27,8 @@ export interface LedgerOptions {
 export interface Answer {
   json: object;
   lines: string[];
+  /** Why parts of the work were not done. The command then fails, after it has printed the rest. */
+  failures?: string[];
 }
 
 export function ledgerOptions(parser: Argv): Argv<LedgerOptions> {
@@ -47,8 +49,11 @@ export async function withLedger(
   let ledger: Ledger | undefined;
   try {
     ledger = await connect(place, { create: false });
-    const { json, lines } = await work(ledger);
-    process.stdout.write(format === "json" ? printJson(json) : `${lines.map(visible).join("\n")}\n`);
+    const { json, lines, failures = [] } = await work(ledger);
+    process.stdout.write(
+      format === "json" ? printJson(json) : lines.map((line) => `${visible(line)}\n`).join(""),
+    );
+    if (failures.length > 0) throw new UsageError(failures.map(visible).join("\ntoolc: "));
     return EXIT.clean;
   } catch (error) {
     // An operation refuses, and a store fails, with a message that is meant for the operator.

@@ -1,12 +1,16 @@
-import { type PinnedVersion, readStats, type ToolStats } from "../../../runtime/ledger/stats.js";
-import { disabledTools } from "../../../runtime/ledger/switches.js";
-import { newestOf } from "../../ir/contract.js";
+import type { Counts } from "../../../runtime/ledger/records.js";
+import { type PinnedVersion, readStats } from "../../../runtime/ledger/stats.js";
+import { readDisabled } from "../../../runtime/ledger/switch-changes.js";
+import { type CallView, listCalls } from "../../../runtime/ledger/views.js";
 import { defineCommand } from "../command.js";
 import { ledgerOptions, withLedger } from "./connect.js";
-import { disabledLines, sections, table, timeOf } from "./text.js";
+import { findRollbacks, rollbackLines } from "./rollbacks.js";
+import { disabledLines } from "./switches.js";
+import { sections, table, timeOf } from "./text.js";
+import { readTime } from "./times.js";
+import { readWrittenTools, ToolNames } from "./tool-names.js";
 
-const COLUMNS: Record<string, (row: ToolStats) => string | number> = {
-  TOOL: (row) => `${row.tool} v${row.version}`,
+const COLUMNS: Record<string, (row: Counts) => string | number> = {
   CALLS: (row) => row.calls,
   // Rounded down, so that 100% means that none was invalid.
   VALID: ({ calls, invalid }) =>
@@ -20,36 +24,89 @@ const COLUMNS: Record<string, (row: ToolStats) => string | number> = {
   "TASKS DONE": (row) => row.completedTasks,
 };
 
+/** The calls that have one need. */
+interface Backlog {
+  count: number;
+  oldestAt: number | undefined;
+}
+
 export const stats = defineCommand({
-  options: ledgerOptions,
-  run: (args) =>
-    withLedger(args, async (ledger) => {
-      const [{ tools, pinned }, disabled] = await Promise.all([readStats(ledger), disabledTools(ledger)]);
+  options: (parser) =>
+    ledgerOptions(parser).option("since", {
+      type: "string",
+      requiresArg: true,
+      describe: "Count only from then on: an age such as 2h, or an ISO time",
+    }),
+
+  async run(args) {
+    const sinceAt = readTime("since", args.since);
+    return withLedger(args, async (ledger) => {
+      const since = sinceAt((await ledger.read([])).now);
+      const [{ tools, pinned, countedFrom }, disabled, open, names, written] = await Promise.all([
+        readStats(ledger, since),
+        readDisabled(ledger),
+        listCalls(ledger, { states: ["pending_approval", "outcome_unknown"], limit: Infinity }),
+        ToolNames.read(ledger),
+        readWrittenTools(),
+      ]);
+      names.addWritten(written);
       // A ledger learns of a version only when a conversation is first shown it, so the contracts count too.
-      const { openProject } = await import("../../compile/project.js");
-      const written = (await openProject({})).tools.map((tool) => ({
-        tool: tool.name,
-        version: newestOf(tool).version,
-      }));
       // Each list is in order of version, so the last entry for a tool is its newest.
-      const newest = [tools, pinned, written].map(
+      const newest = [tools, pinned, written.map(({ tool, newest }) => ({ tool, version: newest }))].map(
         (rows) => new Map(rows.map((row) => [row.tool, row.version])),
       );
       const versions = pinned.map((row) => ({
         ...row,
+        name: names.latest(row),
         old: newest.some((known) => row.version < (known.get(row.tool) ?? 0)),
       }));
-      const counts = tools.map((row) => Object.values(COLUMNS).map((cell) => cell(row)));
-      const lines = sections(
-        tools.length > 0 ? table([Object.keys(COLUMNS), ...counts]) : ["No calls have been counted."],
-        oldVersions(versions.filter(({ old }) => old)),
-        disabledLines(disabled),
+      const counts = tools.flatMap((row) =>
+        row.hashes.map((part) => [
+          names.label(row),
+          part.hash ?? "-",
+          ...Object.values(COLUMNS).map((cell) => cell(part)),
+        ]),
       );
-      return { json: { tools, pinned: versions, disabled }, lines };
-    }),
+      const [approvals, unknownOutcomes] = [backlog(open, "approval"), backlog(open, "settling")];
+      const rollbacks = findRollbacks(tools, pinned, written, names);
+      const lines = sections(
+        countedFrom === undefined ? [] : [`Counted from ${timeOf(countedFrom)}.`],
+        counts.length > 0
+          ? table([["TOOL", "CONTRACT", ...Object.keys(COLUMNS)], ...counts])
+          : ["No calls have been counted."],
+        [
+          backlogLine("Waiting for approval", approvals),
+          backlogLine("Unknown outcomes to settle", unknownOutcomes),
+        ],
+        rollbackLines(rollbacks),
+        oldVersions(
+          versions.filter(({ old }) => old),
+          names,
+        ),
+        disabledLines(disabled, names),
+      );
+      const json = {
+        tools: tools.map((row) => ({ ...row, name: names.latest(row) })),
+        pinned: versions,
+        disabled: disabled.map(({ tool }) => tool),
+        ...{ switches: disabled, approvals, unknownOutcomes, rollbacks, countedFrom },
+      };
+      return { json, lines };
+    });
+  },
 });
 
-function oldVersions(rows: readonly PinnedVersion[]): string[] {
+/** `calls` has those that have waited longest first. */
+function backlog(calls: readonly CallView[], need: CallView["needs"]): Backlog {
+  const waiting = calls.filter(({ needs }) => needs === need);
+  return { count: waiting.length, oldestAt: waiting[0]?.createdAt };
+}
+
+function backlogLine(title: string, { count, oldestAt }: Backlog): string {
+  return `${title}: ${oldestAt === undefined ? "none" : `${count}, the oldest since ${timeOf(oldestAt)}`}.`;
+}
+
+function oldVersions(rows: readonly PinnedVersion[], names: ToolNames): string[] {
   if (rows.length === 0)
     return [
       "No conversation is pinned to a version older than the newest in this ledger or this folder's contracts.",
@@ -58,7 +115,7 @@ function oldVersions(rows: readonly PinnedVersion[]): string[] {
     "Old versions still in use:",
     ...table([
       ["TOOL", "CONVERSATIONS", "LAST USED"],
-      ...rows.map((row) => [`${row.tool} v${row.version}`, row.conversations, timeOf(row.lastUsedAt)]),
+      ...rows.map((row) => [names.label(row), row.conversations, timeOf(row.lastUsedAt)]),
     ]),
   ];
 }

@@ -1,6 +1,6 @@
 import { checkKeepsFiles } from "../../core/platform.js";
 import type { Ledger } from "../../ledger/ledger.js";
-import { Counters } from "../../ledger/stats.js";
+import { Counters } from "../../ledger/counters.js";
 import type { GatewayOptions } from "../api/index.js";
 import { checkGatewayOptions } from "../api/options.js";
 import { type Budget, DEFAULT_BUDGET, DEFAULT_LIMITS, type Limits, withDefaults } from "../api/settings.js";

@@ -5,7 +5,7 @@ import { checkGeneratedFormat } from "../../core/generated-format.js";
 import { getOwn, isObject, type Json } from "../../core/json.js";
 import type { Tool, Tools, ToolVersion } from "../../core/tool.js";
 import { digest } from "../../ledger/keys.js";
-import type { Counted } from "../../ledger/stats.js";
+import type { Counted } from "../../ledger/counters.js";
 import { type PathStep, stepsOf } from "../../values/path.js";
 import { forEachSchema } from "../../values/schema-tree.js";
 import { createValidator, type Validator } from "../../values/validator.js";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { listCalls, settleCall, showCall } from "../../../runtime/ledger/operations.js";
-import { forgetPrincipal } from "../../../runtime/ledger/prune.js";
+import { forgetPrincipal } from "../../../runtime/ledger/forget.js";
 import { readStats } from "../../../runtime/ledger/stats.js";
 import { disabledTools, setDisabled } from "../../../runtime/ledger/switches.js";
 import { brief, responseOf, send } from "../../support/gateway.js";
