@@ -81,10 +81,8 @@ async function entryOf(ledger: Ledger, view: CallView): Promise<AuditEntry> {
 
 async function endingOf(ledger: Ledger, first: CallView): Promise<Ending> {
   let last = first;
-  for (let links = 0; links < MAX_LINKS; links++) {
-    const next = last.ranAs ?? last.resendOf;
-    if (next === undefined) break;
-    const { now, records } = await ledger.read([callKey(next)]);
+  for (let links = 0; last.resendOf && links < MAX_LINKS; links++) {
+    const { now, records } = await ledger.read([callKey(last.resendOf)]);
     if (!records[0]) break;
     last = viewOf(records[0], now);
   }

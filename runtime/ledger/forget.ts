@@ -59,6 +59,8 @@ export async function forgetConversation(
 
 interface Found {
   calls: StoredRecord[];
+  /** The calls of other conversations that shared an approval with this one, and ran in it. */
+  guests: StoredRecord[];
   /** By the call that they point at. */
   actions: ReadonlyMap<string, StoredRecord[]>;
   others: StoredRecord[];
@@ -81,10 +83,14 @@ async function findConversation(ledger: Ledger, principal: string, conversation:
   const { now: startedAt } = await ledger.read([]);
   // A claim rewrites its task, so with the tasks read first, one that comes after the check makes a commit fail.
   const unnamed = [...(await find("task", isNear)), ...(await find("fact", isNear))];
-  const calls = await find("call", (record) => callOf(record).conversation === conversation);
+  const hasRunHere = (call: CallRecord): boolean => call.ranAs?.conversation === conversation;
+  const isMadeHere = (record: StoredRecord): boolean => callOf(record).conversation === conversation;
+  const named = await find("call", (record) => isMadeHere(record) || hasRunHere(callOf(record)));
+  const calls = named.filter(isMadeHere);
   const ids = new Set(calls.map((record) => callOf(record).id));
   const resent = new Set(calls.map((record) => callOf(record).resendOf));
-  const isOurs = (call: CallRecord): boolean => call.conversation === conversation || resent.has(call.id);
+  const isOurs = (call: CallRecord): boolean =>
+    call.conversation === conversation || hasRunHere(call) || resent.has(call.id);
   await refuseWhileUnsettled(ledger, owner, "conversation", isOurs);
   const pointedAt = ({ body }: StoredRecord): string => (body as Bodies["action"]).call;
   const actions = await find("action", (record) => isNear(record) || ids.has(pointedAt(record)));
@@ -109,6 +115,7 @@ async function findConversation(ledger: Ledger, principal: string, conversation:
   const own = conversations.filter((record) => record.key === key);
   return {
     calls,
+    guests: named.filter((record) => !isMadeHere(record)),
     actions: groupBy(actions, pointedAt),
     others: [...certain, ...strays, ...choices.filter((record) => !choicesInUse.has(record.key)), ...own],
     undecided: own.length > 0 ? unnamed.length - certain.length : 0,
@@ -118,9 +125,19 @@ async function findConversation(ledger: Ledger, principal: string, conversation:
 /** Adds to `forgotten` as it goes. False if a record had changed since it was found. */
 async function eraseFound(
   ledger: Ledger,
-  { calls, actions, others }: Found,
+  { calls, guests, actions, others }: Found,
   forgotten: Forgotten,
 ): Promise<boolean> {
+  const ranAs = { id: "", conversation: "", task: "", callId: "" };
+  const unnamed = guests.map(({ key, kind, owner, label, body, revision }) => ({
+    key,
+    kind,
+    owner,
+    label,
+    body: { ...body, ranAs },
+    expected: revision,
+  }));
+  if (!(await ledger.commit(unnamed))) return false;
   // Tasks go first: a claim that has come since the check fails that commit, before any call is touched.
   const isTask = ({ kind }: StoredRecord): boolean => kind === "task";
   const records = [...others.filter(isTask), ...calls, ...others.filter((record) => !isTask(record))];

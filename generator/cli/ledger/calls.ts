@@ -113,7 +113,7 @@ function causeOf({ cause, state, resendOf, resolved }: CallView): string | undef
 }
 
 function details(call: CallView, names: ToolNames): string[] {
-  const { approval, resolved } = call;
+  const { approval, resolved, ranAs } = call;
   return fields([
     ["id", call.id],
     ["tool", names.label(call)],
@@ -137,7 +137,7 @@ function details(call: CallView, names: ToolNames): string[] {
     ["resolved", resolved && `through ${resolved.through}`],
     ["replay of", call.replayOf],
     ["resend of", call.resendOf],
-    ["ran as", call.ranAs],
+    ["ran in", ranAs?.id && `conversation ${ranAs.conversation}, task ${ranAs.task}`],
     ["doubles", call.doubles],
     ["pruned", call.pruned && "yes"],
   ]);
