@@ -6,6 +6,7 @@ import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { run, toolc } from "../support/command.js";
 import { repository, tempDirectory } from "../support/project.js";
 import { buildDesk } from "./desk/build.js";
+import { operator as operatorIn } from "./operator.js";
 import { onEachStore } from "./stores.js";
 
 const [release1, release2] = [tempDirectory(), tempDirectory()];
@@ -28,20 +29,7 @@ async function startApp(place, root = release1) {
   };
 }
 
-function operator(place) {
-  const command = (...args) => toolc(release1, args, { TOOLC_LEDGER: place });
-  const text = (...args) => {
-    const { status, stdout, stderr } = command(...args);
-    expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
-    return stdout;
-  };
-  const refusal = (...args) => {
-    const { status, stdout, stderr } = command(...args);
-    expect({ status, stdout }).toEqual({ status: 2, stdout: "" });
-    return stderr;
-  };
-  return { text, refusal, json: (...args) => JSON.parse(text(...args, "--format", "json")) };
-}
+const operator = (place) => operatorIn(place, release1);
 
 onEachStore("the commands", (newPlace) => {
   test("an approval outlives its process, and is decided from another", async () => {
@@ -110,7 +98,7 @@ onEachStore("the commands", (newPlace) => {
     await current.stop();
 
     const stats = text("ledger", "stats").replace(/ +/g, " ");
-    expect(stats).toMatch(/^pay v1 3 66.6% 0 1 \d 0 0 0 0\npay v2 1 100% 0 0 1 0 0 0 0$/m);
+    expect(stats).toMatch(/^pay v1 \w+ 3 66.6% 0 1 \d 0 0 0 0\npay v2 \w+ 1 100% 0 0 1 0 0 0 0$/m);
     expect(stats).toMatch(/Old versions still in use:\n.*\npay v1 2 20\S+\n$/);
 
     const app = await startApp(place, release2);
@@ -166,6 +154,13 @@ test.each([
   ["ledger list --stat failed", 'Did you mean "--state"'],
   ["ledger list --state faild", 'Did you mean "failed"'],
   ["ledger list --limit many", "whole number"],
+  ["ledger list --since yesterday", "an age such as"],
+  ["ledger audit --until 2027-02-30", "an age such as"],
+  ["ledger audit 1 --by kim", "not both"],
+  ["ledger approve", "either the ids of calls, or a filter"],
+  ["ledger approve 1 --tool pay", "either the ids of calls, or a filter"],
+  ["ledger approve --tool pay --confirm yes", "takes the token"],
+  ["ledger repin pay --to 1.5", "a version's number"],
   ["ledger prune --older-than 30", "such as 30d"],
   ["ledger settle 1 succeeded --output {id:1}", "cannot be read as JSON"],
   ["ledger list postgres://ann:secret@127.0.0.1/shop", "Unknown argument"],
