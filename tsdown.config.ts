@@ -42,7 +42,7 @@ const modules = {
         { name: "values", test: /runtime[\\/](core|values)[\\/](?!sample|random)[\w-]+\.ts$/, priority: 1 },
         {
           name: "gateway",
-          test: /runtime[\\/](arguments|results|providers|ledger|gateway([\\/]\w+)?)[\\/](?!host\.)[\w-]+\.ts$/,
+          test: /runtime[\\/](arguments|results|providers|ledger|gateway([\\/]\w+)?)[\\/](?!host\.|prune\.)[\w-]+\.ts$/,
         },
       ],
     },

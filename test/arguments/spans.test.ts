@@ -6,7 +6,7 @@ import {
   SimpleSpanProcessor,
 } from "@opentelemetry/sdk-trace-base";
 import { afterEach, describe, expect, it } from "vitest";
-import { startToolSpan } from "../../runtime/gateway/observe/spans.js";
+import { isTracing, startToolSpan } from "../../runtime/gateway/observe/spans.js";
 import { compileTools, responseOf, send, testGateway } from "../support/gateway.js";
 import { object } from "../support/schemas.js";
 
@@ -40,6 +40,29 @@ afterEach(() => {
 describe("spans", () => {
   it("starts none without a tracer", () => {
     expect(startToolSpan("connect")).toBeUndefined();
+  });
+
+  it("knows whether a tracer is registered", () => {
+    const before = isTracing();
+    register();
+    const during = isTracing();
+    trace.disable();
+    expect([before, during, isTracing()]).toEqual([false, true, false]);
+  });
+
+  it("names the contract, the approval and the principal as the event does", async () => {
+    const exporter = register();
+    const { open, events } = testGateway(tools, {}, { authorize: () => "ask" });
+    const { approval } = await send(await open(), "connect");
+    const event = events.find(({ type }) => type === "call");
+    startToolSpan("connect").end({ ...event, principal: "f1" });
+    const [real, withPrincipal] = exporter.getFinishedSpans().map(({ attributes }) => attributes);
+    expect(real).toMatchObject({
+      "toolc.contract.hash": expect.stringMatching(/^\w+$/),
+      "toolc.approval.id": approval.id,
+    });
+    expect(real["toolc.contract.hash"]).toBe(event.contractHash);
+    expect(withPrincipal["toolc.principal.fingerprint"]).toBe("f1");
   });
 
   it("follows the GenAI conventions, between the application's span and the executor's", async () => {

@@ -47,10 +47,17 @@ it.each([
   expect([...librariesAmong(modules)].filter((name) => !allowed.includes(name))).toEqual([]);
 });
 
-it("loads no library but the parser of patterns when toolc/runtime is imported", () => {
+it("loads no bundled library but the parser of patterns when toolc/runtime is imported", () => {
   const modules = [...reachedFrom(join(dist, "runtime.js"), STATIC_IMPORT).values()].flatMap(modulesIn);
   expect(modules).toContain("runtime/gateway/gateway.ts");
   expect([...librariesAmong(modules)]).toEqual(["@eslint-community/regexpp"]);
+});
+
+it("loads the code that prunes only for a gateway that prunes", () => {
+  const reached = (imports) =>
+    [...reachedFrom(join(dist, "runtime.js"), imports).values()].flatMap(modulesIn);
+  expect(reached(ANY_IMPORT)).toContain("runtime/ledger/prune.ts");
+  expect(reached(STATIC_IMPORT)).not.toContain("runtime/ledger/prune.ts");
 });
 
 it("leaves no `require` in the package, which is ES modules", () => {

@@ -4,6 +4,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { run } from "../support/command.js";
 import { tempDirectory } from "../support/project.js";
 import { FIRST_VISIT, SECOND_VISIT, shopApplication } from "./shop.js";
+import { OBSERVED, SDK, TELEMETRY } from "./telemetry.js";
 
 const MAIN = `
 import { memoryLedger, sqliteLedger } from "toolc/runtime";
@@ -16,6 +17,12 @@ const gateway = openShop(ledger, { replays: REPLAYS });
 visit(gateway, "c1")
   .then((result) => console.log(JSON.stringify(result)), (error) => console.log(JSON.stringify(error.message)))
   .then(() => gateway.close());`;
+
+const OBSERVING = `
+import { observedVisit } from "./telemetry.js";
+
+// Its gateway is never closed, so the process ends only if no timer holds it.
+observedVisit({ prune: true }).then((result) => console.log(JSON.stringify(result)));`;
 
 let root = "";
 const program = (name) => join(root, "node_modules/.bin", name);
@@ -33,23 +40,37 @@ function quietly([command, ...args], env = {}) {
 }
 
 beforeAll(() => {
-  root = shopApplication({ "main.js": MAIN, "deno.json": {} }, ["esbuild@0.28.2", "bun@1.5.0", "deno@2.9.6"]);
-  const bundle = [program("esbuild"), "main.js", "--bundle", "--platform=node", "--log-level=warning"];
-  quietly([...bundle, "--format=esm", "--outfile=out/main.mjs"]);
-  quietly([...bundle, "--format=cjs", "--outfile=out/main.cjs"]);
+  root = shopApplication(
+    { "main.js": MAIN, "observing.js": OBSERVING, "telemetry.js": TELEMETRY, "deno.json": {} },
+    ["esbuild@0.28.2", "bun@1.5.0", "deno@2.9.6", ...SDK],
+  );
+  const bundle = [
+    program("esbuild"),
+    "main.js",
+    "observing.js",
+    "--bundle",
+    "--platform=node",
+    "--log-level=warning",
+  ];
+  quietly([...bundle, "--format=esm", "--outdir=out", "--out-extension:.js=.mjs"]);
+  quietly([...bundle, "--format=cjs", "--outdir=out", "--out-extension:.js=.cjs"]);
 });
 
 describe.each([
-  ["an esbuild bundle, as an ES module", () => [process.execPath, "out/main.mjs"]],
-  ["an esbuild bundle, as CommonJS", () => [process.execPath, "out/main.cjs"]],
-  ["Bun", () => [program("bun"), "main.js"]],
-  ["Deno", () => deno("--allow-all")],
+  ["an esbuild bundle, as an ES module", (name = "main") => [process.execPath, `out/${name}.mjs`]],
+  ["an esbuild bundle, as CommonJS", (name = "main") => [process.execPath, `out/${name}.cjs`]],
+  ["Bun", (name = "main") => [program("bun"), `${name}.js`]],
+  ["Deno", (name = "main") => [program("deno"), "run", "--allow-all", `${name}.js`]],
 ])("%s", (_, command) => {
   test("checks calls, saves failed turns, and keeps a write in SQLite for the next process", () => {
     const env = { LEDGER: join(tempDirectory(), "ledger.db"), REPLAYS: tempDirectory() };
     expect(quietly(command(), env)).toEqual(FIRST_VISIT);
     expect(readdirSync(env.REPLAYS)).toContainEqual(expect.stringContaining("INVALID_ARGUMENTS"));
     expect(quietly(command(), env)).toEqual(SECOND_VISIT);
+  });
+
+  test("gives spans and metrics to the application's providers, and lets the process end", () => {
+    expect(quietly(command("observing"))).toEqual(OBSERVED);
   });
 });
 

@@ -5,6 +5,7 @@ import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { run } from "../support/command.js";
 import { freePort, postgresPrograms, sql, startPostgres } from "../support/postgres-server.js";
 import { FIRST_VISIT, SECOND_VISIT, shopApplication } from "./shop.js";
+import { OBSERVED, SDK, TELEMETRY } from "./telemetry.js";
 
 /** The earliest that docs/platforms.md allows. */
 const COMPATIBILITY_DATE = "2024-09-23";
@@ -14,6 +15,7 @@ import pg from "pg";
 import { postgresLedger } from "toolc/postgres";
 import { memoryLedger, sqliteLedger } from "toolc/runtime";
 import { openShop, visit } from "./shop.js";
+import { observedVisit } from "./telemetry.js";
 
 const ledger = memoryLedger();
 const bundles = [];
@@ -55,6 +57,8 @@ const routes = {
   },
   sqlite: () => sqliteLedger("ledger.db"),
   folder: () => openShop(ledger, { replays: "replays" }),
+  prune: () => openShop(ledger, { prune: true }),
+  telemetry: () => observedVisit(),
 };
 
 export default {
@@ -94,11 +98,10 @@ beforeAll(async () => {
     compatibility_date: COMPATIBILITY_DATE,
     compatibility_flags: ["nodejs_compat"],
   };
-  const root = shopApplication({ "worker.js": WORKER, "wrangler.json": wrangler, "workerd.capnp": WORKERD }, [
-    "wrangler@4.173.1",
-    "workerd@1.20261217.1",
-    "pg@8.23.1",
-  ]);
+  const root = shopApplication(
+    { "worker.js": WORKER, "telemetry.js": TELEMETRY, "wrangler.json": wrangler, "workerd.capnp": WORKERD },
+    ["wrangler@4.173.1", "workerd@1.20261217.1", "pg@8.23.1", ...SDK],
+  );
   const offline = { WRANGLER_SEND_METRICS: "false", WRANGLER_HIDE_BANNER: "true", XDG_CONFIG_HOME: root };
   const { status, stderr } = run(root, "npx", ["wrangler", "deploy", "--dry-run", "--outdir=out"], offline);
   expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
@@ -151,6 +154,14 @@ test("a write's success is recorded after an outage", async () => {
     wasRetried: true,
     isRecorded: true,
   });
+});
+
+test("spans and counts reach the application's providers, but gauges are left out", async () => {
+  expect(await ask("telemetry")).toEqual({ ...OBSERVED, waiting: undefined });
+});
+
+test("scheduled pruning is refused, with a remedy", async () => {
+  expect(await ask("prune")).toMatch(/keep no timers.*toolc ledger prune/);
 });
 
 test("what needs files is refused, with a remedy", async () => {

@@ -1,8 +1,10 @@
 import { summariseArguments } from "../../arguments/summary.js";
+import type { Counts } from "../../ledger/records.js";
 import { VERSION_NOT_DEPLOYED } from "../api/failures.js";
 import type { CallEvent } from "../api/index.js";
 import type { Answer } from "../state/answer.js";
 import type { CheckedCall } from "../state/call.js";
+import { callRecorder } from "./metrics.js";
 import { startToolSpan } from "./spans.js";
 
 /** Runs `work` in the call's span, counts its answer, and makes its event if somebody will read one. */
@@ -12,21 +14,30 @@ export async function observeCall(
 ): Promise<{ answer: Answer; event: CallEvent | undefined }> {
   const span = startToolSpan(call.offer?.tool, call.session.remoteParent);
   const isWatched = span !== undefined || call.session.services.listeners.wantsEvents;
-  const startedAt = isWatched ? performance.now() : 0;
+  const record = callRecorder();
+  const isTimed = isWatched || record !== undefined;
+  const startedAt = isTimed ? performance.now() : 0;
   // Taken before the application's code gets the input, which it may change.
   const described = isWatched ? describeArguments(call) : undefined;
   const answer = await (span ? span.within(work) : work());
-  count(call, answer);
-  const event = described && callEvent(call, answer, described, performance.now() - startedAt);
+  const durationMs = isTimed ? performance.now() - startedAt : 0;
+  if (!isDeferred(answer)) {
+    const tool = call.offer && call.session.services.catalogue.counted(call.offer);
+    if (tool) count(call.session.services.counters.of(tool), answer);
+    if (!answer.redelivered) record?.(tool, answer, durationMs);
+  }
+  const event = described && callEvent(call, answer, described, durationMs);
   if (event) span?.end(event);
   return { answer, event };
 }
 
-/** A call that waits for approval is counted when it gets its answer. */
-function count({ session, offer }: CheckedCall, answer: Answer): void {
+/** A call that waits for an approval, its own or another's, is counted when it gets its answer. */
+function isDeferred({ state, error }: Answer): boolean {
+  return state === "pending_approval" || error?.code === "HELD";
+}
+
+function count(counts: Counts, answer: Answer): void {
   const { state, error, replayed, redelivered, reportsOn } = answer;
-  if (!offer || state === "pending_approval" || error?.code === "HELD") return;
-  const counts = session.services.counters.of(session.services.catalogue.counted(offer));
   const isBlocked = answer.unknownWrite !== undefined && state === "rejected";
   if (replayed || (!redelivered && (reportsOn || isBlocked))) counts.duplicates++;
   if (redelivered) return;

@@ -1,17 +1,19 @@
-import type { Attributes, Context, ContextManager, Span, TracerProvider } from "@opentelemetry/api";
+import {
+  type Attributes,
+  context,
+  createTraceState,
+  ProxyTracerProvider,
+  type Span,
+  SpanStatusCode,
+  trace,
+} from "@opentelemetry/api";
 import type { CallEvent } from "../api/events.js";
+import { SCOPE, unlessItThrows } from "../state/meter.js";
 import type { TraceContext } from "../state/trace-context.js";
-import { spanContextIn, withRemoteParent } from "./remote-parent.js";
 
-/**
- * Where every 1.x copy of `@opentelemetry/api` keeps what the application has registered. Looking there costs
- * one read for each call, needs no import, and finds a tracer however late it is registered.
- */
-const REGISTRY = Symbol.for("opentelemetry.js.api.1");
 const OPERATION = "execute_tool";
-const STATUS_ERROR = 2;
-
-type Registry = { trace?: TracerProvider; context?: ContextManager };
+/** What the API's provider delegates to until the application registers its own. */
+const NO_PROVIDER = new ProxyTracerProvider().getDelegate();
 
 export interface ToolSpan {
   /** Makes this the parent of the spans that `run` starts. */
@@ -19,11 +21,15 @@ export interface ToolSpan {
   end(event: CallEvent): void;
 }
 
+/** Whether a tracer provider is registered now. Cheap enough to ask for each call. */
+export function isTracing(): boolean {
+  // Not `instanceof`: the provider may be that of another copy of the API.
+  return (trace.getTracerProvider() as Partial<ProxyTracerProvider>).getDelegate?.() !== NO_PROVIDER;
+}
+
 /** Undefined where no tracer is registered. `tool` is a declared name, never one that a model made up. */
 export function startToolSpan(tool: string | undefined, remote?: TraceContext): ToolSpan | undefined {
-  const registry = (globalThis as { [REGISTRY]?: Registry })[REGISTRY];
-  if (!registry?.trace) return undefined;
-  const { trace, context: manager } = registry;
+  if (!isTracing()) return undefined;
   const name = tool === undefined ? OPERATION : `${OPERATION} ${tool}`;
   const attributes = {
     "gen_ai.operation.name": OPERATION,
@@ -31,36 +37,29 @@ export function startToolSpan(tool: string | undefined, remote?: TraceContext): 
     ...(tool !== undefined && { "gen_ai.tool.name": tool }),
   };
   const started = (span: Span): ToolSpan => {
-    const active = manager?.active() as Context;
+    const active = context.active();
     return {
-      within: (run) => (manager ? manager.with(active, run) : run()),
+      within: (run) => context.with(active, run),
       end: (event) => unlessItThrows(() => finish(span, event)),
     };
   };
   return unlessItThrows(() => {
-    const tracer = trace.getTracer("toolc");
+    const tracer = trace.getTracer(SCOPE);
     if (!remote) return tracer.startActiveSpan(name, { attributes }, started);
+    const { tracestate, ...ids } = remote;
+    const traceState = tracestate === undefined ? undefined : createTraceState(tracestate);
+    const parent = trace.setSpanContext(context.active(), { ...ids, isRemote: true, traceState });
     // The span that would have been the parent, such as the HTTP request's, is linked instead.
-    const ambient = manager?.active();
-    const context = spanContextIn(ambient);
-    const links = context ? [{ context }] : [];
-    return tracer.startActiveSpan(name, { attributes, links }, withRemoteParent(ambient, remote), started);
+    const ambient = trace.getSpanContext(context.active());
+    const links = ambient ? [{ context: ambient }] : [];
+    return tracer.startActiveSpan(name, { attributes, links }, parent, started);
   });
-}
-
-/** A broken tracer or exporter must not change a call's outcome. */
-function unlessItThrows<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
 }
 
 function finish(span: Span, event: CallEvent): void {
   if (span.isRecording()) {
     span.setAttributes(attributesOf(event));
-    if (event.error) span.setStatus({ code: STATUS_ERROR });
+    if (event.error) span.setStatus({ code: SpanStatusCode.ERROR });
   }
   span.end();
 }
@@ -78,7 +77,10 @@ function attributesOf(event: CallEvent): Attributes {
     "toolc.provider": event.provider,
     "toolc.prompt.version": event.promptVersion,
     "toolc.tool.version": event.version,
+    "toolc.contract.hash": event.contractHash,
+    "toolc.principal.fingerprint": event.principal,
     "toolc.state": event.state,
+    "toolc.approval.id": event.approval,
     "toolc.error.class": event.error?.class,
     "toolc.error.kind": event.error?.kind,
     "toolc.error.retryable": event.error?.retryable,

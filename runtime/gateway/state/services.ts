@@ -5,8 +5,11 @@ import type { GatewayOptions } from "../api/index.js";
 import { checkGatewayOptions } from "../api/options.js";
 import { type Budget, DEFAULT_BUDGET, DEFAULT_LIMITS, type Limits, withDefaults } from "../api/settings.js";
 import { type AnyExecutor, Catalogue } from "../tools/catalogue.js";
+import { readBacklog } from "./backlog.js";
+import { type BacklogReader, watchBacklog } from "./gauges.js";
 import { Listeners } from "./listeners.js";
 import { Pins } from "./pins.js";
+import { Pruning, readSchedule } from "./pruning.js";
 
 const FIRST_RETRY_MS = 50;
 const LONGEST_RETRY_MS = 2000;
@@ -39,6 +42,8 @@ export class Services {
   /** The tools that were switched off when the ledger was last read. */
   disabled: readonly string[] = [];
   readonly #unsaved = new Set<() => Promise<unknown>>();
+  readonly #pruning: Pruning | undefined;
+  readonly #stopGauges: () => void;
   #busy = 0;
   #onIdle: (() => void) | undefined;
   #closing: Promise<void> | undefined;
@@ -47,6 +52,7 @@ export class Services {
     checkGatewayOptions(options);
     if (typeof options.replays === "string")
       checkKeepsFiles("Give `replays` a function that stores the bundle.");
+    const schedule = readSchedule(options.prune);
     this.ledger = options.ledger;
     this.catalogue = new Catalogue(
       options.tools,
@@ -60,9 +66,16 @@ export class Services {
     this.limits = withDefaults("limits", DEFAULT_LIMITS, options.limits);
     this.authorize = options.authorize;
     this.replays = options.replays;
+    // Last, so that a gateway that is refused leaves nothing running.
+    this.#pruning = schedule && new Pruning(this.ledger, schedule, this.#reportOutage);
+    this.#stopGauges = watchBacklog(this.#readBacklog);
   }
 
   readonly #reportOutage = (error: unknown): void => this.listeners.report(error, { stage: "ledger" });
+
+  /** A field, since the gauges hold it weakly. */
+  readonly #readBacklog: BacklogReader = () =>
+    readBacklog(this.ledger, this.catalogue).catch((error) => void this.#reportOutage(error));
 
   /** Runs work that `close` must wait for. */
   async during<T>(work: () => Promise<T>): Promise<T> {
@@ -95,6 +108,8 @@ export class Services {
   }
 
   async #close(): Promise<void> {
+    this.#stopGauges();
+    const pruned = this.#pruning?.stop();
     if (this.#busy > 0) {
       await new Promise<void>((resolve) => {
         this.#onIdle = resolve;
@@ -102,7 +117,7 @@ export class Services {
     }
     this.closed = true;
     const lastTries = [...this.#unsaved].map((write) => write().catch(this.#reportOutage));
-    await Promise.all([...lastTries, this.counters.flush(), this.catalogue.backends.close()]);
+    await Promise.all([...lastTries, pruned, this.counters.flush(), this.catalogue.backends.close()]);
     await this.ledger.close();
   }
 }
