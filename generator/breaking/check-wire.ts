@@ -43,9 +43,10 @@ export function checkWire(before: Contract, after: Contract, was: Config, is: Co
       Dialect,
       Dialect,
     ];
+    // A renamed tool still answers to the name that it was released under.
     if (
       wireToolName(before.name, before.version, oldDialect) !==
-      wireToolName(after.name, after.version, dialect)
+      wireToolName(before.name, after.version, dialect)
     )
       note("the tool's name", placeIn(after.file, "name"), provider);
     const [oldCodec, codec] = [codecOf(before, oldDialect), codecOf(after, dialect)];

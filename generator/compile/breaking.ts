@@ -1,13 +1,16 @@
 import { checkChanges } from "../breaking/check-changes.js";
-import { checkEdit } from "../breaking/check-edit.js";
-import { checkSafety } from "../breaking/check-safety.js";
-import { checkWire } from "../breaking/check-wire.js";
-import { isSameSchema } from "../compare/same.js";
+import { checkRemovedTool, checkRemovedVersions } from "../breaking/check-removals.js";
+import { compareTool } from "../breaking/compare-tool.js";
+import type { Difference, ToolChange } from "../breaking/difference.js";
+import { byWeight } from "../breaking/differences.js";
+import { findLookAlikes } from "../breaking/look-alikes.js";
+import { pairTools } from "../breaking/pair-tools.js";
+import { Waivers } from "../breaking/waivers.js";
+import { configFile } from "../config/config.js";
 import type { Diagnostic, Finding } from "../diagnostics/diagnostic.js";
-import { error, hasErrors, placeIn, warning } from "../diagnostics/finding.js";
-import { toDiagnostics } from "../diagnostics/locate.js";
-import { type Contract, newestOf, type ToolContracts } from "../ir/contract.js";
-import { fingerprintOf } from "../ir/recall-contracts.js";
+import { error, hasErrors, warning } from "../diagnostics/finding.js";
+import { compareText, toDiagnostics } from "../diagnostics/locate.js";
+import { type Contract, newestOf } from "../ir/contract.js";
 import { withBaseline } from "./baseline.js";
 import { openProject, type Project, type ProjectOptions } from "./project.js";
 
@@ -19,103 +22,93 @@ export interface BreakingOptions extends ProjectOptions {
 export interface BreakingResult {
   /** False where any diagnostic is an error. */
   ok: boolean;
+  /** One that toolc.yaml accepts is a warning, with the reason in `accepted`. */
   diagnostics: Diagnostic[];
   /** The released tools that were compared. */
   tools: string[];
+  /** The tools that differ: first those with a weakened safeguard, then those that break, then by name. */
+  changes: ToolChange[];
 }
 
-/** Finds the edits that break what was released. Writes nothing in the project. */
+/** Finds the edits that break what was released, or weaken its safeguards. Writes nothing in the project. */
 export async function breaking(options: BreakingOptions): Promise<BreakingResult> {
   const current = await openProject(options);
-  return withBaseline(current, options.against, (baseline) => {
-    const released = new Map(baseline.tools.map((tool) => [tool.name, tool]));
-    const findings = current.tools.flatMap((tool) =>
-      checkTool(released.get(tool.name), tool, baseline, current),
-    );
-    const sound = new Set(current.tools.map(({ name }) => name));
-    const diagnostics = toDiagnostics(
-      [
-        ...current.findings.filter(({ severity }) => severity === "error"),
-        ...findings,
-        // These are about files that may be only in the baseline.
-        ...toDiagnostics(
-          [...checkRemovals(baseline, current), ...notCompared(baseline, options.against)],
-          baseline.sources,
-        ),
-      ],
-      current.sources,
-    );
-    return {
-      ok: !hasErrors(diagnostics),
-      diagnostics,
-      tools: [...released.keys()].filter((name) => sound.has(name)),
-    };
-  });
-}
-
-function checkTool(
-  released: ToolContracts | undefined,
-  tool: ToolContracts,
-  baseline: Project,
-  current: Project,
-): Finding[] {
-  if (!released) return checkChanges(tool);
-  const prints = new Set(released.versions.map(fingerprintOf));
-  const isUnchanged = (contract: Contract): boolean => prints.has(fingerprintOf(contract));
-  const hasSameRules = JSON.stringify(baseline.config.rules) === JSON.stringify(current.config.rules);
-  const edits = released.versions.flatMap((before) => {
-    const after = tool.versions.find(({ version }) => version === before.version);
-    if (!after || (hasSameRules && isUnchanged(after))) return [];
-    const findings = checkEdit(before, after, tool.versions[0] !== after);
-    // A field that is refused or gone has no form to compare.
-    if (findings.some(({ code }) => code === "input-refused")) return findings;
-    // What fits a size depends on the wording too.
-    const isSized = (before.maxDefinitionBytes ?? after.maxDefinitionBytes) !== undefined;
-    if (hasSameRules && !isSized && isSameSchema(before.input, after.input)) return findings;
-    return [...findings, ...checkWire(before, after, baseline.config, current.config)];
-  });
-  if (tool.versions.every(isUnchanged) && newestOf(tool).version === newestOf(released).version) return edits;
-  return [...edits, ...checkChanges(tool), ...checkSafety(newestOf(released), tool)];
-}
-
-function checkRemovals(baseline: Project, current: Project): Finding[] {
-  const faulty = new Set(
-    current.findings.filter(({ severity }) => severity === "error").map(({ at }) => at.file),
+  return withBaseline(current, options.against, (baseline) =>
+    compareProjects(baseline, current, options.against),
   );
-  // Without its settings, nothing is known of a project.
-  if (current.files.length === 0 && current.findings.some(({ code }) => code !== "no-contracts")) return [];
-  const named = new Set(current.files.map(({ name }) => name));
-  const tools = new Map(current.tools.map((tool) => [tool.name, tool]));
-  return baseline.tools.flatMap((released) => {
-    const { name } = released;
-    const newest = newestOf(released);
-    const tool = tools.get(name);
-    if (tool) {
-      const isGone = ({ version }: Contract): boolean =>
-        !tool.versions.some((kept) => kept.version === version);
-      return released.versions.filter(isGone).map((gone) => removedVersion(gone, gone === newest));
-    }
-    if (named.has(name) || faulty.has(newest.file)) return [];
-    const message = `${name} has been removed, so every conversation that was shown it gets TOOL_RETIRED.`;
-    const remedy =
-      "Restore it, and leave it out of new tasks with `tools` until `toolc ledger stats` shows no use.";
-    return error("tool-removed", placeIn(newest.file, "name"), message, remedy);
-  });
 }
 
-function removedVersion({ name, version, file }: Contract, wasNewest: boolean): Finding {
-  const at = placeIn(file, "version");
-  if (wasNewest) {
-    const message = `Version ${version} of ${name}, the newest that was released, has been removed, and current conversations are pinned to it.`;
-    return error(
-      "newest-version-removed",
-      at,
-      message,
-      "Restore it, and make the change in a later version.",
-    );
+/** `breaking`, for projects that are open. `against` is what messages call the baseline. */
+export function compareProjects(baseline: Project, current: Project, against: string): BreakingResult {
+  const { pairs, added, removed, currentName } = pairTools(baseline, current);
+  const waivers = new Waivers(current.config.accepted, baseline.config.accepted, configFile(current.sources));
+  const reports: (Finding | Diagnostic)[] = [
+    ...current.findings.filter(({ severity }) => severity === "error"),
+    ...toDiagnostics(notCompared(baseline, against), baseline.sources),
+  ];
+  const changes: ToolChange[] = [];
+  /** `faults` fail `generate` too, so they cannot be accepted. `gone` stand in the baseline's files. */
+  const record = (change: ToolChange, faults: Finding[], findings: Finding[], gone: Finding[] = []): void => {
+    const located = [...toDiagnostics(findings, current.sources), ...toDiagnostics(gone, baseline.sources)];
+    reports.push(...faults, ...located.map((one) => waivers.apply(change.name, one)));
+    const differences = byWeight([...change.differences, ...[...faults, ...located].flatMap(differenceOf)]);
+    if (differences.length > 0) changes.push({ ...change, differences });
+  };
+
+  for (const { released, tool } of pairs) {
+    const sides = { was: baseline.config, is: current.config, currentName };
+    const { faults, findings, differences } = compareTool(released, tool, sides);
+    const renamed = released.name !== tool.name && { renamedFrom: released.name };
+    const change: ToolChange = { name: tool.name, status: "changed", ...renamed, differences };
+    record(change, faults, findings, checkRemovedVersions(released, tool));
   }
-  const message = `Version ${version} of ${name} has been removed. A conversation that is still pinned to it gets TOOL_RETIRED, and moves on in its next task.`;
-  return warning("old-version-removed", at, message, "`toolc ledger stats` shows whether any is.");
+  const staying = pairs.map(({ released }) => newestOf(released));
+  const lookAlikes = findLookAlikes(added, removed, staying);
+  for (const tool of added) {
+    const findings = lookAlikes.filter(({ added }) => added.name === tool.name).map(({ finding }) => finding);
+    record(wholeTool("added", newestOf(tool)), checkChanges(tool), findings);
+  }
+  for (const contract of removed) {
+    const isReported = lookAlikes.some(({ released }) => released === contract);
+    record(wholeTool("removed", contract), [], [], isReported ? [] : checkRemovedTool(contract));
+  }
+
+  // The finding that an entry is for may be in a tool that does not compile.
+  const unused = hasErrors(current.findings) ? [] : waivers.unused();
+  const diagnostics = toDiagnostics([...reports, ...unused], current.sources);
+  const has = (weight: Difference["weight"], { differences }: ToolChange): number =>
+    Number(differences.some((one) => one.weight === weight));
+  return {
+    ok: !hasErrors(diagnostics),
+    diagnostics,
+    tools: pairs.map(({ released }) => released.name),
+    changes: changes.sort(
+      (a, b) =>
+        has("weakened", b) - has("weakened", a) ||
+        has("breaking", b) - has("breaking", a) ||
+        compareText(a.name, b.name),
+    ),
+  };
+}
+
+function wholeTool(status: "added" | "removed", { name, policy, metadata }: Contract): ToolChange {
+  const approval = policy.approval === "required" ? ", with approval" : "";
+  const text =
+    status === "added"
+      ? `A new tool: ${policy.idempotency.class}${approval}.`
+      : `It has been removed${metadata?.deprecated ? ", and was deprecated" : ""}.`;
+  return { name, status, differences: [{ weight: "change", text }] };
+}
+
+/** These are among the differences already, in other words. */
+const TOLD = new Set(["safety-weakened", "error-code-removed", "steps-changed"]);
+const BREAKS_RESULTS = new Set(["output-schema-changed", "output-not-carried"]);
+
+function differenceOf({ code, severity, message }: Finding | Diagnostic): Difference[] {
+  if (TOLD.has(code)) return [];
+  return [
+    { weight: severity === "error" || BREAKS_RESULTS.has(code) ? "breaking" : "change", text: message },
+  ];
 }
 
 function notCompared({ findings, files, tools }: Project, against: string): Finding[] {

@@ -12,7 +12,7 @@ import { checkToolSet, reportNotStrict, reportTooMany } from "../lower/check-set
 import { checkBindings } from "./check-bindings.js";
 import { checkTestable } from "./check-testable.js";
 import { checkTool } from "./check-tool.js";
-import { type Claims, claimsOf, lowerVersion, type Targets, targetsOf } from "./lower.js";
+import { type Claims, claimsOf, lowerVersions, type Targets, targetsOf } from "./lower.js";
 import type { Project } from "./project.js";
 import { recallTool } from "./recall-tool.js";
 
@@ -35,7 +35,7 @@ export interface Compilation {
 
 /** A pure function of its arguments: the cache relies on that. */
 function compileTool(tool: ToolContracts, targets: Targets, imports: ImportStyle): CompiledTool {
-  const versions = tool.versions.map((contract) => lowerVersion(contract, targets));
+  const versions = lowerVersions(tool, targets);
   return {
     ...emitTool(versions, imports),
     claims: claimsOf(versions.at(-1) as LoweredVersion),

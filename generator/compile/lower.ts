@@ -2,10 +2,11 @@ import type { Provider, WireTool } from "../../runtime/core/wire.js";
 import type { ListedTool } from "../../runtime/values/strict-quota.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import type { LoweredVersion } from "../emit/definition.js";
-import { type Contract, newestOf } from "../ir/contract.js";
+import { type Contract, newestOf, type ToolContracts } from "../ir/contract.js";
 import type { Claim } from "../lower/check-set.js";
 import { type Dialect, dialectFor } from "../lower/dialects.js";
 import { lowerTool } from "../lower/lower-tool.js";
+import { wireToolName } from "../lower/names.js";
 import type { Project } from "./project.js";
 
 /** All that a tool's output depends on, apart from its own contracts. */
@@ -23,15 +24,27 @@ export function targetsOf({ config, tools }: Project, providers: Provider[]): Ta
   };
 }
 
-export function lowerVersion(contract: Contract, targets: Targets): LoweredVersion & { findings: Finding[] } {
+/** `formerly` is that of the tool's newest version. */
+export function lowerVersion(
+  contract: Contract,
+  targets: Targets,
+  formerly = contract.formerly ?? [],
+): LoweredVersion & { findings: Finding[] } {
   const wire: LoweredVersion["wire"] = {};
   const findings: Finding[] = [];
   for (const [provider, dialect] of targets.dialects) {
     const lowered = lowerTool(contract, dialect, targets.newestVersionOf);
-    wire[provider] = lowered.wire;
+    const names = new Set(formerly.map((name) => wireToolName(name, contract.version, dialect)));
+    names.delete(lowered.wire.name);
+    wire[provider] = names.size > 0 ? { ...lowered.wire, formerNames: [...names] } : lowered.wire;
     findings.push(...lowered.findings);
   }
   return { contract, wire, findings };
+}
+
+export function lowerVersions(tool: ToolContracts, targets: Targets): ReturnType<typeof lowerVersion>[] {
+  const { formerly = [] } = newestOf(tool);
+  return tool.versions.map((contract) => lowerVersion(contract, targets, formerly));
 }
 
 /** These versions as one request to a provider would list them. */

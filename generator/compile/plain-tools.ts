@@ -6,7 +6,7 @@ import { namesOf } from "../emit/names.js";
 import { describeNewest, sourcePaths, type ToolSummary } from "../emit/summary.js";
 import { newestOf, type ToolContracts } from "../ir/contract.js";
 import type { PlainTool } from "./live-tool.js";
-import { lowerVersion, type Targets } from "./lower.js";
+import { lowerVersions, type Targets } from "./lower.js";
 
 /** A tool without its `sources`, which depend on the others. */
 export interface UnlinkedTool extends Pick<ToolSummary, "file" | "takesFrom" | "backend"> {
@@ -18,7 +18,7 @@ export interface UnlinkedTool extends Pick<ToolSummary, "file" | "takesFrom" | "
 export function plainTool(contracts: ToolContracts, targets: Targets): UnlinkedTool {
   const { name } = contracts;
   const newest = newestOf(contracts);
-  const lowered = contracts.versions.map((contract) => lowerVersion(contract, targets));
+  const lowered = lowerVersions(contracts, targets);
   const { formerly, tags, choices, takesFrom, backend } = describeNewest(newest);
   const entry = {
     name,

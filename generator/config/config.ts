@@ -10,6 +10,7 @@ import { mapping, text } from "../load/shapes.js";
 import type { Sources } from "../load/sources.js";
 import type { DialectOverrides } from "../lower/dialects.js";
 import { DIALECT_OVERRIDES_SCHEMA } from "../lower/overrides-schema.js";
+import { ACCEPTED_FORMAT, type Waiver } from "./accepted-format.js";
 import { BACKENDS_FORMAT, type BackendSettings, checkBackends } from "./backends.js";
 import { LINT_FORMAT, type LintConfig } from "./lint-format.js";
 import { SERVE_FORMAT, type ServeSettings } from "./serve-format.js";
@@ -41,6 +42,7 @@ export interface Config {
   lint: LintConfig;
   backends: Record<string, BackendSettings>;
   serve: ServeSettings;
+  accepted: Waiver[];
 }
 
 const FOLDERS = ["contracts", "executors", "generated", "sandboxes", "replays"] as const;
@@ -99,6 +101,7 @@ export const CONFIG_FORMAT = mapping("The settings of a toolc project. All are o
   lint: LINT_FORMAT,
   backends: BACKENDS_FORMAT,
   serve: SERVE_FORMAT,
+  accepted: ACCEPTED_FORMAT,
 });
 
 /** Reads toolc.yaml, if there is one. What is absent or wrong has its default. */
@@ -119,6 +122,7 @@ export function loadConfig(sources: Sources): { config: Config; findings: Findin
     lint: written.lint ?? {},
     backends: written.backends ?? {},
     serve: written.serve ?? {},
+    accepted: written.accepted ?? [],
   };
   const file = configFile(sources);
   findings.push(...checkBackends(config.backends, file));

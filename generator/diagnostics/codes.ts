@@ -39,6 +39,7 @@ export const CODES: Record<string, Record<string, string>> = {
     "duplicate-version": "Two files define the same version of a tool.",
     "version-gap": "A version is missing between two that are kept.",
     "dependency-cycle": "`dependsOn` goes in a circle.",
+    "former-name-taken": "A name under `formerly` is another tool's name, or its former name.",
     "name-collision": "Two tools have the same name on a disk that ignores letter case.",
   },
   Schemas: {
@@ -82,11 +83,16 @@ export const CODES: Record<string, Record<string, string>> = {
     "input-refused": "An edit in place refuses an input that the released version accepts. Has a witness.",
     "default-changed": "A released field's default is changed, added or removed.",
     "wire-form-changed": "A released field or tool would travel in another form for a provider.",
-    "tool-removed": "A released tool has no contract any more.",
+    "tool-removed": "A released tool that was not deprecated has no contract any more.",
+    "renamed-without-formerly": "A released tool is gone, and a new one without `formerly` looks like it.",
+    "tool-copied": "A new write looks like a copy of a released one that stays.",
+    "first-name-changed": "The name by which the ledger knows a released tool is no longer its first.",
+    "former-name-removed":
+      "A tool no longer answers to its released name; or, as a warning, to an earlier one.",
     "newest-version-removed": "The newest released version of a tool is gone.",
     "old-version-removed": "Warning: an older released version is gone.",
-    "safety-weakened":
-      "Warning: the class, approval, a required dependency, `x-from` or `x-sensitive` guards less, or `resend` is new.",
+    "safety-weakened": "A safeguard, such as the class, approval or `x-sensitive`, guards less than it did.",
+    "waiver-unused": "Warning: an entry under `accepted` matches no finding, or is in the baseline already.",
     "error-code-removed": "Warning: a declared error is gone.",
     "output-schema-changed": "Warning: a released version may return what it did not, or lacks a field.",
     "steps-changed": "Warning: a released version's `changes` are different.",

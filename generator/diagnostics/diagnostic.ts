@@ -34,4 +34,8 @@ export interface Position {
 /** A finding with its place in the text. */
 export interface Diagnostic extends Statement, Position {
   file: string;
+  /** A line that the remedy ends by asking for, shown apart so that it can be copied. */
+  paste?: string;
+  /** The reason that toolc.yaml gives for accepting it. */
+  accepted?: string;
 }

@@ -40,7 +40,7 @@ export function formatSarif(diagnostics: readonly Diagnostic[]): string {
   return printJson(log);
 }
 
-function wholeText({ message, remedy, witness }: Diagnostic): string {
+function wholeText({ message, witness, ...words }: Diagnostic): string {
   const example = witness === undefined ? "" : ` For example: ${JSON.stringify(witness)}.`;
-  return withRemedy({ message: message + example, remedy });
+  return withRemedy({ ...words, message: message + example });
 }

@@ -26,19 +26,24 @@ export function formatText(diagnostics: readonly Diagnostic[], options: { color?
 }
 
 /** For formats that have no field for the remedy. */
-export function withRemedy({ message, remedy }: Pick<Diagnostic, "message" | "remedy">): string {
-  return `${message} ${remedy}`.trimEnd();
+export function withRemedy({
+  message,
+  remedy,
+  paste = "",
+}: Pick<Diagnostic, "message" | "remedy" | "paste">): string {
+  return `${message} ${remedy} ${paste}`.trimEnd();
 }
 
 export function formatJson(diagnostics: readonly Diagnostic[]): string {
-  const rows = diagnostics.map(({ code, severity, file, line, column, message, remedy, witness }) => ({
+  const rows = diagnostics.map(({ code, severity, file, line, column, witness, accepted, ...words }) => ({
     code,
     severity,
     file,
     line,
     column,
-    message: withRemedy({ message, remedy }),
+    message: withRemedy(words),
     witness,
+    accepted,
   }));
   return printJson(rows);
 }
@@ -59,6 +64,7 @@ function formatOne(diagnostic: Diagnostic, paint: Paint): string {
   }
   if (witness !== undefined) lines.push(`  For example: ${printable(showValue(witness))}`);
   if (remedy !== "") lines.push(`  ${printable(remedy)}`);
+  if (diagnostic.paste) lines.push(`  ${printable(diagnostic.paste)}`);
   return lines.join("\n");
 }
 

@@ -2,7 +2,7 @@ import { stepsOf } from "../../runtime/values/path.js";
 import type { Cache } from "../cache/cache.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { error, suggest } from "../diagnostics/finding.js";
-import type { FilesByTool } from "./check-versions.js";
+import { type FilesByTool, renamedTool } from "./check-versions.js";
 import type { Contract } from "./contract.js";
 import { explainMissingPath } from "./missing-path.js";
 import type { ContractFile } from "./read-contract.js";
@@ -16,7 +16,10 @@ export function checkMentions(source: ContractFile, tools: FilesByTool, cache: C
     const { role, tool, at } = mention;
     const files = tools.get(tool);
     if (!files) {
-      const remedy = suggest(tool, tools.keys(), "Add a contract for it, or remove this.");
+      const renamed = renamedTool(tool, tools);
+      const remedy = renamed
+        ? `It has been renamed. Write \`${renamed}\`.`
+        : suggest(tool, tools.keys(), "Add a contract for it, or remove this.");
       return [error("unknown-tool", at, `\`${role}\` names ${tool}, but there is no such tool.`, remedy)];
     }
     const target = files.every(({ version }) => version !== undefined) ? files.at(-1)?.contract : undefined;

@@ -55,3 +55,32 @@ export function checkNames(tools: FilesByTool): Finding[] {
   }
   return findings;
 }
+
+/** A former name still leads to its tool's calls and records, so no other tool may have it, now or formerly. */
+export function checkFormerNames(tools: FilesByTool): Finding[] {
+  const owners = new Map([...tools].map(([name, files]) => [name, files.at(-1) as ContractFile]));
+  return [...owners.values()].flatMap((newest) =>
+    (newest.formerly ?? []).flatMap((former, index) => {
+      const owner = owners.get(former) ?? newest;
+      owners.set(former, owner);
+      if (owner === newest) return [];
+      const at = placeIn(newest.file, "formerly", index);
+      const [message, remedy] =
+        owner.name === former
+          ? [
+              `${newest.name} was formerly ${former}, but there is still a tool of that name (${owner.file}).`,
+              `If they are one tool, write \`name: ${newest.name}\` in every version. Otherwise give that tool a name that no other has had.`,
+            ]
+          : [
+              `${newest.name} and ${owner.name} (${owner.file}) were both formerly ${former}.`,
+              "Only one tool can carry on its calls and records. Take it out of the other's `formerly`.",
+            ];
+      return error("former-name-taken", at, message, remedy);
+    }),
+  );
+}
+
+/** The tool that was once called so, if there is one. */
+export function renamedTool(former: string, tools: FilesByTool): string | undefined {
+  return [...tools].find(([, files]) => files.at(-1)?.formerly?.includes(former))?.[0];
+}

@@ -51,6 +51,11 @@ export function newestOf({ versions }: ToolContracts): Contract {
   return versions.at(-1) as Contract;
 }
 
+/** Every name that a tool has had, once each. The ledger knows it by the first. */
+export function namesInOrder({ name, formerly = [] }: Pick<Contract, "name" | "formerly">): string[] {
+  return [...new Set([...formerly, name])];
+}
+
 /** Each version but the oldest, after the one before it. */
 export function neighboursOf({ versions }: ToolContracts): [older: Contract, newer: Contract][] {
   return versions.slice(1).map((newer, index) => [versions[index] as Contract, newer]);

@@ -5,7 +5,7 @@ import { compareText } from "../diagnostics/locate.js";
 import { type Discovered, discoverContracts, projectAbove, reportUnread } from "../load/discover.js";
 import type { Sources } from "../load/sources.js";
 import { checkCycles, checkMentions } from "./check-mentions.js";
-import { checkNames, checkVersions } from "./check-versions.js";
+import { checkFormerNames, checkNames, checkVersions } from "./check-versions.js";
 import type { Contract, ToolContracts } from "./contract.js";
 import type { ContractFile } from "./read-contract.js";
 import { readContracts } from "./recall-contracts.js";
@@ -59,7 +59,12 @@ function linkContracts(files: readonly ContractFile[], cache: Cache): Project {
   )) {
     if (!byTool.get(file.name)?.push(file)) byTool.set(file.name, [file]);
   }
-  const across = [...checkVersions(byTool), ...checkNames(byTool), ...checkCycles(byTool)];
+  const across = [
+    ...checkVersions(byTool),
+    ...checkNames(byTool),
+    ...checkFormerNames(byTool),
+    ...checkCycles(byTool),
+  ];
   const unsound = new Set(across.map(({ at }) => at.file));
   const own = files.flatMap((file) => {
     const findings = checkMentions(file, byTool, cache);

@@ -22,6 +22,7 @@ export interface ContractFile {
   references: string[];
   /** For a file too broken to say, a guess: it keeps the tool from being reported as missing too. */
   name: string;
+  formerly?: string[];
   /** Absent unless both it and the name are certain. */
   version?: number;
   /** Absent if there are errors. */
@@ -56,10 +57,12 @@ export function readContract(source: SourceFile, referenced: ReferencedFiles): C
   const changes = readChanges(written, reading);
 
   const { name, purpose, doesNotReturn, defer, providerOptions } = written;
+  const formerly = present(written.formerly).map(([, former]) => former);
   const result = {
     file,
     references: [...reading.references].sort(),
     name: name ?? guessName(source),
+    ...(formerly.length > 0 && { formerly }),
     mentions,
     findings,
   };
@@ -70,7 +73,7 @@ export function readContract(source: SourceFile, referenced: ReferencedFiles): C
   const contract = {
     file,
     name,
-    ...(written.formerly?.length && { formerly: written.formerly as string[] }),
+    ...(formerly.length > 0 && { formerly }),
     version,
     ...description,
     ...(metadata && { metadata }),

@@ -19,7 +19,7 @@ export function fingerprintOf(contract: Contract): string {
 
 /**
  * Reads contract files. One that the cache knows is parsed only if something asks for more of its contract
- * than the file, name and version, so callers need not know which those are.
+ * than the file, names and version, so callers need not know which those are.
  */
 export async function readContracts(
   sources: Sources,
@@ -59,11 +59,11 @@ export async function readContracts(
 }
 
 function lazyContract(
-  { file, name, version }: Remembered,
+  { file, name, formerly, version }: Remembered,
   keys: (keyof Contract)[],
   read: () => Contract,
 ): Contract {
-  const contract = { file, name, version };
+  const contract = { file, name, ...(formerly && { formerly }), version };
   let whole: Contract | undefined;
   for (const key of keys.filter((key) => !(key in contract))) {
     const get = (): unknown => {

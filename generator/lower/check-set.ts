@@ -3,27 +3,31 @@ import { listOf } from "../../runtime/values/describe.js";
 import { overQuota, type QuotaClaim } from "../../runtime/values/strict-quota.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { error, placeIn, warning } from "../diagnostics/finding.js";
-import { type Contract, newestOf, type ToolContracts } from "../ir/contract.js";
+import { type Contract, namesInOrder, newestOf, type ToolContracts } from "../ir/contract.js";
 import type { Dialect } from "./dialects.js";
 import { wireToolName } from "./names.js";
 
-/** Finds tools that some provider would be shown under one name. */
+/** Finds tools that some provider would be shown, or would call, under one name. */
 export function checkToolSet(tools: readonly ToolContracts[], dialects: readonly Dialect[]): Finding[] {
   const findings = new Map<string, Finding>();
+  const callable = tools.flatMap((tool) =>
+    namesInOrder(newestOf(tool)).flatMap((called) => tool.versions.map((contract) => ({ contract, called }))),
+  );
   for (const dialect of dialects) {
     const owners = new Map<string, Contract>();
-    for (const contract of tools.flatMap(({ versions }) => versions)) {
-      const name = wireToolName(contract.name, contract.version, dialect);
+    for (const { contract, called } of callable) {
+      const name = wireToolName(called, contract.version, dialect);
       const owner = owners.get(name) ?? contract;
       owners.set(name, owner);
       if (owner.name === contract.name) continue;
       const pair = JSON.stringify([owner.name, contract.name]);
       if (findings.has(pair)) continue;
       const message = `${contract.name} and ${owner.name} (${owner.file}) would both be called ${name} for ${dialect.provider}.`;
-      findings.set(
-        pair,
-        error("wire-name-collision", placeIn(contract.file, "name"), message, "Rename one of them."),
-      );
+      const isFormer = [contract, owner].some((one) => wireToolName(one.name, one.version, dialect) !== name);
+      const remedy = isFormer
+        ? "A tool still answers to the names under its `formerly`. Give the other tool another name."
+        : "Rename one of them.";
+      findings.set(pair, error("wire-name-collision", placeIn(contract.file, "name"), message, remedy));
     }
   }
   return [...findings.values()];

@@ -1,0 +1,81 @@
+import { isSameSchema } from "../compare/same.js";
+import type { Config } from "../config/config.js";
+import type { Finding } from "../diagnostics/diagnostic.js";
+import { hasErrors } from "../diagnostics/finding.js";
+import { type Contract, newestOf, type ToolContracts } from "../ir/contract.js";
+import { fingerprintOf } from "../ir/recall-contracts.js";
+import { checkChanges } from "./check-changes.js";
+import { checkEdit } from "./check-edit.js";
+import { checkNames } from "./check-names.js";
+import { checkSafety } from "./check-safety.js";
+import { checkWire } from "./check-wire.js";
+import type { Difference } from "./difference.js";
+import { differencesBetween } from "./differences.js";
+
+export interface Sides {
+  was: Config;
+  is: Config;
+  currentName: (tool: string) => string;
+}
+
+export interface ToolComparison {
+  /** What `generate` would report too. */
+  faults: Finding[];
+  findings: Finding[];
+  differences: Difference[];
+}
+
+/** A tool as it was released, and as it is now. Contracts whose text is unchanged are not parsed. */
+export function compareTool(released: ToolContracts, tool: ToolContracts, sides: Sides): ToolComparison {
+  const { was, is, currentName } = sides;
+  const prints = new Set(released.versions.map(fingerprintOf));
+  const isUnchanged = (contract: Contract): boolean => prints.has(fingerprintOf(contract));
+  const hasSameRules = JSON.stringify(was.rules) === JSON.stringify(is.rules);
+  const pairs = released.versions.flatMap((before) => {
+    const after = tool.versions.find(({ version }) => version === before.version);
+    return !after || (hasSameRules && isUnchanged(after)) ? [] : { before, after };
+  });
+  const edits = pairs.flatMap(({ before, after }) => {
+    const findings = checkEdit(before, after, tool.versions[0] !== after);
+    // A field that is refused or gone has no form to compare.
+    if (findings.some(({ code }) => code === "input-refused")) return findings;
+    // What fits a size depends on the wording too.
+    const isSized = (before.maxDefinitionBytes ?? after.maxDefinitionBytes) !== undefined;
+    if (hasSameRules && !isSized && isSameSchema(before.input, after.input)) return findings;
+    return [...findings, ...checkWire(before, after, was, is)];
+  });
+  const [before, after] = [newestOf(released), newestOf(tool)];
+  if (tool.versions.every(isUnchanged) && before.version === after.version)
+    return { faults: [], findings: edits, differences: [] };
+
+  const between = tool.versions.filter(({ version }) => version > before.version && version < after.version);
+  const interval = { between, currentName };
+  const faults = checkChanges(tool);
+  const isKeyReported = hasErrors([...edits, ...faults].filter(({ code }) => code === "action-key-changed"));
+  // Only the newest version's safeguards and names count, so an edit to an older one weakens nothing.
+  const inOlder = pairs
+    .filter((pair) => pair.after !== after)
+    .flatMap((pair) =>
+      differencesBetween({ ...pair.before, name: tool.name }, pair.after, { currentName }).map(
+        ({ weight, text }): Difference => ({
+          weight: weight === "weakened" ? "change" : weight,
+          text: `In version ${pair.after.version}: ${text}`,
+        }),
+      ),
+    );
+  return {
+    faults,
+    findings: [
+      ...edits,
+      ...checkNames(before, after),
+      ...checkSafety(before, after, interval, isKeyReported),
+    ],
+    differences: [
+      ...tool.versions
+        .filter(({ version }) => !released.versions.some((old) => old.version === version))
+        .map(({ version }): Difference => ({ weight: "change", text: `Version ${version} is new.` })),
+      ...differencesBetween(before, after, interval),
+      ...inOlder,
+    ],
+  };
+}

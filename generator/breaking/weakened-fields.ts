@@ -1,0 +1,69 @@
+import type { Source } from "../../runtime/core/schema.js";
+import { listOf } from "../../runtime/values/describe.js";
+import { formatPath, type PathStep } from "../../runtime/values/path.js";
+import { ANY_JSON } from "../../runtime/values/shim-plan.js";
+import { counterpartsIn, type Field, fieldsOf } from "../compare/fields.js";
+import { placeIn } from "../diagnostics/finding.js";
+import type { Contract } from "../ir/contract.js";
+import { fieldTracker, type Interval } from "./interval.js";
+import type { Weakening } from "./weakenings.js";
+
+/** The fields whose `x-sensitive`, `x-choices` or `x-from` guards less. */
+export function weakenedFields(
+  before: Contract,
+  after: Contract,
+  side: "input" | "output",
+  interval: Interval,
+): Weakening[] {
+  const document = before[side];
+  const guarded = (document ? fieldsOf(document) : []).filter(
+    ({ sensitiveBy, from, hasChoices }) => sensitiveBy !== undefined || hasChoices || from.length > 0,
+  );
+  if (guarded.length === 0) return [];
+  const track = fieldTracker(before, after, side, interval);
+  const counterparts = counterpartsIn(after[side] ?? ANY_JSON);
+  const named = ({ tool, path }: Source): string => `${interval.currentName?.(tool) ?? tool}.${path}`;
+  const exposed = new Set<string>();
+  const found = new Map<string, Weakening>();
+
+  for (const old of guarded) {
+    const path = track(old.path);
+    const name = path.length > 0 ? `\`${formatPath(path)}\`` : "The whole";
+    const sources = old.from.map(named);
+    for (const field of holdersOf(path, (at) => counterparts(old, at))) {
+      const note = (keyword: string, change: string, effect: string): void => {
+        const at = field.schema.origin ?? placeIn(after.file, side);
+        found.set(change + effect, { topic: `${side} ${formatPath(path)} ${keyword}`, at, change, effect });
+      };
+      const mark = old.sensitiveBy;
+      if (mark !== undefined && field.sensitiveBy === undefined && field.isLeaf && !exposed.has(mark)) {
+        exposed.add(mark);
+        const effect = "its value is no longer treated as a secret";
+        note("x-sensitive", `${name} of the ${side} is no longer \`x-sensitive\``, effect);
+      }
+      if (old.hasChoices && !field.hasChoices)
+        note("x-choices", `${name} has lost its \`x-choices\``, "it now takes any value");
+      if (side === "output" || sources.length === 0) continue;
+      const added = field.from.map(named).filter((source) => !sources.includes(source));
+      if (field.from.length === 0)
+        note("x-from", `${name} has lost its \`x-from\``, "the model may now make its value up");
+      else if (added.length > 0) {
+        const effect = `its value may now come from ${listOf(added, "or")}`;
+        note("x-from", `The \`x-from\` of ${name} has a new source`, effect);
+      }
+    }
+  }
+  return [...found.values()];
+}
+
+/** A value whose field is no longer declared can still pass, in an open object or in a part of any shape. */
+function holdersOf(path: PathStep[], fieldsAt: (path: PathStep[]) => Field[]): Field[] {
+  const own = fieldsAt(path);
+  if (own.length > 0 || path.length === 0) return own;
+  return holdersOf(path.slice(0, -1), fieldsAt).flatMap((parent) => {
+    if (parent.schema.kind === "any") return parent;
+    const step = path.at(-1) as PathStep;
+    const declared = fieldsAt([...parent.path, step]);
+    return declared.length > 0 || step === "items" ? declared : fieldsAt([...parent.path, "values"]);
+  });
+}
