@@ -9,9 +9,15 @@ const TSX = new URL("../../node_modules/tsx/dist/loader.mjs", import.meta.url).h
 /** The documented servers, each time in a new project, and so with a new shop. */
 const SERVERS = {
   stdio: () => ({ command: process.execPath, args: ["--import", TSX, "stdio.ts"], cwd: docProject() }),
-  "HTTP with sessions": async () => listen((await import(join(docProject(), "sessions.ts"))).serve),
-  HTTP: async () => listen((await import(join(docProject(), "http.ts"))).handler.fetch),
+  "HTTP with sessions": () => overHttp("sessions.ts", ({ serve }) => serve),
+  HTTP: () => overHttp("http.ts", ({ handler }) => handler.fetch),
 };
+
+async function overHttp(file, fetchOf) {
+  const root = docProject();
+  const { gateway } = await import(join(root, "app.ts"));
+  return { ...(await listen(fetchOf(await import(join(root, file))))), gateway };
+}
 
 describe.each(CLIENTS)("the client %s", (kind) => {
   test.each(Object.keys(SERVERS))("F32 lists and calls the example's tools over %s", async (way) => {
@@ -20,7 +26,8 @@ describe.each(CLIENTS)("the client %s", (kind) => {
       action: questions.push(message) > 1 ? "accept" : "decline",
       content: {},
     });
-    const { client, tools, call } = await connect(kind, await SERVERS[way](), { as: "cus_7", onAsk });
+    const { gateway, ...place } = await SERVERS[way]();
+    const { client, tools, call } = await connect(kind, place, { as: "cus_7", onAsk });
     if (kind !== "v1") expect(client.getNegotiatedProtocolVersion()).toMatch(kind.slice(-4));
 
     expect(tools).toHaveLength(9);
@@ -45,15 +52,20 @@ describe.each(CLIENTS)("the client %s", (kind) => {
     expect(gist(await call("refund_payment_v3", REFUND))).toBe("UNKNOWN_REFERENCE");
     const order = await call("get_order", { order_id: "ord_1042" });
     expect(order.structuredContent).toEqual(said(order));
-    if (way === "HTTP" && kind !== "v2 of 2026") {
-      expect(gist(await call("refund_payment_v3", REFUND))).toBe("APPROVAL_UNAVAILABLE");
-      return;
-    }
 
+    // Over stdio the caller is asked. Over HTTP the shop's staff decide, and the call is sent again.
     const old = { payment_id: "pay_81", amount: 6, reason: "broken" };
-    expect(gist(await call("refund_payment", old))).toBe("APPROVAL_DENIED");
-    const { id } = (await call("refund_payment", old)).structuredContent;
-    expect(questions[1]).toMatch(/refund_payment\?\nRefund part.*"damaged".*"amount_cents": 600/s);
+    const refund = async (decision) => {
+      const result = await call("refund_payment", old);
+      if (!gateway) return result;
+      const [{ id, tool, input }] = await gateway.approvals();
+      questions.push(`${tool} ${JSON.stringify(input, null, 1)}`);
+      await gateway[decision](id, { by: "kim" });
+      return call("refund_payment", old);
+    };
+    expect(gist(await refund("deny"))).toBe("APPROVAL_DENIED");
+    const { id } = (await refund("approve")).structuredContent;
+    expect(questions[1]).toMatch(/refund_payment.*"damaged".*"amount_cents": 600/s);
     const again = await call("refund_payment_v3", REFUND);
     expect([gist(again), again.structuredContent, questions.length]).toEqual([
       "replayed",

@@ -33,13 +33,17 @@ export function serveGateway(gateway, options = {}) {
     const id = http.req.headers.get("authorization");
     return id ? { id } : undefined;
   };
-  return listen(createMcpHandler(() => mcpServer(gateway, { principal, approver: "caller", ...options })).fetch);
+  return listen(
+    createMcpHandler(() => mcpServer(gateway, { principal, approver: "caller", ...options })).fetch,
+  );
 }
 
 /** One session of the 2025 revision, in which the server can ask the client's user. */
 export async function serveSession(gateway, options = {}) {
   const transport = new WebStandardStreamableHTTPServerTransport({ sessionIdGenerator: () => "session" });
-  await mcpServer(gateway, { principal: () => ({ id: "u1" }), approver: "caller", ...options }).connect(transport);
+  await mcpServer(gateway, { principal: () => ({ id: "u1" }), approver: "caller", ...options }).connect(
+    transport,
+  );
   return listen((request) => transport.handleRequest(request));
 }
 

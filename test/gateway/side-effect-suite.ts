@@ -9,6 +9,7 @@ import { pruningCases } from "./side-effects/pruning.js";
 import { repeatCases } from "./side-effects/repeats.js";
 import { resendCases } from "./side-effects/resends.js";
 import { retryCases } from "./side-effects/retries.js";
+import { sharedApprovalCases } from "./side-effects/shared-approvals.js";
 import { storedResultCases } from "./side-effects/stored-results.js";
 import { unknownOutcomeCases } from "./side-effects/unknown-outcomes.js";
 
@@ -69,6 +70,7 @@ export function sideEffectSuite(name, open) {
     describe("unknown outcomes", () => unknownOutcomeCases(world));
     describe("retries after an unknown outcome", () => retryCases(world));
     describe("approvals", () => approvalCases(world));
+    describe("approvals of several calls", () => sharedApprovalCases(world));
     describe("outages", () => outageCases(world));
     describe("operations", () => operationCases(world));
   });

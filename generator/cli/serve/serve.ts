@@ -1,9 +1,11 @@
 import { statSync } from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
+import type { GatewayOptions } from "../../../runtime/gateway/api/index.js";
 import { readSnapshot, type Snapshot } from "../../compile/snapshot.js";
 import { count } from "../../diagnostics/print.js";
 import { UsageError } from "../../diagnostics/usage-error.js";
 import { EXIT, type ExitCode } from "../command.js";
+import { readAge } from "../ledger/times.js";
 import { report } from "../report.js";
 import { parseContext } from "./context.js";
 import { LOCAL } from "./grant.js";
@@ -37,7 +39,7 @@ export async function serve(options: ServeOptions): Promise<ExitCode> {
   const context = parseContext(options.context ?? []);
   // A process on stdio belongs to the one person who started it.
   const { approver = http === undefined ? "caller" : "operator", prune: age } = options;
-  const prune = age === undefined || (age !== "never" && { olderThanMs: readAge(age, "--prune") });
+  const prune = readPrune(age);
   if (root !== undefined) enter(root);
   // Before any of the user's code can write to it.
   const output = http === undefined ? takeStdout() : process.stdout;
@@ -62,6 +64,13 @@ export async function serve(options: ServeOptions): Promise<ExitCode> {
   log("Stopping, once the running calls have finished.");
   await listener.close(() => service.close());
   return exitCode;
+}
+
+function readPrune(age: string | undefined): GatewayOptions["prune"] {
+  if (age === undefined || age === "never") return age === undefined;
+  const olderThanMs = readAge(age);
+  if (olderThanMs) return { olderThanMs };
+  throw new UsageError("--prune takes an age above 0 with its unit (s, m, h or d), such as 90d; or never.");
 }
 
 function enter(root: string): void {

@@ -12,7 +12,8 @@ import type { Located } from "../tool-list.js";
 import { isUpload } from "./body.js";
 import { member, members, textAt } from "./description.js";
 import { type Merged, typeOf } from "./merge.js";
-import { type Operation, type Parameter, requestOf } from "./operations.js";
+import { type Operation, requestOf } from "./operations.js";
+import type { Parameter } from "./path-template.js";
 import type { Schemas } from "./schemas.js";
 import { type Credentials, repeatsCredential } from "./security.js";
 

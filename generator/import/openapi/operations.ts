@@ -2,7 +2,7 @@ import { childOf, isObject } from "../../../runtime/core/json.js";
 import type { Finding } from "../../diagnostics/diagnostic.js";
 import type { Located } from "../tool-list.js";
 import { type Description, member, members, textAt, Unimportable } from "./description.js";
-import { plainPath } from "./path-template.js";
+import { type Parameter, plainPath } from "./path-template.js";
 
 const METHOD = /^(get|head|post|put|patch|delete|options|trace|query)$/i;
 
@@ -17,12 +17,6 @@ export interface Operation extends Located {
   parameters: Parameter[];
   /** Why it cannot be read. */
   fault?: Finding;
-}
-
-export interface Parameter extends Located {
-  name: string;
-  in: string;
-  required: boolean;
 }
 
 export function listOperations(

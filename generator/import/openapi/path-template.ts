@@ -1,6 +1,17 @@
 import { PLACEHOLDER } from "../../../runtime/core/http-binding.js";
+import type { Located } from "../tool-list.js";
 import { unimportable } from "./description.js";
-import type { Operation, Parameter } from "./operations.js";
+
+export interface Parameter extends Located {
+  name: string;
+  in: string;
+  required: boolean;
+}
+
+interface Route {
+  path: string;
+  parameters: Parameter[];
+}
 
 /** RFC 6570's `{?q,page}`, which Springfox writes. */
 const QUERY = /\{[?&]([^{}]*)\}/g;
@@ -12,7 +23,7 @@ const OF_A_ROUTER = /(?<=[/.-]):(\w+)|<(?:\w+:)?(\w+)>/g;
 const OPERATOR = /^[+#./;*]|[+*?]$|[=,]/;
 
 /** The path with OpenAPI's own placeholders in place of a framework's, and the parameters that go with it. */
-export function plainPath({ path, parameters, at }: Operation): Pick<Operation, "path" | "parameters"> {
+export function plainPath({ path, parameters, at }: Route & Pick<Located, "at">): Route {
   const declared = parameters.filter((one) => one.in === "path").map(({ name }) => name);
   const implied: Parameter[] = [];
   const plain = path

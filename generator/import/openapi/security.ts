@@ -2,7 +2,8 @@ import { isToken } from "../../../runtime/core/http-binding.js";
 import type { Json } from "../../../runtime/core/json.js";
 import type { Located } from "../tool-list.js";
 import { type Description, member, members, textAt } from "./description.js";
-import { attempt, type Operation, type Parameter } from "./operations.js";
+import { attempt, type Operation } from "./operations.js";
+import type { Parameter } from "./path-template.js";
 
 /** One way to prove who calls. */
 export type Scheme = { id: string } & (

@@ -18,7 +18,8 @@ export async function pinChoices(
     return (transaction.get("shared", key) as ChoicesRecord | undefined)?.choices;
   };
   const toolOf = (name: string): string => catalogue.choices.get(name) as string;
-  const storedName = (name: string): string => catalogue.firstName(toolOf(name)) + name.slice(toolOf(name).length);
+  const storedName = (name: string): string =>
+    catalogue.firstName(toolOf(name)) + name.slice(toolOf(name).length);
   const stored = await transaction.run([keys.conversation], async () => {
     const conversation = transaction.get("conversation", keys.conversation);
     const pinned = (conversation?.choices && (await find(conversation.choices))) || {};

@@ -11,6 +11,7 @@ import type {
   ShownTool,
   TaskRecord,
 } from "../../ledger/records.js";
+import { pinsRecord, sharedKey } from "../../ledger/shared.js";
 import { Transaction } from "../../ledger/transaction.js";
 import { type Catalogue, newestOf } from "../tools/catalogue.js";
 import { type Offer, type Offers, shownAs, toOffers } from "../tools/offers.js";
@@ -146,14 +147,14 @@ export class Pins {
     let offers: Offer[] = names.map((tool) => ({ tool, version: versions.get(tool) as number }));
     const records = new Map<string, Bodies["shared"]>();
     const share = (body: Bodies["shared"]): string => {
-      const key = `shared:${digest(JSON.stringify(body))}`;
+      const key = sharedKey(body);
       records.set(key, body);
       return key;
     };
     const shareList = (list: readonly ShownTool[]): string =>
       share({ tools: list.map((one) => share({ ...one, tool: catalogue.firstName(one.tool) })) });
     const pinned = Array.from(versions, ([tool, version]) => [catalogue.firstName(tool), version] as const);
-    const pins = share({ versions: pinned.sort(([a], [b]) => (a < b ? -1 : 1)) });
+    const pins = share(pinsRecord(pinned));
     let shown: string | undefined;
     let lasting: string | undefined;
     let listed: readonly ShownTool[] = [];

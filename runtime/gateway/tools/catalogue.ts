@@ -6,11 +6,11 @@ import { getOwn, isObject, type Json } from "../../core/json.js";
 import type { Tool, Tools, ToolVersion } from "../../core/tool.js";
 import type { Counted } from "../../ledger/counters.js";
 import { digest } from "../../ledger/keys.js";
+import type { ShownTool } from "../../ledger/records.js";
 import { type PathStep, stepsOf } from "../../values/path.js";
 import { forEachSchema } from "../../values/schema-tree.js";
 import { createValidator, type Validator } from "../../values/validator.js";
 import { Backends } from "./backends.js";
-import type { Offer } from "./offers.js";
 
 export type AnyExecutor = Executor<unknown, unknown, string>;
 
@@ -94,7 +94,12 @@ export class Catalogue {
   }
 
   /** What a version's calls are counted under. Without a provider, nothing was shown, so this process's contract stands. */
-  counted({ tool: name, version, hash, wire }: Offer): Counted {
+  counted({
+    tool: name,
+    version,
+    hash,
+    wire,
+  }: Pick<ShownTool, "tool" | "version"> & Partial<ShownTool>): Counted {
     const loaded = wire ? undefined : this.loaded(name);
     return {
       tool: this.firstName(name),
