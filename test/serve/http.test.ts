@@ -3,6 +3,7 @@ import { request } from "node:http";
 import { text } from "node:stream/consumers";
 import { exportJWK, exportSPKI, generateKeyPair, SignJWT, UnsecuredJWT } from "jose";
 import { beforeAll, describe, expect, it, vi } from "vitest";
+import { toolc } from "../support/command.js";
 import { contract } from "../support/project.js";
 import {
   bareProject,
@@ -59,6 +60,7 @@ async function post({ url }, token, headers = {}, message = INITIALIZE) {
 describe("static tokens", async () => {
   const api = await mockApi();
   let server: Server;
+  let root: string;
   beforeAll(async () => {
     const tokens = [
       { token: variable("ANN"), principal: "ann", tags: "all", context: { account_id: 7 } },
@@ -66,7 +68,8 @@ describe("static tokens", async () => {
       { token: variable("EVE"), principal: "eve", tags: ["nonesuch"] },
     ];
     const settings = { tokens, hosts: ["tools.example.com"], origins: ["app.example.com"], maxBytes: 2000 };
-    server = await start(shop(api, settings), HTTP, { ...TOKENS, BOB: `${TOKENS.BOB}\r\n` });
+    root = shop(api, settings);
+    server = await start(root, HTTP, { ...TOKENS, BOB: `${TOKENS.BOB}\r\n` });
   });
 
   it("listens on loopback, prints its port, and names a tag that no tool has", () => {
@@ -96,11 +99,13 @@ describe("static tokens", async () => {
       expect(JSON.stringify(api.requests)).not.toMatch(/aaaa|bbbb|authorization/);
     });
 
-    it("asks for approval", async () => {
+    it("lets no caller approve its own call, which runs when it is sent again after an operator has", async () => {
       const onAsk = vi.fn(() => ({ action: "accept", content: {} }));
       const { call } = await overHttp(server, TOKENS.ANN, { modern, onAsk });
+      const { approval } = await call("close_order", { id: `c-${modern}` });
+      expect(toolc(root, ["ledger", "approve", approval]).status).toBe(0);
       expect(await call("close_order", { id: `c-${modern}` })).toHaveProperty("path");
-      expect(onAsk).toHaveBeenCalledOnce();
+      expect(onAsk).not.toHaveBeenCalled();
     });
   });
 

@@ -277,8 +277,8 @@ export const BROKEN_RULES = {
       replace(approval, "lapsedApproval", (lapsed, { record }) =>
         lapsed({ record, transaction: { now: 0 } }),
       )();
-      replace(approval, "checkApproval", (check, call, delivery, run) =>
-        delivery.record?.state === "approved" ? undefined : check(call, delivery, run),
+      replace(approval, "checkApproval", (check, call, delivery, ...rest) =>
+        delivery.record?.state === "approved" ? delivery.id() : check(call, delivery, ...rest),
       )();
     },
   },

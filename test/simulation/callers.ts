@@ -46,7 +46,12 @@ export async function useMcp(world) {
   const { namesConversation, namesTask } = world.settings.mcp;
   const { principal, conversation } = somewhere(world);
   const loops = chance(0.4);
-  let place = { principal, conversation: namesConversation ? conversation : undefined, canAsk: chance(0.5) };
+  let place = {
+    principal,
+    conversation: namesConversation ? conversation : undefined,
+    canAsk: chance(0.5),
+    approver: chance(0.5) ? "caller" : undefined,
+  };
   for (let calls = between(2, 5); calls > 0; calls--) {
     await pause(world);
     if (namesTask && (!place.task || chance(0.35))) place = { ...place, task: `t${world.step()}` };

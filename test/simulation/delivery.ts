@@ -111,7 +111,9 @@ function hear(world, handling, result) {
   const code = result.error?.code;
   call.answers.push({ ...result, call, code, handling, at: performance.now(), heard: world.step() });
   world.reach([result.state, code, result.replayed && "replayed"].filter(Boolean).join(" "), call.id);
-  if (!result.approval || call.approval) return;
+  if (!result.approval || call.approval?.id === result.approval.id) return;
+  if (world.calls.some(({ approval }) => approval?.id === result.approval.id))
+    world.reach("a shared approval", call.id);
   call.approval = result.approval;
   if (result.approval.warning) world.reach("a warning to the user", call.id);
   if (!world.calm) askPeople(world, call);
@@ -131,7 +133,7 @@ function askPeople(world, call) {
 /** `accepted` stays undefined where the person never learns whether the decision counted. */
 export async function decide(world, call, verb) {
   const host = someHost(world);
-  const decision = { verb, made: world.step() };
+  const decision = { verb, approval: call.approval, made: world.step() };
   call.decisions.push(decision);
   const deciding = host.gateway[verb](call.approval.id, { by: "kim" }).then(
     () => Object.assign(decision, { accepted: true }),

@@ -46,6 +46,7 @@ const PATHS = [
   "a client's own retry",
   "a warning to the user",
   "an approved run",
+  "a shared approval",
   "a redelivered answer",
   "a repeat that is meant",
   "a run after a passing refusal",

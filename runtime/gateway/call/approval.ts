@@ -79,7 +79,7 @@ export async function checkApproval(
   const asked: ApprovalRecord = record?.approval ?? {
     expiresAt: now + session.services.limits.approvalMs,
     warning,
-    repeatOnly: repeatOnly || undefined,
+    repeatOnly: (repeatOnly && run?.askUser) || undefined,
     pointer: pointerOf(call),
   };
   if (!record?.approval || record.refusal) {

@@ -11,7 +11,7 @@ import { type Answer, refusal } from "../state/answer.js";
 import { hasHandled, withCountedTurn } from "../state/budget.js";
 import { type CheckedCall, type Delivery, reportError, salted } from "../state/call.js";
 import type { Decision } from "../state/decision.js";
-import { assumeCached, changeTask, refreshCache } from "../state/session.js";
+import { assumeCached, changeTask, refreshCache, taskIn } from "../state/session.js";
 import type { TurnState } from "../state/turn.js";
 import { withdrawClaim } from "../write/outcome.js";
 import { Recovery } from "../write/recovery.js";
@@ -97,10 +97,11 @@ async function loadWrite(call: CheckedCall, transaction: Transaction): Promise<D
     await transaction.load([callKey(id)]);
   }
   const own = transaction.getCall(id);
-  if (!own?.joins) return { transaction, id: () => id, record: own, readAt };
-  const { joins } = own;
-  const record = await loadDecisive(transaction, id);
-  return record === own
+  const joins = own?.joins;
+  // A refusal whose cause may pass stands once the task has gone on.
+  const isRefused = own?.refusal && own.refusal.passingIn !== (taskIn(session, transaction).latestTurn ?? "");
+  const record = joins && !isRefused ? await loadDecisive(transaction, id) : own;
+  return !joins || record === own
     ? { transaction, id: () => id, record, readAt }
     : { transaction, id: () => joins, record, joined: own, readAt };
 }

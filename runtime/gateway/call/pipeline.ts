@@ -78,8 +78,9 @@ async function applyChecks(call: CheckedCall, delivery: Delivery, review: Review
 
   // 7. Approval.
   const run = verdict?.do === "run" ? verdict : undefined;
+  const wasAsked = (delivery.record?.approval ?? delivery.record?.joins) !== undefined;
   const repeatOnly = permission !== "ask";
-  const needsApproval = !repeatOnly || run?.askUser === true || delivery.record?.approval !== undefined;
+  const needsApproval = !repeatOnly || run?.askUser === true || wasAsked;
   const approval = needsApproval ? await checkApproval(call, delivery, run, repeatOnly) : undefined;
   if (typeof approval === "object") return approval;
 

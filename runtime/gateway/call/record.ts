@@ -44,9 +44,13 @@ export async function recordRefusal(call: CheckedCall, delivery: Delivery, refus
   // As with a claim: if the task has been pruned meanwhile, this call may have run and been erased.
   changeTask(session, transaction, (unchanged) => ({ ...unchanged }));
   // A call that has joined an approval is refused alone: the one that asked first may still run.
+  const record = delivery.joined ?? delivery.record;
   rejectCall(
     transaction,
-    recordFor({ ...call, offer }, { ...delivery, record: delivery.joined ?? delivery.record }),
+    {
+      ...recordFor({ ...call, offer }, { ...delivery, record }),
+      joins: answer.failure?.passing && record?.joins,
+    },
     storedRefusal(answer, task.latestTurn ?? ""),
   );
   return answer;

@@ -142,6 +142,15 @@ export function sharedApprovalCases(world) {
     expect(brief(await refund(process, other, "r"))).toBe(other === "t1" ? "succeeded" : "pending_approval");
   });
 
+  test("a call that shares an approval still waits for it after a passing refusal, whatever authorize then says", async () => {
+    const process = world.start({}, { authorize: ({ context }) => context() });
+    const ping = async (id, context) => send(await process.open(id, { context }), "send", { to: "ann" }, "s");
+    const { approval } = await ping("t1", () => "ask");
+    await ping("t2", () => "ask");
+    expect(brief(await ping("t2", () => Promise.reject(new Error("down"))))).toBe("rejected CHECK_FAILED");
+    expect([(await ping("t2", () => "allow")).approval.id, process.runs]).toEqual([approval.id, []]);
+  });
+
   test("reconcile is given the ids of the call that ran", async () => {
     const ids = [];
     const note = (_, { taskId, callId }) => {

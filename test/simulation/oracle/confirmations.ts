@@ -1,4 +1,5 @@
 import {
+  approvalsOf,
   areRelated,
   canCompare,
   isOverMcp,
@@ -21,8 +22,8 @@ export function wasConfirmed(world, first, second) {
     if (!isBetween || !sameMeaning(call, second.call) || !mayBeClaimed(call)) return false;
     if (call.runs.some(({ applied }) => applied < second.started)) return false;
     if (!isOverMcp(call)) return world.calls.some((doubted) => confirms(world, call, doubted, first));
-    if (!call.canAsk) return call !== second.call && mayBePastWindow(first.appliedAt, endedAt);
-    return call.approval?.warning && call.decisions.some(({ verb }) => verb === "approve");
+    if (approvalsOf(world, call, second.started).some(({ warning }) => warning)) return true;
+    return !call.canAsk && call !== second.call && mayBePastWindow(first.appliedAt, endedAt);
   });
 }
 

@@ -1,5 +1,5 @@
 import { needsApproval, TOOLS } from "../contracts.js";
-import { isRead, isUnclear, sameInput, sameMeaning } from "./terms.js";
+import { approvalsOf, isRead, isUnclear, sameInput, sameMeaning, twinsOf } from "./terms.js";
 
 const KILL_SWITCH_MS = 1000;
 
@@ -17,30 +17,33 @@ export function checkPermissions(world) {
     if (needsApproval(call) || asked || !answers.includes("allow")) checkApproval(world, run);
     checkSwitch(world, run);
   }
-  for (const { id, decisions } of world.calls) {
-    const verbs = new Set(decisions.filter(({ accepted }) => accepted).map(({ verb }) => verb));
-    if (verbs.size > 1) world.violate("unapproved", `${id} was both approved and denied`);
-  }
+  const verbs = new Map();
+  for (const { id, decisions } of world.calls)
+    for (const { verb, approval } of decisions.filter(({ accepted }) => accepted)) {
+      if ((verbs.get(approval.id) ?? verb) !== verb)
+        world.violate("unapproved", `${id} was both approved and denied`);
+      verbs.set(approval.id, verb);
+    }
 }
 
 function checkApproval(world, run) {
-  const isApproved = ({ decisions }) =>
-    decisions.some(
-      ({ verb, accepted, made }) => verb === "approve" && accepted !== false && made < run.started,
-    ) && !decisions.some(({ verb, accepted }) => verb === "deny" && accepted);
   const { call, handling } = run;
+  const approvals = approvalsOf(world, call, run.started);
   // A resend under the key of an approved write is the same action.
   const isResend =
     TOOLS[call.tool].resend &&
     world.calls.some(
       (first) =>
         sameMeaning(first, call) &&
-        isApproved(first) &&
+        approvalsOf(world, first, run.started).length > 0 &&
         isUnclear(first) &&
         first.turn.handlings.some((one) => one !== handling),
     );
-  if (!isResend && (!isApproved(call) || handling.startedAt >= call.approval.expiresAt))
+  if (!isResend && !approvals.some(({ expiresAt }) => handling.startedAt < expiresAt))
     world.violate("unapproved", `${call.id} ran without a valid approval`);
+  const users = twinsOf(world, call).filter(({ runs }) => runs[0]?.started <= run.started);
+  if (needsApproval(call) && users.length > approvals.length)
+    world.violate("unapproved", `${call.id} ran on an approval that had been used`);
   world.reach("an approved run");
 }
 

@@ -19,6 +19,7 @@ import {
   sameMeaning,
   sameTask,
   scopeOf,
+  shareApproval,
   tellsOfEarlier,
   turnsOf,
   wasDisturbed,
@@ -63,7 +64,10 @@ function hasCause(world, answer) {
       world.switchedOff.some(
         ({ tool, from, until }) => tool === call.tool && from <= at && until >= deciding[0].startedAt,
       ),
-    APPROVAL_EXPIRED: () => !call.approval || call.approval.expiresAt <= at,
+    APPROVAL_EXPIRED: () =>
+      !call.approval ||
+      call.approval.expiresAt <= at ||
+      (call.approval.repeatOnly && wasAnswered(handlings, "ask")),
     LEDGER_UNAVAILABLE: () => handling.troubled,
     TASK_EXPIRED: () => world.prunings.length > 0,
   };
@@ -74,6 +78,7 @@ const overlaps = (a, b) => a !== b && a.started < b.ended && b.started < a.ended
 
 /** Whether `earlier` is a reason for this answer, which did not let its call run. */
 function holdsBack(world, earlier, { call, code, state }) {
+  if (state === "succeeded" && shareApproval(world, earlier, call)) return true;
   if (isRepeatable(call) || earlier === call || !areRelated(earlier, call)) return false;
   if (isUnclear(earlier)) return !(isIdempotent(call) && state === "succeeded");
   const success = earlier.runs.find(({ reported }) => reported);

@@ -98,3 +98,35 @@ export function canCompare(world, earlier, later) {
   const isUpgraded = older.turn.handlings.every(({ host }) => host.release !== "first");
   return isUpgraded || (older === earlier && world.settings.release === "renamed");
 }
+
+/** The calls that ask for the very same as this one, and so may share an approval with it. It is one of them. */
+export const twinsOf = (world, call) =>
+  world.calls.filter(
+    (other) =>
+      other === call ||
+      (scopeOf(call) !== "call" && areRelated(other, call) && sameInput(other.input, call.input)),
+  );
+
+/** The approvals that were given, before this step, to a call or to its twins. */
+export function approvalsOf(world, call, before) {
+  const decisions = twinsOf(world, call).flatMap((twin) => twin.decisions);
+  const given = decisions.filter(
+    ({ verb, accepted, made }) => verb === "approve" && accepted !== false && made < before,
+  );
+  const isDenied = ({ id }) =>
+    decisions.some(({ verb, accepted, approval }) => verb === "deny" && accepted && approval.id === id);
+  return [...new Map(given.map(({ approval }) => [approval.id, approval])).values()].filter(
+    (one) => !isDenied(one),
+  );
+}
+
+/** Both came while one approval was open, before either had run under it. */
+export function shareApproval(world, a, b) {
+  const firstRun = Math.min(...[a, b].map(({ runs }) => runs[0]?.started ?? NEVER));
+  return (
+    a !== b &&
+    twinsOf(world, a).includes(b) &&
+    approvalsOf(world, a, firstRun).length > 0 &&
+    [a, b].every(({ turn }) => turn.made < firstRun)
+  );
+}
