@@ -1,4 +1,6 @@
 export type { Provider } from "../runtime/core/wire.js";
+export type { Difference, ToolChange } from "./breaking/difference.js";
+export { formatMarkdown } from "./breaking/markdown.js";
 export { type BumpOptions, type BumpResult, bump } from "./bump/bump.js";
 export { type DocsOptions, type DocsResult, docs } from "./catalogue/docs.js";
 export { type BreakingOptions, type BreakingResult, breaking } from "./compile/breaking.js";
@@ -17,4 +19,5 @@ export { type CheckImportsOptions, type CheckImportsResult, checkImports } from 
 export { type ImportOptions, type ImportResult, importTools } from "./import/import.js";
 export type { CostReport, SetCost, ToolCost } from "./lint/cost.js";
 export { type LintOptions, type LintResult, lint, tokenCosts } from "./lint/lint.js";
+export { type RenameOptions, type RenameResult, rename } from "./rename/rename.js";
 export { estimateTokens } from "./words/tokens.js";

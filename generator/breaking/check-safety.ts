@@ -17,14 +17,30 @@ export function checkSafety(
 ): Finding[] {
   return [
     ...weakenings(released, newest, interval)
-      .filter(({ topic }) => !(isKeyReported && (topic === "key" || topic === "scope")))
-      .map(({ at, change, effect }) => {
-        const message = `${change}. In ${newest.name}, ${effect}.`;
+      .filter(({ topic }) => !(isKeyReported && isOfAction(topic)))
+      .map(({ topic, at, change, effect }) => {
+        const where = isOfAction(topic) ? `on version ${newest.version}` : "on any version";
+        const message = `${change}. In every conversation, ${where} of ${newest.name}, ${effect}.`;
         return error("safety-weakened", at, message, "Restore it.");
       }),
     ...checkContext(released, newest),
     ...checkErrors(released, newest),
   ];
+}
+
+/** The key and the scope come from the version that a conversation is pinned to. */
+function isOfAction(topic: string): boolean {
+  return topic === "key" || topic === "scope";
+}
+
+/** An older version's own marks still mask what was sent or stored in its shape. */
+export function checkOlderSecrets(before: Contract, after: Contract): Finding[] {
+  return weakenings(before, after, {})
+    .filter(({ topic }) => topic.endsWith(" x-sensitive"))
+    .map(({ at, change, effect }) => {
+      const message = `In version ${after.version} of ${after.name}, ${change}: ${effect}.`;
+      return error("safety-weakened", at, message, "Restore it.");
+    });
 }
 
 /** The fields that a backend is sent from `context` are part of an action. */

@@ -7,7 +7,7 @@ import { fingerprintOf } from "../ir/recall-contracts.js";
 import { checkChanges } from "./check-changes.js";
 import { checkEdit } from "./check-edit.js";
 import { checkNames } from "./check-names.js";
-import { checkSafety } from "./check-safety.js";
+import { checkOlderSecrets, checkSafety } from "./check-safety.js";
 import { checkWire } from "./check-wire.js";
 import type { Difference } from "./difference.js";
 import { differencesBetween } from "./differences.js";
@@ -52,21 +52,23 @@ export function compareTool(released: ToolContracts, tool: ToolContracts, sides:
   const interval = { between, currentName };
   const faults = checkChanges(tool);
   const isKeyReported = hasErrors([...edits, ...faults].filter(({ code }) => code === "action-key-changed"));
-  // Only the newest version's safeguards and names count, so an edit to an older one weakens nothing.
-  const inOlder = pairs
-    .filter((pair) => pair.after !== after)
-    .flatMap((pair) =>
-      differencesBetween({ ...pair.before, name: tool.name }, pair.after, { currentName }).map(
-        ({ weight, text }): Difference => ({
-          weight: weight === "weakened" ? "change" : weight,
-          text: `In version ${pair.after.version}: ${text}`,
-        }),
-      ),
-    );
+  const older = pairs.filter((pair) => pair.after !== after);
+  const secrets = older.flatMap((pair) => checkOlderSecrets(pair.before, pair.after));
+  // An older version's other safeguards are not enforced, so an edit to them weakens nothing.
+  const inOlder = older.flatMap((pair) =>
+    differencesBetween({ ...pair.before, name: tool.name }, pair.after, { currentName }).map(
+      ({ weight, text }): Difference => ({
+        weight:
+          weight === "weakened" && !secrets.some(({ message }) => message.endsWith(text)) ? "change" : weight,
+        text: `In version ${pair.after.version}: ${text}`,
+      }),
+    ),
+  );
   return {
     faults,
     findings: [
       ...edits,
+      ...secrets,
       ...checkNames(before, after),
       ...checkSafety(before, after, interval, isKeyReported),
     ],

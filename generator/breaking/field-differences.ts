@@ -35,7 +35,8 @@ export function fieldDifferences(
   const [old, now] = [slotsOf(was, track), slotsOf(is, (path) => path)];
   const hasParent = ({ path }: Slot, slots: Map<string, Slot>): boolean =>
     slots.has(formatPath(path.slice(0, -1)));
-  const subjectOf = (name: string): string => (name ? `\`${name}\` of the ${side}` : `the ${side}`);
+  const subjectOf = (name: string): string =>
+    name === formatPath([]) ? `the ${side}` : `\`${name}\` of the ${side}`;
   const found: TopicalDifference[] = [];
 
   for (const [name, slot] of old) {

@@ -113,7 +113,7 @@ function fieldNamesOf({ input: { root } }: Contract): string[] {
 
 function wordsOf(text: string): string[] {
   const spaced = text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").toLowerCase();
-  return spaced.match(/\bv\d+|[\p{L}\p{M}]+|\p{N}+/gu) ?? [text];
+  return spaced.match(/v\d+|[\p{L}\p{M}]+|\p{N}+/gu) ?? [text];
 }
 
 function renamed(released: Contract, added: Contract): Finding {

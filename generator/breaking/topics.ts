@@ -1,4 +1,5 @@
 import type { Json } from "../../runtime/core/json.js";
+import type { Origin } from "../../runtime/core/schema.js";
 import { canonicalJson } from "../../runtime/values/canonical.js";
 import { showValue } from "../diagnostics/print.js";
 import type { Difference } from "./difference.js";
@@ -6,6 +7,17 @@ import type { Difference } from "./difference.js";
 /** A difference with what it is about. A weakening of the same topic is told in its place. */
 export interface TopicalDifference extends Difference {
   topic: string;
+}
+
+/** One safeguard that guards less than it did. */
+export interface Weakening {
+  /** The same as the topic of the plain difference that this stands for. */
+  topic: string;
+  at: Origin;
+  /** A sentence without its full stop. It names the new state, so that a waiver fits no other. */
+  change: string;
+  /** A clause. */
+  effect: string;
 }
 
 export function changed(topic: string, text: string): TopicalDifference {

@@ -1,12 +1,12 @@
 import type { Source } from "../../runtime/core/schema.js";
 import { listOf } from "../../runtime/values/describe.js";
-import { formatPath, type PathStep } from "../../runtime/values/path.js";
+import { formatPath, type PathStep, parsePath } from "../../runtime/values/path.js";
 import { ANY_JSON } from "../../runtime/values/shim-plan.js";
 import { counterpartsIn, type Field, fieldsOf } from "../compare/fields.js";
 import { placeIn } from "../diagnostics/finding.js";
 import type { Contract } from "../ir/contract.js";
 import { fieldTracker, type Interval } from "./interval.js";
-import type { Weakening } from "./weakenings.js";
+import type { Weakening } from "./topics.js";
 
 /** The fields whose `x-sensitive`, `x-choices` or `x-from` guards less. */
 export function weakenedFields(
@@ -23,7 +23,8 @@ export function weakenedFields(
   const track = fieldTracker(before, after, side, interval);
   const counterparts = counterpartsIn(after[side] ?? ANY_JSON);
   const named = ({ tool, path }: Source): string => `${interval.currentName?.(tool) ?? tool}.${path}`;
-  const exposed = new Set<string>();
+  /** By the path of each `x-sensitive`, the values that it covered and that nothing covers now. */
+  const exposed = new Map<string, { at: Weakening["at"]; names: Set<string> }>();
   const found = new Map<string, Weakening>();
 
   for (const old of guarded) {
@@ -31,15 +32,15 @@ export function weakenedFields(
     const name = path.length > 0 ? `\`${formatPath(path)}\`` : "The whole";
     const sources = old.from.map(named);
     for (const field of holdersOf(path, (at) => counterparts(old, at))) {
+      const at = field.schema.origin ?? placeIn(after.file, side);
       const note = (keyword: string, change: string, effect: string): void => {
-        const at = field.schema.origin ?? placeIn(after.file, side);
         found.set(change + effect, { topic: `${side} ${formatPath(path)} ${keyword}`, at, change, effect });
       };
       const mark = old.sensitiveBy;
-      if (mark !== undefined && field.sensitiveBy === undefined && field.isLeaf && !exposed.has(mark)) {
-        exposed.add(mark);
-        const effect = "its value is no longer treated as a secret";
-        note("x-sensitive", `${name} of the ${side} is no longer \`x-sensitive\``, effect);
+      if (mark !== undefined && field.sensitiveBy === undefined && field.isLeaf) {
+        const exposure = exposed.get(mark) ?? { at, names: new Set() };
+        exposed.set(mark, exposure);
+        exposure.names.add(name);
       }
       if (old.hasChoices && !field.hasChoices)
         note("x-choices", `${name} has lost its \`x-choices\``, "it now takes any value");
@@ -53,7 +54,13 @@ export function weakenedFields(
       }
     }
   }
-  return [...found.values()];
+  const exposures = [...exposed].map(([mark, { at, names }]) => ({
+    topic: `${side} ${formatPath(track(parsePath(mark) ?? []))} x-sensitive`,
+    at,
+    change: `${listOf([...names], "and")} of the ${side} ${names.size > 1 ? "are" : "is"} no longer \`x-sensitive\``,
+    effect: `${names.size > 1 ? "their values are" : "its value is"} no longer treated as a secret`,
+  }));
+  return [...exposures, ...found.values()];
 }
 
 /** A value whose field is no longer declared can still pass, in an open object or in a part of any shape. */

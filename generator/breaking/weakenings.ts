@@ -4,22 +4,11 @@ import { type DeclaredError, type Idempotency, isRetried, SCOPES } from "../../r
 import { getOwn } from "../../runtime/core/json.js";
 import { listOf } from "../../runtime/values/describe.js";
 import { formatPath, startsWithPath, stepsOf } from "../../runtime/values/path.js";
-import type { Finding } from "../diagnostics/diagnostic.js";
 import { placeIn } from "../diagnostics/finding.js";
 import { type Contract, checkedOutputOf } from "../ir/contract.js";
 import { fieldTracker, type Interval } from "./interval.js";
+import type { Weakening } from "./topics.js";
 import { weakenedFields } from "./weakened-fields.js";
-
-/** One safeguard that guards less than it did. */
-export interface Weakening {
-  /** The same as the topic of the plain difference that this stands for. */
-  topic: string;
-  at: Finding["at"];
-  /** A sentence without its full stop. It names the new state, so that a waiver fits no other. */
-  change: string;
-  /** A clause. */
-  effect: string;
-}
 
 /** The classes have no order of strength: an idempotent and a repeatable write each lack a guard of the other. */
 const CLASS_GUARDS: { holds(idempotency: Idempotency): boolean; loss: string }[] = [
@@ -59,9 +48,6 @@ function checkClass({ policy: before }: Contract, { policy: after }: Contract, n
       `The class was ${was.class} and is now ${is.class}`,
       listOf(losses, "and"),
     );
-  } else if (was.class !== "read_only" && is.class === "read_only") {
-    const effect = "calls are no longer treated as writes";
-    note("class", ["idempotency"], `The class was ${was.class} and is now ${is.class}`, effect);
   }
   // A tool that becomes a read is parallel by default, and has been reported for its class.
   if (!before.parallel && after.parallel && (is.class !== "read_only" || was.class === "read_only"))

@@ -75,6 +75,13 @@ function planMove(
 ): Plan | Pick<Plan, "restored"> {
   const edited = newestOf(tool);
   const found = baseline.tools.find(({ name }) => name === tool.name);
+  const former = !found && baseline.tools.find(({ name }) => edited.formerly?.includes(name));
+  if (former) {
+    throw new UsageError(
+      `In "${against}", ${tool.name} is called ${former.name}, and its released text would undo the rename. ` +
+        `Run \`toolc bump ${tool.name}\` without --against, and undo the edit in ${edited.file}.`,
+    );
+  }
   if (!found) {
     throw new UsageError(
       `"${against}" has no ${tool.name} that compiles. What was never released can be edited in place.`,

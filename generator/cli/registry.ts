@@ -29,10 +29,15 @@ export const COMMANDS: Registration[] = [
   },
   {
     usage: "breaking",
-    summary: "Find edits that break a released version",
+    summary: "Find edits that break a released version or weaken a safeguard",
     load: () => import("./commands/breaking.js"),
   },
   { usage: "bump <tool>", summary: "Start a tool's next version", load: () => import("./commands/bump.js") },
+  {
+    usage: "rename <old> <new>",
+    summary: "Give a tool a new name, and keep its records",
+    load: () => import("./commands/rename.js"),
+  },
   {
     usage: "docs",
     summary: "Write a catalogue of the tools, as one HTML page",

@@ -4,7 +4,6 @@ import { compareTool } from "../breaking/compare-tool.js";
 import type { Difference, ToolChange } from "../breaking/difference.js";
 import { byWeight } from "../breaking/differences.js";
 import { findLookAlikes } from "../breaking/look-alikes.js";
-import { pairTools } from "../breaking/pair-tools.js";
 import { Waivers } from "../breaking/waivers.js";
 import { configFile } from "../config/config.js";
 import type { Diagnostic, Finding } from "../diagnostics/diagnostic.js";
@@ -12,6 +11,7 @@ import { error, hasErrors, warning } from "../diagnostics/finding.js";
 import { compareText, toDiagnostics } from "../diagnostics/locate.js";
 import { type Contract, newestOf } from "../ir/contract.js";
 import { withBaseline } from "./baseline.js";
+import { pairTools } from "./pair-tools.js";
 import { openProject, type Project, type ProjectOptions } from "./project.js";
 
 export interface BreakingOptions extends ProjectOptions {

@@ -102,7 +102,7 @@ async function planChanges(
     imports: executorImports,
     exists: (path) => existsSync(join(folder, path)) && statSync(join(folder, path)).isFile(),
     // The generated folder may lie inside this one.
-    files: readSourceFiles(folder, join(sources.root, config.generated)),
+    files: readSourceFiles(folder, [join(sources.root, config.generated)]),
     tools,
     added: new Set(previous.has("index.ts") ? added : []),
     rewritten: new Set(output.changes.map(({ path }) => path)),

@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { isAbsolute, posix } from "node:path";
 import { PROVIDERS, type Provider } from "../../runtime/core/wire.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
-import { error, placeIn, warning } from "../diagnostics/finding.js";
+import { error, hasErrors, placeIn, warning } from "../diagnostics/finding.js";
 import { foldCase } from "../ir/check-versions.js";
 import { checkShape, type Shape } from "../load/check-shape.js";
 import { CONFIG_FILES } from "../load/discover.js";
@@ -122,7 +122,7 @@ export function loadConfig(sources: Sources): { config: Config; findings: Findin
     lint: written.lint ?? {},
     backends: written.backends ?? {},
     serve: written.serve ?? {},
-    accepted: written.accepted ?? [],
+    accepted: (!hasErrors(findings) && written.accepted) || [],
   };
   const file = configFile(sources);
   findings.push(...checkBackends(config.backends, file));

@@ -104,6 +104,8 @@ export const CODES: Record<string, Record<string, string>> = {
     "output-changed": "With `--check`: a file is out of date, or was changed by hand.",
     "output-leftover": "With `--check`: no contract gives this generated file any more.",
     "unreadable-bundle": "For `toolc replay`: a file is not a replay bundle, or has a newer format.",
+    "old-name-left":
+      "Warning: `toolc rename` left the old name in a text or in code, where it may mean the tool.",
     "executor-without-tool": "Warning: an executor has no contract.",
     "imports-rewritten": "Warning: `generate` changes imports in the executors to suit the project.",
     "executor-not-listed": "Warning: a tool has no entry among the executors, and toolc cannot add one.",

@@ -160,7 +160,11 @@ async function checkSource(
 
 /** Finds the contract of a recorded tool, unless it has been deleted. */
 function finderOf(contracts: readonly Contract[]): (key: string, imprint: Imprint) => Contract | undefined {
-  const byKey = new Map(contracts.map((contract) => [keyOf(contract), contract]));
+  // The record holds the source's name for a tool, which a rename here does not change.
+  const byKey = new Map([
+    ...contracts.flatMap((contract) => (contract.formerly ?? []).map((name) => [name, contract] as const)),
+    ...contracts.map((contract) => [keyOf(contract), contract] as const),
+  ]);
   const byRequest = new Map(contracts.map((contract) => [contract.policy.backend?.request, contract]));
   return (key, { request }) => byKey.get(key) ?? (request === undefined ? undefined : byRequest.get(request));
 }

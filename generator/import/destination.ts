@@ -11,7 +11,7 @@ import { Sources } from "../load/sources.js";
 export interface Destination {
   /** From the project's root. */
   folder: string;
-  /** By tool name, a file that defines it. */
+  /** By tool name, present or former, a file that defines it. */
   defined: Map<string, { file: string; text: string }>;
   tools: ToolContracts[];
   /** The names in the folder, in lower case. */
@@ -28,8 +28,8 @@ export async function readDestination(project: Sources, folder: string): Promise
   for (const name of readdirSync(path)) destination.taken.add(name.toLowerCase());
   for (const file of discoverContracts(sources, contracts).files) {
     const { parsed, text } = sources.open(file);
-    const name = childOf(parsed.value, "name");
-    if (typeof name === "string" && !destination.defined.has(name)) {
+    for (const name of [childOf(parsed.value, "name"), childOf(parsed.value, "formerly")].flat()) {
+      if (typeof name !== "string" || destination.defined.has(name)) continue;
       destination.defined.set(name, { file: project.nameOf(join(sources.root, file)), text });
     }
   }

@@ -18,7 +18,7 @@ export function checkMentions(source: ContractFile, tools: FilesByTool, cache: C
     if (!files) {
       const renamed = renamedTool(tool, tools);
       const remedy = renamed
-        ? `It has been renamed. Write \`${renamed}\`.`
+        ? renamedRemedy(renamed)
         : suggest(tool, tools.keys(), "Add a contract for it, or remove this.");
       return [error("unknown-tool", at, `\`${role}\` names ${tool}, but there is no such tool.`, remedy)];
     }
@@ -31,6 +31,10 @@ export function checkMentions(source: ContractFile, tools: FilesByTool, cache: C
       () => checkTarget(mention, target),
     );
   });
+}
+
+export function renamedRemedy(name: string): string {
+  return `It has been renamed. Write \`${name}\`.`;
 }
 
 function checkTarget({ role, tool, path, at }: Mention, target: Contract): Finding[] {

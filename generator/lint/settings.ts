@@ -4,6 +4,7 @@ import { configFile } from "../config/config.js";
 import type { Level } from "../config/lint-format.js";
 import type { Finding, Severity } from "../diagnostics/diagnostic.js";
 import { below, error, onKey, placeIn, suggest } from "../diagnostics/finding.js";
+import { renamedRemedy } from "../ir/check-mentions.js";
 import type { ToolSet } from "./model.js";
 import { RULES } from "./rules/index.js";
 
@@ -32,7 +33,8 @@ export class Settings {
     for (const [set, members] of tools.some(({ listed }) => !listed) ? Object.entries(sets) : []) {
       for (const [index, name] of members.entries()) {
         if (names.has(name)) continue;
-        const remedy = suggest(name, names, "Remove it from the set.");
+        const renamed = tools.find(({ contract }) => contract.formerly?.includes(name))?.contract.name;
+        const remedy = renamed ? renamedRemedy(renamed) : suggest(name, names, "Remove it from the set.");
         this.findings.push(
           error("unknown-tool", below(at, "sets", set, index), `There is no tool \`${name}\`.`, remedy),
         );

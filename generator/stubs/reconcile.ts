@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { warning } from "../diagnostics/finding.js";
+import { namesOf } from "../emit/names.js";
 import { needsExecutor, type ToolSummary } from "../emit/summary.js";
 import { foldCase } from "../ir/check-versions.js";
 import { addEntries, type NewEntry } from "./add-entries.js";
@@ -53,6 +54,16 @@ export function reconcile(folder: ExecutorFolder, suspects: string[]): ExecutorU
   const lost = lostFiles(files, registry);
   const isUnlisted = unlistedTest(folder, registry);
   const editable = registry && files.isEditable(registry.object.getSourceFile()) ? registry : undefined;
+  const formerExecutor = ({ formerly }: ToolSummary): string | undefined =>
+    formerly
+      .flatMap((name) => {
+        const entry = registry?.entries.get(name);
+        return [
+          ...filesOf({ name, names: namesOf(name) }),
+          ...(entry ? [pathOf(entry.getSourceFile())] : []),
+        ];
+      })
+      .at(0);
   const entries: NewEntry[] = [];
   for (const tool of folder.tools) {
     const typedFiles = users.get(tool.names.type) ?? [];
@@ -62,6 +73,12 @@ export function reconcile(folder: ExecutorFolder, suspects: string[]): ExecutorU
       if (typedFiles.length === 0 && lost.has(stubPath(tool))) writeStub(tool);
       if (optional && isUnused(optional) && !registry?.entries.has(tool.name))
         reports.push(notListed(folder, tool, optional));
+      continue;
+    }
+    // A stub would take the place of the executor that still stands under a former name.
+    const former = formerExecutor(tool);
+    if (former && typedFiles.length === 0) {
+      reports.push(notListed(folder, tool, former));
       continue;
     }
     const found = findExecutor(files, tool, [stubPath(tool), ...typedFiles]);

@@ -14,7 +14,10 @@ export interface Registry {
 
 export function findRegistry(files: ParsedFiles): Registry | undefined {
   const object = findObject(files);
-  if (!object) return undefined;
+  return object && readRegistry(files, object);
+}
+
+export function readRegistry(files: ParsedFiles, object: ObjectLiteralExpression): Registry {
   const registry: Registry = { object, entries: new Map(), isComplete: true };
   const objects = new Set([object]);
   for (const current of objects) {
@@ -80,7 +83,7 @@ export function objectBehind(
 }
 
 /** The variable that a file declares, imports or exports under a name. */
-function declarationOf(
+export function declarationOf(
   files: ParsedFiles,
   file: SourceFile,
   name: string,

@@ -28,7 +28,7 @@ export function planWrappers(
     return { findings: [reportLoss(module, "", { message, remedy })] };
   }
 
-  const existing = readSourceFiles(join(sources.root, path), join(sources.root, generated));
+  const existing = readSourceFiles(join(sources.root, path), [join(sources.root, generated)]);
   const folder = { path, generated, generatedPackage, imports, files: existing };
   const users = usersOfTypes(folder);
   const executorOf = (name: string): string | undefined => users.get(namesOf(name).type)?.[0];

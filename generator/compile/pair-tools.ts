@@ -1,5 +1,5 @@
-import type { Project } from "../compile/project.js";
 import { type Contract, namesInOrder, newestOf, type ToolContracts } from "../ir/contract.js";
+import type { Project } from "./project.js";
 
 export interface Pairing {
   pairs: { released: ToolContracts; tool: ToolContracts }[];
