@@ -163,8 +163,9 @@ describe("a field that comes from the context", () => {
       JSON.parse(toolc(root, ["breaking", "--against", against, "--format", "json"]).stdout)
         .map(({ code }) => code)
         .sort();
-    expect(codes(edited, released)).toEqual(["action-key-changed", "safety-weakened"]);
-    expect(codes(released, edited)).toEqual(["action-key-changed"]);
+    // The request changes both ways. One way, the context's field and the idempotency key are lost too.
+    expect(codes(edited, released)).toEqual(["action-key-changed", ...Array(3).fill("safety-weakened")]);
+    expect(codes(released, edited)).toEqual(["action-key-changed", "safety-weakened"]);
   });
 });
 
