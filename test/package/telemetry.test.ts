@@ -13,9 +13,13 @@ import { tools } from "./generated/index.js";
 
 const open = (ledger) => createGateway({ tools, executors: { look: { run: () => ({}) } }, authorize: () => "allow", ledger });
 const [reader, spans] = [new MetricReader(), []];
-metrics.setGlobalMeterProvider(new MeterProvider({ readers: [reader] }));
 const spanProcessors = [{ onStart() {}, onEnd: ({ name }) => spans.push(name) }];
-trace.setGlobalTracerProvider(new BasicTracerProvider({ spanProcessors }));
+const [meters, tracers] = [new MeterProvider({ readers: [reader] }), new BasicTracerProvider({ spanProcessors })];
+// The old SDK takes them this way only.
+meters.addMetricReader?.(reader);
+tracers.addSpanProcessor?.(spanProcessors[0]);
+metrics.setGlobalMeterProvider(meters);
+trace.setGlobalTracerProvider(tracers);
 
 const dropped = (() => {
   const ledger = memoryLedger();
@@ -44,7 +48,7 @@ beforeAll(() => {
   tarball = join(folder, readdirSync(folder)[0]);
 });
 
-// The first needs an older API than the newest, which toolc alone would bring.
+// Both need an older API than the newest, which toolc alone brings. The second needs the oldest that toolc allows.
 it.each(["2.12.2", "1.8.0"])(
   "reports to an SDK %s that is installed later, and holds on to no gateway that was dropped",
   { timeout: 600_000 },

@@ -44,16 +44,21 @@ beforeAll(() => {
     { "main.js": MAIN, "observing.js": OBSERVING, "telemetry.js": TELEMETRY, "deno.json": {} },
     ["esbuild@0.28.2", "bun@1.5.0", "deno@2.9.6", ...SDK],
   );
-  const bundle = [
-    program("esbuild"),
-    "main.js",
-    "observing.js",
-    "--bundle",
-    "--platform=node",
-    "--log-level=warning",
-  ];
-  quietly([...bundle, "--format=esm", "--outdir=out", "--out-extension:.js=.mjs"]);
-  quietly([...bundle, "--format=cjs", "--outdir=out", "--out-extension:.js=.cjs"]);
+  const bundle = (...args) => {
+    const esbuild = [
+      program("esbuild"),
+      ...args,
+      "--bundle",
+      "--platform=node",
+      "--log-level=warning",
+      "--outdir=out",
+    ];
+    quietly([...esbuild, "--format=esm", "--out-extension:.js=.mjs"]);
+    quietly([...esbuild, "--format=cjs", "--out-extension:.js=.cjs"]);
+  };
+  bundle("main.js");
+  // The SDK's CommonJS build cannot be bundled as an ES module.
+  bundle("observing.js", "--main-fields=module,main");
 });
 
 describe.each([
