@@ -16,14 +16,51 @@ export interface Bodies extends Record<RecordKind, object> {
   action: { call: string; turn?: string };
   /** That a tool returned a value; its key is the value's salted fingerprint. */
   fact: { sensitive?: true };
-  /** Stored once under its hash, and never changed. */
-  shared: PinsRecord | ShownRecord | ShownTool | ChoicesRecord;
-  switches: { disabled: readonly string[] };
-  counts: { tool: string; versions: Record<string, Counts> };
+  /** Stored once, under its hash unless it is the salt, and never changed. */
+  shared: PinsRecord | ShownRecord | ShownTool | ChoicesRecord | SaltRecord;
+  switches: SwitchesRecord | SwitchChange;
+  counts: CountsRecord;
+}
+
+/** Read with every call, so who changed it and why is kept apart. */
+export interface SwitchesRecord {
+  disabled: readonly string[];
+  /** How many `SwitchChange` records there are. */
+  changes?: number | undefined;
+}
+
+/** One use of the kill switch. */
+export interface SwitchChange {
+  tool: string;
+  change: "disabled" | "enabled";
+  by: string;
+  at: number;
+  reason?: string | undefined;
+}
+
+export interface CountsRecord {
+  tool: string;
+  /** The names that it was counted under, and when each last was. */
+  names?: readonly (readonly [name: string, at: number])[];
+  buckets?: readonly Bucket[];
+  /** Format 1's counts, which have no time or hash. */
+  versions?: Record<string, Partial<Counts>>;
+}
+
+/** The counts of the flushes between two times. Those that are 0 are left out. */
+export interface Bucket {
+  firstAt: number;
+  lastAt: number;
+  rows: readonly { version: number; hash?: string | undefined; counts: Partial<Counts> }[];
 }
 
 export interface PinsRecord {
   versions: readonly (readonly [tool: string, version: number])[];
+}
+
+/** Of the fingerprints of principals. */
+export interface SaltRecord {
+  salt: string;
 }
 
 /** The values of `x-choices` fields. */
@@ -66,7 +103,7 @@ export interface ConversationRecord extends Pinned {
   lastWrite?: string;
   /** The writes of an assumed class that have run in that generation. */
   assumed?: AssumedWrites;
-  /** The latest success with no pin and no key, for each tool and each version that was then its newest. */
+  /** The latest success with no key, for each tool and each version that was then its newest. */
   unpinned?: readonly { tool: string; newest: number; call: string }[];
 }
 
@@ -191,9 +228,9 @@ export interface CallRecord {
   /** As JSON text, what people decided about. It outlasts `input`. */
   maskedInput?: string | undefined;
   /** The call whose waiting approval this one found. Its deliveries are that call's. */
-  joins?: string;
+  joins?: string | undefined;
   /** The joined call that ran in its name. */
-  ranAs?: string;
+  ranAs?: Pick<CallRecord, "id" | "conversation" | "task" | "callId"> | undefined;
   /** The doubts that were confirmed for it, or that its approval asks about. */
   confirms?: readonly string[];
   attempt?: Attempt;

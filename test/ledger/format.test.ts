@@ -11,6 +11,7 @@ import { sql } from "../support/postgres-server.js";
 import { tempDirectory } from "../support/project.js";
 import { buildDesk } from "./desk/build.js";
 import { oldConversationTests } from "./format-1-calls.js";
+import { operator } from "./operator.js";
 import { change, newFile, open, readOne, times } from "./stores.js";
 
 // After dist/ has been brought up to date.
@@ -54,6 +55,30 @@ function formatTests({ restore, connect, oldStatements }) {
 
   test("a ledger of format 1 still works", async () => {
     await expectOldWritesToCount(await restore());
+  });
+
+  test("every command works on a ledger of format 1", async () => {
+    const place = await restore();
+    const run = await connect(place);
+    await run("UPDATE toolc_records SET body = replace(body, '1798848000000', '9798848000000')");
+    const { text, json } = operator(place);
+    const [unknown, waiting] = json("ledger", "list");
+    expect(text("ledger", "list")).toMatch(/input: not recorded in masked form.*Disabled: mail\n/s);
+    expect(text("ledger", "show", unknown.id)).toMatch(/cause: +not recorded/);
+    expect(json("ledger", "stats")).toMatchObject({
+      tools: [{ tool: "pay", calls: 2, undeployed: 0, hashes: [{ hash: null, calls: 2 }] }],
+      approvals: { count: 1 },
+      unknownOutcomes: { count: 1 },
+    });
+    expect(json("ledger", "stats", "--since", "2020-01-01").tools).toEqual([]);
+    expect(text("ledger", "approve", "--tool", "refund")).toContain("Left out: 1 call");
+    text("ledger", "approve", waiting.id, "--by", "kim");
+    text("ledger", "settle", unknown.id, "failed", "--by", "lee");
+    text("enable", "mail", "--by", "kim");
+    expect(text("ledger", "audit")).toMatch(/failed by lee.*approved by kim.*mail enabled by kim/s);
+    expect(text("ledger", "audit", "--format", "json")).not.toContain("invoice");
+    expect(json("ledger", "repin", "pay", "--to", "1")).toEqual({ moved: 0 });
+    expect(json("ledger", "forget", "ann", "--conversation", "pay 1")).toMatchObject({ erased: 4 });
   });
 
   test("reading leaves it at format 1, and the first commit upgrades it and rewrites no record", async () => {
