@@ -2,7 +2,7 @@ import { metrics } from "@opentelemetry/api";
 import { AggregationTemporality, MeterProvider, MetricReader } from "@opentelemetry/sdk-metrics";
 import { memoryLedger } from "toolc/runtime";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { listCalls } from "../../runtime/ledger/operations.js";
+import { listCalls } from "../../runtime/ledger/views.js";
 import { brief, compileTools, latch, responseOf, send, testGateway } from "../support/gateway.js";
 import { contract } from "../support/project.js";
 import { compileShared } from "./contracts.js";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { sqliteLedger } from "toolc/runtime";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
-import { listCalls } from "../../runtime/ledger/operations.js";
+import { listCalls } from "../../runtime/ledger/views.js";
 import { compileTools, latch, send, testGateway } from "../support/gateway.js";
 import { contract, tempDirectory } from "../support/project.js";
 
@@ -10,7 +10,7 @@ const [SOON, HOUR] = [5000, 3_600_000];
 const DAY = 24 * HOUR;
 
 let path = "";
-/** How many runs have reached their end, in any process. */
+/** How many runs have looked for old tasks, in any process. */
 let runs = 0;
 
 beforeEach(() => {
@@ -20,15 +20,18 @@ beforeEach(() => {
 });
 afterEach(() => vi.useRealTimers());
 
-/** A process on the test's ledger. `atEnd` runs in the last step of each of its runs. */
-function start(prune, atEnd = () => {}) {
+/** A process on the test's ledger. `midway` runs in each of its runs, before any task is erased. */
+function start(prune, midway = () => {}) {
   const ledger = sqliteLedger(path);
-  const purge = async () => {
-    await atEnd();
-    await ledger.purge();
-    runs++;
+  const scan = async (query) => {
+    if (query.kind === "task") {
+      await midway();
+      runs++;
+    }
+    return ledger.scan(query);
   };
-  return testGateway(tools, {}, { ledger: { ...ledger, purge }, prune });
+  const purge = vi.fn(ledger.purge);
+  return { ...testGateway(tools, {}, { ledger: { ...ledger, scan, purge }, prune }), purge };
 }
 
 /** Moves the clock on, and waits until this many schedules have done what fell due and set their timers again. */
@@ -114,12 +117,16 @@ test("a process that keeps records for longer does not hold back another", async
   expect(await tasksKept()).toEqual([]);
 });
 
-test("a failure goes to onError, and the run is tried again in an hour", async () => {
-  const { errors } = start(true, vi.fn().mockRejectedValueOnce(new Error("down")));
+test("a failed purge goes to onError, and is made up for in an hour", async () => {
+  await payAndWait("old", 31 * DAY);
+  const { errors, purge } = start(true);
+  purge.mockRejectedValueOnce(new Error("down"));
   await pass(SOON);
-  expect([runs, errors]).toEqual([0, [{ error: new Error("down"), stage: "ledger" }]]);
+  expect(errors).toEqual([{ error: new Error("down"), stage: "ledger" }]);
   await passHours(1);
-  expect(runs).toBe(1);
+  expect(purge).toHaveBeenCalledTimes(2);
+  await passHours(24);
+  expect([runs, purge.mock.calls.length]).toEqual([3, 2]);
 });
 
 test("a slow run is not overlapped, and `close` waits for it and leaves no timer", async () => {
@@ -135,13 +142,15 @@ test("a slow run is not overlapped, and `close` waits for it and leaves no timer
 });
 
 test("the next process takes up a run that `close` interrupted", async () => {
+  await payAndWait("old", 31 * DAY);
   const closed = latch();
   const { gateway } = start(true, () => closed.resolve(gateway.close()));
   vi.advanceTimersByTime(SOON);
   await closed.promise;
+  expect(await tasksKept()).toEqual(["old"]);
   start(true);
   await pass(SOON);
-  expect(runs).toBe(2);
+  expect(await tasksKept()).toEqual([]);
 });
 
 test.each([

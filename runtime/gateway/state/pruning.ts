@@ -80,17 +80,19 @@ export class Pruning {
     const { olderThanMs, everyMs } = this.#schedule;
     const { signal } = this.#stopped;
     const { now, records } = await this.#ledger.read([this.#key]);
-    const { label = "interrupted", updatedAt = now, revision = 0 } = records[0] ?? {};
-    const pauseMs = { started: this.#retryMs, finished: everyMs, interrupted: 0 }[label as RunState];
+    const [latest] = records;
+    const revision = latest?.revision ?? 0;
     // A time in the future was written by a wrong clock.
-    if (updatedAt <= now && now < updatedAt + pauseMs) return updatedAt + pauseMs - now;
-    if (signal.aborted || !(await this.#record("started", revision))) return this.#retryMs;
-    try {
-      const { pruneLedger } = await import("../../ledger/prune.js");
-      await pruneLedger(this.#ledger, olderThanMs);
-    } catch (error) {
-      if (error !== signal.reason || !signal.aborted) throw error;
+    if (latest && latest.updatedAt <= now) {
+      const pauses = { started: this.#retryMs, finished: everyMs, interrupted: 0 };
+      const waitMs = latest.updatedAt + pauses[latest.label as RunState] - now;
+      if (waitMs > 0) return waitMs;
     }
+    if (signal.aborted || !(await this.#record("started", revision))) return this.#retryMs;
+    const { pruneLedger } = await import("../../ledger/prune.js");
+    // A run that did not finish may have erased records without purging their copies.
+    const alwaysPurge = latest !== undefined && latest.label !== "finished";
+    await pruneLedger(this.#ledger, olderThanMs, { signal, alwaysPurge });
     await this.#record(signal.aborted ? "interrupted" : "finished", revision + 1);
     return everyMs;
   }
