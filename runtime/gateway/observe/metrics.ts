@@ -1,5 +1,5 @@
 import { type Attributes, ValueType } from "@opentelemetry/api";
-import type { Counted } from "../../ledger/stats.js";
+import type { Counted } from "../../ledger/counters.js";
 import type { Answer } from "../state/answer.js";
 import { instrumentsOf, unlessItThrows } from "../state/meter.js";
 
