@@ -1,4 +1,5 @@
 import type { Project } from "../compile/project.js";
+import type { Config } from "../config/config.js";
 import { CODES } from "../diagnostics/codes.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { compareText, toDiagnostics } from "../diagnostics/locate.js";
@@ -8,6 +9,7 @@ import { RULES } from "../lint/rules/index.js";
 import { runRules } from "../lint/run.js";
 import type { Target } from "../lint/targets.js";
 import { readTools } from "../lint/tool.js";
+import { backendOf } from "./backend.js";
 import { fieldTree } from "./fields.js";
 import { linksOf } from "./links.js";
 import type { Catalogue, FindingEntry, ToolEntry, VersionEntry } from "./model.js";
@@ -23,7 +25,7 @@ export function collect(project: Project, warnings: Finding[], title: string): C
     title,
     providers: target.set.config.providers,
     tools: project.tools.map((tool, index) => ({
-      ...entryOf(tool),
+      ...entryOf(tool, project.config),
       ...(tools[index] as (typeof tools)[0]),
     })),
     requests,
@@ -45,20 +47,33 @@ function lintTarget({ sources, config, tools, findings }: Project): Target {
   return { set, findings: findings.filter(({ at }) => selects(at.file)), selects };
 }
 
-function entryOf(tool: ToolContracts): Omit<ToolEntry, "shown" | "parts"> {
+function entryOf(tool: ToolContracts, { backends }: Config): Omit<ToolEntry, "shown" | "parts"> {
   const contract = newestOf(tool);
-  const { name, useWhen, notFor, doesNotReturn, metadata, examples } = contract;
+  const { name, formerly, policy, useWhen, notFor, doesNotReturn, metadata, examples } = contract;
   const newest = versionOf(contract);
   const earlier = tool.versions.slice(0, -1).map(versionOf);
   const links = linksOf(contract, newest.input);
-  return { name, ...newest, useWhen, notFor, doesNotReturn, metadata, examples, earlier, links };
+  const backend = policy.backend && backendOf(policy.backend, backends[policy.backend.name]);
+  return {
+    name,
+    formerly,
+    backend,
+    ...newest,
+    useWhen,
+    notFor,
+    doesNotReturn,
+    metadata,
+    examples,
+    earlier,
+    links,
+  };
 }
 
 function versionOf({
   version,
   file,
   purpose,
-  policy,
+  policy: { backend: _backend, ...policy },
   defer,
   input,
   output,

@@ -19,6 +19,9 @@ export interface Catalogue {
 
 export interface ToolEntry extends VersionEntry {
   name: string;
+  /** Its earlier names, oldest first. */
+  formerly?: string[];
+  backend?: BackendEntry;
   useWhen: string[];
   notFor: { case: string; use?: string }[];
   doesNotReturn?: string;
@@ -33,11 +36,21 @@ export interface ToolEntry extends VersionEntry {
   parts: Json[];
 }
 
+export interface BackendEntry {
+  name: string;
+  /** "HTTP API". */
+  kind?: string;
+  /** The method and path. Fixed values in its query are left out. */
+  request?: string;
+  /** What an MCP server calls the tool. */
+  tool?: string;
+}
+
 export interface VersionEntry {
   version: number;
   file: string;
   purpose: string;
-  policy: ToolPolicy;
+  policy: Omit<ToolPolicy, "backend">;
   defer?: true;
   input: Field;
   /** Absent: any JSON. */
@@ -69,6 +82,11 @@ export type LinkKind = (typeof LINK_KINDS)[number];
 export interface Link {
   kind: LinkKind;
   to: string;
+  /** Of a `dependsOn` that does more than order the calls of one turn. */
+  required?: true;
+  /** Where any one of several tools will do: all of them, `to` included. */
+  either?: string[];
+  /** A sentence that names both tools. */
   detail: string;
 }
 

@@ -3,7 +3,11 @@ import { byId } from "./dom.js";
 
 export const catalogue: Catalogue = JSON.parse(byId("data").textContent as string);
 
-export const toolsByName = new Map(catalogue.tools.map((tool) => [tool.name, tool]));
+/** By former names too. A present name comes later, and so wins. */
+export const toolsByName = new Map([
+  ...catalogue.tools.flatMap((tool) => (tool.formerly ?? []).map((name) => [name, tool] as const)),
+  ...catalogue.tools.map((tool) => [tool.name, tool] as const),
+]);
 
 export type Edge = Link & { from: string };
 

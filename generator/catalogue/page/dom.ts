@@ -1,4 +1,4 @@
-/** An element that the page's templates always hold. */
+/** An element of the page's templates. */
 export function byId<Found extends HTMLElement>(id: string): Found {
   return document.getElementById(id) as Found;
 }

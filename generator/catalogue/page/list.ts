@@ -2,9 +2,10 @@ import filtersTemplate from "../../../templates/catalogue/filters.html.hbs";
 import listTemplate from "../../../templates/catalogue/list.html.hbs";
 import { catalogue, findingsOf } from "./data.js";
 import { byId, fill } from "./dom.js";
+import { FACETS, type Facet } from "./facets.js";
 import { membersOf, type Route } from "./route.js";
 import { FILTERS, search } from "./search.js";
-import { CLASSES, counted, figure, linkTo } from "./wording.js";
+import { CLASSES, counted, figure, linkTo, wordsOf } from "./wording.js";
 
 const ROWS_AT_ONCE = 100;
 const LONGEST_PURPOSE = 160;
@@ -26,11 +27,22 @@ export function showList(route: Route): void {
     filtersTemplate({
       filters: filters.filter(({ on, total }) => on || total),
       code: route.code,
-      tag: route.tag,
+      facets: FACETS.flatMap((facet) => menuOf(facet, route[facet.key])),
     }),
   );
   drawRows(route);
   byId("list").scrollTop = 0;
+}
+
+/** A value in the address that no tool has is offered too, so that it can be seen and taken back. */
+function menuOf({ key, label, totals }: Facet, chosen: string | undefined): object[] {
+  const values = [...new Set([...totals.keys(), ...(chosen ? [chosen] : [])])];
+  const options = values.map((value) => ({
+    value,
+    total: figure(totals.get(value) ?? 0),
+    on: value === chosen,
+  }));
+  return options.length > 0 ? [{ key, label, chosen, options }] : [];
 }
 
 export function showMore(route: Route): void {
@@ -60,10 +72,10 @@ export function markCurrent(route: Route): void {
 
 function drawRows(route: Route): void {
   const matches = search(route);
-  const tools = matches.slice(0, rows).map(({ tool, field }) => ({
-    ...linkTo(tool.name),
-    // A long name breaks between its words.
-    words: tool.name.split(/(?<=[_.-])/),
+  const tools = matches.slice(0, rows).map(({ tool, former, field }) => ({
+    ...linkTo(tool.name, route.code && "findings"),
+    words: wordsOf(tool.name),
+    former,
     purpose: tool.purpose.slice(0, LONGEST_PURPOSE),
     field,
     class: tool.policy.idempotency.class,

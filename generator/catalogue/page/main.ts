@@ -1,16 +1,29 @@
 // The page's script: every event becomes a route, and `show` draws it.
+import { toolsByName } from "./data.js";
 import { byId } from "./dom.js";
-import { highlight } from "./drawing.js";
+import { fitDrawing } from "./drawing.js";
 import { listedLinks, showMore } from "./list.js";
+import { focusPlace, placeInView, scrollToPlace } from "./place.js";
 import { follow, hrefOf, parseRoute, type Route, toggled } from "./route.js";
 import { toggleFilter } from "./search.js";
-import { focusPlace, scrollToPlace, show } from "./show.js";
+import { show } from "./show.js";
+import { tell } from "./tell.js";
 
 /** The state of every entry in the history that the page has shown. */
 const VISITED = "visited";
+/** Browsers limit how often a page may change its address. */
+const SCROLL_PAUSE_MS = 120;
 
 const searchBox = byId<HTMLInputElement>("search");
-let route = parseRoute(location.hash);
+let route = addressed();
+
+/** The route in the address. A tool's former name stands for its present one. */
+function addressed(): Route {
+  const written = parseRoute(location.hash);
+  for (const key of ["tool", "group"] as const)
+    written[key] &&= toolsByName.get(written[key])?.name ?? written[key];
+  return written;
+}
 
 function moveTo(next: Route): void {
   const before = route;
@@ -24,14 +37,25 @@ function adjust(change: Route): void {
   history.replaceState(VISITED, "", hrefOf(route));
 }
 
-function visit(href: string): void {
-  const next = follow(route, href);
+function step(next: Route): void {
   if (hrefOf(next) !== hrefOf(route)) history.pushState(VISITED, "", hrefOf(next));
   moveTo(next);
-  // Picking a provider changes one pane, in place.
-  if (parseRoute(href).provider) return;
+}
+
+function visit(href: string): void {
+  step(follow(route, href));
   scrollToPlace(route);
   focusPlace(route);
+}
+
+function open(link: Element, href: string): void {
+  const target = parseRoute(href);
+  // These change one pane, and leave the reader where they are. A phone has to turn to the list instead.
+  if (target.provider) step({ ...route, provider: target.provider });
+  else if (link.matches(".narrows") && byId("list").offsetParent) {
+    step({ ...route, ...target });
+    listedLinks()[0]?.focus();
+  } else visit(href);
 }
 
 const ACTIONS: Record<string, (value: string) => void> = {
@@ -56,10 +80,18 @@ document.addEventListener("click", (event) => {
   const target = event.target as Element;
   const button = target.closest("button");
   if (button) return ACTIONS[button.name]?.(button.value);
-  const href = target.closest("a")?.getAttribute("href");
-  if (!href || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  // A finger cannot hover, so its first tap on a part of the drawing tells of it.
+  const isTap = (event as PointerEvent).pointerType === "touch" || matchMedia("(hover: none)").matches;
+  if (isTap && tell(target)) return event.preventDefault();
+  const link = target.closest("a");
+  const href = link?.getAttribute("href");
+  if (!link || !href || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
-  visit(href);
+  open(link, href);
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target instanceof HTMLSelectElement) adjust({ [target.name]: target.value });
 });
 
 document.addEventListener("keydown", (event) => {
@@ -67,6 +99,7 @@ document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   const stops: HTMLElement[] = [searchBox, ...listedLinks()];
   const index = stops.indexOf(target as HTMLElement);
+  if (key === "Escape") tell(document.body);
   if (key === "/" && index !== 0) {
     if (!searchBox.offsetParent) visit("#");
     searchBox.focus();
@@ -78,19 +111,39 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
-for (const type of ["pointerover", "focusin"])
-  document.addEventListener(type, ({ target }) => highlight(target as Element));
+document.addEventListener("pointermove", ({ target, pointerType }) => {
+  if (pointerType !== "touch") tell(target as Element);
+});
+
+document.addEventListener("focusin", (event) => {
+  const target = event.target as Element;
+  if (!target.matches(":focus-visible")) return;
+  // The words are placed by where the tool is, and the browser scrolls to it only later.
+  if (target.matches("[data-node]")) target.scrollIntoView({ block: "nearest" });
+  tell(target);
+});
+
+addEventListener("resize", fitDrawing);
+
+let scrollPause: number | undefined;
+addEventListener("scroll", () => {
+  clearTimeout(scrollPause);
+  scrollPause = setTimeout(() => {
+    const at = placeInView(route);
+    if (at !== route.at) adjust({ at });
+  }, SCROLL_PAUSE_MS);
+});
 
 searchBox.addEventListener("input", () => adjust({ q: searchBox.value }));
 
 /** The browser scrolls back to where the reader was, but an address that was typed or pasted is new to it. */
 function enter(): void {
   if (history.state !== VISITED) scrollToPlace(route);
-  history.replaceState(VISITED, "");
+  history.replaceState(VISITED, "", location.hash && hrefOf(route));
 }
 
 addEventListener("popstate", () => {
-  moveTo(parseRoute(location.hash));
+  moveTo(addressed());
   enter();
   focusPlace(route);
 });

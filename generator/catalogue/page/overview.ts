@@ -2,9 +2,10 @@ import { IDEMPOTENCY_CLASSES } from "../../../runtime/core/contract.js";
 import overviewTemplate from "../../../templates/catalogue/overview.html.hbs";
 import type { ToolEntry } from "../model.js";
 import { catalogue } from "./data.js";
+import { FACETS } from "./facets.js";
 import { findingsHtml } from "./findings-view.js";
 import { proseHtml } from "./prose.js";
-import { hrefOf } from "./route.js";
+import { listHref } from "./route.js";
 import { CLASSES, counted, figure, linkTo } from "./wording.js";
 
 const COSTLIEST = 8;
@@ -24,6 +25,7 @@ export function overviewHtml(): string {
     title,
     summary: `${counted(tools.length, "tool")} for ${counted(providers.length, "provider")}, with ${counted(findings.length, "finding")}.`,
     classes,
+    facets: facetTables(),
     requests: requests.map((request) => ({
       name: request.name,
       rows: request.providers.map(({ tokens, strict }, index) => ({
@@ -43,6 +45,21 @@ export function overviewHtml(): string {
   });
 }
 
+/** The owners, backends and tags that there are, each a link to its tools. */
+function facetTables(): object[] {
+  return FACETS.filter(({ totals }) => totals.size > 0).map(({ key, plural, totals }) => ({
+    id: plural.toLowerCase(),
+    plural,
+    values: [...totals].map(([value, total]) => ({
+      value,
+      href: listHref({ [key]: value }),
+      about:
+        key === "backend" && catalogue.tools.find(({ backend }) => backend?.name === value)?.backend?.kind,
+      total: counted(total, "tool"),
+    })),
+  }));
+}
+
 /** Errors first, then the most frequent. */
 function codeRows(): object[] {
   const rows = catalogue.codes.flatMap(({ code, meaning }) => {
@@ -55,7 +72,7 @@ function codeRows(): object[] {
       meaning: proseHtml(meaning),
       error,
       tools,
-      href: `${hrefOf({ code, at: "findings" })}&q=&only=`,
+      href: listHref({ view: "rule", code }),
     };
   });
   return rows.sort((a, b) => Number(b.error) - Number(a.error) || b.tools - a.tools);

@@ -18,7 +18,7 @@ export function providerHtml(tool: ToolEntry, route: Route): string {
   const [entry] = toolList(provider, [{ wire, write: false }]);
   const rows = tool.shown.map(({ tokens, strict }, index) => ({
     provider: catalogue.providers[index],
-    href: hrefOf({ tool: tool.name, provider: catalogue.providers[index] }),
+    href: hrefOf({ tool: tool.name, provider: catalogue.providers[index], at: "model" }),
     current: index === chosen,
     tokens: figure(tokens),
     strict,

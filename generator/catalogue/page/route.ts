@@ -1,9 +1,9 @@
 /** The page's whole state, which is the address's fragment: `#tool=get_order&provider=anthropic`. */
 export interface Route {
   tool?: string;
-  /** `overview` or `graph`. With neither this nor a tool, a phone shows the list and a wide screen the overview. */
+  /** `overview`, `graph` or `rule`. With neither this nor a tool, a phone shows the list and a wide screen the overview. */
   view?: string;
-  /** The id of a section to scroll to. */
+  /** The id of the section that the reader is at. */
   at?: string;
   /** A tool whose group the graph draws. */
   group?: string;
@@ -13,11 +13,16 @@ export interface Route {
   only?: string;
   /** The code of a finding that listed tools must have. */
   code?: string;
-  /** A tag that listed tools must have. */
+  /** What listed tools must have. */
+  owner?: string;
+  backend?: string;
   tag?: string;
   /** Kinds of link that the graph leaves out, with commas between. */
   hide?: string;
 }
+
+/** The keys that choose which tools are listed. */
+export const LIST_KEYS = ["q", "only", "code", "owner", "backend", "tag"] as const;
 
 export function parseRoute(fragment: string): Route {
   return Object.fromEntries(new URLSearchParams(fragment.slice(1)));
@@ -27,10 +32,18 @@ export function hrefOf(route: Route): string {
   return `#${new URLSearchParams(Object.entries(route).filter(([, value]) => value))}`;
 }
 
+/** A link that lists the tools that `route` asks for, whatever the reader had chosen before. */
+export function listHref(route: Route): string {
+  return `${hrefOf(route)}${LIST_KEYS.map((key) => (route[key] ? "" : `&${key}=`)).join("")}`;
+}
+
 /** Where a link leads: the reader's search and choices come along, unless it sets them. */
-export function follow({ provider, q, only, code, tag, hide }: Route, href: string): Route {
+export function follow(
+  { tool: _tool, view: _view, at: _at, group: _group, ...choices }: Route,
+  href: string,
+): Route {
   const target = parseRoute(href);
-  return { ...target, provider, q, only, code, tag, hide, ...target };
+  return { ...target, ...choices, ...target };
 }
 
 export function membersOf(list: string | undefined): string[] {

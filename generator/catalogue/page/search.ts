@@ -1,6 +1,7 @@
 import type { Json } from "../../../runtime/core/json.js";
 import type { Field, ToolEntry } from "../model.js";
 import { catalogue, findingsOf } from "./data.js";
+import { FACETS } from "./facets.js";
 import { membersOf, type Route, toggled } from "./route.js";
 
 interface Filter {
@@ -48,7 +49,8 @@ export function toggleFilter(only: string | undefined, id: string): string {
 
 interface Match {
   tool: ToolEntry;
-  /** A field that matched, where the name does not show why the tool is listed. */
+  /** A former name or a field that matched, where the name does not show why the tool is listed. */
+  former?: string;
   field?: string;
 }
 
@@ -62,12 +64,13 @@ interface Haystack {
 const haystacks = new Map<ToolEntry, Haystack>();
 
 /** The tools that pass every filter and hold every word: first by name, then by field, purpose or other text. */
-export function search({ q = "", only, code, tag }: Route): Match[] {
+export function search(route: Route): Match[] {
+  const { q = "", only, code } = route;
   const filters = FILTERS.filter(({ id }) => membersOf(only).includes(id));
   const tools = catalogue.tools.filter(
     (tool) =>
       filters.every(({ holds }) => holds(tool)) &&
-      (!tag || tool.metadata?.tags?.includes(tag)) &&
+      FACETS.every(({ key, valuesOf }) => !route[key] || valuesOf(tool).includes(route[key])) &&
       (!code || findingsOf(tool).some((finding) => finding.code === code)),
   );
   const words = fold(q).split(/\s+/).filter(Boolean);
@@ -77,9 +80,17 @@ export function search({ q = "", only, code, tag }: Route): Match[] {
     .flatMap((tool) => {
       const { name, fields, purpose, all } = haystackOf(tool);
       if (!hasAll(all)) return [];
-      const field = hasAll(name) ? undefined : fields.find(({ folded }) => hasAll(folded))?.written;
-      const ranks = [name === words.join(""), hasAll(name), field !== undefined, hasAll(purpose), true];
-      return { tool, field, rank: ranks.indexOf(true) };
+      const former = hasAll(name) ? undefined : tool.formerly?.find((old) => hasAll(fold(old)));
+      const isNamed = hasAll(name) || former !== undefined;
+      const field = isNamed ? undefined : fields.find(({ folded }) => hasAll(folded))?.written;
+      const ranks = [
+        fold(former ?? name) === words.join(""),
+        isNamed,
+        field !== undefined,
+        hasAll(purpose),
+        true,
+      ];
+      return { tool, former, field, rank: ranks.indexOf(true) };
     })
     .sort((a, b) => a.rank - b.rank);
 }
@@ -104,12 +115,13 @@ function haystackOf(tool: ToolEntry): Haystack {
   const known = haystacks.get(tool);
   if (known) return known;
   const fields = allFields(tool);
-  const { title = "", tags = [], owner = "", deprecated } = tool.metadata ?? {};
+  const { title = "", deprecated } = tool.metadata ?? {};
   const texts = [
     tool.name,
     title,
-    ...tags,
-    owner,
+    ...(tool.formerly ?? []),
+    ...FACETS.flatMap(({ valuesOf }) => valuesOf(tool)),
+    tool.backend?.request ?? tool.backend?.tool ?? "",
     deprecated ? `deprecated ${deprecated === true ? "" : deprecated}` : "",
     ...othersOf(tool).flatMap(textsIn),
     ...(tool.policy.attachments ?? []),

@@ -6,8 +6,9 @@ import { edges, findingsOf } from "./data.js";
 import { findingsHtml } from "./findings-view.js";
 import { neighbourhoodHtml } from "./graph-view.js";
 import { jsonHtml } from "./json.js";
+import { distinct, linksHtml } from "./links-view.js";
 import { providerHtml } from "./provider-view.js";
-import { hrefOf, type Route } from "./route.js";
+import { hrefOf, listHref, type Route } from "./route.js";
 import { hasSensitive, othersOf } from "./search.js";
 import { CLASSES, describeChange, describePolicy, linkTo } from "./wording.js";
 
@@ -15,14 +16,15 @@ export function toolHtml(tool: ToolEntry, route: Route): string {
   const { name, policy, examples } = tool;
   const findings = findingsOf(tool);
   const mentions = edges.filter(({ from, to }) => to === name && from !== name);
-  const hasLinks = tool.links.length + mentions.length > 0;
+  const links = edges.filter(({ from }) => from === name);
+  const linkCount = distinct([...links, ...mentions]).length;
   const sections: [id: string, label: string, count?: number][] = [
     ["input", "Input"],
     ["output", "Output"],
     ["errors", "Errors", policy.errors.length],
     ["examples", "Examples", examples.length],
     ["model", "Model's view"],
-    ["links", "Links", tool.links.length + mentions.length],
+    ["links", "Links", linkCount],
     ["versions", "Versions", tool.earlier.length + 1],
     ["findings", "Findings", findings.length],
   ];
@@ -34,7 +36,7 @@ export function toolHtml(tool: ToolEntry, route: Route): string {
     className: CLASSES[policy.idempotency.class],
     approval: policy.approval === "required",
     sensitive: hasSensitive(tool),
-    sections: sections.map(([at, label, count]) => ({ href: hrefOf({ tool: name, at }), label, count })),
+    sections: sections.map(([at, label, count]) => ({ href: hrefOf({ tool: name, at }), at, label, count })),
     hasUse: tool.useWhen.length + tool.notFor.length > 0 || tool.doesNotReturn,
     notFor: tool.notFor.map(({ case: text, use }) => ({ text, use: use && linkTo(use) })),
     policy: describePolicy(tool),
@@ -44,9 +46,9 @@ export function toolHtml(tool: ToolEntry, route: Route): string {
       output: output !== undefined && jsonHtml(output),
     })),
     model: providerHtml(tool, route),
-    drawing: hasLinks && neighbourhoodHtml(name, edges),
-    links: tool.links.map((link) => ({ ...link, tool: linkTo(link.to, "links") })),
-    mentions: mentions.map((edge) => ({ ...edge, tool: linkTo(edge.from, "links") })),
+    drawing: linkCount > 0 && neighbourhoodHtml(name, edges),
+    links: links.length > 0 && linksHtml(links, name),
+    mentions: mentions.length > 0 && linksHtml(mentions, name),
     versions: historyOf(tool),
     findings: findingsHtml(findings),
   });
@@ -54,16 +56,18 @@ export function toolHtml(tool: ToolEntry, route: Route): string {
 
 function aboutOf(tool: ToolEntry): object {
   const { title, owner, deprecated, tags } = tool.metadata ?? {};
+  const { backend } = tool;
   const deprecation = typeof deprecated === "string" && deprecated;
   const others = othersOf(tool).map(([key, value]) => ({ key: visible(key), value: jsonHtml(value) }));
   return {
     title,
-    owner,
+    owner: owner && { owner, href: listHref({ owner }) },
+    backend: backend && { ...backend, href: listHref({ backend: backend.name }) },
     deprecated,
     deprecation,
     others,
-    tags: tags?.map((tag) => ({ tag, href: hrefOf({ tool: tool.name, tag }) })),
-    hasAbout: deprecation || owner || tags || others.length > 0,
+    tags: tags?.map((tag) => ({ tag, href: listHref({ tag }) })),
+    hasAbout: deprecation || owner || backend || tags || others.length > 0,
   };
 }
 

@@ -25,6 +25,11 @@ export function counted(amount: number, noun: string): string {
   return `${figure(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
+/** Where a long name may break. */
+export function wordsOf(name: string): string[] {
+  return name.split(/(?<=[_.-])|(?<=[a-z])(?=[A-Z])/);
+}
+
 export interface ToolLink {
   name: string;
   href: string;
