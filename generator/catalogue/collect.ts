@@ -1,3 +1,4 @@
+import { differencesBetween } from "../breaking/differences.js";
 import type { Project } from "../compile/project.js";
 import type { Config } from "../config/config.js";
 import { CODES } from "../diagnostics/codes.js";
@@ -9,17 +10,17 @@ import { RULES } from "../lint/rules/index.js";
 import { runRules } from "../lint/run.js";
 import type { Target } from "../lint/targets.js";
 import { readTools } from "../lint/tool.js";
-import { backendOf } from "./backend.js";
+import { backendOf, FixedValues } from "./backend.js";
 import { fieldTree } from "./fields.js";
 import { linksOf } from "./links.js";
 import type { Catalogue, FindingEntry, ToolEntry, VersionEntry } from "./model.js";
 import { showSet } from "./shown.js";
 
-/** All that the page shows of a project without errors. `warnings` are those that lint does not give. */
-export function collect(project: Project, warnings: Finding[], title: string): Catalogue {
+/** All that the page shows of a project that loads. `checks` are the findings that lint does not give. */
+export function collect(project: Project, checks: Finding[], title: string): Catalogue {
   const target = lintTarget(project);
   const { tools, requests } = showSet(target.set);
-  const findings = findingsOf(project, target, warnings);
+  const findings = findingsOf(project, target, checks);
   const meanings = new Map<string, string>(Object.values(CODES).flatMap(Object.entries));
   return {
     title,
@@ -50,8 +51,10 @@ function lintTarget({ sources, config, tools, findings }: Project): Target {
 function entryOf(tool: ToolContracts, { backends }: Config): Omit<ToolEntry, "shown" | "parts"> {
   const contract = newestOf(tool);
   const { name, formerly, policy, useWhen, notFor, doesNotReturn, metadata, examples } = contract;
-  const newest = versionOf(contract);
-  const earlier = tool.versions.slice(0, -1).map(versionOf);
+  const earlier = new FixedValues()
+    .hideIn(tool)
+    .versions.map((one, index, all) => versionOf(one, all[index - 1]));
+  const newest = earlier.pop() as VersionEntry;
   const links = linksOf(contract, newest.input);
   const backend = policy.backend && backendOf(policy.backend, backends[policy.backend.name]);
   return {
@@ -69,16 +72,9 @@ function entryOf(tool: ToolContracts, { backends }: Config): Omit<ToolEntry, "sh
   };
 }
 
-function versionOf({
-  version,
-  file,
-  purpose,
-  policy: { backend: _backend, ...policy },
-  defer,
-  input,
-  output,
-  changes,
-}: Contract): VersionEntry {
+function versionOf(contract: Contract, before: Contract | undefined): VersionEntry {
+  const { version, file, purpose, defer, input, output } = contract;
+  const { backend: _backend, ...policy } = contract.policy;
   return {
     version,
     file,
@@ -87,17 +83,17 @@ function versionOf({
     defer,
     input: fieldTree(input),
     output: output && fieldTree(output),
-    changes,
+    differences: before && differencesBetween(before, contract),
   };
 }
 
-function findingsOf(project: Project, target: Target, warnings: Finding[]): FindingEntry[] {
+function findingsOf(project: Project, target: Target, checks: Finding[]): FindingEntry[] {
   const owners = new Map(
     project.tools.flatMap(({ name, versions }) => versions.map(({ file }) => [file, name] as const)),
   );
   const outcomes = runRules(target);
   const named = new Map(outcomes.map(({ diagnostic, tools }) => [diagnostic, tools.map(({ name }) => name)]));
-  return toDiagnostics([...named.keys(), ...warnings], target.set.sources).map((diagnostic) => {
+  return toDiagnostics([...named.keys(), ...checks], target.set.sources).map((diagnostic) => {
     const { code, severity, message, remedy, file, line } = diagnostic;
     const about = new Set([owners.get(file) ?? [], named.get(diagnostic) ?? []].flat());
     return { code, severity, message, remedy, file, line, tools: RULES.get(code)?.ofSet ? [] : [...about] };

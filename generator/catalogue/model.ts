@@ -1,8 +1,9 @@
 // What the page is given. Plain data: the compiler writes it as JSON, and the page's script reads it.
-import type { Change, Example, ToolPolicy } from "../../runtime/core/contract.js";
+import type { Example, ToolPolicy } from "../../runtime/core/contract.js";
 import type { Json } from "../../runtime/core/json.js";
 import type { Source } from "../../runtime/core/schema.js";
 import type { Provider } from "../../runtime/core/wire.js";
+import type { Difference, ToolChange } from "../breaking/difference.js";
 import type { Metadata } from "../ir/contract.js";
 
 export interface Catalogue {
@@ -15,6 +16,16 @@ export interface Catalogue {
   findings: FindingEntry[];
   /** For each code among the findings, what it means. */
   codes: { code: string; meaning: string }[];
+  comparison?: Comparison;
+}
+
+/** What the project changes in the one that `--against` names. */
+export interface Comparison {
+  against: string;
+  /** Those with a weakened safeguard first. */
+  changes: ToolChange[];
+  /** What could not be compared, as sentences. */
+  gaps: string[];
 }
 
 export interface ToolEntry extends VersionEntry {
@@ -55,7 +66,8 @@ export interface VersionEntry {
   input: Field;
   /** Absent: any JSON. */
   output?: Field;
-  changes: Change[];
+  /** From the version before. Absent for the oldest. */
+  differences?: Difference[];
 }
 
 /** A value of an input or output: a property, or else the root, an item or a branch. */

@@ -15,7 +15,7 @@ export function renderPage(catalogue: Catalogue): string {
   ].join("; ");
   // With no `<` in it, no text can end the element that holds it, or open a comment there.
   const data = JSON.stringify(catalogue).replaceAll("<", "\\u003c");
-  return page({ title: catalogue.title, policy, styles, script, data });
+  return page({ title: catalogue.title, compared: catalogue.comparison, policy, styles, script, data });
 }
 
 function hashSource(text: string): string {

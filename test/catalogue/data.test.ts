@@ -53,7 +53,7 @@ describe("fields", () => {
     ]);
     expect(JSON.stringify(input.fields[4])).toContain('"sensitive":true');
     expect(links).toEqual([
-      { kind: "x-from", to: "b", detail: "ids comes from rows[].id in a result of b." },
+      { kind: "x-from", to: "b", detail: "a takes ids from a result of b (at rows[].id)." },
     ]);
   });
 
@@ -119,9 +119,14 @@ test("a drawing's boxes never overlap, and its curves pass through none", () => 
   const connection = fc
     .record({ start: index, end: index, flows: fc.boolean() })
     .filter(({ start, end }) => start !== end);
-  const widths = fc.array(fc.integer({ min: 50, max: 270 }), { minLength: 24, maxLength: 24 });
+  const size = fc.record({
+    width: fc.integer({ min: 30, max: 270 }),
+    height: fc.constant(40),
+    narrow: fc.boolean(),
+  });
+  const boxSizes = fc.array(size, { minLength: 24, maxLength: 24 });
   const property = fc.property(
-    widths,
+    boxSizes,
     fc.array(connection, { maxLength: 60, size: "max" }),
     (sizes, links) => {
       const { boxes, paths } = layOut(sizes, links);

@@ -57,7 +57,7 @@ describeInChromium("metadata in the catalogue", (open) => {
     const page = await open(file, "tool=a");
     await page.locator("#about a", { hasText: "a,b & c" }).click();
     expect(await listed(page)).toEqual(["a"]);
-    await page.locator("#filters button", { hasText: "Tag:" }).click();
+    await page.getByRole("combobox", { name: "Tag" }).selectOption("");
     expect(await listed(page)).toEqual(["a", "b", "c"]);
   });
 

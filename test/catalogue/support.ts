@@ -8,7 +8,14 @@ import { describeNeeding } from "../support/needs.js";
 import { tempDirectory, writeFiles } from "../support/project.js";
 import { chromiumPath, launchChromium } from "./chromium.js";
 
-export const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
+export const DESKTOP = { viewport: { width: 1280, height: 800 } };
+export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
+export const SMALL_PHONE = { ...PHONE, viewport: { width: 320, height: 640 } };
+export const SCREENS = [
+  ["a desktop", DESKTOP],
+  ["a phone", PHONE],
+  ["a small phone", SMALL_PHONE],
+];
 
 export function projectOf(files) {
   const root = tempDirectory();
@@ -43,11 +50,11 @@ export function describeInChromium(name, define) {
     afterAll(() => browser?.close());
     define(async (file, fragment = "", options = {}) => {
       const url = pathToFileURL(file).href;
-      const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, ...options });
+      const page = await browser.newPage({ ...DESKTOP, ...options });
       page.on("pageerror", (error) => complaints.push(error.message));
       page.on("console", (message) => complaints.push(message.text()));
       page.on("request", (request) => request.url().startsWith(url) || complaints.push(request.url()));
-      await page.goto(`${url}#${fragment}`);
+      await page.goto(fragment ? `${url}#${fragment}` : url);
       return Object.assign(page, { complaints });
     });
   });
@@ -55,10 +62,22 @@ export function describeInChromium(name, define) {
 
 export const listed = (page) => page.locator("#list a > code").allTextContents();
 export const textOf = async (page, selector) =>
-  (await page.locator(selector).innerText()).replace(/\s+/g, " ");
+  (await page.locator(selector).innerText()).replace(/\s+/g, " ").trim();
 export const focused = (page) => page.evaluate(() => document.activeElement.textContent.trim());
 export const overflow = (page) =>
   page.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth);
+
+/** For `expect.poll`, on a busy machine. */
+export const PATIENT = { timeout: 20_000 };
+
+/** Presses Tab until the focus is on what `selector` finds. */
+export async function tabTo(page, selector) {
+  for (let presses = 0; presses < 200; presses++) {
+    await page.keyboard.press("Tab");
+    if (await page.evaluate((selector) => document.activeElement.matches(selector), selector)) return;
+  }
+  throw new Error(`Tab does not reach ${selector}.`);
+}
 
 /** What a reader gets by selecting the chosen provider's entry and copying it. */
 export const copiedEntry = async (page) =>

@@ -22,3 +22,6 @@ for (const finding of catalogue.findings)
 export function findingsOf({ name }: ToolEntry): FindingEntry[] {
   return findingsByTool.get(name) ?? [];
 }
+
+/** By each tool's name now or, if it has been removed, as it was released. */
+export const changesByName = new Map(catalogue.comparison?.changes.map((change) => [change.name, change]));

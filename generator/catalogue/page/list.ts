@@ -1,5 +1,6 @@
 import filtersTemplate from "../../../templates/catalogue/filters.html.hbs";
 import listTemplate from "../../../templates/catalogue/list.html.hbs";
+import { marksOf } from "./changes-view.js";
 import { catalogue, findingsOf } from "./data.js";
 import { byId, fill } from "./dom.js";
 import { FACETS, type Facet } from "./facets.js";
@@ -75,6 +76,7 @@ function drawRows(route: Route): void {
   const tools = matches.slice(0, rows).map(({ tool, former, field }) => ({
     ...linkTo(tool.name, route.code && "findings"),
     words: wordsOf(tool.name),
+    marks: marksOf(tool.name),
     former,
     purpose: tool.purpose.slice(0, LONGEST_PURPOSE),
     field,

@@ -1,5 +1,5 @@
 // The page's script: every event becomes a route, and `show` draws it.
-import { toolsByName } from "./data.js";
+import { catalogue, toolsByName } from "./data.js";
 import { byId } from "./dom.js";
 import { fitDrawing } from "./drawing.js";
 import { listedLinks, showMore } from "./list.js";
@@ -19,7 +19,9 @@ let route = addressed();
 
 /** The route in the address. A tool's former name stands for its present one. */
 function addressed(): Route {
-  const written = parseRoute(location.hash);
+  // A page that compares opens on the changes, on a phone too.
+  const isNew = catalogue.comparison && !location.href.includes("#");
+  const written: Route = isNew ? { view: "changes" } : parseRoute(location.hash);
   for (const key of ["tool", "group"] as const)
     written[key] &&= toolsByName.get(written[key])?.name ?? written[key];
   return written;
@@ -81,7 +83,9 @@ document.addEventListener("click", (event) => {
   const button = target.closest("button");
   if (button) return ACTIONS[button.name]?.(button.value);
   // A finger cannot hover, so its first tap on a part of the drawing tells of it.
-  const isTap = (event as PointerEvent).pointerType === "touch" || matchMedia("(hover: none)").matches;
+  const isTap =
+    (event as PointerEvent).pointerType === "touch" ||
+    (event.detail > 0 && matchMedia("(hover: none)").matches);
   if (isTap && tell(target)) return event.preventDefault();
   const link = target.closest("a");
   const href = link?.getAttribute("href");
@@ -150,3 +154,5 @@ addEventListener("popstate", () => {
 
 show(route);
 enter();
+// Tab then goes on from the section that the address names.
+if (route.at) focusPlace(route);

@@ -1,6 +1,7 @@
 import type { Json } from "../../../runtime/core/json.js";
 import type { Field, ToolEntry } from "../model.js";
-import { catalogue, findingsOf } from "./data.js";
+import { marksOf } from "./changes-view.js";
+import { catalogue, changesByName, findingsOf } from "./data.js";
 import { FACETS } from "./facets.js";
 import { membersOf, type Route, toggled } from "./route.js";
 
@@ -13,6 +14,8 @@ interface Filter {
 }
 
 export const FILTERS: Filter[] = [
+  { id: "changed", label: "Changed", holds: ({ name }) => changesByName.has(name) },
+  { id: "weakened", label: "Weakened", holds: ({ name }) => marksOf(name).includes("weakened") },
   {
     id: "reads",
     label: "Reads",

@@ -1,4 +1,5 @@
 import missingTemplate from "../../../templates/catalogue/missing.html.hbs";
+import { changeOf, changesHtml } from "./changes-view.js";
 import { catalogue, toolsByName } from "./data.js";
 import { byId, fill } from "./dom.js";
 import { fitDrawing } from "./drawing.js";
@@ -24,12 +25,16 @@ function pageOf(route: Route): Page {
   const { tool: name, view, code, group = "", hide = "" } = route;
   if (name) {
     const tool = toolsByName.get(name);
-    const html = (): string => (tool ? toolHtml(tool, route) : missingTemplate({ name }));
+    const html = (): string =>
+      tool ? toolHtml(tool, route) : missingTemplate({ name, change: changeOf(name) });
     return { title: name, key: `tool ${name}`, html };
   }
   if (view === "graph")
     return { view, title: "Graph", key: `graph ${group} ${hide}`, html: () => graphHtml(route) };
   if (view === "rule" && code) return { title: code, key: `rule ${code}`, html: () => ruleHtml(code) };
+  const { comparison } = catalogue;
+  if (comparison && view !== "overview")
+    return { view: "changes", title: "Changes", key: "changes", html: () => changesHtml(comparison) };
   return { view: "overview", key: "overview", html: overviewHtml };
 }
 

@@ -2,6 +2,7 @@ import fieldsTemplate from "../../../templates/catalogue/fields.html.hbs";
 import toolTemplate from "../../../templates/catalogue/tool.html.hbs";
 import { visible } from "../../diagnostics/visible.js";
 import type { Field, ToolEntry, VersionEntry } from "../model.js";
+import { changeOf, differencesHtml, marksOf } from "./changes-view.js";
 import { edges, findingsOf } from "./data.js";
 import { findingsHtml } from "./findings-view.js";
 import { neighbourhoodHtml } from "./graph-view.js";
@@ -10,7 +11,7 @@ import { distinct, linksHtml } from "./links-view.js";
 import { providerHtml } from "./provider-view.js";
 import { hrefOf, listHref, type Route } from "./route.js";
 import { hasSensitive, othersOf } from "./search.js";
-import { CLASSES, describeChange, describePolicy, linkTo } from "./wording.js";
+import { CLASSES, describePolicy, linkTo } from "./wording.js";
 
 export function toolHtml(tool: ToolEntry, route: Route): string {
   const { name, policy, examples } = tool;
@@ -35,6 +36,8 @@ export function toolHtml(tool: ToolEntry, route: Route): string {
     class: policy.idempotency.class,
     className: CLASSES[policy.idempotency.class],
     approval: policy.approval === "required",
+    marks: marksOf(name),
+    change: changeOf(name),
     sensitive: hasSensitive(tool),
     sections: sections.map(([at, label, count]) => ({ href: hrefOf({ tool: name, at }), at, label, count })),
     hasUse: tool.useWhen.length + tool.notFor.length > 0 || tool.doesNotReturn,
@@ -73,27 +76,12 @@ function aboutOf(tool: ToolEntry): object {
 
 /** Newest first. */
 function historyOf(tool: ToolEntry): object[] {
-  const versions: VersionEntry[] = [...tool.earlier, tool];
-  const history = versions.map((entry, index) => {
-    const before = versions[index - 1];
-    const oldPolicy = before && describePolicy(before);
-    const policy = describePolicy(entry);
-    return {
-      version: entry.version,
-      file: entry.file,
-      first: !before,
-      changes: entry.changes.map(describeChange),
-      added: oldPolicy && without(policy, oldPolicy),
-      removed: oldPolicy && without(oldPolicy, policy),
-      old: entry !== tool && { purpose: entry.purpose, ...schemasOf(entry) },
-    };
-  });
-  return history.reverse();
-}
-
-function without(lines: object[], others: object[]): object[] {
-  const known = new Set(others.map((line) => JSON.stringify(line)));
-  return lines.filter((line) => !known.has(JSON.stringify(line)));
+  return [tool, ...tool.earlier.toReversed()].map((entry) => ({
+    version: entry.version,
+    file: entry.file,
+    differences: entry.differences && differencesHtml(entry.differences),
+    old: entry !== tool && { purpose: entry.purpose, ...schemasOf(entry) },
+  }));
 }
 
 function schemasOf({ input, output }: VersionEntry): { input: string; output: string } {

@@ -1,4 +1,4 @@
-import type { Change, IdempotencyClass, ResultPolicy, Scope } from "../../../runtime/core/contract.js";
+import type { IdempotencyClass, ResultPolicy, Scope } from "../../../runtime/core/contract.js";
 import { listOf } from "../../../runtime/values/describe.js";
 import type { VersionEntry } from "../model.js";
 import { hrefOf } from "./route.js";
@@ -70,28 +70,4 @@ export function describePolicy({
 function describeResult({ maxBytes, overflow }: ResultPolicy): string {
   const limit = maxBytes === undefined ? "the gateway's limit" : counted(maxBytes, "byte");
   return `${overflow === "refuse" ? "Refused" : "Cut"} above ${limit}`;
-}
-
-export function describeChange(change: Change): { step: string; side: string; field: string; text: string } {
-  const field = change.step === "rename" ? change.from : change.field;
-  return { step: change.step, side: change.in, field, text: effectOf(change) };
-}
-
-function effectOf(change: Change): string {
-  const json = JSON.stringify;
-  const isInput = change.in === "input";
-  switch (change.step) {
-    case "rename":
-      return `is now ${change.to}`;
-    case "set":
-      return isInput ? `is new; old calls get ${json(change.value)}` : "is new; old callers do not get it";
-    case "map":
-      return `has new spellings: ${change.values.map(({ from, to }) => `${json(from)} → ${json(to)}`).join(", ")}`;
-    case "drop":
-      return "is dropped";
-    case "convert":
-      return "goes through the executor's converter";
-    case "narrow":
-      return isInput ? "refuses some old values, on purpose" : "may hold new values, on purpose";
-  }
 }

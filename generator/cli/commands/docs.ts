@@ -17,13 +17,19 @@ export const command = defineCommand({
         describe: "The page's title",
         defaultDescription: "Tool catalogue",
       })
+      .option("against", {
+        type: "string",
+        requiresArg: true,
+        describe: "Mark what differs from a git revision, or from the root of a copy of the project",
+      })
       .option("format", { ...FORMAT_OPTION, describe: "How to print errors" }),
 
-  async run({ out, title, format }) {
+  async run({ out, title, against, format }) {
     const { docs } = await import("../../catalogue/docs.js");
-    const { ok, diagnostics, file, tools, findings } = await docs({ out, title });
+    const { ok, diagnostics, file, tools, findings, changes } = await docs({ out, title, against });
+    const changed = changes === undefined ? "" : ` and ${count(changes, "changed tool")}`;
     const summary = ok
-      ? `The catalogue of ${count(tools, "tool")}, with ${count(findings, "finding")}, is in ${printable(file)}`
+      ? `The catalogue of ${count(tools, "tool")}, with ${count(findings, "finding")}${changed}, is in ${printable(file)}`
       : "Nothing was written.";
     return report(diagnostics, format, [summary]);
   },
