@@ -129,7 +129,7 @@ test("a drawing's boxes never overlap, and its curves pass through none", () => 
     boxSizes,
     fc.array(connection, { maxLength: 60, size: "max" }),
     (sizes, links) => {
-      const { boxes, paths } = layOut(sizes, links);
+      const { boxes, paths } = layOut(sizes, links, 48);
       const boxesAt = (x, y) =>
         boxes.filter((box) => x > box.x && x < box.x + box.width && y >= box.y && y <= box.y + box.height);
       for (const box of boxes) expect(boxesAt(box.x + 1, box.y)).toEqual([box]);

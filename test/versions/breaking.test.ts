@@ -211,13 +211,7 @@ describe("an edit in place", () => {
       "error safety-weakened",
       "find",
     ],
-    [
-      "no x-from",
-      guarded({ "x-from": "find.id" }),
-      guarded(),
-      "error safety-weakened",
-      "make its value up",
-    ],
+    ["no x-from", guarded({ "x-from": "find.id" }), guarded(), "error safety-weakened", "make its value up"],
     [
       "a wider x-from",
       guarded({ "x-from": "find.id" }),

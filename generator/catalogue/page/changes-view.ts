@@ -1,4 +1,3 @@
-import { listOf } from "../../../runtime/values/describe.js";
 import changesTemplate from "../../../templates/catalogue/changes.html.hbs";
 import differencesTemplate from "../../../templates/catalogue/differences.html.hbs";
 import type { Difference, ToolChange } from "../../breaking/difference.js";
@@ -60,26 +59,20 @@ export function changesHtml({ against, changes, gaps }: Comparison): string {
   const groups = [...MARKS, ...OTHERS].flatMap(({ id, heading }) => {
     const tools = changes
       .filter(({ name }) => marksOf(name)[0] === id)
-      .map(({ name, differences }) => ({
+      .map(({ name, status, differences }) => ({
         ...linkTo(name),
         marks: marksOf(name),
+        purpose: status === "added" && toolsByName.get(name)?.purpose,
         owner: toolsByName.get(name)?.metadata?.owner,
         differences: differencesHtml(differences),
       }));
     const href = hrefOf({ view: "changes", at: id });
     return tools.length > 0 ? { id, heading, href, total: figure(tools.length), tools } : [];
   });
-  const totals = MARKS.flatMap(({ id, holds }) => {
-    const total = changes.filter(holds).length;
-    return total > 0 ? `${figure(total)} ${id}` : [];
-  });
-  const differ = `${counted(changes.length, "tool")} ${changes.length === 1 ? "differs" : "differ"}`;
+  const differ = `${counted(changes.length, "tool")} ${changes.length === 1 ? "differs" : "differ"}.`;
   return changesTemplate({
     against,
-    summary:
-      changes.length === 0
-        ? "No tool differs."
-        : `${differ}${totals.length > 0 ? `, with ${listOf(totals, "and")}` : ""}.`,
+    summary: changes.length === 0 ? "No tool differs." : differ,
     gaps: gaps.map(proseHtml),
     groups,
   });

@@ -10,6 +10,7 @@ import { CLASSES, linkTo, wordsOf } from "./wording.js";
 const LABEL = { padding: 32, character: 7.25, line: 14, baseline: 4 };
 const JUNCTION = { width: 30, height: 22 };
 const TOOL_HEIGHT = 40;
+const COLUMN_GAP = { roomy: 84, tight: 48 };
 /** In characters. */
 const LINE = { unbroken: 15, longest: 32 };
 /** Columns that would have to shrink further are stacked instead. */
@@ -49,22 +50,26 @@ export function fitDrawing(): void {
     })),
     hasJunction: nodes.some(({ tool }) => !tool),
     arrows: arrows.map((arrow, index) => ({ ...arrow, path: paths[index], headed: nodes[arrow.end]?.tool })),
-    nodes: boxes.map((box, index) => {
-      const [tool, lines, middle] = [nodes[index]?.tool, labels[index], box.height / 2];
-      if (!tool || !lines) return { ...box, middle };
-      const kind = toolsByName.get(tool)?.policy.idempotency.class ?? "read_only";
-      const first = middle + LABEL.baseline - ((lines.length - 1) * LABEL.line) / 2;
-      return {
-        ...box,
-        ...linkTo(tool, "links"),
-        tool,
-        middle,
-        lines: lines.map((text, line) => ({ text, y: first + line * LABEL.line })),
-        class: kind,
-        className: CLASSES[kind],
-        centre: tool === centre,
-      };
-    }),
+    // Tab takes them in the order in which they are read.
+    nodes: boxes
+      .map((box, index) => {
+        const [tool, lines, middle] = [nodes[index]?.tool, labels[index], box.height / 2];
+        if (!tool || !lines) return { ...box, index, middle };
+        const kind = toolsByName.get(tool)?.policy.idempotency.class ?? "read_only";
+        const first = middle + LABEL.baseline - ((lines.length - 1) * LABEL.line) / 2;
+        return {
+          ...box,
+          ...linkTo(tool, "links"),
+          index,
+          tool,
+          middle,
+          lines: lines.map((text, line) => ({ text, y: first + line * LABEL.line })),
+          class: kind,
+          className: CLASSES[kind],
+          centre: tool === centre,
+        };
+      })
+      .sort((a, b) => a.x - b.x || a.y - b.y),
   });
   fill("drawing", html);
 }
@@ -77,7 +82,9 @@ function arrange({ nodes, arrows }: Diagram, labels: (string[] | undefined)[], r
     return { width: Math.ceil(characters * LABEL.character + LABEL.padding), height: TOOL_HEIGHT };
   });
   const connections = arrows.map(({ look, start, end }) => ({ start, end, flows: look !== "notFor" }));
-  const columns = layOut(sizes, connections);
+  const roomy = layOut(sizes, connections, COLUMN_GAP.roomy);
+  if (roomy.width <= room) return roomy;
+  const columns = layOut(sizes, connections, COLUMN_GAP.tight);
   if (columns.width * SMALLEST_SCALE <= room) return columns;
   const tools = columns.boxes
     .flatMap(({ x, y }, index) => (nodes[index]?.tool ? { x, y, index } : []))

@@ -34,7 +34,7 @@ type Point = [x: number, y: number];
 
 /** Between connections that run side by side. */
 export const LANE = 11;
-const SPACING = { nodesep: 18, edgesep: 22, ranksep: 48, marginx: 10, marginy: 12 };
+const SPACING = { nodesep: 18, edgesep: 22, marginx: 10, marginy: 12 };
 
 /** The height at which this many arrows can meet one side of a box. */
 export function heightFor({ height }: Size, arrows: number): number {
@@ -46,10 +46,10 @@ export function offsetAt(height: number, index: number, count: number): number {
   return (index - (count - 1) / 2) * Math.min(LANE, (height - LANE) / count);
 }
 
-/** Boxes in columns, with curves that pass between them. */
-export function layOut(sizes: readonly Size[], connections: readonly Connection[]): Layout {
+/** Boxes in columns that are `gap` apart, with curves that pass between them. */
+export function layOut(sizes: readonly Size[], connections: readonly Connection[], gap: number): Layout {
   const graph = new Graph();
-  graph.setGraph({ rankdir: "LR", ...SPACING });
+  graph.setGraph({ rankdir: "LR", ranksep: gap, ...SPACING });
   for (const [index, size] of sizes.entries()) {
     const at = (side: "start" | "end"): number => connections.filter((one) => one[side] === index).length;
     graph.setNode(`${index}`, {
