@@ -1,8 +1,9 @@
 // What the page is given. Plain data: the compiler writes it as JSON, and the page's script reads it.
-import type { Change, Example, ToolPolicy } from "../../runtime/core/contract.js";
+import type { Example, ToolPolicy } from "../../runtime/core/contract.js";
 import type { Json } from "../../runtime/core/json.js";
 import type { Source } from "../../runtime/core/schema.js";
 import type { Provider } from "../../runtime/core/wire.js";
+import type { Difference, ToolChange } from "../breaking/difference.js";
 import type { Metadata } from "../ir/contract.js";
 
 export interface Catalogue {
@@ -15,10 +16,23 @@ export interface Catalogue {
   findings: FindingEntry[];
   /** For each code among the findings, what it means. */
   codes: { code: string; meaning: string }[];
+  comparison?: Comparison;
+}
+
+/** What the project changes in the one that `--against` names. */
+export interface Comparison {
+  against: string;
+  /** Those with a weakened safeguard first. */
+  changes: ToolChange[];
+  /** What could not be compared, as sentences. */
+  gaps: string[];
 }
 
 export interface ToolEntry extends VersionEntry {
   name: string;
+  /** Its earlier names, oldest first. */
+  formerly?: string[];
+  backend?: BackendEntry;
   useWhen: string[];
   notFor: { case: string; use?: string }[];
   doesNotReturn?: string;
@@ -33,16 +47,27 @@ export interface ToolEntry extends VersionEntry {
   parts: Json[];
 }
 
+export interface BackendEntry {
+  name: string;
+  /** "HTTP API". */
+  kind?: string;
+  /** The method and path. Fixed values in its query are left out. */
+  request?: string;
+  /** What an MCP server calls the tool. */
+  tool?: string;
+}
+
 export interface VersionEntry {
   version: number;
   file: string;
   purpose: string;
-  policy: ToolPolicy;
+  policy: Omit<ToolPolicy, "backend">;
   defer?: true;
   input: Field;
   /** Absent: any JSON. */
   output?: Field;
-  changes: Change[];
+  /** From the version before. Absent for the oldest. */
+  differences?: Difference[];
 }
 
 /** A value of an input or output: a property, or else the root, an item or a branch. */
@@ -69,6 +94,11 @@ export type LinkKind = (typeof LINK_KINDS)[number];
 export interface Link {
   kind: LinkKind;
   to: string;
+  /** Of a `dependsOn` that does more than order the calls of one turn. */
+  required?: true;
+  /** Where any one of several tools will do: all of them, `to` included. */
+  either?: string[];
+  /** A sentence that names both tools. */
   detail: string;
 }
 

@@ -3,7 +3,11 @@ import { byId } from "./dom.js";
 
 export const catalogue: Catalogue = JSON.parse(byId("data").textContent as string);
 
-export const toolsByName = new Map(catalogue.tools.map((tool) => [tool.name, tool]));
+/** By former names too. A present name comes later, and so wins. */
+export const toolsByName = new Map([
+  ...catalogue.tools.flatMap((tool) => (tool.formerly ?? []).map((name) => [name, tool] as const)),
+  ...catalogue.tools.map((tool) => [tool.name, tool] as const),
+]);
 
 export type Edge = Link & { from: string };
 
@@ -18,3 +22,6 @@ for (const finding of catalogue.findings)
 export function findingsOf({ name }: ToolEntry): FindingEntry[] {
   return findingsByTool.get(name) ?? [];
 }
+
+/** By each tool's name now or, if it has been removed, as it was released. */
+export const changesByName = new Map(catalogue.comparison?.changes.map((change) => [change.name, change]));
