@@ -7,6 +7,7 @@ const PURPOSE_LENGTH = 260;
 const FIELD_LENGTH = 140;
 /** Up to here, a field's later sentences are kept if they state a rule. Those with values are always kept. */
 const RULES_LENGTH = 360;
+const BARE_LENGTH = 40;
 const ITEM_LENGTH = 70;
 
 const BULLET = /^\s*(?:[-*+•]|\d+\.)\s+/;
@@ -17,6 +18,7 @@ const VALUES =
   phrases(`(?:possible|allowed|valid|supported|accepted|permitted|available)(?: \\w+)? (?:values?|options?|types?),
   values? (?:are|include), one of, can be(?: either)?(?=:| ?[\`"']), either(?= ?[\`"']), format(?:s|ted)?, ISO[ -]?\\d+, RFC ?\\d+, E\\.164, YYYY\\S*,
   (?:comma|space)[ -](?:separated|delimited), base-?64, (?:milli)?seconds, minor units, cents, UTC, epoch`);
+const LISTED_VALUES = /`[^`]+`[^`]*(?:[,;]| or) [^`]{0,4}`|\b(?:can|may) be [^\s,]+, [^\s,]+(?:,| or )/i;
 const OF_A_LIST = wordSet(
   "possible allowed valid supported accepted permitted available value option include either",
 );
@@ -78,8 +80,10 @@ export function fieldProse(markup: string, listed: readonly Json[] = []): string
   let isUnbroken = true;
   for (const sentence of plainSentences(markup).filter((one) => !onlyRepeats(one))) {
     const length = text.length + sentence.length;
-    isUnbroken &&= text === "" || length <= FIELD_LENGTH;
-    const hasValues = VALUES.test(sentence) || /`[^`]+`[^`]*(?:[,;]| or) [^`]{0,4}`/.test(sentence);
+    // A short first sentence often only names the field, and leaves what to send to the next.
+    const isBare = listed.length === 0 && text.length <= BARE_LENGTH;
+    isUnbroken &&= text === "" || length <= (isBare ? RULES_LENGTH : FIELD_LENGTH);
+    const hasValues = VALUES.test(sentence) || LISTED_VALUES.test(sentence);
     if (isUnbroken || hasValues || (length <= RULES_LENGTH && RULE.test(sentence))) text += ` ${sentence}`;
   }
   return text.trim();

@@ -72,3 +72,8 @@ describe("prose", () => {
     expect(purposeOf("Upload file", "Uploads a small file.")).toBe("Uploads a small file.");
   });
 });
+
+test.each([
+  `Audio file to send. ${"Pass the id of a file that exists, or the address of one on the web, ".repeat(3)}or upload it.`,
+  `The entity that holds this permission on the bucket, or on the object that is named in the path. Can be user-userId, group-groupId, allUsers, or allAuthenticatedUsers.`,
+])("a field keeps the sentence that says what to send: %s", (text) => expect(fieldProse(text)).toBe(text));
