@@ -7,6 +7,8 @@ import { noteOf, type Pause, withNote } from "./notes.js";
 import { parseObject } from "./refusal.js";
 import type { CallItem, Link } from "./types.js";
 
+type Answers = Pick<RunContext, "isToolApproved" | "getRejectionMessage">;
+
 export const OTHER_TASK =
   "This run was interrupted in another task, or its state has been changed. Open the task with the same conversation, id and principal.";
 
@@ -65,7 +67,7 @@ export class Turns {
   async run(
     call: CallItem,
     text: string,
-    context: Pick<RunContext, "isToolApproved">,
+    context: Answers,
     signal: AbortSignal | undefined,
   ): Promise<CallResult> {
     const { callId: id, name } = call;
@@ -105,7 +107,7 @@ export class Turns {
   async #decide(
     pause: Pause,
     { callId: id, name, arguments: sent }: CallItem,
-    context: Pick<RunContext, "isToolApproved">,
+    context: Answers,
   ): Promise<CheckedTurn | undefined> {
     const { host, approver } = this.#link;
     const resumed = await this.#resume(pause);
@@ -116,7 +118,11 @@ export class Turns {
     const decided = this.#decisions.then(async () => {
       for (const call of resumed.calls)
         if (resumed.waiting.includes(call.id) && answerTo(call.id, call.name) === false)
-          await resumed.turn.decline(call.id, deciderOf(this.#link));
+          await resumed.turn.decline(
+            call.id,
+            deciderOf(this.#link),
+            context.getRejectionMessage(call.name, call.id),
+          );
       if (approver === undefined || answerTo(id, name) !== true) return;
       const approval = await host.findApproval({ id, name, arguments: sent });
       if (approval) await host.decide(approval, "approved", approver);

@@ -15,8 +15,14 @@ const PARTLY_ANSWERED =
   "Only some of this turn's requests for approval have a response, so nothing was run. Answer them all, then call the SDK again.";
 const NEVER_ANSWERED = "Nobody approved this action before the conversation went on, so it was not done.";
 
+interface ApprovalResponse {
+  call: ToolCall;
+  approved: boolean;
+  reason: string | undefined;
+}
+
 /** The calls that the history's last message approves or denies. */
-export function respondedTo(messages: readonly ModelMessage[]): { call: ToolCall; approved: boolean }[] {
+export function respondedTo(messages: readonly ModelMessage[]): ApprovalResponse[] {
   const last = messages.at(-1);
   if (last?.role !== "tool") return [];
   return last.content.flatMap((response) => {
@@ -31,6 +37,7 @@ export function respondedTo(messages: readonly ModelMessage[]): { call: ToolCall
     return {
       call: { id: call.toolCallId, name: call.toolName, arguments: call.input },
       approved: response.approved,
+      reason: response.reason,
     };
   });
 }
@@ -51,14 +58,16 @@ export async function resume(link: Link, messages: readonly ModelMessage[]): Pro
   // The SDK would run the approved calls, ahead of the others, and only then throw.
   if (responses.length > 0 && resumed?.waiting.some((id) => !answered.includes(id)))
     throw new TypeError(PARTLY_ANSWERED);
-  for (const { call, approved } of responses) {
+  for (const { call, approved, reason } of responses) {
     if (approved || !host.findTool(call.name)) continue;
     if (resumed?.waiting.includes(call.id)) {
-      const answer = await resumed.turn.decline(call.id, deciderOf(link));
-      if (answer?.state === "succeeded") link.told.set(call.id, answer.result);
+      const answer = await resumed.turn.decline(call.id, deciderOf(link), reason);
+      // The SDK passes on the client's reason, but knows of no other.
+      const hasOtherNote = answer && !reason && JSON.parse(answer.result)?.error?.details !== undefined;
+      if (answer?.state === "succeeded" || hasOtherNote) link.told.set(call.id, answer.result);
     } else {
       const approval = await host.findApproval(call);
-      if (approval && (await host.decide(approval, "denied", deciderOf(link))))
+      if (approval && (await host.decide(approval, "denied", deciderOf(link), reason)))
         await host.call(call, { onCall });
     }
   }

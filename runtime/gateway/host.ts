@@ -246,9 +246,9 @@ class SessionHost implements TaskHost {
     });
   };
 
-  decide(approval: string, decision: "approved" | "denied", by: string): Promise<boolean> {
+  decide(approval: string, decision: "approved" | "denied", by: string, note?: string): Promise<boolean> {
     const { session } = this.#open;
-    return session.services.during(() => decide(session, approval, decision, by));
+    return session.services.during(() => decide(session, approval, decision, by, note));
   }
 
   stop(reason: { code: string; message: string }): Promise<void> {

@@ -10,7 +10,7 @@ import {
   settleCall,
   showCall,
 } from "../ledger/operations.js";
-import { type CallRecord, isWaiting, maskedInputOf } from "../ledger/records.js";
+import { type CallRecord, isWaiting, maskedInputOf, type StoredInput } from "../ledger/records.js";
 import { LedgerUnavailable } from "../ledger/transaction.js";
 import type { Gateway, WaitingApproval } from "./api/index.js";
 import { checkOptionNames, selectTools } from "./api/options.js";
@@ -56,8 +56,7 @@ async function describeWaiting(
   const { approval, input: stored } = call as Required<CallRecord>;
   const { expiresAt, warning, repeatOnly } = approval;
   const tool = services.catalogue.currentName(call.tool);
-  const text = reveal ? stored.text : maskedInputOf(call);
-  const input: Json = text === undefined ? await maskNow(services, tool, stored) : JSON.parse(text);
+  const input: Json = reveal ? JSON.parse(stored.text) : await maskedInput(services, tool, call);
   return {
     ...{ id, tool, version: stored.version, input, principal, conversation, task, requestedAt, expiresAt },
     ...(warning && { warning }),
@@ -65,15 +64,16 @@ async function describeWaiting(
   };
 }
 
-/** Format 1 kept no masked copy. Without the contract, nothing can be shown. */
-async function maskNow(
-  { catalogue }: Services,
-  name: string,
-  { version, text }: Required<CallRecord>["input"],
-): Promise<Json> {
-  const tool = await catalogue.load(name);
-  const schema = tool && versionOf(tool, version)?.contract.input;
-  return schema ? maskSensitive(tool.newest.contract.input, maskSensitive(schema, JSON.parse(text))) : null;
+/** A field may have been marked since the call was made. Format 1 kept no masked copy, so it needs the contract. */
+async function maskedInput({ catalogue }: Services, name: string, call: CallRecord): Promise<Json> {
+  const { version, text } = call.input as StoredInput;
+  const masked = maskedInputOf(call);
+  const tool = await catalogue.load(name).catch(() => undefined);
+  if (masked === undefined && !(tool && versionOf(tool, version))) return null;
+  return (tool?.versions ?? []).reduce<Json>(
+    (input, { contract }) => (contract.version < version ? input : maskSensitive(contract.input, input)),
+    JSON.parse(masked ?? text),
+  );
 }
 
 export async function decide(

@@ -186,7 +186,7 @@ export class Loop {
       const approval = call && (await this.#host.findApproval(call));
       if (!approval) continue;
       if (decision.type === "reject") {
-        await this.#host.decide(approval, "denied", this.#decider);
+        await this.#host.decide(approval, "denied", this.#decider, decision.message);
         if (decision.message) reasons[call.id] = decision.message;
       } else if (this.#approver !== undefined) await this.#host.decide(approval, "approved", this.#approver);
     }

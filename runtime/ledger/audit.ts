@@ -19,7 +19,7 @@ const AT_ONCE = 1000;
 /** Who asked for what, who decided, and how it ended. It has no raw input and no output. */
 export interface AuditEntry
   extends Pick<CallView, "id" | "tool" | "name" | "version" | "principal" | "conversation" | "task">,
-    Pick<CallView, "createdAt" | "maskedInput" | "decisions"> {
+    Pick<CallView, "createdAt" | "maskedInput" | "decisions" | "ranAs"> {
   /** Of its approval, if it asked for one. */
   expiresAt?: number | undefined;
   ended: Ending;
@@ -74,6 +74,7 @@ async function entryOf(ledger: Ledger, view: CallView): Promise<AuditEntry> {
   const { id, tool, name, version, principal, conversation, task, createdAt, maskedInput, decisions } = view;
   return {
     ...{ id, tool, name, version, principal, conversation, task, createdAt, maskedInput, decisions },
+    ranAs: view.ranAs,
     expiresAt: view.approval?.expiresAt,
     ended: await endingOf(ledger, view),
   };

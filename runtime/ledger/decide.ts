@@ -63,6 +63,8 @@ export interface History {
   readonly taskIsDone: ReadonlyMap<string, boolean>;
   /** The calls that had already ended when this one arrived. */
   readonly endedBefore: ReadonlySet<string>;
+  /** The calls that have succeeded while this one waited for its approval. Whoever approved it was not told of them. */
+  readonly doneMeanwhile?: ReadonlySet<string>;
   /** The live attempts that it has waited for as long as it may. */
   readonly waited: ReadonlySet<string>;
   /** The calls that `reconcile` has been asked about on its behalf. */
@@ -135,6 +137,11 @@ export function doubtOf(call: ClaimedCall): string {
   return `${call.id} ${call.state}`;
 }
 
+/** Whether a call may take as its own the success of one with which it shared an approval. */
+export function canShare(write: Write, latest: LatestWrites, success: ClaimedCall): boolean {
+  return isStrict(write) || isLatest(latest, success);
+}
+
 /** With a key or a wide scope, the contract has said what happens once, so a repeat is never in doubt. */
 function isStrict(write: Write): boolean {
   return write.class === "non_idempotent_write" && (write.keyed || write.scope === "conversation");
@@ -142,11 +149,15 @@ function isStrict(write: Write): boolean {
 
 function afterStrictSuccess(write: Write, history: History): Verdict | undefined {
   const earlier = earlierCalls(history).filter(
-    (call) => call.state === "succeeded" && (!write.windowed || isRecent(write, history, call)),
-  );
-  const done = earlier.find(
     (call) =>
-      isInScope(write, history, call) && (isSameAction(write, call) || (call.pruned && call === history.own)),
+      call.state === "succeeded" &&
+      (!write.windowed || isRecent(write, history, call) || isMeanwhile(history, call)),
+  );
+  const counts = (call: ClaimedCall): boolean =>
+    isInScope(write, history, call) ||
+    (isMeanwhile(history, call) && (isSame(write, call) || !isComparable(write, call)));
+  const done = earlier.find(
+    (call) => counts(call) && (isSameAction(write, call) || (call.pruned && call === history.own)),
   );
   if (done) {
     if (isSame(write, done) || !write.keyed) return { do: "replay", call: done };
@@ -206,7 +217,7 @@ function resendOrBlock(write: Write, history: History, unknown: Filled<ClaimedCa
 function afterRecentSuccess(write: Write, history: History): Verdict | undefined {
   const call = sameSuccesses(write, history).find((earlier) => {
     if (!isLatest(history, earlier)) return false;
-    if (isInTask(write, history, earlier)) return true;
+    if (isInTask(write, history, earlier) || isMeanwhile(history, earlier)) return true;
     if (write.confirmer === "model") return false;
     const wasCancelled = earlier.cancelled && isRecent(write, history, earlier);
     return wasCancelled || !history.endedBefore.has(earlier.id);
@@ -222,7 +233,9 @@ function resolveDoubts(write: Write, history: History): Verdict {
   if (write.confirmer === "model") return { do: "doubt", call, causes, mayConfirm: history.mayConfirm };
   if (write.confirmer === "user" && history.mayConfirm)
     return { ...run(write, history, causes), askUser: true };
-  const recent = unconfirmed.findLast((cause) => !isUnsettled(cause) && isRecent(write, history, cause));
+  const recent = unconfirmed.findLast(
+    (cause) => !isUnsettled(cause) && (isRecent(write, history, cause) || isMeanwhile(history, cause)),
+  );
   return recent ? { do: "already-done", call: recent } : run(write, history, causes);
 }
 
@@ -233,6 +246,7 @@ function causesOfDoubt(write: Write, history: History): ClaimedCall[] {
   const unknown = earlier.filter(isUnsettled);
   if (write.class === "idempotent_write") return unknown;
   const mayBeRetried = (call: ClaimedCall): boolean => {
+    if (isMeanwhile(history, call)) return true;
     const isDone = history.taskIsDone.get(call.id);
     return isDone === false || (isRecent(write, history, call) && (!isDone || write.confirmer !== "model"));
   };
@@ -330,8 +344,14 @@ function ranIn(task: string | undefined, call: ClaimedCall): boolean {
   return task !== undefined && (call.task === task || call.ranAs?.task === task);
 }
 
+function isMeanwhile({ doneMeanwhile }: History, call: ClaimedCall): boolean {
+  return doneMeanwhile?.has(call.id) === true;
+}
+
+type LatestWrites = Partial<Pick<History, "lastWrite" | "assumed">>;
+
 /** Whether no other write has run since. An assumed one counts only against another, and if it is not taken for a read. */
-function isLatest({ lastWrite, assumed }: History, call: ClaimedCall): boolean {
+function isLatest({ lastWrite, assumed }: LatestWrites, call: ClaimedCall): boolean {
   const isOvertaken = call.attempt.assumed && assumed?.latestLikelyWrite !== call.id;
   return lastWrite === generationOf(call) && !isOvertaken;
 }

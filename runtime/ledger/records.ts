@@ -231,6 +231,10 @@ export interface CallRecord {
   joins?: string | undefined;
   /** The joined call that ran in its name. */
   ranAs?: Pick<CallRecord, "id" | "conversation" | "task" | "callId"> | undefined;
+  /** The other calls that shared its approval, and have been given its result. */
+  sharedWith?: readonly string[];
+  /** The related writes that had succeeded when it began to wait for an approval. Absent in format 1. */
+  askedAfter?: readonly string[] | undefined;
   /** The doubts that were confirmed for it, or that its approval asks about. */
   confirms?: readonly string[];
   attempt?: Attempt;
@@ -369,6 +373,10 @@ export function decisionsOf(
   if (resolved?.by)
     found.push({ decision: state === "failed" ? "failed" : "succeeded", by: resolved.by, at: settledAt });
   return found;
+}
+
+export function denialNoteOf(call: CallRecord | undefined): string | undefined {
+  return call?.approval?.decision === "denied" ? decisionsOf(call).at(-1)?.note : undefined;
 }
 
 /** Undefined where format 1 did not say which parts are sensitive. */

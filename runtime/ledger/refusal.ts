@@ -1,6 +1,6 @@
 import { callKey } from "./keys.js";
 
-const MAX_NOTE_LENGTH = 2000;
+export const MAX_NOTE_LENGTH = 2000;
 
 /** An operation that the ledger's state does not allow. The message says why, for a person. */
 export class LedgerRefusal extends Error {

@@ -55,6 +55,25 @@ export function joinApproval(transaction: Transaction, call: Unstated, joins: st
   put(transaction, { ...call, state: "pending_approval", joins });
 }
 
+export function recordSharing(
+  transaction: Transaction,
+  call: CallRecord,
+  sharedWith: readonly string[],
+): void {
+  put(transaction, { ...call, sharedWith });
+}
+
+/** Refuses a call that has joined `first`, which is rewritten so that it cannot be claimed for that call meanwhile. */
+export function leaveApproval(
+  transaction: Transaction,
+  call: CallRecord,
+  first: CallRecord,
+  refusal: StoredRefusal | undefined,
+): void {
+  put(transaction, first);
+  rejectCall(transaction, { ...call, joins: undefined }, refusal);
+}
+
 /** The call with one more entry in its audit trail. */
 export function withDecision<Call extends Unstated>(
   { now: at }: Transaction,

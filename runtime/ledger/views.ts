@@ -53,6 +53,8 @@ export interface CallView
   /** Absent where format 1 did not say which parts are sensitive, and from a finished call that no person decided. */
   maskedInput?: Json;
   output?: Json;
+  /** The output has sensitive parts, or nobody has checked whether it does. */
+  outputMayBeSensitive?: true | undefined;
   /** An output that was withheld from the model. */
   rawOutput?: Json;
   errorCode?: string;
@@ -170,6 +172,8 @@ export function viewOf({ body, updatedAt }: StoredRecord, now: number): CallView
     inputVersion: input?.version,
     maskedInput: masked && JSON.parse(masked),
     output: output && JSON.parse(output.text),
+    outputMayBeSensitive:
+      output && (output.sensitive ?? output.unchecked ?? (!call.attempt?.class || undefined)),
     rawOutput: rawOutput && JSON.parse(rawOutput),
     errorCode: call.refusal?.error.code,
   };

@@ -66,7 +66,11 @@ async function chatWith(turns, gatewayOptions, executors) {
   const answer = async (...answers) => {
     const before = asked();
     for (const [index, { approval }] of before.entries())
-      await chat.addToolApprovalResponse({ id: approval.id, approved: answers[index] });
+      await chat.addToolApprovalResponse({
+        id: approval.id,
+        approved: answers[index] === true,
+        ...(answers[index]?.reason && answers[index]),
+      });
     await vi.waitFor(() => {
       expect(chat.error).toBeUndefined();
       expect([
@@ -112,6 +116,22 @@ test("an approval that must follow a held write is asked for once that has run",
     ["ok", "ok", "ok"],
   ]);
 });
+
+test.each(["the user", "an operator"])(
+  "the reason that %s gives for a denial is recorded, and reaches the model",
+  async (who) => {
+    const { say, answer, requests, gateway, ledger } = await chatWith([
+      ["openai", [refund(1)]],
+      ["openai", DONE],
+    ]);
+    const note = "Offer a voucher.";
+    await say("Go.");
+    if (who === "an operator") await gateway.deny((await gateway.approvals())[0].id, { by: "kim", note });
+    await answer(who === "the user" ? { reason: note } : false);
+    expect(resultsIn(requests[1])).toEqual([expect.stringContaining(note)]);
+    expect(await listCalls(ledger)).toMatchObject([{ decisions: [{ decision: "denied", note }] }]);
+  },
+);
 
 test("a call whose prerequisite is declined does not run", async () => {
   const authorize = ({ tool }) => (tool === "weigh" ? "ask" : "allow");

@@ -76,3 +76,27 @@ test("anything but a task or a gateway is refused by name", () => {
   expect(() => hostTask(open())).toThrow("`await gateway.task()`");
   expect(() => hostGateway({})).toThrow("`createGateway()`");
 });
+
+async function waitingRefund(open, task) {
+  const host = hostTask(await open(task));
+  const calls = [{ id: "a", name: "refund", arguments: { cents: 1 } }];
+  const { ticket, waiting } = await (await host.checkTurn({ id: "r1", ending: "calls", calls })).plan();
+  const run = async () => brief(await (await hostTask(await open(task)).resume(ticket)).turn.runCall("a"));
+  return { approval: waiting[0].approval.id, abandon: () => host.abandon(ticket, "ann"), run };
+}
+
+test("abandoning a call that shares an approval leaves it open for the call that asked first", async () => {
+  const { open, gateway, ran } = testGateway(tools);
+  const [first, second] = [await waitingRefund(open, "t1"), await waitingRefund(open, "t2")];
+  expect((await second.abandon())[0].result).toContain("it was not done");
+  await gateway.approve(first.approval, { by: "kim" });
+  expect([await second.run(), ran()]).toEqual([expect.stringMatching(/^rejected/), []]);
+  expect(await first.run()).toBe("succeeded");
+});
+
+test("an abandoned call that an operator had denied is answered with their note", async () => {
+  const { open, gateway } = testGateway(tools);
+  const { approval, abandon } = await waitingRefund(open, "t1");
+  await gateway.deny(approval, { by: "kim", note: "Offer a voucher." });
+  expect((await abandon())[0].result).toContain("Offer a voucher.");
+});

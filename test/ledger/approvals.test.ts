@@ -28,7 +28,7 @@ onEachStore("deciding and auditing", (newPlace) => {
     ]);
     const recent = json("ledger", "list", "--since", "2h");
     expect(recent).toHaveLength(22);
-    expect(JSON.stringify(recent)).not.toMatch(/withheld-secret|pointer/);
+    expect(JSON.stringify(recent)).not.toMatch(/secret|pointer/);
     const odd = recent.find(({ conversation }) => conversation === "odd");
     expect(text("ledger", "show", odd.id)).toContain("withheld-secret");
     expect(command("ledger", "list", "--tool", "refnud").stderr).toContain('Did you mean "refund"');
@@ -145,7 +145,7 @@ onEachStore("deciding and auditing", (newPlace) => {
     expect(endings("--until", "1d", "--limit", "1")).toEqual({ expired: "expired" });
     expect(endings("--tool", "pay")).toEqual({});
     expect(text("ledger", "audit", done)).toMatch(
-      /refund v1\n +asked: +by ann at .*"order":"done".*approved by kim at \S+ "Ticket 7"\n +ended: +succeeded at/s,
+      /refund v1\n +asked: +by ann at .*"order":"done".*approved by kim at \S+ "Ticket 7"\n +ran in: +conversation another, task t1\n +ended: +succeeded at/s,
     );
     expect(text("ledger", "audit") + text("ledger", "audit", "--format", "json")).not.toContain("secret");
   });

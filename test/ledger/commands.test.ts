@@ -180,6 +180,8 @@ test("help does not show the URL in the environment", () => {
 test("without pg, a PostgreSQL ledger says what to install", () => {
   const folder = tempDirectory();
   cpSync(join(repository, "dist"), folder, { recursive: true });
+  const peer = "node_modules/@opentelemetry/api";
+  cpSync(join(repository, peer), join(folder, peer), { recursive: true });
   writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
   const script = `const { postgresLedger } = await import("./postgres.js");
     await postgresLedger("postgres://127.0.0.1/shop").read(["a"]).catch(({ message }) => console.log(message));`;

@@ -27,7 +27,7 @@ onEachStore("operating across releases", (newPlace) => {
     await Promise.all(times(40, (i) => back.ask(`wait ${i}`)));
     await back.call("pay", "lost");
     const refused = await back.call("pay", "b", { conversation: "a", task: "t2" });
-    expect(brief(refused)).toBe("rejected VERSION_NOT_DEPLOYED");
+    expect(brief(refused)).toBe("rejected TEMPORARY_UNAVAILABLE");
     await back.gateway.close();
 
     const stats = text("ledger", "stats");
@@ -42,7 +42,7 @@ onEachStore("operating across releases", (newPlace) => {
     const app = bank(place);
     expect(brief(await app.call("pay", "c", { conversation: "a", task: "t2" }))).toBe(brief(refused));
     expect(brief(await app.call("pay", "b", { conversation: "a", task: "t3" }))).toBe("succeeded");
-    expect((await app.call("pay", "a", { task: "t4" })).replayed).toBe(true);
+    expect(brief(await app.call("pay", "a", { task: "t4" }))).toBe("rejected ALREADY_DONE");
     const turn = await (await app.open("t2", shown)).handle(
       responseOf([["pay", { order: "d", card: null }]]),
     );

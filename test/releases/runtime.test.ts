@@ -1,6 +1,8 @@
 import { memoryLedger, sqliteLedger } from "toolc/runtime";
 import { beforeAll, describe, expect, test } from "vitest";
+import { auditCall } from "../../runtime/ledger/audit.js";
 import { repinConversations } from "../../runtime/ledger/repin.js";
+import { readStats } from "../../runtime/ledger/stats.js";
 import { connect, gist, serveGateway } from "../adapters/mcp-support.js";
 import { toolc } from "../support/command.js";
 import { brief, compileTools, responseOf, send, testGateway } from "../support/gateway.js";
@@ -146,6 +148,75 @@ describe("after a rollback", () => {
     expect(errors).toMatchObject([
       { stage: "version", error: { message: expect.stringContaining("toolc ledger repin pay --to 1") } },
     ]);
+  });
+});
+
+describe("approvals across a deploy", () => {
+  const KIM = { by: "kim" };
+  const v1 = contract("pay", {
+    idempotency: ONCE,
+    approval: "required",
+    input: object({ to: text }, ["to"]),
+  });
+  const v2 = {
+    ...v1,
+    version: 2,
+    input: object({ payee: text }, ["payee"]),
+    changes: [{ rename: { from: "to", to: "payee" } }],
+  };
+  const deliver = async ({ open }, task, response) =>
+    (await (await open(task, OPENAI)).handle(response)).calls[0];
+
+  test("one payment that each version has asked about is made once", async () => {
+    const ledger = memoryLedger();
+    const [old, next] = [
+      testGateway(await compileTools([v1]), {}, { ledger }),
+      testGateway(await compileTools([v1, v2]), {}, { ledger }),
+    ];
+    const [first, second] = [responseOf([["pay", { payee: "ann" }]]), responseOf([["pay", { to: "ann" }]])];
+    const asked = [await deliver(next, "t1", first)];
+    await repinConversations(ledger, ["pay"], 1);
+    asked.push(await deliver(old, "t2", second));
+    for (const { approval } of asked) await old.gateway.approve(approval.id, KIM);
+    await deliver(old, "t2", second);
+    await (await old.open("t2", OPENAI)).handle(responseOf([], { text: "Paid." }));
+    expect([brief(await deliver(next, "t1", first)), old.ran(), next.ran()]).toEqual([
+      "succeeded replayed",
+      ["pay"],
+      [],
+    ]);
+  });
+
+  test("one that a withdrawn version asked for is explained, and is not counted against the version in use", async () => {
+    const ledger = memoryLedger();
+    const old = testGateway(await compileTools([v1]), {}, { ledger });
+    const response = responseOf([["pay", { to: "ann" }]]);
+    await old.open("t1", OPENAI);
+    const { approval } = await deliver(
+      testGateway(await compileTools([v1, v2]), {}, { ledger }),
+      "t1",
+      response,
+    );
+    await old.gateway.approve(approval.id, KIM);
+    expect(brief(await deliver(old, "t1", response))).toBe("rejected TEMPORARY_UNAVAILABLE");
+    expect(old.errors).toMatchObject([
+      { stage: "version", error: { message: expect.stringContaining("send it anew") } },
+    ]);
+    expect(brief(await deliver(old, "t2", responseOf([["pay", { to: "ann" }]])))).toBe("pending_approval");
+    await old.gateway.close();
+    expect((await readStats(ledger)).tools.filter(({ undeployed }) => undeployed > 0)).toEqual([]);
+  });
+
+  test("a field that is marked as sensitive meanwhile is masked in the list and the audit trail", async () => {
+    const ledger = memoryLedger();
+    const response = responseOf([["pay", { to: "ann" }]]);
+    const { approval } = await deliver(testGateway(await compileTools([v1]), {}, { ledger }), "t1", response);
+    const marked = { ...v1, input: object({ to: { ...text, "x-sensitive": true } }, ["to"]) };
+    const next = testGateway(await compileTools([marked]), {}, { ledger });
+    const [{ input }] = await next.gateway.approvals();
+    await next.gateway.approve(approval.id, KIM);
+    expect(brief(await deliver(next, "t1", response))).toBe("succeeded");
+    expect(JSON.stringify([input, (await auditCall(ledger, approval.id)).maskedInput])).not.toContain("ann");
   });
 });
 

@@ -340,3 +340,20 @@ describe.concurrent("a start that is refused", () => {
     expect(await refusal((await shop(files)).root)).toMatch(expected);
   });
 });
+
+describe("governing it", () => {
+  it("leaves an approval to an operator with --approver operator", async () => {
+    const { root } = await shop({
+      "contracts/close_order.yaml": write("close_order", { approval: "required" }),
+    });
+    const onAsk = vi.fn(() => ({ action: "accept", content: {} }));
+    const { call } = await overStdio(root, ["--approver", "operator"], { onAsk });
+    const { approval } = await call("close_order", { id: "o1" });
+    expect(toolc(root, ["ledger", "approve", approval]).status).toBe(0);
+    expect([await call("close_order", { id: "o1" }), onAsk.mock.calls]).toMatchObject([{ number: 1 }, []]);
+  });
+
+  it("refuses an age to prune at that it cannot read", async () => {
+    expect(await refusal((await shop()).root, ["--prune", "30"])).toMatch(/^2 .*such as 90d; or never/s);
+  });
+});

@@ -29,11 +29,16 @@ export const command = defineCommand({
         );
       }
       await setDisabled(ledger, names.all(tool), true, signatureOf(args.by, args.reason));
-      if (!pinned.includes(tool))
+      const isKnown = pinned.includes(tool);
+      if (!isKnown)
         console.error(`toolc: this ledger has never seen "${tool}". Check the name and the ledger.`);
       return {
         json: { disabled: await disabledTools(ledger) },
-        lines: [`${tool} is disabled in every process. Calls that are already running will finish.`],
+        lines: [
+          isKnown
+            ? `${tool} is disabled in every process. Calls that are already running will finish.`
+            : `The name ${tool} is disabled. That stops nothing unless a tool has, or once had, exactly this name.`,
+        ],
       };
     }),
 });

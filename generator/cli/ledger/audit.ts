@@ -16,7 +16,7 @@ import type { ToolNames } from "./tool-names.js";
 
 const NOT_ENDED: Partial<Record<Ending["state"], string>> = {
   pending_approval: "it is waiting for approval",
-  approved: "it has not been sent again since it was approved",
+  approved: "it is approved, and has not run",
   executing: "it is running",
 };
 
@@ -56,11 +56,12 @@ export const audit = defineCommand({
 });
 
 function describe(entry: AuditEntry, names: ToolNames): string[] {
-  const { principal, createdAt, name } = entry;
+  const { principal, createdAt, name, ranAs } = entry;
   const rows = fields([
     ["asked", `by ${principal} at ${timeOf(createdAt)}`],
     ["input", maskedText(entry)],
     ...decisionFields(entry.decisions),
+    ["ran in", ranAs?.id && `conversation ${ranAs.conversation}, task ${ranAs.task}`],
     ["ended", ending(entry.ended)],
   ]);
   const calledAs = name === names.latest(entry) ? "" : `, called as ${name}`;

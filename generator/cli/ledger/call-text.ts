@@ -15,9 +15,15 @@ const DECISIONS: Record<PersonDecision["decision"], string> = {
   reviewed: "reviewed",
 };
 
-/** A call as JSON. Only `show` gives an output that was withheld from the model. */
+/** A call as JSON. Lists end up in logs, so only `show` gives what is sensitive, or was withheld from the model. */
 export function listed(call: CallView): CallView {
-  return { ...call, rawOutput: undefined };
+  const input = call.input === undefined ? undefined : call.maskedInput;
+  return {
+    ...call,
+    input,
+    output: call.outputMayBeSensitive ? undefined : call.output,
+    rawOutput: undefined,
+  };
 }
 
 export function stateOf({ state, live }: CallView): string {

@@ -46,7 +46,8 @@ async function checkKnown(ledger: Ledger, names: ToolNames, tool: string, to: nu
   const { tools, pinned } = await readStats(ledger);
   const [rows, own] = [[...tools, ...pinned], names.all(tool)];
   const versions = [...new Set(rows.filter((row) => own.includes(row.tool)).map(({ version }) => version))];
-  if (versions.includes(to)) return;
+  // A version that was deployed before the ledger was made is a fair place to go back to.
+  if (versions.some((version) => version >= to)) return;
   const meant = names.meantBy(
     tool,
     rows.map((row) => row.tool),

@@ -32,7 +32,6 @@ export function findRollbacks(
     const gone = own(counted)
       .filter((row) => (row.lastUndeployedAt ?? 0) > lastUndeployedAt - TOGETHER_MS)
       .map((row) => row.version);
-    const seen = [...own(counted), ...own(pinned)].map((row) => row.version);
     const isLeft = (other: number): boolean => other < Math.min(...gone);
     // The ledger does not know what is deployed. This folder's contracts may; otherwise it is the version before.
     const to =
@@ -40,7 +39,7 @@ export function findRollbacks(
         .map(({ newest }) => newest)
         .find(isLeft) ?? Math.min(...gone) - 1;
     const name = names.latest({ tool });
-    const command = `toolc ledger repin ${name} --to ${to}${seen.includes(to) ? "" : " --force"}`;
+    const command = `toolc ledger repin ${name} --to ${to}`;
     const refusals = { refused: undeployed, lastRefusedAt: lastUndeployedAt };
     return [
       { tool, name, version, ...refusals, conversations, command: conversations > 0 ? command : undefined },

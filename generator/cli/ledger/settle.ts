@@ -38,7 +38,7 @@ export const settle = defineCommand({
       const { call, change } = settled;
       const resend = call.id === id ? [] : [`Call ${id} sent call ${call.id} again, and shares its outcome.`];
       return {
-        json: { ...listed(await showCall(ledger, id)), change },
+        json: { ...listed(await showCall(ledger, id)), ...(output !== undefined && { output }), change },
         lines: [...resend, ...describe(settled, settlement)],
       };
     });

@@ -77,6 +77,8 @@ export const VERSION_NOT_DEPLOYED = advised(
   TELL_THE_USER,
   PROVISIONAL,
 );
+/** The call's version is here, but its approval was asked for in the shape of a later one. */
+export const APPROVAL_AHEAD: Failure = { ...VERSION_NOT_DEPLOYED };
 export const EARLIER_NOT_DEPLOYED = advised(
   "TEMPORARY_UNAVAILABLE",
   "An action that comes before this one is not available at the moment, so nothing was run.",
@@ -363,6 +365,12 @@ export function alreadyDone(
       : ways[runsAgain];
   const unless = typeof runsAgain === "number" ? ", unless a later call has undone it" : "";
   const advice = `If this call was another try at it, the work is done${unless}: tell the user. ${way}`;
+  return advised("ALREADY_DONE", `Not run. ${earlier}`, advice, { feedback: showing(earlierResult) });
+}
+
+/** Another call has used the approval that this one shared, and other writes may have run since. */
+export function mayBeUndone(earlier: string, earlierResult: Json | undefined): Failure {
+  const advice = "A later call may have undone it. Send it again only if it must be done once more.";
   return advised("ALREADY_DONE", `Not run. ${earlier}`, advice, { feedback: showing(earlierResult) });
 }
 

@@ -71,7 +71,7 @@ export interface CheckedTurn {
    */
   runCall(id: string, options?: { input?: unknown; signal?: AbortSignal | undefined }): Promise<CallResult>;
   /** Records that a person said no to a call, and gives its answer: a refusal, or the result of a write that it is too late to stop. Otherwise undefined. */
-  decline(id: string, by: string): Promise<CallResult | undefined>;
+  decline(id: string, by: string, note?: string): Promise<CallResult | undefined>;
   /** Concludes a turn of which some calls were never started. It does no harm to any other. */
   end(): Promise<TurnOutcome>;
 }
@@ -136,7 +136,7 @@ export interface TaskHost {
   /** The id of the approval that was asked for exactly this call. A client's history may claim one that never was. */
   findApproval(call: ToolCall): Promise<string | undefined>;
   /** Records a person's decision. Returns false if the approval was decided before, or has expired; but a no overrules a yes until the call starts. */
-  decide(approval: string, decision: "approved" | "denied", by: string): Promise<boolean>;
+  decide(approval: string, decision: "approved" | "denied", by: string, note?: string): Promise<boolean>;
   /** Ends the task, for a reason that only the adapter can see. */
   stop(reason: { code: string; message: string }): Promise<void>;
 }

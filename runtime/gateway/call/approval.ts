@@ -1,22 +1,23 @@
 import type { Json } from "../../core/json.js";
 import { doubtOf, type Run } from "../../ledger/decide.js";
 import { callKey } from "../../ledger/keys.js";
-import { type ApprovalRecord, type CallRecord, decisionsOf, isWaiting } from "../../ledger/records.js";
+import { type ApprovalRecord, type CallRecord, denialNoteOf, isWaiting } from "../../ledger/records.js";
 import { joinApproval, rejectCall, requestApproval } from "../../ledger/transitions.js";
 import { jsonEqual } from "../../values/canonical.js";
 import {
+  APPROVAL_AHEAD,
   APPROVAL_EXPIRED,
   APPROVAL_UNAVAILABLE,
   approvalDenied,
   type Failure,
   HELD,
-  VERSION_NOT_DEPLOYED,
 } from "../api/failures.js";
 import { refusal, storedRefusal } from "../state/answer.js";
 import { startWaiting, stopWaiting } from "../state/budget.js";
-import { type Delivery, recordFor, type ValidCall } from "../state/call.js";
+import { type Delivery, recordFor, salted, type ValidCall } from "../state/call.js";
 import { AGAIN, type Decision, refuse } from "../state/decision.js";
 import { changeTask } from "../state/session.js";
+import { loadHistory, successesIn } from "../write/history.js";
 import { describeEarlier } from "../write/repeats.js";
 import { inputToStore, storedInput } from "../write/results.js";
 import { loadDecisive, pointerOf } from "./shared-approval.js";
@@ -38,7 +39,7 @@ export function lapsedApproval({
   record,
   transaction,
 }: Pick<Delivery, "record" | "transaction">): Failure | undefined {
-  if (record?.approval?.decision === "denied") return approvalDenied(decisionsOf(record).at(-1)?.note);
+  if (record?.approval?.decision === "denied") return approvalDenied(denialNoteOf(record));
   return record?.approval && record.approval.expiresAt <= transaction.now ? APPROVAL_EXPIRED : undefined;
 }
 
@@ -83,7 +84,7 @@ export async function checkApproval(
     pointer: pointerOf(call),
   };
   if (!record?.approval || record.refusal) {
-    const pending = { ...recordFor(call, delivery), confirms: despite.map(doubtOf) };
+    const pending = { ...(await waitingRecord(call, delivery)), confirms: despite.map(doubtOf) };
     requestApproval(transaction, pending, inputToStore(call, text), asked);
     if (!record?.approval && asked.pointer) point(call, delivery, asked.pointer, id);
   }
@@ -102,6 +103,11 @@ export async function checkApproval(
     do: "answer",
     answer: { state: "pending_approval", result, approval, redelivered: record?.approval && true },
   };
+}
+
+async function waitingRecord(call: ValidCall, delivery: Delivery): Promise<Omit<CallRecord, "state">> {
+  const history = call.write && (await loadHistory(call, call.write, delivery.transaction));
+  return { ...recordFor(call, delivery), askedAfter: history && successesIn(history).map(({ id }) => id) };
 }
 
 function asRefusal(failure: Failure | undefined): Decision | undefined {
@@ -136,21 +142,29 @@ async function joinWaiting(
   }
   if (!isWaiting(first, transaction.now) || !covers(first)) return undefined;
   // Twice in one turn may be meant twice, as in on, off, on. The rules for repeats can tell once the first has run.
-  if (call.write && found.turn === call.turn.id()) return call.turn.isAhead ? refuse(HELD) : undefined;
-  joinApproval(transaction, recordFor(call, delivery), first.id);
+  if (call.write && found.turn === turnOf(call)) return call.turn.isAhead ? refuse(HELD) : undefined;
+  const own = await waitingRecord(call, delivery);
+  // That approval does not cover a repeat of what has been done since it was asked for.
+  if (own.askedAfter?.some((id) => first.askedAfter?.includes(id) === false)) return undefined;
+  joinApproval(transaction, own, first.id);
   point(call, delivery, pointer, first.id);
   // Whether or not this commits, the next round of checks finds out.
   await transaction.commit();
   return AGAIN;
 }
 
-function point({ session, turn }: ValidCall, { transaction }: Delivery, pointer: string, id: string): void {
-  transaction.put("action", pointer, session.keys.owner, { call: id, turn: turn.id() });
+/** Responses in different tasks may have one id. */
+function turnOf({ session, turn }: ValidCall): string {
+  return salted(session, session.taskId, turn.id());
+}
+
+function point(call: ValidCall, { transaction }: Delivery, pointer: string, id: string): void {
+  transaction.put("action", pointer, call.session.keys.owner, { call: id, turn: turnOf(call) });
 }
 
 /** A deploy, or another context, can change what the same call means, and nobody has approved that. */
 function changedInput(call: ValidCall, record: CallRecord, input: Json): Failure | undefined {
-  if ((record.input?.version ?? 0) > call.tool.newest.contract.version) return VERSION_NOT_DEPLOYED;
+  if ((record.input?.version ?? 0) > call.tool.newest.contract.version) return APPROVAL_AHEAD;
   const approved = storedInput(call, record);
   return approved !== undefined && record.input?.context === call.contextDigest && jsonEqual(approved, input)
     ? undefined

@@ -1,22 +1,26 @@
-import { nextRecoveryStep } from "../../ledger/decide.js";
+import { canShare, nextRecoveryStep } from "../../ledger/decide.js";
 import { callKey } from "../../ledger/keys.js";
 import { type CallRecord, isClaimed, isUnsettled } from "../../ledger/records.js";
-import { APPROVAL_EXPIRED, NOT_CARRIED_OUT, TASK_EXPIRED } from "../api/failures.js";
+import { recordSharing } from "../../ledger/transitions.js";
+import { APPROVAL_EXPIRED, mayBeUndone, NOT_CARRIED_OUT, TASK_EXPIRED } from "../api/failures.js";
 import { type Answer, refusal } from "../state/answer.js";
+import { remember } from "../state/budget.js";
 import type { CheckedCall, Delivery } from "../state/call.js";
 import { type Decision, refuse } from "../state/decision.js";
-import { taskIn } from "../state/session.js";
+import { conversationIn, taskIn } from "../state/session.js";
 import type { Recovery } from "../write/recovery.js";
-import { mayHoldSecrets, storedSuccess, withMaskedResult } from "../write/results.js";
+import { describeEarlier } from "../write/repeats.js";
+import { mayHoldSecrets, showStored, storedSuccess, withMaskedResult } from "../write/results.js";
 import type { Hooks } from "./hooks.js";
 
 /** What a call gets that has been delivered before. Undefined if it has no answer yet, and must be checked. */
 export async function answerRedelivery(
   call: CheckedCall,
-  { transaction, record, joined }: Delivery,
+  delivery: Delivery,
   hooks: Hooks,
   recovery: Recovery,
 ): Promise<Decision | undefined> {
+  const { transaction, record, joined } = delivery;
   const task = taskIn(call.session, transaction);
   recovery.unsettled = undefined;
   if (!record) return task.pruned || joined ? refuse(TASK_EXPIRED) : undefined;
@@ -39,11 +43,30 @@ export async function answerRedelivery(
     redelivered: true,
     reportsOn: decisive.state === "rejected" ? undefined : (decisive.replayOf ?? decisive.id),
   } as const;
-  const isOwn = decisive === record && !record.replayOf && record.ranAs?.id === joined?.id;
-  return {
-    do: "answer",
-    answer: { ...(await storedAnswer(call, record, decisive, isOwn, hooks)), ...again },
-  };
+  const ranForAnother = record.ranAs?.id !== joined?.id;
+  const isOwn = decisive === record && !record.replayOf && !ranForAnother;
+  const answer =
+    (ranForAnother && shareSuccess(call, delivery, record)) ||
+    (await storedAnswer(call, record, decisive, isOwn, hooks));
+  return { do: "answer", answer: { ...answer, ...again } };
+}
+
+/** Lets a call have the success of one that shared its approval, for good. Returns a refusal if a later write may have undone that. */
+function shareSuccess(
+  call: CheckedCall,
+  { transaction, joined }: Delivery,
+  record: CallRecord,
+): Answer | undefined {
+  const { id } = joined ?? record;
+  const write = call.failure ? undefined : call.write;
+  if (!write || record.state !== "succeeded" || !isClaimed(record) || record.sharedWith?.includes(id))
+    return undefined;
+  if (!canShare(write, conversationIn(call.session, transaction), record)) {
+    const { shown } = showStored(call, record.output, false) ?? {};
+    return refusal(mayBeUndone(describeEarlier(write, record), shown));
+  }
+  recordSharing(transaction, record, remember(record.sharedWith, id));
+  return undefined;
 }
 
 /** A refusal whose cause may pass stands only once the model can have read it, as a later response shows. */

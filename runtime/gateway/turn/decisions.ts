@@ -1,8 +1,9 @@
 import { callKey } from "../../ledger/keys.js";
-import { type CallRecord, isWaiting } from "../../ledger/records.js";
+import { type CallRecord, denialNoteOf, isWaiting } from "../../ledger/records.js";
+import { MAX_NOTE_LENGTH } from "../../ledger/refusal.js";
 import { Transaction } from "../../ledger/transaction.js";
-import { recordDecision, rejectCall } from "../../ledger/transitions.js";
-import { LEFT_BEHIND } from "../api/failures.js";
+import { leaveApproval, recordDecision, rejectCall } from "../../ledger/transitions.js";
+import { approvalDenied, LEFT_BEHIND } from "../api/failures.js";
 import type { AbandonedCall } from "../api/host.js";
 import { loadDecisive } from "../call/shared-approval.js";
 import { announceDecided } from "../observe/settlements.js";
@@ -26,15 +27,18 @@ export async function decide(
   id: string,
   decision: "approved" | "denied",
   by: string,
+  note?: string,
 ): Promise<boolean> {
   if (!/^[0-9a-f]{32}$/.test(id) || typeof by !== "string" || by === "") return false;
+  // It may come from a client, and a no must not be lost for its reason's sake.
+  const kept = (typeof note === "string" && note.slice(0, MAX_NOTE_LENGTH).toWellFormed()) || undefined;
   const transaction = new Transaction(session.services.ledger);
   const decided = await transaction.run([callKey(id)], async () => {
     const call = await loadDecisive(transaction, id);
     const approval = call?.approval;
     if (!approval || !isWaiting(call, transaction.now) || approval.decision === decision) return undefined;
     if (session.policy.approver !== "anyone" && !approval.repeatOnly) return undefined;
-    return recordDecision(transaction, { ...call, approval }, decision, by, undefined);
+    return recordDecision(transaction, { ...call, approval }, decision, by, kept);
   });
   if (decided) announceDecided(session, decided, decision);
   return decided !== undefined;
@@ -51,8 +55,9 @@ export async function abandon(
   const isErased = calls.some(({ waits }, index) => waits && !records[index]);
   const { principal, conversationId: conversation } = session;
   for (const [index, { id: callId, tool, version, delivery: id }] of calls.entries()) {
-    const state = records[index]?.state;
-    if (state === "pending_approval" || state === "approved") await decide(session, id, "denied", by);
+    const { state, id: decisive } = records[index] ?? {};
+    if (state === "pending_approval" || state === "approved")
+      await (decisive === id ? decide(session, id, "denied", by) : stopSharing(session, id));
     if (state || isErased || version === undefined) continue;
     const blank = { id, principal: principal.id, conversation, task, callId, tool, version };
     await leaveBehind(session, blank);
@@ -62,7 +67,19 @@ export async function abandon(
   return calls.map(({ id, name, arguments: sent, waits }, index) => {
     const { attempt, replayOf, resendOf } = settled[index] ?? {};
     const mayHaveRun = isErased || attempt || replayOf || resendOf;
-    return { id, name, arguments: sent, result: mayHaveRun ? MAY_HAVE_RUN : waits ? DECLINED : NOT_REACHED };
+    const note = denialNoteOf(settled[index]);
+    const declined = note ? refusal(approvalDenied(note)).result : DECLINED;
+    return { id, name, arguments: sent, result: mayHaveRun ? MAY_HAVE_RUN : waits ? declined : NOT_REACHED };
+  });
+}
+
+/** The approval stays open for the call that asked first. */
+function stopSharing(session: Session, id: string): Promise<void> {
+  const transaction = new Transaction(session.services.ledger);
+  return transaction.run([callKey(id)], async () => {
+    const [first, own] = [await loadDecisive(transaction, id), transaction.getCall(id)];
+    if (own?.joins && first && !first.attempt)
+      leaveApproval(transaction, own, first, storedRefusal(refusal(LEFT_BEHIND)));
   });
 }
 

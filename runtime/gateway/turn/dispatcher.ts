@@ -1,6 +1,7 @@
 import { isNull } from "../../providers/arguments.js";
 import {
   ABORTED,
+  APPROVAL_AHEAD,
   CHECK_FAILED,
   EARLIER_NOT_DEPLOYED,
   type Failure,
@@ -71,6 +72,7 @@ export class Dispatcher {
     const { answer, event } = await observeCall(call, () => answerCall(call, () => scheduler.decided(call)));
     noteInTurn(call, answer);
     if (answer.failure === VERSION_NOT_DEPLOYED) reportAhead(call);
+    if (answer.failure === APPROVAL_AHEAD) reportError(call, new Error(ASKED_AHEAD), "version");
     scheduler.leave(call);
     return this.#deliver(call, answer, event);
   }
@@ -89,10 +91,13 @@ export class Dispatcher {
   }
 }
 
+const ASKED_AHEAD =
+  "Its approval was asked for by a newer version, which this process lacks. If that version has been rolled back, the call cannot run: the model must send it anew, and it is then asked about again.";
+
 /** During a rollout this passes. After a rollback it does not, until an operator acts. */
 function reportAhead(call: CheckedCall): void {
   const { offer, tool } = call;
-  if (!offer || !tool || offer.version <= tool.newest.contract.version) return;
+  if (!offer || !tool) return;
   const { version } = tool.newest.contract;
   const name = /^\w[\w.-]*$/.test(tool.name) ? tool.name : "<tool>";
   const message = `The conversation is pinned to version ${offer.version}, and this process has only ${version}. If that version has been rolled back, run: toolc ledger repin ${name} --to ${version}`;
@@ -116,7 +121,7 @@ function noteInTurn(call: CheckedCall, answer: Answer): void {
 function forWritesAfter({ error, failure, unknownWrite }: Answer): Failure | undefined {
   if (unknownWrite || error?.code === "CONFIRM_REPEAT" || error?.code === "ALREADY_DONE") return NOT_RUN;
   if (error?.code === "LEDGER_UNAVAILABLE") return LEDGER_UNAVAILABLE;
-  if (failure === VERSION_NOT_DEPLOYED) return EARLIER_NOT_DEPLOYED;
+  if (failure === VERSION_NOT_DEPLOYED || failure === APPROVAL_AHEAD) return EARLIER_NOT_DEPLOYED;
   if (failure === ABORTED) return ABORTED;
   return failure?.passing && { ...NOT_RUN, passing: true };
 }

@@ -1,4 +1,5 @@
 import type { Json } from "../../core/json.js";
+import { denialNoteOf } from "../../ledger/records.js";
 import { jsonEqual } from "../../values/canonical.js";
 import { NOT_RUN } from "../api/failures.js";
 import type { CheckedTurn, Plan, ResumedTurn, RunOptions, TurnOutcome } from "../api/host.js";
@@ -82,12 +83,14 @@ export class HostedCalls implements CheckedTurn {
       );
     });
 
-  decline(id: string, by: string): Promise<CallResult | undefined> {
+  decline(id: string, by: string, note?: string): Promise<CallResult | undefined> {
     return this.#during(async () => {
       const call = this.#find(id);
-      if (await decide(call.session, call.deliveryId(), "denied", by)) return this.#pending.runOne(call);
+      if (await decide(call.session, call.deliveryId(), "denied", by, note))
+        return this.#pending.runOne(call);
       const [record] = await recordsAt(call.session, [placeOf(call)]);
-      if (record?.state === "succeeded" && call.tool?.writes) return this.#pending.runOne(call);
+      if ((record?.state === "succeeded" && call.tool?.writes) || denialNoteOf(record))
+        return this.#pending.runOne(call);
       noteSkipped(call.session, call.turn, placeOf(call), record);
       return undefined;
     });

@@ -94,10 +94,13 @@ function recordAttempt(
     return recordResend(transaction, first, { ...attempt, actions, digests, resentIn: session.taskId });
   }
   const newest = tool.newest.contract.version;
+  const input = inputToStore(call, write.inputText);
   return recordClaim(
     transaction,
     updated(recordFor(call, delivery), {
-      input: inputToStore(call, write.inputText),
+      input,
+      // The audit trail hides what has been marked as sensitive since the approval was asked for.
+      maskedInput: delivery.record?.approval && (input.masked ?? delivery.record.maskedInput ?? input.text),
       ranAs: delivery.joined && idsOf(delivery.joined),
     }),
     {

@@ -1,6 +1,6 @@
-import type { History } from "../../ledger/decide.js";
+import { earlierCalls, type History } from "../../ledger/decide.js";
 import { callKey } from "../../ledger/keys.js";
-import { type ClaimedCall, isClaimed, isUnsettled, keysOf } from "../../ledger/records.js";
+import { type CallRecord, type ClaimedCall, isClaimed, isUnsettled, keysOf } from "../../ledger/records.js";
 import type { Transaction } from "../../ledger/transaction.js";
 import { loadSuccessors } from "../../ledger/transitions.js";
 import type { DescribedWrite, ValidCall } from "../state/call.js";
@@ -63,6 +63,21 @@ export async function loadHistory(
     ),
     now: transaction.now,
   };
+}
+
+export function successesIn(records: Records): ClaimedCall[] {
+  return [...new Set([...earlierCalls(records), ...records.beforeDeploys])].filter(
+    ({ state }) => state === "succeeded",
+  );
+}
+
+/** The successes that have come since a call began to wait for an approval, as through a second approval. */
+export function doneMeanwhile(records: Records, waiting: CallRecord | undefined): History["doneMeanwhile"] {
+  if (!waiting?.approval && !waiting?.joins) return undefined;
+  const { askedAfter, createdAt } = waiting;
+  const isNew = ({ id, settledAt = 0 }: ClaimedCall): boolean =>
+    askedAfter ? !askedAfter.includes(id) : settledAt > createdAt;
+  return new Set(successesIn(records).flatMap((call) => (isNew(call) ? call.id : [])));
 }
 
 async function loadEndings(

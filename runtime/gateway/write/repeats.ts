@@ -16,7 +16,7 @@ import { type Decision, refuse } from "../state/decision.js";
 import { changeTask, taskIn } from "../state/session.js";
 import { idempotencyKeyOf } from "../tools/catalogue.js";
 import { readConfirmations, withDoubt } from "./confirmation.js";
-import { loadHistory } from "./history.js";
+import { doneMeanwhile, loadHistory } from "./history.js";
 import type { Recovery } from "./recovery.js";
 import { showStored, storedSuccess } from "./results.js";
 
@@ -36,6 +36,7 @@ export async function checkRepeat(
     needsApproval,
     mayResend: canSpend(taskIn(session, transaction), session.budget),
     ...records,
+    doneMeanwhile: doneMeanwhile(records, delivery.record),
     ...readConfirmations(call, write, delivery),
     ...recovery.progress(records),
   });

@@ -133,6 +133,77 @@ export function sharedApprovalCases(world) {
   test.each([
     ["t1", "t2"],
     ["t2", "t1"],
+  ])(
+    "%s has run a shared approval and %s has undone it since, so it is not told of a success",
+    async (ran, other) => {
+      const process = world.start({}, { authorize: ({ input }) => (input.on ? "ask" : "allow") });
+      const lamp = async (task, on) => send(await process.open(task), "set_lamp", { on }, `${on}`);
+      const { approval } = await lamp("t1", true);
+      await lamp("t2", true);
+      await process.gateway.approve(approval.id, KIM);
+      await lamp(ran, true);
+      await lamp(other, false);
+      expect(brief(await lamp(other, true))).toBe("rejected ALREADY_DONE");
+      const again = await send(await process.open(other), "set_lamp", { on: true }, "again");
+      expect(brief(again)).toBe("pending_approval");
+    },
+  );
+
+  test("a shared success stays a call's answer when other writes run later", async () => {
+    const process = world.start();
+    const { approval } = await refund(process, "t1", "r");
+    await refund(process, "t2", "r");
+    await process.gateway.approve(approval.id, KIM);
+    await refund(process, "t1", "r");
+    const first = await refund(process, "t2", "r");
+    await send(await process.open("t2"), "set_lamp", { on: true }, "lamp");
+    expect([brief(first), (await refund(process, "t2", "r")).result]).toEqual([
+      "succeeded replayed",
+      first.result,
+    ]);
+  });
+
+  test.each([
+    [false, "succeeded replayed"],
+    [true, "rejected CONFIRM_REPEAT"],
+  ])("an action with two approvals has one effect (another write between: %s)", async (disturbed, answer) => {
+    const process = world.start({}, { authorize: ({ context }) => context?.() ?? "allow" });
+    const response = responseOf([["refund", { cents: 5 }]]);
+    const handle = async (task, context) =>
+      (await (await process.open(task, { ...OPENAI, context })).handle(response)).calls[0];
+    const first = await handle("t1");
+    await process.gateway.approve(first.approval.id, KIM);
+    // While it stands refused, its approval is not shared.
+    expect(brief(await handle("t1", () => Promise.reject(new Error("down"))))).toBe("rejected CHECK_FAILED");
+    const second = await handle("t2");
+    await process.gateway.approve(second.approval.id, KIM);
+    expect([second.approval.id === first.approval.id, brief(await handle("t1"))]).toEqual([
+      false,
+      "succeeded",
+    ]);
+    if (disturbed) await send(await process.open("t1"), "set_lamp", { on: true }, "lamp");
+    await (await process.open("t1", OPENAI)).handle(responseOf([], { text: "Refunded." }));
+    expect([brief(await handle("t2")), process.ran().filter((tool) => tool === "refund")]).toEqual([
+      answer,
+      ["refund"],
+    ]);
+  });
+
+  test("a repeat that is asked for after the first is done runs once it is approved", async () => {
+    const process = world.start();
+    for (const id of ["t1", "t2"]) {
+      const task = await process.open(id, OPENAI);
+      const response = responseOf([["refund", { cents: 5 }]]);
+      await process.gateway.approve((await task.handle(response)).calls[0].approval.id, KIM);
+      await task.handle(response);
+      await task.handle(responseOf([], { text: "Refunded." }));
+    }
+    expect(process.ran()).toEqual(["refund", "refund"]);
+  });
+
+  test.each([
+    ["t1", "t2"],
+    ["t2", "t1"],
   ])("a refusal in %s is not the answer of %s, which shares its approval", async (refused, other) => {
     const process = world.start({}, { authorize: ({ context }) => context ?? "allow" });
     const { approval } = await refund(process, "t1", "r");

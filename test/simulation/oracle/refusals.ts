@@ -78,7 +78,7 @@ const overlaps = (a, b) => a !== b && a.started < b.ended && b.started < a.ended
 
 /** Whether `earlier` is a reason for this answer, which did not let its call run. */
 function holdsBack(world, earlier, { call, code, state }) {
-  if (state === "succeeded" && shareApproval(world, earlier, call)) return true;
+  if (shareApproval(world, earlier, call) && (state === "succeeded" || code === "ALREADY_DONE")) return true;
   if (isRepeatable(call) || earlier === call || !areRelated(earlier, call)) return false;
   if (isUnclear(earlier)) return !(isIdempotent(call) && state === "succeeded");
   const success = earlier.runs.find(({ reported }) => reported);

@@ -53,9 +53,10 @@ function whyUntrue(world, answer) {
   );
   if (sources.length === 0) return "there is no such effect";
   if (sources.some((effect) => effect.call === call)) return undefined;
-  if (answer.replayed && sources.some((source) => shareApproval(world, source.call, call))) return undefined;
-  if (isRepeatable(call)) return "it did not run";
-  if (!sources.some((source) => isMarked(world, source, answer))) return "an old effect looks like a new one";
+  const isShared = answer.replayed && sources.some((source) => shareApproval(world, source.call, call));
+  if (!isShared && isRepeatable(call)) return "it did not run";
+  if (!isShared && !sources.some((source) => isMarked(world, source, answer)))
+    return "an old effect looks like a new one";
   // Not guaranteed: that what a key or a wide scope makes happen once has not been undone since.
   if (isStrict(call) || sources.some((source) => stillHolds(world, source, answer))) return undefined;
   return "its effect had been undone";
