@@ -10,17 +10,20 @@ import { below, error, placeIn, warning } from "../diagnostics/finding.js";
 import { showValue } from "../diagnostics/print.js";
 import type { Contract } from "../ir/contract.js";
 import { changedDefaults } from "./changed-defaults.js";
-import { describeKey, hasLastingKey, haveSameKey, involvesNoKey, newDefaultsInKey } from "./check-key.js";
+import { describeKey, hasLastingKey, haveSameKey, newDefaultsInKey } from "./check-key.js";
 import { explainProblem, inDoubt } from "./refusals.js";
 
-/** One version as it was released, and as it is now. `hasOlder`: calls are upgraded to it. */
-export function checkEdit(before: Contract, after: Contract, hasOlder: boolean): Finding[] {
+/**
+ * One version as it was released, and as it is now. `hasOlder`: calls are upgraded to it. `hasKey`: the tool's
+ * calls are compared, which depends on the class of its newest version and not of this one.
+ */
+export function checkEdit(before: Contract, after: Contract, hasOlder: boolean, hasKey: boolean): Finding[] {
   return [
     ...(isSameSchema(before.input, after.input)
       ? []
       : [...checkInput(before, after), ...checkDefaults(before, after), ...checkKeyDefaults(before, after)]),
     ...(isSameSchema(before.output, after.output) ? [] : checkOutput(before, after)),
-    ...checkKey(before, after),
+    ...(hasKey ? checkKey(before, after) : []),
     ...(hasOlder ? checkSteps(before, after) : []),
   ];
 }
@@ -80,7 +83,7 @@ function placeOfDefault({ file }: Contract, { origin }: Schema): Finding["at"] {
 }
 
 function checkKey(before: Contract, after: Contract): Finding[] {
-  if (involvesNoKey(before, after) || haveSameKey(before, after)) return [];
+  if (haveSameKey(before, after)) return [];
   const message =
     `An action of ${subjectOf(after)} was known by ${describeKey(before)}, and is now known by ${describeKey(after)}. ` +
     "A write that is repeated across the deploy would get a new key, and be done twice.";

@@ -2,8 +2,11 @@ import type { Finding } from "../diagnostics/diagnostic.js";
 import { error, placeIn, warning } from "../diagnostics/finding.js";
 import { type Contract, namesInOrder } from "../ir/contract.js";
 
-/** A tool's newest contract as it was released, and as it is now: whether it keeps the names that it had. */
-export function checkNames(released: Contract, newest: Contract): Finding[] {
+/**
+ * A tool's newest contract as it was released, and as it is now: whether it keeps the names that it had.
+ * `taken` are the names that any tool answers to now.
+ */
+export function checkNames(released: Contract, newest: Contract, taken: ReadonlySet<string>): Finding[] {
   const [was, is] = [namesInOrder(released), namesInOrder(newest)];
   const wanted = newest.name === released.name ? (released.formerly ?? []) : was;
   const remedy =
@@ -20,7 +23,13 @@ export function checkNames(released: Contract, newest: Contract): Finding[] {
   return was
     .filter((name) => !is.includes(name))
     .map((name) => {
-      const message = `${newest.name} no longer answers to ${name}, so the calls of a conversation or a client that was shown that name are refused.`;
-      return (name === released.name ? error : warning)("former-name-removed", at, message, remedy);
+      const fate = taken.has(name) ? "go to another tool" : "are refused";
+      const message = `${newest.name} no longer answers to ${name}, so the calls of a conversation or a client that was shown that name ${fate}.`;
+      return (name === released.name || taken.has(name) ? error : warning)(
+        "former-name-removed",
+        at,
+        message,
+        remedy,
+      );
     });
 }

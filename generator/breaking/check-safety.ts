@@ -1,7 +1,9 @@
 import { contextFields } from "../../runtime/core/context-fields.js";
+import { SCOPES } from "../../runtime/core/contract.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { error, placeIn, warning } from "../diagnostics/finding.js";
 import type { Contract } from "../ir/contract.js";
+import { describeKey } from "./check-key.js";
 import type { Interval } from "./interval.js";
 import { endsTask, weakenings } from "./weakenings.js";
 
@@ -41,6 +43,16 @@ export function checkOlderSecrets(before: Contract, after: Contract): Finding[] 
       const message = `In version ${after.version} of ${after.name}, ${change}: ${effect}.`;
       return error("safety-weakened", at, message, "Restore it.");
     });
+}
+
+/** A version that is new but not the newest can be called all the same, under its own key and scope. */
+export function checkOlderAction(released: Contract, newest: Contract, added: Contract): Finding[] {
+  if ([released, newest].some(({ policy }) => policy.idempotency.class !== "non_idempotent_write")) return [];
+  const [was, is] = [released.policy.idempotency, added.policy.idempotency];
+  if (SCOPES.indexOf(is.scope) >= SCOPES.indexOf(was.scope) && (is.key || !was.key)) return [];
+  const message = `An action of ${newest.name} was known by ${describeKey(released)}, and the added version ${added.version} knows it by ${describeKey(added)}. A repeat through that version now runs.`;
+  const remedy = "Give it the released class, key and scope.";
+  return [error("safety-weakened", placeIn(added.file, "idempotency"), message, remedy)];
 }
 
 /** The fields that a backend is sent from `context` are part of an action. */

@@ -33,7 +33,7 @@ export function checkWire(before: Contract, after: Contract, was: Config, is: Co
   forEachSchema(before.input, (schema) => {
     if (schema.kind === "object") for (const { name } of schema.properties) oldNames.add(name);
   });
-  const known = new Map<string, Place | undefined>();
+  const known = new Map<string, Place[]>();
   const note = (what: string, at: Finding["at"], provider: string): void => {
     if (!changes.get(what)?.providers.push(provider)) changes.set(what, { at, providers: [provider] });
   };
@@ -53,12 +53,14 @@ export function checkWire(before: Contract, after: Contract, was: Config, is: Co
     const plans = [oldCodec, codec].map((one) => plansOf(one, oldNames));
     if (plans[0] === plans[1]) continue;
     const pair = plans.join("\n");
-    if (!known.has(pair)) known.set(pair, changedPlace(before.input, oldCodec, after.input, codec));
-    const place = known.get(pair);
-    if (!place) continue;
-    const path = pathOfPlace(passageOf(before, after, "input"), place);
-    const at = schemasAt(after.input, path)[0]?.origin ?? placeIn(after.file, "input");
-    note(path.length === 0 ? "the input" : `\`${formatPath(path)}\``, at, provider);
+    if (!known.has(pair)) known.set(pair, changedPlaces(before.input, oldCodec, after.input, codec));
+    const passage = passageOf(before, after, "input");
+    const paths = (known.get(pair) ?? []).map((place) => pathOfPlace(passage, place));
+    // Each field has a finding of its own, so that accepting one accepts no other.
+    for (const [name, path] of new Map(paths.map((path) => [formatPath(path), path]))) {
+      const at = schemasAt(after.input, path)[0]?.origin ?? placeIn(after.file, "input");
+      note(path.length === 0 ? "the input" : `\`${name}\``, at, provider);
+    }
   }
   const isCompacted = (before.maxDefinitionBytes ?? after.maxDefinitionBytes) !== undefined;
   const remedy =
@@ -83,12 +85,13 @@ function plansOf(codec: Codec | undefined, oldNames: ReadonlySet<string>): strin
   });
 }
 
-function changedPlace(
+function changedPlaces(
   before: SchemaDocument,
   oldCodec: Codec | undefined,
   after: SchemaDocument,
   codec: Codec | undefined,
-): Place | undefined {
+): Place[] {
+  const found: Place[] = [];
   const [source, target] = [validatorFor(before), validatorFor(after)];
   const random = seededRandom(1);
   for (let count = 0; count < SAMPLES; count++) {
@@ -97,21 +100,18 @@ function changedPlace(
     const sent = encode(oldCodec, source, value);
     const read = (using: Codec | undefined): Json => decode(using, sent, MAX_DEPTH).value;
     const [meant, understood] = [read(oldCodec), read(codec)];
-    const place = jsonEqual(meant, understood)
-      ? differenceOf(sent, encode(codec, target, meant))
-      : (differenceOf(meant, understood) ?? differenceOf(understood, meant));
-    if (place && source.accepts(value) && target.accepts(value)) return place;
+    const places = jsonEqual(meant, understood)
+      ? differencesOf(sent, encode(codec, target, meant))
+      : [...differencesOf(meant, understood), ...differencesOf(understood, meant)];
+    if (places.length > 0 && source.accepts(value) && target.accepts(value)) found.push(...places);
   }
-  return undefined;
+  return found;
 }
 
-/** The first place where `b` does not repeat `a`. It may have more keys, and lack those that are null in `a`. */
-function differenceOf(a: Json, b: Json | undefined): Place | undefined {
-  if (typeof a !== "object" || a === null) return a === (b ?? null) ? undefined : [];
-  if (isObject(a) ? !isObject(b) : !Array.isArray(b)) return [];
-  for (const [key, part] of isObject(a) ? Object.entries(a) : a.entries()) {
-    const inner = differenceOf(part, childOf(b, key));
-    if (inner) return [key, ...inner];
-  }
-  return undefined;
+/** The places where `b` does not repeat `a`. It may have more keys, and lack those that are null in `a`. */
+function differencesOf(a: Json, b: Json | undefined): Place[] {
+  if (typeof a !== "object" || a === null) return a === (b ?? null) ? [] : [[]];
+  if (isObject(a) ? !isObject(b) : !Array.isArray(b)) return [[]];
+  const parts: [string | number, Json][] = isObject(a) ? Object.entries(a) : [...a.entries()];
+  return parts.flatMap(([key, part]) => differencesOf(part, childOf(b, key)).map((inner) => [key, ...inner]));
 }

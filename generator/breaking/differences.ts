@@ -31,7 +31,7 @@ export function differencesBetween(before: Contract, after: Contract, interval: 
   const others = [
     ...(before.name === after.name ? [] : [changed("", `It was called \`${before.name}\`.`)]),
     ...stepDifferences(before, after, interval),
-    ...policyDifferences(before.policy, after.policy, interval),
+    ...policyDifferences(before, after, interval),
     ...fieldDifferences(before, after, "input", interval),
     ...fieldDifferences(before, after, "output", interval),
     ...descriptionDifferences(before, after, interval),

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { spawnSync } from "node:child_process";
-import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { UsageError } from "../diagnostics/usage-error.js";
 
@@ -37,6 +37,20 @@ export function resolveRevision(root: string, revision: string): { id: string } 
   const { output, failure } = git(root, ["rev-parse", "--verify", "--quiet", "--end-of-options", revision]);
   const id = String(output).trim();
   return failure === undefined && /^\w+$/.test(id) ? { id } : { failure: failure ?? "" };
+}
+
+/** The folder of the repository that had one of these files of the project at a commit, and has it no longer. */
+export function formerFolder(root: string, id: string, files: readonly string[]): string | undefined {
+  const top = join(root, String(read(root, ["rev-parse", "--show-cdup"])).trim());
+  const own = new Set(files);
+  for (const path of String(read(root, ["ls-tree", "-r", "-z", "--name-only", "--full-tree", id])).split(
+    "\0",
+  )) {
+    const parts = path.split("/");
+    const depth = parts.findIndex((_, index) => own.has(parts.slice(index).join("/")));
+    if (depth >= 0 && !existsSync(join(top, path))) return parts.slice(0, depth).join("/");
+  }
+  return undefined;
 }
 
 /**

@@ -1,9 +1,10 @@
 import { posix } from "node:path";
+import { PLACEHOLDER } from "../../runtime/core/http-binding.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { error, placeIn } from "../diagnostics/finding.js";
 import { type Contract, namesInOrder, newestOf, type ToolContracts } from "../ir/contract.js";
 import { withoutAnnotation } from "../schema/map-schema.js";
-import { describeTarget } from "./weakenings.js";
+import { actOtherwise, fieldNamesOf, isWrite, Resemblance } from "./resemblance.js";
 
 /** A new tool that may be a released one under another name. */
 export interface LookAlike {
@@ -14,10 +15,10 @@ export interface LookAlike {
 
 /** The words by which a copy's name usually differs. */
 const COPY_WORD = /^(v?\d+|new|old|copy|next|legacy)$/;
-/** The share of their fields, or of their words, that a removed tool and its likely successor have in common. */
-const LEAST_OVERLAP = 0.5;
 
-const isWrite = ({ policy }: Contract): boolean => policy.idempotency.class !== "read_only";
+/** What two tools may have in common. `place`: one is the next version in the other's folder. */
+type Mark = "name" | "purpose" | "operation" | "shape" | "place";
+type Index = Map<string, Contract[]>;
 
 /**
  * Compares the added tools with the released ones. Tools that stay often share fields, so a copy must be plain to
@@ -28,87 +29,105 @@ export function findLookAlikes(
   removed: readonly Contract[],
   staying: readonly Contract[],
 ): LookAlike[] {
-  // Telling the class of a tool parses it, so that is put off until there is a new write.
-  const writes = added.some((tool) => isWrite(newestOf(tool))) ? staying.filter(isWrite) : [];
-  const [gone, kept] = [indexOf(removed), indexOf(writes)];
-  const traits = removed.map(traitsOf);
+  // Telling the class of a tool parses it.
+  if (added.length === 0) return [];
+  const [gone, kept] = [indexOf(removed), indexOf(staying.filter(isWrite))];
+  const resemblance = removed.length > 0 ? new Resemblance(staying) : undefined;
   return added.flatMap((tool) => {
     const newest = newestOf(tool);
     const marks = marksOf(newest, (tool.versions[0] as Contract).version - 1);
-    const among = (index: Map<string, Contract[]>): Contract[] =>
-      marks.flatMap((mark) => index.get(mark) ?? []);
-    const own = traitsOf(newest);
-    const successorOf =
-      among(gone)[0] ??
+    const among = (index: Index, isSame: typeof isCopy): Contract | undefined =>
+      [...sharedMarks(marks, index)]
+        .sort(([, a], [, b]) => b.size - a.size)
+        .find(([released, shared]) => isSame(released, newest, shared))?.[0];
+    const predecessor =
       removed.find(({ file }) => tool.versions.some((version) => version.file === file)) ??
-      traits.find((other) => resembles(own, other))?.contract;
-    if (successorOf) return { added: newest, released: successorOf, finding: renamed(successorOf, newest) };
-    const original = isWrite(newest) && among(kept).find((other) => !isOtherOperation(other, newest));
-    return original ? { added: newest, released: original, finding: copied(original, newest) } : [];
+      among(gone, isSuccessor) ??
+      resemblance?.predecessorOf(
+        newest,
+        removed.filter((other) => !goElsewhere(other, newest)),
+      );
+    const original = among(kept, isCopy);
+    return [
+      ...(predecessor
+        ? [{ added: newest, released: predecessor, finding: renamed(predecessor, newest) }]
+        : []),
+      ...(original ? [{ added: newest, released: original, finding: copied(original, newest) }] : []),
+    ];
   });
 }
 
-function indexOf(contracts: readonly Contract[]): Map<string, Contract[]> {
-  const index = new Map<string, Contract[]>();
+function isSuccessor(released: Contract, added: Contract, shared: ReadonlySet<Mark>): boolean {
+  if (shared.has("place") || shared.has("operation")) return true;
+  // An API can move an operation, but its tool is then the same in more than one way.
+  if (goElsewhere(released, added)) return shared.size > 1 && !actOtherwise(released, added);
+  return shared.has("name") || isDescribedAlike(released, added, shared);
+}
+
+function isCopy(released: Contract, added: Contract, shared: ReadonlySet<Mark>): boolean {
+  if (goElsewhere(released, added)) return false;
+  if (shared.has("place") || shared.has("name")) return true;
+  // Nothing keeps the others from running twice, and one request often serves several of them.
+  const isGuarded =
+    released.policy.idempotency.class === "non_idempotent_write" || released.policy.approval === "required";
+  if (isGuarded && shared.has("operation")) return true;
+  return (isGuarded || shared.has("purpose")) && isDescribedAlike(released, added, shared);
+}
+
+/** A purpose can be boilerplate, and tools that act on one thing can have one shape. So neither is enough alone. */
+function isDescribedAlike(released: Contract, added: Contract, shared: ReadonlySet<Mark>): boolean {
+  if (actOtherwise(released, added)) return false;
+  if (!shared.has("purpose")) return shared.has("shape") && isWrite(released) === isWrite(added);
+  const [was, is] = [fieldNamesOf(released), new Set(fieldNamesOf(added))];
+  const common = was.filter((field) => is.has(field)).length;
+  return common >= Math.min(was.length, is.size) - (Math.max(was.length, is.size) >> 2);
+}
+
+function indexOf(contracts: readonly Contract[]): Index {
+  const index: Index = new Map();
   for (const contract of contracts)
-    for (const mark of marksOf(contract, contract.version))
-      if (!index.get(mark)?.push(contract)) index.set(mark, [contract]);
+    for (const [, key] of marksOf(contract, contract.version))
+      if (!index.get(key)?.push(contract)) index.set(key, [contract]);
   return index;
 }
 
-/** Two tools that share any of these are taken for one. `version` is the one that a next version would follow. */
-function marksOf(contract: Contract, version: number): string[] {
+function sharedMarks(marks: [Mark, string][], index: Index): Map<Contract, Set<Mark>> {
+  const shared = new Map<Contract, Set<Mark>>();
+  for (const [mark, key] of marks)
+    for (const other of index.get(key) ?? []) shared.set(other, (shared.get(other) ?? new Set()).add(mark));
+  return shared;
+}
+
+/** Each with a key that is equal for tools that share it. `version` is the one that a next version would follow. */
+function marksOf(contract: Contract, version: number): [Mark, string][] {
   const { name, file, purpose, policy, input, output } = contract;
-  const stem = wordsOf(name).filter((word) => !COPY_WORD.test(word));
   const schemas = [input, output].map((schema) => schema && withoutAnnotation(schema, "origin"));
-  const isGuarded = policy.idempotency.class === "non_idempotent_write" || policy.approval === "required";
-  return [
-    `name ${stem.sort()}`,
-    `purpose ${wordsOf(purpose)}`,
-    policy.backend && `backend ${operationOf(contract)}`,
-    isGuarded &&
-      fieldNamesOf(contract).length > 0 &&
-      `shape ${JSON.stringify([schemas, policy.idempotency.key, policy.errors.map(({ code }) => code)])}`,
-    /^v\d+\./.test(posix.basename(file)) && `version ${version} in ${posix.dirname(file)}`,
-  ].filter((mark) => typeof mark === "string");
+  const marks: [Mark, unknown][] = [
+    [
+      "name",
+      wordsOf(name)
+        .filter((word) => !COPY_WORD.test(word))
+        .sort(),
+    ],
+    ["purpose", wordsOf(purpose)],
+    ["operation", operationOf(contract)],
+    ["shape", fieldNamesOf(contract).length > 0 && [schemas, policy.errors.map(({ code }) => code)]],
+    ["place", /^v\d+\./.test(posix.basename(file)) && [version, posix.dirname(file)]],
+  ];
+  return marks.filter(([, value]) => value).map(([mark, value]) => [mark, JSON.stringify([mark, value])]);
 }
 
-/** One request can serve several tools, each with its own fixed values. */
-function operationOf({ policy: { backend } }: Contract): string {
-  const fixed = Object.entries(backend?.fields ?? {}).filter(([, { value }]) => value !== undefined);
+/** One request can serve several tools, each with its own fixed values. An API's next version does the same work. */
+function operationOf({ policy: { backend } }: Contract): string | undefined {
+  if (!backend) return undefined;
+  const request = backend.request?.replace(PLACEHOLDER, "{}").replace(/\/v\d+(?=\/)/g, "");
+  const fixed = Object.entries(backend.fields ?? {}).filter(([, { value }]) => value !== undefined);
   const values = fixed.map(([field, { value }]) => JSON.stringify([field, value]));
-  return `${describeTarget(backend).replace(/\{.*?\}/g, "{}")} ${values.sort()}`;
+  return `${backend.name} ${request ?? backend.tool} ${values.sort()}`;
 }
 
-function isOtherOperation(a: Contract, b: Contract): boolean {
+function goElsewhere(a: Contract, b: Contract): boolean {
   return Boolean(a.policy.backend && b.policy.backend) && operationOf(a) !== operationOf(b);
-}
-
-interface Traits {
-  contract: Contract;
-  /** Of its fields' names, of its purpose and of its name. */
-  words: Set<string>[];
-}
-
-function traitsOf(contract: Contract): Traits {
-  const lists = [fieldNamesOf(contract), wordsOf(contract.purpose), wordsOf(contract.name)];
-  return { contract, words: lists.map((list) => new Set(list)) };
-}
-
-function resembles(a: Traits, b: Traits): boolean {
-  if (isWrite(a.contract) !== isWrite(b.contract)) return false;
-  const overlaps = a.words.filter((words, index) => {
-    const others = b.words[index] as Set<string>;
-    const shared = [...words].filter((word) => others.has(word)).length;
-    return shared > 0 && shared >= LEAST_OVERLAP * (words.size + others.size - shared);
-  });
-  // A write that is missed may be done twice. A read only goes unanswered.
-  return overlaps.length >= (isWrite(a.contract) ? 1 : 2);
-}
-
-function fieldNamesOf({ input: { root } }: Contract): string[] {
-  const objects = root.kind === "union" ? root.branches : [root];
-  return objects.flatMap((node) => (node.kind === "object" ? node.properties.map(({ name }) => name) : []));
 }
 
 function wordsOf(text: string): string[] {

@@ -1,23 +1,30 @@
 import type { DeclaredError, Dependency, ToolPolicy } from "../../runtime/core/contract.js";
 import { getOwn } from "../../runtime/core/json.js";
 import { listOf } from "../../runtime/values/describe.js";
+import type { Contract } from "../ir/contract.js";
 import type { Interval } from "./interval.js";
-import { changed, keysOfBoth, settingChange, type TopicalDifference, wordingChange } from "./topics.js";
-import { describeTarget, endsTask } from "./weakenings.js";
+import { shownField, targetChange } from "./target.js";
+import {
+  changed,
+  isSame,
+  keysOfBoth,
+  settingChange,
+  type TopicalDifference,
+  wordingChange,
+} from "./topics.js";
+import { endsTask } from "./weakenings.js";
 
 /** What differs in how two contracts' calls may run. */
-export function policyDifferences(
-  before: ToolPolicy,
-  after: ToolPolicy,
-  { currentName = (tool) => tool }: Interval,
-): TopicalDifference[] {
+export function policyDifferences(older: Contract, newer: Contract, interval: Interval): TopicalDifference[] {
+  const [before, after] = [older.policy, newer.policy];
+  const { currentName = (tool) => tool } = interval;
   const setting = (
     topic: string,
     subject: string,
     read: (policy: ToolPolicy) => unknown,
   ): TopicalDifference[] => settingChange(topic, subject, read(before), read(after));
   const approval = `Approval is ${after.approval === "required" ? "now" : "no longer"} required.`;
-  const [wasAt, isAt] = [describeTarget(before.backend), describeTarget(after.backend)];
+  const target = targetChange(older, newer, interval);
   const [wasSent, isSent] = [before.backend?.fields ?? {}, after.backend?.fields ?? {}];
   return [
     ...setting("class", "The class", ({ idempotency }) => idempotency.class),
@@ -39,14 +46,17 @@ export function policyDifferences(
     ...keysOfBoth(before.result, after.result).flatMap((key) =>
       setting(`result.${key}`, `\`result.${key}\``, ({ result }) => result?.[key]),
     ),
-    ...(wasAt === isAt ? [] : [changed("backend", `Calls went to ${wasAt}, and now go to ${isAt}.`)]),
+    ...(target ? [changed("backend", `${target}.`)] : []),
     ...setting("", "`backend.contentType`", ({ backend }) => backend?.contentType),
     ...setting("", "`backend.accept`", ({ backend }) => backend?.accept),
-    ...keysOfBoth(wasSent, isSent).flatMap((field) =>
-      setting(`backend field ${field}`, `\`backend.fields.${field}\``, ({ backend }) =>
-        getOwn(backend?.fields ?? {}, field),
-      ),
-    ),
+    ...keysOfBoth(wasSent, isSent).flatMap((field) => {
+      const [topic, subject] = [`backend field ${field}`, `\`backend.fields.${field}\``];
+      const [was, is] = [getOwn(wasSent, field), getOwn(isSent, field)];
+      const shown = settingChange(topic, subject, shownField(was), shownField(is));
+      return shown.length > 0 || isSame(was, is)
+        ? shown
+        : changed(topic, `${subject} has another fixed value.`);
+    }),
     ...errorDifferences(before.errors, after.errors),
   ];
 }
@@ -94,9 +104,14 @@ function errorDifferences(before: DeclaredError[], after: DeclaredError[]): Topi
         return changed("", `The error \`${is.code}\` is new${endsTask(is) ? ", and ends the task" : ""}.`);
       const repair = wordingChange(`The repair of ${subject}`, was.repair, is.repair);
       return [
-        ...settingChange("", `The kind of ${subject}`, was.kind, is.kind),
+        ...settingChange(`error ${is.code} kind`, `The kind of ${subject}`, was.kind, is.kind),
         ...settingChange(`error ${is.code} stop`, `\`stop\` of ${subject}`, was.stop, is.stop),
-        ...settingChange("", `The status of ${subject}`, was.status?.toString(), is.status?.toString()),
+        ...settingChange(
+          `error ${is.code} status`,
+          `The status of ${subject}`,
+          was.status?.toString(),
+          is.status?.toString(),
+        ),
         ...wordingChange(`The message of ${subject}`, was.message, is.message),
         // An error without a repair is terminal, so gaining or losing one is more than wording.
         ...(was.repair && is.repair ? repair : repair.map(({ text }) => changed("", text))),

@@ -28,11 +28,14 @@ export class Waivers {
     this.#open = new Map(written.filter((one) => !this.#spent.has(one)).map((one) => [keyOf(one), one]));
   }
 
-  /** Turns an accepted error into a warning with its reason, and tells of any other how to accept it. */
-  apply(tool: string, diagnostic: Diagnostic): Diagnostic {
+  /**
+   * Turns an accepted error into a warning with its reason, and tells of any other how to accept it.
+   * `hidden` is what the message leaves out as secret. An entry must not fit another such value.
+   */
+  apply(tool: string, diagnostic: Diagnostic, hidden = ""): Diagnostic {
     const { severity, code, message, remedy } = diagnostic;
     if (severity !== "error") return diagnostic;
-    const finding = hash("sha256", message).slice(0, ID_LENGTH);
+    const finding = hash("sha256", message + hidden).slice(0, ID_LENGTH);
     const key = keyOf({ tool, code, finding });
     const reason = this.#open.get(key)?.reason.trim();
     if (reason !== undefined) {

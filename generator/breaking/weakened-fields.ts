@@ -1,6 +1,6 @@
 import type { Source } from "../../runtime/core/schema.js";
 import { listOf } from "../../runtime/values/describe.js";
-import { formatPath, type PathStep, parsePath } from "../../runtime/values/path.js";
+import { formatPath, type PathStep, parsePath, startsWithPath } from "../../runtime/values/path.js";
 import { ANY_JSON } from "../../runtime/values/shim-plan.js";
 import { counterpartsIn, type Field, fieldsOf } from "../compare/fields.js";
 import { placeIn } from "../diagnostics/finding.js";
@@ -22,14 +22,21 @@ export function weakenedFields(
   if (guarded.length === 0) return [];
   const track = fieldTracker(before, after, side, interval);
   const counterparts = counterpartsIn(after[side] ?? ANY_JSON);
+  const unmarked = fieldsOf(after[side] ?? ANY_JSON).filter(
+    (one) => one.isLeaf && one.sensitiveBy === undefined,
+  );
   const named = ({ tool, path }: Source): string => `${interval.currentName?.(tool) ?? tool}.${path}`;
   /** By the path of each `x-sensitive`, the values that it covered and that nothing covers now. */
   const exposed = new Map<string, { at: Weakening["at"]; names: Set<string> }>();
+  const expose = (mark: string, at: Weakening["at"], name: string): void => {
+    exposed.set(mark, exposed.get(mark) ?? { at, names: new Set() });
+    exposed.get(mark)?.names.add(name);
+  };
   const found = new Map<string, Weakening>();
 
   for (const old of guarded) {
     const path = track(old.path);
-    const name = path.length > 0 ? `\`${formatPath(path)}\`` : "The whole";
+    const name = nameOf(path);
     const sources = old.from.map(named);
     for (const field of holdersOf(path, (at) => counterparts(old, at))) {
       const at = field.schema.origin ?? placeIn(after.file, side);
@@ -37,10 +44,12 @@ export function weakenedFields(
         found.set(change + effect, { topic: `${side} ${formatPath(path)} ${keyword}`, at, change, effect });
       };
       const mark = old.sensitiveBy;
-      if (mark !== undefined && field.sensitiveBy === undefined && field.isLeaf) {
-        const exposure = exposed.get(mark) ?? { at, names: new Set() };
-        exposed.set(mark, exposure);
-        exposure.names.add(name);
+      if (mark !== undefined && field.sensitiveBy === undefined) {
+        if (field.isLeaf) expose(mark, at, name);
+        // The secret may have other parts now, or parts for the first time.
+        else if (mark === old.name)
+          for (const part of unmarked.filter((one) => isPartOf(one, field)))
+            expose(mark, at, nameOf(part.path));
       }
       if (old.hasChoices && !field.hasChoices)
         note("x-choices", `${name} has lost its \`x-choices\``, "it now takes any value");
@@ -61,6 +70,15 @@ export function weakenedFields(
     effect: `${names.size > 1 ? "their values are" : "its value is"} no longer treated as a secret`,
   }));
   return [...exposures, ...found.values()];
+}
+
+function nameOf(path: PathStep[]): string {
+  return path.length > 0 ? `\`${formatPath(path)}\`` : "The whole";
+}
+
+function isPartOf(part: Field, whole: Field): boolean {
+  const isInBranch = [...whole.tags].every(([tag, values]) => part.tags.get(tag) === values);
+  return isInBranch && startsWithPath(part.path, whole.path);
 }
 
 /** A value whose field is no longer declared can still pass, in an open object or in a part of any shape. */

@@ -1,13 +1,11 @@
-import { type Binding, isFromKey } from "../../runtime/core/backend.js";
-import { contextFields } from "../../runtime/core/context-fields.js";
 import { type DeclaredError, type Idempotency, isRetried, SCOPES } from "../../runtime/core/contract.js";
-import { getOwn } from "../../runtime/core/json.js";
 import { listOf } from "../../runtime/values/describe.js";
 import { formatPath, startsWithPath, stepsOf } from "../../runtime/values/path.js";
 import { placeIn } from "../diagnostics/finding.js";
 import { type Contract, checkedOutputOf } from "../ir/contract.js";
 import { fieldTracker, type Interval } from "./interval.js";
 import type { Weakening } from "./topics.js";
+import { weakenedBinding } from "./weakened-binding.js";
 import { weakenedFields } from "./weakened-fields.js";
 
 /** The classes have no order of strength: an idempotent and a repeatable write each lack a guard of the other. */
@@ -24,10 +22,11 @@ export function weakenings(before: Contract, after: Contract, interval: Interval
   const found: Weakening[] = [];
   const note: Note = (topic, keys, change, effect) =>
     found.push({ topic, at: placeIn(after.file, ...keys), change, effect });
-  for (const check of [checkClass, checkAction, checkGates, checkErrors, checkTarget, checkSupplied])
+  for (const check of [checkClass, checkAction, checkGates, checkErrors, checkKeptKeys])
     check(before, after, note, interval);
   return [
     ...found,
+    ...weakenedBinding(before, after, interval),
     ...weakenedFields(before, after, "input", interval),
     ...weakenedFields(before, after, "output", interval),
   ];
@@ -107,55 +106,25 @@ export function endsTask({ stop, kind }: DeclaredError): boolean {
 }
 
 function checkErrors({ policy: before }: Contract, { policy: after }: Contract, note: Note): void {
-  for (const { code } of before.errors.filter(endsTask)) {
+  for (const { code, status } of before.errors.filter(endsTask)) {
     const kept = after.errors.find((one) => one.code === code);
     const effect = "the model may now go on after such a failure";
     if (!kept)
       note(`error ${code}`, ["errors"], `${code}, which ended the task, is no longer declared`, effect);
     else if (!endsTask(kept))
       note(`error ${code} stop`, ["errors", code], `${code} no longer ends the task`, effect);
+    else if (status && after.backend && !after.errors.some((one) => one.status === status && endsTask(one)))
+      note(`error ${code} status`, ["errors", code], `The status ${status} no longer ends the task`, effect);
   }
 }
 
-/** Where a tool's calls are carried out. */
-export function describeTarget(backend: Binding | undefined): string {
-  return backend ? `\`${backend.request ?? backend.tool}\` of ${backend.name}` : "its executor";
-}
-
-function checkTarget({ policy: before }: Contract, { policy: after }: Contract, note: Note): void {
-  const [was, is] = [describeTarget(before.backend), describeTarget(after.backend)];
-  if (was === is) return;
-  const change = `Calls went to ${was}, and now go to ${is}`;
-  const mayWrite = /^(?!GET |HEAD )/i.test(after.backend?.request ?? "GET ");
-  if (before.idempotency.class !== "read_only")
-    note("backend", ["backend"], change, "a write that was approved or sent before may now act elsewhere");
-  else if (mayWrite && after.idempotency.class === "read_only")
-    note("backend", ["backend"], change, "a request that may write is treated as a read");
-}
-
-/** The fields that a backend is sent without the model's say. */
-function checkSupplied({ policy: before }: Contract, { policy: after }: Contract, note: Note): void {
-  const fields = after.backend?.fields ?? {};
-  const lose = (field: string, change: string, effect: string): void =>
-    note(`backend field ${field}`, ["backend", "fields"], `\`${field}\` ${change}`, effect);
-  const fromContext = new Map(contextFields(after.backend));
-  for (const [field, path] of contextFields(before.backend)) {
-    const now = fromContext.get(field);
-    if (now === undefined) lose(field, "no longer comes from `context`", "the application does not set it");
-    else if (now !== path)
-      lose(
-        field,
-        `came from \`context.${path}\`, and now from \`context.${now}\``,
-        "calls may act for another",
-      );
-  }
-  // Without a backend, the executor decides what is sent.
-  if (!after.backend) return;
-  for (const [field, binding] of Object.entries(before.backend?.fields ?? {})) {
-    const now = getOwn(fields, field);
-    if (isFromKey(binding) && !Object.values(fields).some(isFromKey))
-      lose(field, "no longer carries the idempotency key", "the backend cannot tell a repeat");
-    if (binding.value !== undefined && now?.value === undefined && now?.from === undefined)
-      lose(field, "no longer has a fixed value", "the model or the backend now chooses it");
+/** This kind is where a write that did commit gets misreported, so the next attempt has the same key. */
+function checkKeptKeys({ policy: before }: Contract, { policy: after }: Contract, note: Note): void {
+  if ([before, after].some(({ idempotency }) => idempotency.class !== "non_idempotent_write")) return;
+  for (const { code } of before.errors.filter(({ kind }) => kind === "TEMPORARY_UNAVAILABLE")) {
+    const kind = after.errors.find((one) => one.code === code)?.kind;
+    if (!kind || kind === "TEMPORARY_UNAVAILABLE") continue;
+    const change = `${code} was TEMPORARY_UNAVAILABLE and is now ${kind}`;
+    note(`error ${code} kind`, ["errors", code], change, "the attempt after it gets a new idempotency key");
   }
 }

@@ -10,7 +10,7 @@ import { RULES } from "../lint/rules/index.js";
 import { runRules } from "../lint/run.js";
 import type { Target } from "../lint/targets.js";
 import { readTools } from "../lint/tool.js";
-import { backendOf, FixedValues } from "./backend.js";
+import { backendOf } from "./backend.js";
 import { fieldTree } from "./fields.js";
 import { linksOf } from "./links.js";
 import type { Catalogue, FindingEntry, ToolEntry, VersionEntry } from "./model.js";
@@ -51,9 +51,7 @@ function lintTarget({ sources, config, tools, findings }: Project): Target {
 function entryOf(tool: ToolContracts, { backends }: Config): Omit<ToolEntry, "shown" | "parts"> {
   const contract = newestOf(tool);
   const { name, formerly, policy, useWhen, notFor, doesNotReturn, metadata, examples } = contract;
-  const earlier = new FixedValues()
-    .hideIn(tool)
-    .versions.map((one, index, all) => versionOf(one, all[index - 1]));
+  const earlier = tool.versions.map((one, index, all) => versionOf(one, all[index - 1]));
   const newest = earlier.pop() as VersionEntry;
   const links = linksOf(contract, newest.input);
   const backend = policy.backend && backendOf(policy.backend, backends[policy.backend.name]);

@@ -2,20 +2,14 @@ import { basename, isAbsolute } from "node:path";
 import { withBaseline } from "../compile/baseline.js";
 import { compareProjects } from "../compile/breaking.js";
 import type { Project } from "../compile/project.js";
-import { FixedValues } from "./backend.js";
 import type { Comparison } from "./model.js";
 
 /** What `toolc breaking` finds, as the page may show it. */
 export function compareWith(current: Project, against: string): Promise<Comparison> {
   // The page holds no absolute path.
   const name = isAbsolute(against) ? basename(against) : against;
-  const fixed = new FixedValues();
-  const hidden = (project: Project): Project => ({
-    ...project,
-    tools: project.tools.map((tool) => fixed.hideIn(tool)),
-  });
   return withBaseline(current, against, (baseline) => {
-    const { changes, diagnostics } = compareProjects(hidden(baseline), hidden(current), name);
+    const { changes, diagnostics } = compareProjects(baseline, current, name);
     const gaps = diagnostics
       .filter(({ code }) => code === "not-compared")
       // An error's own message may quote a backend's settings.

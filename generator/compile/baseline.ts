@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { exportContracts, resolveRevision } from "../breaking/git.js";
+import { exportContracts, formerFolder, resolveRevision } from "../breaking/git.js";
 import { Cache } from "../cache/cache.js";
 import { configFile } from "../config/config.js";
 import { UsageError } from "../diagnostics/usage-error.js";
@@ -45,8 +45,16 @@ export async function withBaseline<T>(
   const copy = mkdtempSync(join(tmpdir(), "toolc-baseline-"));
   try {
     // `main:services/shop` names the project's own tree, wherever it was then.
-    const texts = exportContracts(root, revision.id, /^[^:{]+(\{.*\})?[^:{]*:/.test(against), copy);
-    return await work(await openProject({ root: copy }, known, texts));
+    const isProjectTree = /^[^:{]+(\{.*\})?[^:{]*:/.test(against);
+    const texts = exportContracts(root, revision.id, isProjectTree, copy);
+    const baseline = await openProject({ root: copy }, known, texts);
+    // A change that moves the project would otherwise be compared with nothing, and pass.
+    const mayHaveMoved = !isProjectTree && baseline.findings.some(({ code }) => code === "no-contracts");
+    const files = current.files.map(({ file }) => file);
+    const folder = mayHaveMoved ? formerFolder(root, revision.id, files) : undefined;
+    return await (folder === undefined
+      ? work(baseline)
+      : withBaseline(current, `${revision.id}:${folder}`, work));
   } finally {
     rmSync(copy, { recursive: true, force: true });
   }

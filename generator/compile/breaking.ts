@@ -1,15 +1,17 @@
 import { checkChanges } from "../breaking/check-changes.js";
 import { checkRemovedTool, checkRemovedVersions } from "../breaking/check-removals.js";
+import { checkSettings } from "../breaking/check-settings.js";
 import { compareTool } from "../breaking/compare-tool.js";
 import type { Difference, ToolChange } from "../breaking/difference.js";
 import { byWeight } from "../breaking/differences.js";
 import { findLookAlikes } from "../breaking/look-alikes.js";
+import { hiddenIn } from "../breaking/target.js";
 import { Waivers } from "../breaking/waivers.js";
 import { configFile } from "../config/config.js";
 import type { Diagnostic, Finding } from "../diagnostics/diagnostic.js";
 import { error, hasErrors, warning } from "../diagnostics/finding.js";
 import { compareText, toDiagnostics } from "../diagnostics/locate.js";
-import { type Contract, newestOf } from "../ir/contract.js";
+import { type Contract, namesInOrder, newestOf } from "../ir/contract.js";
 import { withBaseline } from "./baseline.js";
 import { pairTools } from "./pair-tools.js";
 import { openProject, type Project, type ProjectOptions } from "./project.js";
@@ -41,36 +43,60 @@ export async function breaking(options: BreakingOptions): Promise<BreakingResult
 /** `breaking`, for projects that are open. `against` is what messages call the baseline. */
 export function compareProjects(baseline: Project, current: Project, against: string): BreakingResult {
   const { pairs, added, removed, currentName } = pairTools(baseline, current);
-  const waivers = new Waivers(current.config.accepted, baseline.config.accepted, configFile(current.sources));
+  const [was, is, settingsFile] = [baseline.config, current.config, configFile(current.sources)];
+  const waivers = new Waivers(is.accepted, was.accepted, settingsFile);
+  const staying = pairs.map(({ released }) => newestOf(released));
+  const { redirections, warnings } = checkSettings(was, is, settingsFile, staying);
   const reports: (Finding | Diagnostic)[] = [
-    ...current.findings.filter(({ severity }) => severity === "error"),
+    ...current.findings.filter(({ severity }) => severity === "error").map(withoutSecrets),
+    // Settings that are wrong have their defaults.
+    ...(hasErrors(current.findings) ? [] : warnings),
+    ...redirections.flatMap(({ backend, finding, address }) =>
+      toDiagnostics([finding], current.sources).map((one) => waivers.apply(backend, one, address)),
+    ),
     ...toDiagnostics(notCompared(baseline, against), baseline.sources),
   ];
   const changes: ToolChange[] = [];
   /** `faults` fail `generate` too, so they cannot be accepted. `gone` stand in the baseline's files. */
-  const record = (change: ToolChange, faults: Finding[], findings: Finding[], gone: Finding[] = []): void => {
+  const record = (
+    newest: Contract,
+    change: ToolChange,
+    faults: Finding[],
+    findings: Finding[],
+    gone: Finding[] = [],
+  ): void => {
     const located = [...toDiagnostics(findings, current.sources), ...toDiagnostics(gone, baseline.sources)];
-    reports.push(...faults, ...located.map((one) => waivers.apply(change.name, one)));
+    reports.push(
+      ...faults,
+      ...located.map((one) => waivers.apply(change.name, one, hiddenIn(newest.policy.backend))),
+    );
     const differences = byWeight([...change.differences, ...[...faults, ...located].flatMap(differenceOf)]);
     if (differences.length > 0) changes.push({ ...change, differences });
   };
 
+  const sides = { was, is, currentName, taken: new Set(current.files.flatMap(namesInOrder)) };
   for (const { released, tool } of pairs) {
-    const sides = { was: baseline.config, is: current.config, currentName };
     const { faults, findings, differences } = compareTool(released, tool, sides);
+    for (const { finding } of redirections.filter(({ tools }) => tools.has(released.name)))
+      differences.push({ weight: "weakened", text: finding.message });
     const renamed = released.name !== tool.name && { renamedFrom: released.name };
     const change: ToolChange = { name: tool.name, status: "changed", ...renamed, differences };
-    record(change, faults, findings, checkRemovedVersions(released, tool));
+    record(newestOf(tool), change, faults, findings, checkRemovedVersions(released, tool));
   }
-  const staying = pairs.map(({ released }) => newestOf(released));
   const lookAlikes = findLookAlikes(added, removed, staying);
   for (const tool of added) {
     const findings = lookAlikes.filter(({ added }) => added.name === tool.name).map(({ finding }) => finding);
-    record(wholeTool("added", newestOf(tool)), checkChanges(tool), findings);
+    record(newestOf(tool), wholeTool("added", newestOf(tool)), checkChanges(tool), findings);
   }
+  const standing = new Set(
+    reports.filter(({ severity }) => severity === "error").map(({ message }) => message),
+  );
   for (const contract of removed) {
-    const isReported = lookAlikes.some(({ released }) => released === contract);
-    record(wholeTool("removed", contract), [], [], isReported ? [] : checkRemovedTool(contract));
+    // To accept that a new tool only looks like this one is not to accept that this one is gone.
+    const isReported = lookAlikes.some(
+      ({ released, finding }) => released === contract && standing.has(finding.message),
+    );
+    record(contract, wholeTool("removed", contract), [], [], isReported ? [] : checkRemovedTool(contract));
   }
 
   // The finding that an entry is for may be in a tool that does not compile.
@@ -111,8 +137,15 @@ function differenceOf({ code, severity, message }: Finding | Diagnostic): Differ
   ];
 }
 
+/** An error about a value's form quotes the value, which in a backend may be a secret. */
+function withoutSecrets(fault: Finding): Finding {
+  const isSafe = ["invalid-backend", "unknown-key", "missing-key"].includes(fault.code);
+  if (isSafe || !/^\/backends?(\/|$)/.test(fault.at.pointer)) return fault;
+  return { ...fault, message: "A backend has an error here.", remedy: "`toolc generate` says what it is." };
+}
+
 function notCompared({ findings, files, tools }: Project, against: string): Finding[] {
-  const faults = findings.filter(({ severity }) => severity === "error");
+  const faults = findings.filter(({ severity }) => severity === "error").map(withoutSecrets);
   const sound = new Set(tools.map(({ name }) => name));
   const passedOver = [...new Set(files.map(({ name }) => name))].filter((name) => !sound.has(name));
   const firstByFile = new Map(faults.toReversed().map((fault) => [fault.at.file, fault]));

@@ -92,6 +92,7 @@ export const CODES: Record<string, Record<string, string>> = {
     "newest-version-removed": "The newest released version of a tool is gone.",
     "old-version-removed": "Warning: an older released version is gone.",
     "safety-weakened": "A safeguard, such as the class, approval or `x-sensitive`, guards less than it did.",
+    "settings-changed": "Warning: the settings of a backend, or those under `serve`, are different.",
     "waiver-unused": "Warning: an entry under `accepted` matches no finding, or is in the baseline already.",
     "error-code-removed": "Warning: a declared error is gone.",
     "output-schema-changed": "Warning: a released version may return what it did not, or lacks a field.",

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { Node, type SourceFile, SyntaxKind } from "ts-morph";
+import { type BindingElement, Node, type SourceFile, type StringLiteral, SyntaxKind } from "ts-morph";
 import type { Config } from "../config/config.js";
 import { propertyKey, stringLiteral } from "../emit/literal.js";
 import { type ToolSummary, toolPath } from "../emit/summary.js";
@@ -29,8 +29,12 @@ export function parseCode(texts: Map<string, string>, { old, config }: Renaming)
 /**
  * The new text of each file in which the name surely means the tool: its generated types, and its key among the
  * executors, the sandboxes and the tools. The user's own files and variables keep their names.
+ * `undone` are such places in the files that cannot be edited safely.
  */
-export function renameInCode(files: ParsedFiles, renaming: Renaming): Map<string, string> {
+export function renameInCode(
+  files: ParsedFiles,
+  renaming: Renaming,
+): { edited: Map<string, string>; undone: Node[] } {
   const { old, now } = renaming;
   const edits = new Map<Node, string>();
   const marks = [old.name, old.names.type, old.names.stem];
@@ -39,6 +43,7 @@ export function renameInCode(files: ParsedFiles, renaming: Renaming): Map<string
     .map(([path]) => files.get(path));
   for (const file of candidates) {
     renameTypes(file, renaming, edits);
+    renameImportTypes(file, renaming, edits);
     renameAccesses(file, renaming, edits);
     for (const literal of file.getDescendantsOfKind(SyntaxKind.StringLiteral))
       if (stringLiteral(literal.getLiteralText()) === unfilledMessage(old))
@@ -58,11 +63,12 @@ export function renameInCode(files: ParsedFiles, renaming: Renaming): Map<string
     const text = texts.get(pathOf(file)) ?? file.getFullText();
     texts.set(pathOf(file), text.slice(0, node.getStart()) + replacement + text.slice(node.getEnd()));
   }
-  return new Map(
+  const edited = new Map(
     [...texts]
       .filter(([path]) => files.isEditable(files.get(path)))
       .map(([path, text]) => [path, files.texts.get(path)?.startsWith(BOM) ? BOM + text : text]),
   );
+  return { edited, undone: [...edits.keys()].filter((node) => !edited.has(pathOf(node.getSourceFile()))) };
 }
 
 /** Whether an import leads into a folder of the project. An alias, such as `@/generated`, is known by its name. */
@@ -76,33 +82,50 @@ function isGenerated(file: SourceFile, specifier: string, { config }: Renaming):
   return specifier === config.generatedPackage || leadsInto(config.generated, file, specifier);
 }
 
-function renameTypes(file: SourceFile, renaming: Renaming, edits: Map<Node, string>): void {
-  const { old, now } = renaming;
-  const renamed = (name: string): string | undefined =>
-    old.exportedTypes.includes(name) ? now.names.type + name.slice(old.names.type.length) : undefined;
+function renamedType(name: string, { old, now }: Renaming): string | undefined {
+  return old.exportedTypes.includes(name) ? now.names.type + name.slice(old.names.type.length) : undefined;
+}
+
+/** An import of the tool's own generated module follows it. */
+function renameModule(literal: StringLiteral, { old, now }: Renaming, edits: Map<Node, string>): void {
   const [oldModule, module] = [old, now].map(({ names }) => toolPath(names).slice(0, -3)) as [string, string];
+  const path = literal.getLiteralText().replace(/\.[jt]s$/, "");
+  if (path.endsWith(`/${oldModule}`)) edits.set(literal, literal.getText().replace(oldModule, module));
+}
+
+/** Such as `import("./generated/index.js").OldInput`. */
+function renameImportTypes(file: SourceFile, renaming: Renaming, edits: Map<Node, string>): void {
+  for (const type of file.getDescendantsOfKind(SyntaxKind.ImportType)) {
+    const literal = type.getArgument().getFirstChildByKind(SyntaxKind.StringLiteral);
+    if (!literal || !isGenerated(file, literal.getLiteralText(), renaming)) continue;
+    renameModule(literal, renaming, edits);
+    const qualifier = type.getQualifier();
+    const name = qualifier && renamedType(qualifier.getText(), renaming);
+    if (qualifier && name) edits.set(qualifier, name);
+  }
+}
+
+function renameTypes(file: SourceFile, renaming: Renaming, edits: Map<Node, string>): void {
+  const renamed = (name: string): string | undefined => renamedType(name, renaming);
+  const identifiers = file.getDescendantsOfKind(SyntaxKind.Identifier);
+  const inUse = new Set(identifiers.map((node) => node.getText()));
   const [imported, namespaces] = [new Set<string>(), new Set<string>()];
   for (const declaration of [...file.getImportDeclarations(), ...file.getExportDeclarations()]) {
     const literal = declaration.getModuleSpecifier();
     if (!literal || !isGenerated(file, literal.getLiteralText(), renaming)) continue;
-    if (
-      literal
-        .getLiteralText()
-        .replace(/\.[jt]s$/, "")
-        .endsWith(`/${oldModule}`)
-    )
-      edits.set(literal, literal.getText().replace(oldModule, module));
+    renameModule(literal, renaming, edits);
     const isImport = Node.isImportDeclaration(declaration);
     if (isImport) namespaces.add(declaration.getNamespaceImport()?.getText() ?? "");
     for (const specifier of isImport ? declaration.getNamedImports() : declaration.getNamedExports()) {
       const [name, hasAlias] = [specifier.getName(), specifier.getAliasNode() !== undefined];
-      if (!renamed(name)) continue;
-      if (isImport && !hasAlias) imported.add(name);
-      // Other files import what this one exports by its old name.
-      else edits.set(specifier.getNameNode(), `${renamed(name)}${hasAlias ? "" : ` as ${name}`}`);
+      const newName = renamed(name);
+      if (!newName) continue;
+      if (isImport && !hasAlias && !inUse.has(newName)) imported.add(name);
+      // The new name means something else here, or other files import this one's export by the old.
+      else edits.set(specifier.getNameNode(), `${newName}${hasAlias ? "" : ` as ${name}`}`);
     }
   }
-  for (const node of file.getDescendantsOfKind(SyntaxKind.Identifier)) {
+  for (const node of identifiers) {
     const [name, parent] = [node.getText(), node.getParent()];
     const newName = renamed(name);
     if (!newName || edits.has(node)) continue;
@@ -114,7 +137,7 @@ function renameTypes(file: SourceFile, renaming: Renaming, edits: Map<Node, stri
   }
 }
 
-/** Such as `tools.old_name`, `executors["old_name"]` and `Tools["old_name"]`. */
+/** Such as `tools.old_name`, `{ old_name } = tools`, `executors["old_name"]` and `Tools["old_name"]`. */
 function renameAccesses(file: SourceFile, renaming: Renaming, edits: Map<Node, string>): void {
   const { old, now, config } = renaming;
   const holders = new Set(
@@ -130,6 +153,10 @@ function renameAccesses(file: SourceFile, renaming: Renaming, edits: Map<Node, s
   );
   if (holders.size === 0) return;
   const isHolder = (node: Node): boolean => holders.has(node.getText().replace(/<.*/s, ""));
+  const isTakenFromHolder = (element: BindingElement): boolean => {
+    const source = element.getParent().getParentIfKind(SyntaxKind.VariableDeclaration)?.getInitializer();
+    return source !== undefined && isHolder(source) && !element.getDotDotDotToken();
+  };
   const key = stringLiteral(now.name);
   const isKey = (node: Node | undefined): node is Node => node?.getText().slice(1, -1) === old.name;
   for (const node of file.getDescendants()) {
@@ -138,8 +165,14 @@ function renameAccesses(file: SourceFile, renaming: Renaming, edits: Map<Node, s
       isHolder(node.getExpression()) &&
       node.getName() === old.name
     ) {
-      const access = propertyKey(now.name) === now.name ? `.${now.name}` : `[${key}]`;
-      edits.set(node, node.getExpression().getText() + access);
+      const holder = node.getExpression().getText() + (node.hasQuestionDotToken() ? "?." : "");
+      if (propertyKey(now.name) === now.name) edits.set(node.getNameNode(), now.name);
+      else edits.set(node, `${holder}[${key}]`);
+    } else if (Node.isBindingElement(node) && isTakenFromHolder(node)) {
+      const [written, name] = [node.getPropertyNameNode(), node.getNameNode()];
+      if (!written && name.getText() === old.name) edits.set(name, `${propertyKey(now.name)}: ${old.name}`);
+      else if (written && (written.getText() === old.name || isKey(written)))
+        edits.set(written, propertyKey(now.name));
     } else if (Node.isElementAccessExpression(node) && isHolder(node.getExpression())) {
       const argument = node.getArgumentExpression();
       if (isKey(argument)) edits.set(argument, key);

@@ -26,7 +26,12 @@ export function leftInCode(files: ParsedFiles, old: string, name: string): Diagn
         Node.isPropertyNamed(parent) ||
         Node.isShorthandPropertyAssignment(parent) ||
         Node.isPropertyAccessExpression(parent);
-      return isKey && parent.getNameNode() === node && node.getText() === old;
+      if (node.getText() !== old) return false;
+      if (Node.isBindingElement(parent))
+        return (
+          Node.isObjectBindingPattern(parent.getParent()) && (parent.getPropertyNameNode() ?? node) === node
+        );
+      return isKey && parent.getNameNode() === node;
     }
     if (!Node.isLiteralLike(node) || /^\.\.?\//.test(node.getLiteralText())) return false;
     return node.getLiteralText().includes(old) && mentionsIn(node.getLiteralText())(old);
@@ -35,6 +40,16 @@ export function leftInCode(files: ParsedFiles, old: string, name: string): Diagn
     .filter(([, text]) => text.includes(old))
     .flatMap(([path]) => files.get(path).getDescendants().filter(isLeft))
     .map((node) => files.warn(node, statement));
+}
+
+/** The places that were to be edited, in files that an edit could damage. */
+export function leftUnedited(files: ParsedFiles, places: readonly Node[], name: string): Diagnostic[] {
+  const statement = {
+    code: CODE,
+    message: "This was not renamed, since its file has a syntax error or is not UTF-8.",
+    remedy: `Write it for ${name}.`,
+  };
+  return places.map((node) => files.warn(node, statement));
 }
 
 /** Text that a model reads, such as a `repair` that says which tool to call. */

@@ -58,14 +58,16 @@ export async function rename(options: RenameOptions): Promise<RenameResult> {
 
   // Loaded late, as parsing TypeScript is slow to start.
   const { parseCode, renameInCode } = await import("./edit-code.js");
-  const { leftInCode, leftInContracts } = await import("./leftovers.js");
+  const { leftInCode, leftInContracts, leftUnedited } = await import("./leftovers.js");
   const renaming = { old: summaryOf(project, tool), now: summaryOf(trial, renamed), config };
   const code = readCode(project);
-  const edited = renameInCode(parseCode(code, renaming), renaming);
+  const parsed = parseCode(code, renaming);
+  const { edited, undone } = renameInCode(parsed, renaming);
   const changed = await write(root, new Map([...followMoves(project, contracts, moved), ...edited]), moved);
 
   const result = await openProject(options, cache);
   const left = [
+    ...leftUnedited(parsed, undone, name),
     ...leftInCode(parseCode(new Map([...code, ...edited]), renaming), old, name),
     ...leftInContracts(result, old, name),
   ];
@@ -97,7 +99,9 @@ function checkTrial(project: Project, trial: Project, old: string, name: string)
   const findings = [...trial.findings, ...checkNames(trial.tools), ...checkToolSet(trial.tools, dialects)];
   const renamed = trial.tools.find((tool) => tool.name === name);
   if (hasErrors(findings) || !renamed) {
-    const cause = findings.find(({ severity }) => severity === "error")?.message ?? "";
+    const errors = findings.filter(({ severity }) => severity === "error");
+    // The contracts that mention a bad name fail with it, and say less.
+    const cause = (errors.find(({ at }) => at.pointer === "/name") ?? errors[0])?.message ?? "";
     throw new UsageError(`${old} cannot be called ${JSON.stringify(name)}, so nothing was written. ${cause}`);
   }
   const currentName = (tool: string): string => (tool === old ? name : tool);

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test, vi } from "vitest";
+import { shownRequest } from "../../generator/breaking/target.js";
 import { contract } from "../support/project.js";
 import {
   catalogueOf,
@@ -66,7 +67,17 @@ test("holds no setting and no fixed value of a backend, even where it tells that
   expect(readFileSync(compared, "utf8").match(/canary[\w-]*|\w+\.test\//g)).toBeNull();
   const { tools, comparison } = dataIn(compared);
   for (const { differences } of [tools[1], comparison.changes.find(({ name }) => name === "refund")])
-    expect(JSON.stringify(differences)).toMatch(/X-Key.*hidden/);
+    expect(JSON.stringify(differences)).toMatch(/X-Key` has another fixed value/);
+});
+
+test.each([
+  ["GET /a?canary", "GET /a?…"],
+  ["GET /a?canary==&b=canary{id}&id={id}", "GET /a?…&b=…&id={id}"],
+  ["GET /a;session=canary/{id}", "GET /a;session=…/{id}"],
+  ["GET /hooks/canary0Zk31XbQ77aa/{id}", "GET /hooks/…/{id}"],
+  ["GET /2010-04-01/IncomingPhoneNumbers/{id}.json", "GET /2010-04-01/IncomingPhoneNumbers/{id}.json"],
+])("the request %s is shown as %s", (request, shown) => {
+  expect(shownRequest(request)).toBe(shown);
 });
 
 describeInChromium("backends, owners and former names in the catalogue", (open) => {

@@ -105,9 +105,86 @@ test.each([
   ["another request", sent(), sent(undefined, "POST /send"), "act elsewhere"],
   ["another context", sent({ c: { from: "context.a" } }), sent({ c: { from: "context.b" } }), "context.b"],
   ["no fixed value", sent({ dry: { value: true } }), sent(), "fixed value"],
+  ["another fixed value", sent({ dry: { value: true } }), sent({ dry: { value: false } }), "another fixed"],
+  [
+    "a fixed value under another name",
+    sent({ dry: { value: true } }),
+    sent({ dry: { value: true, name: "x" } }),
+    "now sent in the body `x`",
+  ],
+  [
+    "a value from the context in another place",
+    sent({ c: { from: "context.a" } }),
+    sent({ c: { from: "context.a", in: "query" } }),
+    "now sent in the query `c`",
+  ],
+  [
+    "the idempotency key in another header",
+    sent({ k: { in: "header", from: "idempotencyKey" } }),
+    sent({ j: { in: "header", from: "idempotencyKey" } }),
+    "may not tell a repeat",
+  ],
+  [
+    "fields that swap their places in a path",
+    { ...sent(undefined, "POST /{a}/to/{b}"), input: object({ a: text, b: text }, ["a", "b"]) },
+    { ...sent(undefined, "POST /{b}/to/{a}"), input: object({ a: text, b: text }, ["a", "b"]) },
+    "act elsewhere",
+  ],
+  [
+    "a read that calls another MCP tool",
+    { backend: { name: "api", tool: "read" } },
+    { backend: { name: "api", tool: "delete" } },
+    "treated as a read",
+  ],
+  [
+    "a stopping error that loses its status",
+    { ...sent(), ...errors("NO", { stop: true, status: 403 }) },
+    { ...sent(), ...errors("NO", { stop: true }) },
+    "The status 403 no longer",
+  ],
+  [
+    "an error that no longer keeps the key",
+    { ...write(), ...errors("BUSY", { kind: "TEMPORARY_UNAVAILABLE" }) },
+    { ...write(), ...errors("BUSY") },
+    "a new idempotency key",
+  ],
+  [
+    "a secret that gains parts",
+    { output: object({ card: SECRET }) },
+    { output: object({ card: object({ number: text }) }) },
+    "`card.number` of the output",
+  ],
+  [
+    "a secret whose parts are others",
+    { output: object({ card: { ...object({ number: text }), "x-sensitive": true } }) },
+    { output: object({ card: object({ pan: text }) }) },
+    "`card.pan` of the output",
+  ],
   ["no idempotency key", sent({ k: { in: "header", from: "idempotencyKey" } }), sent(), "tell a repeat"],
 ])("a weakening comes first: %s", async (_, before, after, words) => {
   const weakened = (await between(before, after)).filter((line) => line.startsWith("weakened"));
   expect(weakened).toContainEqual(expect.stringContaining(words));
   expect((await between(before, after))[0]).toBe(weakened[0]);
+});
+
+test.each([
+  [
+    "a field of the path that is renamed",
+    { ...sent(undefined, "POST /pay/{a}"), input: object({ a: text }, ["a"]) },
+    { ...sent(undefined, "POST /pay/{b}"), input: object({ b: text }, ["b"]), changes: [rename("a", "b")] },
+  ],
+  [
+    "a fixed header that is written in another way",
+    sent({ "X-Mode": { in: "header", value: "test" } }),
+    sent({ mode: { in: "header", name: "x-mode", value: "test" } }),
+  ],
+  [
+    "a mark that moves from a secret to all its parts",
+    { output: object({ card: { ...object({ number: text }), "x-sensitive": true } }) },
+    { output: object({ card: object({ number: SECRET }) }) },
+  ],
+])("nothing is weakened by %s", async (_, before, after) => {
+  const differences = await between(before, after);
+  expect(differences).not.toEqual([]);
+  expect(differences.filter((line) => line.startsWith("weakened"))).toEqual([]);
 });

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { breaking, formatMarkdown, generate } from "toolc";
 import { describe, expect, test } from "vitest";
@@ -27,6 +27,9 @@ const FREE = { approval: "none" };
 const OTHERWISE = { purpose: "Reimburse a customer.", input: object({ payment: text, cents: integer }) };
 const manual = readFileSync(join(repository, "docs/versions.md"), "utf8");
 const yamlInManual = (start) => parse(start + manual.split(`\`\`\`yaml\n${start}`)[1].split("```")[0]);
+/** The entries that accept every error of a result. */
+const acceptanceOf = ({ diagnostics }) =>
+  diagnostics.flatMap(({ paste }) => (paste ? { ...parse(paste)[0], reason: "Meant." } : []));
 
 describe("names", () => {
   const [a, b] = [refund("a"), refund("b", { formerly: ["a"] })];
@@ -64,6 +67,44 @@ describe("names", () => {
     ["a numbered copy", [a], [a, refund("a_v2", OTHERWISE)], ["error tool-copied"]],
     ["a copy beside a rename", [a], [b, refund("c")], ["error tool-copied"]],
     ["another write", [a], [a, refund("b", OTHERWISE)], []],
+    [
+      "a copy that claims to read",
+      [a],
+      [a, refund("b", { idempotency: "read_only", ...FREE })],
+      ["error tool-copied"],
+    ],
+    [
+      "another act on the same thing",
+      [refund("cancel_order", { purpose: "Cancel an order." })],
+      [
+        refund("cancel_order", { purpose: "Cancel an order." }),
+        refund("approve_order", { purpose: "Approve an order." }),
+      ],
+      [],
+    ],
+    [
+      "a retired write, and an unrelated one with the same field",
+      [
+        refund("close_dispute", {
+          purpose: "Close the dispute of a payment.",
+          input: object({ payment: text }),
+          deprecated: true,
+        }),
+      ],
+      [
+        refund("send_receipt", {
+          purpose: "Send the receipt of a payment.",
+          input: object({ payment: text }),
+        }),
+      ],
+      [],
+    ],
+    [
+      "an earlier name that another tool takes",
+      [refund("c", { formerly: ["a", "b"] })],
+      [refund("c", { formerly: ["a"] }), refund("b", OTHERWISE)],
+      ["error former-name-removed"],
+    ],
     ["a removal", [a], [], ["error tool-removed"]],
     ["the removal of a deprecated tool", [{ ...a, deprecated: true }], [], []],
     ["a former name that is live", [a], [a, b], ["error former-name-taken"]],
@@ -135,6 +176,119 @@ test("an older version may lose its approval, which is not enforced, but not its
   ]);
 });
 
+describe("the key of a version that is not the newest", () => {
+  const [first, second] = [refund("a"), refund("a", { version: 2 })];
+  test.each(["read_only", "repeatable_write"])("cannot be lost by calling it %s", async (idempotency) => {
+    expect(await found([first, second], [{ ...first, idempotency }, second])).toEqual([
+      "error action-key-changed",
+    ]);
+  });
+
+  test("cannot be left out of one that is added", async () => {
+    const keyless = { idempotency: "repeatable_write" };
+    expect(await found([second], [{ ...first, ...keyless }, second])).toEqual(["error safety-weakened"]);
+    expect(await found([first], [first, { ...second, ...keyless }, { ...first, version: 3 }])).toEqual([
+      "error safety-weakened",
+    ]);
+  });
+});
+
+describe("backends", () => {
+  const URL = "https://pay.test/secret";
+  const sent = (name, request, more = {}, fields = undefined) =>
+    refund(name, { ...more, backend: { name: "api", request, fields } });
+  const project = (contracts, api = { url: URL }, more = {}) =>
+    folderOf({ ...filesOf(contracts), "toolc.yaml": { backends: { api }, ...more } });
+  const check = (against, root) => breaking({ root, against });
+  const write = [sent("a", "POST /refunds")];
+  const read = [contract("a", { backend: { name: "api", request: "GET /a" } })];
+
+  test.each([
+    ["another address of a write", write, { url: `${URL}2` }, ["error safety-weakened"]],
+    ["another address of a read", read, { url: `${URL}2` }, ["warning settings-changed"]],
+    ["another header", write, { url: URL, headers: { Account: "secret" } }, ["warning settings-changed"]],
+    ["a slash at the end", write, { url: `${URL}/` }, []],
+    ["a setting of the wrong form", write, { url: URL, headers: "secret" }, ["error invalid-value"]],
+  ])("%s is told without its value", async (_, contracts, api, expected) => {
+    const result = await check(project(contracts), project(contracts, api));
+    expect(labels(result.diagnostics)).toEqual(expected);
+    expect(formatMarkdown(result)).not.toContain("secret");
+  });
+
+  test("another way to call the server is told", async () => {
+    const { diagnostics } = await check(
+      project(read),
+      project(read, undefined, { serve: { origins: ["a.test"] } }),
+    );
+    expect(diagnostics.map(({ message }) => message)).toEqual(["`serve` differs in `origins`."]);
+  });
+
+  test.each([
+    ["an address", (value, more) => project(write, { url: URL + value }, more)],
+    ["a query", (value, more) => project([sent("a", `POST /a?mode=secret${value}`)], undefined, more)],
+    [
+      "a field",
+      (value, more) =>
+        project([sent("a", "POST /a", {}, { mode: { value: `secret${value}` } })], undefined, more),
+    ],
+  ])("the value of %s is not shown, and an entry accepts no other", async (_, withValue) => {
+    const result = await check(withValue(1), withValue(2));
+    expect(formatMarkdown(result) + JSON.stringify(result.changes)).not.toContain("secret");
+    expect(result.changes[0].differences[0].weight).toBe("weakened");
+    const accepted = acceptanceOf(result);
+    expect((await check(withValue(1), withValue(2, { accepted }))).ok).toBe(true);
+    expect((await check(withValue(1), withValue(3, { accepted }))).ok).toBe(false);
+  });
+
+  const SETTER = { idempotency: "idempotent_write", ...FREE };
+  const dispute = sent("refund_dispute", "POST /disputes", { purpose: "Give money back for a dispute." });
+  test.each([
+    [
+      "the same request in other words",
+      write,
+      [...write, sent("b", "POST /refunds", OTHERWISE)],
+      ["error tool-copied"],
+    ],
+    [
+      "the API's next version",
+      write,
+      [...write, sent("b", "POST /v2/refunds", OTHERWISE)],
+      ["error tool-copied"],
+    ],
+    [
+      "one request that sets two things",
+      [sent("a", "PUT /a", SETTER)],
+      [sent("a", "PUT /a", SETTER), sent("b", "PUT /a", { ...SETTER, ...OTHERWISE })],
+      [],
+    ],
+    [
+      "a like tool for another request",
+      [sent("refund", "POST /refunds", { deprecated: true })],
+      [dispute],
+      [],
+    ],
+    [
+      "a rename whose request has moved",
+      write,
+      [sent("b", "POST /credits")],
+      ["error renamed-without-formerly"],
+    ],
+  ])("look-alikes: %s", async (_, before, after, expected) => {
+    expect(labels((await check(project(before), project(after))).diagnostics)).toEqual(expected);
+  });
+});
+
+test.each(["", "old/"])("a project that moves from the folder '%s' is still compared", async (from) => {
+  const files = (folder, more) => ({ [`${folder}contracts/a.yaml`]: refund("a", more) });
+  const top = folderOf({ ...files(from), ...files("another/") });
+  commit(top);
+  const check = async () => labels((await breaking({ root: join(top, "new"), against: "HEAD" })).diagnostics);
+  writeFiles(top, files("new/", FREE));
+  expect(await check()).toEqual(["warning not-compared"]);
+  rmSync(join(top, from, "contracts"), { recursive: true });
+  expect(await check()).toEqual(["error safety-weakened"]);
+});
+
 test("changes list weakened tools first, then those that break", async () => {
   const field = (a) => ({ input: object({ a }) });
   const { changes } = await compare(
@@ -186,6 +340,26 @@ describe("accepted", () => {
       "error safety-weakened",
       "warning waiver-unused",
     ]);
+  });
+
+  test("an entry for tools that only look alike does not excuse the removal", async () => {
+    const sides = [before, [refund("b")]];
+    expect((await found(...sides, acceptanceOf(await compare(...sides)))).sort()).toEqual([
+      "error tool-removed",
+      "warning renamed-without-formerly",
+    ]);
+  });
+
+  test("an entry for a refused input does not excuse another field's new form", async () => {
+    const read = (a, b) => [contract("read", { input: object({ a, b }) })];
+    const sides = [read(text, text), read({ ...text, maxLength: 9 }, { type: ["string", "null"] })];
+    expect(await found(...sides, acceptanceOf(await compare(...sides)))).toContain("error wire-form-changed");
+  });
+
+  test("each field that travels in another form needs an entry of its own", async () => {
+    const read = (type) => [contract("read", { input: object({ a: { type }, b: { type } }) })];
+    const { diagnostics } = await compare(read("string"), read(["string", "null"]));
+    expect(diagnostics.map(({ message }) => message.match(/`(.)` now travels/)[1])).toEqual(["a", "b"]);
   });
 
   test("an entry in the baseline is used up, until it has a new reason", async () => {

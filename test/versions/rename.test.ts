@@ -1,3 +1,5 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { breaking, checkImports, generate, importTools, rename } from "toolc";
 import { expect, test } from "vitest";
 import { toolc, tsc } from "../support/command.js";
@@ -66,7 +68,7 @@ test.each([
   ["another tool's name", "other", /another tool's name/],
   ["another tool's former name", "earlier", /former name of other/],
   ["a name that collides in code", "Other", /cannot be called/],
-  ["no name", " ", /cannot be called/],
+  ["no name", " ", /cannot be called.*`name`/],
   ["a file in the way", "taken", /in the way/],
 ])("%s is refused, and nothing is written", async (_, to, words) => {
   const tools = [contract("pay"), contract("other", { formerly: ["earlier"] })];
@@ -117,6 +119,37 @@ export const known = { pay: 1 };
   expect(files["executors/index.ts"]).toContain("send_money: pay,");
   expect(files["sandboxes/index.ts"]).toContain("{ send_money: {");
   expect(tsc(root)).toBe("");
+});
+
+test.each([
+  ["optional access", "tools?.pay;", "tools?.send;"],
+  ["destructuring", "const { pay, pay: p } = tools;", "const { send: pay, send: p } = tools;"],
+  [
+    "an import type",
+    'type A = import("./generated/tools/pay.js").PayInput;',
+    'type A = import("./generated/tools/send.js").SendInput;',
+  ],
+  [
+    "a type of its own with the new name",
+    'import type { PayInput } from "./generated/index.js"; type SendInput = PayInput[];',
+    'import type { SendInput as PayInput } from "./generated/index.js"; type SendInput = PayInput[];',
+  ],
+])("code with %s keeps its meaning", async (_, before, after) => {
+  const code = (line) => `import { tools } from "./generated/index.js";\n${line}\n`;
+  const files = await renamed({ ...filesOf([contract("pay")]), "app.ts": code(before) });
+  expect(files["app.ts"]).toBe(code(after));
+});
+
+test("a file that cannot be edited safely is left as it is, and named", async () => {
+  const root = folderOf({ ...filesOf([contract("pay")]), "use.ts": "const { pay } = gateway.tools;" });
+  const bytes = Buffer.from('import type { PayInput } from "./generated/index.js"; // café', "latin1");
+  writeFileSync(join(root, "old.ts"), bytes);
+  const { diagnostics } = await rename({ root, tool: "pay", to: "send" });
+  expect(diagnostics.map(({ file, message }) => [file, message])).toEqual([
+    ["old.ts", expect.stringContaining("not UTF-8")],
+    ["use.ts", "This still says pay."],
+  ]);
+  expect(readFileSync(join(root, "old.ts"))).toEqual(bytes);
 });
 
 test("a tool that is renamed by hand gets no stub in place of its executor", async () => {
