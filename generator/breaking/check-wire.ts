@@ -100,9 +100,10 @@ function changedPlaces(
     const sent = encode(oldCodec, source, value);
     const read = (using: Codec | undefined): Json => decode(using, sent, MAX_DEPTH).value;
     const [meant, understood] = [read(oldCodec), read(codec)];
-    const places = jsonEqual(meant, understood)
+    const lost = jsonEqual(meant, understood)
       ? differencesOf(sent, encode(codec, target, meant))
-      : [...differencesOf(meant, understood), ...differencesOf(understood, meant)];
+      : differencesOf(meant, understood);
+    const places = lost.length > 0 ? lost : differencesOf(understood, meant);
     if (places.length > 0 && source.accepts(value) && target.accepts(value)) found.push(...places);
   }
   return found;
