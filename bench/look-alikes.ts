@@ -77,7 +77,7 @@ function measure(apis: Contract[][]): Record<string, string> {
 const apis: Contract[][] = [];
 for (const file of corpusDescriptions() as string[]) {
   await inProject(async (root) => {
-    measureProcess(root, [CLI, "import", file], [0, 1]);
+    measureProcess(root, [CLI, "import", file]);
     apis.push((await openProject({ root })).tools.map(newestOf));
     console.error(`${basename(file)}: ${apis.at(-1)?.length} tools`);
   });
