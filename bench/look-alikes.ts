@@ -86,7 +86,15 @@ const withExecutor = (tool: Contract): Contract => ({
   ...tool,
   policy: { ...tool.policy, backend: undefined },
 });
+// Tools that are next to each other by name act on the same things, and few others show which words are common.
+const small = apis.flatMap((tools) =>
+  tools.flatMap((_, index) =>
+    index % 50 === 0 && index + 1 < tools.length ? [tools.slice(index, index + 8)] : [],
+  ),
+);
 printTable("Look-alikes", [
   { Tools: "As imported", ...measure(apis) },
   { Tools: "Without backends", ...measure(apis.map((tools) => tools.map(withExecutor))) },
+  { Tools: "8 neighbours, as imported", ...measure(small) },
+  { Tools: "8 neighbours, without backends", ...measure(small.map((tools) => tools.map(withExecutor))) },
 ]);
