@@ -194,6 +194,7 @@ describe("toolc.yaml", () => {
       lint: {},
       backends: {},
       serve: {},
+      accepted: [],
     });
   });
 

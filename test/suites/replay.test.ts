@@ -83,8 +83,8 @@ const INCIDENTS = [
 ];
 
 function expectNoFragment(saved, secrets = Object.values(SECRETS)) {
-  // The turn's id is a hash, and the time is digits.
-  const searched = saved.replace(/"(turnId|time)": ?"[^"]*"/g, "");
+  // Hashes and the time can have any digits.
+  const searched = saved.replace(/"(turnId|principal|time)": ?"[^"]*"/g, "");
   for (const secret of secrets.map(String))
     for (let at = 0; at + 4 <= secret.length; at++) expect(searched).not.toContain(secret.slice(at, at + 4));
 }

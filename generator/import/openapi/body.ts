@@ -81,7 +81,8 @@ export function bodyOf(description: Description, root: Located, operation: Opera
 export function best(types: readonly string[]): string | undefined {
   const rank = (type: string): number =>
     PREFERRED.indexOf(formatOf(type)) * 2 + Number(essenceOf(type) !== JSON_TYPE);
-  return types.toSorted((a, b) => rank(a) - rank(b))[0];
+  // Some converters write an empty type where there is no body.
+  return types.filter((type) => type.trim() !== "").sort((a, b) => rank(a) - rank(b))[0];
 }
 
 /** Whether a model can write content of this type as it is. */

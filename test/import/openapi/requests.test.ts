@@ -114,6 +114,11 @@ describe("fields", () => {
     });
   });
 
+  test("a body with an empty media type is no body", async () => {
+    const { backend } = await operation("DELETE /a", { requestBody: { content: { "": {} } } });
+    expect([backend.contentType, backend.fields]).toEqual([undefined, undefined]);
+  });
+
   test("Swagger's parameters, forms and bodies", async () => {
     const values = (name, collectionFormat) => ({ name, in: "query", ...list, collectionFormat });
     const { contract, backends, diagnostics } = await imported({
