@@ -7,6 +7,8 @@ export interface Rule {
   name: string;
   /** Default: a warning. */
   severity?: Severity;
+  /** House style, which is off unless this preset is chosen. */
+  preset?: "strict";
   reason: string;
   /**
    * YAML from which the rule's test and docs come: some fields, the telling keys of contracts with `---`
