@@ -90,7 +90,7 @@ export const missingDateFormat: Rule = {
     const stated = PLAIN_DATE.exec(description.english)?.[0];
     // A format would refuse a default that is no date.
     const takesOthers = typeof schema.default === "string" && !/^\d{4}-/.test(schema.default);
-    const isSample = stated && tool.listed && EXAMPLE_CUE.test(description.english.split(stated)[0] ?? "");
+    const isSample = stated && EXAMPLE_CUE.test(description.english.split(stated)[0] ?? "");
     if (
       stated &&
       !isSample &&

@@ -1,7 +1,7 @@
 import { PLACEHOLDER, STOP_WORDS, verbOf } from "../../words/vocabulary.js";
 import { fold, named, stemOf, wordSet, wordsOf } from "../../words/words.js";
 import type { Field, ToolSet } from "../model.js";
-import { amongSiblings, eachTool, onceFor, onDefinition, onName, type Rule } from "../rule.js";
+import { amongSiblings, eachTool, onceFor, onName, type Rule } from "../rule.js";
 import { unitOf } from "../text/units.js";
 import { isWritten } from "./shapes.js";
 
@@ -59,7 +59,7 @@ export function isUndescribed(field: Field, set: ToolSet): boolean {
   const { description, schema, form, parent, name, tool } = field;
   if (PLACEHOLDER.test(description.text)) return true;
   if (description.text || schema.title || (form && "enum" in form && form.enum?.length === 1)) return false;
-  if (tool.listed && isEvident(field, set)) return false;
+  if (isEvident(field, set)) return false;
   const told = parent ? parent.description.text : tool.purpose.text;
   const isTold = parent ? told.includes(name) : told.includes(`\`${name}\``) || told.includes(`${name}:`);
   return !isTold && isWritten(field);
@@ -74,12 +74,7 @@ export const missingFieldDescription: Rule = {
     const fields = tool.fields.filter((field) => isUndescribed(field, set));
     const remedy = "Add a `description` that says what the value means and where it comes from.";
     const [first] = fields;
-    if (!first || !tool.listed)
-      return fields.map((field) => ({
-        ...onDefinition(field),
-        message: `\`${field.name}\` has no description.`,
-        remedy,
-      }));
+    if (!first) return undefined;
     const paths = [...new Set(fields.map(({ path }) => path))];
     return {
       ...onName(first),

@@ -3,7 +3,7 @@ import { fold, named, quote, wordsOf } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { eachField, type Fault, onWords, type Rule } from "../rule.js";
 import { type Choices, choicesIn, literalsIn, TEMPLATE } from "../text/choices.js";
-import { membersOf, WEAK_LEAD, wordsAround } from "./enums.js";
+import { membersOf, wordsAround } from "./enums.js";
 
 /** Whether words in prose stand for a member, as "ascending" does for `asc`. */
 function standsFor(value: string, member: string): boolean {
@@ -44,20 +44,11 @@ function disagreement(
   const matched = values.filter(isMember).length;
   // Unless it spells members as the enum does, prose explains them in other words, or is about something else.
   const spelled = values.filter((value) => members.some((member) => fold(member) === fold(value))).length;
-  // "One of a, b" with no member at all is a list that the enum has left behind.
-  const isUnlike =
-    sign === "announced" &&
-    !open &&
-    !field.tool.listed &&
-    !WEAK_LEAD.test(description.text.split(text)[0] ?? "") &&
-    /^[a-z_]+$/.test(values.join(""));
   const isOfValues = isExact
     ? matched > 0 || (sign === "announced" && !open)
-    : (matched === 0 && isUnlike) ||
-      (spelled > 0 &&
-        spelled === matched &&
-        (sign === "announced" ||
-          (!strays.some((stray) => stray.includes(" ")) && (spelled > 1 || !field.tool.listed))));
+    : spelled > 0 &&
+      spelled === matched &&
+      (sign === "announced" || (!strays.some((stray) => stray.includes(" ")) && spelled > 1));
   if (!isOfValues) return undefined;
   const spot = onWords(description, text);
   const unsaid = members.filter(
@@ -72,13 +63,7 @@ function disagreement(
     strays.length === unsaid.length &&
     strays.some((stray) => stray.includes(" ") || unsaid.some((member) => abbreviates(member, stray)));
   if (strays.length > 0 && !isParaphrase) return refused(field, members, strays, text);
-  if (
-    open ||
-    strays.length > 0 ||
-    unsaid.length === 0 ||
-    matched < 2 ||
-    (sign !== "announced" && (field.tool.listed || matched < unsaid.length * 2))
-  )
+  if (open || strays.length > 0 || unsaid.length === 0 || matched < 2 || sign !== "announced")
     return undefined;
   return {
     ...spot,
@@ -105,7 +90,7 @@ export const enumDisagrees: Rule = {
       .map(([text, ...values]) => ({ text, value: values.find(Boolean) as string }))
       .filter(({ value }) => !members.some((member) => standsFor(value, member)))
       // "Use caution when" offers no value, so a list must show that the word is one.
-      .filter(({ value, text }) => !field.tool.listed || value.includes("_") || !/^use /i.test(text))
+      .filter(({ value, text }) => value.includes("_") || !/^use /i.test(text))
       // After a member, a word in quotes is a sample of what that member means.
       .concat(
         literalsIn(description.english).filter(

@@ -81,18 +81,14 @@ function listsSamples({ values, sign, text }: Choices, lead: string, { words, to
 /** The fainter the sign that words are values, the more the field's name and the list itself must show it. */
 function listsWords(choices: Choices, field: Field): boolean {
   const { values, sign, text } = choices;
-  const { words, description, tool } = field;
+  const { words, description } = field;
   const head = words.at(-1) ?? "";
   const lead = description.text.split(text)[0] ?? "";
-  if (listsTraits(choices, lead) || (tool.listed && listsSamples(choices, lead, field))) return false;
+  if (listsTraits(choices, lead) || listsSamples(choices, lead, field)) return false;
   // "Fuel type (...)" and "Kind of fuel: ..." say what the name does not.
   const subject = wordsOf(lead.split(/ of /)[0] ?? "");
-  // "Trailer to attach (a, b or c)" opens with the field itself, so the list is of what it may be.
-  const isOfItself =
-    !tool.listed && subject.slice(0, 2).includes(head) && /[(:;,] ?$/.test(lead) && values.length > 2;
   const isCategory =
     CATEGORIES.has(head) ||
-    isOfItself ||
     (sign === "set-off" && subject.length < 4 && CATEGORIES.has(subject.at(-1) ?? ""));
   const areSeveral = values.length > 2 && !values.includes("name");
   const isChoice = / or |[|/]/.test(text);
@@ -104,15 +100,11 @@ function listsWords(choices: Choices, field: Field): boolean {
   // Further on, a list is more likely about some detail.
   if (FREE_TEXT.has(head) || sentencesOf(lead).length > 2) return false;
   if (ENDLESS.has(head) && !isChoice && !/^(?:which|how)\b/i.test(lead)) return false;
-  if (sign === "quoted") return isCategory || isChoice || !tool.listed;
+  if (sign === "quoted") return isCategory || isChoice;
   const asks = ASKS.test(description.text);
   // The values of a list's tool are fixed by code that may take more, so a passing mention is not enough.
-  if (
-    tool.listed &&
-    (sign === "scattered" || !(isCategory || (asks && sign === "set-off") || text.includes("|")))
-  )
+  if (sign === "scattered" || !(isCategory || (asks && sign === "set-off") || text.includes("|")))
     return false;
-  if (sign === "scattered") return isCategory || asks;
   const isGlossed = / (?:for|if|when) .* (?:for|if|when) /.test(text);
   const isWhole = description.text.replace(/\.$/, "") === text;
   const areWords = values.every((value) => !value.includes(" ")) || (isChoice && areSeveral);
@@ -211,6 +203,7 @@ export const enumInProse: Rule = {
 
 export const enumCaseDuplicates: Rule = {
   name: "enum-case-duplicates",
+  preset: "strict",
   reason: "A model cannot tell which of two spellings of one word is meant.",
   wrong: "state: { type: string, enum: [open, Open, closed] }",
   right: "state: { type: string, enum: [open, closed] }",

@@ -105,6 +105,7 @@ function boundFault(field: Field, bounds: Bound[], limits: Limit[]): Fault | und
 
 export const boundInProse: Rule = {
   name: "bound-in-prose",
+  preset: "strict",
   reason:
     "A limit that only the description states is not enforced, and one that the schema contradicts misleads.",
   wrong: 'limit: { type: integer, description: "Orders to list, at most 50." }',

@@ -87,10 +87,7 @@ function exclusions(prose: Prose, byName: Field["byName"], own?: Field): { field
     // It is plain what happens to something that is both included and excluded.
     if (fields.some(({ words }) => words.includes("exclude"))) return [];
     // A server that says which field wins accepts both, and its callers may count on that.
-    if (
-      fields[0]?.tool.listed &&
-      (isRequired || RANKS.test(cue[0]) || INTRICATE.test(sentence) || ACCEPTS_BOTH.test(prose.english))
-    )
+    if (isRequired || RANKS.test(cue[0]) || INTRICATE.test(sentence) || ACCEPTS_BOTH.test(prose.english))
       return [];
     const message = `${named(fields.map(({ name }) => name))} depend on each other only in prose: ${quote(sentence.slice(looksBack ? 0 : cue.index))}.`;
     const remedy = remedyFor(cue[0], sentence, fields, prose);
@@ -192,8 +189,7 @@ function overlaps(group: Field[]): [Field[], string][] {
       !mayRename(subject) &&
       ["name", "email", "number", "slug"].map((word) => byWords.get(`${subject} ${word}`)).find(Boolean);
     // A server that offers an id or else a name does so on purpose.
-    const isOffer = (other: Field): boolean =>
-      tool.listed !== undefined && !(field.required && other.required);
+    const isOffer = (other: Field): boolean => !(field.required && other.required);
     if (twin && !isOffer(twin)) found.push([[field, twin], `both say which ${subject} is meant`]);
     const plain = /^(.+) (?:code|id)$/.exec(field.words.join(" "))?.[1] ?? "";
     const spelled = byWords.get(plain) ?? (subject ? undefined : byWords.get(`${plain} name`));
@@ -237,7 +233,6 @@ export const redundantFields: Rule = {
       )
       .filter(
         ([fields]) =>
-          !tool.listed ||
           !fields.some(({ description }) =>
             fields.some(
               (other) => other.description !== description && description.text.includes(other.name),

@@ -1,13 +1,7 @@
-import type { ObjectSchema, Schema } from "../../../runtime/core/schema.js";
+import type { Schema } from "../../../runtime/core/schema.js";
 import { listOf } from "../../../runtime/values/describe.js";
-import {
-  type Alternative,
-  alternatives,
-  isFreeForm,
-  tagsOf,
-  undeclaredSchemas,
-} from "../../../runtime/values/schema-tree.js";
-import { named, phrases, sentencesOf, wordSet } from "../../words/words.js";
+import { alternatives, isFreeForm } from "../../../runtime/values/schema-tree.js";
+import { phrases, wordSet } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { eachField, eachTool, onDefinition, onName, type Rule } from "../rule.js";
 import { JSON_SAMPLE } from "./json-text.js";
@@ -24,7 +18,7 @@ function isUntyped({ tool }: Field, schema: Schema): boolean {
 
 /** False for a field that the importer made up, because `required` named it. */
 export function isWritten({ tool, schema }: Field): boolean {
-  return !tool.listed || tool.places.written(tool.places.use(schema)) !== undefined;
+  return tool.places.written(tool.places.use(schema)) !== undefined;
 }
 
 /** A field that carries somebody else's data may be of any shape on purpose. */
@@ -45,7 +39,7 @@ export const missingType: Rule = {
     if (
       (!isUntyped(field, schema) && !hasUntypedItems) ||
       ANY_VALUE.test(description.english) ||
-      (field.tool.listed && isCarrier(field)) ||
+      isCarrier(field) ||
       !isWritten(field)
     )
       return undefined;
@@ -63,70 +57,20 @@ export const missingType: Rule = {
   }),
 };
 
-function unrelatedForms(field: Field): string[] {
-  const { forms, tool } = field;
-  const itemsOf = (form: Alternative): Alternative[] =>
-    form.kind === "array" ? alternatives(tool.contract.input, form.items) : [form];
-  // One or a list of the same, and a keyword or a checked spelling beside a number, are one form.
-  const isKeyword = (form: Alternative): boolean =>
-    form.kind === "string" && Boolean(form.enum ?? form.pattern);
-  const singles = forms.flatMap(itemsOf).filter(({ kind }) => kind !== "null" && kind !== "any");
-  const kinds = new Set(
-    singles
-      .filter((form) => !isKeyword(form) || singles.some(({ kind }) => kind === "object"))
-      .map(({ kind }) => kind),
-  );
-  if (forms.length < 2 || kinds.size < 2) return [];
-  return [
-    ...new Set(
-      forms.map(({ kind }) => (kind === "array" ? "a list" : kind === "object" ? "an object" : `a ${kind}`)),
-    ),
-  ];
-}
-
-function isUntagged({ forms }: Field): boolean {
-  const objects = forms.filter(
-    (form): form is ObjectSchema => form.kind === "object" && form.properties.length > 0,
-  );
-  const names = objects.flatMap(({ properties }) => properties.map(({ name }) => name));
-  // A single required key is a tag of sorts.
-  const isKeyed = ({ properties }: ObjectSchema): boolean =>
-    properties.length === 1 && properties[0]?.required === true;
-  const isMarked = (object: ObjectSchema): boolean => tagsOf(object).length > 0 || isKeyed(object);
-  return objects.length > 1 && !objects.every(isMarked) && new Set(names).size === names.length;
-}
-
-/** Alternatives that are spellings of one thing, or that come with samples. */
-const ONE_THING =
-  /\b(?:ids?|identifier|slug|string|integer|numeric|boolean|object|array|list|e\.g|example|such as|like)\b|["'`]/i;
-
-function isDeliberate({ forms, tool, schema, description }: Field): boolean {
-  if (!tool.listed) return false;
-  const isExplained = forms.every((form) => form.description && form.description !== schema.description);
-  // Servers take a string beside the real type because clients send values as text.
-  const isLenient = forms.some(({ kind }) => kind === "string");
-  const hasTwoMeanings = / or /.test(sentencesOf(schema.description ?? "")[0] ?? "");
-  return isExplained || ONE_THING.test(description.text) || (isLenient && !hasTwoMeanings);
-}
-
 export const mixedUnion: Rule = {
   name: "mixed-union",
+  preset: "strict",
   reason: "A field that takes unrelated forms makes the model choose one, with nothing to say which.",
   wrong: "discount: { type: [string, number], description: A coupon code or an amount in cents. }",
   right:
     "coupon_code: { type: string, description: A coupon's code. }\ndiscount_cents: { type: integer, description: Amount off. }",
   check: eachField((field) => {
-    if (field.forms.length < 2 || isUntyped(field, field.schema) || isCarrier(field) || isDeliberate(field))
-      return undefined;
-    const forms = unrelatedForms(field);
-    if (forms.length < 2 && !isUntagged(field)) return undefined;
+    const kinds = [...new Set(field.forms.map(({ kind }) => kind))];
+    if (kinds.length < 2 || isUntyped(field, field.schema)) return undefined;
     return {
       ...onDefinition(field),
-      message: `\`${field.name}\` may be ${forms.length > 1 ? listOf(forms, "or") : "any of several unrelated objects, with no tag that tells them apart"}.`,
-      remedy:
-        forms.length > 1
-          ? "Keep one form, or give each form a field of its own."
-          : "Give each object a required field, such as `kind`, with a `const` of its own.",
+      message: `\`${field.name}\` may be of type ${listOf(kinds, "or")}.`,
+      remedy: "Keep one form, or give each form a field of its own.",
     };
   }),
 };
@@ -173,7 +117,7 @@ export const freeFormObject: Rule = {
       !isFreeForm(leaf) ||
       OPEN_BY_NATURE.test(description.english) ||
       JSON_SAMPLE.test(description.text) ||
-      (field.tool.listed && !hasKnownKeys(field))
+      !hasKnownKeys(field)
     )
       return undefined;
     return {
@@ -184,22 +128,9 @@ export const freeFormObject: Rule = {
   }),
 };
 
-/** The objects around a field that hold one thing only, and so group nothing. */
-function wrappersOf({ parent, siblings }: Field): Field[] {
-  if (!parent) return [];
-  const isWrapper =
-    siblings.length === 1 && parent.form?.kind === "object" && undeclaredSchemas(parent.form).length === 0;
-  return [...wrappersOf(parent), ...(isWrapper ? [parent] : [])];
-}
-
-/** A list's nesting mirrors the data behind it, unless wrappers alone take it past the limit. */
-function isTooDeep(field: Field): boolean {
-  if (field.depth <= MAX_DEPTH) return false;
-  return !field.tool.listed || field.depth - wrappersOf(field).length < MAX_DEPTH;
-}
-
 export const deepNesting: Rule = {
   name: "deep-nesting",
+  preset: "strict",
   reason: `Models put values at the wrong level of deeply nested objects. The limit is ${MAX_DEPTH} levels.`,
   wrong: `
     parcel:
@@ -214,22 +145,12 @@ export const deepNesting: Rule = {
                 city: { type: string }`,
   right: "target_city: { type: string }",
   check: eachTool(({ fields }) => {
-    const deepest = fields
-      .filter(isTooDeep)
-      .reduce<Field | undefined>(
-        (most, field) => (field.depth > (most?.depth ?? MAX_DEPTH) ? field : most),
-        undefined,
-      );
-    if (!deepest) return undefined;
-    const wrappers = wrappersOf(deepest).map(({ name }) => name);
-    const hint =
-      wrappers.length > 0
-        ? `: ${named(wrappers)} ${wrappers.length > 1 ? "hold" : "holds"} only one field`
-        : ", or split the tool";
+    const deep = fields.find(({ depth }) => depth > MAX_DEPTH);
+    if (!deep) return undefined;
     return {
-      ...onName(deepest),
-      message: `\`${deepest.path}\` lies ${deepest.depth} objects deep.`,
-      remedy: `Flatten the input to at most ${MAX_DEPTH} levels${hint}.`,
+      ...onName(deep),
+      message: `\`${deep.path}\` lies ${deep.depth} objects deep.`,
+      remedy: `Flatten the input to at most ${MAX_DEPTH} levels, or split the tool.`,
     };
   }),
 };
@@ -237,30 +158,21 @@ export const deepNesting: Rule = {
 /** Formats whose values can be of any length. */
 const OPEN_FORMATS = new Set(["byte", "binary", "password", "regex"]);
 
-/** Text that a model composes, unlike an id or a path that it copies. */
-const COMPOSED = wordSet("body content text message description comment note summary title subject reason");
-
 export const unboundedString: Rule = {
   name: "unbounded-string",
+  preset: "strict",
   reason: "What a write is given gets stored or sent. With no limit, a model's runaway text does too.",
   wrong: "idempotency: idempotent_write\ninput:\n  properties:\n    note: { type: string }",
   right: "idempotency: idempotent_write\ninput:\n  properties:\n    note: { type: string, maxLength: 500 }",
-  summed: {
-    fault: "sending a message of any length",
-    remedy: "Give the `maxLength` that the channel takes.",
-  },
   check: eachField((field) => {
     const { leaf, tool, schema, name } = field;
     if (!tool.writes || leaf?.kind !== "string" || leaf.maxLength !== undefined || schema.from || leaf.from)
       return undefined;
-    if (tool.listed && !COMPOSED.has(field.words.at(-1) ?? "")) return undefined;
     if (field.enumerated || leaf.pattern || (leaf.format && !OPEN_FORMATS.has(leaf.format))) return undefined;
     return {
       ...onDefinition(field),
       message: `\`${name}\` is written with no limit on its length.`,
       remedy: "Add the `maxLength` that the system behind the tool keeps.",
-      // A channel refuses a long message, while a store takes what it is given.
-      minor: !/^(?:send|post|notify)$/.test(tool.verb ?? "") || !/^(?:message|text)$/.test(name),
     };
   }),
 };
