@@ -1,10 +1,12 @@
 import { getOwn, type Json } from "../../../runtime/core/json.js";
 import { STOP_WORDS } from "../../words/vocabulary.js";
-import { fold, phrases, quote, wordSet } from "../../words/words.js";
+import { fold, phrases, wordSet } from "../../words/words.js";
 import type { Field } from "../model.js";
-import { eachField, onWords, type Rule } from "../rule.js";
+import { eachField, type Rule } from "../rule.js";
 import { readNumber } from "../text/bounds.js";
 import { defaultsIn, type StatedDefault } from "../text/defaults.js";
+import { belied } from "./contradictions.js";
+import { membersOf } from "./enums.js";
 import { isInOtherUnit } from "./limits.js";
 
 /** These describe a default; they are not its value. */
@@ -71,8 +73,8 @@ export const defaultInProse: Rule = {
   wrong: "limit: { type: integer, default: 20, description: Orders to list. Defaults to 10. }",
   right: "limit: { type: integer, default: 10, description: Orders to list. }",
   check: eachField((field) => {
-    const { description, schema, tool, name, form } = field;
-    const stated = defaultsIn(description.english, form?.kind === "string" ? form.enum : []).flatMap(
+    const { description, schema, tool, form } = field;
+    const stated = defaultsIn(description.english).flatMap(
       (said) => {
         const value = literalOf(field, said);
         return value === undefined ? [] : [{ value, text: said.text }];
@@ -88,27 +90,14 @@ export const defaultInProse: Rule = {
     // These stand for "not given", and the description says what the tool does then.
     if (actual === "" || actual === -1 || actual === 0 || /^(?:auto|default|none)$/i.test(String(actual)))
       return undefined;
-    const spot = onWords(description, first.text);
-    const says = `The description of \`${name}\` says ${quote(first.text)}`;
     const keyword = `\`default: ${JSON.stringify(first.value)}\``;
-    if (actual !== undefined)
-      return {
-        ...spot,
-        message: `${says}, but its default is ${JSON.stringify(actual)}.`,
-        remedy: `Write ${keyword}, or correct the description.`,
-      };
-    if (form?.kind === "string" && form.enum && !form.enum.includes(String(first.value)))
-      return {
-        ...spot,
-        message: `${says}, which its enum refuses.`,
-        remedy: "Name a member, and give it as `default`.",
-      };
-    if (field.required)
-      return {
-        ...spot,
-        message: `${says}, but the field is required and has no default.`,
-        remedy: `Add ${keyword} and take it out of \`required\`.`,
-      };
-    return undefined;
+    if (actual !== undefined) {
+      const fact = `its default is ${JSON.stringify(actual)}`;
+      return belied(field, first.text, fact, `Write ${keyword}, or correct the description.`);
+    }
+    const members = membersOf(field);
+    return members.length > 0 && !members.includes(String(first.value)) && first.value !== "null"
+      ? belied(field, first.text, "its enum refuses that", "Name a member, or correct the enum.")
+      : undefined;
   }),
 };

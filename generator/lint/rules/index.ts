@@ -1,5 +1,6 @@
 import type { Rule } from "../rule.js";
 import { confusableTools } from "./confusable.js";
+import { copiedDescription, nameDisagrees, requiredDisagrees, typeDisagrees } from "./contradictions.js";
 import { notStrict, setOverBudget, toolOverBudget } from "./cost.js";
 import { missingDateFormat } from "./dates.js";
 import { defaultInProse } from "./defaults.js";
@@ -8,16 +9,16 @@ import { modelSuppliedKey, parallelWrite, unguardedEffect, writeMarkedReadOnly }
 import { enumDisagrees } from "./enum-disagrees.js";
 import { enumCaseDuplicates, enumInProse } from "./enums.js";
 import { terminalInvitesRetry, unhelpfulError } from "./errors.js";
+import { jsonInString, missingFormat, missingValues } from "./formats.js";
 import { missingDoesNotReturn, missingNotFor, missingUseWhen, textCutByComment } from "./guidance.js";
 import { idOrName, numericId } from "./ids.js";
 import { inconsistentField } from "./inconsistent.js";
-import { jsonInString } from "./json-text.js";
-import { boundInProse } from "./limits.js";
+import { boundDisagrees, boundInProse } from "./limits.js";
 import { brokenSchema, needsContract } from "./lists.js";
 import { missingUnit } from "./measures.js";
 import { unknownMention } from "./mentions.js";
 import { purposeRepeatsName, severalToolsInOne, vagueName } from "./names.js";
-import { exclusiveFields, redundantFields } from "./relations.js";
+import { dependentFields, exclusiveFields } from "./relations.js";
 import { unmarkedSensitive } from "./sensitive.js";
 import { deepNesting, freeFormObject, missingType, mixedUnion, unboundedString } from "./shapes.js";
 import { missingXFrom, xFromNoEntry } from "./sources.js";
@@ -41,6 +42,13 @@ export const SUBJECTS: Record<string, Rule[]> = {
     enumDisagrees,
     missingUnit,
     missingDateFormat,
+    missingValues,
+    missingFormat,
+    typeDisagrees,
+    requiredDisagrees,
+    nameDisagrees,
+    copiedDescription,
+    boundDisagrees,
     boundInProse,
     defaultInProse,
     idOrName,
@@ -53,7 +61,7 @@ export const SUBJECTS: Record<string, Rule[]> = {
     deepNesting,
     unboundedString,
     exclusiveFields,
-    redundantFields,
+    dependentFields,
     inconsistentField,
     textCutByComment,
   ],

@@ -1,10 +1,11 @@
 import type { NumberSchema } from "../../../runtime/core/schema.js";
 import type { Alternative } from "../../../runtime/values/schema-tree.js";
-import { groupBy, leadUpTo, phrases, quote, wordsOf } from "../../words/words.js";
+import { groupBy, leadUpTo, phrases, wordsOf } from "../../words/words.js";
 import type { Field } from "../model.js";
-import { eachField, type Fault, onWords, type Rule } from "../rule.js";
+import { eachField, type Rule } from "../rule.js";
 import { type Bound, boundsIn } from "../text/bounds.js";
 import { statedUnit, unitOf } from "../text/units.js";
+import { belied } from "./contradictions.js";
 
 /** A keyword that a bound in prose stands for, and what the schema has in its place. */
 interface Limit {
@@ -84,54 +85,45 @@ function limitOf(field: Field, form: Alternative, bound: Bound): Limit | undefin
   return undefined;
 }
 
-function boundFault(field: Field, bounds: Bound[], limits: Limit[]): Fault | undefined {
-  const isSign = /positive|negative/i.test(bounds[0]?.text ?? "");
-  const wrong = limits.filter(({ stated, actual }) => (isSign ? (actual ?? -1) < stated : actual !== stated));
-  const [first] = bounds;
-  if (wrong.length === 0 || !first) return undefined;
-  const words =
-    first.text +
-    (CHARACTERS.test(first.after) && !first.text.includes(first.after)
-      ? ` ${first.after.split(" ")[0]}`
-      : "");
-  const other = wrong.find(({ actual }) => actual !== undefined);
-  const keywords = wrong.map(({ keyword, stated }) => `\`${keyword}: ${stated}\``).join(" and ");
-  return {
-    ...onWords(field.description, first.text),
-    message: `The description of \`${field.name}\` says ${quote(words)}, but ${other ? `its ${other.keyword} is ${other.actual}` : "the schema has no such limit"}.`,
-    remedy: other ? `Write ${keywords}, or correct the description.` : `Add ${keywords}.`,
-  };
+/** The limits that a description states and the schema does not keep, each with its words. */
+function unkept(field: Field): (Limit & { words: string })[] {
+  const { form, description } = field;
+  if (!form || !["number", "string", "array"].includes(form.kind)) return [];
+  const stated = boundsIn(description.english).flatMap((bound) => {
+    const limit = limitOf(field, form, bound);
+    return limit ? [{ ...limit, words: bound.text }] : [];
+  });
+  return [...groupBy(stated, ({ keyword }) => keyword).values()].flatMap(([first, ...others]) => {
+    // Two values for one limit hold in different cases.
+    if (!first || others.some((other) => other.stated !== first.stated)) return [];
+    const isSign = /positive|negative/i.test(first.words);
+    return (isSign ? (first.actual ?? -1) < first.stated : first.actual !== first.stated) ? [first] : [];
+  });
 }
+
+export const boundDisagrees: Rule = {
+  name: "bound-disagrees",
+  reason: "Where a description and the schema give different limits, one of them leads to a refused call.",
+  wrong: 'limit: { type: integer, maximum: 20, description: "Orders to list, at most 50." }',
+  right: "limit: { type: integer, maximum: 20, description: Orders to list. }",
+  check: eachField((field) => {
+    const limit = unkept(field).find(({ actual }) => actual !== undefined);
+    if (!limit) return undefined;
+    const { words, keyword, actual, stated } = limit;
+    const remedy = `Write \`${keyword}: ${stated}\`, or correct the description.`;
+    return belied(field, words, `its ${keyword} is ${actual}`, remedy);
+  }),
+};
 
 export const boundInProse: Rule = {
   name: "bound-in-prose",
   preset: "strict",
-  reason:
-    "A limit that only the description states is not enforced, and one that the schema contradicts misleads.",
+  reason: "A limit that only the description states is not enforced.",
   wrong: 'limit: { type: integer, description: "Orders to list, at most 50." }',
   right: "limit: { type: integer, maximum: 50, description: Orders to list. }",
   check: eachField((field) => {
-    const { form, description } = field;
-    if (!form || !["number", "string", "array"].includes(form.kind)) return undefined;
-    const stated = boundsIn(description.english).flatMap((bound) => {
-      const limit = limitOf(field, form, bound);
-      return limit ? [{ bound, limit }] : [];
-    });
-    // Two values for one limit hold in different cases.
-    const certain = stated.filter(({ limit }) =>
-      stated.every((other) => other.limit.keyword !== limit.keyword || other.limit.stated === limit.stated),
-    );
-    const once = certain.filter(
-      ({ limit }, index) => certain.findIndex((other) => other.limit.keyword === limit.keyword) === index,
-    );
-    const phrases = [...groupBy(once, ({ bound }) => bound.text).values()];
-    return phrases.flatMap(
-      (group) =>
-        boundFault(
-          field,
-          group.map(({ bound }) => bound),
-          group.map(({ limit }) => limit),
-        ) ?? [],
-    );
+    const limits = unkept(field).filter(({ actual }) => actual === undefined);
+    const keywords = limits.map(({ keyword, stated }) => `\`${keyword}: ${stated}\``).join(" and ");
+    return limits[0] && belied(field, limits[0].words, "the schema has no such limit", `Add ${keywords}.`);
   }),
 };

@@ -4,7 +4,7 @@ import { alternatives, isFreeForm } from "../../../runtime/values/schema-tree.js
 import { phrases, wordSet } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { eachField, eachTool, onDefinition, onName, type Rule } from "../rule.js";
-import { JSON_SAMPLE } from "./json-text.js";
+import { JSON_SAMPLE } from "./formats.js";
 
 const JSON_TYPES = 6;
 /** Objects within objects, the input itself included. */

@@ -1,4 +1,4 @@
-import { anyOf, phrases, sentencesOf } from "../../words/words.js";
+import { anyOf } from "../../words/words.js";
 import { NUMBER } from "./bounds.js";
 
 /** A default that a description states. */
@@ -33,46 +33,13 @@ const FORMS = [
   `(?<=^|\\. )default ${VALUE}(?=[.,;]|$)`,
 ].map((pattern) => new RegExp(pattern, "gi"));
 
-const ABOUT_ABSENCE = phrases(
-  `${ABSENT}, left (?:out|blank|empty), unless (?:set|given), (?:do not|don't) (?:say|specify|give|pass|set), is the default`,
-);
-const LITERAL = new RegExp(`(?<![\\w.-])(?:"([^"\\n]{1,60})"|(${NUMBER}))`, "g");
-
-/** However it is worded, a clause about leaving the field out that holds one value, and no other case, gives it. */
-function looseDefaults(text: string, members: readonly string[]): StatedDefault[] {
-  return sentencesOf(text)
-    .flatMap((sentence) => sentence.split(";"))
-    .filter(
-      (clause) =>
-        ABOUT_ABSENCE.test(clause) &&
-        !/\b(?:or|e\.g|max\w*|min\w*|to \d|use (?:the )?default|last|past|next|than|all|both|for|inferred|depend\w*|detected)\b|\d-\d/i.test(
-          clause,
-        ),
-    )
-    .flatMap((clause) => {
-      const [member, other] = members.filter((member) => clause.split(/[^\w-]+/).includes(member));
-      if (member) return other ? [] : [{ value: member, quoted: true, text: clause.trim(), after: "" }];
-      const [literal, second] = [...clause.matchAll(LITERAL)].filter(([text]) => text !== "one");
-      if (!literal || second) return [];
-      const unit = /^ \w+/.exec(clause.slice(literal.index + literal[0].length))?.[0].trim() ?? "";
-      return [
-        {
-          value: (literal[1] ?? literal[2]) as string,
-          quoted: literal[1] !== undefined,
-          text: clause.trim(),
-          after: unit,
-        },
-      ];
-    });
-}
-
 const HINT =
   /default|\b(?:if|when|unless|without|absent|omit\w*|leav\w+|left|back|assumed|implied|preselected)\b/i;
 
 /** Whatever stands where a default would. Only the field's type can say whether it is a value. */
-export function defaultsIn(text: string, members: readonly string[] = []): StatedDefault[] {
+export function defaultsIn(text: string): StatedDefault[] {
   if (!HINT.test(text)) return [];
-  const stated = FORMS.flatMap((form) =>
+  return FORMS.flatMap((form) =>
     [...text.matchAll(form)].map((match) => {
       const written = match.groups?.value as string;
       const quoted = /^["'`]/.test(written);
@@ -81,5 +48,4 @@ export function defaultsIn(text: string, members: readonly string[] = []): State
       return { value: quoted ? written.slice(1, -1) : written, quoted, text: whole, after };
     }),
   );
-  return [...stated, ...looseDefaults(text, members)];
 }

@@ -1,0 +1,198 @@
+import { rulesOf } from "../../../runtime/values/schema-tree.js";
+import { STOP_WORDS } from "../../words/vocabulary.js";
+import { groupBy, named, phrases, quote, sentencesOf, stemOf, wordsOf } from "../../words/words.js";
+import type { Field } from "../model.js";
+import { eachField, eachTool, type Fault, onName, onWords, type Rule } from "../rule.js";
+import { openingOf, subjectOf } from "../text/subject.js";
+import { statedUnit, unitOf } from "../text/units.js";
+
+/** For words of a description that something else about the field belies: `fact` follows "but". */
+export function belied({ name, description }: Field, words: string, fact: string, remedy: string): Fault {
+  return {
+    ...onWords(description, words),
+    message: `The description of \`${name}\` says ${quote(words)}, but ${fact}.`,
+    remedy,
+  };
+}
+
+const A_LIST = /^(?:(?:JSON|ordered) )?(?:list|array) of \S+/i;
+const A_MAP = /^(?:JSON )?(?:map|dictionary|dict|object) (?:of|with|containing) \S+/i;
+const A_FLAG = /^(?:(?:indicates |determines )?whether\b(?!.* or (?!not))|(?:if|when) (?:set to )?\W?true\b|(?:set to )?\W?true\W? (?:if|to)\b|boolean\b|flag (?:to|indicating)\b).*/i;
+const JOINED = /\b(?:comma|space|semicolon|pipe)[- ](?:separated|delimited)|\bseparated (?:by|with) (?:a )?commas?/i;
+const ENCODED = /separat|delimit|comma|json|encoded|per line|new ?line|\w, ?\w+["'`]|["'`]\w+,|\[/i;
+const PLAIN_DATE = /(?<![\w-])yyyy-mm-dd(?![\w-]|\W{0,2}t?hh| ?\[)/i;
+
+/** The words that describe another type than the field has, and what it has. */
+function otherType({ form, description, schema }: Field): [string | undefined, string] | undefined {
+  const text = description.english;
+  const opening = openingOf(text);
+  const opens = (...patterns: RegExp[]): string | undefined =>
+    patterns.map((pattern) => pattern.exec(opening)?.[0]).find(Boolean);
+  if (form?.kind === "array")
+    return [/array|\[/i.test(text) ? undefined : JOINED.exec(opening)?.[0], "it is an array"];
+  if (form?.kind === "boolean") return [opens(A_LIST, A_MAP, /^(?:number|name|id) of \S+/i), "it is a boolean"];
+  if (form?.kind === "number") {
+    const decimal = /(?:e\.g\.?,?|such as|between|from|to|and) (?<!version )\d+\.\d*[1-9]\d?\b(?![.\d]\d| ?[a-z%])|\b(?:float(?:ing)?|0\.0 (?:to|and) 1\.0)\b/i;
+    const words =
+      opens(A_LIST, A_MAP, /^name of \S+/i) ??
+      PLAIN_DATE.exec(text)?.[0] ??
+      (form.enum || /\b[01]\b/.test(text) ? undefined : opens(A_FLAG)) ??
+      (form.integer ? decimal.exec(text)?.[0] : undefined);
+    return [words, `it is ${form.integer ? "an integer" : "a number"}`];
+  }
+  if (form?.kind !== "string") return undefined;
+  if (form.enum) return [JOINED.exec(opening)?.[0], "its enum takes one value"];
+  if (form.format === "date") return [opens(/^(?:\w+ )?date and time/i), "its format is `date`"];
+  const date = /time|\bor\b/i.test(text) ? undefined : PLAIN_DATE.exec(text)?.[0];
+  if (date && form.format === "date-time") return [date, "its format is `date-time`"];
+  if (date && /^[\d-]{10}T/.test(String(schema.examples?.[0]))) return [date, "its example has a time"];
+  if (form.pattern || schema.examples) return undefined;
+  const flag = /["'`]|\byes\b/i.test(text) ? undefined : opens(A_FLAG);
+  return [flag ?? (ENCODED.test(text) ? undefined : opens(A_LIST, A_MAP)), "it is a string"];
+}
+
+export const typeDisagrees: Rule = {
+  name: "type-disagrees",
+  reason: "Where a description and a type differ, a model sends what the schema refuses or the tool misreads.",
+  wrong: "tags: { type: string, description: A list of tags for the order. }",
+  right: "tags: { type: array, items: { type: string }, description: A list of tags for the order. }",
+  check: eachField((field) => {
+    const [words, fact = ""] = otherType(field) ?? [];
+    const remedy = "Correct the schema, or say how the value is written in the type that it has.";
+    return words ? belied(field, words, fact, remedy) : undefined;
+  }),
+};
+
+const MAY_BE_ABSENT =
+  /^\W*optional\b(?!ly)|[(,] ?optional[).,]|(?<=\. )optional\.|\b(?:this|it)(?: \w+)? is optional|(?<=^|[.;(] ?)(?:if|when) (?:omitted|not (?:set|given|provided|specified|supplied))|\b(?:required|must be \w+) (?:unless|if \S+ is not)\b[^.]*|(?<=^|[.;,(] ?)(?:defaults? (?:to|is)|the default (?:value )?is|default:) [^\s)]+/i;
+const MUST_BE_GIVEN = /(?<=^\W*|\. )(?:required|mandatory)(?=\W*[.:]|\W*$)|\(required\)|\bthis \w+ is (?:required|mandatory)(?=\.|$)/i;
+
+export const requiredDisagrees: Rule = {
+  name: "required-disagrees",
+  reason: "A model leaves out a field that the tool needs, or invents a value for one that it could do without.",
+  wrong: `
+    input:
+      properties:
+        note: { type: string, description: Optional note for the driver. }
+      required: [note]`,
+  right: "note: { type: string, description: Optional note for the driver. }",
+  check: eachField((field) => {
+    const { required, description, schema, name, holder, forms } = field;
+    if (!required) {
+      const words = MUST_BE_GIVEN.exec(description.english)?.[0];
+      const isConditional = rulesOf(holder).length > 0 || /\b(?:if|when|unless|either)\b/i.test(description.text);
+      return words && !isConditional && schema.default === undefined
+        ? belied(field, words, "it is not in `required`", "Add it to `required`, or correct the description.")
+        : undefined;
+    }
+    // Strict modes require every field, and take null for one that is left out. A constant tags a union.
+    const isNullable = schema.kind === "union" && schema.branches.length > forms.length;
+    if (isNullable || forms.some((form) => "enum" in form && form.enum?.length === 1)) return undefined;
+    const words = MAY_BE_ABSENT.exec(description.english)?.[0];
+    if (words)
+      return belied(field, words, "it is required", "Take it out of `required`, or correct the description.");
+    if (schema.default === undefined) return undefined;
+    return {
+      ...onName(field),
+      message: `\`${name}\` is required, so its default ${JSON.stringify(schema.default)} is never used.`,
+      remedy: "Take it out of `required`, or remove the default.",
+    };
+  }),
+};
+
+/** Kinds of value of which none can stand for another. */
+const KINDS = [
+  "ids?, identifiers?, uuid, gid",
+  "names?, username, title",
+  "e ?mail(?: address)?",
+  "url, uri, link",
+  "phone(?: number)?",
+  "(?:postal|zip|post) ?code, zip",
+  "city",
+  "country",
+  "latitude, lat",
+  "longitude, lon, lng",
+  "date, timestamp",
+].map((list) => ({ anywhere: phrases(list), last: new RegExp(`${phrases(list).source}$`) }));
+const OPPOSITES = [
+  ["min, minimum, lowest, least", "max, maximum, highest, most"],
+  ["start\\w*, begin\\w*, first", "end\\w*, last"],
+  ["enabl\\w+", "disabl\\w+"],
+  ["includ\\w+", "exclud\\w+"],
+  ["width", "height"],
+  ["source", "destination"],
+].flatMap(([a = "", b = ""]) => [
+  [phrases(a), phrases(b)],
+  [phrases(b), phrases(a)],
+]) as [RegExp, RegExp][];
+
+/** What the name of a field promises and its description belies. */
+function otherMeaning({ words, description }: Field): string | undefined {
+  const text = description.english;
+  const [name, subject] = [words.join(" "), subjectOf(text).join(" ")];
+  const unit = words.length > 1 ? unitOf(words.at(-1) as string) : undefined;
+  const stated = unit && statedUnit([], text);
+  if (stated && stated.dimension === unit.dimension && !wordsOf(text).some((word) => unitOf(word) === unit))
+    return unit.name;
+  const [own, said] = [name, subject].map((words) => KINDS.find(({ last }) => last.test(words)));
+  // A city or a country is given by its name, and any name may be called an identifier.
+  const isSame = said === KINDS[1] ? /(?:city|country)$/.test(name) : /identifier$/.test(subject);
+  if (own && said && !isSame && !said.anywhere.test(name) && !own.anywhere.test(text))
+    return own.last.exec(name)?.[0];
+  const opposed = OPPOSITES.find(
+    ([word, opposite]) => word.test(name) && !opposite.test(name) && opposite.test(subject) && !word.test(text),
+  );
+  return opposed?.[0].exec(name)?.[0];
+}
+
+export const nameDisagrees: Rule = {
+  name: "name-disagrees",
+  reason: "A model fills a field by its name, even where the description asks for something else.",
+  wrong: "city: { type: string, description: Postal code of the depot. }",
+  right: "postal_code: { type: string, description: Postal code of the depot. }",
+  check: eachField((field) => {
+    const promised = field.leaf?.kind === "object" ? undefined : otherMeaning(field);
+    const remedy = "Rename the field, or correct the description.";
+    return promised
+      ? belied(field, openingOf(field.description.english), `its name says ${quote(promised)}`, remedy)
+      : undefined;
+  }),
+};
+
+/** Of fields with one description, those that it is not about, if it is plainly about another. */
+function miscopied(twins: Field[]): Fault | undefined {
+  const { description } = twins[0] as Field;
+  const told = new Set(wordsOf(sentencesOf(description.english)[0] ?? "").map(stemOf));
+  const isTold = (word: string): boolean => STOP_WORDS.has(word) || told.has(stemOf(word));
+  const owner = twins.find(({ words }) => words.every(isTold));
+  const others = twins.filter(
+    ({ words, name }) =>
+      !words.every(isTold) && !description.text.includes(name) && !owner?.words.every((word) => words.includes(word)),
+  );
+  if (!owner || !others[0]) return undefined;
+  return {
+    ...onWords(others[0].description, description.text),
+    message: `${named(others.map(({ name }) => name))} ${others.length > 1 ? "have" : "has"} the description of \`${owner.name}\`: ${quote(description.text)}.`,
+    remedy: "Describe each field by what sets it apart.",
+  };
+}
+
+export const copiedDescription: Rule = {
+  name: "copied-description",
+  reason: "A description that was copied from another field makes a model send that field's value.",
+  wrong: `
+    sender: { type: string, description: Address of the sender. }
+    recipient: { type: string, description: Address of the sender. }`,
+  right: `
+    sender: { type: string, description: Address of the sender. }
+    recipient: { type: string, description: Address of the recipient. }`,
+  check: eachTool(({ fields }) =>
+    [...new Set(fields.map(({ siblings }) => siblings))].flatMap((siblings) => {
+      // The description of a shared object is that of its type.
+      const described = siblings.filter(({ description, leaf }) => description.english && leaf?.kind !== "object");
+      return [...groupBy(described, ({ description }) => description.text).values()].flatMap((twins) =>
+        twins.length > 1 ? (miscopied(twins) ?? []) : [],
+      );
+    }),
+  ),
+};
