@@ -1,5 +1,4 @@
 import { rulesOf } from "../../../runtime/values/schema-tree.js";
-import { STOP_WORDS } from "../../words/vocabulary.js";
 import { groupBy, named, phrases, quote, sentencesOf, stemOf, wordsOf } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { eachField, eachTool, type Fault, onName, onWords, type Rule } from "../rule.js";
@@ -17,25 +16,35 @@ export function belied({ name, description }: Field, words: string, fact: string
 
 const A_LIST = /^(?:(?:JSON|ordered) )?(?:list|array) of \S+/i;
 const A_MAP = /^(?:JSON )?(?:map|dictionary|dict|object) (?:of|with|containing) \S+/i;
-const A_FLAG = /^(?:(?:indicates |determines )?whether\b(?!.* or (?!not))|(?:if|when) (?:set to )?\W?true\b|(?:set to )?\W?true\W? (?:if|to)\b|boolean\b|flag (?:to|indicating)\b).*/i;
-const JOINED = /\b(?:comma|space|semicolon|pipe)[- ](?:separated|delimited)|\bseparated (?:by|with) (?:a )?commas?/i;
+const A_FLAG =
+  /^(?:(?:indicates |determines )?whether\b(?!.* or (?!not))|(?:if|when) (?:set to )?\W?true\b|(?:set to )?\W?true\W? (?:if|to)\b|boolean\b|flag (?:to|indicating)\b).*/i;
+const JOINED =
+  /\b(?:comma|space|semicolon|pipe)[- ](?:separated|delimited)|\bseparated (?:by|with) (?:a )?commas?/i;
 const ENCODED = /separat|delimit|comma|json|encoded|per line|new ?line|\w, ?\w+["'`]|["'`]\w+,|\[/i;
 const PLAIN_DATE = /(?<![\w-])yyyy-mm-dd(?![\w-]|\W{0,2}t?hh| ?\[)/i;
 
 /** The words that describe another type than the field has, and what it has. */
-function otherType({ form, description, schema }: Field): [string | undefined, string] | undefined {
+function otherType({ form, leaf, description, schema }: Field): [string | undefined, string] | undefined {
   const text = description.english;
   const opening = openingOf(text);
   const opens = (...patterns: RegExp[]): string | undefined =>
     patterns.map((pattern) => pattern.exec(opening)?.[0]).find(Boolean);
+  if (form?.kind === "array" && leaf?.kind === "object")
+    return [
+      opens(/^(?:list|array) of (?:\w+ )?(?:names|ids|strings)\b(?! and| with)/i),
+      "its items are objects",
+    ];
   if (form?.kind === "array")
     return [/array|\[/i.test(text) ? undefined : JOINED.exec(opening)?.[0], "it is an array"];
-  if (form?.kind === "boolean") return [opens(A_LIST, A_MAP, /^(?:number|name|id) of \S+/i), "it is a boolean"];
+  if (form?.kind === "boolean")
+    return [opens(A_LIST, A_MAP, /^(?:number|name|id) of \S+/i), "it is a boolean"];
   if (form?.kind === "number") {
-    const decimal = /(?:e\.g\.?,?|such as|between|from|to|and) (?<!version )\d+\.\d*[1-9]\d?\b(?![.\d]\d| ?[a-z%])|\b(?:float(?:ing)?|0\.0 (?:to|and) 1\.0)\b/i;
+    const decimal =
+      /(?:e\.g\.?,?|such as|between|from|to|and) (?<!version )\d+\.\d*[1-9]\d?\b(?![.\d]\d| ?[a-z%])|\b(?:float(?:ing)?|0\.0 (?:to|and) 1\.0)\b/i;
     const words =
       opens(A_LIST, A_MAP, /^name of \S+/i) ??
-      PLAIN_DATE.exec(text)?.[0] ??
+      /\b(?:yyyy-mm-dd|hh:mm)\b/i.exec(text)?.[0] ??
+      JOINED.exec(opening)?.[0] ??
       (form.enum || /\b[01]\b/.test(text) ? undefined : opens(A_FLAG)) ??
       (form.integer ? decimal.exec(text)?.[0] : undefined);
     return [words, `it is ${form.integer ? "an integer" : "a number"}`];
@@ -53,7 +62,8 @@ function otherType({ form, description, schema }: Field): [string | undefined, s
 
 export const typeDisagrees: Rule = {
   name: "type-disagrees",
-  reason: "Where a description and a type differ, a model sends what the schema refuses or the tool misreads.",
+  reason:
+    "Where a description and a type differ, a model sends what the schema refuses or the tool misreads.",
   wrong: "tags: { type: string, description: A list of tags for the order. }",
   right: "tags: { type: array, items: { type: string }, description: A list of tags for the order. }",
   check: eachField((field) => {
@@ -64,12 +74,14 @@ export const typeDisagrees: Rule = {
 };
 
 const MAY_BE_ABSENT =
-  /^\W*optional\b(?!ly)|[(,] ?optional[).,]|(?<=\. )optional\.|\b(?:this|it)(?: \w+)? is optional|(?<=^|[.;(] ?)(?:if|when) (?:omitted|not (?:set|given|provided|specified|supplied))|\b(?:required|must be \w+) (?:unless|if \S+ is not)\b[^.]*|(?<=^|[.;,(] ?)(?:defaults? (?:to|is)|the default (?:value )?is|default:) [^\s)]+/i;
-const MUST_BE_GIVEN = /(?<=^\W*|\. )(?:required|mandatory)(?=\W*[.:]|\W*$)|\(required\)|\bthis \w+ is (?:required|mandatory)(?=\.|$)/i;
+  /^\W*optional\b(?!ly)|(?<=^[^:]*)[(,] ?optional[).,]|(?<=\. )optional\.|\b(?:this|it)(?: \w+)? is optional|(?<=^|[.;(] ?)(?:if|when) (?:omitted|not (?:set|given|provided|specified|supplied))|\b(?:required|must be \w+) (?:unless|if \S+ is not)\b[^.]*|(?<=^|[.;,(] ?)(?:defaults? (?:to|is)|the default (?:value )?is|default:) [^\s)]+/i;
+const MUST_BE_GIVEN =
+  /(?<=^\W*|\. )(?:required|mandatory)(?=\W*[.:]|\W*$)|\(required\)|\bthis \w+ is (?:required|mandatory)(?=\.|$)/i;
 
 export const requiredDisagrees: Rule = {
   name: "required-disagrees",
-  reason: "A model leaves out a field that the tool needs, or invents a value for one that it could do without.",
+  reason:
+    "A model leaves out a field that the tool needs, or invents a value for one that it could do without.",
   wrong: `
     input:
       properties:
@@ -80,7 +92,8 @@ export const requiredDisagrees: Rule = {
     const { required, description, schema, name, holder, forms } = field;
     if (!required) {
       const words = MUST_BE_GIVEN.exec(description.english)?.[0];
-      const isConditional = rulesOf(holder).length > 0 || /\b(?:if|when|unless|either)\b/i.test(description.text);
+      const isConditional =
+        rulesOf(holder).length > 0 || /\b(?:if|when|unless|either)\b/i.test(description.text);
       return words && !isConditional && schema.default === undefined
         ? belied(field, words, "it is not in `required`", "Add it to `required`, or correct the description.")
         : undefined;
@@ -140,7 +153,8 @@ function otherMeaning({ words, description }: Field): string | undefined {
   if (own && said && !isSame && !said.anywhere.test(name) && !own.anywhere.test(text))
     return own.last.exec(name)?.[0];
   const opposed = OPPOSITES.find(
-    ([word, opposite]) => word.test(name) && !opposite.test(name) && opposite.test(subject) && !word.test(text),
+    ([word, opposite]) =>
+      word.test(name) && !opposite.test(name) && opposite.test(subject) && !word.test(text),
   );
   return opposed?.[0].exec(name)?.[0];
 }
@@ -163,11 +177,16 @@ export const nameDisagrees: Rule = {
 function miscopied(twins: Field[]): Fault | undefined {
   const { description } = twins[0] as Field;
   const told = new Set(wordsOf(sentencesOf(description.english)[0] ?? "").map(stemOf));
-  const isTold = (word: string): boolean => STOP_WORDS.has(word) || told.has(stemOf(word));
-  const owner = twins.find(({ words }) => words.every(isTold));
+  // Of `fromdate` and `todate`, a text that says "from" is about the first.
+  const side = (field: Field): string[] =>
+    /^(?:from|to|start|end|min|max)(?=date|time)/.exec(field.name)?.slice(0, 1) ?? field.words;
+  const isAbout = (field: Field): boolean => side(field).every((word) => told.has(stemOf(word)));
+  const owner = twins.find(isAbout);
   const others = twins.filter(
-    ({ words, name }) =>
-      !words.every(isTold) && !description.text.includes(name) && !owner?.words.every((word) => words.includes(word)),
+    (field) =>
+      !isAbout(field) &&
+      !description.text.includes(field.name) &&
+      !owner?.words.every((word) => field.words.includes(word)),
   );
   if (!owner || !others[0]) return undefined;
   return {
@@ -189,7 +208,9 @@ export const copiedDescription: Rule = {
   check: eachTool(({ fields }) =>
     [...new Set(fields.map(({ siblings }) => siblings))].flatMap((siblings) => {
       // The description of a shared object is that of its type.
-      const described = siblings.filter(({ description, leaf }) => description.english && leaf?.kind !== "object");
+      const described = siblings.filter(
+        ({ description, leaf }) => description.english && leaf?.kind !== "object",
+      );
       return [...groupBy(described, ({ description }) => description.text).values()].flatMap((twins) =>
         twins.length > 1 ? (miscopied(twins) ?? []) : [],
       );

@@ -29,6 +29,8 @@ const DEPENDS = phrases(
   "if, when, unless, for, on, in the, with, otherwise, or, ago, from, before, after, of the",
 );
 
+const MOVING = /\bdefault(?:s to| (?:value )?is|:) (?:today|now|the current (?:date|day|time|month|year))/i;
+
 function literalOf(field: Field, { value, quoted, after, text }: StatedDefault): Json | undefined {
   const { form } = field;
   const isUnconditional =
@@ -73,17 +75,19 @@ export const defaultInProse: Rule = {
   wrong: "limit: { type: integer, default: 20, description: Orders to list. Defaults to 10. }",
   right: "limit: { type: integer, default: 10, description: Orders to list. }",
   check: eachField((field) => {
-    const { description, schema, tool, form } = field;
-    const stated = defaultsIn(description.english).flatMap(
-      (said) => {
-        const value = literalOf(field, said);
-        return value === undefined ? [] : [{ value, text: said.text }];
-      },
-    );
+    const { description, schema, form } = field;
+    const moving = MOVING.exec(description.english)?.[0];
+    if (moving && /^\d{4}/.test(String(schema.default))) {
+      const fact = `its default is fixed at ${JSON.stringify(schema.default)}`;
+      return belied(field, moving, fact, "Remove the default, or correct the description.");
+    }
+    const stated = defaultsIn(description.english).flatMap((said) => {
+      const value = literalOf(field, said);
+      return value === undefined ? [] : [{ value, text: said.text }];
+    });
     const [first] = stated;
     if (!first || stated.some(({ value }) => value !== first.value)) return undefined;
-    const written = tool.places.written(tool.places.use(schema), "default");
-    const actual = [schema.default, form?.default, written].find((value) => value !== undefined);
+    const actual = schema.default === undefined ? form?.default : schema.default;
     // Null is how many libraries write that a field is optional.
     if (actual === null || (actual !== undefined && fold(String(actual)) === fold(String(first.value))))
       return undefined;
@@ -99,5 +103,27 @@ export const defaultInProse: Rule = {
     return members.length > 0 && !members.includes(String(first.value)) && first.value !== "null"
       ? belied(field, first.text, "its enum refuses that", "Name a member, or correct the enum.")
       : undefined;
+  }),
+};
+
+export const nullAsText: Rule = {
+  name: "null-as-text",
+  reason:
+    'A model that copies the default "None" sends that word, and the tool searches for it or stores it.',
+  wrong: 'folder: { type: string, default: "None", description: "Where to look. If None, everywhere." }',
+  right: "folder: { type: string, description: Where to look. Leave it out to look everywhere. }",
+  check: eachField((field) => {
+    const { schema, name, enumerated, tool } = field;
+    if (
+      enumerated ||
+      typeof schema.default !== "string" ||
+      !/^(?:None|null|NULL|nil|undefined|N\/A)$/.test(schema.default)
+    )
+      return undefined;
+    return {
+      at: tool.places.keyword(schema, "default"),
+      message: `The default of \`${name}\` is the text "${schema.default}", not the absence of a value.`,
+      remedy: "Remove the default, and say what the tool does when the field is left out.",
+    };
   }),
 };

@@ -3,18 +3,19 @@ import { fold, named, stemOf, wordSet, wordsOf } from "../../words/words.js";
 import type { Field, ToolSet } from "../model.js";
 import { amongSiblings, eachTool, onceFor, onName, type Rule } from "../rule.js";
 import { unitOf } from "../text/units.js";
-import { isWritten } from "./shapes.js";
+import { unstatedDate } from "./dates.js";
+import { CODED, unlistedValues, unstatedFormat } from "./formats.js";
+import { unclearReference } from "./ids.js";
+import { unstatedUnit } from "./measures.js";
 
 /** A name that ends in one of these means the same in every API. */
 const CONVENTIONAL = wordSet(`
-  id uuid name title description summary body content text message comment note reason query q keyword term prompt
+  id uuid name title description summary body content text message comment note reason query q keyword term prompt instruction
   url uri path file filename directory dir limit offset page size cursor count result email username password token
-  key owner repo branch tag label assignee latitude longitude lat lon long lng x y width height city country address host
-  port domain slug symbol code number index data value metadata header min max namespace command pattern ticker emoji
-  position model temperature sha source target color version category language locale timezone author
-  subject topic location`);
-/** However it is qualified, such a name leaves its values to be guessed. */
-const CODED = wordSet("type kind status state mode format level sort order");
+  key owner repo branch tag label assignee latitude longitude lat lon long lng x y width height city country address host hostname
+  port domain slug symbol code number index data value metadata header min max namespace command ticker emoji
+  position temperature sha source target color version category language locale timezone author
+  subject topic location folder image revision search package selector placeholder cron`);
 
 /** The words of what is said of the tool that has these fields. */
 const toldAround = amongSiblings(([first]) => {
@@ -43,7 +44,7 @@ function isEvident(field: Field, set: ToolSet): boolean {
     parent && (field.depth > 2 || parent.description.text || !parent.leaf || CODED.has(head));
   const isShown =
     !leaf ||
-    ["boolean", "object"].includes(leaf.kind) ||
+    ["boolean", "object", "any"].includes(leaf.kind) ||
     ["enum", "format", "pattern"].some((key) => key in leaf);
   if (isShown || forms.length > 1 || schema.examples || schema.default || isInExplainedWhole) return true;
   if (CONVENTIONAL.has(head.replace(/is$/, "i")) || unitOf(head)) return true;
@@ -57,12 +58,12 @@ function isEvident(field: Field, set: ToolSet): boolean {
 
 export function isUndescribed(field: Field, set: ToolSet): boolean {
   const { description, schema, form, parent, name, tool } = field;
-  if (PLACEHOLDER.test(description.text)) return true;
+  if (PLACEHOLDER.test(description.text.replace(/x{3,}/i, "xxx"))) return true;
   if (description.text || schema.title || (form && "enum" in form && form.enum?.length === 1)) return false;
   if (isEvident(field, set)) return false;
   const told = parent ? parent.description.text : tool.purpose.text;
   const isTold = parent ? told.includes(name) : told.includes(`\`${name}\``) || told.includes(`${name}:`);
-  return !isTold && isWritten(field);
+  return !isTold;
 }
 
 export const missingFieldDescription: Rule = {
@@ -71,7 +72,11 @@ export const missingFieldDescription: Rule = {
   wrong: "reference: { type: string }",
   right: "reference: { type: string, description: The code on the customer's receipt. }",
   check: eachTool((tool, set) => {
-    const fields = tool.fields.filter((field) => isUndescribed(field, set));
+    // Where a rule can say what is missing, that is the finding.
+    const gaps = [unstatedDate, unlistedValues, unstatedFormat, unstatedUnit, unclearReference];
+    const fields = tool.fields.filter(
+      (field) => isUndescribed(field, set) && !(field.readable && gaps.some((gapOf) => gapOf(field, set))),
+    );
     const remedy = "Add a `description` that says what the value means and where it comes from.";
     const [first] = fields;
     if (!first) return undefined;

@@ -1,8 +1,9 @@
 import { EXAMPLE_CUE } from "../../words/vocabulary.js";
-import { fold, groupBy, named, phrases, quote, sentencesOf, wordSet, wordsOf } from "../../words/words.js";
+import { fold, groupBy, named, phrases, quote, sentencesOf, wordSet } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { amongSiblings, eachField, onWords, type Rule } from "../rule.js";
 import { type Choices, choicesIn, literalsIn, TEMPLATE } from "../text/choices.js";
+import { subjectOf } from "../text/subject.js";
 
 /** Fields whose value is one of a few kinds. */
 const CATEGORIES = wordSet(`
@@ -27,9 +28,6 @@ const CLOSED_LEAD =
   /\b(?:one of|any of|either|valid|allowed|possible|values|options|choices|must be|only)\b[^.]*$/i;
 const CHARACTER_CLASS =
   /^(?:(?:lower|upper)[- ]?case|(?:letter|digit|number|space|dot|period|hyphen|underscore|dashe|slashe)s)\b/i;
-/** These announce what a text may contain, or what it stands for, as often as they announce values. */
-export const WEAK_LEAD =
-  /\b(?:supports|accepts|allows|takes|expects|(?:supported|accepted|allowed|valid) (?!values|options|choices)\w+(?: are)?)[ :]*$/i;
 
 export function membersOf({ leaf }: Field): string[] {
   return leaf?.kind === "string" ? (leaf.enum ?? []) : [];
@@ -41,7 +39,8 @@ export const wordsAround = amongSiblings(
 );
 
 /** A preposition before a list makes it one of places to look, or of things that the value is for. */
-const OF_OTHERS = /\b(?:the|of|in|to|for|with|from|on|an?|their|its) $/i;
+const OF_OTHERS =
+  /\b(?:the|(?<!(?:set|limited|restricted)(?: it| this)? )to|for|with|from|on|an?|their|its) (?:one of[^.]*)?$|^\w+, $/i;
 const ASKS = /^(?:how|which|whether|where|why|what|who|use|pass|send|set|choose|should be|must be)\b/i;
 
 /** Two numbers are more often the ends of a range, or values with a special meaning. */
@@ -63,59 +62,28 @@ function listsTraits({ values, text }: Choices, lead: string): boolean {
   );
 }
 
-/** Whether a list's tool, whose code may take more, gives the words as samples or sorts of value. */
-function listsSamples({ values, sign, text }: Choices, lead: string, { words, tool }: Field): boolean {
-  if (sign === "announced" && CLOSED_LEAD.test(lead)) return false;
-  const head = words.at(-1) ?? "";
-  const isBare = !/["'`]/.test(text);
-  // What a write files under a type is a label of the caller's own.
-  const isLabel =
-    head === "category" || (tool.writes && ["type", "kind"].includes(head) && !/ or |\|/.test(text));
-  return (
-    EXAMPLE_CUE.test(lead) ||
-    isLabel ||
-    (isBare && (FREE_TEXT.has(head) || values.some((value) => value.includes(" "))))
-  );
-}
-
 /** The fainter the sign that words are values, the more the field's name and the list itself must show it. */
-function listsWords(choices: Choices, field: Field): boolean {
+function listsWords(choices: Choices, { words, description, tool }: Field): boolean {
   const { values, sign, text } = choices;
-  const { words, description } = field;
   const head = words.at(-1) ?? "";
   const lead = description.text.split(text)[0] ?? "";
-  if (listsTraits(choices, lead) || listsSamples(choices, lead, field)) return false;
-  // "Fuel type (...)" and "Kind of fuel: ..." say what the name does not.
-  const subject = wordsOf(lead.split(/ of /)[0] ?? "");
-  const isCategory =
-    CATEGORIES.has(head) ||
-    (sign === "set-off" && subject.length < 4 && CATEGORIES.has(subject.at(-1) ?? ""));
-  const areSeveral = values.length > 2 && !values.includes("name");
+  const isQuoted = /["'`]/.test(text);
   const isChoice = / or |[|/]/.test(text);
-  if (sign === "announced") {
-    if (WEAK_LEAD.test(lead) && (FREE_TEXT.has(head) || !(isCategory || isChoice))) return false;
-    const isPlain = /["'`]/.test(text) || areSeveral;
-    return isPlain || (!FREE_TEXT.has(head) && (!/\bbe $/i.test(lead) || (isCategory && isChoice)));
-  }
-  // Further on, a list is more likely about some detail.
-  if (FREE_TEXT.has(head) || sentencesOf(lead).length > 2) return false;
-  if (ENDLESS.has(head) && !isChoice && !/^(?:which|how)\b/i.test(lead)) return false;
-  if (sign === "quoted") return isCategory || isChoice;
-  const asks = ASKS.test(description.text);
-  // The values of a list's tool are fixed by code that may take more, so a passing mention is not enough.
-  if (sign === "scattered" || !(isCategory || (asks && sign === "set-off") || text.includes("|")))
+  if (listsTraits(choices, lead) || OF_OTHERS.test(lead)) return false;
+  if (sign === "announced" && CLOSED_LEAD.test(lead)) return isQuoted || isChoice || values.length > 2;
+  // What a write files under a type is a label of the caller's own.
+  const isLabel = head === "category" || (tool.writes && ["type", "kind"].includes(head) && !isChoice);
+  if (isLabel || FREE_TEXT.has(head) || EXAMPLE_CUE.test(lead)) return false;
+  if (!isQuoted && values.some((value) => value.includes(" ") || words.includes(value.toLowerCase())))
     return false;
-  const isGlossed = / (?:for|if|when) .* (?:for|if|when) /.test(text);
-  const isWhole = description.text.replace(/\.$/, "") === text;
-  const areWords = values.every((value) => !value.includes(" ")) || (isChoice && areSeveral);
-  if (!areWords || values.some((value) => words.includes(value.toLowerCase()))) return false;
-  if (sign === "set-off")
-    return (
-      isCategory || asks || /[|/]/.test(text) || (/: $/.test(lead) && isChoice && !values.includes("name"))
-    );
-  if (isGlossed || (isWhole && (isCategory || /^[a-z]/.test(text)) && !text.includes(" to "))) return true;
-  if (OF_OTHERS.test(lead) || (lead === "" && !isWhole) || text.includes(" to ")) return false;
-  return areSeveral ? isCategory || isChoice : isCategory && isChoice && asks;
+  // "Fuel type (...)" and "Kind of fuel: ..." say what the name does not.
+  const isCategory = [head, subjectOf(lead).at(-1) ?? ""].some((word) => CATEGORIES.has(word));
+  if (sign === "announced") return isCategory || isQuoted || values.length > 2;
+  // Further on, a list is more likely about some detail.
+  if (sign === "scattered" || sentencesOf(lead).length > 2 || (ENDLESS.has(head) && !isChoice)) return false;
+  if (sign === "quoted") return isCategory || isChoice;
+  if (sign === "set-off") return isCategory || ASKS.test(lead) || text.includes("|");
+  return (isCategory || text.includes("|")) && isChoice && description.text.replace(/\.$/, "") === text;
 }
 
 /** Whether anything else about the field shows a value that the list lacks. */

@@ -1,70 +1,49 @@
-import { EXAMPLE_CUE, NEGATION } from "../../words/vocabulary.js";
-import { leadUpTo, phrases, quote, sentencesOf, wordSet } from "../../words/words.js";
+import { NEGATION } from "../../words/vocabulary.js";
+import { leadUpTo, phrases, quote, wordSet } from "../../words/words.js";
 import type { Field } from "../model.js";
-import { eachField, type Fault, onDescription, onWords, type Rule } from "../rule.js";
-import { choicesIn } from "../text/choices.js";
-import { openingOf, subjectOf } from "../text/subject.js";
-
-export const JSON_SAMPLE = /\{\s*\\?["']?\w+\\?["']?\s*:|\[\s*["{]/;
-/** A value in quotes, a template, a link, or the name of a standard or of something to look values up in. */
-const SHOWS =
-  /(?<!\w)["'`‘“]\S|[=<{|]|\w:\/\/|\]\(|\b[a-z]+_[a-z]+\b|\b(?:iso|rfc|iana|bcp|ietf|e\.?164|i\.e|ex:|etc|see|refers?|one of|either|returned|natural language|free[- ]?(?:form|text)|any|custom|arbitrary)(?![a-z])/i;
-
-/** Whether anything that the model is told shows how a value of this field is written. */
-export function isShown({ schema, leaf, enumerated, description, parent, tool, name }: Field): boolean {
-  if (enumerated || schema.examples || schema.from || leaf?.examples) return true;
-  if (leaf?.kind === "string" && (leaf.format || leaf.pattern)) return true;
-  const around = sentencesOf((parent?.description ?? tool.purpose).text)
-    .filter((sentence) => sentence.includes(name))
-    .map((sentence) => sentence.replaceAll(new RegExp(`\`?${name.replace(/\W/g, ".")}\`?`, "g"), "it"));
-  // The default is one value, which says nothing of the others.
-  const own = description.text.replace(/\bdefaults?(?: to| is|:| value is)? \S+/gi, "");
-  return [own, ...around].some(
-    (text) => SHOWS.test(text) || EXAMPLE_CUE.test(text) || choicesIn(text).length > 0,
-  );
-}
-
-/** For what a field leaves unsaid: `lack` completes "`name` ...". */
-export function unsaid(field: Field, lack: string, remedy: string): Fault {
-  const { name, description } = field;
-  const said = description.text ? `: ${quote(description.text)}` : "";
-  return { ...onDescription(field), message: `\`${name}\` ${lack}${said}.`, remedy };
-}
+import { eachField, onWords, type Rule } from "../rule.js";
+import { openingOf } from "../text/subject.js";
+import { eachGap, type Gap, isShown, toldAround } from "./gaps.js";
 
 /** Fields whose value is one of a few that the tool knows. */
 export const CODED = wordSet(`
   type subtype kind status state mode format level sort order ordering direction priority severity role unit
-  method strategy policy tier visibility granularity frequency category`);
+  method strategy policy tier visibility granularity frequency category engine provider algorithm`);
 /** With these, such a word has an everyday meaning, or values that everybody knows. */
-const NOT_CODED = phrases(`mime, content type, media type, http, request method, province, region, address, city,
-  oauth, csrf, opaque, label, name, ids?, gid, identifier, text, message, token, json, purchase, date, time`);
-const MEANINGS = /\d\W{0,3} ?(?:[=:(-]|is|for|means|being|to)\W*[a-z]|[a-z] ?[(=:] ?-?\d|high|low|larger|smaller/i;
+const NOT_CODED =
+  phrases(`mime, content type, media type, file ?mode, permission, http, request method, province, region,
+  address, city, oauth, csrf, opaque, label, name, ids?, gid, identifier, text, message, token, json, purchase`);
+const MEANINGS =
+  /\d\W{0,3} ?(?:[=:(-]|is|for|means|being|to)\W*[a-z]|[a-z] ?[(=:] ?-?\d|high|low|larger|smaller|\b(?:see|code|http)/i;
+const NUMBERED = wordSet("type kind status state mode strategy severity role category");
 
-function isCoded({ words, description, byName, tool }: Field): boolean {
-  const head = words.findLast((word) => word !== "by") ?? "";
-  if (!CODED.has(head) || NOT_CODED.test(`${words.join(" ")}. ${openingOf(description.english)}`)) return false;
+/** The word of a name that says what it is: `sort` in `sort_by`, `unit` in `unit_from`. */
+const headOf = ({ words }: Field): string =>
+  words.findLast((word) => !/^(?:by|in|out|from|to|\d+)$/.test(word)) ?? "";
+
+function isCoded(field: Field): boolean {
+  const { words, description, byName, tool } = field;
+  const head = headOf(field);
+  if (!CODED.has(head) || NOT_CODED.test(`${words.join(" ")}. ${openingOf(description.english)}`))
+    return false;
   if (head === "state") return !["city", "country", "zip", "postalcode"].some((name) => byName.has(name));
   if (head === "order") return !tool.words.includes("order") || words.includes("sort");
   // What a write files under a category is a label of the caller's own.
   return !(head === "category" && tool.writes);
 }
 
-export function unlistedValues(field: Field): Fault | undefined {
-  const { leaf, description, readable, words } = field;
-  if (!readable || (leaf?.kind !== "string" && leaf?.kind !== "number") || !isCoded(field)) return undefined;
-  if (leaf.kind === "string" && !leaf.enum)
-    return isShown(field)
-      ? undefined
-      : unsaid(
-          field,
-          "takes certain values, and nothing says which",
-          "Add an `enum`, or say where the values come from and give an example.",
-        );
+export function unlistedValues(field: Field): Gap | undefined {
+  const { leaf, description } = field;
+  if ((leaf?.kind !== "string" && leaf?.kind !== "number") || !isCoded(field)) return undefined;
+  if (leaf.kind === "string" && !leaf.enum) {
+    const remedy = "Add an `enum`, or say where the values come from and give an example.";
+    return isShown(field) ? undefined : { lack: "the values", remedy };
+  }
   const areCodes = leaf.enum
     ? leaf.enum.length > 1 && leaf.enum.every((member) => /^\d+$/.test(String(member)))
-    : /^(?:type|kind|status|state|mode|strategy|priority|severity|role|category)$/.test(words.at(-1) ?? "");
-  return areCodes && !MEANINGS.test(description.text) && !/\b(?:see|code|http)/i.test(description.text)
-    ? unsaid(field, "takes numbers whose meanings are not given", "Say what each number stands for.")
+    : NUMBERED.has(headOf(field));
+  return areCodes && ![description.text, ...toldAround(field)].some((text) => MEANINGS.test(text))
+    ? { lack: "the meanings of the numbers", remedy: "Say what each number stands for." }
     : undefined;
 }
 
@@ -73,7 +52,7 @@ export const missingValues: Rule = {
   reason: "A model guesses at values that nothing lists, and a wrong guess in a filter just finds nothing.",
   wrong: "status: { type: string, description: Only orders with this status. }",
   right: "status: { type: string, enum: [open, paid], description: Only orders with this status. }",
-  check: eachField(unlistedValues),
+  check: eachGap(unlistedValues),
 };
 
 /** JSON as what the value is, and not as something that it names or is run on. */
@@ -111,32 +90,51 @@ export const jsonInString: Rule = {
   }),
 };
 
-/** Things that have several spellings: how a name ends, the choice left open, and words that settle it. */
-const NOTATIONS: [name: RegExp, choice: string, settled: RegExp][] = [
-  [/\bcountry$/, "a country's name or its code", /name|code|letter/i],
-  [/\b(?:language|lang|locale)$/, "a language's name or its code", /code|letter|tag|programming|source/i],
-  [/\bcurrency$/, "a currency's name, sign or code", /code|letter|symbol/i],
-  [/\b(?:time ?zone|tz)$/, "a time zone's name or its offset", /name|offset|database|olson/i],
-  [/\bcolou?r$/, "a colour's name, hex or RGB", /hex|rgb|css|name/i],
-  [/\b(?:coordinate|bbox|bounding box|lat lo?ng?)$/, "coordinates in any order", /comma|lat\w*, ?lo?n/i],
-  [/\b(?:duration|timeout|interval|ttl|period|time ?frame)$/, "a length of time in any notation", /\bin \w+s\b|\bg?id\b/i],
-  [/\brange$/, "a range in any notation", /notation|cidr/i],
-  [/^(?:filter|filter (?:expression|query)|where)$/, "a filter in any syntax", /name|text|substring|regex|regular|keyword|sql|odata|jq/i],
-  [/^(?:\w+ )?field$/, "the names of fields that nothing lists", /\bids?\b/i],
+/** Things that have several spellings: how a name ends, what is left open, and words that settle it. */
+const NOTATIONS: [name: RegExp, lack: string, settled: RegExp][] = [
+  [/\bcountry$/, "the form (name or code)", /name|code|letter/i],
+  [/\b(?:language|lang|locale)$/, "the form (name or code)", /code|letter|tag|programming/i],
+  [/\bcurrency$/, "the form (name or code)", /code|letter|symbol/i],
+  [/\b(?:time ?zone|tz)$/, "the form (name or offset)", /name|offset|database|olson/i],
+  [
+    /\bphone(?: number)?$/,
+    "the form (with or without a country code)",
+    /country|international|digit|format|\bs?id\b|^$/i,
+  ],
+  [/\bcolou?r$/, "the form (name, hex or RGB)", /hex|rgb|css|name/i],
+  [/\b(?:coordinate|bbox|bounding box|lat lo?ng?)$/, "the order and separator", /comma|lat\w*, ?lo?n/i],
+  [
+    /\b(?:duration|timeout|interval|ttl|period|time ?frame|range)$/,
+    "the notation",
+    /\bin \w+s\b|\bg?id\b|identifier|notation|cidr/i,
+  ],
+  [
+    /^(?:filter(?: expression| query)?|where)$/,
+    "the syntax",
+    /name|text|substring|regex|regular|keyword|sql|odata|jq/i,
+  ],
+  [
+    /\bpattern$/,
+    "the syntax (glob, regular expression or plain text)",
+    /glob|reg(?:ex|ular)|wildcard|substring|literal|\*/i,
+  ],
+  [
+    /^(?:\w+ )?field$|^expand$/,
+    "the field names",
+    /\bids?\b|^(?![^.]*(?:return|include|expand|separated|retrieve))./i,
+  ],
 ];
 
-export function unstatedFormat(field: Field): Fault | undefined {
-  const { leaf, words, description, readable, schema } = field;
-  if (leaf?.kind !== "string" || !readable || schema.default || isShown(field)) return undefined;
+export function unstatedFormat(field: Field): Gap | undefined {
+  const { leaf, words, description, schema } = field;
+  if (leaf?.kind !== "string" || schema.default || isShown(field)) return undefined;
   const remedy = "Say how the value is written, and give an example.";
-  if (jsonIn(field)) return unsaid(field, "holds JSON whose shape is not given", remedy);
+  if (jsonIn(field)) return { lack: "the shape of the JSON", remedy };
   // A length of two or three is that of a code.
-  if ((leaf.maxLength ?? 4) < 4 || /\d|\bdefault/i.test(description.text)) return undefined;
-  const subject = subjectOf(description.english).join(" ");
-  const choice = NOTATIONS.find(
-    ([name, , settled]) => name.test(words.join(" ")) && !settled.test(`${subject} ${description.text}`),
-  )?.[1];
-  return choice ? unsaid(field, `could be ${choice}`, remedy) : undefined;
+  if ((leaf.maxLength ?? 4) < 4 || /\d|\bdefault(?:s to| is|:)/i.test(description.text)) return undefined;
+  const told = [description.text, ...toldAround(field)].join(" ");
+  const lack = NOTATIONS.find(([name, , settled]) => name.test(words.join(" ")) && !settled.test(told))?.[1];
+  return lack ? { lack, remedy } : undefined;
 }
 
 export const missingFormat: Rule = {
@@ -144,5 +142,5 @@ export const missingFormat: Rule = {
   reason: "A country, a colour, a range or a filter can be written in many ways, and the tool reads one.",
   wrong: "country: { type: string, description: Where the parcel goes. }",
   right: 'country: { type: string, description: "Where the parcel goes, as an ISO 3166 code such as DE." }',
-  check: eachField(unstatedFormat),
+  check: eachGap(unstatedFormat),
 };

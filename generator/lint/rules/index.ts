@@ -3,7 +3,7 @@ import { confusableTools } from "./confusable.js";
 import { copiedDescription, nameDisagrees, requiredDisagrees, typeDisagrees } from "./contradictions.js";
 import { notStrict, setOverBudget, toolOverBudget } from "./cost.js";
 import { missingDateFormat } from "./dates.js";
-import { defaultInProse } from "./defaults.js";
+import { defaultInProse, nullAsText } from "./defaults.js";
 import { missingFieldDescription } from "./descriptions.js";
 import { modelSuppliedKey, parallelWrite, unguardedEffect, writeMarkedReadOnly } from "./effects.js";
 import { enumDisagrees } from "./enum-disagrees.js";
@@ -18,7 +18,7 @@ import { brokenSchema, needsContract } from "./lists.js";
 import { missingUnit } from "./measures.js";
 import { unknownMention } from "./mentions.js";
 import { purposeRepeatsName, severalToolsInOne, vagueName } from "./names.js";
-import { dependentFields, exclusiveFields } from "./relations.js";
+import { dependentFields, exclusiveFields, redundantFields } from "./relations.js";
 import { unmarkedSensitive } from "./sensitive.js";
 import { deepNesting, freeFormObject, missingType, mixedUnion, unboundedString } from "./shapes.js";
 import { missingXFrom, xFromNoEntry } from "./sources.js";
@@ -51,6 +51,7 @@ export const SUBJECTS: Record<string, Rule[]> = {
     boundDisagrees,
     boundInProse,
     defaultInProse,
+    nullAsText,
     idOrName,
     numericId,
     missingXFrom,
@@ -62,6 +63,7 @@ export const SUBJECTS: Record<string, Rule[]> = {
     unboundedString,
     exclusiveFields,
     dependentFields,
+    redundantFields,
     inconsistentField,
     textCutByComment,
   ],

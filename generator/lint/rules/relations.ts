@@ -1,16 +1,18 @@
 import { rulesOf } from "../../../runtime/values/schema-tree.js";
 import { fold, named, phrases, quote, sentencesOf } from "../../words/words.js";
 import type { Field, Prose, Tool } from "../model.js";
-import { amongSiblings, eachTool, type Fault, onWords, type Rule } from "../rule.js";
+import { amongSiblings, eachTool, type Fault, onName, onWords, type Rule } from "../rule.js";
 import { membersOf } from "./enums.js";
 
 const GIVEN = "(?:set|given|provided|specified|supplied|passed|present|included|used|sent)";
 const ABSENT = `(?:(?:not|n't)(?: ${GIVEN}|$)|omitted|absent|missing|empty|unset|left out)`;
 const NOT = "(?:cannot|can't|can not|must not|may not|should not|do not|don't|never|not)";
-const FORBIDS_BOTH = phrases(`mutually exclusive, exclusive with, xor, (?:not|never) both, (?:only|just|at most) one of,
+const FORBIDS_BOTH =
+  phrases(`mutually exclusive, exclusive with, xor, (?:not|never) both, (?:only|just|at most) one of,
   ${NOT} both be, incompatible with, conflicts with,
   ${NOT} (?:be )?(?:${GIVEN}|use|send|pass|give|provide|specify|combined?|compatible|allowed)(?: this| it)? (?:together|with|alongside|at the same time|in (?:conjunction|combination)|both|if|when)`);
-const NEEDS_ONE = phrases(`(?:at least|exactly) one of, either(?=.* or ), one of(?=.* (?:is required|must be ${GIVEN})),
+const NEEDS_ONE =
+  phrases(`(?:at least|exactly) one of, either(?=.* or ), one of(?=.* (?:is required|must be ${GIVEN})),
   (?:required|needed|must be ${GIVEN}) (?:unless|without|(?:if|when) (?:no|.{1,50}?${ABSENT}))`);
 /** A tool that says which field wins accepts both, and its callers may count on that. */
 const ACCEPTS_BOTH = phrases("or both, and/or, precedence, (?:is|are|be) ignored, overrides, wins");
@@ -22,7 +24,8 @@ const DEPENDS = phrases(`(?<!not )(?:required|mandatory)(?: only)? (?:if|when|fo
 
 /** The fields of an object by the members of their enums. */
 const byMember = amongSiblings(
-  (siblings) => new Map(siblings.flatMap((field) => membersOf(field).map((member) => [member, field] as const))),
+  (siblings) =>
+    new Map(siblings.flatMap((field) => membersOf(field).map((member) => [member, field] as const))),
 );
 
 /** The fields of one object that a sentence names. */
@@ -60,7 +63,9 @@ function statementsOf({ fields, guidance }: Tool): Statement[][] {
     const read = (prose: Prose, own?: Field): Statement[] =>
       sentencesOf(prose.english).map((sentence) => ({ sentence, prose, own, member }));
     const around = parent ? [parent.description] : guidance;
-    return [[...group.flatMap((own) => read(own.description, own)), ...around.flatMap((prose) => read(prose))]];
+    return [
+      [...group.flatMap((own) => read(own.description, own)), ...around.flatMap((prose) => read(prose))],
+    ];
   });
 }
 
@@ -107,8 +112,14 @@ export const exclusiveFields: Rule = {
         // "Either" and "one of" list the fields themselves, and otherwise are about values.
         const isListing = /either|one of/i.test(cue);
         const mentioned = fieldsNamed(isListing ? sentence.slice(sentence.indexOf(cue)) : sentence, member);
-        const fields = [...new Set(own && (!isListing || /\bthis or\b/.test(sentence)) ? [own, ...mentioned] : mentioned)];
-        if (fields.length < 2 || fields.some(({ required }) => required) || fields.every((field) => told.has(field)))
+        const fields = [
+          ...new Set(own && (!isListing || /\bthis or\b/.test(sentence)) ? [own, ...mentioned] : mentioned),
+        ];
+        if (
+          fields.length < 2 ||
+          fields.some(({ required }) => required) ||
+          fields.every((field) => told.has(field))
+        )
           return [];
         for (const field of fields) told.add(field);
         return {
@@ -132,7 +143,11 @@ function dependents({ sentence, own, member }: Statement): Field[] {
   ]);
   const optional = [...fields].filter(({ required }) => !required);
   // A field that needs one that is always there needs nothing, unless it needs a certain value of it.
-  const isOpen = optional.length > 1 || [...fields].some(({ required, leaf, enumerated }) => required && (enumerated || leaf?.kind === "boolean"));
+  const isOpen =
+    optional.length > 1 ||
+    [...fields].some(
+      ({ required, leaf, enumerated }) => required && (enumerated || leaf?.kind === "boolean"),
+    );
   return fields.size > 1 && isOpen ? optional.slice(0, own ? 1 : undefined) : [];
 }
 
@@ -158,6 +173,33 @@ export const dependentFields: Rule = {
         ...onWords(found[0].prose, found[0].sentence),
         message: `Only prose says when to give ${named(names)}: ${quote(found[0].sentence)}.`,
         remedy: "State it in the schema too, with `dependentRequired` or with `if` and `then`.",
+      };
+    }),
+  ),
+};
+
+/** Names for an object that only wraps the rest of a call. */
+const WRAPPER = /^(?:body|data|payload|request|params)$/i;
+
+export const redundantFields: Rule = {
+  name: "redundant-fields",
+  reason:
+    "With two fields for one value, a model fills the one that the tool ignores, or makes them disagree.",
+  wrong: `
+    ids: { type: string }
+    body: { type: object, properties: { ids: { type: string } } }`,
+  right: "ids: { type: string }",
+  check: eachTool(({ fields }) =>
+    fields.flatMap((field) => {
+      const { parent, name, path } = field;
+      if (parent?.depth !== 1 || parent.form?.kind !== "object" || !WRAPPER.test(parent.name)) return [];
+      const twin = parent.byName.get(fold(name));
+      // A name beside a new name is a rename.
+      if (!twin || twin === parent || /^(?:name|key|title)$/i.test(name)) return [];
+      return {
+        ...onName(field),
+        message: `\`${twin.path}\` and \`${path}\` are two places for one value.`,
+        remedy: "Remove one of them.",
       };
     }),
   ),

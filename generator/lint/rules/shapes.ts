@@ -4,7 +4,7 @@ import { alternatives, isFreeForm } from "../../../runtime/values/schema-tree.js
 import { phrases, wordSet } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { eachField, eachTool, onDefinition, onName, type Rule } from "../rule.js";
-import { JSON_SAMPLE } from "./formats.js";
+import { isShown } from "./gaps.js";
 
 const JSON_TYPES = 6;
 /** Objects within objects, the input itself included. */
@@ -14,11 +14,6 @@ const ANY_VALUE = phrases("any (?:valid )?(?:JSON|type|value), of any (?:kind|sh
 function isUntyped({ tool }: Field, schema: Schema): boolean {
   const kinds = new Set(alternatives(tool.contract.input, schema).map(({ kind }) => kind));
   return kinds.has("any") || kinds.size === JSON_TYPES;
-}
-
-/** False for a field that the importer made up, because `required` named it. */
-export function isWritten({ tool, schema }: Field): boolean {
-  return tool.places.written(tool.places.use(schema)) !== undefined;
 }
 
 /** A field that carries somebody else's data may be of any shape on purpose. */
@@ -39,8 +34,7 @@ export const missingType: Rule = {
     if (
       (!isUntyped(field, schema) && !hasUntypedItems) ||
       ANY_VALUE.test(description.english) ||
-      isCarrier(field) ||
-      !isWritten(field)
+      isCarrier(field)
     )
       return undefined;
     return hasUntypedItems
@@ -77,13 +71,13 @@ export const mixedUnion: Rule = {
 
 /** The keys are set by something that the schema cannot know. */
 const OPEN_BY_NATURE = phrases(
-  "depend(?:s|ing|ent), var(?:y|ies), DSL, schema, specific, user-defined, syntax, patch, overrid\\w+, pass(?:ed)? (?:on |through )?to, forwarded, accepts",
+  "depend(?:s|ing|ent), var(?:y|ies), DSL, schema, spec, standard, render\\w*, specific, user-defined, syntax, patch, overrid\\w+, pass(?:ed)? (?:on |through )?to, forwarded, accepts",
 );
 
 /** Names for a map whose keys are the caller's to choose. */
 const MAPS = wordSet(`
   metadata meta header env environment variable var label tag annotation property attribute field param parameter
-  argument arg kwarg context flag map mapping filter query where document record row schema spec input json`);
+  argument arg kwarg context flag map mapping query where document record row schema spec input json model`);
 const OPEN_KEYS = phrases(
   "key[- /]value, arbitrary, custom, any, additional, extra, map(?:ping)?, keyed, keys are, raw, same \\w+ as, returned, e\\.g",
 );
@@ -91,13 +85,13 @@ const FIXED_KEYS = phrases(
   "(?:must|should) (?:have|include|contain), with (?:the )?(?:keys|fields|properties), (?:keys|fields|properties)(?=:)",
 );
 
-/** In a list an open object is taken as meant, unless prose names its keys or a call cannot do without guessing them. */
+/** An open object is taken as meant, unless prose names its keys or nothing shows that they are the caller's own. */
 function hasKnownKeys(field: Field): boolean {
-  const { description, words, required, depth, readable, tool, name } = field;
-  if (!readable || OPEN_KEYS.test(description.english)) return false;
+  const { description, words, depth, readable, tool, name } = field;
+  if (!readable || OPEN_KEYS.test(description.english) || /\{/.test(description.text)) return false;
   if (FIXED_KEYS.test(description.english)) return true;
-  const isOpen = MAPS.has(words.at(-1) ?? "") || isCarrier(field);
-  return required && depth === 1 && !isOpen && !tool.purpose.text.includes(`"${name}"`);
+  const isOpen = MAPS.has(words.at(-1) ?? "") || isShown(field);
+  return depth <= 2 && !isOpen && !tool.purpose.text.includes(`"${name}"`);
 }
 
 export const freeFormObject: Rule = {
@@ -112,13 +106,7 @@ export const freeFormObject: Rule = {
         gift_wrap: { type: boolean, description: Whether to wrap it. }`,
   check: eachField((field) => {
     const { leaf, name, form, description } = field;
-    if (
-      !leaf ||
-      !isFreeForm(leaf) ||
-      OPEN_BY_NATURE.test(description.english) ||
-      JSON_SAMPLE.test(description.text) ||
-      !hasKnownKeys(field)
-    )
+    if (!leaf || !isFreeForm(leaf) || OPEN_BY_NATURE.test(description.english) || !hasKnownKeys(field))
       return undefined;
     return {
       ...onDefinition(field),

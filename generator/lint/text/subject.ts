@@ -2,7 +2,8 @@ import { sentencesOf, wordsOf } from "../../words/words.js";
 
 /** What descriptions put before they say what a field is. */
 const PREAMBLE = /^(?:[\s*_([]*(?:optional|required|conditional|deprecated)[\s*_)\].:,-]+)*/i;
-const LEAD_IN = /^(?:(?:specif(?:y|ies)|sets?|provide|enter|this is|filters?(?: \w+)? by) )?(?:(?:the|an?) )?/i;
+const LEAD_IN =
+  /^(?:(?:specif(?:y|ies)|sets?|provide|enter|this is|filters?(?: \w+)? by) )?(?:(?:the|an?) )?/i;
 const SUBJECT_END =
   / (?:of|for|to|in|on|at|by|as|that|which|where|when|whose|per|between|before|after|from|with|used|associated|is|you|the)\b|[,(:;]| - /i;
 

@@ -1,0 +1,53 @@
+import { EXAMPLE_CUE } from "../../words/vocabulary.js";
+import { groupBy, named, quote, sentencesOf } from "../../words/words.js";
+import type { Field, ToolSet } from "../model.js";
+import { eachTool, onDescription, type Rule } from "../rule.js";
+import { choicesIn } from "../text/choices.js";
+
+/** Something that a model must know to fill a field, and is not told. */
+export interface Gap {
+  /** Completes "Nothing gives ... of `field`". */
+  lack: string;
+  remedy: string;
+}
+
+/** The fields of a tool that lack the same thing are one finding. */
+export function eachGap(gapOf: (field: Field, set: ToolSet) => Gap | undefined): Rule["check"] {
+  return eachTool(({ fields }, set) => {
+    const gaps = fields.flatMap((field) => {
+      const gap = field.readable && !field.schema.deprecated ? gapOf(field, set) : undefined;
+      return gap ? [{ ...gap, field }] : [];
+    });
+    return [...groupBy(gaps, ({ lack }) => lack).values()].map((group) => {
+      const { field, lack, remedy } = group[0] as (typeof gaps)[number];
+      const paths = [...new Set(group.map(({ field }) => field.path))];
+      const said = paths.length === 1 && field.description.text ? `: ${quote(field.description.text)}` : "";
+      const message = `Nothing gives ${lack} of ${named(paths)}${said}.`;
+      return { ...onDescription(field), message, remedy, field: field.name };
+    });
+  });
+}
+
+/** A value in quotes, a template, a link, or the name of a standard or of something to look values up in. */
+const SHOWS =
+  /(?<!\w)["'`‘“]\S|[=<{|]|\w:\/\/|\]\(|\b[a-z]+_[a-z]+\b|\b(?:iso|rfc|iana|bcp|ietf|e\.?164|i\.e|ex:|etc|see|refers?|one of|either|returned|natural language|free[- ]?(?:form|text)|any|custom|arbitrary)(?![a-z])/i;
+
+/** What the description of its object, or of its tool, says of a field. */
+export function toldAround({ parent, tool, name }: Field): string[] {
+  const mention = new RegExp(`\`?\\b${name.replace(/\W/g, ".")}\\b\`?`, "g");
+  return sentencesOf((parent?.description ?? tool.purpose).text)
+    .filter((sentence) => sentence.includes(name))
+    .map((sentence) => sentence.replace(mention, "it"));
+}
+
+/** Whether anything that the model is told shows how a value of this field is written. */
+export function isShown(field: Field): boolean {
+  const { schema, leaf, enumerated, description } = field;
+  if (enumerated || schema.examples || schema.from || leaf?.examples) return true;
+  if (leaf?.kind === "string" && (leaf.format || leaf.pattern)) return true;
+  // The default is one value, which says nothing of the others.
+  const own = description.text.replace(/\bdefaults?(?: to| is|:| value is)? \S+/gi, "");
+  return [own, ...toldAround(field)].some(
+    (text) => SHOWS.test(text) || EXAMPLE_CUE.test(text) || choicesIn(text).length > 0,
+  );
+}
