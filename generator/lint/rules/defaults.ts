@@ -1,71 +1,44 @@
-import { getOwn, type Json } from "../../../runtime/core/json.js";
-import { STOP_WORDS } from "../../words/vocabulary.js";
-import { fold, phrases, wordSet } from "../../words/words.js";
+import type { Json } from "../../../runtime/core/json.js";
+import { fold, phrases } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { eachField, type Rule } from "../rule.js";
-import { readNumber } from "../text/bounds.js";
-import { defaultsIn, type StatedDefault } from "../text/defaults.js";
+import { NUMBER, readNumber } from "../text/bounds.js";
 import { belied } from "./contradictions.js";
 import { membersOf } from "./enums.js";
 import { isInOtherUnit } from "./limits.js";
 
-/** These describe a default; they are not its value. */
-const NOT_LITERAL = wordSet(`
-  none null nil undefined empty blank all current now today yesterday everything nothing unlimited auto automatic
-  random latest default value behavior behaviour unset optional required true false disabled enabled used
-  ignored omitted same system generated inferred detected unchanged cwd home filename name title
-  stdout first last any`);
-const BOOLEANS: Record<string, boolean> = {
-  true: true,
-  yes: true,
-  on: true,
-  enabled: true,
-  false: false,
-  no: false,
-  off: false,
-  disabled: false,
-};
-const DEPENDS = phrases(
-  "if, when, unless, for, on, in the, with, otherwise, or, ago, from, before, after, of the",
-);
-
+const VALUE = `(?<value>"[^"\\n]{1,60}"|'[^'\\n]{1,60}'|\`[^\`\\n]{1,60}\`|${NUMBER}|\\w[\\w-]{0,60})`;
+const ABSENT = "(?:by default|(?:if|when) (?:omitted|unset|not (?:set|given|provided|specified)))";
+const FORMS = [
+  `\\b(?:default(?:s|ing)?(?: to| of| ?[:=]|(?: [a-z]+){0,2} is)|falls back to|(?<=[(,;] ?)default) ?${VALUE}`,
+  `(?<![\\w.])${VALUE} (?:\\((?:the )?default\\)|is the default|${ABSENT}(?=[.,;)]|$))`,
+  `\\b${ABSENT}, (?:it is |uses )?${VALUE}`,
+].map((pattern) => new RegExp(pattern, "gi"));
+const DEPENDS = phrases("if, when, unless, for, on, in the, with, otherwise, or, ago, from, before, after, of the");
 const MOVING = /\bdefault(?:s to| (?:value )?is|:) (?:today|now|the current (?:date|day|time|month|year))/i;
 
-function literalOf(field: Field, { value, quoted, after, text }: StatedDefault): Json | undefined {
-  const { form } = field;
-  const isUnconditional =
-    !DEPENDS.test(after) ||
-    text.endsWith(")") ||
-    /^(?:if|when) (?:not|omitted|un|absent|left|missing)/i.test(after);
-  if (!isUnconditional) return undefined;
-  if (form?.kind === "boolean")
-    return after && !/^(?:true|false)$/i.test(value) ? undefined : getOwn(BOOLEANS, value.toLowerCase());
-  if (form?.kind === "number") {
-    const number = readNumber(value);
-    return Number.isFinite(number) && !isInOtherUnit(field, after) ? number : undefined;
-  }
-  if (
-    form?.kind !== "string" ||
-    (!quoted && !form.enum && !/^uses/i.test(text) && text.split(" ").length > 4)
-  )
-    return undefined;
-  const member = form.enum?.find((member) =>
-    [value, `${value} ${after}`].some((words) => fold(words) === fold(member)),
-  );
-  if (member !== undefined) return member;
-  // It may stand for another field's value, or be a template.
-  if (/[{<$]/.test(value) || field.byName.has(fold(value))) return undefined;
-  if (quoted) return value;
-  // A capital starts a name for the value, such as English, and an underscore among capitals is a variable.
-  const isWord =
-    !/^[A-Z](?:[a-z]|[A-Z]*_)/.test(value) &&
-    !/-(?:dependent|specific|defined)$/.test(value) &&
-    !NOT_LITERAL.has(value.toLowerCase()) &&
-    !STOP_WORDS.has(value.toLowerCase());
+/** The value that stands where a default would, if the field's type shows that it is one. */
+function literalOf(field: Field, written: string, after: string): Json | undefined {
+  const { form, byName } = field;
+  const value = written.replace(/^["'`]|["'`]$/g, "");
+  if (DEPENDS.test(after) && !/^(?:if|when) (?:not|omitted|un|absent|left|missing)/i.test(after)) return undefined;
+  if (form?.kind === "boolean") return /^(?:true|false)$/i.test(value) ? /^t/i.test(value) : undefined;
+  if (form?.kind === "number")
+    return Number.isFinite(readNumber(value)) && !isInOtherUnit(field, after) ? readNumber(value) : undefined;
+  if (form?.kind !== "string") return undefined;
+  // Words in quotes may stand for another field's value or for none, or be a template.
+  const isLiteral = value !== written && !/[{<$]|^(?:null|none)$/i.test(value) && !byName.has(fold(value));
+  return form.enum?.find((member) => fold(member) === fold(value)) ?? (isLiteral ? value : undefined);
+}
 
-  return isWord && after === "" && (/^(?:default|fall|uses)/i.test(text) || /^[A-Z]{2,3}$/.test(value))
-    ? value
-    : undefined;
+function defaultsOf(field: Field): { value: Json; text: string }[] {
+  const { english } = field.description;
+  if (!/default|\b(?:if|when|back)\b/i.test(english)) return [];
+  return FORMS.flatMap((form) => [...english.matchAll(form)]).flatMap(({ 0: text, index, groups }) => {
+    const after = /^[^.,;()\n]*/.exec(english.slice(index + text.length))?.[0].trim() ?? "";
+    const value = literalOf(field, groups?.value as string, text.endsWith(")") ? "" : after);
+    return value === undefined ? [] : [{ value, text }];
+  });
 }
 
 export const defaultInProse: Rule = {
@@ -81,10 +54,7 @@ export const defaultInProse: Rule = {
       const fact = `its default is fixed at ${JSON.stringify(schema.default)}`;
       return belied(field, moving, fact, "Remove the default, or correct the description.");
     }
-    const stated = defaultsIn(description.english).flatMap((said) => {
-      const value = literalOf(field, said);
-      return value === undefined ? [] : [{ value, text: said.text }];
-    });
+    const stated = defaultsOf(field);
     const [first] = stated;
     if (!first || stated.some(({ value }) => value !== first.value)) return undefined;
     const actual = schema.default === undefined ? form?.default : schema.default;
@@ -100,7 +70,7 @@ export const defaultInProse: Rule = {
       return belied(field, first.text, fact, `Write ${keyword}, or correct the description.`);
     }
     const members = membersOf(field);
-    return members.length > 0 && !members.includes(String(first.value)) && first.value !== "null"
+    return members.length > 0 && !members.includes(String(first.value))
       ? belied(field, first.text, "its enum refuses that", "Name a member, or correct the enum.")
       : undefined;
   }),

@@ -1,8 +1,9 @@
 import { suggest } from "../../diagnostics/finding.js";
-import { fold, named, quote, wordsOf } from "../../words/words.js";
+import { fold, named, wordsOf } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { eachField, type Fault, onWords, type Rule } from "../rule.js";
 import { type Choices, choicesIn, literalsIn, TEMPLATE } from "../text/choices.js";
+import { belied } from "./contradictions.js";
 import { membersOf, wordsAround } from "./enums.js";
 
 /** Whether words in prose stand for a member, as "ascending" does for `asc`. */
@@ -13,12 +14,6 @@ function standsFor(value: string, member: string): boolean {
     (Math.min(a.length, b.length) > 2 && (a.includes(b) || b.includes(a))) ||
     wordsOf(value).some((word) => wordsOf(member).includes(word))
   );
-}
-
-/** As `md` does "Markdown". */
-function abbreviates(member: string, word: string): boolean {
-  const letters = [...fold(member).replace(/\W/g, "")];
-  return letters.length < 5 && new RegExp(`^${letters.join(".*?")}`).test(fold(word));
 }
 
 function refused({ name, description }: Field, members: string[], strays: string[], text: string): Fault {
@@ -34,7 +29,7 @@ function disagreement(
   members: string[],
   { values, sign, open, text }: Choices,
 ): Fault | undefined {
-  const { name, description, byName } = field;
+  const { description, byName } = field;
   const isExact = /["'`]/.test(text);
   const isMember = (value: string): boolean =>
     members.some((member) => (isExact ? fold(member) === fold(value) : standsFor(value, member)));
@@ -50,7 +45,6 @@ function disagreement(
       spelled === matched &&
       (sign === "announced" || (!strays.some((stray) => stray.includes(" ")) && spelled > 1));
   if (!isOfValues) return undefined;
-  const spot = onWords(description, text);
   const unsaid = members.filter(
     (member) =>
       member &&
@@ -58,24 +52,15 @@ function disagreement(
       !fold(description.text).includes(fold(member)),
   );
   // As many strays as members left out are, unless written as values, those members in other words.
-  const isParaphrase =
-    !isExact &&
-    strays.length === unsaid.length &&
-    strays.some((stray) => stray.includes(" ") || unsaid.some((member) => abbreviates(member, stray)));
-  if (strays.length > 0 && !isParaphrase) return refused(field, members, strays, text);
-  if (open || strays.length > 0 || unsaid.length === 0 || matched < 2 || sign !== "announced")
-    return undefined;
-  return {
-    ...spot,
-    message: `The description of \`${name}\` lists ${quote(text)}, but its enum also has ${named(unsaid)}.`,
-    remedy: "Make the two agree, or leave the list to the enum.",
-  };
+  if (strays.length > 0)
+    return !isExact && strays.length === unsaid.length ? undefined : refused(field, members, strays, text);
+  if (open || unsaid.length === 0 || matched < 2 || sign !== "announced") return undefined;
+  const remedy = "Make the two agree, or leave the list to the enum.";
+  return belied(field, text, `its enum also has ${named(unsaid)}`, remedy);
 }
 
 const OFFERS =
   /(?:\b(?:use|pass|choose|pick|send|select|be|set(?: it| this)? to|example|instance|such as|like|e\.g\.?),? |^)$/i;
-const ADVISED =
-  /\b(?:use|pass|choose|pick|send|select|set(?: it| this)? to) ([a-z]+(?:_[a-z]+)*)(?= (?:for|if|when|while)\b)|\b(?:pass|send) ([a-z_]+)(?= to [a-z]+ )|(?<=^|[.;,] )([a-z_]+) is also (?:allowed|accepted|valid|possible)/gi;
 
 export const enumDisagrees: Rule = {
   name: "enum-disagrees",
@@ -86,30 +71,16 @@ export const enumDisagrees: Rule = {
     const members = membersOf(field);
     const { description, byName } = field;
     if (members.length < 2) return undefined;
-    const advised = [...description.english.matchAll(ADVISED)]
-      .map(([text, ...values]) => ({ text, value: values.find(Boolean) as string }))
-      .filter(({ value }) => !members.some((member) => standsFor(value, member)))
-      // "Use caution when" offers no value, so a list must show that the word is one.
-      .filter(({ value, text }) => value.includes("_") || !/^use /i.test(text))
-      // After a member, a word in quotes is a sample of what that member means.
-      .concat(
-        literalsIn(description.english).filter(
-          ({ lead }) =>
-            OFFERS.test(lead) && !(/[(:]/.test(lead) && members.some((member) => lead.includes(member))),
-        ),
-      )
-      .find(
-        ({ value }) =>
-          !members.some((member) => fold(value) === fold(member)) &&
-          !/^(?:it|this|only|one|them|null|true|false|default)$/i.test(value) &&
-          !names.has(value) &&
-          !byName.has(fold(value)) &&
-          !wordsAround(field).has(value),
-      );
-    const lists = choicesIn(description.english).filter(
-      ({ sign, values }) => sign !== "scattered" || values.every((value) => members.includes(value)),
+    const [fault] = choicesIn(description.english).flatMap((choices) => disagreement(field, members, choices) ?? []);
+    const offered = literalsIn(description.english).find(
+      ({ value, lead }) =>
+        OFFERS.test(lead) &&
+        // After a member, a word in quotes is a sample of what that member means.
+        !(/[(:]/.test(lead) && members.some((member) => lead.includes(member))) &&
+        !members.some((member) => fold(value) === fold(member)) &&
+        !/^(?:null|true|false)$/i.test(value) &&
+        !(names.has(value) || byName.has(fold(value)) || wordsAround(field).has(value)),
     );
-    const [fault] = lists.flatMap((choices) => disagreement(field, members, choices) ?? []);
-    return fault ?? (advised && refused(field, members, [advised.value], advised.text));
+    return fault ?? (offered && refused(field, members, [offered.value], offered.text));
   }),
 };

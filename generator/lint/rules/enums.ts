@@ -4,6 +4,7 @@ import type { Field } from "../model.js";
 import { amongSiblings, eachField, onWords, type Rule } from "../rule.js";
 import { type Choices, choicesIn, literalsIn, TEMPLATE } from "../text/choices.js";
 import { subjectOf } from "../text/subject.js";
+import { toldAround } from "./gaps.js";
 
 /** Fields whose value is one of a few kinds. */
 const CATEGORIES = wordSet(`
@@ -26,8 +27,6 @@ const ROOM_FOR_MORE = phrases(
 );
 const CLOSED_LEAD =
   /\b(?:one of|any of|either|valid|allowed|possible|values|options|choices|must be|only)\b[^.]*$/i;
-const CHARACTER_CLASS =
-  /^(?:(?:lower|upper)[- ]?case|(?:letter|digit|number|space|dot|period|hyphen|underscore|dashe|slashe)s)\b/i;
 
 export function membersOf({ leaf }: Field): string[] {
   return leaf?.kind === "string" ? (leaf.enum ?? []) : [];
@@ -43,24 +42,8 @@ const OF_OTHERS =
   /\b(?:the|(?<!(?:set|limited|restricted)(?: it| this)? )to|for|with|from|on|an?|their|its) (?:one of[^.]*)?$|^\w+, $/i;
 const ASKS = /^(?:how|which|whether|where|why|what|who|use|pass|send|set|choose|should be|must be)\b/i;
 
-/** Two numbers are more often the ends of a range, or values with a special meaning. */
-function listsNumbers({ values, sign, text }: Choices): boolean {
-  if (!values.every((value) => /^-?\d+$/.test(value))) return false;
-  return values.length > 2
-    ? sign !== "running" || text.includes(" or ")
-    : sign === "announced" && text.includes(" or ");
-}
-
 /** "Must be short, plain and unique" and "Allowed characters: ..." say what a value is like, not what it is. */
-function listsTraits({ values, text }: Choices, lead: string): boolean {
-  if (/\b(?:char(?:acter)?s?|symbols|punctuation|contain(?:s|ing)?)(?: \w+){0,2}[ :(]*$/i.test(lead))
-    return true;
-  if (/["'`]/.test(text)) return false;
-  return (
-    (/\bbe $/i.test(lead) && / and /.test(text) && !/ or /.test(text)) ||
-    values.filter((value) => CHARACTER_CLASS.test(value)).length > 1
-  );
-}
+const TRAITS = /\b(?:char(?:acter)?s?|symbols|contain(?:s|ing)?)(?: \w+){0,2}[ :(]*\0|\bbe \0[^"'`]* and |lower ?case|letters/i;
 
 /** The fainter the sign that words are values, the more the field's name and the list itself must show it. */
 function listsWords(choices: Choices, { words, description, tool }: Field): boolean {
@@ -69,8 +52,9 @@ function listsWords(choices: Choices, { words, description, tool }: Field): bool
   const lead = description.text.split(text)[0] ?? "";
   const isQuoted = /["'`]/.test(text);
   const isChoice = / or |[|/]/.test(text);
-  if (listsTraits(choices, lead) || OF_OTHERS.test(lead)) return false;
-  if (sign === "announced" && CLOSED_LEAD.test(lead)) return isQuoted || isChoice || values.length > 2;
+  if (TRAITS.test(`${lead}\0${text}`) || OF_OTHERS.test(lead)) return false;
+  if (sign === "announced" && CLOSED_LEAD.test(lead))
+    return isQuoted || values.length > 2 || (isChoice && (CATEGORIES.has(head) || !/\bbe $/i.test(lead)));
   // What a write files under a type is a label of the caller's own.
   const isLabel = head === "category" || (tool.writes && ["type", "kind"].includes(head) && !isChoice);
   if (isLabel || FREE_TEXT.has(head) || EXAMPLE_CUE.test(lead)) return false;
@@ -80,7 +64,7 @@ function listsWords(choices: Choices, { words, description, tool }: Field): bool
   const isCategory = [head, subjectOf(lead).at(-1) ?? ""].some((word) => CATEGORIES.has(word));
   if (sign === "announced") return isCategory || isQuoted || values.length > 2;
   // Further on, a list is more likely about some detail.
-  if (sign === "scattered" || sentencesOf(lead).length > 2 || (ENDLESS.has(head) && !isChoice)) return false;
+  if (sentencesOf(lead).length > 2 || (ENDLESS.has(head) && !isChoice)) return false;
   if (sign === "quoted") return isCategory || isChoice;
   if (sign === "set-off") return isCategory || ASKS.test(lead) || text.includes("|");
   return (isCategory || text.includes("|")) && isChoice && description.text.replace(/\.$/, "") === text;
@@ -106,21 +90,12 @@ function hasOtherValues({ values, text }: Choices, field: Field): boolean {
 }
 
 /** A string that holds several of the values, which an enum would refuse. */
-function holdsSeveral({ text }: Choices, { form, name, words, description, schema, tool }: Field): boolean {
-  const stem = words[0] ?? name;
-  const told = sentencesOf(tool.purpose.english).filter(
-    (sentence) =>
-      sentence.includes(name) ||
-      new RegExp(`separated list of ${stem.replace(/\W/g, "")}`, "i").test(sentence),
-  );
-  const isJoined = [description.english, schema.default, schema.examples?.[0], ...told].some((said) =>
-    /\bcommas?\b|\bseparated\b|(?:^|["'`])[a-z_]+,[a-z_]+/i.test(String(said)),
-  );
+function holdsSeveral({ text }: Choices, field: Field): boolean {
+  const { form, name, words, description, schema, tool } = field;
   const isPlural = /[^su]s$/.test(name) && !name.toLowerCase().endsWith(words.at(-1) ?? "");
-  return (
-    form?.kind === "string" &&
-    (isPlural || isJoined || SEVERAL.test(description.english.replace(text, "")) || /^\w+,\w+,/.test(text))
-  );
+  const told = [description.english.replace(text, ""), schema.default, schema.examples, ...toldAround(field)];
+  const isJoined = told.some((said) => SEVERAL.test(String(said)) || /(?:^|["'`])\w+,\w/.test(String(said)));
+  return form?.kind === "string" && (isPlural || isJoined || tool.purpose.english.includes(`separated list of ${words[0]}`));
 }
 
 function isClosedSet(choices: Choices, field: Field): boolean {
@@ -129,7 +104,10 @@ function isClosedSet(choices: Choices, field: Field): boolean {
   if (values.some((value) => value.split(" ").length > 3)) return false;
   if (open || values.some((value) => TEMPLATE.test(value) && !/^\d+:\d+$/.test(value))) return false;
   return (
-    (field.leaf?.kind === "number" ? listsNumbers(choices) : listsWords(choices, field)) &&
+    // Two numbers are more often the ends of a range, or values with a special meaning.
+    (field.leaf?.kind === "number"
+      ? values.length > 2 && values.every((value) => /^-?\d+$/.test(value))
+      : listsWords(choices, field)) &&
     !values.every((value) => wordsAround(field).has(value)) &&
     !holdsSeveral(choices, field) &&
     !hasOtherValues(choices, field)

@@ -1,5 +1,4 @@
 import type { NumberSchema } from "../../../runtime/core/schema.js";
-import type { Alternative } from "../../../runtime/values/schema-tree.js";
 import { groupBy, leadUpTo, phrases, wordsOf } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { eachField, type Rule } from "../rule.js";
@@ -31,73 +30,48 @@ export function isInOtherUnit(field: Field, after: string, text = ""): boolean {
     : unit !== undefined && own !== undefined && unit !== own;
 }
 
-function numberLimit(schema: NumberSchema, { side, value, exclusive }: Bound): Limit {
-  const step = side === "max" ? -1 : 1;
-  const [closed, open] =
-    side === "max" ? (["maximum", "exclusiveMaximum"] as const) : (["minimum", "exclusiveMinimum"] as const);
-  const inclusive = (bound: number, isOpen: boolean): number =>
-    isOpen && schema.integer ? bound + step : bound;
-  const bound = schema[closed] ?? schema[open];
+function numberLimit(schema: NumberSchema, { side, value }: Bound): Limit {
+  const open = side === "max" ? schema.exclusiveMaximum : schema.exclusiveMinimum;
+  // Prose seldom says whether an end is included.
+  const step = !schema.integer || open === value ? 0 : side === "max" ? -1 : 1;
+  const bound = schema[`${side}imum`] ?? (open === undefined ? undefined : open + step);
   // Libraries give every integer the widest bounds, which say nothing.
   const isSet = bound !== undefined && Math.abs(bound) < Number.MAX_SAFE_INTEGER;
-  return {
-    keyword: exclusive && !schema.integer ? open : closed,
-    stated: inclusive(value, exclusive),
-    actual: isSet ? inclusive(bound, schema[closed] === undefined) : undefined,
-  };
+  return { keyword: `${side}imum`, stated: value, actual: isSet ? bound : undefined };
 }
 
-function limitOf(field: Field, form: Alternative, bound: Bound): Limit | undefined {
-  const { side, value, exclusive, after, text } = bound;
-  const stated = exclusive ? value + (side === "max" ? -1 : 1) : value;
-  const isSign = /positive|negative/i.test(text);
-  if (form.kind === "number") {
-    const isOfOthers =
-      /^(?:digit|decimal|char)/i.test(after) ||
-      (side === "min" && SENTINEL.test(field.description.english.replace(text, "")));
+function limitOf(field: Field, bound: Bound): Limit | undefined {
+  const { form, leaf, description, schema } = field;
+  const { side, value: stated, after, text } = bound;
+  if (form?.kind === "number") {
     // A default outside the range is a value with a meaning of its own, which the bound would refuse.
-    const usual = field.schema.default;
-    const isSentinel = typeof usual === "number" && side === "min" && usual <= 0 && usual < value;
-    return form.enum || isSentinel || isOfOthers || isInOtherUnit(field, after, text)
-      ? undefined
-      : numberLimit(form, bound);
+    const hasSentinel =
+      SENTINEL.test(description.english) || (typeof schema.default === "number" && schema.default < stated);
+    const isOfOthers = /^(?:digit|decimal|char)/i.test(after) || isInOtherUnit(field, after, text);
+    return form.enum || isOfOthers || (side === "min" && hasSentinel) ? undefined : numberLimit(form, bound);
   }
-  const inCharacters = CHARACTERS.test(after) || /length/i.test(text);
-  const holder = inCharacters ? field.leaf : form;
-  // "One or more" only says that there may be several.
-  if (isSign || (side === "min" && stated <= 0) || /^one(?: \w+)? or more/i.test(text)) return undefined;
-  if (OF_RESULT.test(leadUpTo(field.description.english, field.description.english.indexOf(text)) + after))
-    return undefined;
-  if (inCharacters && holder?.kind === "string" && !holder.pattern && !holder.enum)
-    return { keyword: `${side}Length`, stated, actual: holder[`${side}Length`] };
-  const counted = wordsOf(after).slice(0, 2);
-  const countsItems =
-    counted.length === 0
-      ? field.leaf?.kind !== "number" && !/\d ?(?:-|to|and) ?\d/.test(text)
-      : counted.some(
-          (word) =>
-            field.words.includes(word) ||
-            ["item", "entry", "element", "value", "of", "per", "at", "id"].includes(word),
-        ) ||
-        (/^\w+s\b/.test(after) && !unitOf(counted[0] as string));
-  if (form.kind === "array" && !inCharacters && countsItems)
-    return { keyword: `${side}Items`, stated, actual: form[`${side}Items`] };
-  return undefined;
+  const lead = leadUpTo(description.english, description.english.indexOf(text));
+  if (stated <= 0 || OF_RESULT.test(lead + after)) return undefined;
+  if (CHARACTERS.test(after) || /length/i.test(text))
+    return leaf?.kind === "string" && !leaf.pattern && !leaf.enum
+      ? { keyword: `${side}Length`, stated, actual: leaf[`${side}Length`] }
+      : undefined;
+  const countsItems = after ? /^\w+s\b/.test(after) && !unitOf(wordsOf(after)[0] ?? "") : leaf?.kind !== "number";
+  return form?.kind === "array" && countsItems
+    ? { keyword: `${side}Items`, stated, actual: form[`${side}Items`] }
+    : undefined;
 }
 
 /** The limits that a description states and the schema does not keep, each with its words. */
 function unkept(field: Field): (Limit & { words: string })[] {
-  const { form, description } = field;
-  if (!form || !["number", "string", "array"].includes(form.kind)) return [];
-  const stated = boundsIn(description.english).flatMap((bound) => {
-    const limit = limitOf(field, form, bound);
+  const stated = boundsIn(field.description.english).flatMap((bound) => {
+    const limit = limitOf(field, bound);
     return limit ? [{ ...limit, words: bound.text }] : [];
   });
   return [...groupBy(stated, ({ keyword }) => keyword).values()].flatMap(([first, ...others]) => {
     // Two values for one limit hold in different cases.
-    if (!first || others.some((other) => other.stated !== first.stated)) return [];
-    const isSign = /positive|negative/i.test(first.words);
-    return (isSign ? (first.actual ?? -1) < first.stated : first.actual !== first.stated) ? [first] : [];
+    const isCertain = first && others.every((other) => other.stated === first.stated);
+    return isCertain && first.actual !== first.stated ? [first] : [];
   });
 }
 

@@ -6,8 +6,8 @@ export interface Choices {
   values: string[];
   /** As written. */
   text: string;
-  /** Introduced by words such as "one of", written in quotes, set off by a colon or brackets, just there, or in quotes here and there. */
-  sign: "announced" | "quoted" | "set-off" | "running" | "scattered";
+  /** Introduced by words such as "one of", written in quotes, set off by a colon or brackets, or just there. */
+  sign: "announced" | "quoted" | "set-off" | "running";
   /** Given as samples, or with room for others. */
   open: boolean;
 }
@@ -79,7 +79,7 @@ export function choicesIn(whole: string): Choices[] {
     });
     end = start + clause.length;
   }
-  return found.length > 0 ? found : [glossedChoices(text) ?? runningChoices(text) ?? []].flat();
+  return found.length > 0 ? found : runningChoices(text);
 }
 
 /** Up to the end of the sentence, of the brackets around it, or of a list of bullets. */
@@ -149,26 +149,16 @@ export function literalsIn(text: string): { value: string; text: string; lead: s
     );
 }
 
-/** `Use "fast" for a quick look. "deep" reads everything.` */
-function glossedChoices(text: string): Choices | undefined {
-  const literals = literalsIn(text);
-  const values = [...new Set(literals.map(({ value }) => value))];
-  const [first] = literals;
-  if (!first || values.length < 2) return undefined;
-  const open = EXAMPLE_CUE.test(text) || MORE.test(text);
-  return { values, text: text.slice(text.indexOf(first.text)), sign: "scattered", open };
-}
-
 /** `Whether the parcel goes by road, rail or air.` */
-function runningChoices(text: string): Choices | undefined {
+function runningChoices(text: string): Choices[] {
   const run =
     /(?<![\w-])(?:[\w-]{1,30}, ){0,30}[\w-]{1,30}(?:,? or |(?<=, [\w-]+),? and )[\w-]{1,30}(?=[.;)]|$| \(|,? (?:as|depending|only|are|where|which|with))/.exec(
       text,
     );
-  if (!run) return undefined;
+  if (!run) return [];
   const values = run[0].split(SEPARATOR);
   const isWord = (value: string): boolean =>
     !STOP_WORDS.has(value) && !NOT_VALUES.has(wordsOf(value)[0] ?? "");
   const open = EXAMPLE_CUE.test(leadUpTo(text, run.index)) || MORE.test(run[0]);
-  return values.every(isWord) ? { values, text: run[0], sign: "running", open } : undefined;
+  return values.every(isWord) ? [{ values, text: run[0], sign: "running", open }] : [];
 }
