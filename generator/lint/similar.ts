@@ -41,8 +41,6 @@ export interface Profile {
   subject: string[];
   /** Of its name, the opening of its purpose and its required fields. */
   words: Set<string>;
-  /** Of the first sentence of its purpose, apart from the verb. */
-  gist: string[];
   /** Whether its name is of many things. */
   many: boolean;
   required: string[];
@@ -89,7 +87,6 @@ function profileOf(tool: Tool, sentences: string[]): Profile {
     purposeVerb: actOf(opening.slice(0, 3)).meaning,
     subject,
     words: new Set([...subject, ...termsOf([...opening, ...required.flatMap((field) => field.words)])]),
-    gist: [...new Set(termsOf(wordsOf(sentences[0] ?? "").slice(1)))],
     many: /(?:[^su]s|all)(?:$|[_A-Z-])/.test(tool.name.replace(/details/i, "")),
     required: required.map((field) => fold(field.name)),
     terms,

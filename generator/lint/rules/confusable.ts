@@ -6,7 +6,7 @@ import { type Hit, onceFor, type Rule } from "../rule.js";
 import { likeness, type Profile, termsOf, withNeighbours } from "../similar.js";
 
 /** The likeness that a pair needs, by how its names relate. */
-const NEEDED = { sameSubject: 0.4, coveredSubject: 0.5, otherWords: 0.3, sameRareAct: 0.1, sameGist: 0.2 };
+const NEEDED = { sameSubject: 0.4, coveredSubject: 0.5, otherWords: 0.3, sameRareAct: 0.1 };
 const SPECIFIC = new Set(["refund", "cancel", "pay", "buy", "book", "grant", "verify"]);
 
 function hasSamePurpose(a: Profile, b: Profile): boolean {
@@ -60,23 +60,6 @@ function denies({ tool }: Profile): boolean {
   return NEGATION.test(sentencesOf(tool.purpose.english)[0]?.split(/ (?:that|which) /)[0] ?? "");
 }
 
-/** The purposes say much the same, and neither dwells on a word that sets its name apart. */
-function haveSameGist(a: Profile, b: Profile): boolean {
-  const shared = a.gist.filter((term) => b.gist.includes(term));
-  const beyondNames = shared.filter((term) => !a.subject.includes(term) || !b.subject.includes(term));
-  const standsApart = (one: Profile, other: Profile): boolean =>
-    one.subject.some((term) => one.gist.includes(term) && !other.words.has(term));
-  // Purposes that open with the same words come from one template, and the names then tell the tools apart.
-  const opening = ({ tool }: Profile): string => wordsOf(tool.purpose.text).slice(0, 3).join(" ");
-  return (
-    opening(a) !== opening(b) &&
-    beyondNames.length > 1 &&
-    shared.length * 2 >= Math.max(a.gist.length, b.gist.length) &&
-    !standsApart(a, b) &&
-    !standsApart(b, a)
-  );
-}
-
 /** Beside a verb of like meaning, each of these names another act: `describe` is not `get`, nor `list` `search`. */
 const OWN_ACTS = wordSet(
   "describe inspect load pull list browse set patch drop purge register insert submit",
@@ -100,13 +83,9 @@ function neededFor(a: Profile, b: Profile): number | undefined {
   const pair = pairOf(a, b);
   const { deed = "", sameVerb, sameInput, sameKey, covering, keyless } = pair;
   const common = a.subject.filter((word) => b.subject.includes(word)).length;
-  if (a.tool.listed && areNamedApart(a, b, common)) return undefined;
+  if (areNamedApart(a, b, common)) return undefined;
   if (common > 0 && common === a.subject.length && common === b.subject.length)
     return doTheSame(a, b, pair) ? NEEDED.sameSubject : undefined;
-  const isRefinement = common === Math.min(a.subject.length, b.subject.length);
-  // A list's families of tools are described alike on purpose, and differ by a word of their names.
-  const mayBeSynonyms = sameVerb && sameInput && a.required.length > 0 && !isRefinement && !a.tool.listed;
-  if (mayBeSynonyms && !denies(a) && !denies(b) && haveSameGist(a, b)) return NEEDED.sameGist;
   if (!deed || covering === 0 || denies(a) || denies(b)) return undefined;
   const createsAnew = deed === "create" && keyless;
   if (common > 0) {
@@ -156,9 +135,7 @@ function hitFor(later: Profile, earlier: Profile): Hit {
     other: earlier.tool,
     at: tool.places.key("name"),
     message: `A model could confuse \`${tool.name}\` with \`${other}\`: ${why}, and neither points to the other.`,
-    remedy: tool.listed
-      ? `Say in the description when to use \`${other}\` instead, or merge the two.`
-      : `Add \`{ case: ..., use: ${other} }\` to \`notFor\`, or merge the two.`,
+    remedy: `Say when to use \`${other}\` instead, or merge the two.`,
   };
 }
 
@@ -171,11 +148,6 @@ const confusablePairs = onceFor(({ tools }: ToolSet) =>
       .find(({ other }) => !pointsTo(profile.tool, other.tool) && !pointsTo(other.tool, profile.tool));
     return match ? hitFor(profile, match.other) : [];
   }).flat(),
-);
-
-/** The tools that a model could take for another. */
-export const overlapping = onceFor(
-  (set: ToolSet) => new Set(confusablePairs(set).flatMap(({ tool, other }) => [tool, other])),
 );
 
 export const confusableTools: Rule = {

@@ -1,4 +1,3 @@
-import { listOf } from "../../../runtime/values/describe.js";
 import { ALSO_NOUNS, NEGATION, verbOf } from "../../words/vocabulary.js";
 import { leadUpTo, phrases, quote, sentencesOf, wordSet, wordsOf } from "../../words/words.js";
 import type { Tool } from "../model.js";
@@ -34,9 +33,7 @@ export const modelSuppliedKey: Rule = {
     return {
       ...(said && !isKey ? onWords(description, said) : onName(field)),
       message: `\`${name}\` is an idempotency key that the model must supply${said && !isKey ? `: ${quote(said)}` : ""}.`,
-      remedy: tool.listed
-        ? "Remove it, and derive the key from the arguments."
-        : "Remove it, and use `ctx.idempotencyKey` in the executor.",
+      remedy: "Remove it, and have the code supply the key: an executor has `ctx.idempotencyKey`.",
     };
   }),
 };
@@ -139,16 +136,10 @@ export const writeMarkedReadOnly: Rule = {
     const byName = nameWrites(tool);
     const phrase = byName ? undefined : (purposeWrites(tool) ?? writesInPassing(tool));
     if (!byName && !phrase) return undefined;
-    const [marked, remedy] = tool.listed
-      ? ["`readOnlyHint` is true", "Set `readOnlyHint` to false, or reword it if it changes nothing."]
-      : [
-          "its class is read_only",
-          "Make it an idempotent_write, a repeatable_write or a non_idempotent_write, or reword it if it changes nothing.",
-        ];
     return {
       at: tool.places.key("idempotency"),
-      message: `${phrase ? `The purpose says ${quote(phrase)}` : `The name \`${tool.name}\` says that it writes`}, but ${marked}.`,
-      remedy,
+      message: `${phrase ? `The purpose says ${quote(phrase)}` : `The name \`${tool.name}\` says that it writes`}, but the tool is marked as read-only.`,
+      remedy: "Mark it as a write, by `idempotency` or `readOnlyHint`, or reword it if it changes nothing.",
       ...(byName !== "surely" && { unsure: true }),
     };
   }),
@@ -156,127 +147,44 @@ export const writeMarkedReadOnly: Rule = {
 
 export const parallelWrite: Rule = {
   name: "parallel-write",
+  preset: "strict",
   reason: "Writes that overlap take effect in no set order.",
   wrong: "idempotency: non_idempotent_write\nparallel: true",
   right: "idempotency: non_idempotent_write\nparallel: false",
-  fix: "sets `parallel: false`.",
   check: eachTool(({ writes, contract, places }) => {
     if (!writes || !contract.policy.parallel) return undefined;
     return {
       at: places.key("parallel"),
       message: "This write has `parallel: true`, so it may overlap other calls of its turn.",
       remedy: "Write `parallel: false`.",
-      fix: { set: "parallel", value: false, in: places.key() },
     };
   }),
 };
 
-const MONEY_VERBS = wordSet(
-  "refund reimburse repay pay payout charge bill debit buy purchase sell withdraw wire disburse remit",
+const FINAL_ACTS = wordSet("delete refund pay buy transfer withdraw sell");
+const IRREVERSIBLE = phrases(
+  "irreversibl[ey], irrevocabl[ey], permanently, (?:cannot|can't) be (?:undone|reversed|recovered|restored)",
 );
-const MOVES_MONEY = phrases(
-  `^(?:send|transfer|move|issue|make|create|capture|collect|take|give|return|process|place|submit|settle|add|top up)s? (?:[\\w'’]+ ){0,4}?(?:money|funds|sum|payments?|payouts?|refunds?|charges?|trade|(?:bank|wire) transfer)(?! (?:method|link|reminder|report|receipt)),
-  (?:charges?|bills?|debits?) (?:the|a|their) (?:[\\w'’]+ )?(?:card|account|customer)`,
-);
-const IRREVERSIBLE =
-  phrases(`irreversibl[ey], irrevocabl[ey], permanently, for good, forever, beyond recovery, (?:and|with) all (?:of )?(?:its|their) data, no (?:undo|way back),
-  (?:cannot|can't|can not|can never) be (?:undone|reversed|recovered|restored|recalled|taken back)`);
-const REVERSIBLE = phrases(
-  "trash, soft[- ]delet\\w+, can be (?:undone|restored|recovered), archiv\\w+, draft",
-);
-/** Little is lost with one of these. */
-const EASILY_REMADE = wordSet(
-  "tag label reaction bookmark cache cookie session tab breakpoint link relation filter todo",
-);
-const FINAL_VERBS = wordSet("delete destroy erase purge wipe terminate send email publish");
-
-/** The words that show a grave effect, and whether it calls for a person's approval whatever else guards it. */
-function effectOf({
-  words,
-  verb = "",
-  purpose,
-  fields,
-}: Tool): { words: string; grave: boolean } | undefined {
-  const opening = wordsOf(purpose.english)[0] ?? "";
-  const lead = verbOf(verb) && words.indexOf(verb) > 0 && MONEY_VERBS.has(verb) ? "" : verb;
-  const moneyVerb = [words[0] ?? "", opening].find((word) => MONEY_VERBS.has(word));
-  const said = (MOVES_MONEY.exec(words.join(" ")) ??
-    MOVES_MONEY.exec(purpose.english) ??
-    IRREVERSIBLE.exec(purpose.english))?.[0];
-  if (said ?? moneyVerb) return { words: (said ?? moneyVerb) as string, grave: true };
-  const amount = fields.find(
-    (field) => field.words.some((word) => ["cent", "amount"].includes(word)) && field.leaf?.kind === "number",
-  );
-  const final = REVERSIBLE.test(purpose.english)
-    ? undefined
-    : [lead, opening].find((word) => FINAL_VERBS.has(word));
-  const found = final ?? amount?.name;
-  return found ? { words: found, grave: false } : undefined;
-}
-
-/** A list's ways to have a person asked: the hint that clients go by, a field, or a word to the model. */
-function isConfirmed({ listed, places, fields, purpose }: Tool): boolean {
-  const isHinted = listed?.annotations && places.written(listed.annotations.at, "destructiveHint") === true;
-  return isHinted || /confirm|approv/i.test(`${purpose.text} ${fields.map(({ name }) => name)}`);
-}
-
-/** `approval: none` is written out, so somebody has decided on it. */
-function isWaived({ places }: Tool): boolean {
-  return places.written(places.key("approval")) === "none";
-}
+const REVERSIBLE = phrases("trash, soft[- ]delet\\w+, can be (?:undone|restored|recovered)");
 
 export const unguardedEffect: Rule = {
   name: "unguarded-effect",
-  reason: `Money that has moved and data that is gone do not come back. \`approval\` asks a person, \`key\` says what
-    counts as the same act, and \`statusTool\` gives the model a way to check instead of acting again. Moving money,
-    or an act that is called irreversible, needs a decision on \`approval\` and, unless it is safe to repeat, both of
-    the others. Other final acts need one of the three.`,
+  preset: "strict",
+  reason: `Money that has moved and data that is gone do not come back, so someone should decide whether a person
+    is asked first. \`approval: none\` records that nobody is.`,
   wrong: "name: refund_payment\nidempotency: non_idempotent_write",
-  right:
-    "name: refund_payment\nidempotency: { class: non_idempotent_write, key: [payment_id], statusTool: get_order }\napproval: required\ninput: { required: [payment_id], properties: { payment_id: { type: string } } }\n---\nname: get_order",
-  summed: {
-    fault: "whose effect cannot be taken back, with no guard",
-    remedy: "Have a person asked first, by `destructiveHint: true` or a step that confirms.",
-  },
-  check: eachTool((tool) => {
-    const effect = tool.writes && tool.english ? effectOf(tool) : undefined;
-    if (!effect) return undefined;
-    if (tool.listed && (isConfirmed(tool) || !(effect.grave || verbOf(effect.words)?.meaning === "delete")))
-      return undefined;
-    const { approval, idempotency } = tool.contract.policy;
-    const isTracked = Boolean(idempotency.key ?? idempotency.statusTool);
-    const isOnce = idempotency.class === "non_idempotent_write";
-    if (
-      effect.grave &&
-      idempotency.class === "repeatable_write" &&
-      approval !== "required" &&
-      !isWaived(tool)
-    )
-      return {
-        at: tool.places.key("idempotency"),
-        onKey: true,
-        message: `${quote(effect.words)} is an act that cannot be taken back, but every repeat of a repeatable_write runs.`,
-        remedy: "Make it a non_idempotent_write with a `key`, or add `approval: required`.",
-      };
-    const isDecided = approval === "required" || (isTracked && (!effect.grave || isWaived(tool)));
-    // A grave act that is not safe to repeat needs each: the key stops a repeat, and the status tool settles a doubt.
-    const lacking = Object.entries({ key: !isOnce || idempotency.key, statusTool: idempotency.statusTool })
-      .filter(([, given]) => !given && ((effect.grave && isOnce) || (!isTracked && !isDecided)))
-      .map(([key]) => `\`${key}\``);
-    const missing = [...(isDecided ? [] : ["`approval`"]), ...lacking];
-    if (missing.length === 0) return undefined;
-    const remedies = [
-      ...(isDecided
-        ? []
-        : [`Add \`approval: required\`${isTracked ? ", or `approval: none` if that is decided" : ""}.`]),
-      ...(lacking.length > 0 ? [`Add ${listOf(lacking, "and")} under \`idempotency\`.`] : []),
-    ];
+  right: "name: refund_payment\nidempotency: non_idempotent_write\napproval: required",
+  check: eachTool(({ writes, verb, purpose, places }) => {
+    if (!writes || places.written(places.key("approval")) !== undefined) return undefined;
+    const act = [verb, wordsOf(purpose.english)[0]].find((word) =>
+      FINAL_ACTS.has(verbOf(word)?.meaning ?? ""),
+    );
+    const said = IRREVERSIBLE.exec(purpose.english)?.[0] ?? (REVERSIBLE.test(purpose.english) ? "" : act);
+    if (!said) return undefined;
     return {
-      at: tool.places.key("idempotency"),
-      onKey: true,
-      message: `${quote(effect.words)} is an act that cannot be taken back, but the tool has no ${listOf(missing, "or")}.`,
-      remedy: remedies.join(" "),
-      minor: !effect.grave && EASILY_REMADE.has(tool.words.findLast((word) => !verbOf(word)) ?? ""),
+      at: places.key("name"),
+      message: `${quote(said)} marks an act that cannot be taken back, but the tool has no \`approval\`.`,
+      remedy: "Add `approval: required`, or `approval: none` if that is decided.",
     };
   }),
 };

@@ -2,30 +2,15 @@ import type { Origin, Schema } from "../../../runtime/core/schema.js";
 import { forEachSchema } from "../../../runtime/values/schema-tree.js";
 import type { Sources } from "../../load/sources.js";
 import { STOP_WORDS } from "../../words/vocabulary.js";
-import { phrases, quote, sentencesOf } from "../../words/words.js";
+import { phrases, quote } from "../../words/words.js";
 import type { Tool } from "../model.js";
 import { eachTool, type Fault, type Rule } from "../rule.js";
-import { overlapping } from "./confusable.js";
 
 const SAYS_WHEN =
   phrases(`use (?:this|it|when|for|to|if|after|before), used (?:for|when|to), useful, when (?:the )?(?:user|customer|you),
   call (?:this|it), (?:best|ideal|good|great|perfect|suitable) for, when to use, use cases?, should be (?:used|called)`);
-/** A list has only its description for this, so any word of occasion, order or aim there counts. */
-const HINTS_WHEN =
-  phrases(`when(?:ever)?, if, unless, before, after, first, once, instead, prefer\\w*, us(?:e|ed|age), call(?:ed)?,
-  help\\w*, ideal, best, recommended, designed, intended, need(?:s|ed)?, must, should, always, only, so (?:that|you),
-  for \\w+ing, to (?:answer|find|see|learn|check|understand|discover|get|verify), scenarios?, triggers?, examples?, questions?`);
 const SAYS_NOT_FOR = phrases("not for, (?:do not|don't|never) (?:use|call), instead");
 const SAYS_NOT_RETURNED = phrases("(?:does not|doesn't|never|will not|won't) (?:return|include|show|list)s?");
-
-/** Among fewer tools, their purposes are enough to choose by. */
-const FEWEST_TO_CHOOSE = 4;
-/** A description of more sentences has room for advice in any wording. */
-const BRIEF = 2;
-
-function isAdvised(description: string): boolean {
-  return HINTS_WHEN.test(description) || sentencesOf(description).length > BRIEF;
-}
 
 function lacking({ places }: Tool, key: string, message: string, remedy: string): Fault {
   return { at: places.key("purpose"), onKey: true, message: `There is no \`${key}\`: ${message}`, remedy };
@@ -33,29 +18,21 @@ function lacking({ places }: Tool, key: string, message: string, remedy: string)
 
 export const missingUseWhen: Rule = {
   name: "missing-use-when",
+  preset: "strict",
   reason: "A purpose says what a tool does. The model also needs the situations that call for it.",
   wrong: "purpose: Read the state of a support ticket.",
   right:
     "purpose: Read the state of a support ticket.\nuseWhen:\n  - The customer asks what became of a problem.",
-  summed: {
-    fault: "overlapping another, with no word on when to use it",
-    remedy: "Say in the description when to take each.",
-  },
-  check: eachTool((tool, set) => {
-    const { contract, purpose, listed } = tool;
-    if (contract.useWhen.length > 0 || SAYS_WHEN.test(purpose.english)) return undefined;
-    if (listed && (set.names.size < FEWEST_TO_CHOOSE || !purpose.english || isAdvised(purpose.english)))
-      return undefined;
+  check: eachTool((tool) => {
+    if (tool.contract.useWhen.length > 0 || SAYS_WHEN.test(tool.purpose.english)) return undefined;
     const remedy = "Add `useWhen`, with a line for each situation.";
-    return {
-      ...lacking(tool, "useWhen", "nothing says when to call this tool.", remedy),
-      minor: listed && !overlapping(set).has(tool),
-    };
+    return lacking(tool, "useWhen", "nothing says when to call this tool.", remedy);
   }),
 };
 
 export const missingNotFor: Rule = {
   name: "missing-not-for",
+  preset: "strict",
   reason: "Among several tools, the cases that a tool is not for steer the model to the right one.",
   wrong: "name: cancel_order\n---\nname: refund_payment\nnotFor: [An order that is unpaid.]",
   right: `
@@ -66,12 +43,7 @@ export const missingNotFor: Rule = {
     name: refund_payment
     notFor: [An order that is unpaid.]`,
   check: eachTool((tool, { names }) => {
-    if (
-      tool.listed ||
-      names.size < 2 ||
-      tool.contract.notFor.length > 0 ||
-      SAYS_NOT_FOR.test(tool.purpose.english)
-    )
+    if (names.size < 2 || tool.contract.notFor.length > 0 || SAYS_NOT_FOR.test(tool.purpose.english))
       return undefined;
     const remedy =
       "Add `notFor`, with the nearest case that it does not serve and, under `use`, the tool that does.";
@@ -81,17 +53,13 @@ export const missingNotFor: Rule = {
 
 export const missingDoesNotReturn: Rule = {
   name: "missing-does-not-return",
+  preset: "strict",
   reason:
     "A read is called for its result. A model that expects something which is not there calls again, or makes it up.",
   wrong: "idempotency: read_only",
   right: "idempotency: read_only\ndoesNotReturn: The parcel's current location.",
   check: eachTool((tool) => {
-    if (
-      tool.listed ||
-      tool.writes ||
-      tool.contract.doesNotReturn ||
-      SAYS_NOT_RETURNED.test(tool.purpose.english)
-    )
+    if (tool.writes || tool.contract.doesNotReturn || SAYS_NOT_RETURNED.test(tool.purpose.english))
       return undefined;
     const remedy = "Add `doesNotReturn`, with what a reader might expect in vain.";
     return lacking(tool, "doesNotReturn", "nothing says what the result leaves out.", remedy);

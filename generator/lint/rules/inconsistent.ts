@@ -1,7 +1,6 @@
-import { fold, groupBy, named, phrases, quote, wordSet, wordsOf } from "../../words/words.js";
+import { groupBy, phrases, wordSet } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { type Hit, onName, type Rule } from "../rule.js";
-import { termsOf } from "../similar.js";
 import { statedUnit } from "../text/units.js";
 
 /** Names that take their meaning from the tool, as everybody expects. */
@@ -9,8 +8,6 @@ const RELATIVE = wordSet(`
   id type kind action method mode operation command sort order by format category field value data content body
   name key query filter option param config input output target source from to start end tag label
   item property level size text message index result style position path range`);
-/** Each kind of record has its own members for these, though always of one type. */
-const STATES = wordSet("state status");
 
 const SENSES: [string, RegExp][] = [
   ["an id", phrases("^(?:the )?(?:unique )?(?:id|identifier) (?:of|for)")],
@@ -64,57 +61,6 @@ function oddOne(fields: Field[], aspect: Aspect): [Field, string, Field, string]
   return members && model ? [members[0] as Field, odd as string, model, usual as string] : undefined;
 }
 
-function disjointEnums(fields: Field[]): ReturnType<typeof oddOne> {
-  const membersOf = ({ leaf }: Field): string[] =>
-    leaf?.kind === "string" && (leaf.enum?.length ?? 0) > 1 ? (leaf.enum as string[]) : [];
-  const [model, ...others] = fields.filter((field) => membersOf(field).length > 0);
-  if (!model) return undefined;
-  const usual = new Set(membersOf(model).map(fold));
-  const odd = others.find(
-    (field) => field.tool !== model.tool && !membersOf(field).some((member) => usual.has(fold(member))),
-  );
-  return (
-    odd && [odd, `one of ${named(membersOf(odd), "or")}`, model, `one of ${named(membersOf(model), "or")}`]
-  );
-}
-
-/** Whether their descriptions have no word in common, apart from their name. */
-function areUnrelated(one: Field, other: Field): boolean {
-  const termsIn = ({ description }: Field): string[] => termsOf(wordsOf(description.english));
-  const own = termsOf(one.words);
-  const [a, b] = [termsIn(one), termsIn(other)];
-  return a.length > 0 && b.length > 0 && !a.some((term) => b.includes(term) && !own.includes(term));
-}
-
-/** Signs of two meanings that are too faint for a list, whose names follow the API behind it. */
-function faintClash(fields: Field[], isRelative: boolean): ReturnType<typeof oddOne> {
-  const isState = STATES.has(fields[0]?.name ?? "");
-  if (!isRelative && !isState) return disjointEnums(fields) ?? unrelatedTexts(fields);
-  const isFlag: Aspect = (field) => (field.leaf?.kind === "boolean" ? "a boolean" : type(field) && "a value");
-  const clash = oddOne(fields, isFlag) ?? disjointEnums(fields);
-  // Each kind of record has its own states and types, and the description then says that it is one.
-  const isOwnKind = ({ description, words }: Field): boolean =>
-    termsOf(wordsOf(description.english)).some((term) => termsOf(words).includes(term));
-  return clash && areUnrelated(clash[0], clash[2]) && !(isOwnKind(clash[0]) && isOwnKind(clash[2]))
-    ? clash
-    : undefined;
-}
-
-/** One is a closed set and the other free text, and their descriptions have no word in common. */
-function unrelatedTexts(fields: Field[]): ReturnType<typeof oddOne> {
-  const described = fields.filter(({ leaf, description }) => leaf?.kind === "string" && description.english);
-  const isClosed = ({ leaf }: Field): boolean => leaf !== undefined && "enum" in leaf;
-  const [model, odd] = [described.find(isClosed), described.find((field) => !isClosed(field))];
-  if (!model || !odd || model.tool === odd.tool) return undefined;
-  if (!areUnrelated(model, odd)) return undefined;
-  return [
-    odd,
-    `free text, ${quote(odd.description.text)},`,
-    model,
-    `an enum, ${quote(model.description.text)},`,
-  ];
-}
-
 export const inconsistentField: Rule = {
   name: "inconsistent-field",
   reason: "A model carries what it has learnt of a field's name from one tool to the next.",
@@ -140,9 +86,7 @@ export const inconsistentField: Rule = {
       const isRelative =
         (fields[0] as Field).words.every((word) => RELATIVE.has(word)) || fields[0]?.words.at(-1) === "type";
       const aspects = isRelative ? [unit, base] : [unit, base, type, format, prefix, sense];
-      const clash =
-        aspects.map((aspect) => oddOne(fields, aspect)).find(Boolean) ??
-        (fields[0]?.tool.listed ? undefined : faintClash(fields, isRelative));
+      const clash = aspects.map((aspect) => oddOne(fields, aspect)).find(Boolean);
       if (!clash) return [];
       const [odd, here, model, there] = clash;
       return [

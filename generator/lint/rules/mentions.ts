@@ -136,11 +136,7 @@ function kindOf(
     /(?:set|pass|provide|specify|supply|omit|requires?)\W*(?:the\W*)?$/i.test(before)
   )
     return "field";
-  const isListed = /[,(:] ?$/.test(before) && /^[,)]/.test(after);
-  if (!own.closed || own.tool.listed || style !== "_" || isListed || name.endsWith("_case")) return undefined;
-  return verbOf(words[0]) && (isOfSet || TOOL_BEFORE.test(before)) && !FIELD_BEFORE.test(before)
-    ? "tool"
-    : "field";
+  return undefined;
 }
 
 /** A field's description may give the name that the system behind it has for a field. */
@@ -171,15 +167,13 @@ function mentionsIn(prose: Prose, own: Own, set: ToolSet, known: Known): Fault[]
     const before = leadUpTo(text, index);
     const after = text.slice(index + name.length, index + name.length + 40);
     const kind = kindOf(name, before, after, own, known);
-    if (!kind || (tool.listed && isOfOtherKind(name, before, after, !tool.guidance.includes(prose))))
-      continue;
+    if (!kind || isOfOtherKind(name, before, after, !tool.guidance.includes(prose))) continue;
     // It may be a field of another tool, or of the API behind a list, that the text speaks of.
     const namesTool = (words: string): boolean =>
       words.match(NAME)?.some((other) => other !== tool.name && known.tools.has(other)) === true;
-    if (known.others.has(name) && (kind === "tool" || tool.listed || namesTool(text))) continue;
+    if (known.others.has(name)) continue;
     if (
       kind === "field" &&
-      tool.listed &&
       (namesTool(before) || /\b(?:API|tools?)\b/.test(before) || isAlias(name, prose, own))
     )
       continue;

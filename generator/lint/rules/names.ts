@@ -98,7 +98,7 @@ export const vagueName: Rule = {
   right: "name: create_ticket\npurpose: Open a support ticket for a customer's problem.",
   check: eachTool((tool, set) => {
     const words = tool.english ? vagueWords(tool, set) : [];
-    if (words.length === 0 || (tool.listed && isConventional(tool, words, set))) return undefined;
+    if (words.length === 0 || isConventional(tool, words, set)) return undefined;
     const isVerb = VAGUE_VERBS.has(words[0] as string) || words.length < tool.words.length;
     return {
       at: tool.places.key("name"),
@@ -139,7 +139,7 @@ export const purposeRepeatsName: Rule = {
   wrong: "name: get_order\npurpose: Gets the order.",
   right: "name: get_order\npurpose: Read one order with its items, payments and shipping address.",
   check: eachTool((tool, set) => {
-    const { name, words, verb, purpose, places, listed, fields } = tool;
+    const { name, words, verb, purpose, places, fields } = tool;
     const remedy = "Say what it acts on, what it changes or returns, and when it is the right tool.";
     if (purpose.text === "")
       return { at: places.key("name"), message: "The tool has no description.", remedy };
@@ -159,16 +159,15 @@ export const purposeRepeatsName: Rule = {
     const said = wordsOf(purpose.text.replace(/\b(?:allows|lets|enables) (?:the |a )?users?\b/i, ""));
     // A name with no verb gains one from its purpose, and a long name is a sentence already.
     const needsNoMore =
-      (listed &&
-        (fields.length === 0 ||
-          words.length > LONGEST_PLAIN_NAME ||
-          said.length >= LONGEST_PLAIN_NAME * 2)) ||
+      fields.length === 0 ||
+      words.length > LONGEST_PLAIN_NAME ||
+      said.length >= LONGEST_PLAIN_NAME * 2 ||
       (!verb && said.some((word) => verbOf(word))) ||
       (words.length > LONGEST_PLAIN_NAME && said.length > words.length + 1);
     if (!isPlaceholder && (needsNoMore || said.some(adds) || /\b(?:by|current)\b/i.test(purpose.text)))
       return undefined;
     const isName = purpose.text.toLowerCase() === name.toLowerCase();
-    if (listed && !isPlaceholder && !isName && speaksForItself(tool, set)) return undefined;
+    if (!isPlaceholder && !isName && speaksForItself(tool, set)) return undefined;
     return {
       ...onWords(purpose, purpose.text),
       message: `${quote(purpose.text)} says no more than the name \`${name}\`.`,
@@ -239,7 +238,7 @@ export const severalToolsInOne: Rule = {
         roots.every((root) => root === field || !root.required) &&
         !roots.some(({ words }) => words.includes("id")) &&
         !mayWrite;
-      if (tool.listed && (areModes || areControls || isUniform())) continue;
+      if (areModes || areControls || isUniform()) continue;
       // In a search, it is more likely a filter on what was done.
       if (verbOf(tool.verb)?.meaning === "find" && !field.required) continue;
       return {

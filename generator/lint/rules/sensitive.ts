@@ -12,8 +12,6 @@ const PERSONAL =
   (?:tax|national)(?: insurance| identification)? (?:id|number), (?:driver|driving)(?: s)? licen[cs]e(?: number| no)?, (?:licen[cs]e|insurance|policy|medical record) (?:number|no), symptom, medication, iban, (?:credit |debit )?card (?:number|no), credit card, pan,
   (?:bank )?account number, bank (?:account|detail), routing number, date of birth, birth ?(?:date|day), dob, (?:first|last|given|family|maiden|legal|sur) ?name,
   (?:home|postal|street|billing|shipping|mailing|delivery) address, street, salary, diagnosis, (?:medical|health) (?:history|record|condition|note), allergy`);
-/** Personal data with which somebody could be robbed or impersonated. */
-const IDENTITY = phrases("ssn, social security, passport, tax, national, iban, card, bank, routing, medical");
 const OWNERS = anyOf(
   "driver, customer, recipient, patient, cardholder, card holder, employee, passenger, guest",
 );
@@ -56,7 +54,7 @@ function faultOf(field: Field): Fault | undefined {
       ? KINDS[0]
       : KINDS.find(([, pattern]) => pattern.test(words.join(" ")));
   const byText =
-    isAbout || tool.listed || leaf.kind === "object"
+    isAbout || leaf.kind === "object"
       ? undefined
       : KINDS.find(([, pattern]) => pattern.test(wordsOf(opening).join(" ")));
   const format =
@@ -70,9 +68,8 @@ function faultOf(field: Field): Fault | undefined {
     message: `\`${name}\` holds ${kind}${byName || format ? "" : `, ${quote(opening)}`}, but is not marked \`x-sensitive\`.`,
     remedy: "Add `x-sensitive: true`.",
     field: name,
-    minor: leaf.kind !== "string" || (kind !== "a secret" && !IDENTITY.test(words.join(" "))),
     fix:
-      tool.listed || tool.places.written(tool.places.use(schema), "x-sensitive") !== undefined
+      tool.places.written(tool.places.use(schema), "x-sensitive") !== undefined
         ? undefined
         : { set: "x-sensitive", value: true, in: tool.places.use(schema) },
   };
@@ -80,15 +77,11 @@ function faultOf(field: Field): Fault | undefined {
 
 export const unmarkedSensitive: Rule = {
   name: "unmarked-sensitive",
+  preset: "strict",
   reason: "Only a field that is marked `x-sensitive` has its value kept out of error messages.",
   wrong: "password: { type: string, description: The account's password. }",
   right: "password: { type: string, x-sensitive: true, description: The account's password. }",
   fix: "adds `x-sensitive: true` in a contract.",
-  summed: {
-    fault: "passing a secret or an identity number through the model",
-    remedy:
-      "Take secrets from the server's settings where you can, and keep such values out of logs and errors.",
-  },
   check: eachTool(({ fields, outputs }) => {
     const faulted = new Set<Field | undefined>();
     return [...fields, ...outputs].flatMap((field) => {

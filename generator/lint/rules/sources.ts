@@ -6,8 +6,6 @@ import { subjectOfId } from "./ids.js";
 
 /** Enough to suggest, however many tools return the id. */
 const MOST_SOURCES = 3;
-/** With a made-up id, these do harm that stays. */
-const FINAL = new Set(["delete", "cancel", "refund", "pay"]);
 
 /** What an output's id is the id of: `payments[].id` is of a payment, and the `id` of get_order of an order. */
 function subjectOfOutput(field: Field): string | undefined {
@@ -26,6 +24,7 @@ function sourcesOf({ schema, leaf }: Field): string[] {
 
 export const missingXFrom: Rule = {
   name: "missing-x-from",
+  preset: "strict",
   reason: `A model can make up an id that looks right. With \`x-from\`, it must have come from a result. A read is
     exempt unless its description names the source, since users often bring the id themselves.`,
   wrong: `
@@ -42,10 +41,6 @@ export const missingXFrom: Rule = {
     name: close_ticket
     idempotency: idempotent_write
     input: { properties: { ticket_id: { type: string, x-from: create_ticket.ticket_id } } }`,
-  summed: {
-    fault: "acting for good on an id with no stated source",
-    remedy: "Name the tool that returns the id.",
-  },
   check(set) {
     const returned = groupBy(
       set.tools.flatMap(({ outputs }) => outputs),
@@ -68,7 +63,6 @@ export const missingXFrom: Rule = {
         ...onName(field),
         message: `\`${name}\` is an id that ${named([...new Set(sources.map(({ tool }) => tool.name))], "or")} returns, but it has no \`x-from\`.`,
         remedy: `Add \`x-from: ${paths.length > 1 ? `[${paths.join(", ")}]` : paths[0]}\`.`,
-        minor: mentioned.length > 0 || !FINAL.has(verbOf(tool.verb)?.meaning ?? ""),
       };
     })(set);
   },
