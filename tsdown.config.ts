@@ -11,6 +11,7 @@ const modules = {
     cli: "generator/cli/main.ts",
     index: "generator/index.ts",
     "inspect-module": "generator/import/module/inspect-module.ts",
+    lint: "generator/lint/index.ts",
     runtime: "runtime/index.ts",
     testing: "runtime/testing/index.ts",
     ledger: "runtime/ledger/index.ts",
@@ -51,7 +52,7 @@ const modules = {
 } satisfies UserConfig;
 
 // For jest, which cannot require an ES module. Node and bundlers take the build above even for `require`.
-const { cli: _cli, index: _index, "inspect-module": _inspect, ...runtime } = modules.entry;
+const { cli: _cli, index: _index, lint: _lint, "inspect-module": _inspect, ...runtime } = modules.entry;
 const commonJs: UserConfig = {
   ...modules,
   entry: runtime,

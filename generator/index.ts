@@ -19,5 +19,6 @@ export { type CheckImportsOptions, type CheckImportsResult, checkImports } from 
 export { type ImportOptions, type ImportResult, importTools } from "./import/import.js";
 export type { CostReport, SetCost, ToolCost } from "./lint/cost.js";
 export { type LintOptions, type LintResult, lint, tokenCosts } from "./lint/lint.js";
+export type { LintDiagnostic } from "./lint/run.js";
 export { type RenameOptions, type RenameResult, rename } from "./rename/rename.js";
 export { estimateTokens } from "./words/tokens.js";

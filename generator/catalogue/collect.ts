@@ -5,11 +5,8 @@ import { CODES } from "../diagnostics/codes.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { compareText, toDiagnostics } from "../diagnostics/locate.js";
 import { type Contract, newestOf, type ToolContracts } from "../ir/contract.js";
-import { Places } from "../lint/places.js";
-import { RULES } from "../lint/rules/index.js";
-import { runRules } from "../lint/run.js";
-import type { Target } from "../lint/targets.js";
-import { readTools } from "../lint/tool.js";
+import { type Run, runRules } from "../lint/run.js";
+import { projectTarget } from "../lint/targets.js";
 import { backendOf, FixedValues } from "./backend.js";
 import { fieldTree } from "./fields.js";
 import { linksOf } from "./links.js";
@@ -17,10 +14,11 @@ import type { Catalogue, FindingEntry, ToolEntry, VersionEntry } from "./model.j
 import { showSet } from "./shown.js";
 
 /** All that the page shows of a project that loads. `checks` are the findings that lint does not give. */
-export function collect(project: Project, checks: Finding[], title: string): Catalogue {
-  const target = lintTarget(project);
+export async function collect(project: Project, checks: Finding[], title: string): Promise<Catalogue> {
+  const target = projectTarget(project);
+  const run = await runRules(target);
   const { tools, requests } = showSet(target.set);
-  const findings = findingsOf(project, target, checks);
+  const findings = findingsOf(project, run, checks);
   const meanings = new Map<string, string>(Object.values(CODES).flatMap(Object.entries));
   return {
     title,
@@ -33,19 +31,8 @@ export function collect(project: Project, checks: Finding[], title: string): Cat
     findings,
     codes: [...new Set(findings.map(({ code }) => code))]
       .sort(compareText)
-      .map((code) => ({ code, meaning: RULES.get(code)?.reason ?? meanings.get(code) ?? "" })),
+      .map((code) => ({ code, meaning: run.rules.get(code)?.reason ?? meanings.get(code) ?? "" })),
   };
-}
-
-/** The newest versions, as lint reads them, without loading the project a second time. */
-function lintTarget({ sources, config, tools, findings }: Project): Target {
-  const newest = tools
-    .map(newestOf)
-    .map((contract) => ({ contract, places: new Places(sources, sources.open(contract.file)) }));
-  const older = new Set(tools.flatMap(({ versions }) => versions.slice(0, -1).map(({ file }) => file)));
-  const selects = (file: string): boolean => !older.has(file);
-  const set = { sources, config, tools: readTools(newest), names: new Set(tools.map(({ name }) => name)) };
-  return { set, findings: findings.filter(({ at }) => selects(at.file)), selects };
 }
 
 function entryOf(tool: ToolContracts, { backends }: Config): Omit<ToolEntry, "shown" | "parts"> {
@@ -87,15 +74,13 @@ function versionOf(contract: Contract, before: Contract | undefined): VersionEnt
   };
 }
 
-function findingsOf(project: Project, target: Target, checks: Finding[]): FindingEntry[] {
+function findingsOf(project: Project, { diagnostics, rules }: Run, checks: Finding[]): FindingEntry[] {
   const owners = new Map(
     project.tools.flatMap(({ name, versions }) => versions.map(({ file }) => [file, name] as const)),
   );
-  const outcomes = runRules(target);
-  const named = new Map(outcomes.map(({ diagnostic, tools }) => [diagnostic, tools.map(({ name }) => name)]));
-  return toDiagnostics([...named.keys(), ...checks], target.set.sources).map((diagnostic) => {
+  return toDiagnostics([...diagnostics, ...checks], project.sources).map((diagnostic) => {
     const { code, severity, message, remedy, file, line } = diagnostic;
-    const about = new Set([owners.get(file) ?? [], named.get(diagnostic) ?? []].flat());
-    return { code, severity, message, remedy, file, line, tools: RULES.get(code)?.ofSet ? [] : [...about] };
+    const about = new Set([owners.get(file) ?? [], diagnostic.tools ?? []].flat());
+    return { code, severity, message, remedy, file, line, tools: rules.get(code)?.ofSet ? [] : [...about] };
   });
 }

@@ -56,7 +56,7 @@ export async function docs(options: DocsOptions = {}): Promise<DocsResult> {
     return { ok: false, diagnostics: toDiagnostics(errors, project.sources), file, tools: 0, findings: 0 };
   }
 
-  const catalogue = collect(project, [...names, ...steps], title);
+  const catalogue = await collect(project, [...names, ...steps], title);
   if (against !== undefined) catalogue.comparison = await compareWith(project, against);
   // Only this command needs the page's script, which is large.
   const { renderPage } = await import("./render.js");

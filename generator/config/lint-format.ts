@@ -1,11 +1,16 @@
 import type { Shape } from "../load/check-shape.js";
-import { mapping, text } from "../load/shapes.js";
+import { choice, mapping, text } from "../load/shapes.js";
 
 const LEVELS = ["off", "warning", "error"] as const;
 export type Level = (typeof LEVELS)[number];
 
+export const PRESETS = ["default", "strict"] as const;
+export type Preset = (typeof PRESETS)[number];
+
 /** The `lint` key of toolc.yaml. The names of rules and tools in it are checked by `toolc lint`. */
 export interface LintConfig {
+  preset?: Preset;
+  modules?: string[];
   rules?: Record<string, Level>;
   overrides?: { paths: string[]; rules: Record<string, Level> }[];
   budget?: Partial<Budget>;
@@ -21,7 +26,7 @@ export interface Budget {
 export const DEFAULT_BUDGET: Budget = { tool: 1000, set: 20_000 };
 
 const RULES: Shape = {
-  description: "By the name of a rule, its severity.",
+  description: "By the name of a rule, its severity. A rule that is named is on, whatever the preset.",
   type: "object",
   additionalProperties: { type: "string", enum: LEVELS },
 };
@@ -42,6 +47,8 @@ const tokens = (description: string, key: keyof Budget): Shape => ({
 });
 
 export const LINT_FORMAT = mapping("The settings of `toolc lint`.", [], {
+  preset: { ...choice("Which rules are on. `strict` adds house style.", PRESETS), default: "default" },
+  modules: texts("Modules that export rules of your own. Lint runs them.", "A path from the project's root."),
   rules: RULES,
   overrides: {
     description: "Severities for some files only. A later entry wins.",

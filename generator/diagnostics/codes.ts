@@ -117,6 +117,9 @@ export const CODES: Record<string, Record<string, string>> = {
   Lint: {
     "not-linted": "A tool in a list is too malformed to lint; the message says why.",
     "unknown-rule": "`toolc.yaml` or a `toolc-ignore` comment names a rule that does not exist.",
+    "retired-rule": "Warning: `toolc.yaml` or a `toolc-ignore` comment names a rule that was removed.",
+    "invalid-rule":
+      "A module under `lint.modules` does not load, or one of its rules is malformed or throws.",
     "invalid-suppression": "A `toolc-ignore` comment lacks a rule or a reason.",
     "unused-suppression": "Warning: a `toolc-ignore` comment suppresses nothing.",
   },

@@ -38,4 +38,9 @@ export interface Diagnostic extends Statement, Position {
   paste?: string;
   /** The reason that toolc.yaml gives for accepting it. */
   accepted?: string;
+  /** From lint: the tools, and the path of the field, that it is about. */
+  tools?: string[];
+  field?: string;
+  /** From lint: what one finding about many tools says of each. */
+  parts?: { tool: string; file: string; line: number; remedy: string }[];
 }

@@ -4,9 +4,12 @@ import { toolList } from "../../runtime/values/tool-list.js";
 import { lowerVersion } from "../compile/lower.js";
 import { type Budget, DEFAULT_BUDGET } from "../config/lint-format.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
+import type { ListedTool } from "../import/tool-list.js";
 import { dialectFor } from "../lower/dialects.js";
 import { estimateTokens } from "../words/tokens.js";
 import type { Tool, ToolSet } from "./model.js";
+import { onceFor } from "./rule.js";
+import type { Target } from "./targets.js";
 
 /** Estimated tokens by provider, and for a tool list also as it is written. */
 export type Tokens = Partial<Record<Provider | "as listed", number>>;
@@ -36,29 +39,22 @@ interface Shown {
   findings: Finding[];
 }
 
-const showers = new WeakMap<ToolSet, (tool: Tool) => Shown>();
 const counted = new WeakMap<object, number>();
 
 /** A tool as each of the project's providers is shown it. */
 export function shownAs(tool: Tool, set: ToolSet): Shown {
-  const show = showers.get(set) ?? showerFor(set);
-  showers.set(set, show);
-  return show(tool);
+  return showerFor(set)(tool);
 }
 
-function showerFor({ config, tools }: ToolSet): (tool: Tool) => Shown {
+const showerFor = onceFor(({ config, tools }: ToolSet) => {
   const { providers, rules } = config;
   const versions = new Map(tools.map(({ name, contract }) => [name, contract.version]));
   const targets = {
     dialects: new Map(providers.map((provider) => [provider, dialectFor(provider, rules[provider])])),
     newestVersionOf: (name: string): number => versions.get(name) ?? 1,
   };
-  const known = new Map<Tool, Shown>();
-  return (tool) => {
-    if (!known.has(tool)) known.set(tool, lowerVersion(tool.contract, targets));
-    return known.get(tool) as Shown;
-  };
-}
+  return onceFor((tool: Tool): Shown => lowerVersion(tool.contract, targets));
+});
 
 /** Providers with the same rules share a schema, which is then counted once. */
 export function tokensIn(value: Json | undefined): number {
@@ -78,10 +74,8 @@ function envelopeOf(provider: Provider): number {
   return tokens;
 }
 
-export function listedTokens({ name, listed }: Tool): number {
-  return (
-    envelopeOf("mcp") + tokensIn(name) + tokensIn(listed?.description?.value) + tokensIn(listed?.input?.value)
-  );
+function listedTokens({ name, description, input }: ListedTool): number {
+  return envelopeOf("mcp") + tokensIn(name.value) + tokensIn(description?.value) + tokensIn(input?.value);
 }
 
 /** MCP's output schema and annotations are for the client, and are not counted. */
@@ -102,7 +96,7 @@ export function budgetOf({ config }: ToolSet): Budget {
 
 /** The tools that go into one request together: the sets of toolc.yaml, or else all, which has no name. */
 export function requestsOf({ config, tools }: ToolSet): { name?: string; tools: Tool[] }[] {
-  const sets = tools[0]?.listed ? [] : Object.entries(config.lint.sets ?? {});
+  const sets = Object.entries(config.lint.sets ?? {});
   if (sets.length === 0) return [{ tools }];
   return sets.map(([name, members]) => {
     const names = new Set(members);
@@ -117,15 +111,15 @@ export function sumTokens(all: readonly Tokens[]): Tokens {
   return sum;
 }
 
-export function reportCost(set: ToolSet, selects: (file: string) => boolean): CostReport {
+export function reportCost({ set, source, asked, listed }: Target): CostReport {
   const tokensOf = (tool: Tool): Tokens => ({
-    ...(tool.listed && { "as listed": listedTokens(tool) }),
+    ...(listed && { "as listed": listedTokens(listed.get(tool.name) as ListedTool) }),
     ...providerTokens(tool, set),
   });
-  const chosen = set.tools.filter(({ places }) => selects(places.key("name").file));
+  const chosen = [...asked];
   const sets = [{ name: "all", tools: chosen }, ...requestsOf(set).filter(({ name }) => name !== undefined)];
   return {
-    source: set.tools[0]?.listed?.name.at.file ?? set.config.contracts,
+    source,
     budget: budgetOf(set),
     tools: chosen.map((tool) => ({
       name: tool.name,

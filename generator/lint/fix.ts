@@ -3,11 +3,13 @@ import { posix, resolve } from "node:path";
 import type { Document, Node, Pair, Scalar, YAMLMap } from "yaml";
 import { pointerKeys } from "../../runtime/core/json.js";
 import type { Origin } from "../../runtime/core/schema.js";
+import { forEachSchema } from "../../runtime/values/schema-tree.js";
 import type { SourceFile } from "../load/source-file.js";
 import type { Sources } from "../load/sources.js";
 import { groupBy } from "../words/words.js";
 import type { FileChange } from "../write/change.js";
 import type { Fix } from "./model.js";
+import type { Hit } from "./rule.js";
 import { loadYaml } from "./yaml.js";
 
 /** Replaces one stretch of a file's text. All else stays as it is, byte for byte. */
@@ -15,6 +17,20 @@ interface Edit {
   start: number;
   end: number;
   text: string;
+}
+
+const PROSE =
+  /\/description$|^\/(?:purpose|doesNotReturn|(?:useWhen|notFor)\/\d+(?:\/case)?|errors\/\w+\/(?:message|repair))$/;
+
+/** Whichever rule proposes it, a fix is made only if every valid call is still sent, run and answered as before. */
+export function isSafe({ fix, tool: { contract } }: Hit): boolean {
+  if (!fix) return false;
+  if ("quote" in fix) return PROSE.test(fix.quote.pointer);
+  // A marked output is masked when it is replayed, and a shared schema may be one. A header cannot be marked.
+  let hasHeader = false;
+  forEachSchema(contract.input, (schema) => (hasHeader ||= schema.header !== undefined));
+  const isOwnInput = fix.in.file === contract.file && fix.in.pointer.startsWith("/input/properties/");
+  return fix.set === "x-sensitive" && isOwnInput && !hasHeader;
 }
 
 /** The files as they would be after these fixes, and how many places change. */
@@ -59,7 +75,7 @@ function editFor(fix: Fix, document: Document, source: SourceFile): Edit | undef
     const lost = rest.exec(source.text)?.[0].trimEnd() ?? "";
     return { start, end: end + lost.length, text: JSON.stringify(`${node.value}${lost}`) };
   }
-  return isMap(node) ? setKey(node, fix.set, JSON.stringify(fix.value), source) : undefined;
+  return isMap(node) ? addKey(node, fix.set, "true", source) : undefined;
 }
 
 /** Nothing under an anchor is edited, since its aliases would change too. */
@@ -71,11 +87,9 @@ function unsharedNode(document: Document, { pointer }: Origin): Node | undefined
 }
 
 /** A new key goes before `description`, or else before the last key, laid out as that one is. */
-function setKey(map: YAMLMap, name: string, value: string, { text }: SourceFile): Edit | undefined {
+function addKey(map: YAMLMap, name: string, value: string, { text }: SourceFile): Edit | undefined {
   const pairs = map.items as Pair<Scalar, Node | null>[];
-  const present = pairs.find(({ key }) => key.value === name)?.value;
-  if (present?.range)
-    return present.anchor ? undefined : { start: present.range[0], end: present.range[1], text: value };
+  if (map.has(name)) return undefined;
   const { key, value: held } = pairs.find(({ key }) => key.value === "description") ?? pairs.at(-1) ?? {};
   if (!key?.range) return undefined;
   const [start, end] = key.range;

@@ -1,90 +1,116 @@
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import type { ProjectOptions } from "../compile/project.js";
-import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { PRESETS, type Preset } from "../config/lint-format.js";
+import type { Diagnostic, Finding } from "../diagnostics/diagnostic.js";
 import { hasErrors } from "../diagnostics/finding.js";
 import { toDiagnostics } from "../diagnostics/locate.js";
+import { unknownName } from "../diagnostics/usage-error.js";
 import { Sources } from "../load/sources.js";
 import { applyChanges } from "../write/apply.js";
+import { readBaseline, writeBaseline } from "./baseline.js";
 import { type CostReport, reportCost } from "./cost.js";
 import { planFixes } from "./fix.js";
-import { runRules } from "./run.js";
+import { type LintDiagnostic, runRules } from "./run.js";
 import { openTargets, type Target } from "./targets.js";
 
 export interface LintOptions extends ProjectOptions {
   /** Contracts, folders of them, or tool lists; absolute or relative to `root`. Default: the project. */
   paths?: readonly string[];
-  /** Makes the changes that are mechanical and safe, and reports what is left. */
+  /** Default: that of toolc.yaml. */
+  preset?: Preset;
+  /** Makes the changes that cannot alter a valid call's meaning, and reports what is left. */
   fix?: boolean;
+  /** `write` records the findings as known, `prune` only drops those that are fixed, and `ignore` reports them all. */
+  baseline?: "write" | "prune" | "ignore";
 }
 
 export interface LintResult {
-  /** No diagnostic is an error. */
+  /** No diagnostic is an error, and no finding is beyond a baseline. */
   ok: boolean;
-  /** Each with the names of the tools that it is about. A file is named by its path from `root`. */
-  diagnostics: (Diagnostic & { tools: string[] })[];
+  /** A file is named by its path from `root`. */
+  diagnostics: LintDiagnostic[];
   /** How many tools were linted. */
   tools: number;
   /** How many places `fix` changed. */
   fixed: number;
   /** How many of the diagnostics `fix` has a change for. */
   fixable: number;
+  /** Where there is one: how many findings it holds and lacks, and how many entries are fixed (or were dropped). */
+  baseline?: { known: number; fresh: number; stale: number };
 }
 
-/** Finds ambiguity in a project's contracts, or in tool lists. Offline and deterministic. */
-export async function lint({ root = ".", paths = [], fix = false }: LintOptions = {}): Promise<LintResult> {
+/** Finds ambiguity in a project's contracts, or in tool lists. Runs the modules that `lint.modules` names. */
+export async function lint({ fix = false, ...options }: LintOptions = {}): Promise<LintResult> {
+  const { root = ".", paths = [], preset, baseline: action } = options;
+  if (preset && !PRESETS.includes(preset)) throw unknownName("preset", preset, [...PRESETS]);
   const here = new Sources(root);
-  const targets = await openTargets(here.root, paths);
-  const diagnostics: Diagnostic[] = [];
-  let [tools, fixed, fixable] = [0, 0, 0];
-  for (const target of targets) {
-    const { set, selects } = target;
-    const outcomes = runRules(target);
-    for (const { diagnostic, tools } of outcomes) {
-      const about = {
-        tools: [...new Set(tools.map(({ name }) => name))],
-        file: nameFrom(here, target, diagnostic.file),
-      };
-      diagnostics.push({ ...diagnostic, ...about });
-    }
-    tools += set.tools.filter(({ places }) => selects(places.key("name").file)).length;
-    fixable += outcomes.filter(({ fixes }) => fixes.length > 0).length;
-    if (!fix) continue;
-    const plan = planFixes(
-      outcomes.flatMap(({ fixes }) => fixes),
-      set.sources,
+  const result: LintResult = { ok: true, diagnostics: [], tools: 0, fixed: 0, fixable: 0 };
+  for (const target of await openTargets(here.root, paths)) {
+    const {
+      set: { sources },
+      source,
+    } = target;
+    const damage: Finding[] = [];
+    const baseline = action === "ignore" ? undefined : readBaseline(sources, damage);
+    const run = await runRules(
+      { ...target, findings: [...target.findings, ...damage] },
+      preset,
+      baseline?.get(source),
     );
-    await applyChanges(set.sources.root, plan.changes);
-    fixed += plan.fixed;
+    if (fix) {
+      const { changes, fixed } = planFixes(run.fixes, sources);
+      await applyChanges(sources.root, changes);
+      result.fixed += fixed;
+      continue;
+    }
+    // What is broken hides findings, which a baseline would then lack.
+    const isWritten = !run.isBroken && (action === "write" || (action === "prune" && baseline));
+    const added = isWritten && action === "write" ? run.added : undefined;
+    if (isWritten)
+      await writeBaseline(sources, new Map(baseline).set(source, [...run.kept, ...(added ?? [])]));
+    const left = run.diagnostics.filter(({ tools }) => !added || tools.length === 0);
+    if (baseline || added) {
+      result.baseline ??= { known: 0, fresh: 0, stale: 0 };
+      result.baseline.known += run.known + (added?.length ?? 0);
+      result.baseline.fresh += left.filter(({ tools }) => tools.length > 0).length;
+      result.baseline.stale += run.stale;
+    }
+    result.diagnostics = result.diagnostics.concat(left.map((one) => from(here, target, one)));
+    result.tools += target.asked.size;
+    result.fixable += added ? 0 : run.fixes.length;
   }
-  if (fixed > 0) {
-    // Text that is no longer cut short may state a default, which is a further fix.
-    const rest = await lint({ root, paths, fix });
-    return { ...rest, fixed: fixed + rest.fixed };
-  }
-  const sorted = toDiagnostics(diagnostics, here) as LintResult["diagnostics"];
-  return { ok: !hasErrors(sorted), diagnostics: sorted, tools, fixed, fixable: fix ? 0 : fixable };
+  if (fix) return { ...(await lint(options)), fixed: result.fixed, fixable: 0 };
+  const diagnostics = toDiagnostics(result.diagnostics, here) as LintDiagnostic[];
+  return { ...result, diagnostics, ok: !hasErrors(diagnostics) && !result.baseline?.fresh };
 }
 
 /** The estimated tokens of each tool and each set, for each provider: one report for each project or list. */
-export async function tokenCosts({ root = ".", paths = [] }: Omit<LintOptions, "fix"> = {}): Promise<{
+export async function tokenCosts({
+  root = ".",
+  paths = [],
+}: Pick<LintOptions, "root" | "paths"> = {}): Promise<{
   reports: CostReport[];
   /** The errors that kept tools from being counted. */
   diagnostics: Diagnostic[];
 }> {
-  const here = new Sources(resolve(root));
+  const here = new Sources(root);
   const targets = await openTargets(here.root, paths);
   const diagnostics = targets.flatMap((target) =>
     toDiagnostics(
       target.findings.filter(({ severity }) => severity === "error"),
       target.set.sources,
-    ).map((diagnostic) => ({ ...diagnostic, file: nameFrom(here, target, diagnostic.file) })),
+    ).map((diagnostic) => from(here, target, diagnostic)),
   );
-  const reports = targets
-    .filter(({ set }) => set.tools.length > 0)
-    .map(({ set, selects }) => reportCost(set, selects));
+  const reports = targets.filter(({ set }) => set.tools.length > 0).map(reportCost);
   return { reports, diagnostics };
 }
 
-function nameFrom(here: Sources, { set }: Target, file: string): string {
-  return set.sources.root === here.root ? file : here.nameOf(join(set.sources.root, file));
+/** With its files named from here, and not from the root of their own project. */
+function from<One extends Diagnostic>(here: Sources, { set }: Target, diagnostic: One): One {
+  if (set.sources.root === here.root) return diagnostic;
+  const move = <Part extends { file: string }>(part: Part): Part => ({
+    ...part,
+    file: here.nameOf(join(set.sources.root, part.file)),
+  });
+  return { ...move(diagnostic), parts: diagnostic.parts?.map(move) };
 }

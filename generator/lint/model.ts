@@ -1,9 +1,7 @@
-import type { Json } from "../../runtime/core/json.js";
 import type { ObjectSchema, Origin, Schema } from "../../runtime/core/schema.js";
 import type { Alternative } from "../../runtime/values/schema-tree.js";
 import type { Config } from "../config/config.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
-import type { ListedTool } from "../import/tool-list.js";
 import type { Contract } from "../ir/contract.js";
 import type { Sources } from "../load/sources.js";
 import type { Places } from "./places.js";
@@ -17,13 +15,14 @@ export interface ToolSet {
   names: ReadonlySet<string>;
 }
 
-/** A contract, or a tool of a list read as one. Every `Origin` here is in the user's own files. */
+/** A contract, or the one that `toolc import` would make of a tool in a list. */
 export interface Tool {
   name: string;
+  /** Of its name, in lower case and the singular. */
   words: string[];
   contract: Contract;
-  /** Absent for a contract. */
-  listed?: Listed;
+  /** What import has to mend in a listed tool before it compiles. */
+  mends?: Finding[];
   places: Places;
   /** Whether most of its text is English. */
   english: boolean;
@@ -32,18 +31,14 @@ export interface Tool {
   guidance: Prose[];
   /** The first word of its name that is a verb. */
   verb?: string;
-  /** By its class or, where a list does not say, by its verb. */
+  /** By its class or, where that is assumed, by its verb. */
   writes: boolean;
-  /** At every depth, parents first. */
+  /** Of its input, at every depth, parents first. */
   fields: Field[];
   outputs: Field[];
 }
 
-export interface Listed extends ListedTool {
-  /** What the importer had to leave out or add to make a contract of it. */
-  mends: Finding[];
-}
-
+/** A text that the model reads. */
 export interface Prose {
   text: string;
   /** The text if it is English, and otherwise nothing: what rules that read English look at. */
@@ -84,8 +79,8 @@ export interface Field {
   parent?: Field;
 }
 
-/** A change that `--fix` may make. */
+/** The only changes that `--fix` makes. Neither alters what a valid call means. */
 export type Fix =
-  | { set: string; value: Json; in: Origin }
-  /** Puts plain text, and the comment that cuts it short, in quotes. */
+  | { set: "x-sensitive"; value: true; in: Origin }
+  /** Puts prose, and the comment that cuts it short, in quotes. */
   | { quote: Origin };

@@ -2,45 +2,48 @@ import type { Origin } from "../../runtime/core/schema.js";
 import type { Severity } from "../diagnostics/diagnostic.js";
 import type { Field, Fix, Prose, Tool, ToolSet } from "./model.js";
 
+/** One kind of fault. A module under `lint.modules` in toolc.yaml exports one, or a list, as its default. */
 export interface Rule {
-  /** Never renamed or reused. */
+  /** In kebab case, with or without a prefix such as `acme/`. Never renamed or reused. */
   name: string;
   /** Default: a warning. */
   severity?: Severity;
-  /** House style, which is off unless this preset is chosen. */
+  /** House style, which is off unless this preset is chosen or toolc.yaml names the rule. */
   preset?: "strict";
+  /** Why the fault matters. `--explain` and the catalogue show it. */
   reason: string;
-  /**
-   * YAML from which the rule's test and docs come: some fields, the telling keys of contracts with `---`
-   * between them, or a tool list.
-   */
-  wrong: string;
-  right: string;
+  /** YAML for `--explain`: some fields, the telling keys of contracts with `---` between them, or a tool list. */
+  wrong?: string;
+  right?: string;
   /** What `--fix` does. */
   fix?: string;
-  /** Set where a tool list gets one line for all its tools: `fault` completes "3 tools ...". */
-  summed?: { fault: string; remedy: string };
   /** Its findings are about all the tools together. */
   ofSet?: true;
+  /** Finds the faults in a project or a list. It is given every tool, whichever paths are linted. */
   check(set: ToolSet): Hit[];
+  /** Makes one finding of all the hits that are left after settings, comments and the baseline. */
+  sumUp?(hits: Hit[]): Pick<Fault, "message" | "remedy">;
 }
 
-interface Spot {
+/** Where a fault is shown. */
+export interface Spot {
+  /** From `tool.places`. */
   at: Origin;
+  /** Points at the key of the place, not at its value. */
   onKey?: true;
   /** The words in the text at `at` that the finding is about. */
   words?: string;
 }
 
 export interface Fault extends Spot {
+  /** What is wrong, in whole sentences. */
   message: string;
+  /** What to do about it. */
   remedy: string;
   /** A warning, even from a rule whose findings are errors. */
   unsure?: true;
-  /** Advice for a contract, which a list's summary leaves out. */
-  minor?: boolean;
   fix?: Fix;
-  /** The name of the field, which may differ between the uses of one shared schema. */
+  /** The path of the field that it is about, by which a baseline knows it. Default: the one around `at`. */
   field?: string;
 }
 
@@ -52,15 +55,17 @@ export interface Hit extends Fault {
 
 type Faults = Fault | Fault[] | undefined;
 
+/** A rule's `check`, from a function that returns the faults of one tool. */
 export function eachTool(check: (tool: Tool, set: ToolSet) => Faults): Rule["check"] {
   return (set) =>
     set.tools.flatMap((tool) => [check(tool, set) ?? []].flat().map((fault) => ({ ...fault, tool })));
 }
 
+/** The same for each field of each tool's input, at any depth. */
 export function eachField(check: (field: Field, set: ToolSet) => Faults): Rule["check"] {
   return eachTool((tool, set) =>
     tool.fields.flatMap((field) =>
-      [check(field, set) ?? []].flat().map((fault) => ({ ...fault, field: field.name })),
+      [check(field, set) ?? []].flat().map((fault) => ({ ...fault, field: field.path })),
     ),
   );
 }
@@ -90,6 +95,7 @@ export function onDefinition({ tool, schema }: Field): Spot {
   return { at: tool.places.definition(schema), onKey: true };
 }
 
+/** For a fault in some words of a text. */
 export function onWords(prose: Prose, words: string): Spot {
   return { at: prose.at(), words };
 }

@@ -1,111 +1,143 @@
-import { listOf } from "../../runtime/values/describe.js";
+import { pointerKeys } from "../../runtime/core/json.js";
+import type { Preset } from "../config/lint-format.js";
 import type { Diagnostic, Finding } from "../diagnostics/diagnostic.js";
 import { hasErrors } from "../diagnostics/finding.js";
-import { count } from "../diagnostics/print.js";
-import type { Sources } from "../load/sources.js";
-import { groupBy, named } from "../words/words.js";
-import type { Fix, Tool } from "./model.js";
+import { toDiagnostics } from "../diagnostics/locate.js";
+import type { Written } from "../load/source-file.js";
+import { groupBy } from "../words/words.js";
+import { compare, type Entry } from "./baseline.js";
+import { isSafe } from "./fix.js";
+import type { Fix } from "./model.js";
 import type { Hit, Rule } from "./rule.js";
-import { RULES } from "./rules/index.js";
-import { needsContract } from "./rules/lists.js";
+import { loadRules, type Rulebook } from "./rulebook.js";
 import { Settings } from "./settings.js";
 import { Suppressions } from "./suppressions.js";
 import type { Target } from "./targets.js";
 
-export interface Outcome {
-  diagnostic: Diagnostic;
-  /** The tools that it is about. */
-  tools: Tool[];
+export interface LintDiagnostic extends Diagnostic {
+  /** The names of the tools that it is about. Empty for a mistake in the files or the settings. */
+  tools: string[];
+}
+
+export interface Run {
+  rules: Rulebook;
+  diagnostics: LintDiagnostic[];
   fixes: Fix[];
+  /** A file or a rule is broken, so findings may be missing. */
+  isBroken: boolean;
+  /** How many findings the baseline let pass. */
+  known: number;
+  /** What the baseline lacks, what it still needs, and how many entries it no longer does. */
+  added: Entry[];
+  kept: Entry[];
+  stale: number;
 }
 
-/** Runs every rule on a set of tools, under the project's settings and the comments in its files. */
-export function runRules({ set, findings: loading, selects }: Target): Outcome[] {
-  const { sources } = set;
-  const settings = new Settings(set);
-  const suppressions = new Suppressions(sources);
-  const outcomes = new Map<string, Outcome>();
-  const summed = new Map<Rule, Hit[]>();
+/** One fault, with each use that met it: a schema may be shared. */
+interface Found extends Entry {
+  rule: Rule;
+  hits: [Hit, ...Hit[]];
+  diagnostic: LintDiagnostic;
+}
 
-  const add = (finding: Finding, hits: Hit[] = []): void => {
-    const tools = toolsOf(hits);
-    const { at, code, message, remedy } = finding;
-    const position = sources.positionOf(finding);
-    const isRule = RULES.has(code);
-    // A fault in a shared schema is met once for each use, perhaps under another name.
-    const key = [
-      at.file,
-      position.line,
-      position.column,
-      code,
-      isRule ? remedy.replaceAll(`\`${hits[0]?.field}`, "") : message,
-    ].join("\n");
-    const level = isRule ? settings.levelOf(code, at.file, finding.severity) : finding.severity;
-    if (isRule && suppressions.covers(code, at.file, position.line)) return;
-    if (level === "off" || (tools.length > 0 && !isSelected(at.file, tools))) return;
-    const known = outcomes.get(key);
-    if (known) known.tools.push(...tools);
-    else {
-      const diagnostic = { code, severity: level, message, remedy, file: at.file, ...position };
-      outcomes.set(key, { diagnostic, tools, fixes: hits.flatMap(({ fix }) => fix ?? []) });
-    }
+/** Runs the rules on a set of tools, under the project's settings, the comments in its files and its baseline. */
+export async function runRules(target: Target, preset?: Preset, baseline: Entry[] = []): Promise<Run> {
+  const { set, selects, asked } = target;
+  const failures: Finding[] = [];
+  const rules = await loadRules(set.sources, set.config, failures);
+  const settings = new Settings(set, rules, preset);
+  const suppressions = new Suppressions(set.sources, rules);
+  const isShown = ({ code, file, line }: Diagnostic): boolean =>
+    !suppressions.covers(code, file, line) && settings.levelOf(code, file) !== "off";
+  const withLevel = (diagnostic: LintDiagnostic): LintDiagnostic => {
+    const level = settings.levelOf(diagnostic.code, diagnostic.file);
+    return level === "warning" || level === "error" ? { ...diagnostic, severity: level } : diagnostic;
   };
-  const isSelected = (file: string, tools: Tool[]): boolean =>
-    selects(file) || tools.some(({ places }) => selects(places.key("name").file));
 
-  for (const rule of RULES.values()) {
-    const hits = rule.check(set).filter(({ at }) => settings.levelOf(rule.name, at.file) !== "off");
-    if (rule.summed && hits[0]?.tool.listed && !settings.asksFor(rule.name, hits[0].at.file))
-      summed.set(
-        rule,
-        hits.filter(({ minor }) => !minor),
-      );
-    else for (const group of repeats(hits)) add(toFinding(rule, group, sources), group);
-  }
-  const summary = sumUp(summed);
-  if (summary) add(toFinding(needsContract, [summary], sources), [summary]);
+  const all = [...rules.values()].flatMap((rule) => (settings.isOn(rule.name) ? find(rule, target) : []));
+  // A module that did not load would make the names of its rules look wrong.
+  const isMissed = ({ code }: Finding): boolean => code === "unknown-rule" && failures.length > 0;
+  const isBroken = hasErrors([...target.findings, ...failures]);
+  const isAsked = ({ diagnostic, hits }: Found): boolean =>
+    selects(diagnostic.file) || hits.some(({ tool, other = tool }) => asked.has(tool) || asked.has(other));
+  const found = all.filter(({ diagnostic }) => isShown(diagnostic));
+  const entries = renamed(baseline, target);
+  const { fresh, excess, gone } = compare(found, entries);
+  const isJudged = ({ subject, fault }: Entry, rule = fault.split(" ")[0] as string): boolean =>
+    !isBroken && target.covers(subject) && (settings.isOn(rule) || !rules.has(rule));
+  const stale = new Set(gone.filter((entry) => isJudged(entry)));
+  const reported = fresh.filter(isAsked);
+  const diagnostics = [...groupBy(reported, (one) => (one.rule.sumUp ? one.rule : one)).values()].map(
+    (group) => summed(group, withLevel),
+  );
 
-  const cut = new Set([...outcomes.values()].map(({ diagnostic }) => lineOf(diagnostic)));
-  for (const finding of [...loading, ...settings.findings]) {
-    const { code, at } = finding;
-    if (!cut.has(lineOf({ code, file: at.file, ...sources.positionOf(finding) }))) add(finding);
-  }
-  for (const finding of suppressions.faults(
-    selects,
-    (rule, file) => !hasErrors(loading) && settings.levelOf(rule, file) !== "off",
-  ))
-    add(finding);
-  return [...outcomes.values()];
+  const wasRun = (rule: string, file: string): boolean => !isBroken && settings.levelOf(rule, file) !== "off";
+  // The loader too warns of text that a comment cuts short.
+  const said = new Set(all.map(({ diagnostic }) => lineOf(diagnostic)));
+  const loading = toDiagnostics(target.findings, set.sources).filter(
+    (one) => !said.has(lineOf(one)) && isShown(one),
+  );
+  const faults = [...failures, ...settings.findings, ...suppressions.faults(selects, wasRun)];
+  const others = toDiagnostics([...loading, ...faults.filter((one) => !isMissed(one))], set.sources);
+  return {
+    rules,
+    diagnostics: [...diagnostics, ...others.map((one) => withLevel({ ...one, tools: [] }))],
+    fixes: target.listed
+      ? []
+      : reported.flatMap(({ hits }) => (hits.every(isSafe) ? (hits[0].fix as Fix) : [])),
+    isBroken: hasErrors([...target.findings, ...faults]),
+    known: found.filter(isAsked).length - reported.length,
+    added: excess.filter(isAsked),
+    kept: entries.filter((entry) => !stale.has(entry)),
+    stale: stale.size,
+  };
 }
 
-function lineOf({ code, file, line }: Pick<Diagnostic, "code" | "file" | "line">): string {
+function lineOf({ code, file, line }: Diagnostic): string {
   return [code, file, line].join("\n");
 }
 
-/** A list is written by a program, so the same fault in many of its tools has one cause and is said once. */
-function repeats(hits: Hit[]): Hit[][] {
-  return [...groupBy(hits, (hit) => (hit.tool.listed ? hit.message + hit.remedy : hit)).values()];
+function find(rule: Rule, { set, locate, listed }: Target): Found[] {
+  // A fault in a shared schema is met once for each use, perhaps under another name.
+  const groups = groupBy(rule.check(set), ({ at, words, message, remedy, field = "" }) =>
+    [at.file, at.pointer, words, message, remedy]
+      .join("\n")
+      .replaceAll(`\`${field}\``, "")
+      .replaceAll(`\`${field.split(".").at(-1)}`, ""),
+  );
+  return [...groups.values()].map((group) => {
+    const hits = group as Found["hits"];
+    const { tool, other, onKey, remedy, unsure, words, field = fieldAround(hits[0]) } = hits[0];
+    const at = locate(hits[0].at);
+    // A list has all its tools in one file, so the place does not tell which this is.
+    const isNamed = !listed || rule.ofSet || hits[0].message.includes(`\`${tool.name}\``);
+    const message = `${isNamed ? "" : `${tool.name}: `}${hits[0].message}`;
+    const statement = {
+      code: rule.name,
+      severity: unsure ? "warning" : (rule.severity ?? "warning"),
+      message,
+      remedy,
+    } as const;
+    const offset = words ? offsetOf(words, set.sources.open(at.file).writtenAt(at.pointer)) : undefined;
+    const position = set.sources.positionOf({ ...statement, at, onKey, offset });
+    const tools = [...new Set(hits.flatMap(({ tool, other = tool }) => [tool.name, other.name]))];
+    const diagnostic = { ...statement, file: at.file, ...position, tools, ...(field && { field }) };
+    const isShared = !listed && at.file !== tool.contract.file;
+    const [subject, ...details] = isShared
+      ? [at.file, at.pointer]
+      : [rule.ofSet && !rule.sumUp ? "*" : tool.name, field, other?.name];
+    return { rule, hits, diagnostic, subject, fault: [rule.name, ...details].filter(Boolean).join(" ") };
+  });
 }
 
-function toolsOf(group: Hit[]): Tool[] {
-  return [...new Set(group.flatMap(({ tool, other }) => (other ? [tool, other] : [tool])))];
-}
-
-function toFinding(rule: Rule, group: Hit[], sources: Sources): Finding {
-  const hit = group[0] as Hit;
-  const { tool, at, onKey, remedy, unsure } = hit;
-  const names = [...new Set(group.map(({ tool }) => tool.name))];
-  const isNamed = !tool.listed || rule.ofSet || hit.message.includes(`\`${tool.name}\``);
-  const others = names.length > 1 ? ` The same holds in ${named(names.slice(1))}.` : "";
-  const message = `${isNamed ? "" : `${tool.name}: `}${hit.message}${others}`;
-  const severity = unsure ? "warning" : (rule.severity ?? "warning");
-  return { code: rule.name, severity, message, remedy, at, onKey, offset: offsetOf(hit, sources) };
+function fieldAround({ at }: Hit): string {
+  const names = at.pointer.match(/(?<=\/properties)\/[^/]*/g) ?? [];
+  return pointerKeys(names.join("")).join(".");
 }
 
 /** Where the words stand in the file, which may be lines into a long description. */
-function offsetOf({ at, words }: Hit, sources: Sources): number | undefined {
-  const written = words ? sources.open(at.file).writtenAt(at.pointer) : undefined;
-  if (!written || !words) return undefined;
+function offsetOf(words: string, written: Written | undefined): number | undefined {
+  if (!written) return undefined;
   // The file may break lines elsewhere than the value does, and escape its signs: then the first words must do.
   const parts = words.trim().split(/\s+/);
   const starts = [
@@ -114,24 +146,38 @@ function offsetOf({ at, words }: Hit, sources: Sources): number | undefined {
     parts.slice(0, 2).join(" "),
     /\w+/.exec(words)?.[0] ?? words,
   ];
-  const index = starts.map((start) => written.text.indexOf(start)).find((index) => index >= 0) ?? -1;
-  return index < 0 ? undefined : written.offset + index;
+  const index = starts.map((start) => written.text.indexOf(start)).find((index) => index >= 0);
+  return index === undefined ? undefined : written.offset + index;
 }
 
-function sumUp(summed: Map<Rule, Hit[]>): Hit | undefined {
-  const found = [...summed].filter(([, hits]) => hits.length > 0);
-  const parts = found.map(([rule, hits]) => {
-    const names = [...new Set(hits.map(({ tool }) => tool.name))];
-    const fields = [...new Set(hits.flatMap(({ field }) => field ?? []))];
-    const places = `${fields.length > 0 ? `${named(fields)} in ` : ""}${named(names)}`;
-    return `${count(names.length, "tool")} ${rule.summed?.fault} (${rule.name}: ${places})`;
-  });
-  const tool = found[0]?.[1][0]?.tool;
-  if (!tool) return undefined;
+/** A tool that is renamed keeps its entries. */
+function renamed(entries: Entry[], { set }: Target): Entry[] {
+  const names = new Map(
+    set.tools.flatMap(({ name, contract }) => (contract.formerly ?? []).map((old) => [old, name])),
+  );
+  const current = (name: string): string => names.get(name) ?? name;
+  return entries.map(({ subject, fault }) => ({
+    subject: current(subject),
+    fault: fault.replace(/(?<= )\S+$/, current),
+  }));
+}
+
+function summed(group: Found[], withLevel: (diagnostic: LintDiagnostic) => LintDiagnostic): LintDiagnostic {
+  const all = group.map(({ diagnostic }) => withLevel(diagnostic));
+  const first = all.find(({ severity }) => severity === "error") ?? (all[0] as LintDiagnostic);
+  const summary = group[0]?.rule.sumUp?.(group.map(({ hits }) => hits[0]));
+  if (!summary) return first;
+  const parts = all.map(({ tools, file, line, remedy }) => ({
+    tool: tools[0] as string,
+    file,
+    line,
+    remedy,
+  }));
   return {
-    tool,
-    at: tool.places.key("name"),
-    message: `This list has ${listOf(parts, "and")}.`,
-    remedy: `${found.map(([rule]) => rule.summed?.remedy).join(" ")} In a contract, which \`toolc import\` writes, each has a key.`,
+    ...first,
+    message: summary.message,
+    remedy: summary.remedy,
+    tools: parts.map(({ tool }) => tool),
+    parts,
   };
 }

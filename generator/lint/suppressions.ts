@@ -2,8 +2,7 @@ import type { Finding } from "../diagnostics/diagnostic.js";
 import { error, placeIn, warning } from "../diagnostics/finding.js";
 import type { SourceFile } from "../load/source-file.js";
 import type { Sources } from "../load/sources.js";
-import { RULES } from "./rules/index.js";
-import { unknownRule } from "./settings.js";
+import { misnamedRule, type Rulebook } from "./rulebook.js";
 import { loadYaml } from "./yaml.js";
 
 const MARK = "toolc-ignore";
@@ -21,10 +20,10 @@ interface Suppression {
 export class Suppressions {
   readonly #files = new Map<string, { suppressions: Suppression[]; faults: Finding[] }>();
 
-  constructor(sources: Sources) {
+  constructor(sources: Sources, rules: Rulebook) {
     for (const file of sources.filesRead().filter((file) => /\.ya?ml$/i.test(file))) {
       const source = sources.open(file);
-      if (source.text.includes(MARK)) this.#files.set(file, readDirectives(source));
+      if (source.text.includes(MARK)) this.#files.set(file, readDirectives(source, rules));
     }
   }
 
@@ -53,7 +52,10 @@ export class Suppressions {
   }
 }
 
-function readDirectives(source: SourceFile): { suppressions: Suppression[]; faults: Finding[] } {
+function readDirectives(
+  source: SourceFile,
+  rules: Rulebook,
+): { suppressions: Suppression[]; faults: Finding[] } {
   const suppressions: Suppression[] = [];
   const faults: Finding[] = [];
   const at = placeIn(source.file);
@@ -64,7 +66,7 @@ function readDirectives(source: SourceFile): { suppressions: Suppression[]; faul
     const [, wholeFile, names = "", reason] = DIRECTIVE.exec(text.trimEnd()) ?? [];
     if (!names || !reason) {
       const message = `This comment ${names ? "gives no reason" : "names no rule"}, so it suppresses nothing.`;
-      const remedy = `Write \`# ${MARK} ${/^[\w-]+/.exec(names)?.[0] ?? "<rule>"}: <why it does not apply here>\`.`;
+      const remedy = `Write \`# ${MARK} ${/^[\w/-]+/.exec(names)?.[0] ?? "<rule>"}: <why it does not apply here>\`.`;
       faults.push({ ...error("invalid-suppression", at, message, remedy), offset });
       continue;
     }
@@ -72,8 +74,8 @@ function readDirectives(source: SourceFile): { suppressions: Suppression[]; faul
       ? [1, lines.length]
       : blockAt(lines, source.positionAt(offset).line);
     for (const rule of names.split(/[\s,]+/).filter(Boolean)) {
-      if (RULES.has(rule)) suppressions.push({ rule, offset, firstLine, lastLine, used: false });
-      else faults.push({ ...unknownRule(rule, at), offset: offset + text.indexOf(rule) });
+      if (rules.has(rule)) suppressions.push({ rule, offset, firstLine, lastLine, used: false });
+      else faults.push({ ...misnamedRule(rule, at, rules), offset: offset + text.indexOf(rule) });
     }
   }
   return { suppressions, faults };

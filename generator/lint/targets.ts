@@ -1,35 +1,39 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { childOf } from "../../runtime/core/json.js";
+import type { Origin } from "../../runtime/core/schema.js";
 import { type Config, configFile, loadConfig } from "../config/config.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { hasErrors } from "../diagnostics/finding.js";
 import { UsageError } from "../diagnostics/usage-error.js";
+import type { ListedTool } from "../import/tool-list.js";
 import { newestOf } from "../ir/contract.js";
 import { loadContracts, loadProject, type Project } from "../ir/load-project.js";
 import { discoverContracts } from "../load/discover.js";
 import { Sources } from "../load/sources.js";
 import { groupBy } from "../words/words.js";
-import type { ToolSet } from "./model.js";
+import type { Tool, ToolSet } from "./model.js";
 import { Places } from "./places.js";
-import { readTools, type ToolSource } from "./tool.js";
-import { readList } from "./tool-list.js";
+import { readTools } from "./tool.js";
+import { listTarget } from "./tool-list.js";
 
 /** One set of tools to lint. */
 export interface Target {
   set: ToolSet;
+  /** The tool list, the project's folder of contracts, or `.` for contracts in no project. */
+  source: string;
   /** From reading the files. */
   findings: Finding[];
-  /** Whether the user asked about a file. The set's other tools are there to be compared with. */
+  /** The tools that the user asked about. The set's others are there to be compared with. */
+  asked: ReadonlySet<Tool>;
+  /** Whether the user asked about a file. */
   selects(file: string): boolean;
-}
-
-interface Loaded {
-  tools: ToolSource[];
-  names: string[];
-  findings: Finding[];
-  /** The files of versions that are not linted. */
-  passedOver?: Set<string>;
+  /** Whether every finding about a tool or a shared file is seen, so that one which is not is fixed. */
+  covers(subject: string): boolean;
+  /** From a place in a contract to the user's file. */
+  locate(at: Origin): Origin;
+  /** For a list, its tools by name. */
+  listed?: ReadonlyMap<string, ListedTool>;
 }
 
 /** What a path stands for: part of the project in `root`, contracts that are in no project, or a tool list. */
@@ -52,34 +56,53 @@ export async function openTargets(cwd: string, paths: readonly string[]): Promis
   for (const group of groups.values()) {
     const { kind, root } = group[0] as Request;
     const sources = new Sources(root);
-    targets.push(
-      await openTarget(
-        sources,
-        kind,
-        group.map(({ path }) => sources.nameOf(path)),
-      ),
-    );
+    const names = group.map(({ path }) => sources.nameOf(path));
+    targets.push(await openTarget(sources, kind, names));
   }
   return targets;
 }
 
 /** `paths` are from the root of `sources`. */
 export async function openTarget(sources: Sources, kind: Request["kind"], paths: string[]): Promise<Target> {
+  const { config, findings } = loadConfig(sources);
+  if (kind === "list" && !hasErrors(findings))
+    return listTarget(sources, config, findings, paths[0] as string);
+  const project = hasErrors(findings)
+    ? { tools: [], files: [], findings: [] }
+    : await load(sources, config, kind, paths);
+  const target = projectTarget({ ...project, sources, config }, paths);
+  return {
+    ...target,
+    source: kind === "contracts" ? "." : target.source,
+    findings: [...findings, ...target.findings],
+  };
+}
+
+/** Older versions can no longer change, so one is linted only where it is named without the newest. */
+export function projectTarget(project: Project & Pick<ToolSet, "sources" | "config">, paths = [""]): Target {
+  const { sources, config } = project;
   const isNamed = (file: string): boolean =>
     paths.some((path) => path === "" || `${file}/`.startsWith(`${path}/`));
-  const { config, findings } = loadConfig(sources);
-  let loaded: Loaded = { tools: [], names: [], findings: [] };
-  if (!hasErrors(findings)) {
-    loaded =
-      kind === "list"
-        ? readList(sources, paths[0] as string)
-        : chooseVersions(await load(sources, config, kind, paths), sources, isNamed);
-  }
-  const selects = (file: string): boolean => isNamed(file) && !loaded.passedOver?.has(file);
-  const set = { sources, config, tools: readTools(loaded.tools), names: new Set(loaded.names) };
-  // An error anywhere may be why a tool that was asked about is missing.
-  const own = loaded.findings.filter(({ severity, at }) => severity === "error" || selects(at.file));
-  return { set, findings: [...findings, ...own], selects };
+  const chosen = project.tools.map(
+    (tool) => tool.versions.findLast(({ file }) => isNamed(file)) ?? newestOf(tool),
+  );
+  const passedOver = new Set(project.tools.flatMap(({ versions }) => versions.map(({ file }) => file)));
+  for (const { file } of chosen) passedOver.delete(file);
+  const selects = (file: string): boolean => isNamed(file) && !passedOver.has(file);
+  const tools = readTools(
+    chosen.map((contract) => ({ contract, places: new Places(sources, sources.open(contract.file)) })),
+  );
+  const newest = new Map(project.tools.map((tool) => [tool.name, newestOf(tool).file]));
+  return {
+    set: { sources, config, tools, names: new Set(project.files.map(({ name }) => name)) },
+    source: config.contracts,
+    // An error anywhere may be why a tool that was asked about is missing.
+    findings: project.findings.filter(({ severity, at }) => severity === "error" || selects(at.file)),
+    asked: new Set(tools.filter(({ contract }) => selects(contract.file))),
+    selects,
+    covers: (subject) => isNamed(newest.get(subject) ?? config.contracts),
+    locate: (at) => at,
+  };
 }
 
 async function load(
@@ -95,17 +118,6 @@ async function load(
   ];
   const findings = found.flatMap((one) => one.findings);
   return loadContracts(sources, { files: all("files"), unread: all("unread"), findings });
-}
-
-/** Older versions can no longer change, so one is linted only where it is named without the newest. */
-function chooseVersions(project: Project, sources: Sources, selects: Target["selects"]): Loaded {
-  const tools = project.tools.map((tool) => {
-    const contract = tool.versions.findLast(({ file }) => selects(file)) ?? newestOf(tool);
-    return { contract, places: new Places(sources, sources.open(contract.file)) };
-  });
-  const passedOver = new Set(project.tools.flatMap(({ versions }) => versions.map(({ file }) => file)));
-  for (const { contract } of tools) passedOver.delete(contract.file);
-  return { tools, names: project.files.map(({ name }) => name), findings: project.findings, passedOver };
 }
 
 function requestsFor(cwd: string, given: string): Request[] {

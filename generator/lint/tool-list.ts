@@ -1,48 +1,60 @@
 import { pointerKeys } from "../../runtime/core/json.js";
 import type { Origin } from "../../runtime/core/schema.js";
+import type { Config } from "../config/config.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { below, error } from "../diagnostics/finding.js";
+import { compareText } from "../diagnostics/locate.js";
 import { loadTool } from "../import/import-tool.js";
 import { type Draft, siteOf } from "../import/repair.js";
 import { type ListedTool, readToolList } from "../import/tool-list.js";
 import { SourceFile } from "../load/source-file.js";
 import type { Sources } from "../load/sources.js";
 import { Places } from "./places.js";
-import type { ToolSource } from "./tool.js";
+import type { Target } from "./targets.js";
+import { readTools, type ToolSource } from "./tool.js";
 
-/** What the importer says of a list, as far as it concerns somebody who is not importing. */
-const PASSED_OVER = new Set(["not-a-function", "text-cut-by-comment"]);
-
-/** Reads each tool of a list as a contract. One that is malformed is named, and the others are kept. */
-export function readList(
-  sources: Sources,
-  file: string,
-): { tools: ToolSource[]; names: string[]; findings: Finding[] } {
+/**
+ * A list as the contracts that import would make of it, which is all that rules see. A tool that is malformed is
+ * named, and the others are kept.
+ */
+export function listTarget(sources: Sources, config: Config, before: Finding[], file: string): Target {
   const list = readToolList(sources.open(file));
-  const findings = list.findings.filter(({ code }) => !PASSED_OVER.has(code)).map(reword);
-  const tools: ToolSource[] = [];
-  const names = new Set<string>();
+  const findings = [...before, ...list.findings.filter(({ code }) => code !== "not-a-function").map(reword)];
+  const contracts: ToolSource[] = [];
+  const byName = new Map<string, ListedTool>();
+  const locators = new Map<string, (at: Origin) => Origin>();
   for (const listed of list.tools) {
     const { value: name, at } = listed.name;
-    if (names.has(name)) {
+    if (byName.has(name)) {
       const message = `${name} was not linted. The list has an earlier tool of this name.`;
       findings.push(error("not-linted", at, message, "Rename or remove one of the two."));
       continue;
     }
-    names.add(name);
-    const { result, findings: said } = loadTool(listed, (draft) => SourceFile.holding("tool.yaml", draft));
+    byName.set(name, listed);
+    const { result, findings: said } = loadTool(listed, (draft) =>
+      SourceFile.holding(`tool-${byName.size}`, draft),
+    );
     if (!result) {
       findings.push(...said.map(reword));
       continue;
     }
-    const places = new Places(sources, result.source, (place) => relocate(place, listed, result.draft));
-    tools.push({
-      contract: result.contract,
-      places,
-      listed: { ...listed, mends: said },
-    });
+    locators.set(result.source.file, (place) => relocate(place, listed, result.draft));
+    contracts.push({ contract: result.contract, places: new Places(sources, result.source), mends: said });
   }
-  return { tools, names: [...names], findings };
+  // In a project's order, which decides the tool that a finding about two of them is shown at.
+  const tools = readTools(contracts.sort((a, b) => compareText(a.contract.name, b.contract.name)));
+  // The sets are of the project's tools, not of a list that is linted beside them.
+  const lint = { ...config.lint, sets: undefined };
+  return {
+    set: { sources, config: { ...config, lint }, tools, names: new Set(byName.keys()) },
+    source: file,
+    findings,
+    asked: new Set(tools),
+    selects: (other) => other === file,
+    covers: () => true,
+    locate: (at) => locators.get(at.file)?.(at) ?? at,
+    listed: byName,
+  };
 }
 
 function reword(finding: Finding): Finding {

@@ -12,8 +12,7 @@ import {
 import type { Contract } from "../ir/contract.js";
 import { verbOf } from "../words/vocabulary.js";
 import { fold, wordsOf } from "../words/words.js";
-import type { Field, Listed, Prose, Tool } from "./model.js";
-import type { Places } from "./places.js";
+import type { Field, Prose, Tool } from "./model.js";
 import { englishness, isEnglish } from "./text/language.js";
 
 /** Rules read no further into one text, which bounds their time. */
@@ -22,11 +21,7 @@ const LONGEST_TEXT = 8000;
 const DOCUMENTED =
   /^(?=([ \t]*)(?:[-*] |:param |@param )?[`*]*([\w.-]+)[`*]*(?: ?\([^()\n]*\))?(?::| -) +(.+(?:\n\1[ \t]+\S.*)*))/gm;
 
-export interface ToolSource {
-  contract: Contract;
-  places: Places;
-  listed?: Listed;
-}
+export type ToolSource = Pick<Tool, "contract" | "places" | "mends">;
 
 /** Prepares tools for the rules. A tool whose texts are too short to tell has the language of the others. */
 export function readTools(sources: readonly ToolSource[]): Tool[] {
@@ -41,22 +36,20 @@ function scoreOf({ purpose, useWhen, input }: Contract): number {
   return englishness(texts.join("\n").slice(0, LONGEST_TEXT));
 }
 
-function readTool({ contract, places, listed }: ToolSource, english: boolean): Tool {
+function readTool({ contract, places, mends }: ToolSource, english: boolean): Tool {
   const { name, useWhen, notFor, doesNotReturn, policy } = contract;
   const prose = (text: string, ...keys: (string | number)[]): Prose =>
     proseOf(text, english, () => places.key(...keys));
   const words = wordsOf(name);
   const verb = words.find((word) => verbOf(word));
   const { class: kind, assumed } = policy.idempotency;
-  // A list that says nothing, or a class guessed so as to claim nothing, leaves only the name to go by.
-  const goesByName = assumed && (listed || kind === "repeatable_write");
-  // In a list, a title or the name stands in for a missing description.
-  const purpose = prose(listed && contract.purpose === name ? "" : contract.purpose, "purpose");
+  // Import writes the name where a description is missing.
+  const purpose = prose(contract.purpose === name ? "" : contract.purpose, "purpose");
   const tool: Tool = {
     name,
     words,
     contract,
-    listed,
+    mends,
     places,
     english,
     purpose,
@@ -70,7 +63,7 @@ function readTool({ contract, places, listed }: ToolSource, english: boolean): T
       ...(doesNotReturn ? [prose(doesNotReturn, "doesNotReturn")] : []),
     ],
     verb,
-    writes: goesByName ? verbOf(verb)?.writes === true : kind !== "read_only",
+    writes: assumed ? verbOf(verb)?.writes === true : kind !== "read_only",
     fields: [],
     outputs: [],
   };

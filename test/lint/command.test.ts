@@ -25,11 +25,12 @@ const timeout = { timeout: { type: "integer", description: "How long to wait." }
 const listed = (name, properties) => ({
   name,
   description: `Use this for case ${name.length}.`,
+  annotations: { readOnlyHint: true },
   inputSchema: { type: "object", properties },
 });
 
-test("the example lints clean, with no suppression and no settings", () => {
-  expect(toolc(repository, ["lint", "--max-warnings", "0"])).toMatchObject({
+test("the example lints clean under the strict preset, with no suppression and no settings", () => {
+  expect(toolc(repository, ["lint", "--preset", "strict", "--max-warnings", "0"])).toMatchObject({
     status: 0,
     stdout: expect.stringContaining("no findings"),
   });
@@ -39,7 +40,7 @@ test("the example lints clean, with no suppression and no settings", () => {
 test("a new project lints clean", () => {
   const root = tempDirectory();
   toolc(root, ["init"]);
-  expect(json(root)).toEqual([]);
+  expect(json(root, "--preset", "strict")).toEqual([]);
 });
 
 describe("a tool list", () => {
@@ -63,21 +64,36 @@ describe("a tool list", () => {
     expect(Object.keys(readFiles(root))).toEqual(["tools.json"]);
   });
 
-  test("says a repeated fault once, and sums up what only contracts can say", async () => {
-    const tools = ["delete_map", "delete_note", "delete_album", "delete_folder"].map((name) => ({
-      ...listed(name, timeout),
-      description: `Erase thing ${name.length}.`,
-    }));
-    const { diagnostics } = await lint({ root: folder({ "tools.json": tools }), paths: ["tools.json"] });
-    expect(diagnostics).toMatchObject([
-      {
-        code: "needs-contract",
-        message: expect.stringMatching(
-          /^This list has 4 tools whose effect cannot be taken back.*`delete_map`/,
-        ),
-      },
-      { code: "missing-unit", tools: tools.map(({ name }) => name) },
+  test("has a repeated fault printed once, and a long report starts with a count by rule", () => {
+    const tools = Array.from({ length: 11 }, (_, index) => listed(`ping_${"abcdefghijk"[index]}`, timeout));
+    const root = folder({
+      "tools.json": tools,
+      "few.json": tools.slice(0, 1),
+      "toolc.yaml": "lint: { rules: { confusable-tools: off } }",
+    });
+    const { stdout } = toolc(root, ["lint", "tools.json"]);
+    expect(stdout).toMatch(/^By rule:\n {2}11 {2}warning {2}missing-unit\n\ntools.json:/);
+    expect(stdout.match(/which unit/g)).toHaveLength(1);
+    expect(stdout).toMatch(/ {2}Also at tools.json:\d+:\d+, in ping_k\n\n11 warnings\n/);
+    expect(json(root, "tools.json")).toHaveLength(11);
+    expect(toolc(root, ["lint", "few.json"]).stdout).toMatch(/^few.json:/);
+  });
+
+  test("has one finding for 600 assumed classes, with a suggestion for each tool", () => {
+    const verbs = { get: "read_only", delete: "idempotent_write", send: "non_idempotent_write" };
+    const tools = Object.keys(verbs).flatMap((verb) =>
+      Array.from({ length: 200 }, (_, index) => ({ name: `${verb}_note_${index}` })),
+    );
+    const found = json(folder({ "tools.json": tools }), "tools.json").filter(
+      ({ code }) => code === "assumed-class",
+    );
+    expect(found).toMatchObject([
+      { message: expect.stringMatching(/600 tools.*`read_only`.*`get_note_0`.*194 more/) },
     ]);
+    expect(found[0].message.length).toBeLessThan(800);
+    expect(found[0].parts).toHaveLength(600);
+    for (const { tool, remedy } of found[0].parts)
+      expect(remedy).toContain(`\`${verbs[tool.split("_")[0]]}\``);
   });
 
   test("has its places in other providers' forms, behind $ref and inside long text", async () => {
@@ -96,6 +112,7 @@ describe("a tool list", () => {
 `;
     const { diagnostics } = await lint({ root: folder({ "tools.yml": text }), paths: ["tools.yml"] });
     expect(diagnostics.map(({ code, line }) => [code, line])).toEqual([
+      ["assumed-class", 3],
       ["bound-in-prose", 7],
       ["missing-type", 12],
     ]);
@@ -168,6 +185,41 @@ describe("settings", () => {
     ]);
   });
 
+  test("choose a preset, under which a rule that is named is on", () => {
+    const plain = { "contracts/a.yaml": contract("ping_host") };
+    const codes = (lint, ...args) => codesOf(json(folder({ ...plain, "toolc.yaml": { lint } }), ...args));
+    expect(codes({})).toEqual([]);
+    expect(codes({ preset: "strict" })).toContain("missing-use-when");
+    expect(codes({}, "--preset", "strict")).toContain("missing-use-when");
+    expect(codes({ preset: "strict" }, "--preset", "default")).toEqual([]);
+    const rules = { "missing-use-when": "warning" };
+    expect(codes({ rules })).toEqual(["missing-use-when"]);
+    expect(codes({ overrides: [{ paths: ["contracts"], rules }] })).toEqual(["missing-use-when"]);
+    expect(codes({ overrides: [{ paths: ["elsewhere"], rules }] })).toEqual([]);
+    expect(codes({ budget: { tool: 5 } })).toEqual(["tool-over-budget"]);
+  });
+
+  test("leave a comment for a rule that is off unreported", () => {
+    const text = JSON.stringify(withFields("ping_a", {}));
+    const root = folder({ "contracts/a.yaml": `# toolc-ignore-file missing-use-when: Plain.\n${text}` });
+    expect(json(root)).toEqual([]);
+    expect(codesOf(json(root, "--preset", "strict"))).toEqual(["unused-suppression"]);
+  });
+
+  test("and comments get a warning for a retired rule, with its successors", () => {
+    const root = folder({
+      "contracts/a.yaml": `# toolc-ignore-file needs-contract: Old.\n${JSON.stringify(withFields("ping_a", {}))}`,
+      "toolc.yaml": "lint: { rules: { needs-contract: off } }",
+    });
+    const retired = {
+      code: "retired-rule",
+      severity: "warning",
+      message: expect.stringContaining("`missing-use-when`"),
+    };
+    expect(json(root)).toMatchObject([retired, retired]);
+    expect(toolc(root, ["lint", "--explain", "needs-contract"]).stderr).toContain("is retired");
+  });
+
   test("--max-warnings sets the exit code", () => {
     const root = folder(files);
     expect(["2", "1", "-1"].map((most) => toolc(root, ["lint", `--max-warnings=${most}`]).status)).toEqual([
@@ -236,7 +288,7 @@ test("F34: 40 tools that each use a large shared address twice", async () => {
     expect(report.sets[0].tokens[provider]).toBe(each.reduce((sum, tokens) => sum + tokens));
   }
   expect(toolc(root, ["lint", "--cost"]).stdout).toMatch(/^all \(40 tools\)( +\d{5}){7}$/m);
-  const { diagnostics } = await lint({ root });
+  const { diagnostics } = await lint({ root, preset: "strict" });
   expect(codesOf(diagnostics)).toContain("set-over-budget");
   expect(diagnostics.find(({ code }) => code === "tool-over-budget").remedy).toMatch(
     /`origin` \(\d+\), `target` \(\d+\)/,
@@ -249,7 +301,7 @@ test("F34: 40 tools that each use a large shared address twice", async () => {
   expect((await tokenCosts({ root: folder(project({ timeout: "5s", errors })) })).reports).toEqual([report]);
 
   writeFiles(root, { "toolc.yaml": { lint: { budget: { tool: 2000 }, sets: { few: names.slice(0, 5) } } } });
-  expect(codesOf((await lint({ root })).diagnostics).join()).not.toMatch(/budget|strict/);
+  expect(codesOf((await lint({ root, preset: "strict" })).diagnostics).join()).not.toMatch(/budget|strict/);
   expect((await tokenCosts({ root })).reports[0].sets[1]).toMatchObject({
     name: "few",
     tools: names.slice(0, 5),

@@ -1,6 +1,7 @@
 import { chmodSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { openProject } from "../../generator/compile/project.js";
 import { lint } from "../../generator/index.js";
 import { readFiles, tempDirectory, writeFiles } from "../support/project.js";
 import { codesOf, lintFiles } from "./support.js";
@@ -64,7 +65,7 @@ describe("--fix", () => {
   async function fixed(file, before) {
     const root = tempDirectory();
     writeFiles(root, { [file]: before });
-    const options = { root, paths: [file], fix: true };
+    const options = { root, paths: [file], fix: true, preset: "strict" };
     await lint(options);
     const after = readFiles(root);
     expect(await lint(options)).toMatchObject({ fixed: 0 });
@@ -81,7 +82,7 @@ limit:
 speed: { type: string, description: One of slow or fast. }`);
   const after = before
     .replace("description: For", "x-sensitive: true, description: For")
-    .replace(/description: (Echoes.*)/, 'default: 3\n      description: "$1"');
+    .replace(/description: (Echoes.*)/, 'description: "$1"');
 
   test("keeps comments and layout, and adds nothing that refuses a value", async () => {
     expect(await fixed("contracts/a.yaml", before)).toBe(after);
@@ -91,7 +92,7 @@ speed: { type: string, description: One of slow or fast. }`);
     const root = tempDirectory();
     writeFiles(root, { "contracts/a.yaml": before });
     chmodSync(join(root, "contracts/a.yaml"), 0o600);
-    expect(await lint({ root, fix: true })).toMatchObject({ fixed: 3 });
+    expect(await lint({ root, fix: true, preset: "strict" })).toMatchObject({ fixed: 2 });
     expect(statSync(join(root, "contracts/a.yaml")).mode & 0o777).toBe(0o600);
   });
 
@@ -100,41 +101,44 @@ speed: { type: string, description: One of slow or fast. }`);
     expect(await fixed("contracts/a.yaml", windows(before))).toBe(windows(after));
   });
 
-  test("turns parallel off for a write, and leaves its defaults alone", async () => {
-    const write = `${head("idempotent_write")}parallel: true # Why not?\ninput: { properties: { count: { type: integer, description: Defaults to 3. } } }\n`;
-    expect(await fixed("contracts/a.yaml", write)).toBe(write.replace("parallel: true", "parallel: false"));
-  });
-
   test.each([
-    "limit: { type: integer, maximum: 2, description: Defaults to 3. }",
-    "password: &text { type: string, description: Some text. }\nhost: *text",
-  ])("leaves alone: %j", async (fields) => {
-    expect(await fixed("contracts/a.yaml", withFields(fields))).toBe(withFields(fields));
+    [
+      "a default in prose",
+      withFields("currency: { type: string, description: 'UUID of the currency (default: EUR)' }"),
+    ],
+    ["an anchor", withFields("password: &text { type: string, description: Some text. }\nhost: *text")],
+    ["a header", withFields("password: { type: string, x-mcp-header: Pass, description: For the host. }")],
+    ["a value that a comment cuts short", withFields("code:\n  type: string\n  default: such as #1042")],
+    ["a parallel write", `${head("idempotent_write")}parallel: true\ninput: { type: object }\n`],
+    [
+      "an output",
+      `${head()}input: { type: object }\noutput: { properties: { password: { type: string } } }\n`,
+    ],
+  ])("leaves alone %s", async (_, text) => {
+    expect(await fixed("contracts/a.yaml", text)).toBe(text);
   });
 
-  test.each(["update_host", "create_host", "host_settings", "get_or_set_host"])(
-    "adds no default to %s in a list",
-    async (name) => {
-      const port = { type: "integer", description: "Defaults to 22." };
-      const list = JSON.stringify([{ name, inputSchema: { type: "object", properties: { port } } }]);
-      expect(await fixed("tools.json", list)).toBe(list);
-    },
-  );
+  test("leaves a tool list alone", async () => {
+    const properties = {
+      password: { type: "string" },
+      port: { type: "integer", description: "Defaults to 22." },
+    };
+    const list = JSON.stringify([{ name: "get_host", inputSchema: { type: "object", properties } }]);
+    expect(await fixed("tools.json", list)).toBe(list);
+  });
 
-  test.each([0, 2, "\t"])("edits each place in a JSON list with the indent %j", async (indent) => {
-    const list = (limit) =>
-      JSON.stringify(
-        ["list_a", "list_b"].map((name) => ({
-          name,
-          inputSchema: { type: "object", properties: { limit } },
-        })),
-        null,
-        indent,
+  test("changes nothing of a compiled input but its texts and marks", async () => {
+    const compiled = async (text) => {
+      const { tools } = await openProject(
+        { root: tempDirectory() },
+        undefined,
+        new Map([["contracts/a.yaml", text]]),
       );
-    const description = "Rows (default: 10)";
-    expect(await fixed("tools.json", list({ type: "number", description }))).toBe(
-      list({ type: "number", default: 10, description }),
-    );
+      return JSON.stringify(tools[0].versions, (key, value) =>
+        ["description", "sensitive"].includes(key) ? undefined : value,
+      );
+    };
+    expect(await compiled(await fixed("contracts/a.yaml", before))).toBe(await compiled(before));
   });
 });
 

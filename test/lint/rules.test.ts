@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { exampleOf, explainRule } from "../../generator/lint/explain.js";
+import { RETIRED } from "../../generator/lint/rulebook.js";
 import { RULES, SUBJECTS } from "../../generator/lint/rules/index.js";
 import { codesOf, lintExample } from "./support.js";
 
@@ -18,6 +19,11 @@ describe.each([...RULES.values()])("$name", (rule) => {
   });
 });
 
+test("a retired name is no rule's, and its successors are", () => {
+  expect([...RETIRED.keys()].filter((name) => RULES.has(name))).toEqual([]);
+  expect([...RETIRED.values()].flat().filter((name) => !RULES.has(name))).toEqual([]);
+});
+
 // Run with -u to rewrite the reference.
 test("docs/lint.md ends with every rule", async () => {
   const [manual] = readFileSync(new URL("../../docs/lint.md", import.meta.url), "utf8").split("\n## Rules: ");
@@ -25,5 +31,10 @@ test("docs/lint.md ends with every rule", async () => {
     ([subject, rules]) =>
       `\n## Rules: ${subject.toLowerCase()}\n${rules.map(({ name }) => `\n${explainRule(name)}`).join("")}`,
   );
-  await expect(manual + sections.join("")).toMatchFileSnapshot("../../docs/lint.md");
+  const retired = [...RETIRED].map(
+    ([name, successors]) =>
+      `| \`${name}\` | ${successors.map((one) => `\`${one}\``).join(", ") || "None"} |\n`,
+  );
+  const withRetired = manual.replace(/(?<=Successors \|\n.*\n)(\|.*\n)*/, retired.join(""));
+  await expect(withRetired + sections.join("")).toMatchFileSnapshot("../../docs/lint.md");
 });

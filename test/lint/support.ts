@@ -8,7 +8,7 @@ const nowhere = join(import.meta.dirname, "no-such-project");
 const CONTRACT_KEY = /^(name|purpose|idempotency|input|errors|useWhen|notFor):/;
 
 /** Lints `{ path: content }` in memory: as a project, or as the tool list `list`. */
-export async function lintFiles(files, list = undefined) {
+export async function lintFiles(files, list = undefined, preset = "strict") {
   const texts = Object.entries(files).map(([path, content]) => [
     path,
     typeof content === "string" ? content : JSON.stringify(content, null, 2),
@@ -16,9 +16,8 @@ export async function lintFiles(files, list = undefined) {
   const target = await openTarget(new Sources(nowhere, new Map(texts)), list ? "list" : "project", [
     list ?? "",
   ]);
-  return runRules(target)
-    .map(({ diagnostic }) => diagnostic)
-    .sort((a, b) => a.line - b.line);
+  const { diagnostics } = await runRules(target, preset);
+  return diagnostics.sort((a, b) => a.line - b.line);
 }
 
 export const lintList = (tools) => lintFiles({ "tools.json": { tools } }, "tools.json");

@@ -1,3 +1,4 @@
+import { PRESETS } from "../../config/lint-format.js";
 import { count, printable } from "../../diagnostics/print.js";
 import { UsageError } from "../../diagnostics/usage-error.js";
 import { printJson } from "../../diagnostics/visible.js";
@@ -14,7 +15,13 @@ export const command = defineCommand({
         array: true,
         describe: "Contracts, folders of them, or tool lists; the project if none is named",
       })
-      .option("fix", { type: "boolean", describe: "Make the changes that are mechanical and safe" })
+      .option("preset", { choices: PRESETS, describe: "Which rules are on; strict adds house style" })
+      .option("baseline", {
+        choices: ["write", "prune", "ignore"] as const,
+        requiresArg: true,
+        describe: "Record the findings as known, drop those that are fixed, or report them all",
+      })
+      .option("fix", { type: "boolean", describe: "Make the changes that cannot alter a valid call" })
       .option("max-warnings", {
         type: "number",
         requiresArg: true,
@@ -29,13 +36,14 @@ export const command = defineCommand({
         describe: "Print a rule's reason and examples, or list the rules",
       })
       .option("format", FORMAT_OPTION)
-      .conflicts("cost", ["fix", "max-warnings"]),
+      .conflicts("cost", ["fix", "max-warnings", "baseline"]),
 
-  async run({ paths, fix, maxWarnings = Number.MAX_SAFE_INTEGER, cost, explain, format }) {
+  async run({ paths, preset, baseline, fix, maxWarnings = Number.MAX_SAFE_INTEGER, cost, explain, format }) {
     if (explain !== undefined) {
-      const { explainRule, listRules } = await import("../../lint/explain.js");
-      process.stdout.write(explain === "" ? listRules() : explainRule(explain));
-      return EXIT.clean;
+      const { explain: explainHere } = await import("../../lint/explain.js");
+      const { text, diagnostics } = await explainHere(".", explain);
+      process.stdout.write(text);
+      return report(diagnostics, "text", [], process.stderr);
     }
     if (!Number.isInteger(maxWarnings) || maxWarnings < 0)
       throw new UsageError("--max-warnings takes a whole number, 0 or more.");
@@ -47,17 +55,35 @@ export const command = defineCommand({
       return report(diagnostics, "text", [], process.stderr);
     }
 
-    const result = await lint({ paths, fix });
-    const exitCode = report(result.diagnostics, format, summarise(result));
+    const result = await lint({ paths, preset, baseline, fix });
+    report(result.diagnostics, format, summarise(result, baseline), process.stdout, true);
+    const fresh = result.baseline?.fresh;
+    if (fresh)
+      console.error(
+        `toolc: ${count(fresh, "finding")} beyond the baseline. To accept that, run with --baseline write.`,
+      );
     const warnings = result.diagnostics.filter(({ severity }) => severity === "warning").length;
-    if (warnings <= maxWarnings) return exitCode;
+    if (warnings <= maxWarnings) return result.ok ? EXIT.clean : EXIT.errors;
     console.error(`toolc: ${count(warnings, "warning")}, and --max-warnings allows ${maxWarnings}.`);
     return EXIT.errors;
   },
 });
 
-function summarise({ diagnostics, tools, fixed, fixable }: LintResult): string[] {
-  const lines = [`Linted ${count(tools, "tool")}${diagnostics.length === 0 ? ": no findings" : ""}.`];
+function summarise({ diagnostics, tools, fixed, fixable, baseline }: LintResult, action?: string): string[] {
+  const lines = [
+    `Linted ${count(tools, "tool")}${diagnostics.length === 0 ? `: no ${baseline ? "new " : ""}findings` : ""}.`,
+  ];
+  if (baseline) lines.push(`The baseline holds ${count(baseline.known, "finding")}.`);
+  if (baseline?.stale) {
+    const stale = count(baseline.stale, "fixed finding");
+    lines.push(
+      action ? `Dropped ${stale} from it.` : `\`toolc lint --baseline prune\` drops ${stale} from it.`,
+    );
+  }
+  if (action === "prune" && !baseline && diagnostics.length === 0)
+    lines.push("There is no baseline to prune.");
+  if (action === "write" && diagnostics.some(({ severity }) => severity === "error"))
+    lines.push("A baseline is not written while a file or a rule is broken.");
   if (fixed > 0) lines.push(`Fixed ${count(fixed, "place")}.`);
   if (fixable > 0) lines.push(`With --fix, toolc mends ${count(fixable, "finding")}.`);
   if (tools > 0 && diagnostics.length > 0)

@@ -1,123 +1,85 @@
-import { childOf, isObject, type Json } from "../../../runtime/core/json.js";
+import type { JsonObject } from "../../../runtime/core/json.js";
 import type { Provider, StrictUsage, WireTool } from "../../../runtime/core/wire.js";
 import { listOf } from "../../../runtime/values/describe.js";
 import { overQuota } from "../../../runtime/values/strict-quota.js";
 import { count } from "../../diagnostics/print.js";
 import { groupBy, named } from "../../words/words.js";
-import {
-  budgetOf,
-  listedTokens,
-  providerTokens,
-  requestsOf,
-  shownAs,
-  sumTokens,
-  type Tokens,
-  tokensIn,
-} from "../cost.js";
+import { budgetOf, providerTokens, requestsOf, shownAs, sumTokens, type Tokens, tokensIn } from "../cost.js";
 import type { Tool, ToolSet } from "../model.js";
 import { eachTool, type Hit, type Rule } from "../rule.js";
-import { surplusIn } from "../surplus.js";
-
-/** A list is judged as it is written, since that is what its server sends. */
-function tokensOf(tool: Tool, set: ToolSet): Tokens {
-  return tool.listed ? { "as listed": listedTokens(tool) } : providerTokens(tool, set);
-}
 
 function dearest(tokens: Tokens): [target: string, tokens: number] {
   return Object.entries(tokens).reduce((most, entry) => (entry[1] > most[1] ? entry : most), ["", 0]);
 }
 
-/** The default budgets are round figures, so a tool is worth changing only when it is well over one. */
-const LEEWAY = 1.25;
-
-function isWithin(tokens: number, set: ToolSet, key: "tool" | "set"): boolean {
-  return tokens <= (set.config.lint.budget?.[key] ?? budgetOf(set)[key] * LEEWAY);
+function describeCost([provider, tokens]: [string, number], budget: number): string {
+  return `about ${tokens} tokens for ${provider}, above the budget of ${budget}`;
 }
 
-function describeCost([target, tokens]: [string, number], budget: number): string {
-  return `about ${tokens} tokens ${target === "as listed" ? target : `for ${target}`}, above the budget of ${budget}`;
-}
-
-/** A tool of this many default budgets is too large even if it needs all that it has. */
-const EXTREME = 3;
-/** The share of a tool that is worth the work of cutting. */
-const WORTH_CUTTING = 0.25;
-
-function largestParts(description: Json | undefined, schema: Json | undefined): string {
-  const properties = childOf(schema, "properties");
-  const parts: [string, Json | undefined][] = [
-    ["the description", description],
-    ["`$defs`", childOf(schema, "$defs")],
-    ...Object.entries(isObject(properties) ? properties : {}).map(([name, schema]): [string, Json] => [
-      `\`${name}\``,
-      schema,
-    ]),
-  ];
-  const sized = parts
-    .map(([name, value]) => ({ name, tokens: tokensIn(value) }))
-    .filter(({ tokens }) => tokens > 0);
+function largest(sizes: [name: string, tokens: number][]): string {
+  const first = sizes
+    .filter(([, tokens]) => tokens > 0)
+    .sort((a, b) => b[1] - a[1])
+    .slice(0, 3);
   return listOf(
-    sized
-      .sort((a, b) => b.tokens - a.tokens)
-      .slice(0, 3)
-      .map(({ name, tokens }) => `${name} (${tokens})`),
+    first.map(([name, tokens]) => `${name} (${tokens})`),
     "and",
   );
 }
 
 export const toolOverBudget: Rule = {
   name: "tool-over-budget",
-  reason: "Every definition is sent with every request, so longer descriptions are not free.",
+  preset: "strict",
+  reason: `Every definition is sent with every request, so longer descriptions are not free. Setting
+    \`lint.budget.tool\` turns this rule on.`,
   wrong:
     "lint: { budget: { tool: 40 } }\n---\npurpose: This tool can be used whenever you would like to read one single order of the customer.",
   right: "lint: { budget: { tool: 40 } }\n---\npurpose: Read one order.",
   check: eachTool((tool, set) => {
-    const cost = dearest(tokensOf(tool, set));
+    const cost = dearest(providerTokens(tool, set));
     const budget = budgetOf(set).tool;
-    if (isWithin(cost[1], set, "tool")) return undefined;
-    const wire = tool.listed ? undefined : shownAs(tool, set).wire[cost[0] as Provider];
-    const description = wire?.description ?? tool.listed?.description?.value;
-    const schema = wire?.schema ?? tool.listed?.input?.value;
-    const surplus = surplusIn(description, schema).filter(([, tokens]) => tokens > cost[1] / 20);
-    const canCut = surplus.reduce((sum, [, tokens]) => sum + tokens, 0) >= cost[1] * WORTH_CUTTING;
-    if (!canCut && set.config.lint.budget?.tool === undefined && cost[1] < budget * EXTREME) return undefined;
-    const cuts = surplus.map(([what, tokens]) => `${what} (about ${tokens} to save)`);
-    const largest = largestParts(description, schema);
+    if (cost[1] <= budget) return undefined;
+    const { description, schema } = shownAs(tool, set).wire[cost[0] as Provider] as WireTool;
+    const parts = Object.entries({ ...(schema.properties as JsonObject), $defs: schema.$defs });
+    const sizes = parts.map(([name, part]): [string, number] => [`\`${name}\``, tokensIn(part)]);
     return {
       at: tool.places.key("name"),
       message: `\`${tool.name}\` takes ${describeCost(cost, budget)}.`,
-      remedy: canCut
-        ? `Cut ${listOf(cuts, "and")}. Its largest parts are ${largest}.`
-        : `Shorten its largest parts, ${largest}, or raise \`lint.budget.tool\` in toolc.yaml.`,
+      remedy: `Shorten its largest parts, ${largest([["the description", tokensIn(description)], ...sizes])}, or raise \`lint.budget.tool\` in toolc.yaml.`,
     };
   }),
 };
 
 const SPLIT =
-  "Give each task only the tools that it needs, and name those sets under `lint.sets` in toolc.yaml.";
+  "Give each task only the tools that it needs. For contracts, name those sets under `lint.sets` in toolc.yaml.";
 
 export const setOverBudget: Rule = {
   name: "set-over-budget",
-  reason: "The tools of a request take their room before the conversation starts.",
+  reason:
+    "The tools of a request take their room before the conversation starts, and a model chooses worse among many.",
   wrong: "lint: { budget: { set: 50 } }\n---\nname: get_order\n---\nname: get_ticket",
   right:
     "lint:\n  budget: { set: 50 }\n  sets: { orders: [get_order], support: [get_ticket] }\n---\nname: get_order\n---\nname: get_ticket",
   ofSet: true,
   check: (set) =>
     requestsOf(set).flatMap(({ name, tools }): Hit[] => {
-      const costs = tools.map((tool) => ({ tool, tokens: tokensOf(tool, set) }));
-      const cost = dearest(sumTokens(costs.map(({ tokens }) => tokens)));
+      const costs = tools.map((tool) => providerTokens(tool, set));
+      const cost = dearest(sumTokens(costs));
+      const [tool] = tools;
       const budget = budgetOf(set).set;
-      if (isWithin(cost[1], set, "set")) return [];
-      const size = ({ tokens }: (typeof costs)[0]): number => tokens[cost[0] as Provider] ?? 0;
-      const largest = costs.sort((a, b) => size(b) - size(a)).slice(0, 3);
-      const { tool } = largest[0] as (typeof costs)[0];
+      if (!tool || cost[1] <= budget) return [];
+      const sizes = tools.map(({ name }, index): [string, number] => [
+        `\`${name}\``,
+        costs[index]?.[cost[0] as Provider] ?? 0,
+      ]);
+      const message = `The ${count(tools.length, "tool")}${name ? ` of the set ${name}` : ""} take ${describeCost(cost, budget)}. The largest: ${largest(sizes)}.`;
       return [
         {
           tool,
           at: tool.places.key("name"),
-          message: `The ${count(tools.length, "tool")}${name ? ` of the set ${name}` : ""} take ${describeCost(cost, budget)}. The largest: ${largest.map((one) => `\`${one.tool.name}\` (${size(one)})`).join(", ")}.`,
-          remedy: `${tool.listed ? "Shorten them, or let clients ask for a part of the list." : SPLIT} \`toolc lint --cost\` shows each tool.`,
+          field: name,
+          message,
+          remedy: `${SPLIT} \`toolc lint --cost\` shows each tool.`,
         },
       ];
     }),
@@ -176,13 +138,6 @@ function sharedLoss(listed: { tool: Tool; wire: WireTool; write: boolean }[], pr
   ];
 }
 
-/** A tool of a list has strict mode to lose only if it asks for it, or if toolc.yaml asks about it. */
-function mayLose({ listed, places }: Tool, { config }: ToolSet): boolean {
-  if (!listed || config.lint.rules?.["not-strict"] || Object.keys(config.rules).length > 0) return true;
-  const { file, pointer } = listed.name.at;
-  return places.written({ file, pointer: pointer.replace(/\/name$/, "") }, "strict") === true;
-}
-
 function lossesIn(set: ToolSet, tools: Tool[], provider: Provider): Loss[] {
   const listed = tools.map((tool) => ({
     tool,
@@ -191,22 +146,15 @@ function lossesIn(set: ToolSet, tools: Tool[], provider: Provider): Loss[] {
   }));
   const own = listed.flatMap(({ tool, wire }) => ownLoss(tool, provider, wire));
   const lost = new Set(own.map(({ tool }) => tool));
-  // Which tools of a list share a request is the client's choice.
-  return tools[0]?.listed
-    ? own
-    : [
-        ...own,
-        ...sharedLoss(
-          listed.filter(({ tool }) => !lost.has(tool)),
-          provider,
-        ),
-      ];
+  const rest = listed.filter(({ tool }) => !lost.has(tool));
+  return [...own, ...sharedLoss(rest, provider)];
 }
 
 export const notStrict: Rule = {
   name: "not-strict",
-  reason: `In strict mode a provider cannot produce arguments that break the schema. Some limit it for each request.
-    In a tool list, only tools with \`strict: true\` are checked, unless \`lint.rules\` gives this rule a severity.`,
+  preset: "strict",
+  reason:
+    "In strict mode a provider cannot produce arguments that break the schema. Some limit it for each request.",
   wrong: `
     rules: { anthropic: { perRequest: { optionalFields: 1 } } }
     ---
@@ -216,7 +164,7 @@ export const notStrict: Rule = {
     ---
     input: { properties: { address: { type: string } } }`,
   check(set) {
-    const requests = requestsOf(set).map(({ tools }) => tools.filter((tool) => mayLose(tool, set)));
+    const requests = requestsOf(set).map(({ tools }) => tools);
     const losses = requests.flatMap((tools) =>
       set.config.providers.flatMap((provider) => lossesIn(set, tools, provider)),
     );

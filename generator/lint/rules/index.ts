@@ -1,4 +1,5 @@
 import type { Rule } from "../rule.js";
+import { assumedClass } from "./assumed.js";
 import { confusableTools } from "./confusable.js";
 import { notStrict, setOverBudget, toolOverBudget } from "./cost.js";
 import { missingDateFormat } from "./dates.js";
@@ -13,7 +14,7 @@ import { idOrName, numericId } from "./ids.js";
 import { inconsistentField } from "./inconsistent.js";
 import { jsonInString } from "./json-text.js";
 import { boundInProse } from "./limits.js";
-import { brokenSchema, needsContract } from "./lists.js";
+import { brokenSchema } from "./lists.js";
 import { missingUnit } from "./measures.js";
 import { unknownMention } from "./mentions.js";
 import { purposeRepeatsName, severalToolsInOne, vagueName } from "./names.js";
@@ -60,6 +61,7 @@ export const SUBJECTS: Record<string, Rule[]> = {
   "Effects and errors": [
     modelSuppliedKey,
     writeMarkedReadOnly,
+    assumedClass,
     parallelWrite,
     unguardedEffect,
     unmarkedSensitive,
@@ -67,7 +69,7 @@ export const SUBJECTS: Record<string, Rule[]> = {
     terminalInvitesRetry,
   ],
   Cost: [toolOverBudget, setOverBudget, notStrict],
-  "Tool lists only": [brokenSchema, needsContract],
+  "Tool lists only": [brokenSchema],
 };
 
 export const RULES: ReadonlyMap<string, Rule> = new Map(

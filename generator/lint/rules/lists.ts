@@ -10,13 +10,14 @@ export const brokenSchema: Rule = {
     "tools:\n  - name: list_orders\n    inputSchema: { type: object, properties: { limit: { type: integer, default: ten } } }",
   right:
     "tools:\n  - name: list_orders\n    inputSchema: { type: object, properties: { limit: { type: integer, default: 10 } } }",
-  check: eachTool(({ listed, places }) =>
-    (listed?.mends ?? []).flatMap(({ code, at, message }): Fault[] => {
-      const value = places.written(at);
+  check: eachTool(({ mends = [] }, { sources }) =>
+    mends.flatMap(({ code, at, message }): Fault[] => {
+      const value = sources.open(at.file).valueAt(at.pointer);
       if (code === "declared-on-import" && typeof value === "string")
         return [
           {
             at,
+            field: value,
             message: `\`${value}\` is required, but is not among the properties.`,
             remedy: "Declare it, or take it out of `required`.",
           },
@@ -28,25 +29,11 @@ export const brokenSchema: Rule = {
       return [
         {
           at,
+          field,
           message: message.replace(DROPPED_VALUE, "").replace(/^This (?:default|enum member)/, () => subject),
           remedy: "Correct the value or the schema.",
         },
       ];
     }),
   ),
-};
-
-export const needsContract: Rule = {
-  name: "needs-contract",
-  reason: `A tool list has no keys for when to use a tool, approval, sensitivity or the source of an id, and seldom
-    bounds its text. The pressing cases are summed up in this one finding: no guidance between tools that overlap,
-    payments and deletions with no guard or no source for their id, secrets and identity numbers, and messages that
-    are sent at any length. Give such a rule a severity in \`toolc.yaml\` to see all of its places.`,
-  wrong:
-    "tools:\n  - name: sign_in\n    inputSchema: { type: object, properties: { password: { type: string } } }",
-  right:
-    "tools:\n  - name: sign_in\n    inputSchema: { type: object, properties: { account_id: { type: string } } }",
-  ofSet: true,
-  // Its finding is made from those of the other rules.
-  check: () => [],
 };

@@ -1,0 +1,88 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Finding } from "../diagnostics/diagnostic.js";
+import { hasErrors, placeIn } from "../diagnostics/finding.js";
+import { compareText } from "../diagnostics/locate.js";
+import { checkShape } from "../load/check-shape.js";
+import { list, map, text } from "../load/shapes.js";
+import type { Sources } from "../load/sources.js";
+import { groupBy } from "../words/words.js";
+import { applyChanges } from "../write/apply.js";
+
+export const BASELINE_FILE = "toolc-lint-baseline.yaml";
+const HEADER =
+  "# Findings that `toolc lint` lets pass. `toolc lint --baseline prune` drops those that are fixed.\n";
+const FORMAT = map(
+  "By list or folder.",
+  map("By tool or shared file.", list("Its findings.", text("A rule and a field."))),
+);
+
+/** What a baseline knows a finding by. It has no line, version or wording, which change while the fault stays. */
+export interface Entry {
+  /** A tool's name, a shared file, or `*` for all tools together. */
+  subject: string;
+  /** The rule, then any field and second tool. */
+  fault: string;
+}
+
+/** By the list or the folder of contracts. */
+export type Baseline = Map<string, Entry[]>;
+
+/** Undefined if there is none, or if it is damaged, which `findings` is told. */
+export function readBaseline(sources: Sources, findings: Finding[]): Baseline | undefined {
+  if (!sources.exists(BASELINE_FILE)) return undefined;
+  const { parsed } = sources.open(BASELINE_FILE);
+  const faults = parsed.findings.filter(({ code }) => code !== "empty-file");
+  const written = checkShape(FORMAT, parsed.value ?? {}, placeIn(BASELINE_FILE), faults);
+  const again = "Or delete the file, and run `toolc lint --baseline write`.";
+  for (const fault of faults) findings.push({ ...fault, remedy: `${fault.remedy} ${again}` });
+  if (hasErrors(faults)) return undefined;
+  return new Map(
+    Object.entries(written as Record<string, Record<string, string[]>>).map(([source, subjects]) => [
+      source,
+      Object.entries(subjects).flatMap(([subject, faults]) => faults.map((fault) => ({ subject, fault }))),
+    ]),
+  );
+}
+
+/** One sorted line for each finding, so that branches which change different tools merge. */
+export async function writeBaseline(sources: Sources, baseline: Baseline): Promise<void> {
+  const sorted = <Value>(all: Map<string, Value>): [string, Value][] =>
+    [...all].sort(([a], [b]) => compareText(a, b));
+  const lines = sorted(baseline)
+    .filter(([source, entries]) => entries.length > 0 && sources.exists(source))
+    .flatMap(([source, entries]) => [
+      `${scalar(source)}:\n`,
+      ...sorted(groupBy(entries, ({ subject }) => subject)).flatMap(([subject, own]) => [
+        `  ${scalar(subject)}:\n`,
+        ...own.map(({ fault }) => `    - ${scalar(fault)}\n`).sort(),
+      ]),
+    ]);
+  const before = sources.exists(BASELINE_FILE)
+    ? readFileSync(join(sources.root, BASELINE_FILE), "utf8")
+    : undefined;
+  const after = (HEADER + lines.join("")).replaceAll("\n", before?.includes("\r\n") ? "\r\n" : "\n");
+  if (after !== before)
+    await applyChanges(sources.root, [{ folder: "", path: BASELINE_FILE, before, after }]);
+}
+
+function scalar(value: string): string {
+  const isPlain = /^[a-z_][\w./[\]* -]*$/i.test(value) && !/ $|^(?:true|false|null)$/i.test(value);
+  return isPlain ? value : JSON.stringify(value);
+}
+
+/**
+ * Sorts findings into new and known ones, and entries into those that still hold and those that do not. Where one
+ * entry fits several findings, nothing tells which is new, so all are.
+ */
+export function compare<Found extends Entry>(
+  found: Found[],
+  entries: Entry[],
+): { fresh: Found[]; excess: Found[]; gone: Entry[] } {
+  const keyOf = ({ subject, fault }: Entry): string => `${subject}\n${fault}`;
+  const [now, before] = [groupBy(found, keyOf), groupBy(entries, keyOf)];
+  const excess = [...now].flatMap(([key, group]) => group.slice(before.get(key)?.length ?? 0));
+  const exceeded = new Set(excess.map(keyOf));
+  const gone = [...before].flatMap(([key, group]) => group.slice(now.get(key)?.length ?? 0));
+  return { fresh: found.filter((one) => exceeded.has(keyOf(one))), excess, gone };
+}
