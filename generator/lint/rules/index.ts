@@ -1,4 +1,5 @@
 import type { Rule } from "../rule.js";
+import { assumedClass } from "./assumed.js";
 import { confusableTools } from "./confusable.js";
 import { copiedDescription, nameDisagrees, requiredDisagrees, typeDisagrees } from "./contradictions.js";
 import { notStrict, setOverBudget, toolOverBudget } from "./cost.js";
@@ -14,7 +15,7 @@ import { missingDoesNotReturn, missingNotFor, missingUseWhen, textCutByComment }
 import { idOrName, numericId } from "./ids.js";
 import { inconsistentField } from "./inconsistent.js";
 import { boundDisagrees, boundInProse } from "./limits.js";
-import { brokenSchema, needsContract } from "./lists.js";
+import { brokenSchema } from "./lists.js";
 import { missingUnit } from "./measures.js";
 import { unknownMention } from "./mentions.js";
 import { purposeRepeatsName, severalToolsInOne, vagueName } from "./names.js";
@@ -70,6 +71,7 @@ export const SUBJECTS: Record<string, Rule[]> = {
   "Effects and errors": [
     modelSuppliedKey,
     writeMarkedReadOnly,
+    assumedClass,
     parallelWrite,
     unguardedEffect,
     unmarkedSensitive,
@@ -77,7 +79,7 @@ export const SUBJECTS: Record<string, Rule[]> = {
     terminalInvitesRetry,
   ],
   Cost: [toolOverBudget, setOverBudget, notStrict],
-  "Tool lists only": [brokenSchema, needsContract],
+  "Tool lists only": [brokenSchema],
 };
 
 export const RULES: ReadonlyMap<string, Rule> = new Map(
