@@ -14,14 +14,17 @@ const FORMS = [
   `(?<![\\w.])${VALUE} (?:\\((?:the )?default\\)|is the default|${ABSENT}(?=[.,;)]|$))`,
   `\\b${ABSENT}, (?:it is |uses )?${VALUE}`,
 ].map((pattern) => new RegExp(pattern, "gi"));
-const DEPENDS = phrases("if, when, unless, for, on, in the, with, otherwise, or, ago, from, before, after, of the");
+const DEPENDS = phrases(
+  "if, when, unless, for, on, in the, with, otherwise, or, ago, from, before, after, of the",
+);
 const MOVING = /\bdefault(?:s to| (?:value )?is|:) (?:today|now|the current (?:date|day|time|month|year))/i;
 
 /** The value that stands where a default would, if the field's type shows that it is one. */
 function literalOf(field: Field, written: string, after: string): Json | undefined {
   const { form, byName } = field;
   const value = written.replace(/^["'`]|["'`]$/g, "");
-  if (DEPENDS.test(after) && !/^(?:if|when) (?:not|omitted|un|absent|left|missing)/i.test(after)) return undefined;
+  if (DEPENDS.test(after) && !/^(?:if|when) (?:not|omitted|un|absent|left|missing)/i.test(after))
+    return undefined;
   if (form?.kind === "boolean") return /^(?:true|false)$/i.test(value) ? /^t/i.test(value) : undefined;
   if (form?.kind === "number")
     return Number.isFinite(readNumber(value)) && !isInOtherUnit(field, after) ? readNumber(value) : undefined;

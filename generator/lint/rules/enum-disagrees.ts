@@ -71,7 +71,9 @@ export const enumDisagrees: Rule = {
     const members = membersOf(field);
     const { description, byName } = field;
     if (members.length < 2) return undefined;
-    const [fault] = choicesIn(description.english).flatMap((choices) => disagreement(field, members, choices) ?? []);
+    const [fault] = choicesIn(description.english).flatMap(
+      (choices) => disagreement(field, members, choices) ?? [],
+    );
     const offered = literalsIn(description.english).find(
       ({ value, lead }) =>
         OFFERS.test(lead) &&

@@ -43,7 +43,8 @@ const OF_OTHERS =
 const ASKS = /^(?:how|which|whether|where|why|what|who|use|pass|send|set|choose|should be|must be)\b/i;
 
 /** "Must be short, plain and unique" and "Allowed characters: ..." say what a value is like, not what it is. */
-const TRAITS = /\b(?:char(?:acter)?s?|symbols|contain(?:s|ing)?)(?: \w+){0,2}[ :(]*\0|\bbe \0[^"'`]* and |lower ?case|letters/i;
+const TRAITS =
+  /\b(?:char(?:acter)?s?|symbols|contain(?:s|ing)?)(?: \w+){0,2}[ :(]*\0|\bbe \0[^"'`]* and |lower ?case|letters/i;
 
 /** The fainter the sign that words are values, the more the field's name and the list itself must show it. */
 function listsWords(choices: Choices, { words, description, tool }: Field): boolean {
@@ -95,7 +96,10 @@ function holdsSeveral({ text }: Choices, field: Field): boolean {
   const isPlural = /[^su]s$/.test(name) && !name.toLowerCase().endsWith(words.at(-1) ?? "");
   const told = [description.english.replace(text, ""), schema.default, schema.examples, ...toldAround(field)];
   const isJoined = told.some((said) => SEVERAL.test(String(said)) || /(?:^|["'`])\w+,\w/.test(String(said)));
-  return form?.kind === "string" && (isPlural || isJoined || tool.purpose.english.includes(`separated list of ${words[0]}`));
+  return (
+    form?.kind === "string" &&
+    (isPlural || isJoined || tool.purpose.english.includes(`separated list of ${words[0]}`))
+  );
 }
 
 function isClosedSet(choices: Choices, field: Field): boolean {

@@ -56,7 +56,9 @@ function limitOf(field: Field, bound: Bound): Limit | undefined {
     return leaf?.kind === "string" && !leaf.pattern && !leaf.enum
       ? { keyword: `${side}Length`, stated, actual: leaf[`${side}Length`] }
       : undefined;
-  const countsItems = after ? /^\w+s\b/.test(after) && !unitOf(wordsOf(after)[0] ?? "") : leaf?.kind !== "number";
+  const countsItems = after
+    ? /^\w+s\b/.test(after) && !unitOf(wordsOf(after)[0] ?? "")
+    : leaf?.kind !== "number";
   return form?.kind === "array" && countsItems
     ? { keyword: `${side}Items`, stated, actual: form[`${side}Items`] }
     : undefined;

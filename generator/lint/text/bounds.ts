@@ -34,9 +34,12 @@ const FORMS = [
 ].map((pattern) => new RegExp(`(?<![\\w.-])${pattern}`, "gi"));
 
 /** The limit holds only sometimes, or is a good choice among others that pass too. */
-const HEDGE = phrases(`if, when, unless, otherwise, ideal\\w*, prefer\\w*, try, tries, about, around, clamped, covers, where,
+const HEDGE =
+  phrases(`if, when, unless, otherwise, ideal\\w*, prefer\\w*, try, tries, about, around, clamped, covers, where,
   each \\w* ?(?:has|holds|contains|returns), works? well, best, good`);
-const ADVICE = phrases("recommend\\w*, suggest\\w*, typical\\w*, usual\\w*, e\\.g, for example, such as, use");
+const ADVICE = phrases(
+  "recommend\\w*, suggest\\w*, typical\\w*, usual\\w*, e\\.g, for example, such as, use",
+);
 
 export function boundsIn(whole: string): Bound[] {
   if (!/\d/.test(whole)) return [];
