@@ -27,6 +27,10 @@ const CASES = {
     size | string | Comes in small, medium, or large.
     dpi | integer | One of 72, 150 or 300.
     state | string | Whether the ticket is open or closed.
+    - level | string | What to show (errors/warnings).
+    - parent | string | Must be the id of a `project` or `task`.
+    - template | string | The 'Id' or 'Alias' value of the template.
+    - host_ip | string | Must be valid IPv4 or IPv6.
     - kind | string | Type of resource (e.g., pods, deployments, services)
     - carrier | string | The carrier, such as DHL or UPS.
     - carrier | string | DHL, UPS, FedEx, etc.
@@ -131,6 +135,7 @@ const CASES = {
     priority | string, enum: [low, normal, urgent] | How soon to act; choose "high" when the customer is upset.
     status | string, enum: [paid, shipped] | Only orders in this state, for example 'refunded'.
     status | string, enum: [paid, shipped] | Whether the order is paid, shipped or returned.
+    - level | string, enum: [errors, all] | What to show (errors/warnings).
     - order | string, enum: [asc, desc] | Ascending or descending.
     - priority | string, enum: [low, normal, urgent] | Use urgent for outages.
     - type | string, enum: [MAINTENANCE, DISRUPTION, OTHER] | Type to return (e.g., MAINTENANCE, DISRUPTION)
@@ -173,6 +178,8 @@ const CASES = {
     reminder_lead | integer | How far ahead to remind the customer.
     quantity | number | How much flour to order.
     discount | number | Discount on the next order.
+    spam_threshold | integer | Above this a message is blocked.
+    - rating | integer | From 1 to 5.
     - timeout_ms | integer | How long to wait.
     - delay | integer | Wait this many seconds.
     - amount | integer | Amount in euro cents.
@@ -233,7 +240,9 @@ const CASES = {
     callback | string | When the customer wants to be called.
     valid_until | string | Last day on which the voucher can be used.
     born | string | The customer's date of birth.
-    checkin | string | Check-in date (YYYY-MM-DD)
+    created | integer | Timestamp of the order.
+    - created | integer | Unix timestamp of the order.
+    - checkin | string | Check-in date (YYYY-MM-DD)
     - since | string | Relative time, such as 5m.
     - date_format | string | How to print dates.
     - after | string | Cursor of the previous page.
@@ -323,94 +332,101 @@ const CASES = {
     - rating | number, default: 0, maximum: 5 | From 1 to 5, where 0 is any.
     - urls | array, items: {type: string} | Pages to read; returns up to 10 results.
     - tags | array, items: {type: string} | One or more tags.`,
+  "bound-disagrees": `
+    limit | integer, maximum: 100 | Up to 50 orders.
+    percent | integer, maximum: 50 | Discount in percent, not to exceed 20.
+    note | string, maxLength: 500 | A note of 200 characters or fewer.
+    ids | array, maxItems: 10, items: {type: string} | Send between 1 and 20 ids.
+    - limit | integer | Up to 50 orders.
+    - limit | integer, minimum: 1, maximum: 50 | Between 1 and 50.
+    - share | number, exclusiveMinimum: 0, maximum: 1 | Between 0 and 1.
+    - timeout_seconds | integer, maximum: 300 | At most 5 minutes.`,
   "default-in-prose": `
-    - language | string | Default is server-dependent.
-    limit | integer | Orders to list (default: 10).
-    limit | integer | If you leave this out, 10 are listed.
-    limit | integer | Ten unless you say otherwise.
-    limit | integer | Falls back to 20.
-    limit | integer | When not given, we use 20.
-    limit | integer | The default page size is 20.
     limit | integer, default: 10 | Orders to list; 25 by default.
-    speed | string, enum: [slow, fast] | Treated as slow when omitted.
+    limit | integer, default: 20 | Orders to list (default: 10).
+    limit | integer, default: 10 | The default page size is 20.
     speed | string, enum: [slow, fast], default: fast | slow (default) or fast.
-    speed | string, enum: [slow, fast] | Without it, slow is used.
-    notify | boolean | On by default.
-    sort | string, enum: [asc, desc] | When omitted the results are sorted desc.
-    currency | string | Currency code; EUR if not specified.
-    - type | string, enum: [png, jpeg] | If unset, inferred from the file's name, otherwise png.
+    speed | string, enum: [slow, fast] | Defaults to 'normal'.
+    notify | boolean, default: false | Defaults to true.
+    currency | string, default: USD | Currency code; EUR if not specified.
+    day | string, default: "2023-01-01" | Defaults to the current date.
+    - limit | integer | Orders to list (default: 10).
+    - currency_id | string | UUID of the currency (default: EUR)
     - limit | integer, default: 10 | Defaults to 10.
-    - branch | string | Defaults to the current branch.
-    - file | string | Defaults to 'page-{timestamp}.png'.
+    - limit | integer, default: -1 | Defaults to 100.
+    - limit | integer, default: 10 | Defaults to 50 for admins.
+    - lang | string, default: en | Defaults to English.
+    - file | string, default: page.png | Defaults to 'page-{timestamp}.png'.
     - timeout_ms | integer, default: 30000 | Defaults to 30 seconds.
-    - state | string, enum: [open, closed] | By default both open and closed issues are returned when not provided.
-    limit | integer | Optional; 20 when left blank.
-    limit | integer | Assumes 20 if missing.
-    limit | integer | Omit it and 20 are returned.
-    limit | integer, default: 10 | Normally 25, unless set.
-    lang | string | English ("en") is the default.
-    notify | boolean | Defaults to yes.
-    priority | string, enum: [low, normal] | Tickets are normal unless stated otherwise.
-    priority | string, enum: [low, normal], default: low | If no priority is given, normal applies.
-    days | integer | Left out, it is 30.
-    - region | string | Defaults to AWS_REGION.
-    - dir | string | Default: cwd
-    - model | string | The default is used when empty.
-    - end | integer | If omitted, reads 10 lines past the start.
-    - lang | string | Defaults to English.
-    - name | string | Defaults to filename.
-    - limit | integer | Use 0 for the default.
-    - branch | string | Default branch.
-    notify | boolean | True unless you turn it off.
-    branch | string | Uses main when not given.
-    - limit | integer, default: -1 | Defaults to 100.`,
-  "id-or-name": `
-    customer | string | Who the refund is for.
-    order | string | Which order to cancel.
-    customer_id | string | The customer's id, or their name.
-    assignee | string | Name or ID of the agent.
-    product | string | The product's id; its name also works.
-    project_id | string | Name of the project.
-    - customer_id | string | The id, not the name.
-    - owner | string | Repository owner
-    - container | string | Container ID or name.
-    - order | string | Sort order.
-    - customer | string | Email address of the customer.
-    warehouse | string | The warehouse to ship from.
-    doctor | string | Which doctor to book.
-    hotel | string | Identifies the hotel.
-    user | string | The user, by id or by name.
-    assignee | string | Person who should take the ticket.
-    customer_ref | string | Customer number or full name.
-    account | string | Account to debit.
-    - project | string | Optional project to search in. If not provided, uses the active one.
-    - user | string | Database user.
-    - device | string | Device to emulate.
-    - company | string | Company to research.
-    - product | string | Product to search for.
-    - agent | string | User agent.
-    - store | string | Where to store it.
-    driver | string | Name or ID of the driver.
-    organization | string | Organization to search in.
-    depot | string | The depot.
-    depot | string | Which depot the truck leaves from.
-    pharmacy | string | The pharmacy that gets the prescription.
-    owner | string | Who owns the project.
-    runner | string | Identifies the runner.
-    nurse | string | Nurse to assign.
-    team | string | The team to notify.`,
+    - links | string, enum: [html, text] | Default is 'null', which uses the server's setting.`,
+  "null-as-text": `
+    folder | string, default: None | If None, everywhere.
+    folder | string, default: "null" | Where to look.
+    - wrap | string, enum: [None, Paper], default: None | How to wrap it.
+    - wrap | string, default: none | How to wrap it.`,
   "numeric-id": `
-    order_id | integer | Id of the order.
-    ticket | integer | Identifier of the ticket.
     postal_code | integer | Where the customer lives.
-    - chapter_id | integer, maximum: 114 | Which chapter.
-    - width | integer | In pixels.
-    booking_ref | integer | Reference of the booking.
-    invoice_number | integer | Number printed on the invoice.
-    customerID | number | The customer.
-    vehicle_no | integer | Identifies the vehicle.
-    build | integer | The build's id.
-    patient_number | integer | Number of the patient's record.`,
+    upc | number | Of the product.
+    - order_id | integer | Id of the order.
+    - width | integer | In pixels.`,
+  "missing-values": `
+    status | string | Only orders with this status.
+    sort_by | string | Field to sort by (default: date).
+    unit_from | string | Unit of the input value.
+    status | integer | Status of the route.
+    status | integer, enum: [0, 1] | Status of the route.
+    - status | integer, enum: [0, 1] | 1 for enabled, 0 for disabled.
+    - status | string | A status, such as paid.
+    - status | string | A status from list_statuses.
+    - content_type | string | Of the file.
+    - mode | integer | The permission mode of the file.
+    - order | string | Id of the order.`,
+  "missing-format": `
+    country | string | Where the parcel goes.
+    language | string | Language of the letter.
+    duration | string | How long to keep it.
+    price_range | string | The prices to look for.
+    pattern | string | The pattern to search for.
+    fields | string | Comma-separated fields to return.
+    filter | string | The filter to apply.
+    options | string | A JSON object with the options.
+    - country | string | An ISO 3166-1 alpha-2 code.
+    - country | string, maxLength: 2 | Where the parcel goes.
+    - language | string | The programming language.
+    - color | string | A hex colour.
+    - pattern | string | A regular expression.
+    - options | string | A JSON object, as in {"wrap": true}.
+    - location | string | Where the JSON is stored.`,
+  "type-disagrees": `
+    tags | string | A list of tags.
+    args | integer | JSON map of build arguments.
+    gift | string | Whether to wrap it.
+    day | integer | The day, as YYYY-MM-DD.
+    rating | integer | A rating, e.g. 4.5
+    kinds | array, items: {type: string} | A comma-separated list of kinds.
+    kinds | string, enum: [box, tube] | Comma-separated kinds.
+    due_at | string, format: date | The date and time at which it is due.
+    due_on | string, format: date-time | The day, as YYYY-MM-DD.
+    due_on | string, examples: ["2027-01-01T10:00:00Z"] | The day, as YYYY-MM-DD.
+    - tags | string | A list of tags, separated by commas.
+    - gift | string | Whether to wrap it: "yes" or "no".
+    - gift | integer | Whether to wrap it (1) or not (0).
+    - route | string | Whether it goes by road or rail.
+    - limit | integer | Added in version 1.25 of the API.
+    - due_at | string, format: date-time | As YYYY-MM-DDThh:mm:ssZ.`,
+  "name-disagrees": `
+    city | string | The postal code to look in.
+    project_id | string | Name of the project.
+    username | string | Email address of the customer.
+    min_weight | number | The maximum weight.
+    end_date | string | The start date of the stay.
+    timeout_ms | integer | How long to wait, in seconds.
+    - city | string | Name of the town.
+    - city | string | Postal code or name of the city.
+    - project_id | string | Name or id of the project.
+    - name | string | Unique identifier of the depot.
+    - max_weight | number | The maximum weight.
+    - timeout_ms | integer | In milliseconds; 30 seconds is usual.`,
   "json-in-string": `
     labels | string | Serialized JSON with the labels.
     labels | string | The labels, JSON-encoded.
@@ -419,6 +435,8 @@ const CASES = {
     items | string | The list of items written as JSON text.
     options_json | string | The options.
     - path | string | Path to a JSON file.
+    - target | string | The folder where the JSON is stored.
+    - target | string | Bucket in which reports are stored in JSON.
     - format | string | Whether to answer in JSON.
     - note | string | Plain text, not JSON.
     filters | string | Key-value pairs in JSON.

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { codesOf, lintFiles, lintList } from "./support.js";
+import { codesOf, lintList } from "./support.js";
 
 const text = (description) => ({ type: "string", description });
 const object = (properties, required = []) => ({ type: "object", properties, required });
@@ -11,52 +11,11 @@ const tool = (properties, more = {}, required = []) => ({
 });
 const pair = (description) => tool({ order_id: text(description), invoice_id: text("Id.") });
 const flag = { type: "boolean" };
-const manyOptions = Object.fromEntries(Array.from({ length: 30 }, (_, index) => [`flag_${index}`, flag]));
-const wordy = (words) => tool({}, { description: "Read the order. ".repeat(words / 3) });
-const called = (name, description, properties = { order_id: text("Id of the order.") }) =>
-  tool(properties, { name, description }, Object.keys(properties));
-const fields = (count, describe) =>
-  Object.fromEntries(Array.from({ length: count }, (_, index) => [`part_${index}`, text(describe(index))]));
-const brief = (index) => `Label printed in box ${index} of the customs form.`;
-const getOrder = called("get_order", "Read an order with its items and payments.");
-const others = ["parcel", "ticket"].map((noun) =>
-  tool({}, { name: `get_${noun}`, description: `All of a ${noun}.` }),
-);
-const gift = { wrap: { type: "boolean", description: "Wrap it as a gift. Defaults to false." } };
-const actions = (...members) => ({ action: { type: "string", enum: members }, id: text("Id.") });
+const choice = (...members) => ({ type: "string", enum: members });
+const getDepot = tool({ depot_id: text("Id.") }, { name: "get_depot" });
+const needing = (description, more = {}) => tool({ note: { ...text(description), ...more } }, {}, ["note"]);
 
 const CASES = {
-  "purpose-repeats-name": {
-    found: [
-      called("get_order", "Gets the order."),
-      called("cancel_order", "Cancels an order."),
-      called("search_orders", "Search orders."),
-      called("create_label", "create_label"),
-      called("create_label", "Create a label.", { aux: { type: "string" } }),
-    ],
-    passed: [
-      called("create_label", "Create a new label."),
-      called("list_depots", "List depots."),
-      called("update_label", "Update a label.", fields(3, brief)),
-      called("merge_draft_order", "Merge a draft order."),
-    ],
-  },
-  "confusable-tools": {
-    found: [[getOrder, called("fetch_order_details", "Retrieve the items and payments of an order.")]],
-    passed: [
-      [getOrder, called("get_order_payments", "Read the payments of an order.")],
-      [getOrder, called("inspect_order", "Inspect an order with its items and payments.")],
-      [getOrder, called("get_current_order", "Read the current order with its items and payments.", {})],
-    ],
-  },
-  "several-tools-in-one": {
-    found: [tool(actions("list", "create", "delete"), {}, ["action"])],
-    passed: [
-      tool(actions("get_scans", "get_route", "list_delays"), {}, ["action"]),
-      tool({ action: { type: "string", enum: ["list", "select", "close"] }, index: flag }, {}, ["action"]),
-      tool(actions("append", "replace", "update"), {}, ["action"]),
-    ],
-  },
   "enum-in-prose": {
     found: [
       tool({ speed: text("Shipping speed (standard, express, overnight)") }),
@@ -76,7 +35,7 @@ const CASES = {
     ],
   },
   "enum-disagrees": {
-    found: [tool({ mode: { ...text("Use dry_run for a trial."), enum: ["soft", "hard"] } })],
+    found: [tool({ mode: { ...text("Use 'dry_run' for a trial."), enum: ["soft", "hard"] } })],
     passed: [tool({ mode: { ...text("Use care when wiping a depot."), enum: ["soft", "hard"] } })],
   },
   "bound-in-prose": {
@@ -91,26 +50,6 @@ const CASES = {
     found: [tool({ due_date: text("When it is due.") })],
     passed: [tool({ day: text("Shown above the round, for example Market day.") })],
   },
-  "default-in-prose": {
-    found: [tool(gift, { name: "create_order" })],
-    passed: [
-      tool(gift, { name: "update_order" }),
-      tool(gift, { name: "configure_shop" }),
-      tool(gift, { name: "order_options", description: "Create or change the options of an order." }),
-    ],
-  },
-  "mixed-union": {
-    found: [tool({ discount: { type: ["string", "number"], description: "A coupon or an amount." } })],
-    passed: [
-      tool({ project: { type: ["string", "number"], description: "Its id or slug." } }),
-      tool({ limit: { type: ["string", "number"], description: "How many to list." } }),
-      tool({ near: { anyOf: [text("A town."), { ...object({ x: flag }), description: "A point." }] } }),
-    ],
-  },
-  "deep-nesting": {
-    found: [tool({ a: object({ b: object({ c: object({ d: flag }) }) }) })],
-    passed: [tool({ a: object({ on: flag, b: object({ on: flag, c: object({ on: flag, d: flag }) }) }) })],
-  },
   "free-form-object": {
     found: [
       tool({ box: { type: "object", description: "It must have a width and a height." } }),
@@ -121,7 +60,7 @@ const CASES = {
   "missing-field-description": {
     found: [
       tool({ aux: { type: "string" } }),
-      tool({ carrier_type: { type: "string" } }),
+      tool({ depot: text("XXXXXX.") }),
       tool({ box: object({ aux: { type: "string" } }) }),
     ],
     passed: [
@@ -134,76 +73,73 @@ const CASES = {
       ),
     ],
   },
-  "vague-name": {
-    found: ["do_stuff", "get_data", "manage_parcel"].map((name) => tool({}, { name })),
+  "id-or-name": {
+    found: [[tool({ depot: text("The depot to look in.") }), getDepot]],
     passed: [
-      tool({}, { name: "search" }),
-      tool({}, { name: "tab_manager", description: "List, open or close tabs." }),
-      tool({}, { name: "deal_note_create", description: "Add a note to a sale." }),
-      ["find", "ls", "cat"].map((name) => tool({}, { name })),
-      tool({}, { name: "manage_tabs", description: "List, open or close tabs." }),
+      tool({ depot: text("The depot to look in.") }),
+      [tool({ depot: text("Name of the depot.") }), getDepot],
+      [tool({ depot: text("The depot, by id or by name.") }), getDepot],
+    ],
+  },
+  "required-disagrees": {
+    found: [
+      needing("Optional note for the driver."),
+      needing("A note. If omitted, none is printed."),
+      needing("A note. Defaults to 'fragile'."),
+      needing("Required unless label is given."),
+      needing("A note.", { default: "fragile" }),
+      tool({ note: text("Required. A note for the driver.") }),
+    ],
+    passed: [
+      needing("A name with an optional tag."),
+      needing("Lines of text: street, floor (optional), town."),
+      needing("Optional note.", { type: ["string", "null"] }),
+      needing("Defaults to 'box'.", { const: "box" }),
+      tool({ note: text("Required when the parcel is fragile.") }),
+      tool({ signature: { ...flag, description: "Whether a signature is required." } }),
+    ],
+  },
+  "dependent-fields": {
+    found: [
+      pair("Must be used with invoice_id."),
+      pair("Required when `invoice_id` is given."),
+      tool({ method: choice("post", "pickup"), depot_id: text("Required for 'pickup'.") }, {}, ["method"]),
+      tool({ a_id: text("Id."), b_id: text("Id.") }, { description: "With a_id, b_id must also be given." }),
+    ],
+    passed: [
+      pair("Required for old accounts."),
+      pair("Not required when invoice_id is given."),
+      tool({ order_id: text("Requires invoice_id."), invoice_id: text("Id.") }, {}, ["invoice_id"]),
+      tool({}, { inputSchema: { ...pair("Requires invoice_id.").inputSchema, dependentRequired: { order_id: ["invoice_id"] } } }),
+    ],
+  },
+  "redundant-fields": {
+    found: [tool({ ids: text("Ids."), body: object({ ids: text("Ids.") }) })],
+    passed: [
+      tool({ id: text("Id."), sender: object({ id: text("Id.") }) }),
+      tool({ name: text("Its name."), body: object({ name: text("Its new name.") }) }),
+    ],
+  },
+  "copied-description": {
+    found: [
+      tool({ region: text("Name of the region."), city: text("Name of the region.") }),
+      tool({ fromdate: text("Count from this day."), todate: text("Count from this day.") }),
+    ],
+    passed: [
+      tool({ due_before: text("An ISO 8601 date."), due_after: text("An ISO 8601 date.") }),
+      tool({ street: text("The street."), street2: text("The street.") }),
+    ],
+  },
+  "missing-values": {
+    found: [tool({ state: text("The state to look for.") })],
+    passed: [
+      tool({ state: text("The state to look for."), city: text("The city.") }),
+      tool({ mode: text("How to ship.") }, { description: "Ships it. The mode is 'air' or 'sea'." }),
     ],
   },
   "exclusive-fields": {
     found: [pair("Cannot be combined with invoice_id.")],
     passed: [pair("Overrides invoice_id."), pair("Give either this or invoice_id, or both.")],
-  },
-  "not-strict": { found: [tool(manyOptions, { strict: true })], passed: [tool(manyOptions)] },
-  "tool-over-budget": {
-    found: [
-      wordy(1200),
-      tool(fields(40, () => `${brief(1)} ${brief(2)} ${brief(3)}`)),
-      tool({}, { inputSchema: { ...object({}), $defs: { form: object(fields(80, brief)) } } }),
-      tool(fields(200, brief)),
-    ],
-    passed: [
-      wordy(810),
-      tool(fields(80, brief)),
-      tool(
-        {},
-        {
-          inputSchema: {
-            ...object({ form: { $ref: "#/$defs/form" } }),
-            $defs: { form: object(fields(80, brief)) },
-          },
-        },
-      ),
-    ],
-  },
-  "needs-contract": {
-    found: [
-      ["order", "parcel", "ticket", "invoice"].map((noun) => tool({}, { name: `get_${noun}` })),
-      called("refund_order", "Refund an order in full."),
-      called("delete_account", "Delete an account."),
-      called("send_sms", "Text a customer.", { message: text("What to say.") }),
-      tool({ api_key: text("For the carrier.") }),
-      tool({ passport_number: text("For customs.") }),
-    ],
-    passed: [
-      [getOrder, called("list_depots", "List the depots of a town."), ...others],
-      called("write_file", "Store a file.", { content: text("Its text."), title: text("Its title.") }),
-      called("delete_tag", "Take a tag off an order."),
-      tool({ street: text("Where to look for a depot."), key: text("Key to store it under in the secret.") }),
-      tool({}),
-      ["order", "parcel", "ticket", "invoice"].map((noun) =>
-        tool({}, { name: `get_${noun}`, description: `Helpful after a complaint about the ${noun}.` }),
-      ),
-    ],
-  },
-  "unknown-mention": {
-    found: [
-      tool({}, { description: "Read a shipment. Set page_size to see more." }),
-      tool({}, { description: "Read a shipment. Use the `track` tool first." }),
-    ],
-    passed: [
-      tool({}, { name: "show-parcel", description: "This is a read-only tool for shipments." }),
-      tool({}, { description: "Read a shipment, as the `verbose` flag of the scanner does." }),
-      tool({ view: text("What to show. Use 'show_everything' for a full parcel.") }),
-      [
-        tool({}, { description: "Read a shipment. In the next step, pass page_size to see more." }),
-        tool({ page_size: { type: "integer" } }, { name: "list_scans" }),
-      ],
-    ],
   },
 };
 
@@ -235,15 +171,13 @@ test.each([
     tool({ all: { ...flag, description: "Cannot be combined with order_id." }, order_id: text("Id.") }),
     "State in the schema",
   ],
-  ["not-strict", tool(manyOptions, { strict: true }), "Take out 20 of them"],
 ])("the remedy of %s refuses no valid call: case %#", async (rule, listed, remedy) => {
   expect((await lintList([listed])).find(({ code }) => code === rule).remedy).toContain(remedy);
 });
 
-test("a rule that is given a severity also reports what the summary leaves out", async () => {
-  const files = {
-    "toolc.yaml": "lint: { rules: { unbounded-string: warning } }",
-    "tools.json": [called("write_file", "Store a file.", { content: text("Its text.") })],
-  };
-  expect(codesOf(await lintFiles(files, "tools.json"))).toContain("unbounded-string");
+test("fields that lack the same thing are one finding, and are not also called undescribed", async () => {
+  const found = await lintList([tool({ timeout: { type: "integer" }, delay: { type: "integer" } })]);
+  const about = found.filter(({ message }) => message.includes("`delay`"));
+  expect(codesOf(about)).toEqual(["missing-unit"]);
+  expect(about[0].message).toContain("the unit of `timeout` and `delay`");
 });

@@ -56,7 +56,7 @@ function isEvident(field: Field, set: ToolSet): boolean {
   return told.has(fold(name)) || words.every((word) => STOP_WORDS.has(word) || told.has(stemOf(word)));
 }
 
-function isUndescribed(field: Field, set: ToolSet): boolean {
+export function isUndescribed(field: Field, set: ToolSet): boolean {
   const { description, schema, form, parent, name, tool } = field;
   if (PLACEHOLDER.test(description.text.replace(/x{3,}/i, "xxx"))) return true;
   if (description.text || schema.title || (form && "enum" in form && form.enum?.length === 1)) return false;

@@ -52,8 +52,11 @@ function disagreement(
       !fold(description.text).includes(fold(member)),
   );
   // As many strays as members left out are, unless written as values, those members in other words.
-  if (strays.length > 0)
-    return !isExact && strays.length === unsaid.length ? undefined : refused(field, members, strays, text);
+  const isParaphrase =
+    !isExact &&
+    strays.length === unsaid.length &&
+    strays.every((stray) => stray.includes(" ") || unsaid.some((member) => fold(member)[0] === fold(stray)[0]));
+  if (strays.length > 0) return isParaphrase ? undefined : refused(field, members, strays, text);
   if (open || unsaid.length === 0 || matched < 2 || sign !== "announced") return undefined;
   const remedy = "Make the two agree, or leave the list to the enum.";
   return belied(field, text, `its enum also has ${named(unsaid)}`, remedy);

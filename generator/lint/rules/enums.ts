@@ -67,8 +67,9 @@ function listsWords(choices: Choices, { words, description, tool }: Field): bool
   // Further on, a list is more likely about some detail.
   if (sentencesOf(lead).length > 2 || (ENDLESS.has(head) && !isChoice)) return false;
   if (sign === "quoted") return isCategory || isChoice;
-  if (sign === "set-off") return isCategory || ASKS.test(lead) || text.includes("|");
-  return (isCategory || text.includes("|")) && isChoice && description.text.replace(/\.$/, "") === text;
+  if (sign === "set-off") return isCategory || ASKS.test(lead) || /\||\/.*\//.test(text);
+  const isWhole = description.text.replace(/\.$/, "") === text;
+  return isChoice && (isWhole ? isCategory || values.length > 2 : isCategory && values.length > 2);
 }
 
 /** Whether anything else about the field shows a value that the list lacks. */

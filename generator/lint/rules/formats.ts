@@ -57,14 +57,14 @@ export const missingValues: Rule = {
 
 /** JSON as what the value is, and not as something that it names or is run on. */
 const JSON_TEXT =
-  /^(?:\w+[- ]){0,2}?JSON\b(?! ?(?:path|pointer|file|-RPC|schema))|\bJSON[- ](?:string|encoded|formatted)|\b(?:encoded|formatted|seriali[sz]ed|written),? (?:as|in|to) (?:an? )?JSON|\bas an? JSON|\bstringif\w+|\(JSON\)/i;
+  /^(?:\w+[- ]){0,2}?JSON\b(?! ?(?:path|pointer|file|-RPC|schema))|\bJSON[- ](?:string|encoded|formatted)|\b(?:encoded|formatted|seriali[sz]ed|written),? (?:as|in|to) (?:an? )?JSON|\b(?:as an?|in) JSON|\bstringif\w+|\(JSON\)/i;
 
 function jsonIn({ leaf, form, enumerated, description, words }: Field): string | undefined {
   if (form?.kind !== "string" || leaf !== form || enumerated) return undefined;
   if (/^(?:path|file|filename|url|format)$/.test(words.at(-1) ?? "")) return undefined;
   const opening = openingOf(description.english);
   const match = JSON_TEXT.exec(opening);
-  const isOneOption = /\bor\b|^(?:where|path|whether)\b/i.test(opening);
+  const isOneOption = /\bor\b|\b(?:where|path|whether|stored|saved|return\w*)\b/i.test(opening);
   return match && !isOneOption && !NEGATION.test(leadUpTo(opening, match.index)) ? match[0] : undefined;
 }
 

@@ -26,7 +26,7 @@ const LINK = "(?: (?:allowed|value|length|size|count|number|page|amount)){0,3}(?
 const FORMS = [
   `between ${MIN}%? and ${MAX}`,
   `(?<![:/])(?:from )?${MIN}(?: ?(?:-|–|\\.{2,3}) ?| (?:to|through) )${MAX}(?!-)`,
-  anyOf(`at most , up to (?:a maximum of )?, ${NOT} (?:${ABOVE}|exceed) , (?:capped at|limited to) ,
+  anyOf(`at most , up to (?:a maximum of )?, ${NOT} (?:${ABOVE}|(?:to )?exceed) , (?:capped at|limited to) ,
     ${BELOW} or equal to , (?:<=|≤) ?, (?:max\\.?|maximum|upper limit)${LINK}`) + MAX,
   anyOf(`at least , ${NOT} ${BELOW} , ${ABOVE} or equal to , (?:>=|≥) ?, (?:min\\.?|minimum)${LINK}`) + MIN,
   `${MAX}(?: \\w+)? (?:or (?:less|fewer)|at most|max(?:imum)?(?=[.,;)]|$))`,
@@ -56,7 +56,7 @@ export function boundsIn(whole: string): Bound[] {
     const { min, max } = groups;
     // A limit may follow advice in one sentence, but a range is part of it, as in "Typical sizes (10-20)".
     if (min && max && (readNumber(min) >= readNumber(max) || ADVICE.test(sentence))) return [];
-    const after = `${/\d ([a-z]+) (?!to|and)/.exec(words)?.[1] ?? ""}${rest}`.trim();
+    const after = `${/\d (?!to|and|or|at|through)([a-z]+) /.exec(words)?.[1] ?? ""}${rest}`.trim();
     return Object.entries(groups).map(([side, value]) => ({
       side: side as Bound["side"],
       value: readNumber(value),

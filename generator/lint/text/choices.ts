@@ -92,6 +92,8 @@ function clauseAt(text: string, start: number): string {
 
 function itemsOf(clause: string, announced: boolean): { value: string; quoted: boolean }[] | undefined {
   const plain = clause.replace(/^\s*\[(.*)\]\s*$/, "$1").replace(/\s*\([^()]*\)|\*\*/g, "");
+  // "Errors/warnings" is errors and warnings.
+  if (!announced && /(?<![\w/])[a-z]{3,}s\/[a-z]{3,}s(?![\w/])/i.test(plain)) return undefined;
   const isBullets = /^\s*[-*•] /.test(plain);
   const all = (isBullets ? plain.split(/\n\s*[-*•] /) : splitOutsideQuotes(plain)).map((piece) =>
     piece.trim(),
