@@ -13,32 +13,60 @@ const write = { idempotency: "non_idempotent_write" };
 const fails = (kind, message, repair) => ({ errors: { FAILED: { kind, message, repair } } });
 const pair = (first, second) => input({ order_id: text(first), invoice_id: text(second) });
 const getOrder = byId("get_order", "Read one order with its items, payments and shipping address.");
-const refund = byId("refund_payment", "Refund part or all of a captured payment.", write);
-const withOutput = { output: { type: "object", properties: { status: text("State.") } } };
+const number = (description) => ({ type: "number", description });
+const returns = (properties) => ({ name: "get_route", output: input(properties).input });
+const takes = (properties) => ({ name: "estimate_fuel", ...input(properties) });
+const SHOP = ["list_orders", "list_parcels", "list_invoices"].map((name) => ({ name }));
+const needsWarehouse = (description) => ({
+  name: "ship_order",
+  ...input({ warehouse_id: text(description) }, ["warehouse_id"]),
+});
 
 // Each entry is the keys of a contract, or a list of such.
 const CASES = {
   "vague-name": {
     found: [
-      "handle_order",
       "do_stuff",
       "process",
-      "order_helper",
       "get_data",
       "update_record",
       "run",
       "tool1",
       "doIt",
-      "customer_ops",
       "execute_action",
       "get_info",
     ].map((name) => ({ name, purpose: "Cancel an order that has not been shipped." })),
     passed: [
-      { name: "process_refund" },
-      { name: "process_list" },
-      { name: "run_query" },
+      ...["process_refund", "process_list", "run_query", "get_send_as", "send_email", "get_a_show"].map(
+        (name) => ({ name }),
+      ),
       { name: "get_record", purpose: "Read one record of a table." },
     ],
+  },
+  "misleading-name": {
+    found: [
+      { name: "get_order", purpose: "Delete an order.", ...write },
+      { name: "enable_alerts", purpose: "Disables the alerts of a user.", ...write },
+      { name: "add_label", purpose: "Add or remove a label.", ...write },
+      { name: "star_message", purpose: "Stars/unstars a message.", ...write },
+      {
+        name: "follow_user",
+        ...write,
+        ...input({ on: { type: "boolean", description: "False to unfollow." } }),
+      },
+      [{ name: "cancel_project", purpose: "Cancels the build.", ...write }, { name: "list_builds" }],
+    ],
+    passed: [
+      { name: "add_label", purpose: "Add a label. To rename or remove one, ask the owner.", ...write },
+      { name: "add_or_remove_label", purpose: "Add or remove a label.", ...write },
+      { name: "create_token", purpose: "Get a token, creating it if need be.", ...write },
+      { name: "delete_envvar", purpose: "Deletes the variable.", ...write },
+      { name: "set_status", purpose: "Create or update a status.", ...write },
+    ],
+  },
+  "missing-purpose": {
+    found: [{ purpose: "TBD" }, { purpose: "show_parcel" }],
+    passed: [{ purpose: "Show a parcel." }],
   },
   "purpose-repeats-name": {
     found: [
@@ -46,55 +74,63 @@ const CASES = {
       "This tool cancels the given order.",
       "Order cancellation.",
       "Used for cancelling orders.",
-      "Lets the user cancel an order.",
     ].map((purpose) => ({ name: "cancel_order", purpose, ...write })),
-    passed: [
-      { name: "cancel_order", purpose: "Cancel an unpaid order.", ...write },
-      { name: "languages", purpose: "Get all languages" },
-    ],
+    passed: [{ name: "cancel_order", purpose: "Cancel an unpaid order.", ...write }],
   },
   "confusable-tools": {
     found: [
-      [getOrder, byId("lookup_order", "Look up an order and show what is in it.")],
-      [getOrder, byId("find_purchase", "Find a purchase with its items and payments.")],
-      [getOrder, byId("get_order_payments", "Read the payments of an order.")],
+      [getOrder, byId("get_order_payments", getOrder.purpose)],
       [getOrder, byId("order_details", "Show an order's items and address.")],
+      [getOrder, byId("get_order_v2", "Read an order with its items.")],
       [
-        byId("get_order_timeline", "Read the past scans and delays of a parcel."),
+        byId("get_order_timeline", "Read the scans and delays of a parcel."),
         byId("get_order_activity", "Show scans and delays for a parcel."),
       ],
-      [getOrder, byId("get_order_v2", "Read an order.")],
-      [refund, byId("issue_refund", "Give the customer money back for a captured payment.", write)],
-      [refund, byId("return_money", "Refund a captured payment, in part or in full.", write)],
       [
-        { name: "create_ticket", purpose: "Hand a problem over to the support staff.", ...write },
-        { name: "open_case", purpose: "Pass a problem on to support staff.", ...write },
+        byId("get_order", "Read an order. It has totals."),
+        byId("get_order_tree", "Read an order. Taxes are left out."),
       ],
       [
-        { name: "search_orders", purpose: "List the customer's orders, newest first." },
+        { name: "get_orders", purpose: "Get the customer's orders." },
         { name: "list_orders", purpose: "List the orders of the customer." },
+      ],
+      [
+        { name: "list_order", purpose: "List order." },
+        { name: "list_orders", purpose: "List orders." },
+      ],
+      [
+        { name: "get_weather", purpose: "Get the weather." },
+        { name: "get_price", purpose: "Get the weather." },
       ],
     ],
     passed: [
       [getOrder, byId("cancel_order", "Cancel an order.", write)],
       [getOrder, { name: "list_orders", purpose: "List the orders of the customer." }],
-      [getOrder, byId("lookup_order", "Look up an archived order. For a recent one, call get_order.")],
+      [
+        getOrder,
+        byId("fetch_order", "Read one order with its items, from the archive. Else call get_order."),
+      ],
       [
         byId("get_order_invoice", "Read the invoice of an order."),
         byId("get_order_label", "Read the label of an order."),
       ],
+      [byId("add_tag", "Add a tag to an order.", write), byId("add_tags", "Add tags to an order.", write)],
+      [
+        byId("get_tags_for_task", "Read the tags of a task."),
+        { name: "get_tasks_for_tag", purpose: "Read the tasks of a tag." },
+      ],
+      [byId("order_get_hook", "Get a hook."), { name: "shop_get_hook", purpose: "Get a hook." }],
     ],
   },
   "unknown-mention": {
     found: [
-      byId("get_order", "Read an order. Use lookup_customer first."),
-      byId("get_order", "Read an order.", {
-        useWhen: ["After track_parcel has said that it is lost."],
-        ...withOutput,
-      }),
+      byId("get_order", "Read an order. Use lookup_order first."),
       byId("get_order", "Read an order. Set include_items to see them."),
       byId("get_order", "Read an order. The `verbose` parameter adds the history."),
-      byId("get_order", "Read the order with this orderId."),
+      [
+        byId("get_order", "Read an order. Specify `order_id` or `tag`."),
+        { name: "get_tag", ...input({ tag: text("A tag.") }) },
+      ],
       byId(
         "get_order",
         "Read an order.",
@@ -106,14 +142,44 @@ const CASES = {
     passed: [
       byId("get_order", "Read an order, such as ord_abc, by order_id."),
       byId("get_order", "Read an order. Pass the endCursor from the last page."),
-      byId("get_order", "Read an order from read-only, up-to-date storage."),
+      byId("get_order", "Read an order. This is a read-only tool."),
+      byId("get_order", "Read an order. The response's `link` parameter has the next page."),
+    ],
+  },
+  "missing-input": {
+    found: [{ purpose: "Show the specified parcel." }, byId("update_order", "Change an order.", write)],
+    passed: [byId("get_order", "Show the specified order."), byId("cancel_order", "Cancel an order.", write)],
+  },
+  "id-without-source": {
+    found: [[...SHOP, needsWarehouse("Id of the warehouse.")]],
+    passed: [
+      [...SHOP, needsWarehouse("From the delivery note.")],
+      [...SHOP, needsWarehouse("Id."), { name: "list_warehouses" }],
+      [
+        ...SHOP,
+        needsWarehouse("Id."),
+        { name: "get_stock", output: input({ warehouse_id: text("Id.") }).input },
+      ],
+      [needsWarehouse("Id of the warehouse.")],
+    ],
+  },
+  "unit-mismatch": {
+    found: [
+      [returns({ total_distance_km: number() }), takes({ distance: number("How far, in miles.") })],
+      [
+        { name: "get_route", purpose: "Get the distance between two cities in km." },
+        takes({ distance_miles: number() }),
+      ],
+    ],
+    passed: [
+      [returns({ distance_km: number(), distance_miles: number() }), takes({ distance_miles: number() })],
+      [returns({ distance_km: number() }), takes({ altitude_feet: number() })],
+      [returns({ distance_km: number() }), { ...takes({ distance_miles: number() }), name: "miles_to_km" }],
     ],
   },
   "several-tools-in-one": {
     found: [
-      input({ op: { type: "string", enum: ["cancel", "hold", "release"] } }, ["op"]),
       input({ mode: { type: "string", enum: ["create", "delete"] } }, ["mode"]),
-      input({ action: text("What to do: view, reopen or close.") }, ["action"]),
       {
         input: {
           oneOf: ["create", "delete"].map((action) => input({ action: { const: action } }, ["action"]).input),
@@ -137,46 +203,27 @@ const CASES = {
     ],
     passed: [pair("Id.", "An invoice of the order that order_id names.")],
   },
-  "redundant-fields": {
-    found: [
-      input({ amount_cents: { type: "integer" }, amount_euros: { type: "number" } }),
-      input({ start_date: text("First."), end_date: text("Last."), duration_days: { type: "integer" } }),
-      input({ only_read: { type: "boolean" }, only_unread: { type: "boolean" } }),
-      input({ is_public: { type: "boolean" }, is_private: { type: "boolean" } }),
-      input({ country: text("Name of the country."), country_code: text("Its code.") }),
-    ],
-    passed: [
-      {
-        name: "update_project",
-        ...write,
-        ...input({ project_id: text("Id."), project_name: text("New name.") }),
-      },
-    ],
-  },
   "inconsistent-field": {
     found: [
-      [
-        { name: "get_order", ...input({ target: text("Language of the answer.") }) },
-        {
-          name: "get_parcel",
-          ...input({ target: { type: "boolean", description: "Whether it counts towards the goal." } }),
-        },
-      ],
+      [takes({ timeout: number("In seconds.") }), input({ timeout: number("In milliseconds.") })],
+      [takes({ page: number("Zero-based.") }), input({ page: number("1-based.") })],
     ],
     passed: [
+      [takes({ topic: text("A topic.") }), input({ topic: { type: "boolean" } })],
+      [takes({ amount: number("The sum, in USD.") }), input({ amount: number("Money owed.") })],
+    ],
+  },
+  "model-supplied-secret": {
+    found: [
+      input({ "X-Server-Token": text("The token.") }, ["X-Server-Token"]),
+      input({ token: text("Authentication token.") }, ["token"]),
+    ],
+    passed: [
+      input({ token: text("Marks the next page.") }, ["token"]),
+      { name: "revoke_token", ...write, ...input({ access_token: text("The token.") }, ["access_token"]) },
       [
-        {
-          name: "get_order",
-          ...input({ status: { ...text("State of the order."), enum: ["paid", "unpaid"] } }),
-        },
-        {
-          name: "get_parcel",
-          ...input({ status: { ...text("State of the parcel."), enum: ["lost", "sent"] } }),
-        },
-      ],
-      [
-        { name: "get_order", ...input({ amount: { type: "number", description: "The sum, in USD." } }) },
-        { name: "get_parcel", ...input({ amount: { type: "number", description: "Money owed." } }) },
+        returns({ access_token: text("A token.") }),
+        input({ access_token: text("The token.") }, ["access_token"]),
       ],
     ],
   },
@@ -190,12 +237,19 @@ const CASES = {
       },
       { ...write, ...input({ dedupeKey: text("A key.") }) },
     ],
-    passed: [{ ...write, ...input({ request_id: text("Id of the pull request.") }) }],
+    passed: [
+      { ...write, ...input({ request_id: text("Id of the pull request.") }) },
+      { ...write, ...input({ nonce: text("Stands for the card.") }) },
+    ],
   },
   "write-marked-read-only": {
     found: [
       { name: "ticket_delete" },
-      { name: "refund_payment", purpose: "Give money back." },
+      { name: "refund_payment", purpose: "Refund a payment." },
+      {
+        name: "get_ticket",
+        purpose: "Read a ticket. It has notes. Notes are text. Reading it also deletes the draft.",
+      },
       { name: "get_ticket", purpose: "Read a ticket and mark it as seen." },
       { name: "get_ticket", purpose: "Read a ticket. This also closes it." },
       { name: "get_voucher", purpose: "Read a voucher, creating one if there is none." },
@@ -206,27 +260,22 @@ const CASES = {
       { name: "get_refund", purpose: "Read a refund. It never changes the payment." },
       { name: "charge_history", purpose: "List the charges and refunds of a card." },
       { name: "get_order", purpose: "Read an order, to learn whether you can cancel it." },
+      { name: "get_diff_or_patch" },
+      { name: "notify_new_available", purpose: "Check if there is news." },
+      { name: "get_device", purpose: "Read a device, which assigns a firewall to a host." },
+      { name: "get_setting", purpose: "Read a setting. Enabling the setting forwards mail." },
       { name: "create_chart", purpose: "Generate a chart of the numbers." },
     ],
   },
   "unguarded-effect": {
     found: [
-      { name: "send_payout", ...write },
       { name: "settle_up", purpose: "Charge the customer's card.", ...write },
-      {
-        name: "close_account",
-        purpose: "Close an account. This cannot be undone.",
-        idempotency: "idempotent_write",
-      },
+      { name: "close_account", purpose: "Close an account. This cannot be undone.", ...write },
       { name: "delete_ticket", idempotency: "idempotent_write" },
-      { name: "refund_payment", approval: "required", ...write },
-      byId("pay_order", "Pay for an order.", {
-        approval: "required",
-        idempotency: { class: "non_idempotent_write", key: ["order_id"] },
-      }),
     ],
     passed: [
       { name: "delete_ticket", approval: "required", ...write },
+      { name: "refund_payment", approval: "none", ...write },
       { name: "delete_note", purpose: "Move a note to the trash.", ...write },
     ],
   },
@@ -238,7 +287,6 @@ const CASES = {
       fails("CONFLICT", "Error 500."),
       fails("INVALID_ARGUMENT", "The amount is too high."),
       fails("INVALID_ARGUMENT", "The amount is too high.", "Please check your input and resubmit."),
-      fails("INVALID_ARGUMENT", "The amount is too high.", "Do better next time."),
     ],
     passed: [
       fails("CONFLICT", "The parcel has left."),

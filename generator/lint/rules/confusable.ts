@@ -1,108 +1,52 @@
-import { listOf } from "../../../runtime/values/describe.js";
-import { NEGATION } from "../../words/vocabulary.js";
-import { quote, sentencesOf, wordSet, wordsOf } from "../../words/words.js";
-import type { Tool, ToolSet } from "../model.js";
-import { type Hit, onceFor, type Rule } from "../rule.js";
-import { likeness, type Profile, termsOf, withNeighbours } from "../similar.js";
+import { named, quote } from "../../words/words.js";
+import type { Tool } from "../model.js";
+import type { Rule } from "../rule.js";
+import { mentions, overlap, type Profile, withNeighbours } from "../similar.js";
+import { hasNoPurpose } from "./names.js";
 
-/** The likeness that a pair needs, by how its names relate. */
-const NEEDED = { sameSubject: 0.4, coveredSubject: 0.5, otherWords: 0.3, sameRareAct: 0.1 };
-const SPECIFIC = new Set(["refund", "cancel", "pay", "buy", "book", "grant", "verify"]);
+/** How much of their purposes two tools share, by how their names relate, and how many of their fields. */
+const ALIKE = { sameName: 0.4, otherName: 0.7, inputs: 0.5 };
 
-function hasSamePurpose(a: Profile, b: Profile): boolean {
-  return a.tool.purpose.text !== "" && a.tool.purpose.text === b.tool.purpose.text;
+const UNEXPLAINED = "their purposes and fields nearly match, nothing explains";
+
+function ownWords(one: Profile, other: Profile): string[] {
+  return one.subject.filter((word) => !other.subject.includes(word));
 }
 
-/** What two tools have in common. */
-interface Pair {
-  /** The verb that both names, or both purposes, have. */
-  deed?: string;
-  sameVerb: boolean;
-  sameInput: boolean;
-  /** One requires all that the other does, which includes the id of a record. */
-  sameKey: boolean;
-  /** How many of the two have every word of the other's subject. */
-  covering: number;
-  /** Neither requires the id of a record. */
-  keyless: boolean;
-}
-
-function pairOf(a: Profile, b: Profile): Pair {
-  const [few = [], more = []] = [a.required, b.required].sort((x, y) => x.length - y.length);
-  const isWithin = few.every((name) => more.includes(name));
-  const sameInput = isWithin && few.length === more.length;
-  const isKey = (name: string): boolean => /(?:id|number)$/.test(name);
-  const verb = a.verb ?? a.purposeVerb;
-  const sameVerb = verb !== undefined && verb === (b.verb ?? b.purposeVerb);
-  const covers = (one: Profile, other: Profile): number =>
-    Number(other.subject.every((word) => one.words.has(word)));
-  return {
-    deed: sameVerb ? verb : a.purposeVerb === b.purposeVerb ? a.purposeVerb : undefined,
-    sameVerb,
-    sameInput,
-    sameKey: few.length > 0 && (sameInput || (isWithin && few.some(isKey))),
-    covering: covers(a, b) + covers(b, a),
-    keyless: ![...few, ...more].some(isKey),
-  };
-}
-
-/** A list and a search differ in what they take; a `find` of one thing by its id is a `get`. */
-function doTheSame(a: Profile, b: Profile, { deed, sameVerb, sameInput, sameKey }: Pair): boolean {
-  if (a.many !== b.many) return sameKey && sameVerb;
-  if (sameVerb) return deed !== "find" || sameInput;
-  const isLookup = ({ verb, purposeVerb, tool }: Profile): boolean =>
-    ["get", "find"].includes(verb ?? purposeVerb ?? "") && tool.verb !== "query";
-  return (sameInput || sameKey) && (deed !== undefined || (isLookup(a) && isLookup(b)));
-}
-
-/** "Plain text, no HTML" has the other's word only to set itself apart. */
-function denies({ tool }: Profile): boolean {
-  return NEGATION.test(sentencesOf(tool.purpose.english)[0]?.split(/ (?:that|which) /)[0] ?? "");
-}
-
-/** Beside a verb of like meaning, each of these names another act: `describe` is not `get`, nor `list` `search`. */
-const OWN_ACTS = wordSet(
-  "describe inspect load pull list browse set patch drop purge register insert submit",
-);
-
-/** A list's callers know its names, so a word that narrows one, a plural or a verb of its own is enough. */
-function areNamedApart(a: Profile, b: Profile, common: number): boolean {
-  const verbs = [a.tool.verb, b.tool.verb];
-  const [fewer, more] = [a.subject.length, b.subject.length].sort((x, y) => x - y);
-  return (
-    (common > 0 && common === fewer && common !== more) ||
-    a.many !== b.many ||
-    a.required.length !== b.required.length ||
-    (verbs[0] === verbs[1] ? !a.verb && !b.verb : verbs.some((verb) => OWN_ACTS.has(verb ?? "")))
+/** Whether its purpose or its own fields take up a word that only its name has. */
+function standsApart(one: Profile, other: Profile): boolean {
+  return mentions(
+    `${one.opening} ${[...one.inputs].filter((name) => !other.inputs.has(name))}`,
+    ownWords(one, other),
   );
 }
 
-/** How alike two tools must be for a model to confuse them, or undefined if something tells them apart. */
-function neededFor(a: Profile, b: Profile): number | undefined {
-  if (!a.tool.english || !b.tool.english || a.tool.writes !== b.tool.writes) return undefined;
-  const pair = pairOf(a, b);
-  const { deed = "", sameVerb, sameInput, sameKey, covering, keyless } = pair;
-  const common = a.subject.filter((word) => b.subject.includes(word)).length;
-  if (areNamedApart(a, b, common)) return undefined;
-  if (common > 0 && common === a.subject.length && common === b.subject.length)
-    return doTheSame(a, b, pair) ? NEEDED.sameSubject : undefined;
-  if (!deed || covering === 0 || denies(a) || denies(b)) return undefined;
-  const createsAnew = deed === "create" && keyless;
-  if (common > 0) {
-    const isSameJob =
-      sameVerb && covering === 2 && (sameInput || createsAnew) && (a.many === b.many || sameKey);
-    return isSameJob ? NEEDED.coveredSubject : undefined;
+/** Why a model could take one for the other, if it could. */
+function likeness(a: Profile, b: Profile): string | undefined {
+  const [one, other] = [a.tool, b.tool];
+  if (hasNoPurpose(one) || hasNoPurpose(other)) return undefined;
+  const [own, theirs] = [ownWords(a, b), ownWords(b, a)];
+  const words = [...own, ...theirs];
+  const sharedInputs = overlap(a.inputs, b.inputs);
+  const areSiblings = own.length > 0 && theirs.length > 0;
+  if (one.purpose.text === other.purpose.text) {
+    // "Get a hook" is true of both `org_get_hook` and `repo_get_hook`, whose fields show whose it is.
+    const isOfBoth = areSiblings && a.act === b.act && sharedInputs < 1 && !mentions(one.purpose.text, words);
+    return isOfBoth ? undefined : `both are described as ${quote(one.purpose.text)}`;
   }
-  // Two ways to refund or to cancel one record are alike whatever else they say.
-  if (sameKey && a.tool.writes && SPECIFIC.has(deed)) return NEEDED.sameRareAct;
-  return sameKey && sameInput && (covering === 2 || createsAnew) ? NEEDED.otherWords : undefined;
-}
-
-function score(a: Profile, b: Profile): number {
-  if (hasSamePurpose(a, b)) return 2;
-  const needed = neededFor(a, b);
-  const alike = needed === undefined ? 0 : likeness(a, b);
-  return alike >= (needed ?? 0) ? alike : 0;
+  if (!one.english || !other.english || one.writes !== other.writes || !a.act || a.act !== b.act)
+    return undefined;
+  // A list gives all and a search gives some.
+  if ((one.verb === "search") !== (other.verb === "search") && sharedInputs < ALIKE.inputs) return undefined;
+  const shared = overlap(a.gist, b.gist);
+  if (`${a.subject}` === `${b.subject}`)
+    return shared >= ALIKE.sameName && a.plurals === b.plurals
+      ? "their names and purposes say much the same"
+      : undefined;
+  const isAlike = a.opening[0] === b.opening[0] || (areSiblings && shared >= ALIKE.otherName);
+  if (!isAlike || words.length === 0 || sharedInputs < ALIKE.inputs || standsApart(a, b) || standsApart(b, a))
+    return undefined;
+  return `${UNEXPLAINED} ${named(words, "or")}`;
 }
 
 function pointsTo({ contract, guidance }: Tool, other: Tool): boolean {
@@ -116,44 +60,11 @@ function pointsTo({ contract, guidance }: Tool, other: Tool): boolean {
   );
 }
 
-function hitFor(later: Profile, earlier: Profile): Hit {
-  const { tool } = later;
-  const isNew = (word: string, index: number, all: string[]): boolean =>
-    all.findIndex((other) => `${wordsOf(other)}` === `${wordsOf(word)}`) === index;
-  const shared = [
-    ...new Set(`${tool.words.join(" ")} ${tool.purpose.text.slice(0, 300)}`.toLowerCase().match(/\p{L}+/gu)),
-  ]
-    .filter((word) => termsOf(wordsOf(word)).some((term) => later.terms.has(term) && earlier.terms.has(term)))
-    .filter(isNew)
-    .slice(0, 5);
-  const why = hasSamePurpose(later, earlier)
-    ? `both are described as ${quote(tool.purpose.text)}`
-    : `they share ${listOf([...shared.map(quote), ...(later.required.length > 0 && pairOf(later, earlier).sameInput ? ["their required fields"] : [])], "and")}`;
-  const other = earlier.tool.name;
-  return {
-    tool,
-    other: earlier.tool,
-    at: tool.places.key("name"),
-    message: `A model could confuse \`${tool.name}\` with \`${other}\`: ${why}, and neither points to the other.`,
-    remedy: `Say when to use \`${other}\` instead, or merge the two.`,
-  };
-}
-
-const confusablePairs = onceFor(({ tools }: ToolSet) =>
-  Array.from(withNeighbours(tools), ([profile, candidates]) => {
-    const match = candidates
-      .map((other) => ({ other, alike: score(profile, other) }))
-      .filter(({ alike }) => alike > 0)
-      .sort((a, b) => b.alike - a.alike)
-      .find(({ other }) => !pointsTo(profile.tool, other.tool) && !pointsTo(other.tool, profile.tool));
-    return match ? hitFor(profile, match.other) : [];
-  }).flat(),
-);
-
 export const confusableTools: Rule = {
   name: "confusable-tools",
   reason: `Between two tools that sound alike, a model picks at random unless one says when to take the other.
-    Names, purposes and fields are compared, each word weighted by how rare it is in the set.`,
+    Two tools are alike if they share a purpose, if their names say the same, or if their purposes and fields
+    nearly match and nothing there bears out the difference between their names.`,
   wrong: `
     name: get_order
     purpose: Read an order with its items and payments.
@@ -168,5 +79,26 @@ export const confusableTools: Rule = {
     ---
     name: fetch_order_details
     purpose: Retrieve the items and payments of an order.`,
-  check: confusablePairs,
+  check({ tools }) {
+    const explained = new Set<string>();
+    return Array.from(withNeighbours(tools), ([profile, neighbours]) => {
+      const { tool } = profile;
+      for (const neighbour of neighbours) {
+        const other = neighbour.tool;
+        const why = likeness(profile, neighbour);
+        if (!why || pointsTo(tool, other) || pointsTo(other, tool)) continue;
+        // One explanation serves a whole family of such pairs.
+        if (why.startsWith(UNEXPLAINED) && explained.has(why)) break;
+        explained.add(why);
+        return {
+          tool,
+          other,
+          at: tool.places.key("name"),
+          message: `A model could confuse \`${tool.name}\` with \`${other.name}\`: ${why}, and neither points to the other.`,
+          remedy: `Say how it differs from \`${other.name}\` and when to use each, or merge the two.`,
+        };
+      }
+      return [];
+    }).flat();
+  },
 };

@@ -1,15 +1,13 @@
 import { ALSO_NOUNS, NEGATION, verbOf } from "../../words/vocabulary.js";
-import { leadUpTo, phrases, quote, sentencesOf, wordSet, wordsOf } from "../../words/words.js";
+import { anyOf, phrases, quote, sentencesOf, wordSet, wordsOf } from "../../words/words.js";
 import type { Tool } from "../model.js";
 import { eachField, eachTool, onName, onWords, type Rule } from "../rule.js";
+import { meaningOf } from "../similar.js";
 
-const KEY_NAME =
-  /\bidempoten|\b(?:dedupe?|deduplication|de dup\w*|uniqueness|retry|replay) (?:key|id|token)|^client (?:request )?token$/;
-const KEY_TEXT =
-  phrases(`idempoten\\w+ (?:key|token|id), for idempotency, identif\\w+ this (?:attempt|request|call), (?:client|caller)[- ](?:generated|chosen), idempotent, (?:generate|make up|invent|choose) an? (?:\\w+ )?(?:unique|random|uuid), de-?dup\\w*,
-  (?:prevent|avoid|detect|spot|catch|stop|ignore|drop|against|recogni[sz]e)\\w* (?:\\w+ ){0,3}?(?:duplicat\\w+|double[- ]\\w+|repeat\\w*|replay\\w*),
-  (?:not|never|n't) (?:\\w+ ){1,3}twice, (?:same|reuse)(?: \\w+){0,5} (?:retry|retries|retrying|again), per (?:attempt|try), safe to (?:repeat|resend), safe(?:ly)? (?:to )?retr\\w+, retr\\w+ (?:are|is) safe,
-  (?:only|at most|exactly) once, (?:unique|fresh|new|random)(?: \\w+){0,2} (?:for|per|to|on) (?:this|each|every|the) (?:request|call|attempt|operation)`);
+const KEY_NAME = /\bidempoten|\b(?:dedupe?|deduplication|uniqueness|retry) (?:key|id|token)$/;
+const KEY_TEXT = phrases(`idempoten\\w+, (?:generate|make up|choose) an? (?:\\w+ )?(?:unique|random|uuid),
+  (?:prevent|avoid|detect|ignore)\\w* (?:\\w+ ){0,3}?(?:duplicat\\w+|double[- ]\\w+), (?:not|never|n't) (?:\\w+ ){1,3}twice,
+  (?:unique|fresh|new|random)(?: \\w+){0,2} (?:for|per) (?:each|every) (?:request|call|attempt)`);
 const KEY_HEADS = wordSet("key id token nonce uuid reference ref");
 
 export const modelSuppliedKey: Rule = {
@@ -22,13 +20,9 @@ export const modelSuppliedKey: Rule = {
     if (leaf?.kind !== "string" || schema.from) return undefined;
     const said =
       tool.writes && KEY_HEADS.has(words.at(-1) ?? "") ? KEY_TEXT.exec(description.english)?.[0] : undefined;
-    const isKey =
-      KEY_NAME.test(words.join(" ")) ||
-      (tool.writes && name === "nonce" && !/transaction|block|sign/i.test(description.text));
+    const isKey = KEY_NAME.test(words.join(" "));
     // The id of a record is no such key, whatever is said of repeats.
-    const isRecord =
-      tool.contract.policy.idempotency.key?.includes(field.path) &&
-      /^(?:the )?id of/i.test(description.english);
+    const isRecord = /^(?:the )?id of|\b(?:returned|identifier for)\b/i.test(description.english);
     if (!isKey && (!said || isRecord)) return undefined;
     return {
       ...(said && !isKey ? onWords(description, said) : onName(field)),
@@ -40,84 +34,40 @@ export const modelSuppliedKey: Rule = {
 
 /** A read may do these to what it returns, and nothing outside it changes. */
 const HARMLESS = wordSet(
-  "add make create append merge replace truncate clear insert set correct adjust drop remove discard write raise post submit",
+  "add make create append merge replace truncate clear insert set correct adjust drop remove discard write raise post submit attach",
 );
-const CLAUSE_VERB =
-  /(?:^|\b(?:and|then|also|it|this|will|tool|which)\s+)(?:(?:also|then|permanently|automatically|immediately)\s+)?([a-z]+)\b(?= (?:the|a|an|it|its|them|their|all|any|each|this|that|one|part|\w+s)\b|(?<=^\w+) (?!to |of |every |in |are |is ))/gi;
-
 const SURE = wordSet("update delete cancel send refund pay buy book transfer withdraw grant");
-const NOUN_PHRASE = /^(?:(?:the|an?|all)\b|\w+ (?:of|to|about|for|on|in)\b|$)/i;
-const MAKES_A_RESULT = /^(?:generat|render|draw|build|produc)/i;
 
-/** Whether the name says that the tool writes. */
+/** Whether the name says that the tool writes, and the purpose does not open with a read. */
 function nameWrites({ words, verb = "", purpose }: Tool): "surely" | "likely" | undefined {
+  const second = /\b(?:and|or) (\w+)/.exec(words.join(" "))?.[1] ?? "";
+  if (verbOf(second)?.writes && !ALSO_NOUNS.has(second)) return "likely";
   const opening = verbOf(wordsOf(purpose.english)[0]);
-  const isCompound = words.includes("and") || words.includes("or");
-  const own = isCompound ? (words.find((word) => verbOf(word)?.writes) ?? "") : verb;
-  const reads = !isCompound && words.some((word) => verbOf(word)?.writes === false);
-  if (!verbOf(own)?.writes || (reads && !opening?.writes)) return undefined;
-  const purposeReads = opening?.writes === false || MAKES_A_RESULT.test(purpose.english);
-  if (HARMLESS.has(own))
-    return purposeReads ||
-      words.length === 1 ||
-      (own === "add" && /\b(?:numbers?|sum)\b/i.test(purpose.english))
-      ? undefined
-      : "likely";
-  if (ALSO_NOUNS.has(own) && !opening?.writes)
-    return words[0] === own && !purposeReads && !NOUN_PHRASE.test(purpose.english) ? "likely" : undefined;
-  return purposeReads || !SURE.has(verbOf(own)?.meaning ?? "") ? "likely" : "surely";
+  const reads = opening?.writes === false || words.some((word) => verbOf(word)?.writes === false);
+  if (!verbOf(verb)?.writes || reads || HARMLESS.has(verb)) return undefined;
+  if (ALSO_NOUNS.has(verb) && !opening?.writes) return undefined;
+  return SURE.has(meaningOf(verb)) ? "surely" : "likely";
 }
 
-/** "..., creating one if there is none" and "It is then marked as read". */
-const IN_PASSING =
-  /(?:, |\bwhile |\bby |\bthereby )([a-z]+)ing (?:the|a|an|it|its|them|one)\b|\b(?:is|are|gets?|will be) (?:then|also|thereby|automatically|immediately) ([a-z]+?)ed\b|\b(?:is|are|gets?) (mark)ed as\b|\b(as a side effect)/gi;
-
-function writesInPassing({ purpose }: Tool): string | undefined {
-  const writes = (stem = ""): boolean =>
-    [stem, `${stem}e`, stem.slice(0, -1)].some(
-      (verb) => verbOf(verb)?.writes && (verb === "create" || !HARMLESS.has(verb)),
-    );
-  const opening = sentencesOf(purpose.english).slice(0, 3).join(". ");
-  return [...opening.matchAll(IN_PASSING)]
-    .find(
-      (match) =>
-        (match[4] || writes(match[1] ?? match[2] ?? match[3])) &&
-        !NEGATION.test(leadUpTo(opening, match.index)) &&
-        !/\b(?:for|before|that|which)\b/.test(leadUpTo(opening, match.index)),
-    )?.[0]
-    .replace(/^, /, "");
-}
+/** A verb whose subject is the tool, and which has an object: "It also closes the", "and mark it", ", creating one". */
+const DEED = new RegExp(
+  `(^|\\b(?:this|it|tool|call|endpoint|method|function|and|then|also) |, (?=\\w+ing ))(?:(?:will|also|then|\\w+ly) )*([a-z]+) ${anyOf("the, an?, it, its, them, their, all, any, each, one")}\\b`,
+  "gi",
+);
 
 function purposeWrites({ purpose }: Tool): string | undefined {
-  const text = sentencesOf(purpose.english).slice(0, 3);
-  for (const [position, sentence] of text.entries()) {
-    for (const { 0: phrase, 1: written = "", index } of sentence.matchAll(CLAUSE_VERB)) {
-      const verb = wordsOf(written)[0] ?? "";
+  for (const [position, sentence] of sentencesOf(purpose.english).entries()) {
+    for (const { 0: phrase, 1: lead = "", 2: written = "", index } of sentence.matchAll(DEED)) {
+      const stem = lead === ", " ? written.replace(/ing$/, "") : written.toLowerCase();
+      const verb = [wordsOf(stem)[0] ?? "", `${stem}e`].find((form) => verbOf(form)?.writes);
       const isOpening = position === 0 && index === 0;
-      // Later sentences in the imperative, and clauses after "to", tell the model what to do next.
-      const isAdvice =
-        position > 0
-          ? !written.endsWith("s") && !/^(?:it|this|will|also)/i.test(phrase)
-          : /\b(?:how to|can|before|whether)\b/.test(sentence.slice(0, index));
-      const isNoun =
-        ALSO_NOUNS.has(verb) &&
-        !isOpening &&
-        !/^ (?:the|a|an|it|its|them|their|that (?:it|the))\b/.test(sentence.slice(index + phrase.length));
-      if (
-        !verbOf(verb)?.writes ||
-        (HARMLESS.has(verb) && !(isOpening && verb !== "add") && !/^(?:create|remove)$/.test(verb)) ||
-        isAdvice ||
-        isNoun
-      )
-        continue;
-      if (
-        !NEGATION.test(
-          leadUpTo(sentence, index + phrase.length)
-            .split(/[;,]/)
-            .at(-1) ?? "",
-        )
-      )
-        return sentence.slice(index + phrase.length - written.length);
+      // A later sentence in the imperative tells the model what to do next.
+      const isStated = position === 0 || written.endsWith("s") || lead === ", " || /\bwill /.test(phrase);
+      const before = sentence.slice(0, index + lead.length);
+      const isOfOthers = /\b(?:to|can|before|after|whether|which|that|who|how|if|when|you)\b/i.test(before);
+      if (!verb || !isStated || isOfOthers || NEGATION.test(before)) continue;
+      if (!HARMLESS.has(verb) || (verb === "create" && !isOpening))
+        return sentence.slice(index).replace(/^, /, "");
     }
   }
   return undefined;
@@ -134,7 +84,7 @@ export const writeMarkedReadOnly: Rule = {
   check: eachTool((tool) => {
     if (tool.contract.policy.idempotency.class !== "read_only" || !tool.english) return undefined;
     const byName = nameWrites(tool);
-    const phrase = byName ? undefined : (purposeWrites(tool) ?? writesInPassing(tool));
+    const phrase = byName ? undefined : purposeWrites(tool);
     if (!byName && !phrase) return undefined;
     return {
       at: tool.places.key("idempotency"),

@@ -1,26 +1,14 @@
-import { groupBy, phrases, wordSet } from "../../words/words.js";
-import type { Field } from "../model.js";
-import { type Hit, onName, type Rule } from "../rule.js";
-import { statedUnit } from "../text/units.js";
+import { verbOf } from "../../words/vocabulary.js";
+import { groupBy, sentencesOf, wordSet, wordsOf } from "../../words/words.js";
+import type { Field, Tool } from "../model.js";
+import { eachField, type Hit, onName, type Rule } from "../rule.js";
+import { statedUnit, type Unit, unitOf } from "../text/units.js";
 
 /** Names that take their meaning from the tool, as everybody expects. */
 const RELATIVE = wordSet(`
   id type kind action method mode operation command sort order by format category field value data content body
   name key query filter option param config input output target source from to start end tag label
   item property level size text message index result style position path range`);
-
-const SENSES: [string, RegExp][] = [
-  ["an id", phrases("^(?:the )?(?:unique )?(?:id|identifier) (?:of|for)")],
-  ["a date", phrases("^(?:the )?(?:date|day) (?:of|on|when)")],
-  ["an email address", phrases("^(?:the |an )?e-?mail address")],
-  ["an amount of money", phrases("euros?, dollars?, cents, money, spend(?:ing)?, price")],
-  ["a count", phrases("^how many, ^(?:the )?(?:max\\w* |greatest )?number of")],
-  [
-    "free text",
-    phrases("^free[- ](?:form )?text, ^(?:a |an )?(?:short |optional )?(?:note|comment|remark), own words"),
-  ],
-  ["a name", phrases("^(?:the )?(?:full |display )name of")],
-];
 
 /** What a field is in one respect, or undefined if that cannot be told. */
 type Aspect = (field: Field) => string | undefined;
@@ -36,19 +24,11 @@ const base: Aspect = ({ leaf, description }) => {
     leaf?.kind === "number" && /\b(0|zero|1|one)[- ](?:based|indexed)/i.exec(description.english)?.[1];
   return first ? `counted from ${/0|zero/i.test(first) ? 0 : 1}` : undefined;
 };
-const type: Aspect = ({ leaf }) =>
-  leaf && ["string", "number", "boolean"].includes(leaf.kind) ? `a ${leaf.kind}` : undefined;
 const format: Aspect = ({ leaf }) =>
   leaf?.kind === "string" && leaf.format ? `in the format ${leaf.format}` : undefined;
 const prefix: Aspect = ({ leaf }) => {
   const start = leaf?.kind === "string" && /^\^([A-Za-z]+[_-])/.exec(leaf.pattern ?? "")?.[1];
   return start ? `an id that starts with \`${start}\`` : undefined;
-};
-const sense: Aspect = (field) => {
-  const byCue = SENSES.find(([, cue]) => cue.test(field.description.english))?.[0];
-  if (!unit(field)) return byCue;
-  const isMoney = statedUnit(field.words, field.description.english)?.dimension === "money";
-  return isMoney ? "an amount of money" : "a measure";
 };
 
 /** The first field that differs from most others, with what each of the two is. */
@@ -85,7 +65,7 @@ export const inconsistentField: Rule = {
       if (fields.length < 2) return [];
       const isRelative =
         (fields[0] as Field).words.every((word) => RELATIVE.has(word)) || fields[0]?.words.at(-1) === "type";
-      const aspects = isRelative ? [unit, base] : [unit, base, type, format, prefix, sense];
+      const aspects = isRelative ? [unit, base] : [unit, base, format, prefix];
       const clash = aspects.map((aspect) => oddOne(fields, aspect)).find(Boolean);
       if (!clash) return [];
       const [odd, here, model, there] = clash;
@@ -99,5 +79,69 @@ export const inconsistentField: Rule = {
         },
       ];
     });
+  },
+};
+
+/** They leave the quantity the same: `total_distance` is a distance. */
+const QUALIFIERS = wordSet("in total max min maximum minimum estimated average");
+
+interface Measure {
+  tool: Tool;
+  /** What is measured, whatever the unit: `distance` for `distance_km`. */
+  quantity: string;
+  unit: Unit;
+}
+
+function measureOf({ tool, leaf, words, description }: Field): Measure | undefined {
+  const unit = leaf?.kind === "number" ? statedUnit(words, description.english) : undefined;
+  const own = words.filter((word) => !unitOf(word) && !QUALIFIERS.has(word));
+  return unit && !own.every((word) => RELATIVE.has(word))
+    ? { tool, quantity: own.join(" "), unit }
+    : undefined;
+}
+
+/** By its output or, if it has none, by a purpose such as "Get the distance between two cities, in km". */
+function returnedBy(tool: Tool): Measure[] {
+  if (tool.outputs.length > 0) return tool.outputs.flatMap((field) => measureOf(field) ?? []);
+  return sentencesOf(tool.purpose.english).flatMap((sentence) => {
+    const [, verb, quantity = "", written = ""] = /^(\w+) the (\w+)\b.* in (\w+)\)?$/.exec(sentence) ?? [];
+    const unit = unitOf(wordsOf(written)[0] ?? "");
+    return unit && verbOf(wordsOf(verb ?? "")[0])?.writes === false ? { tool, quantity, unit } : [];
+  });
+}
+
+export const unitMismatch: Rule = {
+  name: "unit-mismatch",
+  reason: "A model passes a number from one tool's result to the next tool as it is.",
+  wrong: `
+    name: measure_route
+    output: { properties: { distance: { type: number, description: Distance in km. } } }
+    ---
+    name: estimate_fuel
+    input: { properties: { distance: { type: number, description: Distance in miles. } } }`,
+  right: `
+    name: measure_route
+    output: { properties: { distance: { type: number, description: Distance in km. } } }
+    ---
+    name: estimate_fuel
+    input: { properties: { distance: { type: number, description: Distance in km. } } }`,
+  check(set) {
+    const keyOf = ({ quantity, unit }: Measure): string => `${quantity} ${unit.dimension}`;
+    const measures = set.tools.flatMap(returnedBy);
+    const returned = groupBy(measures, keyOf);
+    const units = new Set(measures.map(({ quantity, unit }) => `${quantity} ${unit.name}`));
+    return eachField((field) => {
+      const taken = measureOf(field);
+      const source = taken && returned.get(keyOf(taken))?.[0];
+      // Some tool gives it in the right unit, or this one converts it.
+      if (!source || units.has(`${taken.quantity} ${taken.unit.name}`) || source.tool === field.tool)
+        return undefined;
+      if (field.tool.words.some((word) => unitOf(word) || word === "convert")) return undefined;
+      return {
+        ...onName(field),
+        message: `\`${field.name}\` is in ${taken.unit.name}, but \`${source.tool.name}\` returns the ${source.quantity} in ${source.unit.name}.`,
+        remedy: "Use one unit in both, or have the tool take either.",
+      };
+    })(set);
   },
 };

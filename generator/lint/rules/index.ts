@@ -12,26 +12,30 @@ import { terminalInvitesRetry, unhelpfulError } from "./errors.js";
 import { jsonInString, missingFormat, missingValues } from "./formats.js";
 import { missingDoesNotReturn, missingNotFor, missingUseWhen, textCutByComment } from "./guidance.js";
 import { idOrName, numericId } from "./ids.js";
-import { inconsistentField } from "./inconsistent.js";
+import { inconsistentField, unitMismatch } from "./inconsistent.js";
 import { boundDisagrees, boundInProse } from "./limits.js";
 import { brokenSchema, needsContract } from "./lists.js";
 import { missingUnit } from "./measures.js";
 import { unknownMention } from "./mentions.js";
-import { purposeRepeatsName, severalToolsInOne, vagueName } from "./names.js";
+import { missingPurpose, purposeRepeatsName, severalToolsInOne, vagueName } from "./names.js";
+import { misleadingName, missingInput } from "./purposes.js";
 import { dependentFields, exclusiveFields } from "./relations.js";
-import { unmarkedSensitive } from "./sensitive.js";
+import { modelSuppliedSecret, unmarkedSensitive } from "./sensitive.js";
 import { deepNesting, freeFormObject, missingType, mixedUnion, unboundedString } from "./shapes.js";
-import { missingXFrom, xFromNoEntry } from "./sources.js";
+import { idWithoutSource, missingXFrom, xFromNoEntry } from "./sources.js";
 
 export const SUBJECTS: Record<string, Rule[]> = {
   "Choosing the tool": [
     vagueName,
+    misleadingName,
+    missingPurpose,
     purposeRepeatsName,
     missingUseWhen,
     missingNotFor,
     missingDoesNotReturn,
     confusableTools,
     unknownMention,
+    missingInput,
     severalToolsInOne,
   ],
   "Filling the fields": [
@@ -53,6 +57,7 @@ export const SUBJECTS: Record<string, Rule[]> = {
     defaultInProse,
     idOrName,
     numericId,
+    idWithoutSource,
     missingXFrom,
     xFromNoEntry,
     mixedUnion,
@@ -63,10 +68,12 @@ export const SUBJECTS: Record<string, Rule[]> = {
     exclusiveFields,
     dependentFields,
     inconsistentField,
+    unitMismatch,
     textCutByComment,
   ],
   "Effects and errors": [
     modelSuppliedKey,
+    modelSuppliedSecret,
     writeMarkedReadOnly,
     parallelWrite,
     unguardedEffect,

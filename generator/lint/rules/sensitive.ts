@@ -1,79 +1,78 @@
-import { anyOf, phrases, quote, sentencesOf, wordsOf } from "../../words/words.js";
+import { anyOf, phrases, wordSet } from "../../words/words.js";
 import type { Field } from "../model.js";
-import { eachTool, type Fault, onName, type Rule } from "../rule.js";
+import { eachField, eachTool, type Fault, onName, type Rule } from "../rule.js";
 
-/** Each matches the end of a field's name, or the subject of its description, as `wordsOf` spells them. */
+/** Each matches the end of a field's name, as `wordsOf` spells it. */
+const CREDENTIAL =
+  anyOf(`(?:api|access|secret|subscription) ?key, (?:client|api|app) secret, authori[sz]ation,
+  (?:access|auth|api|bearer|oauth|bot|server|account|session) ?token`);
 const SECRET =
-  anyOf(`password, passwd, pwd, passphrase, passcode, secret(?: key)?, (?:api|private|access|signing|encryption|license|ssh|deploy) ?key, credential,
-  (?:access|auth|api|bearer|refresh|session|oauth|bot|reset|login|deploy|admin|personal|git\\w*|registry|webhook) token, jwt, cookie, pin(?: code)?, otp, totp, mnemonic, seed phrase,
-  (?:verification|security|one time|auth|mfa|fa|recovery|sms|access|door) code, security answer, cvv, cvc, connection string`);
+  anyOf(`${CREDENTIAL}, password, passwd, passphrase, passcode, secret, (?:private|signing|encryption) key,
+  credential, refresh token, jwt, cookie, pin, otp, (?:verification|security|recovery) code, cvv, cvc, connection string`);
 const PERSONAL =
-  anyOf(`e ?mail(?: address)?, (?:tele)?phone(?: number| no)?, mobile(?: number)?, ssn, social security(?: number)?, passport(?: number| no)?,
-  (?:tax|national)(?: insurance| identification)? (?:id|number), (?:driver|driving)(?: s)? licen[cs]e(?: number| no)?, (?:licen[cs]e|insurance|policy|medical record) (?:number|no), symptom, medication, iban, (?:credit |debit )?card (?:number|no), credit card, pan,
-  (?:bank )?account number, bank (?:account|detail), routing number, date of birth, birth ?(?:date|day), dob, (?:first|last|given|family|maiden|legal|sur) ?name,
-  (?:home|postal|street|billing|shipping|mailing|delivery) address, street, salary, diagnosis, (?:medical|health) (?:history|record|condition|note), allergy`);
-const OWNERS = anyOf(
-  "driver, customer, recipient, patient, cardholder, card holder, employee, passenger, guest",
-);
-const KINDS: [string, RegExp][] = [
-  ["a secret", new RegExp(`(?:^| )${SECRET}$`)],
-  ["personal data", new RegExp(`(?:^| )(?:${PERSONAL}|${OWNERS}(?: s)?(?: full)? (?:name|address))$`)],
-];
-
-/** Personal only where the description says whose it is. */
-const MAY_BE_PERSONAL = /^(?:address|home|postal code|postcode|zip(?: code)?|full name)$/;
-const OF_PERSON = phrases(`${OWNERS}, person, billing, shipping, delivery, home, postal address`);
-
-/** A token or a key is a secret if it opens something, unlike one that marks a page or names a record. */
-const OPENS = phrases(
-  "auth\\w*, secret, credentials?, grants?, lets, permits, unlocks, signs?, (?:log|sign)s? in, access",
-);
-const MARKS_A_PLACE = phrases(
-  "pag(?:e|ing|ination), next, cursor, continu\\w+, public, idempoten\\w+, duplicat\\w+, retr\\w+, stor\\w+ .{0,40}under",
-);
+  anyOf(`e ?mail(?: address)?, (?:tele)?phone(?: number)?, ssn, (?:social security|passport|card|account) number,
+  (?:tax|national) id, iban, date of birth, birth ?(?:date|day), dob, (?:first|last|given|family|sur) ?name,
+  (?:home|postal|street|billing|shipping|delivery) address, street, salary, diagnosis`);
+const endsIn = (pattern: string): RegExp => new RegExp(`(?:^| )${pattern}$`);
+const KINDS = Object.entries({ "a secret": endsIn(SECRET), "personal data": endsIn(PERSONAL) });
+const IS_CREDENTIAL = endsIn(CREDENTIAL);
 
 function faultOf(field: Field): Fault | undefined {
-  const { tool, name, words, description, leaf, schema } = field;
-  if (field.sensitive || !leaf || leaf.kind === "boolean" || "enum" in leaf) return undefined;
-  const opening =
-    sentencesOf(description.english)[0]?.split(
-      / (?:of|for|to|that|which|used|as|on|in|from|with|sent)\b(?! birth)|[,(;]/,
-    )[0] ?? "";
-  const isAbout =
-    ["id", "count", "type", "kind", "length", "path", "format"].includes(words.at(-1) ?? "") ||
-    /^(?:whether|how|which|what|why)/i.test(opening);
-  const isOfPerson = MAY_BE_PERSONAL.test(words.join(" ")) && OF_PERSON.test(description.english);
-  const opens =
-    leaf.kind === "string" &&
-    /^(?:token|key)$/.test(words.at(-1) ?? "") &&
-    OPENS.test(description.english) &&
-    !MARKS_A_PLACE.test(`${words.join(" ")} ${description.english}`);
-  const byName = isOfPerson
-    ? KINDS[1]
-    : opens
-      ? KINDS[0]
-      : KINDS.find(([, pattern]) => pattern.test(words.join(" ")));
-  const byText =
-    isAbout || leaf.kind === "object"
-      ? undefined
-      : KINDS.find(([, pattern]) => pattern.test(wordsOf(opening).join(" ")));
-  const format =
-    leaf.kind === "string" ? { email: KINDS[1], password: KINDS[0] }[leaf.format as "email"] : undefined;
-  const [kind] = byName ?? format ?? byText ?? [];
-  const isMarkedWithin =
-    leaf.kind === "object" && leaf.properties.some((property) => property.schema.sensitive);
-  if (!kind || isMarkedWithin) return undefined;
+  const { tool, name, words, leaf, schema } = field;
+  if (field.sensitive || !leaf || leaf.kind === "boolean" || field.enumerated) return undefined;
+  if (leaf.kind === "object" && leaf.properties.some((property) => property.schema.sensitive))
+    return undefined;
+  const labels = [words.join(" "), (leaf.kind === "string" && leaf.format) || ""];
+  const [kind] = KINDS.find(([, pattern]) => labels.some((label) => pattern.test(label))) ?? [];
+  if (!kind) return undefined;
+  const use = tool.places.use(schema);
   return {
     ...onName(field),
-    message: `\`${name}\` holds ${kind}${byName || format ? "" : `, ${quote(opening)}`}, but is not marked \`x-sensitive\`.`,
+    message: `\`${name}\` holds ${kind}, but is not marked \`x-sensitive\`.`,
     remedy: "Add `x-sensitive: true`.",
     field: name,
     fix:
-      tool.places.written(tool.places.use(schema), "x-sensitive") !== undefined
-        ? undefined
-        : { set: "x-sensitive", value: true, in: tool.places.use(schema) },
+      tool.places.written(use, "x-sensitive") === undefined
+        ? { set: "x-sensitive", value: true, in: use }
+        : undefined,
   };
 }
+
+function credentialIn({ words }: Field): string | undefined {
+  return IS_CREDENTIAL.exec(words.join(" "))?.[0].trim();
+}
+
+const AUTHENTICATES = phrases(
+  "auth(?:entication|ori[sz]ation)?, authenticat\\w+, bearer, oauth, (?:api|access) token",
+);
+/** A tool with one of these in its name works on credentials, or hands them out. */
+const OF_CREDENTIALS = wordSet("token key secret credential auth authenticate oauth login session");
+
+export const modelSuppliedSecret: Rule = {
+  name: "model-supplied-secret",
+  reason: `A model does not have the credential for the service behind a tool. It makes one up, or asks the user to
+    paste one into the conversation.`,
+  wrong:
+    "input:\n  required: [api_key]\n  properties: { api_key: { type: string, description: Your API key. } }",
+  right: "order_id: { type: string, description: Id of the order. }",
+  check(set) {
+    const returned = new Set(set.tools.flatMap(({ outputs }) => outputs.map(credentialIn)));
+    return eachField((field) => {
+      const { name, depth, required, leaf, description, tool } = field;
+      const credential = credentialIn(field);
+      const isCredential =
+        credential || (/^(?:token|key)$/.test(name) && AUTHENTICATES.test(description.english));
+      if (!isCredential || depth > 1 || !required || leaf?.kind !== "string") return undefined;
+      const isIssued = credential && returned.has(credential);
+      if (isIssued || tool.words.some((word) => OF_CREDENTIALS.has(word))) return undefined;
+      return {
+        ...onName(field),
+        message: `\`${name}\` is a credential that the model must supply.`,
+        remedy: "Remove it, and have the code add it from its own configuration.",
+      };
+    })(set);
+  },
+};
 
 export const unmarkedSensitive: Rule = {
   name: "unmarked-sensitive",

@@ -1,5 +1,5 @@
 import { FILLER, verbOf } from "../../words/vocabulary.js";
-import { groupBy, named } from "../../words/words.js";
+import { groupBy, named, phrases, wordsOf } from "../../words/words.js";
 import type { Field, Tool } from "../model.js";
 import { eachField, type Hit, onName, type Rule } from "../rule.js";
 import { subjectOfId } from "./ids.js";
@@ -65,6 +65,78 @@ export const missingXFrom: Rule = {
         remedy: `Add \`x-from: ${paths.length > 1 ? `[${paths.join(", ")}]` : paths[0]}\`.`,
       };
     })(set);
+  },
+};
+
+/** Words that say where a value is found, or show one. */
+const SAYS_SOURCE = phrases(
+  "from, returned, obtain\\w*, found, find, see, use, call, via, e\\.g, example, format, such as, like, name, url",
+);
+/** One or two tools may be part of something larger, and their user brings the ids. */
+const FEWEST_TOOLS = 3;
+
+function neededIds({ fields }: Tool): Field[] {
+  return fields.filter((field) => field.required && field.depth === 1 && subjectOfId(field));
+}
+
+/** What a tool may give the ids of: all that it names or returns, unless it needs that id itself. */
+function givenBy(tool: Tool): string[] {
+  const needs = neededIds(tool).map(headOf);
+  const told = [...tool.words, ...wordsOf(tool.purpose.text), ...tool.outputs.flatMap(({ words }) => words)];
+  return told.filter((word) => !needs.includes(word));
+}
+
+function headOf(field: Field): string {
+  return subjectOfId(field)?.split(" ").at(-1) ?? "";
+}
+
+export const idWithoutSource: Rule = {
+  name: "id-without-source",
+  reason: `A model makes up an id that it has no way to learn. The rule looks for a tool that returns the id or, where
+    results are not described, for one that is named after its subject and does not need the id itself.`,
+  wrong: `
+    name: list_orders
+    ---
+    name: get_order
+    ---
+    name: ship_order
+    input: { required: [warehouse_id], properties: { warehouse_id: { type: string } } }`,
+  right: `
+    name: list_orders
+    ---
+    name: list_warehouses
+    ---
+    name: ship_order
+    input: { required: [warehouse_id], properties: { warehouse_id: { type: string } } }`,
+  check({ tools }) {
+    if (tools.length < FEWEST_TOOLS) return [];
+    // The first letters let `org` match `organization`.
+    const given = new Set(tools.flatMap(givenBy).flatMap((word) => [word, word.slice(0, 3)]));
+    const isTold = (field: Field): boolean => {
+      const { readable, enumerated, description, tool } = field;
+      // `vec_id` may be "the id of the entry", and a tool's own subject is what its user brings.
+      const alias = /\bid of (?:the|an?) (?:\w+ed )?(\w+)/i.exec(description.text)?.[1] ?? "";
+      const isKnown = given.has(wordsOf(alias)[0] ?? "") || tool.words.includes(headOf(field));
+      return (
+        !readable ||
+        enumerated ||
+        isKnown ||
+        sourcesOf(field).length > 0 ||
+        SAYS_SOURCE.test(description.text)
+      );
+    };
+    return [...groupBy(tools.flatMap(neededIds), headOf)].flatMap(([subject, fields]): Hit[] => {
+      const [field] = fields as [Field];
+      if (given.has(subject) || fields.some(isTold)) return [];
+      return [
+        {
+          tool: field.tool,
+          ...onName(field),
+          message: `\`${field.name}\` is required by ${named([...new Set(fields.map(({ tool }) => tool.name))])}, but no tool gives it and nothing says where it comes from.`,
+          remedy: "Say where the id is found, or add a tool that lists them.",
+        },
+      ];
+    });
   },
 };
 
