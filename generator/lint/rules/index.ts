@@ -1,9 +1,10 @@
 import type { Rule } from "../rule.js";
+import { assumedClass } from "./assumed.js";
 import { confusableTools } from "./confusable.js";
 import { copiedDescription, nameDisagrees, requiredDisagrees, typeDisagrees } from "./contradictions.js";
 import { notStrict, setOverBudget, toolOverBudget } from "./cost.js";
 import { missingDateFormat } from "./dates.js";
-import { defaultInProse } from "./defaults.js";
+import { defaultInProse, nullAsText } from "./defaults.js";
 import { missingFieldDescription } from "./descriptions.js";
 import { modelSuppliedKey, parallelWrite, unguardedEffect, writeMarkedReadOnly } from "./effects.js";
 import { enumDisagrees } from "./enum-disagrees.js";
@@ -14,12 +15,12 @@ import { missingDoesNotReturn, missingNotFor, missingUseWhen, textCutByComment }
 import { idOrName, numericId } from "./ids.js";
 import { inconsistentField, unitMismatch } from "./inconsistent.js";
 import { boundDisagrees, boundInProse } from "./limits.js";
-import { brokenSchema, needsContract } from "./lists.js";
+import { brokenSchema } from "./lists.js";
 import { missingUnit } from "./measures.js";
 import { unknownMention } from "./mentions.js";
 import { missingPurpose, purposeRepeatsName, severalToolsInOne, vagueName } from "./names.js";
 import { misleadingName, missingInput } from "./purposes.js";
-import { dependentFields, exclusiveFields } from "./relations.js";
+import { dependentFields, exclusiveFields, redundantFields } from "./relations.js";
 import { modelSuppliedSecret, unmarkedSensitive } from "./sensitive.js";
 import { deepNesting, freeFormObject, missingType, mixedUnion, unboundedString } from "./shapes.js";
 import { idWithoutSource, missingXFrom, xFromNoEntry } from "./sources.js";
@@ -55,6 +56,7 @@ export const SUBJECTS: Record<string, Rule[]> = {
     boundDisagrees,
     boundInProse,
     defaultInProse,
+    nullAsText,
     idOrName,
     numericId,
     idWithoutSource,
@@ -67,6 +69,7 @@ export const SUBJECTS: Record<string, Rule[]> = {
     unboundedString,
     exclusiveFields,
     dependentFields,
+    redundantFields,
     inconsistentField,
     unitMismatch,
     textCutByComment,
@@ -75,6 +78,7 @@ export const SUBJECTS: Record<string, Rule[]> = {
     modelSuppliedKey,
     modelSuppliedSecret,
     writeMarkedReadOnly,
+    assumedClass,
     parallelWrite,
     unguardedEffect,
     unmarkedSensitive,
@@ -82,7 +86,7 @@ export const SUBJECTS: Record<string, Rule[]> = {
     terminalInvitesRetry,
   ],
   Cost: [toolOverBudget, setOverBudget, notStrict],
-  "Tool lists only": [brokenSchema, needsContract],
+  "Tool lists only": [brokenSchema],
 };
 
 export const RULES: ReadonlyMap<string, Rule> = new Map(
