@@ -13,6 +13,7 @@ async function findingsFor(keywords) {
   const fields = { idempotency: "non_idempotent_write", input: { type: "object", properties } };
   const { diagnostics } = await lint({
     root: tempProject({ "contracts/a.yaml": contract("add_note", fields) }),
+    preset: "strict",
   });
   return diagnostics.map(({ code }) => code);
 }

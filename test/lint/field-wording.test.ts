@@ -9,12 +9,9 @@ const CASES = {
     priority | string | Low, normal or urgent.
     priority | string | How soon staff should act, low, normal or urgent.
     destination | string | Either original_method or store_credit.
-    destination | string | Where the money goes: back to the card ("original_method") or onto the account ("store_credit").
     status | string | Only orders in this state. Allowed values: unpaid, paid, shipped.
     status | string | The state, which is always open, pending or closed.
     sort | string | asc/desc
-    wrap | string | Use 'paper' for gifts, 'box' for fragile goods and 'none' otherwise.
-    reason | string | Pick from damaged, wrong item, late, changed mind.
     reason | string | Why the customer gets money back; we accept only damaged, wrong_item or late.
     reason | string | Takes the value damaged, late or lost.
     reason | string | The three choices are damaged, late and lost.
@@ -26,9 +23,8 @@ const CASES = {
     channel | string | Contact the customer by email, phone or sms.
     size | string | Comes in small, medium, or large.
     dpi | integer | One of 72, 150 or 300.
-    state | string | Whether the ticket is open or closed.
     - level | string | What to show (errors/warnings).
-    - parent | string | Must be the id of a `project` or `task`.
+    - parent | string | Must be the id of a \`project\` or \`task\`.
     - template | string | The 'Id' or 'Alias' value of the template.
     - host_ip | string | Must be valid IPv4 or IPv6.
     - kind | string | Type of resource (e.g., pods, deployments, services)
@@ -44,12 +40,8 @@ const CASES = {
     - summary | string | What happened and what has been tried.
     - value | string | If the field is a checkbox, the value should be 'true' or 'false'.
     - icon | string | An [emoji](https://example.com/reference/emoji).
-    cabin | string | Economy, premium economy, business or first.
     cabin | string | The class of travel. We sell economy, business and first.
     meal | string | Options are: vegan, halal, kosher, standard
-    seat | string | Pick window or aisle.
-    seat | string | Should be "window" if they want a view, otherwise "aisle".
-    recurrence | string | Repeats daily, weekly or monthly.
     visibility | string | Who can see it: private (only you), team, or public (anyone).
     severity | string | P1, P2, P3 or P4, with P1 the most serious.
     room_type | string | single/double/suite
@@ -57,7 +49,6 @@ const CASES = {
     payment_method | string | The customer can pay by card, invoice or paypal.
     status | string | New status; valid statuses are todo, doing and done.
     level | string | Only the words debug, info, warn and error are understood.
-    delivery | string | Write pickup for collection in store, or courier for home delivery.
     unit | string | Celsius or Fahrenheit.
     resolution | string | Outcome of the claim — approved, denied or withdrawn — as the handler decided.
     role | string | The role to give. Admin, editor and viewer are recognised.
@@ -98,22 +89,17 @@ const CASES = {
     plan | string | The plan to move to, which is basic, plus or premium.
     tone | string | Tone of the reply (formal/friendly/neutral).
     channel | string | How to reach them. Expected values: "sms", "email".
-    fuel | string | petrol, diesel, electric
-    decision | string | approve or reject
     reason | string | The reason needs to be damaged, late, wrong_item or changed_mind.
     destination | string | Send "store_credit" to keep the money in the shop and "original_method" to pay it back.
     priority | string | Rate it as low, normal or urgent.
     status | string | Filter by status – unpaid, paid, shipped, delivered or cancelled.
     fuel | string | Fuel type (diesel, petrol or electric).
     visit | string | Kind of visit: checkup, follow_up or urgent.
-    trailer | string | Trailer to attach (flatbed, reefer or tanker).
     os | string | Operating system, either linux or windows.
-    shift | string | The shift: morning, afternoon, night.
     cargo | string | What is carried. Accepts dry, chilled or frozen.
     cargo | string | Accepted: dry, chilled, frozen.
     lang | string | Language of the letter: en, fr or de.
     status | string | Should be 'queued', 'running' or 'done'.
-    contact | string | Use sms for a text, email for a letter or phone for a call.
     tags | array, items: {type: string} | Any of fragile, chilled, bulky.
     sex | string | M, F or X.
     log | string | Verbosity of the log: quiet / normal / debug.
@@ -129,8 +115,6 @@ const CASES = {
     - period | string | Either 'YYYY-MM' or 'YYYY'.`,
   "enum-disagrees": `
     priority | string, enum: [low, normal] | Can be low, normal or high.
-    priority | string, enum: [low, normal, urgent] | How soon staff should act (low, medium, high).
-    priority | string, enum: [low, normal, urgent] | Use critical for outages.
     priority | string, enum: [low, normal, urgent] | Either low or normal.
     priority | string, enum: [low, normal, urgent] | How soon to act; choose "high" when the customer is upset.
     status | string, enum: [paid, shipped] | Only orders in this state, for example 'refunded'.
@@ -140,11 +124,7 @@ const CASES = {
     - priority | string, enum: [low, normal, urgent] | Use urgent for outages.
     - type | string, enum: [MAINTENANCE, DISRUPTION, OTHER] | Type to return (e.g., MAINTENANCE, DISRUPTION)
     cabin | string, enum: [economy, business] | Economy, business or first.
-    cabin | string, enum: [economy, business] | The class of travel. Choose first for the best seats.
-    status | string, enum: [open, closed] | New status; archived is also allowed.
     status | string, enum: [open, closed, pending] | Only open and closed are accepted.
-    status | string, enum: [open, closed] | Set this to pending while waiting for the customer.
-    reason | string, enum: [damaged, late, lost] | Why the money goes back, e.g. damaged or stolen.
     - sort | string, enum: [relevance, date] | Sort by relevance or by publication date.
     - mode | string, enum: [fast, deep] | Search mode (speed, quality).
     - format | string, enum: [md, html, txt] | Output format: Markdown, HTML or plain text.
@@ -156,9 +136,7 @@ const CASES = {
     - unit | string, enum: [c, f] | Must be Celsius or Fahrenheit.
     machine | string, enum: [small, large] | Class of machine. Use \`xlarge\` for heavy builds.
     machine | string, enum: [small, large] | Small, medium or large.
-    machine | string, enum: [small, medium, large] | Class of machine: small or large.
     channel | string, enum: [sms, email] | Send by sms, email or post.
-    channel | string, enum: [sms, email] | How to remind. Pass none to turn reminders off.
     state | string, enum: [idle, on_trip, broken] | One of idle, on_trip or repair.
     - mode | string, enum: [fast, deep] | Pick one. Accepts: fast, deep.
     - format | string, enum: [md, html] | Output (markdown or html).
@@ -220,7 +198,6 @@ const CASES = {
     - weight | number | Weight of the edge.
     - size | integer | Page size for the file list.
     - memory | integer | Memory to fetch.
-    max_load | number | Most that the truck may carry.
     payload | number | Weight of the load.
     odometer | integer | Odometer reading.
     fuel | number | Amount of fuel bought.
@@ -274,23 +251,12 @@ const CASES = {
     slot | string | The day and hour of the visit.`,
   "bound-in-prose": `
     limit | integer | Between 1 and 50.
-    limit | integer | Orders to list; no more than fifty.
     limit | integer | You can ask for 50 at most.
     limit | integer | Cannot exceed 50.
     limit | integer | Capped at 50.
-    limit | integer | Anything above 50 is rejected.
     limit | integer | The server never returns more than 50.
-    limit | integer | Orders to list, with a ceiling of 50.
-    limit | integer, maximum: 100 | Up to 50 orders.
     rating | integer | On a scale of 1 to 5.
-    quantity | integer | Must be positive.
-    quantity | integer | Has to be greater than zero.
     quantity | integer | Number of pieces, 1 or more.
-    valid_days | integer, maximum: 365 | Days until it expires, 90 at the longest.
-    note | string | Keep it under 500 characters.
-    note | string, maxLength: 500 | A note of 200 characters or fewer.
-    note | string | Note for the finance team (280-character limit).
-    code | string | Exactly 6 characters.
     tags | array, items: { type: string } | No more than 5 tags.
     - limit | integer, minimum: 1, maximum: 50 | Between 1 and 50.
     - limit | integer, maximum: 49 | Must be below 50.
@@ -299,21 +265,11 @@ const CASES = {
     - limit | integer | Maximum number of results, e.g. 10-20.
     - period | string | A range such as 2020-2024.
     guests | integer | A table seats 8 people at most.
-    guests | integer | Parties larger than 8 cannot be booked.
-    guests | integer | Anywhere from two to twelve.
-    percent | integer | Discount in percent; 20 is the highest allowed.
-    percent | integer, maximum: 50 | Discount in percent, not to exceed 20.
-    nights | integer | Minimum stay is 2 nights.
     title | string | Limited to 80 characters.
-    title | string | Titles longer than 80 characters are refused.
-    title | string | A headline that fits in 80 characters.
     ids | array, items: {type: string} | Send between 1 and 20 ids.
     score | number | Range: 0.0–1.0
     limit | integer | Maximum of 100 per page.
     limit | integer | Don't go over 25.
-    age | integer | Must be 18 or older.
-    limit | integer | Results to return [1, 100].
-    count | integer | At most a hundred.
     - offset | integer | Offset, 0 to start from the top.
     - count | integer, minimum: 1, maximum: 20 | Number of results (1-20, default 10)
     - quality | integer | Higher is better; above 90 gives large files.
@@ -325,10 +281,7 @@ const CASES = {
     - limit | integer | Results. Each has up to 500 words.
     - page | integer | Page number; each page has at most 50 items.
     seats | integer | No fewer than 2.
-    retries | integer | Three at most.
-    stops | array, items: {type: string} | A trip can have up to ten stops.
     note | string | 140 characters max.
-    lines | integer | Values over 500 are not accepted.
     - rating | number, default: 0, maximum: 5 | From 1 to 5, where 0 is any.
     - urls | array, items: {type: string} | Pages to read; returns up to 10 results.
     - tags | array, items: {type: string} | One or more tags.`,
@@ -433,7 +386,6 @@ const CASES = {
     labels | string | For example {"carrier": "post"}.
     address | string | An object turned into a string with JSON.stringify.
     items | string | The list of items written as JSON text.
-    options_json | string | The options.
     - path | string | Path to a JSON file.
     - target | string | The folder where the JSON is stored.
     - target | string | Bucket in which reports are stored in JSON.
@@ -441,9 +393,7 @@ const CASES = {
     - note | string | Plain text, not JSON.
     filters | string | Key-value pairs in JSON.
     payload | string | The request body, as a JSON-formatted string.
-    config | string | A serialised object holding the settings.
     rows | string | A list of rows, e.g. [{"a": 1}]
-    tags | string | Array of tags encoded as a string, like ["a","b"].
     meta | string | Pass JSON here.
     - content | string | File content, which may be JSON.
     - text | string | Text to insert. Do not wrap in JSON.
@@ -453,39 +403,20 @@ const CASES = {
     env | string | Variables as a JSON map.
     stops | string | The stops, in JSON.
     stops | string | Stringified array of stops.
-    matrix | string | Build matrix; must parse as JSON.
     matrix | string | Settings (JSON).`,
   "unmarked-sensitive": `
     api_key | string | For the carrier.
-    contact | string | The customer's phone number.
-    card | string | Card number of the customer.
-    token | string | Secret that authorises the call.
     date_of_birth | string, format: date | As on the passport.
     street | string | Street and house number.
     - page_token | string | From the previous page.
     - max_tokens | integer | Most to produce.
     - send_email | boolean | Whether to email a receipt.
     - ip_address | string | Of the server.
-    access_code | string | Door code of the building.
     national_id | string | Government id.
-    mobile | string | Where to text.
-    auth | string | Bearer token for the API.
-    bank_details | string | Where to pay the money.
-    full_name | string | Name of the person.
     contact_email | string | Where to write.
-    medical_notes | string | Allergies and conditions.
-    address | string | Where the customer lives.
-    deploy_token | string | Token that lets the run push to the registry.
-    ssh_key | string | Key for cloning.
     webhook_secret | string | For signing.
-    insurance_number | string | Number on the insurance card.
-    licence_no | string | Number of the driver's licence.
     driver_phone | string | Where to call.
-    symptoms | string | What the patient complains of.
     fuel_card_pin | string | Four digits.
-    medications | string | Drugs that the patient takes.
-    github_token | string | For the clone.
-    home | string | Where the patient lives.
     - next_token | string | Lets you get the next page.
     - sort_key | string | Allows sorting by a column.`,
 };

@@ -179,5 +179,5 @@ test("fields that lack the same thing are one finding, and are not also called u
   const found = await lintList([tool({ timeout: { type: "integer" }, delay: { type: "integer" } })]);
   const about = found.filter(({ message }) => message.includes("`delay`"));
   expect(codesOf(about)).toEqual(["missing-unit"]);
-  expect(about[0].message).toContain("the unit of `timeout` and `delay`");
+  expect(about[0].message).toContain("the unit for `timeout` and `delay`");
 });

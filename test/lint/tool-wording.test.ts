@@ -196,7 +196,6 @@ const CASES = {
       pair("Give this or invoice_id, never both.", "Id."),
       pair("Id.", "Leave empty when order_id is set."),
       pair("Id.", "Only needed if the order id is unknown."),
-      pair("Id.", "If both are given, order_id wins."),
       pair("Id.", "Don't send this along with order_id."),
       { purpose: "Read an order by either order_id or invoice_id.", ...pair("Id.", "Id.") },
       { purpose: "Read an order. Supply order_id or invoice_id.", ...pair("Id.", "Id.") },

@@ -74,7 +74,7 @@ export const typeDisagrees: Rule = {
 };
 
 const MAY_BE_ABSENT =
-  /^\W*optional\b(?!ly)|(?<=^[^:]*)[(,] ?optional[).,]|(?<=\. )optional\.|\b(?:this|it)(?: \w+)? is optional|(?<=^|[.;(] ?)(?:if|when) (?:omitted|not (?:set|given|provided|specified|supplied))|\b(?:required|must be \w+) (?:unless|if \S+ is not)\b[^.]*|(?<=^|[.;,(] ?)(?:defaults? (?:to|is)|the default (?:value )?is|default:) [^\s)]+/i;
+  /^\W*optional\b(?!ly)|[(,] ?optional[).,](?<=^[^:]*)|(?<=\. )optional\.|\b(?:this|it)(?: \w+)? is optional|(?<=^|[.;(] ?)(?:if|when) (?:omitted|not (?:set|given|provided|specified|supplied))|\b(?:required|must be \w+) (?:unless|if \S+ is not)\b[^.]*|(?<=^|[.;,(] ?)(?:defaults? (?:to|is)|the default (?:value )?is|default:) [^\s)]+/i;
 const MUST_BE_GIVEN =
   /(?<=^\W*|\. )(?:required|mandatory)(?=\W*[.:]|\W*$)|\(required\)|\bthis \w+ is (?:required|mandatory)(?=\.|$)/i;
 

@@ -48,7 +48,7 @@ function isEvident(field: Field, set: ToolSet): boolean {
     ["enum", "format", "pattern"].some((key) => key in leaf);
   if (isShown || forms.length > 1 || schema.examples || schema.default || isInExplainedWhole) return true;
   if (CONVENTIONAL.has(head.replace(/is$/, "i")) || unitOf(head)) return true;
-  if (words.length > 1 && !CODED.has(head)) return true;
+  if (words.length > 1) return true;
   // Text in another language may explain it in words that cannot be matched with its name.
   if (tool.purpose.text !== tool.purpose.english) return true;
   if (!CODED.has(name) && [fold(name), words.join("")].some((word) => toldInSet(set).has(word))) return true;

@@ -22,14 +22,15 @@ const headOf = ({ words }: Field): string =>
   words.findLast((word) => !/^(?:by|in|out|from|to|\d+)$/.test(word)) ?? "";
 
 function isCoded(field: Field): boolean {
-  const { words, description, byName, tool } = field;
+  const { words, description, byName, tool, parent } = field;
   const head = headOf(field);
   if (!CODED.has(head) || NOT_CODED.test(`${words.join(" ")}. ${openingOf(description.english)}`))
     return false;
   if (head === "state") return !["city", "country", "zip", "postalcode"].some((name) => byName.has(name));
   if (head === "order") return !tool.words.includes("order") || words.includes("sort");
-  // What a write files under a category is a label of the caller's own.
-  return !(head === "category" && tool.writes);
+  // The category that a write files under, or the type of one of its items, is a label of the caller's own.
+  const isOfItem = parent?.form?.kind === "array" && ["type", "kind"].includes(head);
+  return !(tool.writes && (head === "category" || isOfItem));
 }
 
 export function unlistedValues(field: Field): Gap | undefined {
@@ -57,7 +58,7 @@ export const missingValues: Rule = {
 
 /** JSON as what the value is, and not as something that it names or is run on. */
 const JSON_TEXT =
-  /^(?:\w+[- ]){0,2}?JSON\b(?! ?(?:path|pointer|file|-RPC|schema))|\bJSON[- ](?:string|encoded|formatted)|\b(?:encoded|formatted|seriali[sz]ed|written),? (?:as|in|to) (?:an? )?JSON|\b(?:as an?|in) JSON|\bstringif\w+|\(JSON\)/i;
+  /^(?:\w+[- ]){0,2}?JSON\b(?! ?(?:path|pointer|file|-RPC|schema))|\bJSON[- ](?:string|encoded|formatted)|\b(?:encoded|formatted|seriali[sz]ed|written),? (?:as|in|to) (?:an? )?JSON|\b(?:as an?|in) JSON|\bstringif\w+|\(JSON\)|\{"\w+":/i;
 
 function jsonIn({ leaf, form, enumerated, description, words }: Field): string | undefined {
   if (form?.kind !== "string" || leaf !== form || enumerated) return undefined;
@@ -92,9 +93,9 @@ export const jsonInString: Rule = {
 
 /** Things that have several spellings: how a name ends, what is left open, and words that settle it. */
 const NOTATIONS: [name: RegExp, lack: string, settled: RegExp][] = [
-  [/\bcountry$/, "the form (name or code)", /name|code|letter/i],
-  [/\b(?:language|lang|locale)$/, "the form (name or code)", /code|letter|tag|programming/i],
-  [/\bcurrency$/, "the form (name or code)", /code|letter|symbol/i],
+  [/\bcountry$/, "the form (name or code)", /name|code|(?:two|three).letter/i],
+  [/\b(?:language|lang|locale)$/, "the form (name or code)", /code|(?:two|three).letter|tag|programming/i],
+  [/\bcurrency$/, "the form (name or code)", /code|(?:two|three).letter|symbol/i],
   [/\b(?:time ?zone|tz)$/, "the form (name or offset)", /name|offset|database|olson/i],
   [
     /\bphone(?: number)?$/,

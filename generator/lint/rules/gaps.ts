@@ -6,7 +6,7 @@ import { choicesIn } from "../text/choices.js";
 
 /** Something that a model must know to fill a field, and is not told. */
 export interface Gap {
-  /** Completes "Nothing gives ... of `field`". */
+  /** Completes "Nothing gives ... for `field`". */
   lack: string;
   remedy: string;
 }
@@ -22,7 +22,7 @@ export function eachGap(gapOf: (field: Field, set: ToolSet) => Gap | undefined):
       const { field, lack, remedy } = group[0] as (typeof gaps)[number];
       const paths = [...new Set(group.map(({ field }) => field.path))];
       const said = paths.length === 1 && field.description.text ? `: ${quote(field.description.text)}` : "";
-      const message = `Nothing gives ${lack} of ${named(paths)}${said}.`;
+      const message = `Nothing gives ${lack} for ${named(paths)}${said}.`;
       return { ...onDescription(field), message, remedy, field: field.name };
     });
   });
@@ -30,7 +30,7 @@ export function eachGap(gapOf: (field: Field, set: ToolSet) => Gap | undefined):
 
 /** A value in quotes, a template, a link, or the name of a standard or of something to look values up in. */
 const SHOWS =
-  /(?<!\w)["'`‘“]\S|[=<{|]|\w:\/\/|\]\(|\b[a-z]+_[a-z]+\b|\b(?:iso|rfc|iana|bcp|ietf|e\.?164|i\.e|ex:|etc|see|refers?|one of|either|returned|natural language|free[- ]?(?:form|text)|any|custom|arbitrary)(?![a-z])/i;
+  /(?<!\w)["'`‘“]\S|[=<{|]|\w:\/\/|\]\(|[a-z]_[a-z]|\b(?:iso|rfc|iana|bcp|ietf|e\.?164|i\.e|ex:|etc|see|refers?|one of|either|returned|natural language|free[- ]?(?:form|text)|any|custom|arbitrary)(?![a-z])/i;
 
 /** What the description of its object, or of its tool, says of a field. */
 export function toldAround({ parent, tool, name }: Field): string[] {

@@ -5,14 +5,14 @@ import { amongSiblings, eachTool, type Fault, onName, onWords, type Rule } from 
 import { membersOf } from "./enums.js";
 
 const GIVEN = "(?:set|given|provided|specified|supplied|passed|present|included|used|sent)";
-const ABSENT = `(?:(?:not|n't)(?: ${GIVEN}|$)|omitted|absent|missing|empty|unset|left out)`;
+const ABSENT = `(?:(?:not|n't)(?: ${GIVEN}|$)|omitted|absent|missing|empty|unset|unknown|left out)`;
 const NOT = "(?:cannot|can't|can not|must not|may not|should not|do not|don't|never|not)";
 const FORBIDS_BOTH =
   phrases(`mutually exclusive, exclusive with, xor, (?:not|never) both, (?:only|just|at most) one of,
-  ${NOT} both be, incompatible with, conflicts with,
-  ${NOT} (?:be )?(?:${GIVEN}|use|send|pass|give|provide|specify|combined?|compatible|allowed)(?: this| it)? (?:together|with|alongside|at the same time|in (?:conjunction|combination)|both|if|when)`);
+  ${NOT} both be, incompatible with, conflicts with, (?:omit|leave (?:empty|out|blank)) (?:if|when)(?=.* ${GIVEN}),
+  ${NOT} (?:be )?(?:${GIVEN}|use|send|pass|give|provide|specify|combined?|compatible|allowed)(?: this| it)? (?:together|with|along with|alongside|at the same time|in (?:conjunction|combination)|both|if|when)`);
 const NEEDS_ONE =
-  phrases(`(?:at least|exactly) one of, either(?=.* or ), one of(?=.* (?:is required|must be ${GIVEN})),
+  phrases(`(?:at least|exactly) one of, either(?=.* or ), (?:provide|give|pass|specify|supply)(?= \\S+ or ), one of(?=.* (?:is required|must be ${GIVEN})),
   (?:required|needed|must be ${GIVEN}) (?:unless|without|(?:if|when) (?:no|.{1,50}?${ABSENT}))`);
 /** A tool that says which field wins accepts both, and its callers may count on that. */
 const ACCEPTS_BOTH = phrases("or both, and/or, precedence, (?:is|are|be) ignored, overrides, wins");
@@ -110,7 +110,7 @@ export const exclusiveFields: Rule = {
         const cue = exclusionIn(sentence);
         if (!cue || ACCEPTS_BOTH.test(prose.english)) return [];
         // "Either" and "one of" list the fields themselves, and otherwise are about values.
-        const isListing = /either|one of/i.test(cue);
+        const isListing = /either|one of|^(?:provide|give|pass|specify|supply)$/i.test(cue);
         const mentioned = fieldsNamed(isListing ? sentence.slice(sentence.indexOf(cue)) : sentence, member);
         const fields = [
           ...new Set(own && (!isListing || /\bthis or\b/.test(sentence)) ? [own, ...mentioned] : mentioned),
