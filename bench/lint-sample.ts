@@ -5,8 +5,10 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { importTools, type LintDiagnostic, lint } from "../generator/index.js";
+import { importTools } from "../generator/import/import.js";
 import { shownAs } from "../generator/lint/cost.js";
+import { lint } from "../generator/lint/lint.js";
+import type { LintDiagnostic } from "../generator/lint/run.js";
 import { openTargets, type Target } from "../generator/lint/targets.js";
 import { Sources } from "../generator/load/sources.js";
 import { groupBy } from "../generator/words/words.js";
@@ -122,18 +124,20 @@ printTable(
 
 const random = seededRandom(Number(values.seed));
 
-/** Findings that say the same of the same field are one. A uniform draw takes each rule as often as it fires. */
+/** Findings that say the same of the same field are one. They are drawn before they are merged, so a rule
+ * comes up as often as it fires. */
 function shuffled(all: Linted[]): { from: Linted; finding: LintDiagnostic }[] {
   const entries = all.flatMap((from) =>
     from.findings.map((finding) => ({ from, finding, order: random.fraction() })),
   );
-  const distinct = groupBy(entries, ({ finding: { code, tools, message, remedy } }) =>
-    [code, message.replace(`${tools[0]}: `, ""), remedy].join("\n"),
+  const distinct = groupBy(
+    entries.sort((a, b) => a.order - b.order),
+    ({ finding: { code, tools, message, remedy } }) =>
+      [code, message.replace(`${tools[0]}: `, ""), remedy].join("\n"),
   );
   return [...distinct.values()]
     .flatMap((group) => group.slice(0, 1))
-    .filter(({ finding }) => !values.without.includes(finding.code))
-    .sort((a, b) => a.order - b.order);
+    .filter(({ finding }) => !values.without.includes(finding.code));
 }
 
 const half = Number(values.size) / 2;

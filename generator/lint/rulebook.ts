@@ -40,45 +40,30 @@ export async function loadRules(sources: Sources, config: Config, findings: Find
     const at = placeIn(configFile(sources), "lint", "modules", index);
     const refuse = (message: string, remedy: string): unknown =>
       findings.push(error("invalid-rule", at, message, remedy));
-    if (!sources.exists(file)) {
-      refuse(`There is no module ${file}.`, "Give its path from the project's root, with its extension.");
-      continue;
-    }
-    try {
-      const { default: outer } = await importUserModule(resolve(sources.root, file));
-      // A module that is compiled to CommonJS has its default export one level down.
-      for (const rule of [(outer as { default?: unknown } | undefined)?.default ?? outer].flat() as Rule[]) {
-        const fault = faultOf(rule);
-        if (fault)
-          refuse(
-            `${file} ${fault}`,
-            "Export `{ name, reason, check }`, or a list of such rules, as its default.",
-          );
-        else if (
-          rules.has(rule.name) ||
-          RETIRED.has(rule.name) ||
-          Object.values(CODES).some((codes) => Object.hasOwn(codes, rule.name))
-        )
-          refuse(
-            `${file} has a rule \`${rule.name}\`, but that name is taken.`,
-            "Rename it, best with a prefix such as `acme/`.",
-          );
-        else
-          rules.set(
-            rule.name,
-            guarded(rule, (thrown) =>
-              refuse(`The rule \`${rule.name}\` failed: ${describe(thrown)}`, `Correct it in ${file}.`),
-            ),
-          );
-      }
-    } catch (thrown) {
-      refuse(
-        `${file} could not be loaded: ${describe(thrown)}`,
-        "Correct the module, or install what it imports.",
-      );
+    for (const rule of await rulesIn(sources, file, refuse)) {
+      const fault = faultOf(rule, rules);
+      if (fault) refuse(`${file} ${fault.message}`, fault.remedy);
+      else rules.set(rule.name, guarded(rule, file, refuse));
     }
   }
   return rules;
+}
+
+type Refuse = (message: string, remedy: string) => unknown;
+
+async function rulesIn(sources: Sources, file: string, refuse: Refuse): Promise<Rule[]> {
+  if (!sources.exists(file)) {
+    refuse(`There is no module ${file}.`, "Give its path from the project's root, with its extension.");
+    return [];
+  }
+  try {
+    const { default: outer } = await importUserModule(resolve(sources.root, file));
+    // A module that is compiled to CommonJS has its default export one level down.
+    return [(outer as { default?: unknown } | undefined)?.default ?? outer].flat() as Rule[];
+  } catch (thrown) {
+    refuse(`${file} could not be loaded: ${describe(thrown)}`, "Correct it, or install what it imports.");
+    return [];
+  }
 }
 
 const RULE_FORMAT: Shape = {
@@ -88,7 +73,7 @@ const RULE_FORMAT: Shape = {
   properties: {
     name: {
       type: "string",
-      pattern: "^([a-z][a-z\\d-]*/)?[a-z][a-z\\d-]*$",
+      pattern: "^([a-z\\d-]+/)?[a-z][a-z\\d-]*$",
       patternErrorMessage: "in kebab case",
     },
     severity: choice("", ["warning", "error"]),
@@ -97,36 +82,51 @@ const RULE_FORMAT: Shape = {
   },
 };
 
-function faultOf(rule: Rule | undefined): string | undefined {
-  if (typeof rule?.check !== "function") return "exports no rule with a function `check`.";
+function faultOf(rule: Rule, rules: Rulebook): Pick<Finding, "message" | "remedy"> | undefined {
+  const remedy = "Export `{ name, reason, check }`, or a list of such rules, as its default.";
+  if (typeof rule?.check !== "function") return { message: "exports no rule with a `check`.", remedy };
   const faults: Finding[] = [];
   checkShape(RULE_FORMAT, JSON.parse(JSON.stringify(rule)), placeIn("rule"), faults);
-  return faults[0] && `has a malformed rule. ${faults[0].message}`;
+  if (faults[0]) return { message: `has a malformed rule. ${faults[0].message}`, remedy };
+  const taken = [...rules.keys(), ...RETIRED.keys(), ...Object.values(CODES).flatMap(Object.keys)];
+  const message = `has a rule \`${rule.name}\`, but that name is taken.`;
+  return taken.includes(rule.name) ? { message, remedy: "Give it a prefix such as `acme/`." } : undefined;
 }
 
 /** A rule that fails is reported, and the others still run. */
-function guarded(rule: Rule, fail: (thrown: unknown) => void): Rule {
-  const isHit = (hit?: Hit): unknown =>
-    hit?.tool?.contract &&
-    [hit.message, hit.remedy, hit.at?.file, hit.at?.pointer].every((part) => typeof part === "string");
-  const attempt = <Result>(work: () => Result, otherwise: Result): Result => {
+function guarded(rule: Rule, file: string, refuse: Refuse): Rule {
+  const attempt = <Result>(
+    work: () => Result | undefined,
+    isSound: (result: Result) => unknown,
+    shape: string,
+  ): Result | undefined => {
     try {
-      return work();
+      const result = work();
+      if (result && isSound(result)) return result;
+      // Left alone, an async function that throws would end the process.
+      Promise.resolve(result).catch(() => {});
+      refuse(
+        `The rule \`${rule.name}\` must return ${shape}, and cannot be async.`,
+        `Correct it in ${file}.`,
+      );
     } catch (thrown) {
-      fail(thrown);
-      return otherwise;
+      refuse(`The rule \`${rule.name}\` failed: ${describe(thrown)}`, `Correct it in ${file}.`);
     }
+    return undefined;
   };
-  const check: Rule["check"] = (set) => {
-    const hits = rule.check(set);
-    if (Array.isArray(hits) && hits.every(isHit)) return hits;
-    // Left alone, an async `check` that throws would end the process.
-    Promise.resolve(hits).catch(() => {});
-    throw "`check` must return a list of `{ tool, at, message, remedy }`, and cannot be async";
+  const isSaid = (one?: Partial<Hit>): boolean =>
+    typeof one?.message === "string" && typeof one.remedy === "string";
+  const areHits = (hits: Hit[]): boolean =>
+    Array.isArray(hits) &&
+    hits.every((hit) => isSaid(hit) && hit.tool?.contract && typeof hit.at?.pointer === "string");
+  const { check, sumUp } = rule;
+  return {
+    ...rule,
+    check: (set) =>
+      attempt(() => check.call(rule, set), areHits, "a list of `{ tool, at, message, remedy }`") ?? [],
+    sumUp:
+      sumUp && ((hits) => attempt(() => sumUp(hits), isSaid, "`{ message, remedy }`") ?? (hits[0] as Hit)),
   };
-  const sumUp: Rule["sumUp"] =
-    rule.sumUp && ((hits) => attempt(() => rule.sumUp?.(hits), undefined) ?? (hits[0] as Hit));
-  return { ...rule, check: (set) => attempt(() => check(set), []), sumUp };
 }
 
 /** With the line that threw. */

@@ -143,7 +143,7 @@ test("a further assumed class is new, and is reported alone", async () => {
   });
 });
 
-test.each(["a: b #c", "時間", "x\ny", "__proto__", "'"])("a field may be named %j", async (name) => {
+test.each(["a: b #c", "時間", "x\ny", "- [", "'"])("a field may be named %j", async (name) => {
   const paths = ["1e3.json"];
   const root = await adopted(
     { "1e3.json": listOf({ [name]: { description: "Some value." } }, "null") },

@@ -103,17 +103,17 @@ describe("a tool list", () => {
     description: |
       Use this to read rows.
       Args:
-        limit: Rows to read, at most 50.
+        limit: One of slow or fast.
     parameters:
       type: object
-      properties: { limit: { type: integer }, a: { $ref: "#/$defs/Any" }, b: { $ref: "#/$defs/Any" } }
+      properties: { limit: { type: string }, a: { $ref: "#/$defs/Any" }, b: { $ref: "#/$defs/Any" } }
       $defs:
         Any: { description: Something. }
 `;
     const { diagnostics } = await lint({ root: folder({ "tools.yml": text }), paths: ["tools.yml"] });
     expect(diagnostics.map(({ code, line }) => [code, line])).toEqual([
       ["assumed-class", 3],
-      ["bound-in-prose", 7],
+      ["enum-in-prose", 7],
       ["missing-type", 12],
     ]);
   });

@@ -35,7 +35,7 @@ export const assumedClass: Rule = {
       ? " With `--format json`, `parts` has a suggestion for every tool."
       : "";
     return {
-      message: `Nothing says what ${count(hits.length, "tool")} may change, so the class of each is a guess.`,
+      message: `Nothing says what ${count(hits.length, "tool")} may change, so the class is a guess.`,
       remedy: `State it: as \`idempotency\` without \`assumed\` in a contract, or in a list's \`annotations\`. ${suggestions}${rest}`,
     };
   },

@@ -164,8 +164,8 @@ export const notStrict: Rule = {
     ---
     input: { properties: { address: { type: string } } }`,
   check(set) {
-    const requests = requestsOf(set).map(({ tools }) => tools);
-    const losses = requests.flatMap((tools) =>
+    const requests = requestsOf(set);
+    const losses = requests.flatMap(({ tools }) =>
       set.config.providers.flatMap((provider) => lossesIn(set, tools, provider)),
     );
     const hits = [...groupBy(losses, ({ tool, why }) => `${tool.name} ${why}`).values()].map((group): Hit => {
@@ -178,7 +178,7 @@ export const notStrict: Rule = {
         remedy,
       };
     });
-    const tooLarge = [...new Set(requests.flat())].flatMap((tool) =>
+    const tooLarge = [...new Set(requests.flatMap(({ tools }) => tools))].flatMap((tool) =>
       shownAs(tool, set).findings.map(({ message, remedy }) => ({
         tool,
         at: tool.places.key("input"),
