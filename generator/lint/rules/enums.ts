@@ -1,8 +1,10 @@
 import { EXAMPLE_CUE } from "../../words/vocabulary.js";
-import { fold, groupBy, named, phrases, quote, sentencesOf, wordSet, wordsOf } from "../../words/words.js";
+import { fold, groupBy, named, phrases, quote, sentencesOf, wordSet } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { amongSiblings, eachField, onWords, type Rule } from "../rule.js";
 import { type Choices, choicesIn, literalsIn, TEMPLATE } from "../text/choices.js";
+import { subjectOf } from "../text/subject.js";
+import { toldAround } from "./gaps.js";
 
 /** Fields whose value is one of a few kinds. */
 const CATEGORIES = wordSet(`
@@ -25,11 +27,6 @@ const ROOM_FOR_MORE = phrases(
 );
 const CLOSED_LEAD =
   /\b(?:one of|any of|either|valid|allowed|possible|values|options|choices|must be|only)\b[^.]*$/i;
-const CHARACTER_CLASS =
-  /^(?:(?:lower|upper)[- ]?case|(?:letter|digit|number|space|dot|period|hyphen|underscore|dashe|slashe)s)\b/i;
-/** These announce what a text may contain, or what it stands for, as often as they announce values. */
-export const WEAK_LEAD =
-  /\b(?:supports|accepts|allows|takes|expects|(?:supported|accepted|allowed|valid) (?!values|options|choices)\w+(?: are)?)[ :]*$/i;
 
 export function membersOf({ leaf }: Field): string[] {
   return leaf?.kind === "string" ? (leaf.enum ?? []) : [];
@@ -41,81 +38,38 @@ export const wordsAround = amongSiblings(
 );
 
 /** A preposition before a list makes it one of places to look, or of things that the value is for. */
-const OF_OTHERS = /\b(?:the|of|in|to|for|with|from|on|an?|their|its) $/i;
+const OF_OTHERS =
+  /\b(?:the|(?<!(?:set|limited|restricted)(?: it| this)? )to|for|with|from|on|an?|their|its) (?:one of[^.]*)?$|^\w+, $/i;
 const ASKS = /^(?:how|which|whether|where|why|what|who|use|pass|send|set|choose|should be|must be)\b/i;
 
-/** Two numbers are more often the ends of a range, or values with a special meaning. */
-function listsNumbers({ values, sign, text }: Choices): boolean {
-  if (!values.every((value) => /^-?\d+$/.test(value))) return false;
-  return values.length > 2
-    ? sign !== "running" || text.includes(" or ")
-    : sign === "announced" && text.includes(" or ");
-}
-
 /** "Must be short, plain and unique" and "Allowed characters: ..." say what a value is like, not what it is. */
-function listsTraits({ values, text }: Choices, lead: string): boolean {
-  if (/\b(?:char(?:acter)?s?|symbols|punctuation|contain(?:s|ing)?)(?: \w+){0,2}[ :(]*$/i.test(lead))
-    return true;
-  if (/["'`]/.test(text)) return false;
-  return (
-    (/\bbe $/i.test(lead) && / and /.test(text) && !/ or /.test(text)) ||
-    values.filter((value) => CHARACTER_CLASS.test(value)).length > 1
-  );
-}
-
-/** Whether a list's tool, whose code may take more, gives the words as samples or sorts of value. */
-function listsSamples({ values, sign, text }: Choices, lead: string, { words, tool }: Field): boolean {
-  if (sign === "announced" && CLOSED_LEAD.test(lead)) return false;
-  const head = words.at(-1) ?? "";
-  const isBare = !/["'`]/.test(text);
-  // What a write files under a type is a label of the caller's own.
-  const isLabel =
-    head === "category" || (tool.writes && ["type", "kind"].includes(head) && !/ or |\|/.test(text));
-  return (
-    EXAMPLE_CUE.test(lead) ||
-    isLabel ||
-    (isBare && (FREE_TEXT.has(head) || values.some((value) => value.includes(" "))))
-  );
-}
+const TRAITS =
+  /\b(?:char(?:acter)?s?|symbols|contain(?:s|ing)?)(?: \w+){0,2}[ :(]*\0|\bbe \0[^"'`]* and |lower ?case|letters/i;
 
 /** The fainter the sign that words are values, the more the field's name and the list itself must show it. */
-function listsWords(choices: Choices, field: Field): boolean {
+function listsWords(choices: Choices, { words, description, tool }: Field): boolean {
   const { values, sign, text } = choices;
-  const { words, description } = field;
   const head = words.at(-1) ?? "";
   const lead = description.text.split(text)[0] ?? "";
-  if (listsTraits(choices, lead) || listsSamples(choices, lead, field)) return false;
-  // "Fuel type (...)" and "Kind of fuel: ..." say what the name does not.
-  const subject = wordsOf(lead.split(/ of /)[0] ?? "");
-  const isCategory =
-    CATEGORIES.has(head) ||
-    (sign === "set-off" && subject.length < 4 && CATEGORIES.has(subject.at(-1) ?? ""));
-  const areSeveral = values.length > 2 && !values.includes("name");
+  const isQuoted = /["'`]/.test(text);
   const isChoice = / or |[|/]/.test(text);
-  if (sign === "announced") {
-    if (WEAK_LEAD.test(lead) && (FREE_TEXT.has(head) || !(isCategory || isChoice))) return false;
-    const isPlain = /["'`]/.test(text) || areSeveral;
-    return isPlain || (!FREE_TEXT.has(head) && (!/\bbe $/i.test(lead) || (isCategory && isChoice)));
-  }
-  // Further on, a list is more likely about some detail.
-  if (FREE_TEXT.has(head) || sentencesOf(lead).length > 2) return false;
-  if (ENDLESS.has(head) && !isChoice && !/^(?:which|how)\b/i.test(lead)) return false;
-  if (sign === "quoted") return isCategory || isChoice;
-  const asks = ASKS.test(description.text);
-  // The values of a list's tool are fixed by code that may take more, so a passing mention is not enough.
-  if (sign === "scattered" || !(isCategory || (asks && sign === "set-off") || text.includes("|")))
+  if (TRAITS.test(`${lead}\0${text}`) || OF_OTHERS.test(lead)) return false;
+  if (sign === "announced" && CLOSED_LEAD.test(lead))
+    return isQuoted || values.length > 2 || (isChoice && (CATEGORIES.has(head) || !/\bbe $/i.test(lead)));
+  // What a write files under a type is a label of the caller's own.
+  const isLabel = head === "category" || (tool.writes && ["type", "kind"].includes(head) && !isChoice);
+  if (isLabel || FREE_TEXT.has(head) || EXAMPLE_CUE.test(lead)) return false;
+  if (!isQuoted && values.some((value) => value.includes(" ") || words.includes(value.toLowerCase())))
     return false;
-  const isGlossed = / (?:for|if|when) .* (?:for|if|when) /.test(text);
+  // "Fuel type (...)" and "Kind of fuel: ..." say what the name does not.
+  const isCategory = [head, subjectOf(lead).at(-1) ?? ""].some((word) => CATEGORIES.has(word));
+  if (sign === "announced") return isCategory || isQuoted || values.length > 2;
+  // Further on, a list is more likely about some detail.
+  if (sentencesOf(lead).length > 2 || (ENDLESS.has(head) && !isChoice)) return false;
+  if (sign === "quoted") return isCategory || isChoice;
+  if (sign === "set-off") return isCategory || ASKS.test(lead) || /\||\/.*\//.test(text);
   const isWhole = description.text.replace(/\.$/, "") === text;
-  const areWords = values.every((value) => !value.includes(" ")) || (isChoice && areSeveral);
-  if (!areWords || values.some((value) => words.includes(value.toLowerCase()))) return false;
-  if (sign === "set-off")
-    return (
-      isCategory || asks || /[|/]/.test(text) || (/: $/.test(lead) && isChoice && !values.includes("name"))
-    );
-  if (isGlossed || (isWhole && (isCategory || /^[a-z]/.test(text)) && !text.includes(" to "))) return true;
-  if (OF_OTHERS.test(lead) || (lead === "" && !isWhole) || text.includes(" to ")) return false;
-  return areSeveral ? isCategory || isChoice : isCategory && isChoice && asks;
+  return isChoice && (isWhole ? isCategory || values.length > 2 : isCategory && values.length > 2);
 }
 
 /** Whether anything else about the field shows a value that the list lacks. */
@@ -138,20 +92,14 @@ function hasOtherValues({ values, text }: Choices, field: Field): boolean {
 }
 
 /** A string that holds several of the values, which an enum would refuse. */
-function holdsSeveral({ text }: Choices, { form, name, words, description, schema, tool }: Field): boolean {
-  const stem = words[0] ?? name;
-  const told = sentencesOf(tool.purpose.english).filter(
-    (sentence) =>
-      sentence.includes(name) ||
-      new RegExp(`separated list of ${stem.replace(/\W/g, "")}`, "i").test(sentence),
-  );
-  const isJoined = [description.english, schema.default, schema.examples?.[0], ...told].some((said) =>
-    /\bcommas?\b|\bseparated\b|(?:^|["'`])[a-z_]+,[a-z_]+/i.test(String(said)),
-  );
+function holdsSeveral({ text }: Choices, field: Field): boolean {
+  const { form, name, words, description, schema, tool } = field;
   const isPlural = /[^su]s$/.test(name) && !name.toLowerCase().endsWith(words.at(-1) ?? "");
+  const told = [description.english.replace(text, ""), schema.default, schema.examples, ...toldAround(field)];
+  const isJoined = told.some((said) => SEVERAL.test(String(said)) || /(?:^|["'`])\w+,\w/.test(String(said)));
   return (
     form?.kind === "string" &&
-    (isPlural || isJoined || SEVERAL.test(description.english.replace(text, "")) || /^\w+,\w+,/.test(text))
+    (isPlural || isJoined || tool.purpose.english.includes(`separated list of ${words[0]}`))
   );
 }
 
@@ -161,7 +109,10 @@ function isClosedSet(choices: Choices, field: Field): boolean {
   if (values.some((value) => value.split(" ").length > 3)) return false;
   if (open || values.some((value) => TEMPLATE.test(value) && !/^\d+:\d+$/.test(value))) return false;
   return (
-    (field.leaf?.kind === "number" ? listsNumbers(choices) : listsWords(choices, field)) &&
+    // Two numbers are more often the ends of a range, or values with a special meaning.
+    (field.leaf?.kind === "number"
+      ? values.length > 2 && values.every((value) => /^-?\d+$/.test(value))
+      : listsWords(choices, field)) &&
     !values.every((value) => wordsAround(field).has(value)) &&
     !holdsSeveral(choices, field) &&
     !hasOtherValues(choices, field)

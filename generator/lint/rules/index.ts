@@ -1,37 +1,42 @@
 import type { Rule } from "../rule.js";
 import { assumedClass } from "./assumed.js";
 import { confusableTools } from "./confusable.js";
+import { copiedDescription, nameDisagrees, requiredDisagrees, typeDisagrees } from "./contradictions.js";
 import { notStrict, setOverBudget, toolOverBudget } from "./cost.js";
 import { missingDateFormat } from "./dates.js";
-import { defaultInProse } from "./defaults.js";
+import { defaultInProse, nullAsText } from "./defaults.js";
 import { missingFieldDescription } from "./descriptions.js";
 import { modelSuppliedKey, parallelWrite, unguardedEffect, writeMarkedReadOnly } from "./effects.js";
 import { enumDisagrees } from "./enum-disagrees.js";
 import { enumCaseDuplicates, enumInProse } from "./enums.js";
 import { terminalInvitesRetry, unhelpfulError } from "./errors.js";
+import { jsonInString, missingFormat, missingValues } from "./formats.js";
 import { missingDoesNotReturn, missingNotFor, missingUseWhen, textCutByComment } from "./guidance.js";
 import { idOrName, numericId } from "./ids.js";
-import { inconsistentField } from "./inconsistent.js";
-import { jsonInString } from "./json-text.js";
-import { boundInProse } from "./limits.js";
+import { inconsistentField, unitMismatch } from "./inconsistent.js";
+import { boundDisagrees, boundInProse } from "./limits.js";
 import { brokenSchema } from "./lists.js";
 import { missingUnit } from "./measures.js";
 import { unknownMention } from "./mentions.js";
-import { purposeRepeatsName, severalToolsInOne, vagueName } from "./names.js";
-import { exclusiveFields, redundantFields } from "./relations.js";
-import { unmarkedSensitive } from "./sensitive.js";
+import { missingPurpose, purposeRepeatsName, severalToolsInOne, vagueName } from "./names.js";
+import { misleadingName, missingInput } from "./purposes.js";
+import { dependentFields, exclusiveFields, redundantFields } from "./relations.js";
+import { modelSuppliedSecret, unmarkedSensitive } from "./sensitive.js";
 import { deepNesting, freeFormObject, missingType, mixedUnion, unboundedString } from "./shapes.js";
-import { missingXFrom, xFromNoEntry } from "./sources.js";
+import { idWithoutSource, missingXFrom, xFromNoEntry } from "./sources.js";
 
 export const SUBJECTS: Record<string, Rule[]> = {
   "Choosing the tool": [
     vagueName,
+    misleadingName,
+    missingPurpose,
     purposeRepeatsName,
     missingUseWhen,
     missingNotFor,
     missingDoesNotReturn,
     confusableTools,
     unknownMention,
+    missingInput,
     severalToolsInOne,
   ],
   "Filling the fields": [
@@ -42,10 +47,19 @@ export const SUBJECTS: Record<string, Rule[]> = {
     enumDisagrees,
     missingUnit,
     missingDateFormat,
+    missingValues,
+    missingFormat,
+    typeDisagrees,
+    requiredDisagrees,
+    nameDisagrees,
+    copiedDescription,
+    boundDisagrees,
     boundInProse,
     defaultInProse,
+    nullAsText,
     idOrName,
     numericId,
+    idWithoutSource,
     missingXFrom,
     xFromNoEntry,
     mixedUnion,
@@ -54,12 +68,15 @@ export const SUBJECTS: Record<string, Rule[]> = {
     deepNesting,
     unboundedString,
     exclusiveFields,
+    dependentFields,
     redundantFields,
     inconsistentField,
+    unitMismatch,
     textCutByComment,
   ],
   "Effects and errors": [
     modelSuppliedKey,
+    modelSuppliedSecret,
     writeMarkedReadOnly,
     assumedClass,
     parallelWrite,

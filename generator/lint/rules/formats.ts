@@ -1,0 +1,146 @@
+import { NEGATION } from "../../words/vocabulary.js";
+import { leadUpTo, phrases, quote, wordSet } from "../../words/words.js";
+import type { Field } from "../model.js";
+import { eachField, onWords, type Rule } from "../rule.js";
+import { openingOf } from "../text/subject.js";
+import { eachGap, type Gap, isShown, toldAround } from "./gaps.js";
+
+/** Fields whose value is one of a few that the tool knows. */
+export const CODED = wordSet(`
+  type subtype kind status state mode format level sort order ordering direction priority severity role unit
+  method strategy policy tier visibility granularity frequency category engine provider algorithm`);
+/** With these, such a word has an everyday meaning, or values that everybody knows. */
+const NOT_CODED =
+  phrases(`mime, content type, media type, file ?mode, permission, http, request method, province, region,
+  address, city, oauth, csrf, opaque, label, name, ids?, gid, identifier, text, message, token, json, purchase`);
+const MEANINGS =
+  /\d\W{0,3} ?(?:[=:(-]|is|for|means|being|to)\W*[a-z]|[a-z] ?[(=:] ?-?\d|high|low|larger|smaller|\b(?:see|code|http)/i;
+const NUMBERED = wordSet("type kind status state mode strategy severity role category");
+
+/** The word of a name that says what it is: `sort` in `sort_by`, `unit` in `unit_from`. */
+const headOf = ({ words }: Field): string =>
+  words.findLast((word) => !/^(?:by|in|out|from|to|\d+)$/.test(word)) ?? "";
+
+function isCoded(field: Field): boolean {
+  const { words, description, byName, tool } = field;
+  const head = headOf(field);
+  if (!CODED.has(head) || NOT_CODED.test(`${words.join(" ")}. ${openingOf(description.english)}`))
+    return false;
+  if (head === "state") return !["city", "country", "zip", "postalcode"].some((name) => byName.has(name));
+  if (head === "order") return !tool.words.includes("order") || words.includes("sort");
+  // What a write files under a category is a label of the caller's own.
+  return !(head === "category" && tool.writes);
+}
+
+export function unlistedValues(field: Field): Gap | undefined {
+  const { leaf, description } = field;
+  if ((leaf?.kind !== "string" && leaf?.kind !== "number") || !isCoded(field)) return undefined;
+  if (leaf.kind === "string" && !leaf.enum) {
+    const remedy = "Add an `enum`, or say where the values come from and give an example.";
+    return isShown(field) ? undefined : { lack: "the values", remedy };
+  }
+  const areCodes = leaf.enum
+    ? leaf.enum.length > 1 && leaf.enum.every((member) => /^\d+$/.test(String(member)))
+    : NUMBERED.has(headOf(field));
+  return areCodes && ![description.text, ...toldAround(field)].some((text) => MEANINGS.test(text))
+    ? { lack: "the meanings of the numbers", remedy: "Say what each number stands for." }
+    : undefined;
+}
+
+export const missingValues: Rule = {
+  name: "missing-values",
+  reason: "A model guesses at values that nothing lists, and a wrong guess in a filter just finds nothing.",
+  wrong: "status: { type: string, description: Only orders with this status. }",
+  right: "status: { type: string, enum: [open, paid], description: Only orders with this status. }",
+  check: eachGap(unlistedValues),
+};
+
+/** JSON as what the value is, and not as something that it names or is run on. */
+const JSON_TEXT =
+  /^(?:\w+[- ]){0,2}?JSON\b(?! ?(?:path|pointer|file|-RPC|schema))|\bJSON[- ](?:string|encoded|formatted)|\b(?:encoded|formatted|seriali[sz]ed|written),? (?:as|in|to) (?:an? )?JSON|\b(?:as an?|in) JSON|\bstringif\w+|\(JSON\)/i;
+
+function jsonIn({ leaf, form, enumerated, description, words }: Field): string | undefined {
+  if (form?.kind !== "string" || leaf !== form || enumerated) return undefined;
+  if (/^(?:path|file|filename|url|format)$/.test(words.at(-1) ?? "")) return undefined;
+  const opening = openingOf(description.english);
+  const match = JSON_TEXT.exec(opening);
+  const isOneOption = /\bor\b|\b(?:where|path|whether|stored|saved|return\w*)\b/i.test(opening);
+  return match && !isOneOption && !NEGATION.test(leadUpTo(opening, match.index)) ? match[0] : undefined;
+}
+
+export const jsonInString: Rule = {
+  name: "json-in-string",
+  preset: "strict",
+  reason: "JSON inside a string must be escaped twice, and no schema checks it.",
+  wrong: "filter: { type: string, description: A JSON object with the status to look for. }",
+  right: `
+    filter:
+      type: object
+      description: What to look for.
+      properties:
+        status: { type: string, enum: [open, closed], description: State of the ticket. }`,
+  check: eachField((field) => {
+    const words = jsonIn(field);
+    if (!words) return undefined;
+    return {
+      ...onWords(field.description, words),
+      message: `\`${field.name}\` is a string that holds JSON: ${quote(words)}.`,
+      remedy: "Declare it as an object or an array, with its fields in the schema.",
+    };
+  }),
+};
+
+/** Things that have several spellings: how a name ends, what is left open, and words that settle it. */
+const NOTATIONS: [name: RegExp, lack: string, settled: RegExp][] = [
+  [/\bcountry$/, "the form (name or code)", /name|code|letter/i],
+  [/\b(?:language|lang|locale)$/, "the form (name or code)", /code|letter|tag|programming/i],
+  [/\bcurrency$/, "the form (name or code)", /code|letter|symbol/i],
+  [/\b(?:time ?zone|tz)$/, "the form (name or offset)", /name|offset|database|olson/i],
+  [
+    /\bphone(?: number)?$/,
+    "the form (with or without a country code)",
+    /country|international|digit|format|\bs?id\b|^$/i,
+  ],
+  [/\bcolou?r$/, "the form (name, hex or RGB)", /hex|rgb|css|name/i],
+  [/\b(?:coordinate|bbox|bounding box|lat lo?ng?)$/, "the order and separator", /comma|lat\w*, ?lo?n/i],
+  [
+    /\b(?:duration|timeout|interval|ttl|period|time ?frame|range)$/,
+    "the notation",
+    /\bin \w+s\b|\bg?id\b|identifier|notation|cidr/i,
+  ],
+  [
+    /^(?:filter(?: expression| query)?|where)$/,
+    "the syntax",
+    /name|text|substring|regex|regular|keyword|sql|odata|jq/i,
+  ],
+  [
+    /\bpattern$/,
+    "the syntax (glob, regular expression or plain text)",
+    /glob|reg(?:ex|ular)|wildcard|substring|literal|\*/i,
+  ],
+  [
+    /^(?:\w+ )?field$|^expand$/,
+    "the field names",
+    /\bids?\b|^(?![^.]*(?:return|include|expand|separated|retrieve))./i,
+  ],
+];
+
+export function unstatedFormat(field: Field): Gap | undefined {
+  const { leaf, words, description, schema } = field;
+  if (leaf?.kind !== "string" || schema.default || isShown(field)) return undefined;
+  const remedy = "Say how the value is written, and give an example.";
+  if (jsonIn(field)) return { lack: "the shape of the JSON", remedy };
+  // A length of two or three is that of a code.
+  if ((leaf.maxLength ?? 4) < 4 || /\d|\bdefault(?:s to| is|:)/i.test(description.text)) return undefined;
+  const told = [description.text, ...toldAround(field)].join(" ");
+  const lack = NOTATIONS.find(([name, , settled]) => name.test(words.join(" ")) && !settled.test(told))?.[1];
+  return lack ? { lack, remedy } : undefined;
+}
+
+export const missingFormat: Rule = {
+  name: "missing-format",
+  reason: "A country, a colour, a range or a filter can be written in many ways, and the tool reads one.",
+  wrong: "country: { type: string, description: Where the parcel goes. }",
+  right: 'country: { type: string, description: "Where the parcel goes, as an ISO 3166 code such as DE." }',
+  check: eachGap(unstatedFormat),
+};
