@@ -9,7 +9,7 @@ const NEIGHBOURS = 12;
 const BOILERPLATE = 3;
 /** In a name, these do not tell a model which of two tools to take. */
 const WEAK = wordSet(
-  "a an the of for with advanced quick fast smart enhanced legacy old alt v basic simple info information detail data",
+  "a an the of for advanced quick fast smart enhanced legacy old alt v basic simple info information detail data",
 );
 
 export interface Profile {
@@ -58,12 +58,14 @@ function profileOf(tool: Tool, opening: string[]): Profile {
   const verb =
     words.find((word) => verbOf(word) && meaningOf(word) === meaningOf(said[0] ?? "")) ?? tool.verb;
   const meaning = verbOf(verb ?? said[0])?.meaning;
-  const tells = (word: string): boolean => word !== verb && !WEAK.has(word) && !/^\d$/.test(word);
+  // A digit is a version, unless the purpose has it too.
+  const tells = (word: string): boolean =>
+    word !== verb && !WEAK.has(word) && (!/^\d$/.test(word) || said.includes(word));
   const plurals = splitWords(name).filter((word) => word !== "details" && !words.includes(word)).length;
   return {
     tool,
-    // `get_orders` does what `list_orders` does.
-    act: meaning === "get" && plurals > 0 ? "find" : meaning,
+    // `get_orders` does what `list_orders` does, though `orders_get` may only name its group.
+    act: meaning === "get" && plurals > 0 && verb !== words.at(-1) ? "find" : meaning,
     subject: words.filter(tells),
     plurals: verb === "list" ? 1 : plurals,
     opening,

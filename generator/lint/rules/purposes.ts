@@ -44,14 +44,14 @@ function alsoUndoes({ name, words, verb, writes, purpose, fields }: Tool): Fault
 
 function doesOtherwise({ name, words, verb = "", purpose }: Tool): Fault | undefined {
   const [opening = ""] = sentencesOf(purpose.english);
-  const said = wordsOf(opening);
-  const [act, told] = [meaningOf(verb), meaningOf(said[0] ?? "")];
-  const isNoun = (word = ""): boolean => ALSO_NOUNS.has(word) && word !== "add";
-  const isAtOdds =
-    areOpposite(verb, said[0] ?? "") ||
-    (PLAIN_ACTS.has(act) && PLAIN_ACTS.has(told) && !isNoun(verb) && !isNoun(said[0]));
-  const has = (list: string[], meaning: string): boolean => list.some((word) => meaningOf(word) === meaning);
-  if (!isAtOdds || has(words, told) || has(wordsOf(purpose.english), act) || mentions(purpose.text, [verb]))
+  const [first = ""] = wordsOf(opening);
+  // Any tool may return something, and "add" is also arithmetic.
+  const isPlain = (word: string): boolean =>
+    PLAIN_ACTS.has(meaningOf(word)) && !ALSO_NOUNS.has(word) && word !== "return";
+  if (!verb || !(areOpposite(verb, first) || (isPlain(verb) && isPlain(first)))) return undefined;
+  const has = (list: string[], act: string): boolean =>
+    list.some((word) => meaningOf(word) === meaningOf(act));
+  if (has(words, first) || has(wordsOf(purpose.english), verb) || mentions(purpose.text, [verb]))
     return undefined;
   return {
     ...onWords(purpose, opening),

@@ -110,8 +110,10 @@ export const idWithoutSource: Rule = {
     input: { required: [warehouse_id], properties: { warehouse_id: { type: string } } }`,
   check({ tools }) {
     if (tools.length < FEWEST_TOOLS) return [];
-    // The first letters let `org` match `organization`.
-    const given = new Set(tools.flatMap(givenBy).flatMap((word) => [word, word.slice(0, 3)]));
+    // The first letters let `org` match `organization`, and `wordsOf` makes "movy" of "movies".
+    const given = new Set(
+      tools.flatMap(givenBy).flatMap((word) => [word, word.slice(0, 3), word.replace(/y$/, "ie")]),
+    );
     const isTold = (field: Field): boolean => {
       const { readable, enumerated, description, tool } = field;
       // `vec_id` may be "the id of the entry", and a tool's own subject is what its user brings.
