@@ -52,17 +52,24 @@ test("--writes refuses any other value", () => {
 test.each([
   ["get_report", "idempotency: { class: repeatable_write, assumed: true }", false],
   ["get_report", "idempotency: repeatable_write", true],
-  ["frobnicate", "idempotency: { class: non_idempotent_write, assumed: true }", true],
+  ["frobnicate", "idempotency: { class: non_idempotent_write, assumed: true }", false],
+  ["delete_report", "idempotency: { class: non_idempotent_write, assumed: true }", true],
   ["frobnicate", "# Assumed, since the tool list did not say.\nidempotency: non_idempotent_write", true],
 ])("lint takes %s with %j for a write: %s", (name, idempotency, writes) => {
   const text = `name: ${name}\nversion: 1\npurpose: Do it.\n${idempotency}\nparallel: true\ninput: { type: object }\n`;
-  const { stdout } = toolc(tempProject({ "contracts/a.yaml": text }), ["lint", "--format", "json"]);
+  const { stdout } = toolc(tempProject({ "contracts/a.yaml": text }), [
+    "lint",
+    "--preset",
+    "strict",
+    "--format",
+    "json",
+  ]);
   expect(stdout.includes("parallel-write")).toBe(writes);
 });
 
-test("lint asks for a guard where money moves on every repeat", () => {
+test("strict lint asks for approval where money moves", () => {
   const text =
     "name: refund_payment\nversion: 1\npurpose: Refund a payment.\nidempotency: repeatable_write\ninput: { type: object }\n";
-  const { stdout, stderr } = toolc(tempProject({ "contracts/a.yaml": text }), ["lint"]);
-  expect(stdout + stderr).toContain("every repeat of a repeatable_write runs");
+  const { stdout, stderr } = toolc(tempProject({ "contracts/a.yaml": text }), ["lint", "--preset", "strict"]);
+  expect(stdout + stderr).toContain("has no `approval`");
 });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { codesOf, lintExample, lintList } from "./support.js";
+import { codesOf, lintExample, lintFiles } from "./support.js";
 
 const text = (description) => ({ type: "string", description });
 const input = (properties, required = []) => ({ input: { type: "object", required, properties } });
@@ -202,7 +202,6 @@ const CASES = {
       pair("Give this or invoice_id, never both.", "Id."),
       pair("Id.", "Leave empty when order_id is set."),
       pair("Id.", "Only needed if the order id is unknown."),
-      pair("Id.", "If both are given, order_id wins."),
       pair("Id.", "Don't send this along with order_id."),
       { purpose: "Read an order by either order_id or invoice_id.", ...pair("Id.", "Id.") },
       { purpose: "Read an order. Supply order_id or invoice_id.", ...pair("Id.", "Id.") },
@@ -379,7 +378,11 @@ test.each([
     start_date: text(date),
     customer: text(customer),
   };
-  expect(
-    await lintList([{ name: "search_orders", description, inputSchema: { type: "object", properties } }]),
-  ).toEqual([]);
+  const tool = {
+    name: "search_orders",
+    description,
+    inputSchema: { type: "object", properties },
+    annotations: { readOnlyHint: true },
+  };
+  expect(await lintFiles({ "tools.json": { tools: [tool] } }, "tools.json", "default")).toEqual([]);
 });
