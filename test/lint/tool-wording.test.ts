@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { codesOf, lintExample, lintList } from "./support.js";
+import { codesOf, lintExample, lintFiles } from "./support.js";
 
 const text = (description) => ({ type: "string", description });
 const input = (properties, required = []) => ({ input: { type: "object", required, properties } });
@@ -60,6 +60,8 @@ const CASES = {
       { name: "add_label", purpose: "Add a label. To rename or remove one, ask the owner.", ...write },
       { name: "add_or_remove_label", purpose: "Add or remove a label.", ...write },
       { name: "create_token", purpose: "Get a token, creating it if need be.", ...write },
+      { name: "add", purpose: "Return the sum of two numbers." },
+      { name: "cleanup", purpose: "De-duplicate the orders.", ...write },
       { name: "delete_envvar", purpose: "Deletes the variable.", ...write },
       { name: "set_status", purpose: "Create or update a status.", ...write },
     ],
@@ -119,6 +121,10 @@ const CASES = {
         byId("get_tags_for_task", "Read the tags of a task."),
         { name: "get_tasks_for_tag", purpose: "Read the tasks of a tag." },
       ],
+      [4, 6].map((version) => ({
+        name: `get_ipv${version}`,
+        purpose: `Read the host's IPv${version} address.`,
+      })),
       [byId("order_get_hook", "Get a hook."), { name: "shop_get_hook", purpose: "Get a hook." }],
     ],
   },
@@ -372,7 +378,11 @@ test.each([
     start_date: text(date),
     customer: text(customer),
   };
-  expect(
-    await lintList([{ name: "search_orders", description, inputSchema: { type: "object", properties } }]),
-  ).toEqual([]);
+  const tool = {
+    name: "search_orders",
+    description,
+    inputSchema: { type: "object", properties },
+    annotations: { readOnlyHint: true },
+  };
+  expect(await lintFiles({ "tools.json": { tools: [tool] } }, "tools.json", "default")).toEqual([]);
 });
