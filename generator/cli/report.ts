@@ -20,10 +20,10 @@ export function report(
   format: Format,
   summary: string[] = [],
   stream: NodeJS.WriteStream = process.stdout,
-  brief = false,
+  asText = formatText,
 ): ExitCode {
   if (format === "text") {
-    const text = formatText(diagnostics, { color: stream.isTTY && stream.hasColors(), brief });
+    const text = asText(diagnostics, { color: stream.isTTY && stream.hasColors() });
     stream.write(text + summary.map((line) => `${line}\n`).join(""));
   } else {
     stream.write(FOR_PROGRAMS[format](diagnostics));

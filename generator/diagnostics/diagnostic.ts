@@ -41,6 +41,6 @@ export interface Diagnostic extends Statement, Position {
   /** From lint: the tools, and the path of the field, that it is about. */
   tools?: string[];
   field?: string;
-  /** From lint: what one finding about many tools says of each. */
-  parts?: { tool: string; file: string; line: number; remedy: string }[];
+  /** From lint: what one finding about many tools or fields says of each. */
+  parts?: { tool: string; field?: string; file: string; line: number; remedy: string }[];
 }

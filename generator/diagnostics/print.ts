@@ -1,61 +1,30 @@
 import { styleText } from "node:util";
 import type { Json } from "../../runtime/core/json.js";
-import { groupBy } from "../words/words.js";
 import type { Diagnostic } from "./diagnostic.js";
-import { compareText } from "./locate.js";
 import { printJson } from "./visible.js";
 
 /** A longer line, as in minified JSON, is shown only around the column. */
 const EXCERPT_WIDTH = 120;
 const LONGEST_SHOWN = 120;
-/** More diagnostics than this do not fit a screen. */
-const LONGEST_UNSUMMED = 10;
 const WIDE =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u303f\uff01-\uff60]/gu;
 
 type Paint = (style: "red" | "yellow" | "bold" | "dim", text: string) => string;
 
-/**
- * Each diagnostic with its source line and remedy, then a count. Empty if there are none. With `brief`, one that is
- * repeated is said once with its other places, and a long report starts with a count for each code.
- */
-export function formatText(
-  diagnostics: readonly Diagnostic[],
-  options: { color?: boolean; brief?: boolean } = {},
-): string {
+/** Each diagnostic with its source line and remedy, then a count. Empty if there are none. */
+export function formatText(diagnostics: readonly Diagnostic[], options: { color?: boolean } = {}): string {
   if (diagnostics.length === 0) return "";
-  const paint: Paint = (style, text) =>
-    options.color ? styleText(style, text, { validateStream: false }) : text;
+  const blocks = diagnostics.map((diagnostic) => formatOne(diagnostic, options));
+  return `${[...blocks, formatTotal(diagnostics)].join("\n\n")}\n`;
+}
+
+export function formatTotal(diagnostics: readonly Diagnostic[]): string {
   const errors = diagnostics.filter(({ severity }) => severity === "error").length;
   const total = [
     errors && count(errors, "error"),
     errors < diagnostics.length && count(diagnostics.length - errors, "warning"),
   ];
-  const groups = groupBy(diagnostics, (one) => (options.brief ? sameness(one) : one));
-  const blocks = [...groups.values()].map(([first, ...others]) =>
-    [formatOne(first as Diagnostic, paint), ...others.map(formatRepeat)].join("\n"),
-  );
-  const summary = options.brief && diagnostics.length > LONGEST_UNSUMMED ? [summarise(diagnostics)] : [];
-  return `${[...summary, ...blocks, total.filter(Boolean).join(", ")].join("\n\n")}\n`;
-}
-
-/** Without the tool's name, with which a finding in a list starts. */
-function sameness({ code, severity, message, remedy, tools = [] }: Diagnostic): string {
-  return [code, severity, message.replace(`${tools[0]}: `, ""), remedy].join("\n");
-}
-
-function formatRepeat({ file, line, column, tools = [] }: Diagnostic): string {
-  return printable(`  Also at ${file}:${line}:${column}${tools[0] ? `, in ${tools[0]}` : ""}`);
-}
-
-function summarise(diagnostics: readonly Diagnostic[]): string {
-  const groups = [...groupBy(diagnostics, ({ code, severity }) => `${severity.padEnd(7)}  ${code}`)];
-  groups.sort(([a, some], [b, others]) => others.length - some.length || compareText(a, b));
-  const width = String(groups[0]?.[1].length).length + 2;
-  return [
-    "By rule:",
-    ...groups.map(([label, { length }]) => `${String(length).padStart(width)}  ${label}`),
-  ].join("\n");
+  return total.filter(Boolean).join(", ");
 }
 
 /** For formats that have no field for the remedy. */
@@ -88,7 +57,8 @@ export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
-function formatOne(diagnostic: Diagnostic, paint: Paint): string {
+export function formatOne(diagnostic: Diagnostic, { color }: { color?: boolean }): string {
+  const paint: Paint = (style, text) => (color ? styleText(style, text, { validateStream: false }) : text);
   const { file, line, column, severity, code, message, remedy, witness, sourceLine } = diagnostic;
   const tint = severity === "error" ? "red" : "yellow";
   const place = paint("bold", `${printable(file)}:${line}:${column}`);

@@ -71,18 +71,12 @@ function scalar(value: string): string {
   return isPlain ? value : JSON.stringify(value);
 }
 
-/**
- * Sorts findings into new and known ones, and entries into those that still hold and those that do not. Where one
- * entry fits several findings, nothing tells which is new, so all are.
- */
-export function compare<Found extends Entry>(
-  found: Found[],
-  entries: Entry[],
-): { fresh: Found[]; excess: Found[]; gone: Entry[] } {
-  const keyOf = ({ subject, fault }: Entry): string => `${subject}\n${fault}`;
-  const [now, before] = [groupBy(found, keyOf), groupBy(entries, keyOf)];
-  const excess = [...now].flatMap(([key, group]) => group.slice(before.get(key)?.length ?? 0));
-  const exceeded = new Set(excess.map(keyOf));
-  const gone = [...before].flatMap(([key, group]) => group.slice(now.get(key)?.length ?? 0));
-  return { fresh: found.filter((one) => exceeded.has(keyOf(one))), excess, gone };
+/** What one side has more often than the other. */
+export function beyond<One extends Entry>(entries: One[], others: Entry[]): One[] {
+  const known = groupBy(others, keyOf);
+  return [...groupBy(entries, keyOf)].flatMap(([key, group]) => group.slice(known.get(key)?.length ?? 0));
+}
+
+export function keyOf({ subject, fault }: Entry): string {
+  return `${subject}\n${fault}`;
 }

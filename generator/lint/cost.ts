@@ -7,9 +7,8 @@ import type { Finding } from "../diagnostics/diagnostic.js";
 import type { ListedTool } from "../import/tool-list.js";
 import { dialectFor } from "../lower/dialects.js";
 import { estimateTokens } from "../words/tokens.js";
-import type { Tool, ToolSet } from "./model.js";
+import type { Target, Tool, ToolSet } from "./model.js";
 import { onceFor } from "./rule.js";
-import type { Target } from "./targets.js";
 
 /** Estimated tokens by provider, and for a tool list also as it is written. */
 export type Tokens = Partial<Record<Provider | "as listed", number>>;

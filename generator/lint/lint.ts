@@ -10,8 +10,9 @@ import { applyChanges } from "../write/apply.js";
 import { readBaseline, writeBaseline } from "./baseline.js";
 import { type CostReport, reportCost } from "./cost.js";
 import { planFixes } from "./fix.js";
+import type { Target } from "./model.js";
 import { type LintDiagnostic, runRules } from "./run.js";
-import { openTargets, type Target } from "./targets.js";
+import { openTargets } from "./targets.js";
 
 export interface LintOptions extends ProjectOptions {
   /** Contracts, folders of them, or tool lists; absolute or relative to `root`. Default: the project. */

@@ -2,9 +2,29 @@ import type { ObjectSchema, Origin, Schema } from "../../runtime/core/schema.js"
 import type { Alternative } from "../../runtime/values/schema-tree.js";
 import type { Config } from "../config/config.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
+import type { ListedTool } from "../import/tool-list.js";
 import type { Contract } from "../ir/contract.js";
 import type { Sources } from "../load/sources.js";
 import type { Places } from "./places.js";
+
+/** One set of tools to lint. */
+export interface Target {
+  set: ToolSet;
+  /** The tool list, the project's folder of contracts, or `.` for contracts in no project. */
+  source: string;
+  /** From reading the files. */
+  findings: Finding[];
+  /** The tools that the user asked about. The set's others are there to be compared with. */
+  asked: ReadonlySet<Tool>;
+  /** Whether the user asked about a file. */
+  selects(file: string): boolean;
+  /** Whether every finding about a tool or a shared file is seen, so that one which is not is fixed. */
+  covers(subject: string): boolean;
+  /** From a place in a contract to the user's file. */
+  locate(at: Origin): Origin;
+  /** For a list, its tools by name. */
+  listed?: ReadonlyMap<string, ListedTool>;
+}
 
 /** The tools that a model chooses among: those of one project, or of one list. */
 export interface ToolSet {

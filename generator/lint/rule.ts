@@ -21,7 +21,10 @@ export interface Rule {
   ofSet?: true;
   /** Finds the faults in a project or a list. It is given every tool, whichever paths are linted. */
   check(set: ToolSet): Hit[];
-  /** Makes one finding of all the hits that are left after settings, comments and the baseline. */
+  /**
+   * Makes one finding of a tool's hits or, with `ofSet`, of all. Each is first judged alone by the settings, the
+   * comments and the baseline.
+   */
   sumUp?(hits: Hit[]): Pick<Fault, "message" | "remedy">;
 }
 
@@ -45,6 +48,8 @@ export interface Fault extends Spot {
   fix?: Fix;
   /** The path of the field that it is about, by which a baseline knows it. Default: the one around `at`. */
   field?: string;
+  /** Only faults of one kind are summed up together. */
+  kind?: string;
 }
 
 export interface Hit extends Fault {

@@ -5,14 +5,13 @@ import { hasErrors } from "../diagnostics/finding.js";
 import { toDiagnostics } from "../diagnostics/locate.js";
 import type { Written } from "../load/source-file.js";
 import { groupBy } from "../words/words.js";
-import { compare, type Entry } from "./baseline.js";
+import { beyond, type Entry, keyOf } from "./baseline.js";
 import { isSafe } from "./fix.js";
-import type { Fix } from "./model.js";
+import type { Fix, Target } from "./model.js";
 import type { Hit, Rule } from "./rule.js";
 import { loadRules, type Rulebook } from "./rulebook.js";
 import { Settings } from "./settings.js";
 import { Suppressions } from "./suppressions.js";
-import type { Target } from "./targets.js";
 
 export interface LintDiagnostic extends Diagnostic {
   /** The names of the tools that it is about. Empty for a mistake in the files or the settings. */
@@ -62,14 +61,18 @@ export async function runRules(target: Target, preset?: Preset, baseline: Entry[
     selects(diagnostic.file) || hits.some(({ tool, other = tool }) => asked.has(tool) || asked.has(other));
   const found = all.filter(({ diagnostic }) => isShown(diagnostic));
   const entries = renamed(baseline, target);
-  const { fresh, excess, gone } = compare(found, entries);
+  const excess = beyond(found, entries);
+  // Where one entry fits several findings, nothing tells which is new, so all are.
+  const exceeded = new Set(excess.map(keyOf));
   const isJudged = ({ subject, fault }: Entry, rule = fault.split(" ")[0] as string): boolean =>
     !isBroken && target.covers(subject) && (settings.isOn(rule) || !rules.has(rule));
-  const stale = new Set(gone.filter((entry) => isJudged(entry)));
-  const reported = fresh.filter(isAsked);
-  const diagnostics = [...groupBy(reported, (one) => (one.rule.sumUp ? one.rule : one)).values()].map(
-    (group) => summed(group, withLevel),
-  );
+  const stale = new Set(beyond(entries, found).filter((entry) => isJudged(entry)));
+  const reported = found.filter((one) => isAsked(one) && exceeded.has(keyOf(one)));
+  const together = groupBy(reported, (one) => {
+    const { name, sumUp, ofSet } = one.rule;
+    return sumUp ? [name, ofSet || one.hits[0].tool.name, one.hits[0].kind].join("\n") : one;
+  });
+  const diagnostics = [...together.values()].map((group) => summed(group, withLevel));
 
   const wasRun = (rule: string, file: string): boolean => !isBroken && settings.levelOf(rule, file) !== "off";
   // The loader too warns of text that a comment cuts short.
@@ -123,9 +126,8 @@ function find(rule: Rule, { set, locate, listed }: Target): Found[] {
     const tools = [...new Set(hits.flatMap(({ tool, other = tool }) => [tool.name, other.name]))];
     const diagnostic = { ...statement, file: at.file, ...position, tools, ...(field && { field }) };
     const isShared = !listed && at.file !== tool.contract.file;
-    const [subject, ...details] = isShared
-      ? [at.file, at.pointer]
-      : [rule.ofSet && !rule.sumUp ? "*" : tool.name, field, other?.name];
+    const owner = rule.ofSet && !rule.sumUp ? "*" : tool.name;
+    const [subject, ...details] = isShared ? [at.file, at.pointer] : [owner, field, other?.name];
     return { rule, hits, diagnostic, subject, fault: [rule.name, ...details].filter(Boolean).join(" ") };
   });
 }
@@ -165,19 +167,20 @@ function renamed(entries: Entry[], { set }: Target): Entry[] {
 function summed(group: Found[], withLevel: (diagnostic: LintDiagnostic) => LintDiagnostic): LintDiagnostic {
   const all = group.map(({ diagnostic }) => withLevel(diagnostic));
   const first = all.find(({ severity }) => severity === "error") ?? (all[0] as LintDiagnostic);
-  const summary = group[0]?.rule.sumUp?.(group.map(({ hits }) => hits[0]));
+  const {
+    rule,
+    hits: [{ tool }],
+  } = group[0] as Found;
+  const summary = group.length > 1 || rule.ofSet ? rule.sumUp?.(group.map(({ hits }) => hits[0])) : undefined;
   if (!summary) return first;
-  const parts = all.map(({ tools, file, line, remedy }) => ({
+  const parts = all.map(({ tools, field, file, line, remedy }) => ({
     tool: tools[0] as string,
+    field,
     file,
     line,
     remedy,
   }));
-  return {
-    ...first,
-    message: summary.message,
-    remedy: summary.remedy,
-    tools: parts.map(({ tool }) => tool),
-    parts,
-  };
+  const tools = [...new Set(all.flatMap(({ tools }) => tools))];
+  const prefix = first.message.startsWith(`${tool.name}: `) ? `${tool.name}: ` : "";
+  return { ...first, message: prefix + summary.message, remedy: summary.remedy, tools, parts };
 }

@@ -1,40 +1,18 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { childOf } from "../../runtime/core/json.js";
-import type { Origin } from "../../runtime/core/schema.js";
 import { type Config, configFile, loadConfig } from "../config/config.js";
-import type { Finding } from "../diagnostics/diagnostic.js";
 import { hasErrors } from "../diagnostics/finding.js";
 import { UsageError } from "../diagnostics/usage-error.js";
-import type { ListedTool } from "../import/tool-list.js";
 import { newestOf } from "../ir/contract.js";
 import { loadContracts, loadProject, type Project } from "../ir/load-project.js";
 import { discoverContracts } from "../load/discover.js";
 import { Sources } from "../load/sources.js";
 import { groupBy } from "../words/words.js";
-import type { Tool, ToolSet } from "./model.js";
+import type { Target, ToolSet } from "./model.js";
 import { Places } from "./places.js";
 import { readTools } from "./tool.js";
 import { listTarget } from "./tool-list.js";
-
-/** One set of tools to lint. */
-export interface Target {
-  set: ToolSet;
-  /** The tool list, the project's folder of contracts, or `.` for contracts in no project. */
-  source: string;
-  /** From reading the files. */
-  findings: Finding[];
-  /** The tools that the user asked about. The set's others are there to be compared with. */
-  asked: ReadonlySet<Tool>;
-  /** Whether the user asked about a file. */
-  selects(file: string): boolean;
-  /** Whether every finding about a tool or a shared file is seen, so that one which is not is fixed. */
-  covers(subject: string): boolean;
-  /** From a place in a contract to the user's file. */
-  locate(at: Origin): Origin;
-  /** For a list, its tools by name. */
-  listed?: ReadonlyMap<string, ListedTool>;
-}
 
 /** What a path stands for: part of the project in `root`, contracts that are in no project, or a tool list. */
 interface Request {

@@ -9,8 +9,8 @@ import { type Draft, siteOf } from "../import/repair.js";
 import { type ListedTool, readToolList } from "../import/tool-list.js";
 import { SourceFile } from "../load/source-file.js";
 import type { Sources } from "../load/sources.js";
+import type { Target } from "./model.js";
 import { Places } from "./places.js";
-import type { Target } from "./targets.js";
 import { readTools, type ToolSource } from "./tool.js";
 
 /**

@@ -43,7 +43,7 @@ test("a team adopts lint, fails on a new warning, and drops what it has fixed", 
     status: 0,
     stdout: "Linted 2 tools: no new findings.\nThe baseline holds 3 findings.\n",
   });
-  expect(toolc(root, ["lint", "--baseline", "ignore"]).stdout).toContain("3 warnings");
+  expect(toolc(root, ["lint", "--baseline", "ignore"]).stdout).toContain("2 warnings");
 
   writeFiles(root, { "contracts/b/v1.yaml": tool("ping_bb", { delay: wait }) });
   const { status, stdout, stderr } = toolc(root, ["lint"]);
@@ -133,6 +133,20 @@ test("a fault in a shared schema is one entry, whoever uses it", async () => {
   expect(await lint({ root })).toMatchObject({ ok: true, baseline: { known: 1, stale: 0 } });
 });
 
+test("a finding that names several fields is new only if one of them is", async () => {
+  const withBlank = (...names) => ({
+    "contracts/a.yaml": tool(
+      "ping_a",
+      Object.fromEntries(names.map((name) => [name, { type: "string", description: "TODO" }])),
+    ),
+  });
+  const root = await adopted(withBlank("alpha", "beta"));
+  writeFiles(root, withBlank("beta"));
+  expect(await lint({ root })).toMatchObject({ ok: true, baseline: { stale: 1 } });
+  writeFiles(root, withBlank("alpha", "beta", "gamma"));
+  expect(await lint({ root })).toMatchObject({ ok: false, baseline: { fresh: 1 } });
+});
+
 test("a further assumed class is new, and is reported alone", async () => {
   const idempotency = { class: "repeatable_write", assumed: true };
   const root = await adopted({ "contracts/a.yaml": tool("ping_a", {}, { idempotency }) });
@@ -158,7 +172,7 @@ test("is read with a byte order mark and CRLF, or empty", async () => {
   writeFiles(root, { [FILE]: `\ufeff${textOf(root).replaceAll("\n", "\r\n")}` });
   expect(await lint({ root })).toMatchObject({ ok: true, baseline: { known: 3 } });
   writeFiles(root, { [FILE]: "# Nothing.\n" });
-  expect(await lint({ root })).toMatchObject({ ok: false, baseline: { fresh: 3 } });
+  expect(await lint({ root })).toMatchObject({ ok: false, baseline: { fresh: 2 } });
 });
 
 test.each([

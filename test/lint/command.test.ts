@@ -231,7 +231,7 @@ describe("settings", () => {
 test("--explain prints a rule, and suggests one", () => {
   const root = tempDirectory();
   expect(toolc(root, ["lint", "--explain", "missing-unit"]).stdout).toMatch(/# Wrong[\s\S]*# Right/);
-  expect(toolc(root, ["lint", "--explain"]).stdout).toContain("  vague-name\n");
+  expect(toolc(root, ["lint", "--explain"]).stdout).toContain("  vague-name (strict)\n");
   expect(toolc(root, ["lint", "--explain", "vagename"])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('"vague-name"?'),

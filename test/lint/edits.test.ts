@@ -18,7 +18,7 @@ describe("a toolc-ignore comment", () => {
     `# toolc-ignore missing-unit: Set by the vendor.\n${WAIT}`,
     `${WAIT} # toolc-ignore missing-unit: Set by the vendor.`,
     `${WAIT}\n# toolc-ignore-file missing-unit -- Set by the vendor.`,
-    "# toolc-ignore missing-type, missing-field-description: Anything goes.\nextra: {}",
+    "# toolc-ignore missing-type, missing-field-description: Anything goes.\nextra: { description: TODO }",
   ])("suppresses: %j", async (fields) => {
     expect(await found(fields)).toEqual([]);
   });
@@ -26,6 +26,11 @@ describe("a toolc-ignore comment", () => {
   test("covers only its own block, and is reported where it suppresses nothing", async () => {
     const fields = `# toolc-ignore missing-unit: Set by the vendor.\nhost: { type: string, description: Its address. }\n${WAIT}`;
     expect(codesOf(await found(fields))).toEqual(["unused-suppression", "missing-unit"]);
+  });
+
+  test("covers only its own field, of several that make one finding", async () => {
+    const fields = `# toolc-ignore missing-unit: Set by the vendor.\n${WAIT}\n${WAIT.replace("timeout", "delay")}`;
+    expect(await found(fields)).toMatchObject([{ code: "missing-unit", field: "delay" }]);
   });
 
   test("needs a reason and a known rule", async () => {

@@ -4,6 +4,7 @@ import { UsageError } from "../../diagnostics/usage-error.js";
 import { printJson } from "../../diagnostics/visible.js";
 import type { CostReport } from "../../lint/cost.js";
 import type { LintResult } from "../../lint/lint.js";
+import { formatFindings } from "../../lint/print.js";
 import { defineCommand, EXIT } from "../command.js";
 import { FORMAT_OPTION, report } from "../report.js";
 
@@ -56,7 +57,7 @@ export const command = defineCommand({
     }
 
     const result = await lint({ paths, preset, baseline, fix });
-    report(result.diagnostics, format, summarise(result, baseline), process.stdout, true);
+    report(result.diagnostics, format, summarise(result, baseline), process.stdout, formatFindings);
     const fresh = result.baseline?.fresh;
     if (fresh)
       console.error(

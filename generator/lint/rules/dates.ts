@@ -75,5 +75,5 @@ export const missingDateFormat: Rule = {
   reason: 'A date with no format arrives as 03/04/2027, or as "next Tuesday".',
   wrong: "placed_after: { type: string, description: Only orders placed after this day. }",
   right: "placed_after: { type: string, format: date, description: Only orders placed after this day. }",
-  check: eachGap(unstatedDate),
+  ...eachGap(unstatedDate),
 };

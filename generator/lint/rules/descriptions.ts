@@ -1,10 +1,11 @@
 import { PLACEHOLDER, STOP_WORDS, verbOf } from "../../words/vocabulary.js";
-import { fold, named, stemOf, wordSet, wordsOf } from "../../words/words.js";
+import { fold, stemOf, wordSet, wordsOf } from "../../words/words.js";
 import type { Field, ToolSet } from "../model.js";
-import { amongSiblings, eachTool, onceFor, onName, type Rule } from "../rule.js";
+import { amongSiblings, eachField, onceFor, onName, type Rule } from "../rule.js";
 import { unitOf } from "../text/units.js";
 import { unstatedDate } from "./dates.js";
 import { CODED, unlistedValues, unstatedFormat } from "./formats.js";
+import { namedFields } from "./gaps.js";
 import { unclearReference } from "./ids.js";
 import { unstatedUnit } from "./measures.js";
 
@@ -66,25 +67,19 @@ export function isUndescribed(field: Field, set: ToolSet): boolean {
   return !isTold;
 }
 
+const DESCRIBE = "Add a `description` that says what the value means and where it comes from.";
+
 export const missingFieldDescription: Rule = {
   name: "missing-field-description",
   reason: "A field's name alone seldom says what belongs in it, or where the value comes from.",
   wrong: "reference: { type: string }",
   right: "reference: { type: string, description: The code on the customer's receipt. }",
-  check: eachTool((tool, set) => {
+  check: eachField((field, set) => {
     // Where a rule can say what is missing, that is the finding.
     const gaps = [unstatedDate, unlistedValues, unstatedFormat, unstatedUnit, unclearReference];
-    const fields = tool.fields.filter(
-      (field) => isUndescribed(field, set) && !(field.readable && gaps.some((gapOf) => gapOf(field, set))),
-    );
-    const remedy = "Add a `description` that says what the value means and where it comes from.";
-    const [first] = fields;
-    if (!first) return undefined;
-    const paths = [...new Set(fields.map(({ path }) => path))];
-    return {
-      ...onName(first),
-      message: `${named(paths)} ${paths.length > 1 ? "have" : "has"} no description.`,
-      remedy,
-    };
+    if (!isUndescribed(field, set) || (field.readable && gaps.some((gapOf) => gapOf(field, set))))
+      return undefined;
+    return { ...onName(field), message: `\`${field.path}\` has no description.`, remedy: DESCRIBE };
   }),
+  sumUp: (hits) => ({ message: `${namedFields(hits)} have no description.`, remedy: DESCRIBE }),
 };

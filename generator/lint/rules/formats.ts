@@ -53,7 +53,7 @@ export const missingValues: Rule = {
   reason: "A model guesses at values that nothing lists, and a wrong guess in a filter just finds nothing.",
   wrong: "status: { type: string, description: Only orders with this status. }",
   right: "status: { type: string, enum: [open, paid], description: Only orders with this status. }",
-  check: eachGap(unlistedValues),
+  ...eachGap(unlistedValues),
 };
 
 /** JSON as what the value is, and not as something that it names or is run on. */
@@ -143,5 +143,5 @@ export const missingFormat: Rule = {
   reason: "A country, a colour, a range or a filter can be written in many ways, and the tool reads one.",
   wrong: "country: { type: string, description: Where the parcel goes. }",
   right: 'country: { type: string, description: "Where the parcel goes, as an ISO 3166 code such as DE." }',
-  check: eachGap(unstatedFormat),
+  ...eachGap(unstatedFormat),
 };

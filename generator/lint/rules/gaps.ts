@@ -1,7 +1,7 @@
 import { EXAMPLE_CUE } from "../../words/vocabulary.js";
-import { groupBy, named, quote, sentencesOf } from "../../words/words.js";
+import { named, quote, sentencesOf } from "../../words/words.js";
 import type { Field, ToolSet } from "../model.js";
-import { eachTool, onDescription, type Rule } from "../rule.js";
+import { eachField, type Hit, onDescription, type Rule } from "../rule.js";
 import { choicesIn } from "../text/choices.js";
 
 /** Something that a model must know to fill a field, and is not told. */
@@ -12,20 +12,26 @@ export interface Gap {
 }
 
 /** The fields of a tool that lack the same thing are one finding. */
-export function eachGap(gapOf: (field: Field, set: ToolSet) => Gap | undefined): Rule["check"] {
-  return eachTool(({ fields }, set) => {
-    const gaps = fields.flatMap((field) => {
+export function eachGap(
+  gapOf: (field: Field, set: ToolSet) => Gap | undefined,
+): Pick<Rule, "check" | "sumUp"> {
+  return {
+    check: eachField((field, set) => {
       const gap = field.readable && !field.schema.deprecated ? gapOf(field, set) : undefined;
-      return gap ? [{ ...gap, field }] : [];
-    });
-    return [...groupBy(gaps, ({ lack }) => lack).values()].map((group) => {
-      const { field, lack, remedy } = group[0] as (typeof gaps)[number];
-      const paths = [...new Set(group.map(({ field }) => field.path))];
-      const said = paths.length === 1 && field.description.text ? `: ${quote(field.description.text)}` : "";
-      const message = `Nothing gives ${lack} for ${named(paths)}${said}.`;
-      return { ...onDescription(field), message, remedy, field: field.name };
-    });
-  });
+      if (!gap) return undefined;
+      const said = field.description.text && `: ${quote(field.description.text)}`;
+      const message = `Nothing gives ${gap.lack} for \`${field.path}\`${said}.`;
+      return { ...onDescription(field), message, remedy: gap.remedy, kind: gap.lack };
+    }),
+    sumUp(hits) {
+      const { kind, remedy } = hits[0] as Hit;
+      return { message: `Nothing gives ${kind} for ${namedFields(hits)}.`, remedy };
+    },
+  };
+}
+
+export function namedFields(hits: Hit[]): string {
+  return named([...new Set(hits.flatMap(({ field }) => field ?? []))]);
 }
 
 /** A value in quotes, a template, a link, or the name of a standard or of something to look values up in. */

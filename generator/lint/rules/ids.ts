@@ -48,7 +48,7 @@ export const idOrName: Rule = {
     name: get_customer
     input: { properties: { customer_id: { type: string } } }`,
   right: 'customer_id: { type: string, description: "Id of the customer, such as cus_7." }',
-  check: eachGap(unclearReference),
+  ...eachGap(unclearReference),
 };
 
 /** Digits that are a label: they may start with 0, and nobody adds them up. */

@@ -169,5 +169,5 @@ export const missingUnit: Rule = {
   reason: "A number with no unit or scale is a guess between seconds and milliseconds, or euros and cents.",
   wrong: "timeout: { type: integer, description: How long to wait. }",
   right: "timeout_seconds: { type: integer, description: How long to wait. }",
-  check: eachGap(unstatedUnit),
+  ...eachGap(unstatedUnit),
 };
