@@ -45,7 +45,7 @@ export function readBaseline(sources: Sources, findings: Finding[]): Baseline | 
   );
 }
 
-/** One sorted line for each finding, so that branches which change different tools merge. */
+/** One sorted line for each fault, so that branches which change different tools merge. */
 export async function writeBaseline(sources: Sources, baseline: Baseline): Promise<void> {
   const sorted = <Value>(all: Map<string, Value>): [string, Value][] =>
     [...all].sort(([a], [b]) => compareText(a, b));

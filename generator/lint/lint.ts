@@ -36,7 +36,7 @@ export interface LintResult {
   fixed: number;
   /** How many of the diagnostics `fix` has a change for. */
   fixable: number;
-  /** Where there is one: how many findings it holds and lacks, and how many entries are fixed (or were dropped). */
+  /** Where there is one: its entries that still hold, the findings beyond it, and its entries that are fixed. */
   baseline?: { known: number; fresh: number; stale: number };
 }
 

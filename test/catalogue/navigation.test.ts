@@ -15,7 +15,7 @@ import {
 } from "./support.js";
 
 const example = await catalogueOf(repository);
-const untidy = projectOf(largeProject(10));
+const untidy = projectOf({ ...largeProject(10), "toolc.yaml": { lint: { preset: "strict" } } });
 const linted = await catalogueOf(untidy);
 
 const fragmentOf = (page) => new URL(page.url()).hash.slice(1);

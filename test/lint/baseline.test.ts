@@ -41,14 +41,14 @@ test("a team adopts lint, fails on a new warning, and drops what it has fixed", 
   );
   expect(toolc(root, ["lint"])).toMatchObject({
     status: 0,
-    stdout: "Linted 2 tools: no new findings.\nThe baseline holds 3 findings.\n",
+    stdout: "Linted 2 tools: no new findings.\nThe baseline holds 3 faults.\n",
   });
   expect(toolc(root, ["lint", "--baseline", "ignore"]).stdout).toContain("2 warnings");
 
   writeFiles(root, { "contracts/b/v1.yaml": tool("ping_bb", { delay: wait }) });
   const { status, stdout, stderr } = toolc(root, ["lint"]);
   expect([status, stderr]).toEqual([1, expect.stringContaining("1 finding beyond the baseline")]);
-  expect(stdout).toMatch(/`delay`[\s\S]*1 warning\n[\s\S]*--baseline prune` drops 1 fixed finding/);
+  expect(stdout).toMatch(/`delay`[\s\S]*1 warning\n[\s\S]*--baseline prune` drops 1 fixed fault/);
   expect(toolc(root, ["lint", "--baseline", "prune"]).status).toBe(1);
   expect(bodyOf(root)).not.toContain("ping_bb");
 });

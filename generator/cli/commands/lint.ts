@@ -74,9 +74,9 @@ function summarise({ diagnostics, tools, fixed, fixable, baseline }: LintResult,
   const lines = [
     `Linted ${count(tools, "tool")}${diagnostics.length === 0 ? `: no ${baseline ? "new " : ""}findings` : ""}.`,
   ];
-  if (baseline) lines.push(`The baseline holds ${count(baseline.known, "finding")}.`);
+  if (baseline) lines.push(`The baseline holds ${count(baseline.known, "fault")}.`);
   if (baseline?.stale) {
-    const stale = count(baseline.stale, "fixed finding");
+    const stale = count(baseline.stale, "fixed fault");
     lines.push(
       action ? `Dropped ${stale} from it.` : `\`toolc lint --baseline prune\` drops ${stale} from it.`,
     );
