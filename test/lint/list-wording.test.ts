@@ -110,7 +110,15 @@ const CASES = {
       pair("Required for old accounts."),
       pair("Not required when invoice_id is given."),
       tool({ order_id: text("Requires invoice_id."), invoice_id: text("Id.") }, {}, ["invoice_id"]),
-      tool({}, { inputSchema: { ...pair("Requires invoice_id.").inputSchema, dependentRequired: { order_id: ["invoice_id"] } } }),
+      tool(
+        {},
+        {
+          inputSchema: {
+            ...pair("Requires invoice_id.").inputSchema,
+            dependentRequired: { order_id: ["invoice_id"] },
+          },
+        },
+      ),
     ],
   },
   "redundant-fields": {

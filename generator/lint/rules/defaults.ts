@@ -30,7 +30,10 @@ function literalOf(field: Field, written: string, after: string): Json | undefin
     return Number.isFinite(readNumber(value)) && !isInOtherUnit(field, after) ? readNumber(value) : undefined;
   if (form?.kind !== "string") return undefined;
   // Words in quotes may stand for another field's value or for none, or be a template.
-  const isLiteral = (value !== written || /^[A-Z]{2,3}$/.test(value)) && !/[{<$]|^(?:null|none)$/i.test(value) && !byName.has(fold(value));
+  const isLiteral =
+    (value !== written || /^[A-Z]{2,3}$/.test(value)) &&
+    !/[{<$]|^(?:null|none)$/i.test(value) &&
+    !byName.has(fold(value));
   return form.enum?.find((member) => fold(member) === fold(value)) ?? (isLiteral ? value : undefined);
 }
 

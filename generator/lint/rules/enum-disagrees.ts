@@ -55,7 +55,9 @@ function disagreement(
   const isParaphrase =
     !isExact &&
     strays.length === unsaid.length &&
-    strays.every((stray) => stray.includes(" ") || unsaid.some((member) => fold(member)[0] === fold(stray)[0]));
+    strays.every(
+      (stray) => stray.includes(" ") || unsaid.some((member) => fold(member)[0] === fold(stray)[0]),
+    );
   if (strays.length > 0) return isParaphrase ? undefined : refused(field, members, strays, text);
   if (open || unsaid.length === 0 || matched < 2 || sign !== "announced") return undefined;
   const remedy = "Make the two agree, or leave the list to the enum.";

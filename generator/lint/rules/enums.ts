@@ -69,7 +69,11 @@ function listsWords(choices: Choices, { words, description, tool }: Field): bool
   if (sign === "quoted") return isCategory || isChoice;
   if (sign === "set-off") return isCategory || ASKS.test(lead) || /\||\/.*\//.test(text);
   const isWhole = description.text.replace(/\.$/, "") === text;
-  return isChoice && !text.includes(" to ") && (isWhole ? isCategory || values.length > 2 : isCategory && values.length > 2);
+  return (
+    isChoice &&
+    !text.includes(" to ") &&
+    (isWhole ? isCategory || values.length > 2 : isCategory && values.length > 2)
+  );
 }
 
 /** Whether anything else about the field shows a value that the list lacks. */
