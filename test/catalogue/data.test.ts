@@ -73,7 +73,10 @@ describe("fields", () => {
 
 test("agrees with `toolc schema` on strictness, and with `toolc lint` on tokens and findings", async () => {
   const reads = [largeName(0), largeName(1)];
-  const root = projectOf({ ...largeProject(40), "toolc.yaml": { lint: { preset: "strict", sets: { reads } } } });
+  const root = projectOf({
+    ...largeProject(40),
+    "toolc.yaml": { lint: { preset: "strict", sets: { reads } } },
+  });
   const { tools, providers, requests, findings } = dataIn(await catalogueOf(root));
   const column = providers.indexOf("anthropic");
 

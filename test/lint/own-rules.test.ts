@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { toolc, tsc } from "../support/command.js";
-import { contract, repository, tempProject, writeFiles } from "../support/project.js";
+import { contract, readFiles, repository, tempProject, writeFiles } from "../support/project.js";
 
 const manual = readFileSync(join(repository, "docs/lint.md"), "utf8").split("## Your own rules")[1];
 const [settings, example] = [...manual.matchAll(/```\w+\n(.*?)```/gs)].map(([, text]) => text);
@@ -110,4 +110,15 @@ test("only lint and docs run modules, and never those of another revision", () =
   expect(existsSync(env.MARK)).toBe(false);
   toolc(root, ["lint"], env);
   expect(existsSync(env.MARK)).toBe(true);
+});
+
+test("--fix makes no change that a team's rule proposes to what a call means", () => {
+  const check = `({ tools: [tool] }) => {
+    const at = tool.places.use(tool.fields[0].schema);
+    return [{ tool, at, message: "A.", remedy: "B.", fix: { set: "default", value: 3, in: at } }];
+  }`;
+  const root = withModule("rules.js", `export default ${rule(check)};`);
+  const before = readFiles(root);
+  expect(json(root, "--fix").map(({ code }) => code)).toContain("mine");
+  expect(readFiles(root)).toEqual(before);
 });
