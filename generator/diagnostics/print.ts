@@ -14,15 +14,17 @@ type Paint = (style: "red" | "yellow" | "bold" | "dim", text: string) => string;
 /** Each diagnostic with its source line and remedy, then a count. Empty if there are none. */
 export function formatText(diagnostics: readonly Diagnostic[], options: { color?: boolean } = {}): string {
   if (diagnostics.length === 0) return "";
-  const paint: Paint = (style, text) =>
-    options.color ? styleText(style, text, { validateStream: false }) : text;
+  const blocks = diagnostics.map((diagnostic) => formatOne(diagnostic, options));
+  return `${[...blocks, formatTotal(diagnostics)].join("\n\n")}\n`;
+}
+
+export function formatTotal(diagnostics: readonly Diagnostic[]): string {
   const errors = diagnostics.filter(({ severity }) => severity === "error").length;
   const total = [
     errors && count(errors, "error"),
     errors < diagnostics.length && count(diagnostics.length - errors, "warning"),
   ];
-  const blocks = diagnostics.map((diagnostic) => formatOne(diagnostic, paint));
-  return `${[...blocks, total.filter(Boolean).join(", ")].join("\n\n")}\n`;
+  return total.filter(Boolean).join(", ");
 }
 
 /** For formats that have no field for the remedy. */
@@ -44,6 +46,9 @@ export function formatJson(diagnostics: readonly Diagnostic[]): string {
     message: withRemedy(words),
     witness,
     accepted,
+    tools: words.tools?.length ? words.tools : undefined,
+    field: words.field,
+    parts: words.parts,
   }));
   return printJson(rows);
 }
@@ -52,7 +57,8 @@ export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
-function formatOne(diagnostic: Diagnostic, paint: Paint): string {
+export function formatOne(diagnostic: Diagnostic, { color }: { color?: boolean }): string {
+  const paint: Paint = (style, text) => (color ? styleText(style, text, { validateStream: false }) : text);
   const { file, line, column, severity, code, message, remedy, witness, sourceLine } = diagnostic;
   const tint = severity === "error" ? "red" : "yellow";
   const place = paint("bold", `${printable(file)}:${line}:${column}`);

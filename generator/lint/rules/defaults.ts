@@ -1,176 +1,105 @@
-import { getOwn, type Json } from "../../../runtime/core/json.js";
-import { rulesOf } from "../../../runtime/values/schema-tree.js";
-import { checkValue } from "../../schema/check-values.js";
-import { STOP_WORDS, verbOf } from "../../words/vocabulary.js";
-import { fold, phrases, quote, sentencesOf, wordSet, wordsOf } from "../../words/words.js";
-import type { Field, Fix, Tool } from "../model.js";
-import { eachField, onceFor, onWords, type Rule } from "../rule.js";
-import { readNumber } from "../text/bounds.js";
-import { defaultsIn, type StatedDefault } from "../text/defaults.js";
+import type { Json } from "../../../runtime/core/json.js";
+import { fold, phrases } from "../../words/words.js";
+import type { Field } from "../model.js";
+import { eachField, type Rule } from "../rule.js";
+import { NUMBER, readNumber } from "../text/bounds.js";
+import { belied } from "./contradictions.js";
 import { membersOf } from "./enums.js";
 import { isInOtherUnit } from "./limits.js";
 
-/** These describe a default; they are not its value. */
-const NOT_LITERAL = wordSet(`
-  none null nil undefined empty blank all current now today yesterday everything nothing unlimited auto automatic
-  random latest default value behavior behaviour unset optional required true false disabled enabled used
-  ignored omitted same system generated inferred detected unchanged cwd home filename name title
-  stdout first last any`);
-const BOOLEANS: Record<string, boolean> = {
-  true: true,
-  yes: true,
-  on: true,
-  enabled: true,
-  false: false,
-  no: false,
-  off: false,
-  disabled: false,
-};
+const VALUE = `(?<value>"[^"\\n]{1,60}"|'[^'\\n]{1,60}'|\`[^\`\\n]{1,60}\`|${NUMBER}|\\w[\\w-]{0,60})`;
+const ABSENT = "(?:by default|(?:if|when) (?:omitted|unset|not (?:set|given|provided|specified)))";
+const FORMS = [
+  `\\b(?:default(?:s|ing)?(?: to| of| ?[:=]|(?: [a-z]+){0,2} is)|falls back to|(?<=[(,;] ?)default) ?${VALUE}`,
+  `(?<![\\w.])${VALUE} (?:\\((?:the )?default\\)|is the default|${ABSENT}(?=[.,;)]|$))`,
+  `\\b${ABSENT}, (?:it is |uses )?${VALUE}`,
+].map((pattern) => new RegExp(pattern, "gi"));
 const DEPENDS = phrases(
   "if, when, unless, for, on, in the, with, otherwise, or, ago, from, before, after, of the",
 );
+const MOVING = /\bdefault(?:s to| (?:value )?is|:) (?:today|now|the current (?:date|day|time|month|year))/i;
 
-function literalOf(field: Field, { value, quoted, after, text }: StatedDefault): Json | undefined {
-  const { form } = field;
-  const isUnconditional =
-    !DEPENDS.test(after) ||
-    text.endsWith(")") ||
-    /^(?:if|when) (?:not|omitted|un|absent|left|missing)/i.test(after);
-  if (!isUnconditional) return undefined;
-  if (form?.kind === "boolean")
-    return after && !/^(?:true|false)$/i.test(value) ? undefined : getOwn(BOOLEANS, value.toLowerCase());
-  if (form?.kind === "number") {
-    const number = readNumber(value);
-    return Number.isFinite(number) && !isInOtherUnit(field, after) ? number : undefined;
-  }
-  if (
-    form?.kind !== "string" ||
-    (!quoted && !form.enum && !/^uses/i.test(text) && text.split(" ").length > 4)
-  )
+/** The value that stands where a default would, if the field's type shows that it is one. */
+function literalOf(field: Field, written: string, after: string): Json | undefined {
+  const { form, byName } = field;
+  const value = written.replace(/^["'`]|["'`]$/g, "");
+  if (DEPENDS.test(after) && !/^(?:if|when) (?:not|omitted|un|absent|left|missing)/i.test(after))
     return undefined;
-  const member = form.enum?.find((member) =>
-    [value, `${value} ${after}`].some((words) => fold(words) === fold(member)),
-  );
-  if (member !== undefined) return member;
-  // It may stand for another field's value, or be a template.
-  if (/[{<$]/.test(value) || field.byName.has(fold(value))) return undefined;
-  if (quoted) return value;
-  // A capital starts a name for the value, such as English, and an underscore among capitals is a variable.
-  const isWord =
-    !/^[A-Z](?:[a-z]|[A-Z]*_)/.test(value) &&
-    !/-(?:dependent|specific|defined)$/.test(value) &&
-    !NOT_LITERAL.has(value.toLowerCase()) &&
-    !STOP_WORDS.has(value.toLowerCase());
-
-  return isWord && after === "" && (/^(?:default|fall|uses)/i.test(text) || /^[A-Z]{2,3}$/.test(value))
-    ? value
-    : undefined;
+  if (form?.kind === "boolean") return /^(?:true|false)$/i.test(value) ? /^t/i.test(value) : undefined;
+  if (form?.kind === "number")
+    return Number.isFinite(readNumber(value)) && !isInOtherUnit(field, after) ? readNumber(value) : undefined;
+  if (form?.kind !== "string") return undefined;
+  // Words in quotes may stand for another field's value or for none, or be a template.
+  const isLiteral =
+    (value !== written || /^[A-Z]{2,3}$/.test(value)) &&
+    !/[{<$]|^(?:null|none)$/i.test(value) &&
+    !byName.has(fold(value));
+  return form.enum?.find((member) => fold(member) === fold(value)) ?? (isLiteral ? value : undefined);
 }
 
-function surelyReads({ writes, verb, contract, words }: Tool): boolean {
-  const isNamedSo = verbOf(verb)?.writes === false && !words.some((word) => verbOf(word)?.writes);
-  return !writes && (isNamedSo || contract.policy.idempotency.class === "read_only");
-}
-
-const REWRITES = wordSet("upsert configure reconfigure save manage replace rename");
-
-/** Whether a field that is left out may keep a stored value, which a default would overwrite. */
-const mayUpdate = onceFor((tool: Tool): boolean => {
-  const opening = sentencesOf(tool.purpose.english)[0] ?? "";
-  const acts = [...opening.matchAll(/(?:^|\b(?:or|and) |\/)(\w+)/g)].map(([, word]) => word);
-  const modes = tool.fields.flatMap((field) => (field.required ? membersOf(field) : []));
-  return (
-    !surelyReads(tool) &&
-    [...tool.words, ...wordsOf([...acts, ...modes].join(" "))].some(
-      (word) => verbOf(word)?.meaning === "update" || REWRITES.has(word),
-    )
-  );
-});
-
-/** Only where the value surely fits, and filling it in can break no rule and change no action's key. */
-function fixFor({ tool, schema, form, holder, required, description }: Field, value: Json): Fix | undefined {
-  const at = tool.places.use(schema);
-  const isOwn =
-    description.at().pointer === `${at.pointer}/description` && at.file === tool.places.key("name").file;
-  if (
-    !form ||
-    !isOwn ||
-    required ||
-    !surelyReads(tool) ||
-    rulesOf(holder).length > 0 ||
-    holder.maxProperties !== undefined
-  )
-    return undefined;
-  return checkValue({ root: { ...form, check: 0 } }, value, at, "default").length === 0
-    ? { set: "default", value, in: at }
-    : undefined;
+function defaultsOf(field: Field): { value: Json; text: string }[] {
+  const { english } = field.description;
+  if (!/default|\b(?:if|when|back)\b/i.test(english)) return [];
+  return FORMS.flatMap((form) => [...english.matchAll(form)]).flatMap(({ 0: text, index, groups }) => {
+    const after = /^[^.,;()\n]*/.exec(english.slice(index + text.length))?.[0].trim() ?? "";
+    const value = literalOf(field, groups?.value as string, text.endsWith(")") ? "" : after);
+    return value === undefined ? [] : [{ value, text }];
+  });
 }
 
 export const defaultInProse: Rule = {
   name: "default-in-prose",
   reason:
-    "A default that only the description states is not applied, and one that the schema contradicts misleads.",
-  wrong: "limit: { type: integer, description: Orders to list. Defaults to 10. }",
+    "Where a description and the schema differ on the default, a model leaves out a value that it needs.",
+  wrong: "limit: { type: integer, default: 20, description: Orders to list. Defaults to 10. }",
   right: "limit: { type: integer, default: 10, description: Orders to list. }",
-  fix: "adds a missing `default` that fits the schema, in a tool that surely only reads.",
   check: eachField((field) => {
-    const { description, schema, tool, name, form } = field;
-    const stated = defaultsIn(description.english, form?.kind === "string" ? form.enum : []).flatMap(
-      (said) => {
-        const value = literalOf(field, said);
-        return value === undefined ? [] : [{ value, text: said.text }];
-      },
-    );
+    const { description, schema, form } = field;
+    const moving = MOVING.exec(description.english)?.[0];
+    if (moving && /^\d{4}/.test(String(schema.default))) {
+      const fact = `its default is fixed at ${JSON.stringify(schema.default)}`;
+      return belied(field, moving, fact, "Remove the default, or correct the description.");
+    }
+    const stated = defaultsOf(field);
     const [first] = stated;
     if (!first || stated.some(({ value }) => value !== first.value)) return undefined;
-    const written = tool.listed && tool.places.written(tool.places.use(schema), "default");
-    const actual = [schema.default, form?.default, written].find((value) => value !== undefined);
+    const actual = schema.default === undefined ? form?.default : schema.default;
     // Null is how many libraries write that a field is optional.
     if (actual === null || (actual !== undefined && fold(String(actual)) === fold(String(first.value))))
       return undefined;
     // These stand for "not given", and the description says what the tool does then.
+    if (actual === "" || actual === -1 || actual === 0 || /^(?:auto|default|none)$/i.test(String(actual)))
+      return undefined;
+    const keyword = `\`default: ${JSON.stringify(first.value)}\``;
+    if (actual !== undefined) {
+      const fact = `its default is ${JSON.stringify(actual)}`;
+      return belied(field, first.text, fact, `Write ${keyword}, or correct the description.`);
+    }
+    const members = membersOf(field);
+    return members.length > 0 && !members.includes(String(first.value))
+      ? belied(field, first.text, "its enum refuses that", "Name a member, or correct the enum.")
+      : undefined;
+  }),
+};
+
+export const nullAsText: Rule = {
+  name: "null-as-text",
+  reason:
+    'A model that copies the default "None" sends that word, and the tool searches for it or stores it.',
+  wrong: 'folder: { type: string, default: "None", description: "Where to look. If None, everywhere." }',
+  right: "folder: { type: string, description: Where to look. Leave it out to look everywhere. }",
+  check: eachField((field) => {
+    const { schema, name, enumerated, tool } = field;
     if (
-      actual === "" ||
-      actual === -1 ||
-      (actual === 0 && tool.listed) ||
-      /^(?:auto|default|none)$/i.test(String(actual))
+      enumerated ||
+      typeof schema.default !== "string" ||
+      !/^(?:None|null|NULL|nil|undefined|N\/A)$/.test(schema.default)
     )
       return undefined;
-    const spot = onWords(description, first.text);
-    const says = `The description of \`${name}\` says ${quote(first.text)}`;
-    const keyword = `\`default: ${JSON.stringify(first.value)}\``;
-    if (actual !== undefined)
-      return {
-        ...spot,
-        message: `${says}, but its default is ${JSON.stringify(actual)}.`,
-        remedy: `Write ${keyword}, or correct the description.`,
-      };
-    if (form?.kind === "string" && form.enum && !form.enum.includes(String(first.value)))
-      return {
-        ...spot,
-        message: `${says}, which its enum refuses.`,
-        remedy: "Name a member, and give it as `default`.",
-      };
-    if (mayUpdate(tool))
-      return tool.listed
-        ? undefined
-        : {
-            ...spot,
-            message: `${says}, but the schema has no default, and in an update one could overwrite what is stored.`,
-            remedy:
-              "Say whether leaving it out keeps the stored value. Give it a `default` only if it does not.",
-          };
-    if (field.required)
-      return {
-        ...spot,
-        message: `${says}, but the field is required and has no default.`,
-        remedy: `Add ${keyword} and take it out of \`required\`.`,
-      };
     return {
-      ...spot,
-      message: `${says}, but the schema has no default.`,
-      remedy: `Add ${keyword}.`,
-      fix: fixFor(field, first.value),
+      at: tool.places.keyword(schema, "default"),
+      message: `The default of \`${name}\` is the text "${schema.default}", not the absence of a value.`,
+      remedy: "Remove the default, and say what the tool does when the field is left out.",
     };
   }),
 };

@@ -1,16 +1,13 @@
-import { listOf } from "../../../runtime/values/describe.js";
 import { ALSO_NOUNS, NEGATION, verbOf } from "../../words/vocabulary.js";
-import { leadUpTo, phrases, quote, sentencesOf, wordSet, wordsOf } from "../../words/words.js";
+import { anyOf, phrases, quote, sentencesOf, wordSet, wordsOf } from "../../words/words.js";
 import type { Tool } from "../model.js";
 import { eachField, eachTool, onName, onWords, type Rule } from "../rule.js";
+import { meaningOf } from "../similar.js";
 
-const KEY_NAME =
-  /\bidempoten|\b(?:dedupe?|deduplication|de dup\w*|uniqueness|retry|replay) (?:key|id|token)|^client (?:request )?token$/;
-const KEY_TEXT =
-  phrases(`idempoten\\w+ (?:key|token|id), for idempotency, identif\\w+ this (?:attempt|request|call), (?:client|caller)[- ](?:generated|chosen), idempotent, (?:generate|make up|invent|choose) an? (?:\\w+ )?(?:unique|random|uuid), de-?dup\\w*,
-  (?:prevent|avoid|detect|spot|catch|stop|ignore|drop|against|recogni[sz]e)\\w* (?:\\w+ ){0,3}?(?:duplicat\\w+|double[- ]\\w+|repeat\\w*|replay\\w*),
-  (?:not|never|n't) (?:\\w+ ){1,3}twice, (?:same|reuse)(?: \\w+){0,5} (?:retry|retries|retrying|again), per (?:attempt|try), safe to (?:repeat|resend), safe(?:ly)? (?:to )?retr\\w+, retr\\w+ (?:are|is) safe,
-  (?:only|at most|exactly) once, (?:unique|fresh|new|random)(?: \\w+){0,2} (?:for|per|to|on) (?:this|each|every|the) (?:request|call|attempt|operation)`);
+const KEY_NAME = /\bidempoten|\b(?:dedupe?|deduplication|uniqueness|retry) (?:key|id|token)$/;
+const KEY_TEXT = phrases(`idempoten\\w+, (?:generate|make up|choose) an? (?:\\w+ )?(?:unique|random|uuid),
+  (?:prevent|avoid|detect|ignore)\\w* (?:\\w+ ){0,3}?(?:duplicat\\w+|double[- ]\\w+), (?:not|never|n't) (?:\\w+ ){1,3}twice,
+  (?:unique|fresh|new|random)(?: \\w+){0,2} (?:for|per) (?:each|every) (?:request|call|attempt)`);
 const KEY_HEADS = wordSet("key id token nonce uuid reference ref");
 
 export const modelSuppliedKey: Rule = {
@@ -23,104 +20,54 @@ export const modelSuppliedKey: Rule = {
     if (leaf?.kind !== "string" || schema.from) return undefined;
     const said =
       tool.writes && KEY_HEADS.has(words.at(-1) ?? "") ? KEY_TEXT.exec(description.english)?.[0] : undefined;
-    const isKey =
-      KEY_NAME.test(words.join(" ")) ||
-      (tool.writes && name === "nonce" && !/transaction|block|sign/i.test(description.text));
+    const isKey = KEY_NAME.test(words.join(" "));
     // The id of a record is no such key, whatever is said of repeats.
-    const isRecord =
-      tool.contract.policy.idempotency.key?.includes(field.path) &&
-      /^(?:the )?id of/i.test(description.english);
+    const isRecord = /^(?:the )?id of|\b(?:returned|identifier for)\b/i.test(description.english);
     if (!isKey && (!said || isRecord)) return undefined;
     return {
       ...(said && !isKey ? onWords(description, said) : onName(field)),
       message: `\`${name}\` is an idempotency key that the model must supply${said && !isKey ? `: ${quote(said)}` : ""}.`,
-      remedy: tool.listed
-        ? "Remove it, and derive the key from the arguments."
-        : "Remove it, and use `ctx.idempotencyKey` in the executor.",
+      remedy: "Remove it, and have the code supply the key: an executor has `ctx.idempotencyKey`.",
     };
   }),
 };
 
 /** A read may do these to what it returns, and nothing outside it changes. */
 const HARMLESS = wordSet(
-  "add make create append merge replace truncate clear insert set correct adjust drop remove discard write raise post submit",
+  "add make create append merge replace truncate clear insert set correct adjust drop remove discard write raise post submit attach",
 );
-const CLAUSE_VERB =
-  /(?:^|\b(?:and|then|also|it|this|will|tool|which)\s+)(?:(?:also|then|permanently|automatically|immediately)\s+)?([a-z]+)\b(?= (?:the|a|an|it|its|them|their|all|any|each|this|that|one|part|\w+s)\b|(?<=^\w+) (?!to |of |every |in |are |is ))/gi;
-
 const SURE = wordSet("update delete cancel send refund pay buy book transfer withdraw grant");
-const NOUN_PHRASE = /^(?:(?:the|an?|all)\b|\w+ (?:of|to|about|for|on|in)\b|$)/i;
-const MAKES_A_RESULT = /^(?:generat|render|draw|build|produc)/i;
 
-/** Whether the name says that the tool writes. */
+/** Whether the name says that the tool writes, and the purpose does not open with a read. */
 function nameWrites({ words, verb = "", purpose }: Tool): "surely" | "likely" | undefined {
+  const second = /\b(?:and|or) (\w+)/.exec(words.join(" "))?.[1] ?? "";
+  if (verbOf(second)?.writes && !ALSO_NOUNS.has(second)) return "likely";
   const opening = verbOf(wordsOf(purpose.english)[0]);
-  const isCompound = words.includes("and") || words.includes("or");
-  const own = isCompound ? (words.find((word) => verbOf(word)?.writes) ?? "") : verb;
-  const reads = !isCompound && words.some((word) => verbOf(word)?.writes === false);
-  if (!verbOf(own)?.writes || (reads && !opening?.writes)) return undefined;
-  const purposeReads = opening?.writes === false || MAKES_A_RESULT.test(purpose.english);
-  if (HARMLESS.has(own))
-    return purposeReads ||
-      words.length === 1 ||
-      (own === "add" && /\b(?:numbers?|sum)\b/i.test(purpose.english))
-      ? undefined
-      : "likely";
-  if (ALSO_NOUNS.has(own) && !opening?.writes)
-    return words[0] === own && !purposeReads && !NOUN_PHRASE.test(purpose.english) ? "likely" : undefined;
-  return purposeReads || !SURE.has(verbOf(own)?.meaning ?? "") ? "likely" : "surely";
+  const reads = opening?.writes === false || words.some((word) => verbOf(word)?.writes === false);
+  if (!verbOf(verb)?.writes || reads || HARMLESS.has(verb)) return undefined;
+  if (ALSO_NOUNS.has(verb) && !opening?.writes) return undefined;
+  return SURE.has(meaningOf(verb)) ? "surely" : "likely";
 }
 
-/** "..., creating one if there is none" and "It is then marked as read". */
-const IN_PASSING =
-  /(?:, |\bwhile |\bby |\bthereby )([a-z]+)ing (?:the|a|an|it|its|them|one)\b|\b(?:is|are|gets?|will be) (?:then|also|thereby|automatically|immediately) ([a-z]+?)ed\b|\b(?:is|are|gets?) (mark)ed as\b|\b(as a side effect)/gi;
-
-function writesInPassing({ purpose }: Tool): string | undefined {
-  const writes = (stem = ""): boolean =>
-    [stem, `${stem}e`, stem.slice(0, -1)].some(
-      (verb) => verbOf(verb)?.writes && (verb === "create" || !HARMLESS.has(verb)),
-    );
-  const opening = sentencesOf(purpose.english).slice(0, 3).join(". ");
-  return [...opening.matchAll(IN_PASSING)]
-    .find(
-      (match) =>
-        (match[4] || writes(match[1] ?? match[2] ?? match[3])) &&
-        !NEGATION.test(leadUpTo(opening, match.index)) &&
-        !/\b(?:for|before|that|which)\b/.test(leadUpTo(opening, match.index)),
-    )?.[0]
-    .replace(/^, /, "");
-}
+/** A verb whose subject is the tool, and which has an object: "It also closes the", "and mark it", ", creating one". */
+const DEED = new RegExp(
+  `(^|\\b(?:this|it|tool|call|endpoint|method|function|and|then|also) |, (?=\\w+ing ))(?:(?:will|also|then|\\w+ly) )*([a-z]+) ${anyOf("the, an?, it, its, them, their, all, any, each, one")}\\b`,
+  "gi",
+);
 
 function purposeWrites({ purpose }: Tool): string | undefined {
-  const text = sentencesOf(purpose.english).slice(0, 3);
-  for (const [position, sentence] of text.entries()) {
-    for (const { 0: phrase, 1: written = "", index } of sentence.matchAll(CLAUSE_VERB)) {
-      const verb = wordsOf(written)[0] ?? "";
+  for (const [position, sentence] of sentencesOf(purpose.english).entries()) {
+    for (const { 0: phrase, 1: lead = "", 2: written = "", index } of sentence.matchAll(DEED)) {
+      const stem = lead === ", " ? written.replace(/ing$/, "") : written.toLowerCase();
+      const verb = [wordsOf(stem)[0] ?? "", `${stem}e`].find((form) => verbOf(form)?.writes);
       const isOpening = position === 0 && index === 0;
-      // Later sentences in the imperative, and clauses after "to", tell the model what to do next.
-      const isAdvice =
-        position > 0
-          ? !written.endsWith("s") && !/^(?:it|this|will|also)/i.test(phrase)
-          : /\b(?:how to|can|before|whether)\b/.test(sentence.slice(0, index));
-      const isNoun =
-        ALSO_NOUNS.has(verb) &&
-        !isOpening &&
-        !/^ (?:the|a|an|it|its|them|their|that (?:it|the))\b/.test(sentence.slice(index + phrase.length));
-      if (
-        !verbOf(verb)?.writes ||
-        (HARMLESS.has(verb) && !(isOpening && verb !== "add") && !/^(?:create|remove)$/.test(verb)) ||
-        isAdvice ||
-        isNoun
-      )
-        continue;
-      if (
-        !NEGATION.test(
-          leadUpTo(sentence, index + phrase.length)
-            .split(/[;,]/)
-            .at(-1) ?? "",
-        )
-      )
-        return sentence.slice(index + phrase.length - written.length);
+      // A later sentence in the imperative tells the model what to do next.
+      const isStated = position === 0 || written.endsWith("s") || lead === ", " || /\bwill /.test(phrase);
+      const before = sentence.slice(0, index + lead.length);
+      const isOfOthers = /\b(?:to|can|before|after|whether|which|that|who|how|if|when|you)\b/i.test(before);
+      if (!verb || !isStated || isOfOthers || NEGATION.test(before)) continue;
+      if (!HARMLESS.has(verb) || (verb === "create" && !isOpening))
+        return sentence.slice(index).replace(/^, /, "");
     }
   }
   return undefined;
@@ -137,18 +84,12 @@ export const writeMarkedReadOnly: Rule = {
   check: eachTool((tool) => {
     if (tool.contract.policy.idempotency.class !== "read_only" || !tool.english) return undefined;
     const byName = nameWrites(tool);
-    const phrase = byName ? undefined : (purposeWrites(tool) ?? writesInPassing(tool));
+    const phrase = byName ? undefined : purposeWrites(tool);
     if (!byName && !phrase) return undefined;
-    const [marked, remedy] = tool.listed
-      ? ["`readOnlyHint` is true", "Set `readOnlyHint` to false, or reword it if it changes nothing."]
-      : [
-          "its class is read_only",
-          "Make it an idempotent_write, a repeatable_write or a non_idempotent_write, or reword it if it changes nothing.",
-        ];
     return {
       at: tool.places.key("idempotency"),
-      message: `${phrase ? `The purpose says ${quote(phrase)}` : `The name \`${tool.name}\` says that it writes`}, but ${marked}.`,
-      remedy,
+      message: `${phrase ? `The purpose says ${quote(phrase)}` : `The name \`${tool.name}\` says that it writes`}, but the tool is marked as read-only.`,
+      remedy: "Mark it as a write, by `idempotency` or `readOnlyHint`, or reword it if it changes nothing.",
       ...(byName !== "surely" && { unsure: true }),
     };
   }),
@@ -156,127 +97,44 @@ export const writeMarkedReadOnly: Rule = {
 
 export const parallelWrite: Rule = {
   name: "parallel-write",
+  preset: "strict",
   reason: "Writes that overlap take effect in no set order.",
   wrong: "idempotency: non_idempotent_write\nparallel: true",
   right: "idempotency: non_idempotent_write\nparallel: false",
-  fix: "sets `parallel: false`.",
   check: eachTool(({ writes, contract, places }) => {
     if (!writes || !contract.policy.parallel) return undefined;
     return {
       at: places.key("parallel"),
       message: "This write has `parallel: true`, so it may overlap other calls of its turn.",
       remedy: "Write `parallel: false`.",
-      fix: { set: "parallel", value: false, in: places.key() },
     };
   }),
 };
 
-const MONEY_VERBS = wordSet(
-  "refund reimburse repay pay payout charge bill debit buy purchase sell withdraw wire disburse remit",
+const FINAL_ACTS = wordSet("delete refund pay buy transfer withdraw sell");
+const IRREVERSIBLE = phrases(
+  "irreversibl[ey], irrevocabl[ey], permanently, (?:cannot|can't) be (?:undone|reversed|recovered|restored)",
 );
-const MOVES_MONEY = phrases(
-  `^(?:send|transfer|move|issue|make|create|capture|collect|take|give|return|process|place|submit|settle|add|top up)s? (?:[\\w'’]+ ){0,4}?(?:money|funds|sum|payments?|payouts?|refunds?|charges?|trade|(?:bank|wire) transfer)(?! (?:method|link|reminder|report|receipt)),
-  (?:charges?|bills?|debits?) (?:the|a|their) (?:[\\w'’]+ )?(?:card|account|customer)`,
-);
-const IRREVERSIBLE =
-  phrases(`irreversibl[ey], irrevocabl[ey], permanently, for good, forever, beyond recovery, (?:and|with) all (?:of )?(?:its|their) data, no (?:undo|way back),
-  (?:cannot|can't|can not|can never) be (?:undone|reversed|recovered|restored|recalled|taken back)`);
-const REVERSIBLE = phrases(
-  "trash, soft[- ]delet\\w+, can be (?:undone|restored|recovered), archiv\\w+, draft",
-);
-/** Little is lost with one of these. */
-const EASILY_REMADE = wordSet(
-  "tag label reaction bookmark cache cookie session tab breakpoint link relation filter todo",
-);
-const FINAL_VERBS = wordSet("delete destroy erase purge wipe terminate send email publish");
-
-/** The words that show a grave effect, and whether it calls for a person's approval whatever else guards it. */
-function effectOf({
-  words,
-  verb = "",
-  purpose,
-  fields,
-}: Tool): { words: string; grave: boolean } | undefined {
-  const opening = wordsOf(purpose.english)[0] ?? "";
-  const lead = verbOf(verb) && words.indexOf(verb) > 0 && MONEY_VERBS.has(verb) ? "" : verb;
-  const moneyVerb = [words[0] ?? "", opening].find((word) => MONEY_VERBS.has(word));
-  const said = (MOVES_MONEY.exec(words.join(" ")) ??
-    MOVES_MONEY.exec(purpose.english) ??
-    IRREVERSIBLE.exec(purpose.english))?.[0];
-  if (said ?? moneyVerb) return { words: (said ?? moneyVerb) as string, grave: true };
-  const amount = fields.find(
-    (field) => field.words.some((word) => ["cent", "amount"].includes(word)) && field.leaf?.kind === "number",
-  );
-  const final = REVERSIBLE.test(purpose.english)
-    ? undefined
-    : [lead, opening].find((word) => FINAL_VERBS.has(word));
-  const found = final ?? amount?.name;
-  return found ? { words: found, grave: false } : undefined;
-}
-
-/** A list's ways to have a person asked: the hint that clients go by, a field, or a word to the model. */
-function isConfirmed({ listed, places, fields, purpose }: Tool): boolean {
-  const isHinted = listed?.annotations && places.written(listed.annotations.at, "destructiveHint") === true;
-  return isHinted || /confirm|approv/i.test(`${purpose.text} ${fields.map(({ name }) => name)}`);
-}
-
-/** `approval: none` is written out, so somebody has decided on it. */
-function isWaived({ places }: Tool): boolean {
-  return places.written(places.key("approval")) === "none";
-}
+const REVERSIBLE = phrases("trash, soft[- ]delet\\w+, can be (?:undone|restored|recovered)");
 
 export const unguardedEffect: Rule = {
   name: "unguarded-effect",
-  reason: `Money that has moved and data that is gone do not come back. \`approval\` asks a person, \`key\` says what
-    counts as the same act, and \`statusTool\` gives the model a way to check instead of acting again. Moving money,
-    or an act that is called irreversible, needs a decision on \`approval\` and, unless it is safe to repeat, both of
-    the others. Other final acts need one of the three.`,
+  preset: "strict",
+  reason: `Money that has moved and data that is gone do not come back, so someone should decide whether a person
+    is asked first. \`approval: none\` records that nobody is.`,
   wrong: "name: refund_payment\nidempotency: non_idempotent_write",
-  right:
-    "name: refund_payment\nidempotency: { class: non_idempotent_write, key: [payment_id], statusTool: get_order }\napproval: required\ninput: { required: [payment_id], properties: { payment_id: { type: string } } }\n---\nname: get_order",
-  summed: {
-    fault: "whose effect cannot be taken back, with no guard",
-    remedy: "Have a person asked first, by `destructiveHint: true` or a step that confirms.",
-  },
-  check: eachTool((tool) => {
-    const effect = tool.writes && tool.english ? effectOf(tool) : undefined;
-    if (!effect) return undefined;
-    if (tool.listed && (isConfirmed(tool) || !(effect.grave || verbOf(effect.words)?.meaning === "delete")))
-      return undefined;
-    const { approval, idempotency } = tool.contract.policy;
-    const isTracked = Boolean(idempotency.key ?? idempotency.statusTool);
-    const isOnce = idempotency.class === "non_idempotent_write";
-    if (
-      effect.grave &&
-      idempotency.class === "repeatable_write" &&
-      approval !== "required" &&
-      !isWaived(tool)
-    )
-      return {
-        at: tool.places.key("idempotency"),
-        onKey: true,
-        message: `${quote(effect.words)} is an act that cannot be taken back, but every repeat of a repeatable_write runs.`,
-        remedy: "Make it a non_idempotent_write with a `key`, or add `approval: required`.",
-      };
-    const isDecided = approval === "required" || (isTracked && (!effect.grave || isWaived(tool)));
-    // A grave act that is not safe to repeat needs each: the key stops a repeat, and the status tool settles a doubt.
-    const lacking = Object.entries({ key: !isOnce || idempotency.key, statusTool: idempotency.statusTool })
-      .filter(([, given]) => !given && ((effect.grave && isOnce) || (!isTracked && !isDecided)))
-      .map(([key]) => `\`${key}\``);
-    const missing = [...(isDecided ? [] : ["`approval`"]), ...lacking];
-    if (missing.length === 0) return undefined;
-    const remedies = [
-      ...(isDecided
-        ? []
-        : [`Add \`approval: required\`${isTracked ? ", or `approval: none` if that is decided" : ""}.`]),
-      ...(lacking.length > 0 ? [`Add ${listOf(lacking, "and")} under \`idempotency\`.`] : []),
-    ];
+  right: "name: refund_payment\nidempotency: non_idempotent_write\napproval: required",
+  check: eachTool(({ writes, verb, purpose, places }) => {
+    if (!writes || places.written(places.key("approval")) !== undefined) return undefined;
+    const act = [verb, wordsOf(purpose.english)[0]].find((word) =>
+      FINAL_ACTS.has(verbOf(word)?.meaning ?? ""),
+    );
+    const said = IRREVERSIBLE.exec(purpose.english)?.[0] ?? (REVERSIBLE.test(purpose.english) ? "" : act);
+    if (!said) return undefined;
     return {
-      at: tool.places.key("idempotency"),
-      onKey: true,
-      message: `${quote(effect.words)} is an act that cannot be taken back, but the tool has no ${listOf(missing, "or")}.`,
-      remedy: remedies.join(" "),
-      minor: !effect.grave && EASILY_REMADE.has(tool.words.findLast((word) => !verbOf(word)) ?? ""),
+      at: places.key("name"),
+      message: `${quote(said)} marks an act that cannot be taken back, but the tool has no \`approval\`.`,
+      remedy: "Add `approval: required`, or `approval: none` if that is decided.",
     };
   }),
 };
