@@ -20,17 +20,9 @@ function canMakeUp(document: SchemaDocument): boolean {
   return knownValue(validator) !== undefined;
 }
 
-/** Asks for an example wherever the generated tests would have no valid value to start from. */
-export function checkTestable(contract: Contract, isNewest: boolean): Finding[] {
-  const { file, examples } = contract;
-  // A stand-in answers in the newest version only.
-  const sides = isNewest ? (["input", "output"] as const) : (["input"] as const);
-  return sides.flatMap((side) => {
-    const document = contract[side];
-    if (!document || examples.some((example) => example[side] !== undefined) || canMakeUp(document))
-      return [];
-    const message = `No valid ${side} could be made up, so the generated tests that need one are skipped.`;
-    const remedy = `Add an entry with an \`${side}\` to \`examples\`.`;
-    return onKey(warning("example-needed", placeIn(file, side), message, remedy));
-  });
+/** Asks for an example where the tests of an older version would have no valid input to upgrade. */
+export function checkTestable({ file, examples, input }: Contract): Finding[] {
+  if (examples.length > 0 || canMakeUp(input)) return [];
+  const message = "No valid input could be made up, so the generated tests of this version are skipped.";
+  return [onKey(warning("example-needed", placeIn(file, "input"), message, "Add an entry to `examples`."))];
 }

@@ -7,7 +7,7 @@ import { emitSuite } from "../emit/suite.js";
 import type { ToolSummary } from "../emit/summary.js";
 import { emitTool } from "../emit/tool.js";
 import { emitIndex } from "../emit/tool-index.js";
-import { newestOf, type ToolContracts } from "../ir/contract.js";
+import type { ToolContracts } from "../ir/contract.js";
 import { checkToolSet, reportNotStrict, reportTooMany } from "../lower/check-set.js";
 import { checkBindings } from "./check-bindings.js";
 import { checkTestable } from "./check-testable.js";
@@ -40,7 +40,7 @@ function compileTool(tool: ToolContracts, targets: Targets, imports: ImportStyle
     ...emitTool(versions, imports),
     claims: claimsOf(versions.at(-1) as LoweredVersion),
     findings: [...versions.flatMap((version) => version.findings), ...checkTool(tool)],
-    untestable: tool.versions.flatMap((contract) => checkTestable(contract, contract === newestOf(tool))),
+    untestable: tool.versions.slice(0, -1).flatMap(checkTestable),
   };
 }
 

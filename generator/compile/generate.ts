@@ -6,7 +6,9 @@ import type { Diagnostic, Finding } from "../diagnostics/diagnostic.js";
 import { hasErrors } from "../diagnostics/finding.js";
 import { type Locator, toDiagnostics } from "../diagnostics/locate.js";
 import { toolPath } from "../emit/summary.js";
+import type { ExecutorFolder } from "../stubs/folder.js";
 import { planExecutors } from "../stubs/plan.js";
+import { planSandboxes } from "../stubs/sandboxes.js";
 import { applyChanges } from "../write/apply.js";
 import { type ChangeKind, type FileChange, kindOf } from "../write/change.js";
 import { planOutput, reportChange } from "../write/plan.js";
@@ -28,10 +30,10 @@ export interface GenerateResult {
   /** The names of the tools. */
   tools: string[];
   /** The files that were not as they should be, relative to the root. Without `check`, they now are. */
-  changes: { file: string; kind: ChangeKind; role: "generated" | "executor" }[];
+  changes: { file: string; kind: ChangeKind; role: "generated" | "executor" | "sandbox" }[];
 }
 
-/** Compiles a project's contracts into its generated folder, and adds the executor stubs that it lacks. */
+/** Compiles a project's contracts into its generated folder, and adds the stubs that it lacks. */
 export async function generate(options: GenerateOptions = {}): Promise<GenerateResult> {
   return generateProject(await openProject(options), options);
 }
@@ -48,7 +50,7 @@ export async function generateProject(project: Project, options: GenerateOptions
   let changes: FileChange[] = [];
 
   if (!hasErrors(reports)) {
-    const plan = await planChanges(project, conventions, compilation);
+    const plan = await planChanges(project, conventions, compilation, options);
     reports = [...reports, ...plan.reports];
     if (!hasErrors(reports)) changes = plan.changes;
   }
@@ -67,7 +69,12 @@ export async function generateProject(project: Project, options: GenerateOptions
     changes: changes.map((change) => ({
       file: posix.join(change.folder, change.path),
       kind: kindOf(change),
-      role: change.folder === config.generated ? "generated" : "executor",
+      role:
+        change.folder === config.generated
+          ? "generated"
+          : change.folder === config.executors
+            ? "executor"
+            : "sandbox",
     })),
   };
 }
@@ -88,6 +95,7 @@ async function planChanges(
   { sources, config }: Project,
   { executorImports }: Conventions,
   { files, tools }: Compilation,
+  { check }: GenerateOptions,
 ): Promise<{ changes: FileChange[]; reports: (Finding | Diagnostic)[] }> {
   const previous = readSourceFiles(join(sources.root, config.generated));
   const output = planOutput(config.generated, files(previous), previous);
@@ -95,7 +103,7 @@ async function planChanges(
 
   const added = tools.filter(({ names }) => !previous.has(toolPath(names))).map(({ name }) => name);
   const folder = join(sources.root, config.executors);
-  const executors = await planExecutors({
+  const place: ExecutorFolder = {
     path: config.executors,
     generated: config.generated,
     generatedPackage: config.generatedPackage,
@@ -107,9 +115,13 @@ async function planChanges(
     added: new Set(previous.has("index.ts") ? added : []),
     rewritten: new Set(output.changes.map(({ path }) => path)),
     toolsDiffer: output.changes.some((change) => kindOf(change) !== "changed"),
-  });
+  };
+  const executors = await planExecutors(place);
+  // A project is complete without sandboxes, so `check` does not ask for their stubs.
+  const sandboxes =
+    config.tests && !check ? planSandboxes(sources.root, config, place, executors.changes) : [];
   return {
-    changes: [...executors.changes, ...output.changes],
+    changes: [...executors.changes, ...sandboxes, ...output.changes],
     reports: [...executors.reports, ...output.diagnostics],
   };
 }

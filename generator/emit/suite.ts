@@ -24,10 +24,7 @@ export function emitSuite(
     );
   const requires = jest !== undefined && !jest.isEsm;
   const body = renderSuite({
-    tools: tools.map(({ name, errorCodes }) => ({
-      name: stringLiteral(name),
-      errors: errorCodes.map(stringLiteral).join(", "),
-    })),
+    tools: tools.map(({ name }) => stringLiteral(name)),
     vitest: runner === "vitest",
     jest: runner === "jest",
     node: runner === "node",

@@ -54,6 +54,7 @@ export async function init(root: string): Promise<InitResult> {
       editorComment: comment(configFile(sources), "toolc"),
       executors: `${base}executors`,
       generated: `${base}generated`,
+      sandboxes: `${base}sandboxes`,
       providers: found.config.providers.join(", "),
     }),
   );
@@ -82,6 +83,7 @@ export async function init(root: string): Promise<InitResult> {
   if (!compiled.ok)
     return { written, steps: nextSteps(root, describe), diagnostics: compiled.diagnostics, isReady: false };
   written.push(`${generated}/`, `${executors}/`);
+  written.push(...compiled.changes.filter(({ role }) => role === "sandbox").map(({ file }) => file));
   create(main, fillStarter(sources, config, executors));
   const isReady = source !== undefined;
   return {

@@ -18,81 +18,26 @@ const suite = contractSuite({
 // Says which tools have no sandbox, which errors were never reached, and what could not be tried.
 afterAll(() => suite.report());
 
-/** A promise that the contract does not make has no check. One that cannot be tried is skipped, with the reason. */
-function promise(name, check) {
-  if (!check) return;
-  test(name, { timeout: 120_000, concurrent: false }, async (context) => {
-    const untried = await suite.attempt(context.task.fullTestName ?? name, check);
+/** A promise that cannot be tried is skipped, with the reason. */
+function promise([title, check]) {
+  test(title, { timeout: 120_000, concurrent: false }, async (context) => {
+    const untried = await suite.attempt(context.task.fullTestName ?? title, check);
     if (untried) context.skip(untried);
   });
 }
 
-async function promisesOf(name, errors) {
-  const { versions, tellsOf } = suite.tool(name, errors);
-
-  for (const version of versions) {
-    describe(`version ${version.number}`, () => {
-      promise("accepts its examples, and values at its bounds", version.accepts);
-      promise(
-        "refuses each missing or extra field, wrong type or enum member, broken bound and oversized string",
-        version.refuses,
-      );
-      promise("gets the same input through every provider, in any Unicode", version.roundTrips);
-      promise("takes its calls to the newest version", version.upgrades);
-      promise("gets newer results in its own form", version.downgrades);
-    });
-  }
-
-  for (const code of errors) promise(`gives the model ${code} in its proper form`, tellsOf(code));
-
-  // Only a sandbox lets these run the real executor.
-  const executor = (await suite.sandboxed()).get(name);
-  if (executor) describe("in its sandbox", () => inSandbox(executor, promise));
+async function promisesOf(name) {
+  suite.versions(name).forEach(promise);
+  // Only a sandbox lets the tests run the real executor.
+  const checks = await suite.sandboxed(name);
+  if (checks) describe("in its sandbox", () => checks.forEach(promise));
+  else test("runs in a sandbox", (context) => context.skip(tools[name].backend ? "its backend is never called" : "to do"));
 }
 
-function inSandbox(executor, promise) {
-  promise("succeeds, with an output that fits the contract", executor.succeeds);
-  promise("changes nothing, as it is read-only", executor.readsOnly);
-  promise("keeps overlapping calls apart", executor.keepsCallsApart);
-  promise("changes nothing more when run again, even under a new key", executor.isIdempotent);
-  promise("succeeds twice under one key, and takes effect once", executor.honoursKey);
-  promise("takes effect once when its response is lost and the model tries again", executor.survivesLostResponse);
-  promise("changes nothing in check", executor.checkChangesNothing);
-  promise("tells the truth in reconcile, before and after a commit", executor.reconcileIsTruthful);
-  for (const { code, check } of executor.fails) promise(`fails with ${code}, and leaves no change`, check);
-  promise("reads old calls as they were meant", executor.upgradesAsMeant);
-}
+describe("read_file", () => promisesOf("read_file"));
+describe("run_script", () => promisesOf("run_script"));
+describe("run_shell", () => promisesOf("run_shell"));
+describe("take_screenshot", () => promisesOf("take_screenshot"));
+describe("write_file", () => promisesOf("write_file"));
 
-describe("read_file", () => promisesOf("read_file", ["NO_SUCH_FILE"]));
-describe("run_script", () => promisesOf("run_script", []));
-describe("run_shell", () => promisesOf("run_shell", []));
-describe("take_screenshot", () => promisesOf("take_screenshot", ["NO_SUCH_FILE", "NO_BROWSER"]));
-describe("write_file", () => promisesOf("write_file", ["NO_SUCH_FOLDER", "NOT_A_FILE"]));
-
-describe("the protocol", () => {
-  const { protocol } = suite;
-  promise("runs no call of a stream that was cut", protocol.cutStreams);
-  promise("runs no call whose arguments are broken, unfinished or too large", protocol.brokenArguments);
-  promise("refuses unknown tools and ids, and answers every call", protocol.unknownNames);
-  promise("allows, forbids or requires tools as the policy says", protocol.policies);
-  promise("gives each of several calls its own result", protocol.correlation);
-  promise("runs dependent calls in the declared order", protocol.declaredOrder);
-  promise("refuses invented and stale ids", protocol.provenance);
-  promise("runs no write again for a response that is delivered twice", protocol.redeliveries);
-  promise("runs an idempotent write each time, under a new key", protocol.idempotentRepeats);
-  promise("runs a repeatable write each time, blocks nothing for it, and passes it an abort", protocol.repeatableRepeats);
-  promise("replays a write within its scope, and refuses other arguments under its key", protocol.scopedRepeats);
-  promise("replays a keyless write, or doubts it until the model confirms it, once", protocol.keylessRepeats);
-  promise("resends a lost write under its key where that is safe", protocol.resends);
-  promise("blocks any other lost write until it is settled", protocol.lostResponses);
-  promise("calls a timed-out write unknown until its outcome is proved", protocol.timeouts);
-  promise("stops a task that loops or runs out of budget, until it is restarted", protocol.budgets);
-  promise("asks authorize just before a call runs", protocol.authorization);
-  promise("runs a call that needs approval only once it has it", protocol.approvals);
-  promise("keeps sensitive values out of events and errors", protocol.redaction);
-  promise("stops a tool at the kill switch", protocol.killSwitch);
-  promise("runs no forbidden call that a tool's output talks the model into", protocol.plantedInstructions);
-  promise("keeps the four invariants through seeded conversations", protocol.seededConversations);
-});
-
-for (const { file, check } of suite.incidents) promise(`the incident ${file} ends as it did`, check);
+suite.incidents.forEach(promise);

@@ -5,7 +5,7 @@ import { describeFailure } from "../failure.js";
 import { startProgress } from "../progress.js";
 import { FORMAT_OPTION, report } from "../report.js";
 
-/** More executor files than this are counted, not listed. */
+/** More stub files than this are counted, not listed. */
 const MAX_LISTED = 12;
 
 export const command = defineCommand({
@@ -55,12 +55,12 @@ function summarise({ ok, tools, changes }: GenerateResult, check: boolean): stri
   const generated = changes.filter(({ role }) => role === "generated");
   const removed = generated.filter(({ kind }) => kind === "leftover").length;
   const written = `wrote ${count(generated.length - removed, "generated file")}`;
-  const executors = changes.filter(({ role }) => role === "executor");
+  const stubs = changes.filter(({ role }) => role !== "generated");
   return [
     `${compiled}: ${written}${removed > 0 ? ` and removed ${removed}` : ""}.`,
-    ...executors
+    ...stubs
       .slice(0, MAX_LISTED)
       .map(({ file, kind }) => `  ${kind === "missing" ? "created" : "updated"} ${file}`),
-    ...(executors.length > MAX_LISTED ? [`  and ${executors.length - MAX_LISTED} more`] : []),
+    ...(stubs.length > MAX_LISTED ? [`  and ${stubs.length - MAX_LISTED} more`] : []),
   ];
 }

@@ -30,7 +30,7 @@ export function formOf({ newest }: LoadedTool, side: Exchange["side"]): Argument
   return validator && { version: { ...newest.contract, input: validator.document }, later: [], validator };
 }
 
-function* leavesOf(value: unknown, place: Place = []): Iterable<[text: string, place: Place]> {
+export function* leavesOf(value: unknown, place: Place = []): Iterable<[text: string, place: Place]> {
   if (typeof value === "string" || typeof value === "number") yield [String(value), place];
   else if (Array.isArray(value))
     for (const [index, item] of value.entries()) yield* leavesOf(item, [...place, index]);
@@ -38,7 +38,7 @@ function* leavesOf(value: unknown, place: Place = []): Iterable<[text: string, p
     for (const [key, part] of Object.entries(value)) yield* leavesOf(part, [...place, key]);
 }
 
-function* keysOf(value: unknown, place: Place = []): Iterable<[key: string, owner: Place]> {
+export function* keysOf(value: unknown, place: Place = []): Iterable<[key: string, owner: Place]> {
   if (typeof value !== "object" || value === null) return;
   const isList = Array.isArray(value);
   for (const [key, part] of Object.entries(value)) {
@@ -123,11 +123,27 @@ export interface Evidence {
   events: readonly GatewayEvent[];
 }
 
+function declaredSecrets(declared: readonly string[]): Secret[] {
+  return declared.flatMap((text, index) => (text ? { text, label: `Entry ${index} of \`secrets\`` } : []));
+}
+
+function foundIn(value: unknown, secrets: readonly Secret[]): Secret | undefined {
+  const texts = [...leavesOf(value), ...keysOf(value)].map(([text]) => text);
+  return secrets.find((secret) => texts.some((text) => holds(text, secret)));
+}
+
+/** Names a secret in what an executor gave for the model to read, if there is one. */
+export function secretIn(
+  { output, details }: { output?: Json; details?: Json },
+  { exchanges, declared }: Pick<Evidence, "exchanges" | "declared">,
+): string | undefined {
+  const inDetails = details !== undefined && foundIn(details, sensitiveValues(exchanges, ["input"]));
+  return (inDetails || foundIn([output, details], declaredSecrets(declared)))?.label;
+}
+
 /** Says where a secret got out, if one did. */
 export function findLeak({ exchanges, declared, exceptions, results, events }: Evidence): string | undefined {
-  const given = declared.flatMap((text, index) =>
-    text ? { text, label: `Entry ${index} of \`secrets\`` } : [],
-  );
+  const given = declaredSecrets(declared);
   const thrown = exceptions.flatMap((error) =>
     error instanceof Error && error.message.length >= SHORTEST_FRAGMENT
       ? { text: error.message, label: "The text of an exception" }
@@ -136,10 +152,6 @@ export function findLeak({ exchanges, declared, exceptions, results, events }: E
   const sensitive = [...given, ...sensitiveValues(exchanges, ["input"])];
   const all = [...sensitive, ...thrown];
   if (all.length === 0) return undefined;
-  const foundIn = (value: unknown, secrets: readonly Secret[]): Secret | undefined => {
-    const texts = [...leavesOf(value), ...keysOf(value)].map(([text]) => text);
-    return secrets.find((secret) => texts.some((text) => holds(text, secret)));
-  };
 
   // An output may echo a sensitive input in an open field, which no mask covers.
   const masked = results.some(earlierResultIn) ? sensitiveValues(exchanges, ["input", "output"]) : [];

@@ -4,10 +4,9 @@ import { getOwn, isObject } from "../../core/json.js";
 import type { Tools } from "../../core/tool.js";
 import { bundleFiles } from "../../gateway/observe/replay/read-bundle.js";
 import type { AnyExecutor } from "../../gateway/tools/catalogue.js";
-import type { Sandboxes } from "./sandbox.js";
+import { indexFilesOf } from "./index-files.js";
+import type { Sandbox } from "./sandbox.js";
 import { Untried } from "./subject.js";
-
-const EXTENSIONS = ["ts", "mts", "tsx", "js", "mjs"];
 
 /** What a generated test file says of its project. Folders are relative to that file. */
 export interface SuiteOptions {
@@ -35,22 +34,25 @@ export class ProjectFiles {
     return join(dirname(this.#options.from), this.#options[folder] ?? "");
   }
 
-  async sandboxes(): Promise<Sandboxes> {
+  /** By tool, those that have been filled in. */
+  async sandboxes(): Promise<Map<string, Sandbox>> {
     const module = await this.#load("sandboxes");
-    if (!module) return {};
+    if (!module) return new Map();
     const { sandboxes } = module;
     if (!isObject(sandboxes))
       throw new TypeError(`The index of ${this.path("sandboxes")} must export \`sandboxes\`.`);
-    for (const [name, sandbox] of Object.entries(sandboxes)) {
+    const filled = Object.entries(sandboxes).filter(
+      ([, sandbox]) => sandbox && !(isObject(sandbox) && sandbox.todo),
+    );
+    for (const [name, sandbox] of filled) {
       if (!getOwn(this.#options.tools, name))
         throw new TypeError(`There is a sandbox for ${name}, but no such tool.`);
       if (
-        sandbox &&
         !(isObject(sandbox) && typeof sandbox.setUp === "function" && typeof sandbox.snapshot === "function")
       )
         throw new TypeError(`The sandbox of ${name} needs the functions \`setUp\` and \`snapshot\`.`);
     }
-    return sandboxes as Sandboxes;
+    return new Map(filled as [string, Sandbox][]);
   }
 
   async executor(name: string): Promise<AnyExecutor> {
@@ -80,9 +82,7 @@ export class ProjectFiles {
   index(folder: "executors" | "sandboxes"): string | undefined {
     const path = this.#options[folder];
     if (path === undefined) return undefined;
-    return [`${path}/index`, path]
-      .flatMap((stem) => EXTENSIONS.map((extension) => `${stem}.${extension}`))
-      .find((file) => existsSync(join(dirname(this.#options.from), file)));
+    return indexFilesOf(path).find((file) => existsSync(join(dirname(this.#options.from), file)));
   }
 
   async #load(folder: "executors" | "sandboxes"): Promise<Record<string, unknown> | undefined> {

@@ -1,30 +1,37 @@
 import { isDeepStrictEqual } from "node:util";
-import { writeOutput } from "../../arguments/output.js";
 import { childOf, isObject, type Json } from "../../core/json.js";
 import type { CallResult } from "../../gateway/api/index.js";
-import { DEFAULT_LIMITS } from "../../gateway/api/settings.js";
-import { outputLimit } from "../../gateway/executor/output.js";
-import { applyDefaults } from "../../values/defaults.js";
-import { hasFormat } from "../../values/formats.js";
+import { ExecutorFailure } from "../context.js";
 import type { Stage } from "../scenario/types.js";
-import { APPROVE, UNSETTLED } from "./cast.js";
-import type { SandboxCase, SuccessCase } from "./sandbox.js";
-import { type Check, ensure, examplesOf, outcomeOf, show, Untried } from "./subject.js";
+import { abortJudge, mustStop } from "./abort-check.js";
+import { isolationJudge } from "./isolation-check.js";
+import { overlapJudge } from "./overlap-check.js";
+import { reconcileJudge } from "./reconcile-check.js";
+import { idempotenceJudge, racingResendJudge, resendJudge } from "./repeat-checks.js";
+import type { SandboxCase } from "./sandbox.js";
+import { failuresOf, type Sandboxed, successesOf } from "./sandboxed.js";
+import { formsOf, fromStarts, inTime, type Judge } from "./starts.js";
+import {
+  APPROVE,
+  type Check,
+  ensure,
+  type NamedCheck,
+  outcomeOf,
+  show,
+  UNSETTLED,
+  Untried,
+} from "./subject.js";
 import { converting, upgraded } from "./upgrade-checks.js";
-import { type Ending, ensureSame, type Sandboxed, World } from "./world.js";
+import { variedJudges } from "./varied-checks.js";
+import { ensureSame, World } from "./world.js";
+
+const CHECKED_FORMS = 30;
 
 /** The checks of a real executor. One that its class, its functions or its sandbox give no cause for is absent. */
 export interface SandboxChecks {
-  succeeds: Check;
-  readsOnly?: Check;
-  keepsCallsApart?: Check;
-  isIdempotent?: Check;
-  honoursKey?: Check;
-  survivesLostResponse?: Check;
-  checkChangesNothing?: Check;
-  reconcileIsTruthful?: Check;
+  checks: NamedCheck[];
+  /** Those among them that reach a declared error. */
   fails: { code: string; check: Check }[];
-  upgradesAsMeant?: Check;
 }
 
 /** Whatever the gateway kept from the model is what the developer needs to see. */
@@ -44,92 +51,32 @@ function ensureHas(actual: Json, fields: unknown, message: string): void {
   ensureSame(named, fields, message);
 }
 
-/** An output as the model would get it, less its times: two true answers may differ in those. */
-function timeless({ subject }: Sandboxed, value: unknown, from: string): unknown {
-  const written = writeOutput(subject.newest.output, value, outputLimit(subject, DEFAULT_LIMITS));
-  ensure("text" in written, () => `The output of ${from} breaks the contract: ${show(written)}`);
-  return JSON.parse(written.text, (_key, part) =>
-    typeof part === "string" && hasFormat("date-time", part) ? "a time" : part,
-  );
-}
-
-function outputOf(ending: Ending, { input }: World): unknown {
-  ensure("returned" in ending, () => `The call ${show(input)} should succeed, but ended as ${show(ending)}.`);
-  return ending.returned;
-}
-
-async function judgeReconcile(tool: Sandboxed, world: World): Promise<void> {
-  await judgeAction(tool, world, () => world.direct("run"));
-  const { class: kind, scope } = tool.subject.policy.idempotency;
-  if (kind === "idempotent_write" || scope === "principal") return;
-  // A lookup that ignores the key finds the first action's record. A second one need not be possible.
-  world.startAnotherCall({ conversationId: "another", taskId: "another" });
-  await judgeAction(tool, world, () => world.direct("run").catch(() => undefined));
-}
-
-async function judgeAction(
-  tool: Sandboxed,
-  world: World,
-  run: () => Promise<Ending | undefined>,
-): Promise<void> {
-  const ask = async (): Promise<Record<string, unknown>> => {
-    const ending = await world.unchangedBy(() => world.direct("reconcile"), "`reconcile` changed the world.");
-    const answer = "returned" in ending && ending.returned;
-    const isAnswer =
-      isObject(answer) && ["succeeded", "failed", "outcome_unknown"].includes(String(answer.state));
-    ensure(isAnswer, `\`reconcile\` must return a state, but ended as ${show(ending)}.`);
-    return answer;
+function ensureCheckOnlyLooks({ executor }: Sandboxed, world: World): Promise<void> {
+  const check = async (): Promise<void> => {
+    try {
+      await executor.check?.(structuredClone(world.input), world.ctx());
+    } catch (error) {
+      if (!(error instanceof ExecutorFailure)) throw error;
+    }
   };
-  const early = await ask();
-  const before = await world.snapshot();
-  const ending = await run();
-  // Where nothing was done, no answer is a proven lie.
-  if (!ending || "failed" in ending || isDeepStrictEqual(await world.snapshot(), before)) return;
-  const output = ending.returned;
-  ensure(
-    early.state !== "succeeded",
-    `\`reconcile\` says that ${show(world.input)} succeeded before it has run.`,
-  );
-  const late = await ask();
-  ensure(
-    late.state !== "failed",
-    `\`reconcile\` says that ${show(world.input)} failed after it has committed.`,
-  );
-  if (late.state !== "succeeded") return;
-  ensureSame(
-    timeless(tool, late.output, "`reconcile`"),
-    timeless(tool, output, "`run`"),
-    "`reconcile` reports another output than `run` gave.",
-  );
-}
-
-/** An executor that keeps a call's data outside the call hands it to the next one. */
-async function judgeOverlap(tool: Sandboxed, world: World, other: Json): Promise<void> {
-  const read = async (input: Json): Promise<unknown> =>
-    timeless(tool, outputOf(await world.direct("run", input), world), "`run`");
-  const apart = [await read(world.input), await read(other)];
-  const together = await Promise.all([read(world.input), read(other)]);
-  const swapped = together.some(
-    (output, index) =>
-      !isDeepStrictEqual(output, apart[index]) && isDeepStrictEqual(output, apart[1 - index]),
-  );
-  ensure(!swapped, `Run at once, one of ${show(world.input)} and ${show(other)} gets the other's result.`);
+  return world.unchangedBy(check, "`check` changed the world.");
 }
 
 export function sandboxChecks(tool: Sandboxed): SandboxChecks {
   const { subject, sandbox, executor } = tool;
   const { name, policy, writes, newest } = subject;
   const { class: kind, resend, assumed } = policy.idempotency;
-  const successes: readonly SuccessCase[] =
-    sandbox.succeeds ?? examplesOf(newest).map((input) => ({ input }));
-  const failures = Object.entries(sandbox.fails ?? {}).filter(
-    (entry): entry is [string, SandboxCase] => !!entry[1],
-  );
+  const successes = successesOf(tool);
+  const failures = failuresOf(tool);
   const inEach =
     (cases: readonly SandboxCase[], judge: (world: World, seed: number) => Promise<unknown>): Check =>
     async ({ seed }) => {
       if (cases.length === 0) throw new Untried("the sandbox has no call that succeeds");
-      for (const given of cases) await World.with(tool, given, (world) => judge(world, seed));
+      for (const given of cases)
+        await World.with(tool, given, async (world) => {
+          await world.ensureObservable();
+          await judge(world, seed);
+        });
     };
   const callOf = ({ input }: World): { tool: string; input: Json } => ({ tool: name, input });
 
@@ -141,6 +88,7 @@ export function sandboxChecks(tool: Sandboxed): SandboxChecks {
     let changed = false;
     for (const given of successes) {
       await World.with(tool, given, async (world) => {
+        await world.ensureObservable();
         const before = await world.snapshot();
         const output = await world.gated(seed, async (task, stage) => {
           const call = await task.call(callOf(world), APPROVE);
@@ -159,25 +107,6 @@ export function sandboxChecks(tool: Sandboxed): SandboxChecks {
       `No call changed the snapshot: ${name} does not write, or the snapshot misses what it writes.`,
     );
   };
-
-  // A resend may come from a later call in another task, so only the key is the same.
-  const sendAgain = async (world: World): Promise<Ending> => {
-    outputOf(await world.direct("run"), world);
-    world.startAnotherCall({ taskId: "another", idempotencyKey: world.idempotencyKey });
-    return world.unchangedBy(
-      () => world.direct("run"),
-      "A second run under the same key changed the world again.",
-    );
-  };
-  const honoursKey = inEach(successes, async (world) => outputOf(await sendAgain(world), world));
-  const isIdempotent = inEach(successes, async (world) => {
-    await sendAgain(world);
-    world.startAnotherCall();
-    await world.unchangedBy(
-      () => world.direct("run"),
-      `A run under a new key changed the world again. If a repeat of ${name} is safe only through its key, make it a non_idempotent_write with \`resend: true\`.`,
-    );
-  });
 
   const survivesLostResponse = inEach(successes, (world, seed) =>
     world.gated(seed, async (task, stage) => {
@@ -200,9 +129,11 @@ export function sandboxChecks(tool: Sandboxed): SandboxChecks {
       await world.unchangedBy(gated, message);
       if (!executor.check) return;
       // The state may arise after `check` has passed. Then `run` meets it, and its `fail` must be as true.
-      const before = await world.snapshot();
-      const ending = await world.direct("run").catch(() => undefined);
-      if (ending && "failed" in ending) ensureSame(await world.snapshot(), before, message);
+      const unchecked = await world.watch({ skipsCheck: true });
+      ensure(
+        !(unchecked.code && unchecked.changed),
+        `${message} Its input, sent to \`run\` alone: ${show(world.input)}`,
+      );
     }),
   }));
 
@@ -219,37 +150,61 @@ export function sandboxChecks(tool: Sandboxed): SandboxChecks {
     }
   };
 
-  const [first, second] = successes.filter(
-    ({ input, arrange, principal }) => typeof input !== "function" && !arrange && !principal,
-  );
-  const overlaps = !writes && policy.parallel && first && second;
-  const everyCase = [...successes, ...failures.map(([, given]) => given)];
-  const when = (applies: unknown, check: Check): Check | undefined => (applies ? check : undefined);
-  return {
-    succeeds,
-    readsOnly: when(
-      !writes,
-      inEach(successes, (world) => world.unchangedBy(() => world.direct("run"), "A read changed the world.")),
-    ),
-    keepsCallsApart: overlaps
-      ? inEach([first], (world) =>
-          judgeOverlap(tool, world, applyDefaults(newest.input, second.input as Json)),
-        )
-      : undefined,
-    isIdempotent: when(kind === "idempotent_write", isIdempotent),
-    honoursKey: when(resend, honoursKey),
-    survivesLostResponse: when(writes && kind !== "repeatable_write", survivesLostResponse),
-    checkChangesNothing: when(
-      executor.check,
-      inEach(everyCase, (world) =>
-        world.unchangedBy(() => world.direct("check"), "`check` changed the world."),
-      ),
-    ),
-    reconcileIsTruthful: when(
-      writes && executor.reconcile,
-      inEach(successes, (world) => judgeReconcile(tool, world)),
-    ),
-    fails,
-    upgradesAsMeant: when(sandbox.upgrades?.length, upgradesAsMeant),
+  const checkOnlyLooks: Judge = async (starts, trial) => {
+    for (const [, given] of failures)
+      await World.with(tool, given, (world) => ensureCheckOnlyLooks(tool, world));
+    for (const [start, input] of inTime(formsOf(starts, CHECKED_FORMS, trial), trial))
+      await start.inWorld((world) => ensureCheckOnlyLooks(tool, world), input);
   };
+
+  const started = fromStarts(tool);
+  // A write's `parallel` is off unless asked for, and only orders one turn: other conversations still overlap it.
+  const overlaps = sandbox.concurrent ?? (writes || policy.parallel);
+  const checks: [applies: unknown, ...NamedCheck][] = [
+    [true, "succeeds, with an output that fits the contract", succeeds],
+    ...fails.map(({ code, check }): [true, ...NamedCheck] => [
+      true,
+      `fails with ${code}, and leaves no change`,
+      check,
+    ]),
+    [
+      !writes,
+      "changes nothing, as it is read-only",
+      inEach(successes, (world) => world.unchangedBy(() => world.call(), "A read changed the world.")),
+    ],
+    [executor.check, "changes nothing in check", started(checkOnlyLooks)],
+    ...variedJudges(tool).map(([title, judge]): [true, ...NamedCheck] => [true, title, started(judge)]),
+    [
+      kind === "idempotent_write",
+      "changes nothing more when run again, even under a new key",
+      started(idempotenceJudge(tool)),
+    ],
+    [resend, "succeeds twice under one key, and takes effect once", started(resendJudge(tool))],
+    [resend && overlaps, "takes effect once when two runs under one key overlap", started(racingResendJudge)],
+    [
+      writes && kind !== "repeatable_write",
+      "takes effect once when its response is lost and the model tries again",
+      survivesLostResponse,
+    ],
+    [
+      writes && executor.reconcile,
+      "tells the truth in reconcile, before and after a commit",
+      started(reconcileJudge(tool)),
+    ],
+    [overlaps, "gives overlapping calls what they get one after the other", started(overlapJudge(tool))],
+    [
+      sandbox.isolated !== false,
+      "keeps a second principal from the first one's records",
+      started(isolationJudge(tool)),
+    ],
+    [
+      true,
+      mustStop(tool)
+        ? "stops when it is aborted, unless it is done at once"
+        : "answers truthfully when its signal fires",
+      started(abortJudge(tool)),
+    ],
+    [sandbox.upgrades?.length, "reads old calls as they were meant", upgradesAsMeant],
+  ];
+  return { checks: checks.flatMap(([applies, ...named]) => (applies ? [named] : [])), fails };
 }

@@ -45,9 +45,23 @@ export interface Sandbox<T extends Tool = Tool, Context = unknown, Who extends P
   fails?: { readonly [Code in TypesOf<T>["errorCode"]]?: SandboxCase<TypesOf<T>["input"], Context, Who> };
   /** What inputs of older versions must mean today. No schema can tell that a converter has the wrong unit. */
   upgrades?: readonly { version: number; input: Json; becomes: Partial<TypesOf<T>["input"]> }[];
+  /** Paths into the input, such as `command`, whose values are never made up. `.` is the whole input. */
+  fixed?: readonly string[];
+  /** Whether the executor keeps a principal's records from the others. Default: as far as the snapshot shows owners. */
+  isolated?: boolean;
+  /** Someone with no right to `principal`'s records. Default: a principal whom the world does not know. */
+  stranger?: Who;
+  /** False if your application never runs two calls of this tool at once. */
+  concurrent?: boolean;
+  /** False if the work cannot be stopped once it has begun. */
+  abortable?: boolean;
+  /** With true, nothing is run, and the tool's test is skipped. */
+  todo?: boolean;
 }
 
 /** What `sandboxes/index.ts` exports as `sandboxes`. A tool without an entry is never run. */
 export type Sandboxes<T extends Tools = Tools, Context = unknown, Who extends Principal = Principal> = {
-  readonly [Name in keyof T]?: Sandbox<T[Name], Context, Who>;
+  readonly [Name in keyof T]?:
+    | Sandbox<T[Name], Context, Who>
+    | (Partial<Sandbox<T[Name], Context, Who>> & { todo: true });
 };

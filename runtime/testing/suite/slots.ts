@@ -10,7 +10,7 @@ import { walkValue } from "../../values/walk.js";
 import { examplesOf, validInput } from "./subject.js";
 
 /** Well within the gateway's default limit on arguments, in any provider's form. */
-const MAX_CHARACTERS = 100_000;
+export const MAX_CHARACTERS = 100_000;
 
 /** One node of a schema, with a valid value that has a part there. */
 export interface Slot {

@@ -1,6 +1,5 @@
 import { AssertionError } from "node:assert";
 import type { ToolPolicy } from "../../core/contract.js";
-import { GENERATED_FORMAT } from "../../core/generated-format.js";
 import type { Json } from "../../core/json.js";
 import type { Source } from "../../core/schema.js";
 import type { Tool, ToolDefinition, Tools, VersionValidators } from "../../core/tool.js";
@@ -12,6 +11,13 @@ import { type Random, seededRandom } from "../../values/random.js";
 import { knownValue } from "../../values/sample.js";
 import type { Validator } from "../../values/validator.js";
 import { walkValue } from "../../values/walk.js";
+
+export function shuffled<Item>(items: readonly Item[], random: Random): Item[] {
+  return items
+    .map((item) => ({ item, rank: random.fraction() }))
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ item }) => item);
+}
 
 /** What a check is given. Its numbers depend on the seed and on the test's name alone. */
 export interface Trial {
@@ -31,6 +37,13 @@ export function randomFor(seed: number, name: string): Random {
 export type Check = (trial: Trial) => Promise<void>;
 
 export class Untried extends Error {}
+
+/** A check, and the name of its test. */
+export type NamedCheck = [title: string, check: Check];
+
+export const needsExample: Check = async () => {
+  throw new Untried("no valid value can be made up; add an example to the contract");
+};
 
 /** A tool, loaded once for all of its checks. */
 export interface Subject extends LoadedTool {
@@ -55,7 +68,7 @@ export async function loadSubject(given: Tool): Promise<Subject> {
 }
 
 /** Asking a test runner for a module that it has loaded takes longer than a call does. */
-function entryOf(entry: Tool, definition: ToolDefinition, validators: VersionValidators[]): Tool {
+export function entryOf(entry: Tool, definition: ToolDefinition, validators: VersionValidators[]): Tool {
   return {
     ...entry,
     load: async () => ({ definition: { ...definition, loadValidators: async () => ({ validators }) } }),
@@ -81,26 +94,6 @@ export const UNGUARDED: Partial<ToolPolicy> = {
   approval: "none",
   parallel: true,
 };
-
-/** One version's input as a tool of its own. */
-export function inputOnly(
-  { name, definition, validators, versions }: Subject,
-  version: LoadedVersion,
-): Tools {
-  const { input } = validators[versions.indexOf(version)] as VersionValidators;
-  const only = {
-    ...definition,
-    policy: { ...definition.policy, ...UNGUARDED },
-    versions: [version.contract],
-  };
-  const entry = {
-    name,
-    format: GENERATED_FORMAT,
-    versions: [version.contract.version],
-    load: async () => ({ definition: only }),
-  };
-  return { [name]: entryOf(entry, only, [{ input }]) };
-}
 
 export function examplesOf({ contract }: LoadedVersion): Json[] {
   return contract.examples?.map(({ input }) => input) ?? [];
@@ -145,9 +138,5 @@ export function outcomeOf(call: CallResult | undefined): string {
     .join(" ");
 }
 
-export function ensureOutcome(call: CallResult | undefined, expected: string, what: string): asserts call {
-  ensure(
-    outcomeOf(call) === expected,
-    () => `${what} should be "${expected}", but is "${outcomeOf(call)}": ${call?.result}`,
-  );
-}
+export const APPROVE = { approve: true };
+export const UNSETTLED = "outcome_unknown OUTCOME_UNKNOWN";

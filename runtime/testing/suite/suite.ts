@@ -1,39 +1,40 @@
 import { relative } from "node:path";
-import { getOwn, type Json } from "../../core/json.js";
+import type { Json } from "../../core/json.js";
 import type { Tool } from "../../core/tool.js";
 import { InvariantViolation } from "../scenario/invariants.js";
 import type { Exchange } from "../scenario/leaks.js";
 import { howToReproduce, seedOfRun } from "../scenario/seed.js";
-import { Cast } from "./cast.js";
 import { ProjectFiles, type SuiteOptions } from "./project.js";
-import * as access from "./protocol-access.js";
-import * as effects from "./protocol-effects.js";
-import * as repeats from "./protocol-repeats.js";
-import * as sources from "./protocol-sources.js";
-import * as turns from "./protocol-turns.js";
 import { regressionCheck } from "./regression.js";
-import type { Sandboxes } from "./sandbox.js";
+import type { Sandbox } from "./sandbox.js";
 import { type SandboxChecks, sandboxChecks } from "./sandbox-checks.js";
-import { Shelf } from "./shelf.js";
-import { type Check, examplesOf, randomFor, type Subject, type Trial, Untried } from "./subject.js";
-import { type ToolChecks, toolChecks } from "./tool-checks.js";
+import {
+  type Check,
+  examplesOf,
+  loadSubject,
+  type NamedCheck,
+  randomFor,
+  type Subject,
+  Untried,
+} from "./subject.js";
+import { versionChecks } from "./upgrade-checks.js";
 
-const PROTOCOL = { ...turns, ...sources, ...effects, ...repeats, ...access };
+/** More names than this are counted in the report, not listed. */
+const MAX_LISTED = 12;
 
 /** What a generated test file runs. It knows no test runner. */
 export interface ContractSuite {
-  /** `errors` are its declared codes. */
-  tool(name: string, errors: readonly string[]): ToolChecks;
+  /** The checks of a tool's older versions. */
+  versions(name: string): NamedCheck[];
   /** How the test file would import the sandboxes, if there are any. */
   sandboxFile?: string;
-  /** By name, the checks of each tool that has a sandbox. */
-  sandboxed(): Promise<Map<string, SandboxChecks>>;
-  protocol: Record<keyof typeof PROTOCOL, Check>;
-  incidents: { file: string; check: Check }[];
+  /** The checks of a tool's real executor. Undefined until it has a sandbox that is filled in. */
+  sandboxed(name: string): Promise<NamedCheck[] | undefined>;
+  incidents: NamedCheck[];
   /** Rejects if the promise is broken. Returns a reason if it could not be tried. */
   attempt(name: string, check: Check): Promise<string | undefined>;
   /** Attempts each in turn, and rejects with all that are broken. */
-  attemptAll(checks: [name: string, check: Check][]): Promise<void>;
+  attemptAll(checks: NamedCheck[]): Promise<void>;
   /** Prints what the run has left out. */
   report(): Promise<void>;
 }
@@ -49,9 +50,9 @@ function withSeed(error: unknown, seed: number): unknown {
   return error;
 }
 
-function knownValues(subjects: readonly Subject[], sandboxes: Sandboxes): Exchange[] {
+function knownValues(subjects: readonly Subject[], sandboxes: Map<string, Sandbox>): Exchange[] {
   return subjects.flatMap((tool) => {
-    const { succeeds = [], fails = {} } = getOwn(sandboxes, tool.name) ?? {};
+    const { succeeds = [], fails = {} } = sandboxes.get(tool.name) ?? {};
     const inputs = [
       ...examplesOf(tool.newest),
       ...[...succeeds, ...Object.values(fails)].map((given) => given?.input),
@@ -65,18 +66,34 @@ function knownValues(subjects: readonly Subject[], sandboxes: Sandboxes): Exchan
   });
 }
 
-async function loadSandboxes(files: ProjectFiles, shelf: Shelf): Promise<Map<string, SandboxChecks>> {
+type Loaded = SandboxChecks & { codes: string[] };
+
+async function loadSandboxes(
+  files: ProjectFiles,
+  load: (name: string) => Promise<Subject>,
+): Promise<Map<string, Loaded>> {
   const sandboxes = await files.sandboxes();
-  const subjects = await Promise.all(Object.keys(sandboxes).map((name) => shelf.get(name)));
+  const subjects = await Promise.all([...sandboxes.keys()].map(load));
   const known = knownValues(subjects, sandboxes);
-  const checks = new Map<string, SandboxChecks>();
+  const loaded = new Map<string, Loaded>();
   for (const subject of subjects) {
-    const { name } = subject;
-    const sandbox = sandboxes[name];
-    if (sandbox)
-      checks.set(name, sandboxChecks({ subject, sandbox, known, executor: await files.executor(name) }));
+    const { name, policy } = subject;
+    const checks = await files.executor(name).then(
+      (executor) => sandboxChecks({ subject, sandbox: sandboxes.get(name) as Sandbox, known, executor }),
+      // It is this tool's test that fails or is skipped, and not the whole file.
+      (error): SandboxChecks => ({
+        checks: [["has an executor to run", () => Promise.reject(error)]],
+        fails: [],
+      }),
+    );
+    loaded.set(name, { ...checks, codes: policy.errors.map(({ code }) => code) });
   }
-  return checks;
+  return loaded;
+}
+
+function listed(names: readonly string[]): string {
+  const more = names.length > MAX_LISTED ? ` and ${names.length - MAX_LISTED} more` : "";
+  return names.slice(0, MAX_LISTED).join(", ") + more || "none";
 }
 
 /**
@@ -84,27 +101,24 @@ async function loadSandboxes(files: ProjectFiles, shelf: Shelf): Promise<Map<str
  *
  * @example
  * const suite = contractSuite({ tools, from: import.meta.filename, executors, sandboxes, replays, load });
- * test("cut streams", () => suite.attempt("cut streams", suite.protocol.cutStreams));
+ * for (const [title, check] of suite.incidents) test(title, () => suite.attempt(title, check));
  */
 export function contractSuite(options: SuiteOptions): ContractSuite {
   const seed = seedOfRun();
   const files = new ProjectFiles(options);
   const { tools } = options;
-  const shelf = new Shelf(tools);
-  let loading: Promise<Map<string, SandboxChecks>> | undefined;
-  const sandboxed = (): Promise<Map<string, SandboxChecks>> => {
-    loading ??= loadSandboxes(files, shelf);
+  // A tool is loaded only for a test that needs it.
+  const subjects = new Map<string, Promise<Subject>>();
+  const load = (name: string): Promise<Subject> => {
+    if (!subjects.has(name)) subjects.set(name, loadSubject(tools[name] as Tool));
+    return subjects.get(name) as Promise<Subject>;
+  };
+  let loading: Promise<Map<string, Loaded>> | undefined;
+  const sandboxes = (): Promise<Map<string, Loaded>> => {
+    loading ??= loadSandboxes(files, load);
     return loading;
   };
 
-  let cast: Promise<Cast> | undefined;
-  const onCast =
-    (check: (cast: Cast, trial: Trial) => Promise<void>): Check =>
-    async (trial) => {
-      cast ??= shelf.all().then((subjects) => new Cast(subjects));
-      return check(await cast, trial);
-    };
-  const declared = new Map<string, readonly string[]>();
   const passed = new Set<Check>();
   const untried: string[] = [];
   const attempt: ContractSuite["attempt"] = async (name, check) => {
@@ -122,24 +136,21 @@ export function contractSuite(options: SuiteOptions): ContractSuite {
     }
   };
   return {
-    tool(name, errors) {
-      declared.set(name, errors);
-      return toolChecks(
+    versions: (name) =>
+      versionChecks(
         tools[name] as Tool,
-        () => shelf.get(name),
+        () => load(name),
         () => files.executor(name),
-      );
-    },
-    protocol: Object.fromEntries(
-      Object.entries(PROTOCOL).map(([name, check]): [string, Check] => [name, onCast(check)]),
-    ) as ContractSuite["protocol"],
-    incidents: files.bundles().map((file) => ({
-      file: relative(files.path("replays"), file),
-      check: regressionCheck(file, tools, files),
-    })),
+      ),
+    incidents: files
+      .bundles()
+      .map((file) => [
+        `the incident ${relative(files.path("replays"), file)} ends as it did`,
+        regressionCheck(file, tools, files),
+      ]),
 
     sandboxFile: files.index("sandboxes"),
-    sandboxed,
+    sandboxed: async (name) => (await sandboxes()).get(name)?.checks,
     attempt,
 
     async attemptAll(checks) {
@@ -150,17 +161,21 @@ export function contractSuite(options: SuiteOptions): ContractSuite {
     },
 
     async report() {
-      const executorChecks = await sandboxed();
-      const unreached = [...declared].flatMap(([name, errors]) => {
-        const reached = executorChecks.get(name)?.fails.filter(({ check }) => passed.has(check)) ?? [];
-        const codes = errors.filter((code) => !reached.some((one) => one.code === code));
-        return codes.length > 0 ? `${name} (${codes.join(", ")})` : [];
+      const loaded = await sandboxes();
+      const unreached = [...loaded].flatMap(([name, { codes, fails }]) => {
+        const left = codes.filter((code) => !fails.some((one) => one.code === code && passed.has(one.check)));
+        return left.length > 0 ? `${name} (${left.join(", ")})` : [];
       });
-      const bare = [...declared.keys()].filter((name) => !executorChecks.has(name));
+      const bare = Object.values(tools).filter(({ name }) => !loaded.has(name));
+      const namesOf = (hasBackend: boolean): string[] =>
+        bare.flatMap(({ name, backend }) => (!!backend === hasBackend ? name : []));
       const lines = [
         `Contract tests, seed ${seed}`,
-        `  Tools with no sandbox, whose executors were not run: ${bare.join(", ") || "none"}`,
-        `  Declared errors that no real executor reached: ${unreached.join(", ") || "none"}`,
+        `  Tools with no sandbox, whose executors were not run: ${listed(namesOf(false))}`,
+        ...(namesOf(true).length > 0
+          ? [`  Tools with a backend, which is never called: ${listed(namesOf(true))}`]
+          : []),
+        `  Declared errors that no sandbox reached: ${unreached.join(", ") || "none"}`,
         ...untried.map((what) => `  Not tried: ${what}`),
       ];
       // Some reporters hide what a passing test file writes to the console.

@@ -1,5 +1,7 @@
 import { placeAfter } from "../../arguments/renames.js";
+import { CONVERTER_GROUPS } from "../../core/executor.js";
 import type { Json, Place } from "../../core/json.js";
+import type { Tool } from "../../core/tool.js";
 import type { AnyExecutor, LoadedTool, LoadedVersion } from "../../gateway/tools/catalogue.js";
 import { downgradeOutput, upgradeInput, withConverters } from "../../gateway/tools/shims.js";
 import { jsonEqual } from "../../values/canonical.js";
@@ -10,9 +12,19 @@ import type { Random } from "../../values/random.js";
 import { sampleValue } from "../../values/sample.js";
 import { play } from "../scenario/scenario.js";
 import { slotsOf, validInputs } from "./slots.js";
-import { alone, type Check, ensure, type Subject, show, UNGUARDED, Untried, vouchFor } from "./subject.js";
+import {
+  alone,
+  type Check,
+  ensure,
+  type NamedCheck,
+  needsExample,
+  type Subject,
+  show,
+  UNGUARDED,
+  Untried,
+  vouchFor,
+} from "./subject.js";
 import { boundaryCases, unicodeCases } from "./valid-cases.js";
-import { needsExample } from "./version-checks.js";
 
 const SAMPLES = 24;
 const ANY_KEY = "\0any";
@@ -91,7 +103,7 @@ function oldInputs(version: LoadedVersion, random: Random): Json[] {
 
 type ExecutorOf = () => Promise<object | undefined>;
 
-export function upgradeCheck(subject: Subject, version: LoadedVersion, executorOf: ExecutorOf): Check {
+function upgradeCheck(subject: Subject, version: LoadedVersion, executorOf: ExecutorOf): Check {
   return async (trial) => {
     const { seed, random } = trial;
     const { name, entry, providers, newest } = subject;
@@ -129,7 +141,7 @@ export function upgradeCheck(subject: Subject, version: LoadedVersion, executorO
 }
 
 /** Takes the next version's outputs through its `convert` steps. */
-export function downgradeCheck(subject: Subject, version: LoadedVersion, executorOf: ExecutorOf): Check {
+function downgradeCheck(subject: Subject, version: LoadedVersion, executorOf: ExecutorOf): Check {
   const { versions } = subject;
   const next = versions[versions.indexOf(version) + 1] as LoadedVersion;
   return async (trial) => {
@@ -151,4 +163,26 @@ export function downgradeCheck(subject: Subject, version: LoadedVersion, executo
       }
     }
   };
+}
+
+/** The entry says which checks there are, so nothing is loaded until one runs. */
+export function versionChecks(
+  entry: Tool,
+  load: () => Promise<Subject>,
+  executorOf: ExecutorOf,
+): NamedCheck[] {
+  return entry.versions.slice(0, -1).flatMap((number, index) => {
+    const loading =
+      (checkOf: typeof upgradeCheck): Check =>
+      async (trial) => {
+        const subject = await load();
+        return checkOf(subject, subject.versions[index] as LoadedVersion, executorOf)(trial);
+      };
+    const checks: NamedCheck[] = [
+      [`takes version ${number} calls to the newest version`, loading(upgradeCheck)],
+    ];
+    if (entry.converters?.some(([group, to]) => group === CONVERTER_GROUPS.output && to === `v${number + 1}`))
+      checks.push([`gives newer results in the form of version ${number}`, loading(downgradeCheck)]);
+    return checks;
+  });
 }

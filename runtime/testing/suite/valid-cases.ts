@@ -17,7 +17,7 @@ const MAX_MEMBERS = 32;
 export type Part = [what: string, part: Json | undefined];
 
 /** Texts that naive code changes: normalising, trimming, counting in UTF-16, or escaping them. */
-const UNICODE = [
+export const UNICODE = [
   "e\u0301\u00e9\u212b",
   "\u{1f469}\u200d\u{1f467}\u{20bb7}",
   "\u202e\u05d0\u0639\u200f",
@@ -46,7 +46,7 @@ export function itemsOf(
   return items;
 }
 
-function stringBounds(schema: StringSchema, random: Random): Part[] {
+export function stringBounds(schema: StringSchema, random: Random): Part[] {
   const { minLength = 0, maxLength, pattern, format } = schema;
   const ofLength = (length: number): string | undefined =>
     length > (pattern || format ? MAX_PATTERNED_LENGTH : MAX_LENGTH)
@@ -58,7 +58,7 @@ function stringBounds(schema: StringSchema, random: Random): Part[] {
   ];
 }
 
-function numberBounds(schema: NumberSchema, random: Random): Part[] {
+export function numberBounds(schema: NumberSchema, random: Random): Part[] {
   const step = schema.multipleOf ?? (schema.integer ? 1 : 0.001);
   const { minimum, maximum, exclusiveMinimum = Number.NaN, exclusiveMaximum = Number.NaN } = schema;
   const within = (narrower: Partial<NumberSchema>): number | undefined => {

@@ -2,27 +2,24 @@ import { AssertionError } from "node:assert";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { ExecutorContext, Principal } from "../../core/executor.js";
-import type { Json } from "../../core/json.js";
-import type { AnyExecutor } from "../../gateway/tools/catalogue.js";
+import { type Json, partAt } from "../../core/json.js";
 import { applyDefaults } from "../../values/defaults.js";
-import { ExecutorFailure, testContext } from "../context.js";
-import type { Exchange } from "../scenario/leaks.js";
+import { testContext } from "../context.js";
+import { leavesOf } from "../scenario/leaks.js";
 import { play } from "../scenario/scenario.js";
 import type { ScenarioTask, Stage } from "../scenario/types.js";
-import type { Sandbox, SandboxCase } from "./sandbox.js";
+import { type Answer, answerOf } from "./answer.js";
+import type { SandboxCase } from "./sandbox.js";
+import type { Sandboxed } from "./sandboxed.js";
 import { ensureVisible } from "./snapshot.js";
-import { alone, ensure, type Subject, show, vouchFor } from "./subject.js";
+import { alone, ensure, show, vouchFor } from "./subject.js";
 
-/** A tool that has opted in. */
-export interface Sandboxed {
-  subject: Subject;
-  sandbox: Sandbox;
-  executor: AnyExecutor;
-  /** Values from all the sandboxes and examples: the secret that one tool is sent, another may look up. */
-  known: readonly Exchange[];
+/** What sets one call apart. Whatever is left out is new, or the case's own. */
+export interface CallOptions extends Partial<Omit<ExecutorContext, "fail" | "context" | "attach">> {
+  input?: Json;
+  /** As in a resend. */
+  skipsCheck?: boolean;
 }
-
-export type Ending = { returned: unknown } | { failed: string };
 
 export function ensureSame(actual: unknown, expected: unknown, message: string): void {
   if (!isDeepStrictEqual(actual, expected))
@@ -32,12 +29,11 @@ export function ensureSame(actual: unknown, expected: unknown, message: string):
 /** A sandbox that is set up, with one case's call ready to be made. */
 export class World {
   readonly context: unknown;
-  readonly input: Json;
+  readonly principal: Principal;
   readonly #tool: Sandboxed;
-  readonly #principal: Principal | undefined;
-  #ctx: ExecutorContext;
+  input: Json;
 
-  /** Tears the world down whatever happens in it. */
+  /** Tears the world down whatever happens in it. Two are never open at once: they may share a database. */
   static async with<Result>(
     tool: Sandboxed,
     given: SandboxCase,
@@ -51,14 +47,7 @@ export class World {
         JSON.stringify(typeof given.input === "function" ? await given.input(context) : given.input),
       );
       ensure(subject.newest.input.accepts(input), `The contract refuses the sandbox's input ${show(input)}.`);
-      const world = new World(tool, context, applyDefaults(subject.newest.input, input), given.principal);
-      ensureVisible(await sandbox.snapshot(context), subject.name);
-      ensureSame(
-        await world.snapshot(),
-        await world.snapshot(),
-        "Two snapshots of an untouched world differ.",
-      );
-      return await use(world);
+      return await use(new World(tool, context, applyDefaults(subject.newest.input, input), given.principal));
     } finally {
       await sandbox.tearDown?.(context);
     }
@@ -68,8 +57,13 @@ export class World {
     this.#tool = tool;
     this.context = context;
     this.input = input;
-    this.#principal = principal ?? tool.sandbox.principal;
-    this.#ctx = testContext({ context, principal: this.#principal });
+    this.principal = testContext({ principal: principal ?? tool.sandbox.principal }).principal;
+  }
+
+  /** Throws unless the sandbox's snapshot can tell a change from none. */
+  async ensureObservable(): Promise<void> {
+    ensureVisible(await this.#tool.sandbox.snapshot(this.context), this.#tool.subject.name);
+    ensureSame(await this.snapshot(), await this.snapshot(), "Two snapshots of an untouched world differ.");
   }
 
   /** A copy, since a sandbox may hand over its live state. A write that was not awaited gets a moment to land. */
@@ -85,25 +79,34 @@ export class World {
     return result;
   }
 
-  /** From now on, direct calls have a new call id and a new key, unless `ids` gives them. */
-  startAnotherCall(
-    ids: Partial<Pick<ExecutorContext, "conversationId" | "taskId" | "idempotencyKey">> = {},
-  ): void {
-    this.#ctx = testContext({ context: this.context, principal: this.#principal, ...ids });
-  }
-
-  get idempotencyKey(): string {
-    return this.#ctx.idempotencyKey;
-  }
-
-  /** Calls the executor with no gateway in between, under the action's idempotency key. */
-  async direct(member: "run" | "check" | "reconcile", input: Json = this.input): Promise<Ending> {
-    try {
-      return { returned: await this.#tool.executor[member]?.(structuredClone(input), this.#ctx) };
-    } catch (error) {
-      if (error instanceof ExecutorFailure) return { failed: error.code };
-      throw error;
+  /** A variation of what was the case's input in another world, with the ids that this one has made up. */
+  translated(varied: Json, original: Json): Json {
+    const ids = new Map<unknown, Json | undefined>();
+    for (const [, place] of leavesOf(original)) {
+      const [then, now] = [partAt(original, place), partAt(this.input, place)];
+      if (then !== now && typeof then === typeof now) ids.set(then, now);
     }
+    if (ids.size === 0) return varied;
+    const input = JSON.parse(JSON.stringify(varied), (_key, part) => ids.get(part) ?? part);
+    return this.#tool.subject.newest.input.accepts(input) ? input : this.input;
+  }
+
+  ctx(options: CallOptions = {}): ExecutorContext {
+    return testContext({ ...options, principal: options.principal ?? this.principal, context: this.context });
+  }
+
+  /** Calls the executor with no gateway in between. */
+  call(options: CallOptions = {}): Promise<Answer> {
+    const { input = this.input, skipsCheck } = options;
+    const filled = applyDefaults(this.#tool.subject.newest.input, input);
+    return answerOf(this.#tool, filled, this.ctx(options), skipsCheck);
+  }
+
+  /** The same, and whether the snapshot changed. */
+  async watch(options?: CallOptions): Promise<Answer & { changed: boolean }> {
+    const before = await this.snapshot();
+    const answer = await this.call(options);
+    return { ...answer, changed: !isDeepStrictEqual(await this.snapshot(), before) };
   }
 
   /** The real executor behind a real gateway, under the invariants. */
@@ -116,7 +119,7 @@ export class World {
       tools: alone(subject),
       executors: { [subject.name]: executor },
       context: this.context,
-      principal: this.#principal,
+      principal: this.principal,
       snapshot: () => sandbox.snapshot(this.context),
       secrets: sandbox.secrets,
       seed,

@@ -1,13 +1,13 @@
-import type { Json } from "../../core/json.js";
-import type { Source } from "../../core/schema.js";
-import { jsonEqual } from "../../values/canonical.js";
-import { applyDefaults } from "../../values/defaults.js";
-import { formatPath, formatPlace, parsePath, valuesAt } from "../../values/path.js";
-import type { Random } from "../../values/random.js";
-import { madeUpOutput } from "../scenario/stand-in.js";
-import { type Actor, APPROVE, type Cast } from "./cast.js";
-import { type Slot, slotsOf, validInputs, withPart } from "./slots.js";
-import { claimsIn, ensureOutcome, type Trial, Untried } from "./subject.js";
+import type { Json } from "../../../runtime/core/json.js";
+import type { Source } from "../../../runtime/core/schema.js";
+import { madeUpOutput } from "../../../runtime/testing/scenario/stand-in.js";
+import { type Slot, slotsOf, validInputs, withPart } from "../../../runtime/testing/suite/slots.js";
+import { claimsIn, type Trial, Untried } from "../../../runtime/testing/suite/subject.js";
+import { jsonEqual } from "../../../runtime/values/canonical.js";
+import { applyDefaults } from "../../../runtime/values/defaults.js";
+import { formatPath, formatPlace, parsePath, valuesAt } from "../../../runtime/values/path.js";
+import type { Random } from "../../../runtime/values/random.js";
+import { type Actor, APPROVE, type Cast, ensureOutcome } from "./cast.js";
 
 const SAMPLES = 8;
 

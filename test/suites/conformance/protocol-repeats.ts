@@ -1,24 +1,32 @@
 import { once } from "node:events";
-import type { Json } from "../../core/json.js";
-import { DEFAULT_LIMITS } from "../../gateway/api/settings.js";
-import type { AnyExecutor } from "../../gateway/tools/catalogue.js";
-import { canonicalJson } from "../../values/canonical.js";
-import { applyDefaults } from "../../values/defaults.js";
-import { type Action, actionOf } from "../scenario/effects.js";
-import type { ScenarioTask } from "../scenario/types.js";
+import type { Json } from "../../../runtime/core/json.js";
+import { DEFAULT_LIMITS } from "../../../runtime/gateway/api/settings.js";
+import type { AnyExecutor } from "../../../runtime/gateway/tools/catalogue.js";
+import { type Action, actionOf } from "../../../runtime/testing/scenario/effects.js";
+import type { ScenarioTask } from "../../../runtime/testing/scenario/types.js";
+import { slotsOf, validInputs } from "../../../runtime/testing/suite/slots.js";
+import {
+  alone,
+  ensure,
+  type Subject,
+  type Trial,
+  Untried,
+  vouchFor,
+} from "../../../runtime/testing/suite/subject.js";
+import { boundaryCases } from "../../../runtime/testing/suite/valid-cases.js";
+import { canonicalJson } from "../../../runtime/values/canonical.js";
+import { applyDefaults } from "../../../runtime/values/defaults.js";
 import {
   type Actor,
   APPROVE,
   actorOf,
   type Cast,
+  ensureOutcome,
   IN_DOUBT,
   REPLAYED,
   type Scene,
   UNSETTLED,
 } from "./cast.js";
-import { slotsOf, validInputs } from "./slots.js";
-import { alone, ensure, ensureOutcome, type Subject, type Trial, Untried, vouchFor } from "./subject.js";
-import { boundaryCases } from "./valid-cases.js";
 
 // What a new call gets that repeats a success: one test for each rule.
 

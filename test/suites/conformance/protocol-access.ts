@@ -1,17 +1,24 @@
-import { sensitivityAt } from "../../arguments/sensitivity.js";
-import type { Json } from "../../core/json.js";
-import type { Authorization } from "../../gateway/api/index.js";
-import { DEFAULT_LIMITS } from "../../gateway/api/settings.js";
-import { applyDefaults } from "../../values/defaults.js";
-import { formatPlace } from "../../values/path.js";
-import type { Random } from "../../values/random.js";
-import type { Validator } from "../../values/validator.js";
-import { formOf } from "../scenario/leaks.js";
-import { madeUpOutput } from "../scenario/stand-in.js";
-import { type Actor, APPROVE, type Cast } from "./cast.js";
+import { sensitivityAt } from "../../../runtime/arguments/sensitivity.js";
+import type { Json } from "../../../runtime/core/json.js";
+import type { Authorization } from "../../../runtime/gateway/api/index.js";
+import { DEFAULT_LIMITS } from "../../../runtime/gateway/api/settings.js";
+import { formOf } from "../../../runtime/testing/scenario/leaks.js";
+import { madeUpOutput } from "../../../runtime/testing/scenario/stand-in.js";
+import { slotsOf, validInputs, withPart } from "../../../runtime/testing/suite/slots.js";
+import {
+  ensure,
+  type Subject,
+  show,
+  type Trial,
+  Untried,
+  vouchFor,
+} from "../../../runtime/testing/suite/subject.js";
+import { applyDefaults } from "../../../runtime/values/defaults.js";
+import { formatPlace } from "../../../runtime/values/path.js";
+import type { Random } from "../../../runtime/values/random.js";
+import type { Validator } from "../../../runtime/values/validator.js";
+import { type Actor, APPROVE, type Cast, ensureOutcome } from "./cast.js";
 import { invalidCases } from "./invalid-cases.js";
-import { slotsOf, validInputs, withPart } from "./slots.js";
-import { ensure, ensureOutcome, type Subject, show, type Trial, Untried, vouchFor } from "./subject.js";
 
 export async function authorization(cast: Cast, trial: Trial): Promise<void> {
   for (const actor of cast.pick(trial)) {

@@ -1,12 +1,19 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Json } from "../../core/json.js";
-import type { Authorization } from "../../gateway/api/index.js";
-import { applyDefaults } from "../../values/defaults.js";
-import { actionOf } from "../scenario/effects.js";
-import type { PlayedTurn } from "../scenario/types.js";
-import { type Actor, APPROVE, type Cast, IN_DOUBT, REPLAYED, UNSETTLED } from "./cast.js";
-import { validInputs } from "./slots.js";
-import { alone, ensure, ensureOutcome, outcomeOf, type Subject, type Trial, vouchFor } from "./subject.js";
+import type { Json } from "../../../runtime/core/json.js";
+import type { Authorization } from "../../../runtime/gateway/api/index.js";
+import { actionOf } from "../../../runtime/testing/scenario/effects.js";
+import type { PlayedTurn } from "../../../runtime/testing/scenario/types.js";
+import { validInputs } from "../../../runtime/testing/suite/slots.js";
+import {
+  alone,
+  ensure,
+  outcomeOf,
+  type Subject,
+  type Trial,
+  vouchFor,
+} from "../../../runtime/testing/suite/subject.js";
+import { applyDefaults } from "../../../runtime/values/defaults.js";
+import { type Actor, APPROVE, type Cast, ensureOutcome, IN_DOUBT, REPLAYED, UNSETTLED } from "./cast.js";
 
 const writers = (cast: Cast, trial: Trial): Actor[] =>
   cast.pick(trial, "tool that writes", ({ writes }) => writes);

@@ -1,12 +1,28 @@
-import type { Json } from "../../core/json.js";
-import type { Provider } from "../../core/wire.js";
-import type { ModelProvider } from "../../providers/types.js";
-import { applyDefaults } from "../../values/defaults.js";
-import { type Random, seededRandom } from "../../values/random.js";
-import { play } from "../scenario/scenario.js";
-import { madeUpOutput } from "../scenario/stand-in.js";
-import type { ScenarioOptions, ScenarioTask, ScenarioTaskOptions, Stage } from "../scenario/types.js";
-import { alone, type Subject, type Trial, Untried, validInput, vouchFor } from "./subject.js";
+import type { Json } from "../../../runtime/core/json.js";
+import type { Provider } from "../../../runtime/core/wire.js";
+import type { CallResult } from "../../../runtime/gateway/api/index.js";
+import type { ModelProvider } from "../../../runtime/providers/types.js";
+import { play } from "../../../runtime/testing/scenario/scenario.js";
+import { madeUpOutput } from "../../../runtime/testing/scenario/stand-in.js";
+import type {
+  ScenarioOptions,
+  ScenarioTask,
+  ScenarioTaskOptions,
+  Stage,
+} from "../../../runtime/testing/scenario/types.js";
+import {
+  alone,
+  ensure,
+  outcomeOf,
+  type Subject,
+  shuffled,
+  type Trial,
+  Untried,
+  validInput,
+  vouchFor,
+} from "../../../runtime/testing/suite/subject.js";
+import { applyDefaults } from "../../../runtime/values/defaults.js";
+import { seededRandom } from "../../../runtime/values/random.js";
 
 /** Tools with one policy take the same way through the gateway, so beyond this many, one of each will do. */
 const ENOUGH = 12;
@@ -31,13 +47,6 @@ export function actorOf(subject: Subject, input: Json, output: Json): Actor {
   const { name, newest } = subject;
   const known = vouchFor(newest.input, applyDefaults(newest.input, input));
   return { subject, name, call: { tool: name, input }, output, known };
-}
-
-export function shuffled<Item>(items: readonly Item[], random: Random): Item[] {
-  return items
-    .map((item) => ({ item, rank: random.fraction() }))
-    .sort((a, b) => a.rank - b.rank)
-    .map(({ item }) => item);
 }
 
 /** The project's tools, as the tests of the protocol draw on them. */
@@ -125,8 +134,14 @@ export class Cast {
   }
 }
 
-export const APPROVE = { approve: true };
+export { APPROVE, UNSETTLED } from "../../../runtime/testing/suite/subject.js";
 
 export const REPLAYED = "succeeded replayed";
 export const IN_DOUBT = "rejected CONFIRM_REPEAT";
-export const UNSETTLED = "outcome_unknown OUTCOME_UNKNOWN";
+
+export function ensureOutcome(call: CallResult | undefined, expected: string, what: string): asserts call {
+  ensure(
+    outcomeOf(call) === expected,
+    () => `${what} should be "${expected}", but is "${outcomeOf(call)}": ${call?.result}`,
+  );
+}

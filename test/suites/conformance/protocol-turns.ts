@@ -1,9 +1,9 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { DEFAULT_BUDGET, DEFAULT_LIMITS } from "../../gateway/api/settings.js";
-import { LedgerRefusal } from "../../ledger/operations.js";
-import { madeUpOutput } from "../scenario/stand-in.js";
-import { APPROVE, type Cast, shuffled } from "./cast.js";
-import { alone, ensure, ensureOutcome, outcomeOf, type Trial } from "./subject.js";
+import { DEFAULT_BUDGET, DEFAULT_LIMITS } from "../../../runtime/gateway/api/settings.js";
+import { LedgerRefusal } from "../../../runtime/ledger/operations.js";
+import { madeUpOutput } from "../../../runtime/testing/scenario/stand-in.js";
+import { alone, ensure, outcomeOf, shuffled, type Trial } from "../../../runtime/testing/suite/subject.js";
+import { APPROVE, type Cast, ensureOutcome } from "./cast.js";
 
 const UNKNOWN = { name: "a tool that no contract declares" };
 

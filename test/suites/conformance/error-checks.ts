@@ -1,9 +1,17 @@
-import type { DeclaredError } from "../../core/contract.js";
-import type { AnyExecutor } from "../../gateway/tools/catalogue.js";
-import { applyDefaults } from "../../values/defaults.js";
-import { play } from "../scenario/scenario.js";
-import { alone, type Check, ensure, ensureOutcome, type Subject, validInput, vouchFor } from "./subject.js";
-import { needsExample } from "./version-checks.js";
+import type { DeclaredError } from "../../../runtime/core/contract.js";
+import type { AnyExecutor } from "../../../runtime/gateway/tools/catalogue.js";
+import { play } from "../../../runtime/testing/scenario/scenario.js";
+import {
+  alone,
+  type Check,
+  ensure,
+  needsExample,
+  type Subject,
+  validInput,
+  vouchFor,
+} from "../../../runtime/testing/suite/subject.js";
+import { applyDefaults } from "../../../runtime/values/defaults.js";
+import { ensureOutcome } from "./cast.js";
 
 /** A longer text may be cut to fit the feedback's limit. */
 const UNCUT_CHARACTERS = 60;

@@ -1,14 +1,14 @@
-import { convert } from "../../arguments/convert.js";
-import { type Json, type JsonObject, jsonType, type Place } from "../../core/json.js";
-import type { NumberSchema, ObjectSchema, StringSchema } from "../../core/schema.js";
-import { DEFAULT_LIMITS } from "../../gateway/api/settings.js";
-import { numberVerdicts, stringVerdicts } from "../../values/limits.js";
-import { formatPlace } from "../../values/path.js";
-import type { Random } from "../../values/random.js";
-import { allowsType, enumOf, schemaOfKey } from "../../values/schema-tree.js";
-import { lengthOf, type Validator } from "../../values/validator.js";
-import { type Case, type Slot, withPart } from "./slots.js";
-import { itemsOf, MAX_LENGTH, type Part } from "./valid-cases.js";
+import { convert } from "../../../runtime/arguments/convert.js";
+import { type Json, type JsonObject, jsonType, type Place } from "../../../runtime/core/json.js";
+import type { NumberSchema, ObjectSchema, StringSchema } from "../../../runtime/core/schema.js";
+import { DEFAULT_LIMITS } from "../../../runtime/gateway/api/settings.js";
+import { type Case, type Slot, withPart } from "../../../runtime/testing/suite/slots.js";
+import { itemsOf, MAX_LENGTH, type Part } from "../../../runtime/testing/suite/valid-cases.js";
+import { numberVerdicts, stringVerdicts } from "../../../runtime/values/limits.js";
+import { formatPlace } from "../../../runtime/values/path.js";
+import type { Random } from "../../../runtime/values/random.js";
+import { allowsType, enumOf, schemaOfKey } from "../../../runtime/values/schema-tree.js";
+import { lengthOf, type Validator } from "../../../runtime/values/validator.js";
 
 type Mistake =
   "missing field" | "extra field" | "wrong type" | "wrong enum member" | "broken bound" | "oversized string";

@@ -1,38 +1,53 @@
-import type { Json } from "../../core/json.js";
-import type { Provider } from "../../core/wire.js";
-import type { CallResult } from "../../gateway/api/index.js";
-import { DEFAULT_LIMITS } from "../../gateway/api/settings.js";
-import { checkArguments } from "../../gateway/tools/arguments.js";
-import type { LoadedVersion } from "../../gateway/tools/catalogue.js";
-import { assemble } from "../../providers/assemble.js";
-import { protocolFor } from "../../providers/protocols.js";
-import { jsonEqual } from "../../values/canonical.js";
-import { applyDefaults } from "../../values/defaults.js";
-import { encode } from "../../values/encode.js";
-import { play } from "../scenario/scenario.js";
-import type { Run } from "../scenario/types.js";
-import { scriptedResponse, scriptedStream } from "../scripted.js";
-import { invalidCases } from "./invalid-cases.js";
-import { type Case, type Slot, slotsOf, validInputs } from "./slots.js";
+import { GENERATED_FORMAT } from "../../../runtime/core/generated-format.js";
+import type { Json } from "../../../runtime/core/json.js";
+import type { Tools, VersionValidators } from "../../../runtime/core/tool.js";
+import type { Provider } from "../../../runtime/core/wire.js";
+import type { CallResult } from "../../../runtime/gateway/api/index.js";
+import { DEFAULT_LIMITS } from "../../../runtime/gateway/api/settings.js";
+import { checkArguments } from "../../../runtime/gateway/tools/arguments.js";
+import type { LoadedVersion } from "../../../runtime/gateway/tools/catalogue.js";
+import { assemble } from "../../../runtime/providers/assemble.js";
+import { protocolFor } from "../../../runtime/providers/protocols.js";
+import { play } from "../../../runtime/testing/scenario/scenario.js";
+import type { Run } from "../../../runtime/testing/scenario/types.js";
+import { scriptedResponse, scriptedStream } from "../../../runtime/testing/scripted.js";
+import { type Case, type Slot, slotsOf, validInputs } from "../../../runtime/testing/suite/slots.js";
 import {
-  type Check,
   ensure,
-  inputOnly,
+  entryOf,
+  needsExample,
   outcomeOf,
   type Subject,
   show,
   type Trial,
-  Untried,
+  UNGUARDED,
   vouchFor,
-} from "./subject.js";
-import { boundaryCases, unicodeCases } from "./valid-cases.js";
+} from "../../../runtime/testing/suite/subject.js";
+import { boundaryCases, unicodeCases } from "../../../runtime/testing/suite/valid-cases.js";
+import { jsonEqual } from "../../../runtime/values/canonical.js";
+import { applyDefaults } from "../../../runtime/values/defaults.js";
+import { encode } from "../../../runtime/values/encode.js";
+import { invalidCases } from "./invalid-cases.js";
 
 /** Pieces of odd lengths cut surrogate pairs and escapes in two. */
 const CHUNK = [1, 3, 255];
 
-export const needsExample: Check = async () => {
-  throw new Untried("no valid value can be made up; add an example to the contract");
-};
+/** One version's input as a tool of its own. */
+function inputOnly({ name, definition, validators, versions }: Subject, version: LoadedVersion): Tools {
+  const { input } = validators[versions.indexOf(version)] as VersionValidators;
+  const only = {
+    ...definition,
+    policy: { ...definition.policy, ...UNGUARDED },
+    versions: [version.contract],
+  };
+  const entry = {
+    name,
+    format: GENERATED_FORMAT,
+    versions: [version.contract.version],
+    load: async () => ({ definition: only }),
+  };
+  return { [name]: entryOf(entry, only, [{ input }]) };
+}
 
 /** The checks of one version's input, which share its samples. */
 export class InputChecks {

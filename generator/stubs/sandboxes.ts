@@ -1,0 +1,66 @@
+import { existsSync } from "node:fs";
+import { join, posix } from "node:path";
+import { indexFilesOf } from "../../runtime/testing/suite/index-files.js";
+import renderIndex from "../../templates/sandboxes-index.ts.hbs";
+import type { Config } from "../config/config.js";
+import { propertyKey, stringLiteral } from "../emit/literal.js";
+import { specifierOf } from "../emit/specifier.js";
+import type { ToolSummary } from "../emit/summary.js";
+import type { FileChange } from "../write/change.js";
+import { readSourceFiles } from "../write/read-folder.js";
+import { CONTEXT_FILE, type ExecutorFolder, INDEX_FILE, mentionsIn } from "./folder.js";
+
+// A stub is one line, so that hundreds of tools cost one file, and no parser is needed to add or remove one.
+const stubOf = ({ name }: ToolSummary): string => `  ${propertyKey(name)}: { todo: true },`;
+const STUB = /^[ \t]+(["']?)([\w$-]+)\1: \{ todo: true \},?\r?\n/gm;
+const OPENING = /^export const sandboxes\b[^=\n]*= \{(\r?\n)/m;
+
+/**
+ * The index of the sandboxes if there is none, or else with a stub for each new tool and none for one that is gone.
+ * A tool with a backend gets no stub, since no generated test calls a backend.
+ */
+export function planSandboxes(
+  root: string,
+  { sandboxes: folder }: Config,
+  executors: ExecutorFolder,
+  planned: readonly FileChange[],
+): FileChange[] {
+  const tools = executors.tools.filter(({ backend }) => !backend);
+  const exists = indexFilesOf(folder).some((file) => existsSync(join(root, file)));
+  if (exists) return executors.toolsDiffer ? update(root, folder, executors, tools) : [];
+  // The default folder may lie outside the `rootDir` that holds the executors, where a file would break the build.
+  const isAstray = folder === "sandboxes" && posix.dirname(executors.path) !== ".";
+  if (tools.length === 0 || isAstray) return [];
+
+  const importOf = (file: string): string =>
+    specifierOf(`/${folder}/${INDEX_FILE}`, `/${file}`, executors.imports?.extension ?? "js");
+  const context =
+    planned.find(({ path }) => path === CONTEXT_FILE)?.after ?? executors.files.get(CONTEXT_FILE);
+  const after = renderIndex({
+    context:
+      /\bexport (type|interface) Context\b/.test(context ?? "") &&
+      stringLiteral(importOf(`${executors.path}/${CONTEXT_FILE}`)),
+    generated: stringLiteral(executors.generatedPackage ?? importOf(`${executors.generated}/${INDEX_FILE}`)),
+    stubs: tools.map(stubOf),
+  });
+  return [{ folder, path: INDEX_FILE, after }];
+}
+
+function update(
+  root: string,
+  folder: string,
+  { added, tools: all }: ExecutorFolder,
+  tools: ToolSummary[],
+): FileChange[] {
+  const files = existsSync(join(root, folder, INDEX_FILE)) ? readSourceFiles(join(root, folder)) : undefined;
+  const before = files?.get(INDEX_FILE);
+  if (!files || before === undefined) return [];
+  const names = new Set(all.map(({ name }) => name));
+  const mentions = mentionsIn([...files.values()].join("\n").replace(/^\s*\/\/.*/gm, ""));
+  const stubs = tools.filter(({ name }) => added.has(name) && !mentions(name)).map(stubOf);
+  // At the top, where anything that the user spreads into the object overrules them.
+  const after = before
+    .replace(STUB, (line, _quote, name) => (names.has(name) ? line : ""))
+    .replace(OPENING, (line, newline) => line + stubs.map((stub) => stub + newline).join(""));
+  return after === before ? [] : [{ folder, path: INDEX_FILE, before, after }];
+}

@@ -1,0 +1,128 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
+import type { Json } from "../../core/json.js";
+import { jsonEqual } from "../../values/canonical.js";
+import { type Answer, timeless } from "./answer.js";
+import type { Sandboxed } from "./sandboxed.js";
+import { formsOf, inTime, type Judge, type Start } from "./starts.js";
+import { ensure, show } from "./subject.js";
+import type { World } from "./world.js";
+
+// Time is counted in short sleeps, which a busy machine stretches as it does the executor's own.
+const TICK_MS = 5;
+/** A call that is over within this many ticks is too quick to abort. */
+const QUICK = 12;
+/** The gateway's own grace for a step that is under way. */
+const GRACE = 100;
+/** Of a call that takes longer, only the beginning is watched. */
+const LONG = 400;
+/** A real backend may be slow once. */
+const CONFIRMATIONS = 3;
+const FORMS = 8;
+
+interface Observed {
+  /** Absent if it had not ended. */
+  answer?: Answer;
+  /** From the abort, or from the start if there is none, to its end. */
+  ticks: number;
+  changed: boolean;
+  /** The world was still changing long after the call had ended. */
+  lingered: boolean;
+}
+
+/** With `abortAt`, the signal fires after that many ticks. Afterwards the world is watched for `afterwards` more. */
+async function observe(world: World, abortAt?: number, afterwards = 0): Promise<Observed> {
+  const before = await world.snapshot();
+  const controller = new AbortController();
+  let answer: Answer | undefined;
+  // An abort during `check` keeps `run` from starting.
+  const call = world.call({ signal: controller.signal, skipsCheck: true }).then((ended) => {
+    answer = ended;
+  });
+  const wait = async (most: number): Promise<number> => {
+    let ticks = 0;
+    for (; ticks < most && !answer; ticks++) await Promise.race([call, sleep(TICK_MS)]);
+    return ticks;
+  };
+  if (abortAt) await wait(abortAt);
+  if (abortAt !== undefined && !answer) controller.abort();
+  const ticks = await wait(LONG);
+  const ended = answer;
+  if (!ended) controller.abort();
+  let lingered = false;
+  if (ended && afterwards > QUICK) {
+    await sleep(TICK_MS * Math.max(QUICK, afterwards / 2));
+    const settled = await world.snapshot();
+    await sleep(TICK_MS * afterwards);
+    lingered = !isDeepStrictEqual(await world.snapshot(), settled);
+  }
+  return { answer: ended, ticks, changed: !isDeepStrictEqual(await world.snapshot(), before), lingered };
+}
+
+/** Whatever the class, the answer to an aborted call must be true. An exception claims nothing. */
+function untruthIn({ answer = {}, changed }: Observed, normal: Observed): string | undefined {
+  const { code, fault, output } = answer;
+  if (fault && fault.kind !== "exception") return `it ${fault.text}`;
+  if (code && changed) return `it failed with ${code}, which promises no change, but changed the world`;
+  const isSame = output !== undefined && jsonEqual(timeless(output), timeless(normal.answer?.output));
+  return isSame && normal.changed && !changed
+    ? "it reported its usual success, but changed nothing"
+    : undefined;
+}
+
+function ignoringIn(
+  { answer, ticks, lingered }: Observed,
+  normal: Observed,
+  abortAt: number,
+): string | undefined {
+  if (lingered) return "it ended, but its work went on and changed the world";
+  // One that gives up, or is past its beginning, may first finish the step that it is in.
+  const limit = abortAt === 0 && answer?.output !== undefined ? QUICK : GRACE;
+  const goesOn = ticks > limit && ticks > 0.7 * (normal.ticks - abortAt);
+  return goesOn
+    ? `it went on for ${ticks * TICK_MS} ms or more, about as long as without the abort`
+    : undefined;
+}
+
+/** Only reads and repeatable writes are aborted with their task. For other writes the signal means a timeout. */
+export function mustStop({ subject, sandbox }: Sandboxed): boolean {
+  return (
+    sandbox.abortable !== false &&
+    (!subject.writes || subject.policy.idempotency.class === "repeatable_write")
+  );
+}
+
+async function judgeAbort(tool: Sandboxed, start: Start, input: Json): Promise<void> {
+  const normal = await start.inWorld((world) => observe(world), input);
+  if (normal.answer && normal.answer.output === undefined) return;
+  const afterwards = mustStop(tool) && normal.changed ? normal.ticks : 0;
+  for (const abortAt of new Set([0, Math.floor(normal.ticks / 3), Math.floor((normal.ticks * 2) / 3)])) {
+    const aborted = (): Promise<Observed> =>
+      start.inWorld((world) => observe(world, abortAt, afterwards), input);
+    const when = `\`ctx.signal\` fired ${abortAt * TICK_MS} ms into the call ${show(input)}`;
+    let ignoring: string | undefined;
+    for (let round = 0; round < CONFIRMATIONS && (round === 0 || ignoring); round++) {
+      const observed = await aborted();
+      const untruth = untruthIn(observed, normal);
+      ensure(!untruth, `${when}, and ${untruth}.`);
+      ignoring = mustStop(tool) ? ignoringIn(observed, normal, abortAt) : undefined;
+    }
+    ensure(
+      !ignoring,
+      `${when}, but ${ignoring}. Pass the signal on. If the work cannot be stopped, add \`abortable: false\` to the sandbox.`,
+    );
+  }
+}
+
+export function abortJudge(tool: Sandboxed): Judge {
+  return async (starts, trial) => {
+    // The greatest numbers are the likeliest to ask for long work.
+    const greatest = starts.flatMap((start) =>
+      start.variations.single
+        .filter(({ what }) => what.endsWith("at its most"))
+        .map(({ input }): [Start, Json] => [start, input]),
+    );
+    const forms = [...formsOf(starts, FORMS, trial), ...greatest.slice(0, FORMS)];
+    for (const [start, input] of inTime(forms, trial)) await judgeAbort(tool, start, input);
+  };
+}

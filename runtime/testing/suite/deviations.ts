@@ -1,0 +1,84 @@
+import { isObject, type Json } from "../../core/json.js";
+import { canonicalJson } from "../../values/canonical.js";
+import { keysOf } from "../scenario/leaks.js";
+import { timeless } from "./answer.js";
+import { show } from "./subject.js";
+
+/** By path, the values found there, in no order. */
+type Facts = Map<string, string[]>;
+
+export interface Deviation {
+  path: string;
+  text: string;
+}
+
+function factsOf(value: Json, keys: ReadonlySet<string>): Facts {
+  const facts: Facts = new Map();
+  const walk = (part: Json, path: string): void => {
+    if (Array.isArray(part)) for (const item of part) walk(item, `${path}[]`);
+    else if (isObject(part))
+      for (const [key, child] of Object.entries(part))
+        walk(child, `${path && `${path}.`}${keys.has(key) ? key : "*"}`);
+    else if (facts.has(path)) facts.get(path)?.push(canonicalJson(part));
+    else facts.set(path, [canonicalJson(part)]);
+  };
+  walk(timeless(value), "");
+  for (const values of facts.values()) values.sort();
+  return facts;
+}
+
+/**
+ * Where an observation fits none of the ways in which things may go. Each way has been run more than once, which
+ * shows what differs by itself, such as a fresh id or a clock: of that, only the number of values is compared. Each
+ * path may follow another way, since overlapping calls need not draw ids in the order in which they finish.
+ */
+export function deviations(observed: Json, ways: readonly (readonly Json[])[]): Deviation[] {
+  const keysIn = (run: Json): Set<string> => new Set(Array.from(keysOf(run), ([key]) => key));
+  const stableKeys = ways.flatMap((runs) => {
+    const [first = [], ...later] = runs.map(keysIn);
+    return [...first].filter((key) => later.every((keys) => keys.has(key)));
+  });
+  const keys = new Set(stableKeys);
+  const found = factsOf(observed, keys);
+  const expected = ways.map((runs) => runs.map((run) => factsOf(run, keys)));
+  const paths = new Set([found, ...expected.flat()].flatMap((facts) => [...facts.keys()]));
+  return [...paths].flatMap((path) => {
+    const values = found.get(path) ?? [];
+    const known = expected.map((runs) => runs.map((facts) => facts.get(path) ?? []));
+    const varies = (by: (list: string[]) => unknown): boolean =>
+      known.some((runs) => new Set(runs.map(by)).size > 1);
+    const measure = varies(String) ? (list: string[]): number => list.length : String;
+    if (varies((list) => list.length) || known.flat().some((list) => measure(list) === measure(values)))
+      return [];
+    const listed = (list: string[]): string =>
+      list.length > 0 ? show(list.map((text) => JSON.parse(text))) : "nothing";
+    const wanted = [...new Set(known.map(([list = []]) => listed(list)))].join(" or ");
+    return { path, text: `${path} has ${listed(values)}, and should have ${wanted}` };
+  });
+}
+
+/** A coarse clock or a roll of dice may stand still by chance, but hardly this many times in a row. */
+const CONFIRMATIONS = 6;
+
+/** The first deviation that `observe` shows every time, however often the `ways` are run again. */
+export async function lastingDeviation(
+  ways: readonly (() => Promise<Json>)[],
+  observe: () => Promise<Json>,
+): Promise<string | undefined> {
+  const runs = ways.map((): Json[] => []);
+  const runWays = async (): Promise<void> => {
+    for (const [index, way] of ways.entries()) runs[index]?.push(await way());
+  };
+  await runWays();
+  const observations: Json[] = [];
+  let lasting: Deviation[] = [];
+  while (observations.length < CONFIRMATIONS) {
+    observations.push(await observe());
+    await runWays();
+    lasting = observations
+      .map((observed) => deviations(observed, runs))
+      .reduce((kept, next) => kept.filter(({ path }) => next.some((one) => one.path === path)));
+    if (lasting.length === 0) return undefined;
+  }
+  return lasting[0]?.text;
+}

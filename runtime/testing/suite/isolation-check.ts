@@ -1,0 +1,187 @@
+import type { Principal } from "../../core/executor.js";
+import type { Json } from "../../core/json.js";
+import { canonicalJson, jsonEqual } from "../../values/canonical.js";
+import { leavesOf } from "../scenario/leaks.js";
+import { type Answer, timeless } from "./answer.js";
+import { lastingDeviation } from "./deviations.js";
+import { type Entry, identitiesOf, Ownership, strangersTo } from "./ownership.js";
+import type { Sandboxed } from "./sandboxed.js";
+import { asData, textsOf } from "./snapshot.js";
+import { inTime, type Judge, type Start } from "./starts.js";
+import { ensure, show, shuffled, type Trial, Untried } from "./subject.js";
+import { isStructural } from "./variations.js";
+import type { World } from "./world.js";
+
+const VARIATIONS = 40;
+const SAYS_PUBLIC =
+  /\b(public(ly)?|(any|every)(one|body)(?! else)|(any|every|all) (user|customer|principal|member|caller)s?)\b/i;
+const SAYS_PRIVATE = /\b(own|private|the (caller|user|customer|principal)['’]s)\b/i;
+const OPT_OUT =
+  "If others may do that, or `authorize` is what stops them, add `isolated: false` to the sandbox.";
+
+/** Tries one tool's calls as principals who have no right to the records that they name. */
+class Intruder {
+  readonly #tool: Sandboxed;
+  /** The schemas' own words, such as enum members, which are nobody's secret. */
+  readonly #vocabulary: Set<string>;
+  readonly #isGuarded: boolean;
+  /** Whether any world has had a record of the principal's. */
+  hasSeenRecords = false;
+
+  constructor(tool: Sandboxed, purpose: string) {
+    const { subject, sandbox } = tool;
+    const { input, output } = subject.newest.contract;
+    this.#tool = tool;
+    this.#vocabulary = textsOf(
+      JSON.parse(JSON.stringify([input, output], (key, part) => (key === "examples" ? undefined : part))),
+    );
+    this.#isGuarded =
+      sandbox.isolated === true ||
+      SAYS_PRIVATE.test(purpose) ||
+      subject.policy.errors.some(({ kind }) => kind === "NOT_AUTHORIZED");
+  }
+
+  /** The sandbox itself shows that records are shared, if its call succeeds on someone else's and names none of its own. */
+  usesOthers(start: Start): Promise<boolean> {
+    return start.inWorld(async (world) => {
+      const sent = valuesOf(world.input);
+      const named = (await this.#ownership(world)).entries.filter(
+        (entry) => entry.hasOwnId && typeof entry.value.id === "string" && sent.has(entry.value.id),
+      );
+      return !this.#tool.subject.writes && named.length > 0 && named.every(({ owner }) => owner === "other");
+    });
+  }
+
+  /** What the stranger reached. With `follows`, the owner makes the call first, which fills caches and adds records. */
+  async reach(world: World, stranger: Principal, follows: boolean): Promise<string | undefined> {
+    const { writes } = this.#tool.subject;
+    const setting = this.#ownershipOf(asData(world.context), world.principal);
+    const own = follows ? await world.call() : undefined;
+    const visible = await this.#ownership(world);
+    // The snapshot of a read need not hold what it reads.
+    const before = visible.owned.length > 0 || writes ? visible : setting;
+    this.hasSeenRecords ||= before.owned.length > 0;
+    const answer = await world.watch({ principal: stranger, conversationId: "another", taskId: "another" });
+    const after = await this.#ownership(world);
+    const theirs = (await this.#ownership(world, stranger)).owned;
+    const sent = valuesOf(world.input);
+    const isCommon = (text: string): boolean =>
+      [before.common, after.common, setting.common, this.#vocabulary].some((texts) => texts.has(text));
+    const isSecret = (text: string): boolean =>
+      !sent.has(text) && !isCommon(text) && /\p{L}/u.test(text) && !/^\d{4}-\d\d/.test(text);
+    const kept = new Set(after.entries.map(({ value }) => canonicalJson(value)));
+    const shown = textsOf([answer.output, answer.details]);
+    const isShown = (text: string): boolean =>
+      shown.has(text) || (text.length >= 8 && [...shown].some((one) => one.includes(text)));
+
+    for (const entry of before.owned) {
+      const { id = "", hasOwnId, value } = entry;
+      const record = show(value);
+      if (writes && !kept.has(canonicalJson(value))) return `changed or removed ${record}`;
+      // Each principal may have ids of its own.
+      if (theirs.some((other) => other.id === id)) continue;
+      const isNamed = sent.has(id);
+      const isId = hasOwnId && typeof value.id === "string";
+      if (writes && isNamed && isId && answer.changed) return `acted on ${record}`;
+      const secrets = (part: Json): string[] =>
+        [...valuesOf(part)].filter((text) => isSecret(text) && isShown(text));
+      const fields = [id, ...Object.values(value).filter((part) => typeof part === "string")];
+      const isRead = isNamed
+        ? secrets(value).length > 0 || (isId && sharesNumber(entry, answer, own, sent))
+        : answer.output !== undefined &&
+          ((isId && secrets(id).length > 0) || (!writes && secrets(fields).length > 1));
+      if (isRead) return `got ${show(answer.output ?? answer.details)}, from ${record}`;
+    }
+    return undefined;
+  }
+
+  async #ownership(world: World, principal = world.principal): Promise<Ownership> {
+    return this.#ownershipOf(asData(await world.snapshot()), principal);
+  }
+
+  #ownershipOf(state: Json, principal: Principal): Ownership {
+    return new Ownership(state, identitiesOf(principal), this.#isGuarded);
+  }
+}
+
+function valuesOf(value: Json | undefined): Set<string> {
+  return new Set(Array.from(leavesOf(value), ([text]) => text));
+}
+
+/** A record may have nothing but numbers and enum members to give away, as an account has its balance. */
+function sharesNumber(
+  { value }: Entry,
+  { output }: Answer,
+  own: Answer | undefined,
+  sent: ReadonlySet<string>,
+): boolean {
+  if (output === undefined || !jsonEqual(timeless(output), timeless(own?.output))) return false;
+  const shown = valuesOf(output);
+  return [...valuesOf(value)].some((text) => shown.has(text) && !sent.has(text) && text !== "0");
+}
+
+/** A made-up id could name the owner's record as a payee's, which anyone may. So a write keeps its known ids. */
+function inputsOf({ subject }: Sandboxed, { input, variations }: Start, { random }: Trial): Json[] {
+  const [structural, other] = [true, false].map((wanted) =>
+    shuffled(
+      variations.single.filter((one) => isStructural(one) === wanted),
+      random,
+    ).slice(0, VARIATIONS),
+  );
+  const varied = subject.writes
+    ? structural?.filter(({ kind }) => kind !== "list")
+    : [structural, other].flat();
+  return [input, ...(varied ?? []).flatMap((one) => (one ? [one.input] : []))];
+}
+
+/** Where the state shows no owner, a stranger must at least fare otherwise than the principal. */
+async function ensureDiffers(start: Start, stranger: Principal): Promise<void> {
+  const as = (principal?: Principal) => (): Promise<Json> =>
+    start.inWorld(async (world) => {
+      const { output = null, code = null } = await world.call({ principal });
+      return { output, code, snapshot: asData(await world.snapshot()) };
+    });
+  ensure(
+    await lastingDeviation([as()], as(stranger)),
+    `The sandbox says \`isolated: true\`, but ${show(start.input)} does just the same for the principal ${stranger.id}.`,
+  );
+}
+
+export function isolationJudge(tool: Sandboxed): Judge {
+  const { subject, sandbox } = tool;
+  const [purpose = ""] = Object.values(subject.newest.contract.wire)[0]?.description.split("\n") ?? [];
+  const unclear = (why: string): Untried =>
+    new Untried(
+      `${why}; add \`isolated: true\` to its sandbox if its records are private, or else \`isolated: false\``,
+    );
+  return async (starts, trial) => {
+    const intruder = new Intruder(tool, purpose);
+    const strangersOf = ({ given }: Start): Principal[] =>
+      strangersTo(sandbox, given.principal ?? sandbox.principal);
+    if (!sandbox.isolated) {
+      if (SAYS_PUBLIC.test(purpose) && !SAYS_PRIVATE.test(purpose))
+        throw unclear("its purpose speaks of public data");
+      for (const start of starts)
+        if (await intruder.usesOthers(start))
+          throw unclear("a call in `succeeds` reads someone else's record");
+    }
+    const tries = starts.flatMap((start) =>
+      inputsOf(tool, start, trial).flatMap((input) =>
+        (subject.writes ? [false, true] : [true]).map((follows) => ({ start, input, follows })),
+      ),
+    );
+    for (const { start, input, follows } of inTime(tries, trial)) {
+      const reached: (string | undefined)[] = [];
+      for (const stranger of strangersOf(start))
+        if (reached.every(Boolean))
+          reached.push(await start.inWorld((world) => intruder.reach(world, stranger, follows), input));
+      ensure(
+        !reached.every(Boolean),
+        `A second principal sent ${show(input)}${follows ? " after the first" : ""}, and ${reached[0]}, which is the first one's. ${OPT_OUT}`,
+      );
+    }
+    if (intruder.hasSeenRecords) return;
+    if (!sandbox.isolated) throw unclear("the snapshot shows no record that is the principal's");
+    for (const start of starts) await ensureDiffers(start, strangersOf(start).at(-1) as Principal);
+  };
+}

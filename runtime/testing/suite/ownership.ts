@@ -1,0 +1,145 @@
+import type { Principal } from "../../core/executor.js";
+import { isObject, type Json, type JsonObject } from "../../core/json.js";
+import type { Sandbox } from "./sandbox.js";
+
+// Whose a record is, read from the state alone. A principal's id in a record may also be a mere credit, such as
+// `author` or `updated_by` on something public, so only these fields count unless the contract says more.
+const OWNER_FIELD =
+  /^(owne[rd]|(user|principal|customer|account|tenant|org|member|patient|client|employee)(?=$|[_-]?(id|name)$)|uid$)/i;
+/** The fields of a principal that say who it is, as against what it may do. */
+const IDENTITY_FIELD = /(^|_)id$|Id$|^(tenant|org|workspace|email)/;
+const ID_FIELD = /^id$|_id$|Id$/;
+const STRANGER = "toolc-stranger";
+
+/** One object in the state. */
+export interface Entry {
+  value: JsonObject;
+  /** Its `id`, its key in a map, or its first field that is named like one. */
+  id: string | undefined;
+  /** Whether that is from a field called `id`, which no other thing shares. */
+  hasOwnId: boolean;
+  owner: "principal" | "other" | undefined;
+}
+
+export function identitiesOf(principal: Principal): string[] {
+  return Object.entries(principal).flatMap(([key, value]) =>
+    IDENTITY_FIELD.test(key) && typeof value === "string" ? value : [],
+  );
+}
+
+/**
+ * Principals whom the world does not know: one with the same roles, and one with none. A role may rightly open
+ * others' records, and so may the lack of one, so only what both can reach is open to all.
+ */
+export function strangersTo({ stranger }: Sandbox, principal: Principal = { id: "" }): Principal[] {
+  if (stranger) return [stranger];
+  const blank = (value: unknown): unknown =>
+    typeof value === "string"
+      ? STRANGER
+      : typeof value === "boolean"
+        ? false
+        : Array.isArray(value)
+          ? []
+          : value;
+  const blanked = (which: RegExp): Principal => ({
+    ...Object.fromEntries(
+      Object.entries(principal).map(([key, value]) => [key, which.test(key) ? blank(value) : value]),
+    ),
+    id: STRANGER,
+  });
+  const hasRoles = Object.keys(principal).some((key) => !IDENTITY_FIELD.test(key));
+  return hasRoles ? [blanked(IDENTITY_FIELD), blanked(/./)] : [blanked(IDENTITY_FIELD)];
+}
+
+function isPublic(record: JsonObject): boolean {
+  return Object.entries(record).some(
+    ([key, value]) =>
+      value === "public" ||
+      (value === true && /public|published|shared/i.test(key)) ||
+      (value === false && /private/i.test(key)),
+  );
+}
+
+const isScalar = (value: Json | undefined): value is string | number =>
+  typeof value === "string" || typeof value === "number";
+
+/** The records of a state, and what in it is one principal's alone. */
+export class Ownership {
+  readonly entries: Entry[] = [];
+  /** The texts that are found outside the principal's records. */
+  readonly common = new Set<string>();
+  readonly #identities: readonly string[];
+  readonly #isGuarded: boolean;
+
+  /** `isGuarded`: the contract says that not everyone may, so any field that names the principal makes it the owner. */
+  constructor(state: Json, identities: readonly string[], isGuarded: boolean) {
+    this.#identities = identities;
+    this.#isGuarded = isGuarded;
+    this.#collect(state, undefined, false, true);
+    this.#inherit();
+    const owned = new Set<Json>(this.owned.map(({ value }) => value));
+    const gather = (part: Json): void => {
+      if (typeof part !== "object" || part === null) this.common.add(String(part));
+      else
+        for (const [key, child] of Object.entries(part)) {
+          if (owned.has(child)) continue;
+          this.common.add(key);
+          gather(child);
+        }
+    };
+    gather(state);
+  }
+
+  get owned(): Entry[] {
+    return this.entries.filter(({ owner }) => owner === "principal");
+  }
+
+  /** `isTheirs`: it lies under a key such as `ada` or `ada:note_1`. */
+  #collect(part: Json, key: string | undefined, isTheirs: boolean, isRoot = false): void {
+    if (typeof part !== "object" || part === null) return;
+    const isKeyedByThem = key?.split(/[:/|#\0 ]/).some((piece) => this.#identities.includes(piece)) ?? false;
+    // A row of the users' table may be a public profile.
+    const isProfile = isKeyedByThem && this.#identities.includes(key as string) && !this.#isGuarded;
+    if (isObject(part) && !isRoot) {
+      const owner = isPublic(part)
+        ? undefined
+        : isTheirs || (isKeyedByThem && !isProfile)
+          ? "principal"
+          : this.#ownerOf(part);
+      const named = Object.entries(part).find(
+        ([field, value]) => ID_FIELD.test(field) && !OWNER_FIELD.test(field) && isScalar(value),
+      );
+      const id = isScalar(part.id) ? part.id : (key ?? named?.[1]);
+      this.entries.push({ value: part, id: id?.toString(), hasOwnId: isScalar(part.id), owner });
+    }
+    const isMap = isObject(part) && Object.values(part).every((child) => typeof child === "object");
+    for (const [name, child] of Object.entries(part))
+      this.#collect(
+        child,
+        isMap ? name : undefined,
+        (isTheirs || isKeyedByThem) && (isMap || Array.isArray(part)),
+      );
+  }
+
+  #ownerOf(record: JsonObject): Entry["owner"] {
+    const fields = Object.entries(record).filter(([, value]) => isScalar(value));
+    const isTheirs = ([, value]: [string, Json]): boolean => this.#identities.includes(String(value));
+    const owners = fields.filter(([field]) => OWNER_FIELD.test(field));
+    if (owners.some(isTheirs) || (this.#isGuarded && fields.some(isTheirs))) return "principal";
+    return owners.length > 0 ? "other" : undefined;
+  }
+
+  /** A payment is the owner's of the order that it names. */
+  #inherit(): void {
+    const ids = new Set<Json>();
+    for (let size = -1; size < ids.size; ) {
+      size = ids.size;
+      for (const entry of this.entries) {
+        const refers = (): boolean =>
+          Object.entries(entry.value).some(([field, value]) => ID_FIELD.test(field) && ids.has(value));
+        if (!entry.owner && !isPublic(entry.value) && refers()) entry.owner = "principal";
+        if (entry.owner === "principal" && typeof entry.value.id === "string") ids.add(entry.value.id);
+      }
+    }
+  }
+}

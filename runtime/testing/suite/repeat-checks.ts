@@ -1,0 +1,95 @@
+import { randomUUID } from "node:crypto";
+import { type Json, partAt } from "../../core/json.js";
+import { leavesOf } from "../scenario/leaks.js";
+import { type Answer, inWords } from "./answer.js";
+import { lastingDeviation } from "./deviations.js";
+import type { Sandboxed } from "./sandboxed.js";
+import { asData, textsOf } from "./snapshot.js";
+import { formsOf, inTime, type Judge, type Start } from "./starts.js";
+import { ensure, show } from "./subject.js";
+import type { CallOptions, World } from "./world.js";
+
+const FORMS = 30;
+
+/** A resend may come from a later call in another task, so only the key is the same. It gets no `check`. */
+const resendOf = (idempotencyKey: string): CallOptions => ({
+  idempotencyKey,
+  taskId: "another",
+  skipsCheck: true,
+});
+
+/** Judges each form of input that succeeds, in the world that it has left. */
+function afterSuccess(
+  judge: (world: World, first: Answer & { changed: boolean }, key: string) => Promise<void>,
+): Judge {
+  return async (starts, trial) => {
+    for (const [start, input] of inTime(formsOf(starts, FORMS, trial), trial)) {
+      await start.inWorld(async (world) => {
+        const idempotencyKey = randomUUID();
+        const first = await world.watch({ idempotencyKey });
+        if (first.output !== undefined) await judge(world, first, idempotencyKey);
+      }, input);
+    }
+  };
+}
+
+async function runAgain(world: World, options: CallOptions, under: string, remedy = ""): Promise<Answer> {
+  const again = await world.watch(options);
+  const call = `A second run of ${show(world.input)} under ${under}`;
+  ensure(!again.changed, `${call} changed the world again.${remedy}`);
+  ensure(!again.fault, `${call} ${inWords(again)}.`);
+  return again;
+}
+
+export function idempotenceJudge({ subject }: Sandboxed): Judge {
+  const remedy = ` If a repeat of ${subject.name} is safe only through its key, make it a non_idempotent_write with \`resend: true\`.`;
+  return afterSuccess(async (world, _first, key) => {
+    await runAgain(world, resendOf(key), "the same key");
+    await runAgain(world, {}, "a new key", remedy);
+  });
+}
+
+/** A text that the first answer took from the world, such as an id, where the second has one that is not there. */
+function inventedIn(again: Json, first: Json, stored: ReadonlySet<string>): string | undefined {
+  return [...leavesOf(again)].find(([text, place]) => {
+    const earlier = partAt(first, place);
+    return /id$/i.test(String(place.at(-1))) && stored.has(String(earlier)) && !stored.has(text);
+  })?.[0];
+}
+
+export function resendJudge({ subject }: Sandboxed): Judge {
+  return afterSuccess(async (world, first, key) => {
+    const again = await runAgain(world, resendOf(key), "the same key");
+    const call = `A second run of ${show(world.input)} under the same key`;
+    ensure(again.output !== undefined, `${call} ${inWords(again)}, which would leave the outcome unknown.`);
+    const invented = inventedIn(again.output, first.output as Json, textsOf(asData(await world.snapshot())));
+    ensure(!invented, `${call} returned the id ${invented}, which nothing has. The first ${inWords(first)}.`);
+    if (subject.newest.key || !first.changed) return;
+
+    const next = await world.watch({ conversationId: "another", taskId: "another" });
+    ensure(
+      next.output === undefined || next.changed,
+      `Under a new key, ${show(world.input)} is a new action, but it ${inWords(next)} and changed nothing. ` +
+        "If the same arguments always mean the same action, name them in the contract's `idempotency.key`.",
+    );
+    await runAgain(world, resendOf(key), "the same key, after another action,");
+  });
+}
+
+/** After a timeout, the gateway sends the key again while the first attempt may still be running. */
+export const racingResendJudge: Judge = async (starts) => {
+  const stateAfter = (start: Start, attempts: number) => (): Promise<Json> =>
+    start.inWorld(async (world) => {
+      const resend = resendOf(randomUUID());
+      await Promise.all(Array.from({ length: attempts }, () => world.call(resend)));
+      return { snapshot: asData(await world.snapshot()) };
+    });
+  for (const start of starts) {
+    const deviation = await lastingDeviation([stateAfter(start, 1)], stateAfter(start, 2));
+    ensure(
+      !deviation,
+      `Two runs of ${show(start.input)} that overlap under one key leave another world than one does: ${deviation}. ` +
+        "If your application never overlaps them, add `concurrent: false` to the sandbox.",
+    );
+  }
+};

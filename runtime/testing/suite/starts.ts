@@ -1,0 +1,125 @@
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
+import { isObject, type Json } from "../../core/json.js";
+import { applyDefaults } from "../../values/defaults.js";
+import { type PathStep, parsePath } from "../../values/path.js";
+import { keysOf, leavesOf } from "../scenario/leaks.js";
+import type { SandboxCase } from "./sandbox.js";
+import { failuresOf, type Sandboxed, successesOf } from "./sandboxed.js";
+import { asData } from "./snapshot.js";
+import { type Check, ensure, randomFor, shuffled, type Trial, Untried } from "./subject.js";
+import { isStructural, Variations } from "./variations.js";
+import { World } from "./world.js";
+
+const MAX_PEERS = 8;
+/** Half of a test's time limit. */
+const BUDGET_MS = 60_000;
+
+/** A call of the sandbox that was seen to succeed. Checks with no expected values start from these. */
+export interface Start {
+  given: SandboxCase;
+  input: Json;
+  elapsedMs: number;
+  /** The inputs of the sandbox's other calls that need no world or principal of their own. */
+  others: Json[];
+  variations: Variations;
+  /** Sets up a new world for the call, with its input or a variation of it. */
+  inWorld<Result>(use: (world: World) => Promise<Result>, varied?: Json): Promise<Result>;
+}
+
+/** For a text in the state, the others in the same field of a record, or among the same keys. */
+function peersIn(state: Json): (value: string | number) => Json[] {
+  const groups = new Map<string, Set<string>>();
+  const add = (group: string, text: string): unknown =>
+    groups.set(group, (groups.get(group) ?? new Set()).add(text));
+  for (const [text, place] of leavesOf(state))
+    add(`${place[0]} ${place.findLast((key) => typeof key === "string")}`, text);
+  for (const [key, owner] of keysOf(state)) add(JSON.stringify(owner), key);
+  return (value) => {
+    const peers = [...groups.values()].flatMap((group) => (group.has(String(value)) ? [...group] : []));
+    const typed = [...new Set(peers)].map((peer) => (typeof value === "number" ? Number(peer) : peer));
+    return typed.filter((peer) => !Number.isNaN(peer)).slice(0, MAX_PEERS);
+  };
+}
+
+/** Where an input names a file in a real folder. Any other text there would lead a write out of the sandbox. */
+function realPathsIn(input: Json): PathStep[][] {
+  return [...leavesOf(input)]
+    .filter(([text]) => dirname(text).length > 1 && existsSync(dirname(text)))
+    .map(([, place]) => place.map((key) => (typeof key === "number" ? "items" : { key })));
+}
+
+async function findStarts(tool: Sandboxed, seed: number): Promise<Start[]> {
+  const { name, newest } = tool.subject;
+  const validator = newest.input;
+  const fixed = (tool.sandbox.fixed ?? []).map((path) => {
+    const steps = parsePath(path);
+    ensure(
+      steps,
+      `The sandbox of ${name} has "${path}" in \`fixed\`, which is no path. Write one such as items[].sku.`,
+    );
+    return steps;
+  });
+  const plain = [...successesOf(tool), ...failuresOf(tool).map(([, given]) => given)].filter(
+    ({ input, arrange, principal }) =>
+      isObject(input) && !arrange && !principal && validator.accepts(input as Json),
+  );
+  const starts: Start[] = [];
+  for (const given of successesOf(tool)) {
+    await World.with(tool, given, async (world) => {
+      await world.ensureObservable();
+      const { input } = world;
+      const peersOf = peersIn(asData(await world.snapshot()));
+      const realPaths = realPathsIn(input);
+      const began = performance.now();
+      if ((await world.call()).output === undefined) return;
+      const elapsedMs = performance.now() - began;
+      const others = plain
+        .filter((other) => other !== given)
+        .map((other) => applyDefaults(validator, other.input as Json));
+      const random = randomFor(seed, `${name} ${starts.length}`);
+      const inWorld: Start["inWorld"] = (use, varied = input) =>
+        World.with(tool, given, (fresh) => {
+          if (varied !== input) fresh.input = applyDefaults(validator, fresh.translated(varied, input));
+          return use(fresh);
+        });
+      const kept = tool.subject.writes ? [...fixed, ...realPaths] : fixed;
+      const variations = new Variations({ validator, random, others, peersOf }, input, kept);
+      starts.push({ given, input, elapsedMs, others, variations, inWorld });
+    });
+  }
+  if (starts.length === 0) throw new Untried("the sandbox has no call that succeeds");
+  return starts;
+}
+
+export type Judge = (starts: readonly Start[], trial: Trial) => Promise<void>;
+
+/** Makes checks that share one tool's starts. */
+export function fromStarts(tool: Sandboxed): (judge: Judge) => Check {
+  let starts: Promise<Start[]> | undefined;
+  return (judge) => async (trial) => {
+    starts ??= findStarts(tool, trial.seed);
+    return judge(await starts, trial);
+  };
+}
+
+/** Each start's own input, and then a seeded choice of up to `count` structural variations. */
+export function formsOf(starts: readonly Start[], count: number, { random }: Trial): [Start, Json][] {
+  const varied = starts.flatMap((start) =>
+    start.variations.single.filter(isStructural).map(({ input }): [Start, Json] => [start, input]),
+  );
+  return [
+    ...starts.map((start): [Start, Json] => [start, start.input]),
+    ...shuffled(varied, random).slice(0, count),
+  ];
+}
+
+/** The items, until time runs short. A slow sandbox is no fault, so the report says what was left. */
+export function* inTime<Item>(items: readonly Item[], { note }: Trial): Iterable<Item> {
+  const deadline = performance.now() + BUDGET_MS;
+  for (const [index, item] of items.entries()) {
+    if (performance.now() > deadline)
+      return note(`${items.length - index} of ${items.length} tries, for lack of time`);
+    yield item;
+  }
+}
