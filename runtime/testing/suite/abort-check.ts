@@ -71,14 +71,18 @@ function untruthIn({ answer = {}, changed }: Observed, normal: Observed): string
 }
 
 function ignoringIn(
-  { answer, ticks, lingered }: Observed,
+  { subject }: Sandboxed,
+  observed: Observed,
   normal: Observed,
   abortAt: number,
 ): string | undefined {
+  const { answer, ticks, lingered } = observed;
   if (lingered) return "it ended, but its work went on and changed the world";
-  // One that gives up, or is past its beginning, may first finish the step that it is in.
-  const limit = abortAt === 0 && answer?.output !== undefined ? QUICK : GRACE;
-  const goesOn = ticks > limit && ticks > 0.7 * (normal.ticks - abortAt);
+  // It may first finish the step that it is in, which late in a call is often the last one.
+  const gaveUp = answer !== undefined && answer.output === undefined;
+  if (abortAt > normal.ticks / 2 || (gaveUp && abortAt > 0)) return undefined;
+  const limit = gaveUp || (subject.writes && abortAt > 0) ? GRACE : QUICK;
+  const goesOn = ticks > limit && ticks > 0.8 * (normal.ticks - abortAt);
   return goesOn
     ? `it went on for ${ticks * TICK_MS} ms or more, about as long as without the abort`
     : undefined;
@@ -105,7 +109,7 @@ async function judgeAbort(tool: Sandboxed, start: Start, input: Json): Promise<v
       const observed = await aborted();
       const untruth = untruthIn(observed, normal);
       ensure(!untruth, `${when}, and ${untruth}.`);
-      ignoring = mustStop(tool) ? ignoringIn(observed, normal, abortAt) : undefined;
+      ignoring = mustStop(tool) ? ignoringIn(tool, observed, normal, abortAt) : undefined;
     }
     ensure(
       !ignoring,

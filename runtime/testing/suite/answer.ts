@@ -12,7 +12,7 @@ import { type Subject, show } from "./subject.js";
 
 /** What an executor did wrong. Two inputs show the same fault if its `kind` is the same. */
 export interface Fault {
-  kind: "exception" | "output" | "undeclared" | "secret" | "change" | "hang";
+  kind: "exception" | "output" | "undeclared" | "secret" | "change" | "slow" | "hang";
   /** Follows "the executor". */
   text: string;
   cause?: unknown;

@@ -58,7 +58,7 @@ export function deviations(observed: Json, ways: readonly (readonly Json[])[]): 
 }
 
 /** A coarse clock or a roll of dice may stand still by chance, but hardly this many times in a row. */
-const CONFIRMATIONS = 6;
+const CONFIRMATIONS = 8;
 
 /** The first deviation that `observe` shows every time, however often the `ways` are run again. */
 export async function lastingDeviation(
@@ -69,16 +69,14 @@ export async function lastingDeviation(
   const runWays = async (): Promise<void> => {
     for (const [index, way] of ways.entries()) runs[index]?.push(await way());
   };
-  await runWays();
   const observations: Json[] = [];
-  let lasting: Deviation[] = [];
-  while (observations.length < CONFIRMATIONS) {
-    observations.push(await observe());
-    await runWays();
-    lasting = observations
+  const lasting = (): Deviation | undefined =>
+    observations
       .map((observed) => deviations(observed, runs))
-      .reduce((kept, next) => kept.filter(({ path }) => next.some((one) => one.path === path)));
-    if (lasting.length === 0) return undefined;
-  }
-  return lasting[0]?.text;
+      .reduce((kept, next) => kept.filter(({ path }) => next.some((one) => one.path === path)))[0];
+  do {
+    await runWays();
+    observations.push(await observe());
+  } while (lasting() && observations.length < CONFIRMATIONS);
+  return lasting()?.text;
 }

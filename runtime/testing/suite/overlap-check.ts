@@ -4,17 +4,20 @@ import type { Json } from "../../core/json.js";
 import { jsonEqual } from "../../values/canonical.js";
 import { applyDefaults } from "../../values/defaults.js";
 import { actionOf } from "../scenario/effects.js";
+import { leavesOf } from "../scenario/leaks.js";
 import type { Answer } from "./answer.js";
 import { lastingDeviation } from "./deviations.js";
 import { strangersTo } from "./ownership.js";
 import type { Sandboxed } from "./sandboxed.js";
-import { asData } from "./snapshot.js";
-import { inTime, type Judge, type Start } from "./starts.js";
+import { asData, isIdField } from "./snapshot.js";
+import { inTime, isLate, type Judge, type Start } from "./starts.js";
 import { ensure, show, shuffled, type Trial } from "./subject.js";
+import { isStructural, type Variation } from "./variations.js";
 import type { World } from "./world.js";
 
-/** For each start, how many variations it is paired with, and how many are tried to find those. */
-const [PARTNERS, CANDIDATES] = [4, 16];
+/** For each place in the input, how many variations are tried, and how many that succeed are kept. */
+const [CANDIDATES, KEPT] = [6, 3];
+const MAX_PARTNERS = 12;
 
 /** The second of two calls. */
 interface Partner {
@@ -29,24 +32,49 @@ const reversed: Play = async (first, second) => (await inTurn(second, first)).re
 const atOnce: Play = (first, second) => Promise.all([first(), second()]);
 const staggered: Play = (first, second) => Promise.all([sleep(1).then(first), second()]);
 
+const readingBack =
+  (order: Play): Play =>
+  async (first, second) => {
+    const answers = await order(first, second);
+    const later = answers[order === inTurn ? 1 : 0] as Answer;
+    return answers.map((answer) =>
+      answer.output === undefined || later.output === undefined ? answer : later,
+    );
+  };
+
+const idsIn = (output: Json | undefined): string =>
+  [...leavesOf(output)].flatMap(([text, place]) => (isIdField(place.at(-1)) ? text : [])).join();
+
 const endingOf = ({ output, code, fault }: Answer = {}): Json =>
   output === undefined ? (code ?? fault?.text ?? null) : { output };
 
-/** The call itself, the same from someone else, and calls that succeed with other values in many places. */
-async function partnersOf(tool: Sandboxed, start: Start, { random }: Trial): Promise<Partner[]> {
-  const { subject, sandbox } = tool;
-  const { variations, input, others, given } = start;
-  const borrowed = variations.single.filter(({ kind }) => kind === "borrowed").slice(0, CANDIDATES / 4);
-  const candidates = [
-    ...borrowed,
-    ...shuffled([...variations.single, ...variations.mixed(0, CANDIDATES, random)], random),
-  ];
-  const varied: Json[] = [];
-  for (const candidate of candidates.slice(0, CANDIDATES)) {
-    if (varied.length === PARTNERS + borrowed.length) break;
-    const { output } = await start.inWorld((world) => world.call(), candidate.input);
-    if (output !== undefined) varied.push(candidate.input);
+/** Variations that succeed, from as many places as can be: any one argument may be what the calls mix up. */
+async function succeeding(start: Start, trial: Trial): Promise<Json[]> {
+  const isLikely = (one: Variation): number => Number(isStructural(one) || one.kind === "borrowed");
+  const byPlace = new Map<string, Json[]>();
+  for (const { place, input } of shuffled(start.variations.single, trial.random).sort(
+    (a, b) => isLikely(b) - isLikely(a),
+  )) {
+    const inputs = byPlace.get(String(place)) ?? [];
+    if (!inputs.some((one) => jsonEqual(one, input)) && inputs.length < CANDIDATES)
+      byPlace.set(String(place), [...inputs, input]);
   }
+  const rounds: Json[][] = Array.from({ length: KEPT }, () => []);
+  for (const inputs of shuffled([...byPlace.values()], trial.random).slice(0, MAX_PARTNERS)) {
+    let kept = 0;
+    for (const input of inputs) {
+      if (kept === KEPT || isLate(trial, 0.3)) break;
+      if ((await start.inWorld((world) => world.call(), input)).output !== undefined)
+        rounds[kept++]?.push(input);
+    }
+  }
+  return rounds.flat().slice(0, MAX_PARTNERS);
+}
+
+/** The call itself, the same from someone else, the sandbox's other calls, and variations. */
+async function partnersOf({ subject, sandbox }: Sandboxed, start: Start, trial: Trial): Promise<Partner[]> {
+  const { input, others, given } = start;
+  const varied = await succeeding(start, trial);
   // The gateway never lets two calls with the same `key` overlap.
   const keyOf = (one: Json): Json | undefined =>
     actionOf(subject, applyDefaults(subject.newest.input, one)).key;
@@ -55,7 +83,7 @@ async function partnersOf(tool: Sandboxed, start: Start, { random }: Trial): Pro
     (one) => key === undefined || !jsonEqual(keyOf(one) ?? null, key),
   );
   const [principal] = strangersTo(sandbox, given.principal ?? sandbox.principal);
-  return [...own.map((one) => ({ input: one })), { input, principal }];
+  return [{ input, principal }, ...own.map((one) => ({ input: one }))];
 }
 
 function callsIn(world: World, start: Start, { input, principal }: Partner): Parameters<Play> {
@@ -69,7 +97,8 @@ function callsIn(world: World, start: Start, { input, principal }: Partner): Par
 }
 
 async function judgePair(tool: Sandboxed, start: Start, partner: Partner): Promise<void> {
-  const { errors } = tool.subject.policy;
+  const { writes, policy } = tool.subject;
+  const { errors, idempotency } = policy;
   const isContention = ({ code }: Answer): boolean =>
     errors.some((error) => error.code === code && ["CONFLICT", "TEMPORARY_UNAVAILABLE"].includes(error.kind));
   const played = (play: Play): Promise<{ answers: Answer[]; seen: Json }> =>
@@ -80,6 +109,9 @@ async function judgePair(tool: Sandboxed, start: Start, partner: Partner): Promi
     });
   const seen = (play: Play) => async (): Promise<Json> => (await played(play)).seen;
 
+  const [first, second] = writes ? (await played(inTurn)).answers.map(({ output }) => idsIn(output)) : [];
+  const isOneRecord = first !== "" && first === second;
+
   for (const overlap of [atOnce, staggered]) {
     const ways = [inTurn, reversed];
     // A lock or a version check may turn one of them away. The other must then go as it does alone.
@@ -87,6 +119,9 @@ async function judgePair(tool: Sandboxed, start: Start, partner: Partner): Promi
     const [firstRefusal, secondRefusal] = answers.map((answer) => isContention(answer) && answer);
     if (firstRefusal) ways.push(async (_first, second) => [firstRefusal, await second()]);
     if (secondRefusal) ways.push(async (first) => [await first(), secondRefusal]);
+    // Two writes to one record may both read it back as the later one has left it.
+    if (writes && (idempotency.class === "idempotent_write" || isOneRecord))
+      ways.push(...[inTurn, reversed].map(readingBack));
     const deviation = await lastingDeviation(ways.map(seen), seen(overlap));
     ensure(
       !deviation,

@@ -1,6 +1,7 @@
 import type { Principal } from "../../core/executor.js";
 import { isObject, type Json, type JsonObject } from "../../core/json.js";
 import type { Sandbox } from "./sandbox.js";
+import { isIdField } from "./snapshot.js";
 
 // Whose a record is, read from the state alone. A principal's id in a record may also be a mere credit, such as
 // `author` or `updated_by` on something public, so only these fields count unless the contract says more.
@@ -8,7 +9,6 @@ const OWNER_FIELD =
   /^(owne[rd]|(user|principal|customer|account|tenant|org|member|patient|client|employee)(?=$|[_-]?(id|name)$)|uid$)/i;
 /** The fields of a principal that say who it is, as against what it may do. */
 const IDENTITY_FIELD = /(^|_)id$|Id$|^(tenant|org|workspace|email)/;
-const ID_FIELD = /^id$|_id$|Id$/;
 const STRANGER = "toolc-stranger";
 
 /** One object in the state. */
@@ -107,7 +107,7 @@ export class Ownership {
           ? "principal"
           : this.#ownerOf(part);
       const named = Object.entries(part).find(
-        ([field, value]) => ID_FIELD.test(field) && !OWNER_FIELD.test(field) && isScalar(value),
+        ([field, value]) => isIdField(field) && !OWNER_FIELD.test(field) && isScalar(value),
       );
       const id = isScalar(part.id) ? part.id : (key ?? named?.[1]);
       this.entries.push({ value: part, id: id?.toString(), hasOwnId: isScalar(part.id), owner });
@@ -136,7 +136,7 @@ export class Ownership {
       size = ids.size;
       for (const entry of this.entries) {
         const refers = (): boolean =>
-          Object.entries(entry.value).some(([field, value]) => ID_FIELD.test(field) && ids.has(value));
+          Object.entries(entry.value).some(([field, value]) => isIdField(field) && ids.has(value));
         if (!entry.owner && !isPublic(entry.value) && refers()) entry.owner = "principal";
         if (entry.owner === "principal" && typeof entry.value.id === "string") ids.add(entry.value.id);
       }

@@ -7,6 +7,7 @@ import { actionOf } from "../scenario/effects.js";
 import { leavesOf } from "../scenario/leaks.js";
 import { inWords, judgeOutput, timeless } from "./answer.js";
 import { failuresOf, type Sandboxed } from "./sandboxed.js";
+import { isIdField } from "./snapshot.js";
 import { formsOf, inTime, type Judge, type Start } from "./starts.js";
 import { ensure, show } from "./subject.js";
 import { type CallOptions, ensureSame, World } from "./world.js";
@@ -90,7 +91,7 @@ async function judgeTwoActions(tool: Sandboxed, world: World, other: Json): Prom
   // A balance may rightly be the latest, but an id may not.
   const isTheOthers = [...leavesOf(found.output)].some(
     ([text, place]) =>
-      /id$/i.test(String(place.at(-1))) &&
+      isIdField(place.at(-1)) &&
       text === String(partAt(next, place)) &&
       text !== String(partAt(output, place)),
   );

@@ -4,7 +4,7 @@ import { leavesOf } from "../scenario/leaks.js";
 import { type Answer, inWords } from "./answer.js";
 import { lastingDeviation } from "./deviations.js";
 import type { Sandboxed } from "./sandboxed.js";
-import { asData, textsOf } from "./snapshot.js";
+import { asData, isIdField, textsOf } from "./snapshot.js";
 import { formsOf, inTime, type Judge, type Start } from "./starts.js";
 import { ensure, show } from "./subject.js";
 import type { CallOptions, World } from "./world.js";
@@ -53,7 +53,7 @@ export function idempotenceJudge({ subject }: Sandboxed): Judge {
 function inventedIn(again: Json, first: Json, stored: ReadonlySet<string>): string | undefined {
   return [...leavesOf(again)].find(([text, place]) => {
     const earlier = partAt(first, place);
-    return /id$/i.test(String(place.at(-1))) && stored.has(String(earlier)) && !stored.has(text);
+    return isIdField(place.at(-1)) && stored.has(String(earlier)) && !stored.has(text);
   })?.[0];
 }
 

@@ -74,3 +74,7 @@ export function asData(state: unknown): Json {
 export function textsOf(value: unknown): Set<string> {
   return new Set([...leavesOf(value), ...keysOf(value)].map(([text]) => text));
 }
+
+export function isIdField(key: string | number | undefined): boolean {
+  return /(^|_)id$|Id$/.test(String(key));
+}

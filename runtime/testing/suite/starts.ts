@@ -12,14 +12,16 @@ import { isStructural, Variations } from "./variations.js";
 import { World } from "./world.js";
 
 const MAX_PEERS = 8;
-/** Half of a test's time limit. */
+/** After this, a test begins no further try. */
 const BUDGET_MS = 60_000;
+/** A call is aborted once it has taken this long, and many times as long as the known-good one. */
+const [PATIENCE_MS, PATIENCE_FACTOR] = [2000, 20];
 
 /** A call of the sandbox that was seen to succeed. Checks with no expected values start from these. */
 export interface Start {
   given: SandboxCase;
   input: Json;
-  elapsedMs: number;
+
   /** The inputs of the sandbox's other calls that need no world or principal of their own. */
   others: Json[];
   variations: Variations;
@@ -73,7 +75,7 @@ async function findStarts(tool: Sandboxed, seed: number): Promise<Start[]> {
       const realPaths = realPathsIn(input);
       const began = performance.now();
       if ((await world.call()).output === undefined) return;
-      const elapsedMs = performance.now() - began;
+      const patienceMs = Math.max(PATIENCE_MS, (performance.now() - began) * PATIENCE_FACTOR);
       const others = plain
         .filter((other) => other !== given)
         .map((other) => applyDefaults(validator, other.input as Json));
@@ -81,11 +83,12 @@ async function findStarts(tool: Sandboxed, seed: number): Promise<Start[]> {
       const inWorld: Start["inWorld"] = (use, varied = input) =>
         World.with(tool, given, (fresh) => {
           if (varied !== input) fresh.input = applyDefaults(validator, fresh.translated(varied, input));
+          fresh.patienceMs = patienceMs;
           return use(fresh);
         });
       const kept = tool.subject.writes ? [...fixed, ...realPaths] : fixed;
       const variations = new Variations({ validator, random, others, peersOf }, input, kept);
-      starts.push({ given, input, elapsedMs, others, variations, inWorld });
+      starts.push({ given, input, others, variations, inWorld });
     });
   }
   if (starts.length === 0) throw new Untried("the sandbox has no call that succeeds");
@@ -114,12 +117,16 @@ export function formsOf(starts: readonly Start[], count: number, { random }: Tri
   ];
 }
 
+/** Whether the test has used up this share of its time. */
+export function isLate({ began }: Trial, share = 1): boolean {
+  return performance.now() - began > BUDGET_MS * share;
+}
+
 /** The items, until time runs short. A slow sandbox is no fault, so the report says what was left. */
-export function* inTime<Item>(items: readonly Item[], { note }: Trial): Iterable<Item> {
-  const deadline = performance.now() + BUDGET_MS;
+export function* inTime<Item>(items: readonly Item[], trial: Trial): Iterable<Item> {
   for (const [index, item] of items.entries()) {
-    if (performance.now() > deadline)
-      return note(`${items.length - index} of ${items.length} tries, for lack of time`);
+    if (index > 0 && isLate(trial))
+      return trial.note(`${items.length - index} of ${items.length} tries, for lack of time`);
     yield item;
   }
 }

@@ -23,6 +23,8 @@ export function shuffled<Item>(items: readonly Item[], random: Random): Item[] {
 export interface Trial {
   seed: number;
   random: Random;
+  /** By `performance.now()`. */
+  began: number;
   /** Says what a check that goes on could not try. */
   note(untried: string): void;
 }

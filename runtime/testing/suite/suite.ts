@@ -124,7 +124,7 @@ export function contractSuite(options: SuiteOptions): ContractSuite {
   const attempt: ContractSuite["attempt"] = async (name, check) => {
     const note = (what: string): void => void untried.push(`${name}: ${what}`);
     try {
-      await check({ seed, random: randomFor(seed, name), note });
+      await check({ seed, random: randomFor(seed, name), began: performance.now(), note });
       passed.add(check);
       return undefined;
     } catch (error) {

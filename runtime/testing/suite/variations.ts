@@ -87,7 +87,8 @@ export class Variations {
 
   #explore(): void {
     const { validator } = this.#supply;
-    const inputs = new Set([canonicalJson(this.#known)]);
+    const known = canonicalJson(this.#known);
+    const made = new Set<string>();
     const visited = new Map<string, Set<Schema>>();
     const queue = [this.#known];
     let nodes = 0;
@@ -105,7 +106,8 @@ export class Variations {
         for (const edit of editsOf(this.#supply, schema, value, place)) {
           const input = this.#applied(whole, edit) ?? this.#repaired(whole, edit);
           if (input === undefined) continue;
-          if (inputs.size === inputs.add(canonicalJson(applyDefaults(validator, input))).size) continue;
+          const text = canonicalJson(applyDefaults(validator, input));
+          if (text === known || made.size === made.add(edit.kind + text).size) continue;
           this.single.push({ ...edit, input });
           if (isStructural(edit)) queue.push(input);
         }

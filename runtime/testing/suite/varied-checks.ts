@@ -9,12 +9,9 @@ import type { Case } from "./slots.js";
 import { inTime, type Judge, type Start } from "./starts.js";
 import { show, shuffled, type Trial, Untried } from "./subject.js";
 import type { Kind } from "./varied-parts.js";
-import { within } from "./within.js";
 import type { World } from "./world.js";
 
 const [MAX_INPUTS, PAIRS, MIXTURES] = [400, 100, 60];
-/** A call is aborted once it has taken this long, and many times as long as the known-good one. */
-const [PATIENCE_MS, PATIENCE_FACTOR] = [2000, 20];
 const MAX_WAIT_MS = 30_000;
 
 const isOpen = (schema: Schema): boolean => schema.kind === "object" && undeclaredSchemas(schema).length > 0;
@@ -52,6 +49,15 @@ const GROUPS: [title: string, kinds: Kind[], applies: (schema: Schema) => boolea
   ],
 ];
 
+/** What the promise gives, or undefined if it takes longer than this. */
+async function within<Result>(promise: Promise<Result>, ms: number): Promise<Result | undefined> {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const late = new Promise<undefined>((resolve) => {
+    timer = setTimeout(() => resolve(undefined), ms);
+  });
+  return Promise.race([promise, late]).finally(() => clearTimeout(timer));
+}
+
 /** Takes back what a call added to every object, which would break the tests that follow. */
 function cleanPrototype(before: readonly PropertyKey[]): PropertyKey[] {
   const added = Reflect.ownKeys(Object.prototype).filter((key) => !before.includes(key));
@@ -59,24 +65,14 @@ function cleanPrototype(before: readonly PropertyKey[]): PropertyKey[] {
   return added;
 }
 
-async function faultIn(
-  { subject }: Sandboxed,
-  start: Start,
-  world: World,
-  { note }: Trial,
-): Promise<Fault | undefined> {
+async function faultIn({ subject }: Sandboxed, world: World, { note }: Trial): Promise<Fault | undefined> {
   const { timeoutMs } = subject.policy;
   const inherited = Reflect.ownKeys(Object.prototype);
-  const controller = new AbortController();
-  const call = world.watch({ signal: controller.signal });
-  const answer = await within(call, Math.max(PATIENCE_MS, start.elapsedMs * PATIENCE_FACTOR));
-  if (!answer) {
-    // An input may ask for long work, as a wait at its maximum does.
-    controller.abort();
-    if (!(await within(call, Math.min(timeoutMs, MAX_WAIT_MS))) && timeoutMs <= MAX_WAIT_MS)
-      return { kind: "hang", text: "did not answer within its timeout, nor stop at `ctx.signal`" };
+  const answer = await within(world.watch(), world.patienceMs + Math.min(timeoutMs, MAX_WAIT_MS));
+  if (!answer && timeoutMs <= MAX_WAIT_MS)
+    return { kind: "hang", text: "did not answer within its timeout, nor stop at `ctx.signal`" };
+  if (!answer || answer.fault?.kind === "slow")
     return void note(`${show(world.input)}, which was too slow to wait for`);
-  }
   const [polluted] = cleanPrototype(inherited);
   if (polluted) return { kind: "change", text: `added ${String(polluted)} to Object.prototype` };
   if (answer.fault || !answer.changed) return answer.fault;
@@ -92,7 +88,7 @@ async function ensureAnswers(
   trial: Trial,
 ): Promise<void> {
   const faultOf = (varied: Json): Promise<Fault | undefined> =>
-    start.inWorld((world) => faultIn(tool, start, world, trial), varied);
+    start.inWorld((world) => faultIn(tool, world, trial), varied);
   const first = await faultOf(input);
   if (!first) return;
   let fault = first;

@@ -14,6 +14,8 @@ import type { Sandboxed } from "./sandboxed.js";
 import { ensureVisible } from "./snapshot.js";
 import { alone, ensure, show, vouchFor } from "./subject.js";
 
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
 /** What sets one call apart. Whatever is left out is new, or the case's own. */
 export interface CallOptions extends Partial<Omit<ExecutorContext, "fail" | "context" | "attach">> {
   input?: Json;
@@ -32,6 +34,8 @@ export class World {
   readonly principal: Principal;
   readonly #tool: Sandboxed;
   input: Json;
+  /** When a call that has no signal of its own is aborted. A varied input may ask for long work. */
+  patienceMs = MAX_TIMER_MS;
 
   /** Tears the world down whatever happens in it. Two are never open at once: they may share a database. */
   static async with<Result>(
@@ -96,10 +100,19 @@ export class World {
   }
 
   /** Calls the executor with no gateway in between. */
-  call(options: CallOptions = {}): Promise<Answer> {
+  async call(options: CallOptions = {}): Promise<Answer> {
     const { input = this.input, skipsCheck } = options;
     const filled = applyDefaults(this.#tool.subject.newest.input, input);
-    return answerOf(this.#tool, filled, this.ctx(options), skipsCheck);
+    const controller = new AbortController();
+    const timer = setTimeout(() => controller.abort(), this.patienceMs);
+    const answer = await answerOf(
+      this.#tool,
+      filled,
+      this.ctx({ signal: controller.signal, ...options }),
+      skipsCheck,
+    );
+    clearTimeout(timer);
+    return controller.signal.aborted ? { fault: { kind: "slow", text: "was too slow to wait for" } } : answer;
   }
 
   /** The same, and whether the snapshot changed. */
