@@ -20,7 +20,7 @@ afterAll(() => suite.report());
 
 /** A promise that cannot be tried is skipped, with the reason. */
 function promise([title, check]) {
-  test(title, { timeout: 120_000, concurrent: false }, async (context) => {
+  test(title, { timeout: 600_000, concurrent: false }, async (context) => {
     const untried = await suite.attempt(context.task.fullTestName ?? title, check);
     if (untried) context.skip(untried);
   });

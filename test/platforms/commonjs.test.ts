@@ -89,7 +89,7 @@ describe("jest, with no flag", () => {
       expect(passed).toContain("refunds once");
       expect(passed).toContain("refund keeps its promises in its sandbox");
       expect(output).toContain("whose executors were not run: none");
-      expect(output).toContain("no real executor reached: none");
+      expect(output).toContain("no sandbox reached: none");
     },
   );
 

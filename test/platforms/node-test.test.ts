@@ -28,6 +28,6 @@ test.skipIf(!process.features.typescript)("a plain `node --test` finds and runs 
   });
   const output = succeed(root, process.execPath, ...args);
   expect(output).toMatch(/ ok \d+ - fails with DISPUTED, and leaves no change/);
-  expect(output).toMatch(/ ok \d+ - refuses invented and stale ids # SKIP the project has no tool/);
-  expect(output).toContain("no real executor reached: none");
+  expect(output).toMatch(/ ok \d+ - keeps a second principal .* # SKIP the snapshot shows no record/);
+  expect(output).toContain("no sandbox reached: none");
 });

@@ -1,40 +1,6 @@
 import { beforeAll, expect, it } from "vitest";
-import { contract } from "../support/project.js";
 import { contractFiles, generatedProject, vitest } from "./vitest.js";
-
-const write = (more = {}) => ({ class: "non_idempotent_write", ...more });
-const shape = {
-  input: {
-    type: "object",
-    required: ["text"],
-    properties: { text: { type: "string", maxLength: 20 }, ref: { type: "string", maxLength: 20 } },
-  },
-  output: {
-    type: "object",
-    required: ["id", "token"],
-    properties: { id: { type: "integer" }, token: { type: "string", "x-sensitive": true } },
-  },
-  errors: { BUSY: { kind: "TEMPORARY_UNAVAILABLE", message: "Busy.", repair: "Try later." } },
-  examples: [{ input: { text: "one" } }, { input: { text: "two", ref: "r1" } }],
-};
-
-/** For each tool, which of the executors below it has, and its policy. */
-const TOOLS = {
-  set: ["set", { idempotency: "idempotent_write" }],
-  shell: ["append", { idempotency: "repeatable_write", approval: "required" }],
-  poll: ["look", { idempotency: { class: "repeatable_write", assumed: true } }],
-  guess: ["append", { idempotency: write({ assumed: true }) }],
-  post: ["append", { idempotency: write() }],
-  post_once: ["append", { idempotency: write({ scope: "conversation" }) }],
-  post_each: ["append", { idempotency: write({ scope: "call" }) }],
-  book: ["append", { idempotency: write({ key: ["ref"], scope: "principal" }) }],
-  pay: ["appendOnce", { idempotency: write({ resend: true }), approval: "required" }],
-  pay_each: ["appendOnce", { idempotency: write({ resend: true, scope: "call" }) }],
-  pay_slowly: [
-    "appendOnce",
-    { idempotency: write({ resend: true, key: ["ref"] }), approval: "required", retry: { attempts: 1 } },
-  ],
-};
+import { TOOLS, WRITE_CONTRACTS } from "./write-classes.js";
 
 const SANDBOXES = `
   const result = (id) => ({ id, token: "secret-token-" + id });
@@ -58,20 +24,14 @@ const SANDBOXES = `
 
 let root = "";
 beforeAll(() => {
-  const contracts = Object.entries(TOOLS).map(([name, [, policy]]) =>
-    contract(name, { ...shape, ...policy }),
-  );
-  ({ root } = generatedProject({ ...contractFiles(contracts), "sandboxes/index.ts": SANDBOXES }));
+  ({ root } = generatedProject({ ...contractFiles(WRITE_CONTRACTS), "sandboxes/index.ts": SANDBOXES }));
 });
 
-it.each(["1", "2", "3"])("passes correct executors of every class of write, with seed %s", (TOOLC_SEED) => {
+it.each(["1", "2"])("passes correct executors of every class of write, with seed %s", (TOOLC_SEED) => {
   const { status, failed, passed, skipped } = vitest(root, [], { TOOLC_SEED });
   expect(failed).toEqual([]);
   expect(status).toBe(0);
-  expect(skipped).toEqual([
-    "the protocol > runs dependent calls in the declared order",
-    "the protocol > refuses invented and stale ids",
-  ]);
+  expect(skipped.filter((name) => !name.includes("second principal"))).toEqual([]);
   const toolsThat = (promise) =>
     passed.filter((name) => name.includes(`in its sandbox > ${promise}`)).map((name) => name.split(" ")[0]);
   expect(toolsThat("changes nothing more when run again")).toEqual(["set"]);

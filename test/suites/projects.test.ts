@@ -7,26 +7,16 @@ import { contract, readFiles, tempProject, writeFiles } from "../support/project
 import { ODD_CONTRACTS, ODD_EXECUTOR, UNGUESSABLE } from "./odd-contracts.js";
 import { contractFiles, generatedProject, vitest } from "./vitest.js";
 
-const PROTOCOL = "the protocol > ";
-const inProtocol = (names) =>
-  names.filter((name) => name.startsWith(PROTOCOL)).map((name) => name.slice(PROTOCOL.length));
-
 describe("a project with a bit of everything", () => {
-  let project = { root: "", generated: "" };
+  let project = { root: "" };
   beforeAll(() => {
     project = generatedProject(contractFiles(ODD_CONTRACTS));
   });
 
-  it("asks for an example where no value can be made up", () => {
-    expect(project.generated.match(/example-needed/g)).toHaveLength(2);
-    expect(project.generated).toContain("No valid input could be made up");
-    expect(project.generated).toContain("No valid output could be made up");
-  });
-
   it("fails for converters that are still stubs, and for nothing else", () => {
     expect(vitest(project.root).failed.map(({ name }) => name)).toEqual([
-      "weigh > version 1 > takes its calls to the newest version",
-      "weigh > version 1 > gets newer results in its own form",
+      "weigh > takes version 1 calls to the newest version",
+      "weigh > gives newer results in the form of version 1",
     ]);
   });
 
@@ -35,36 +25,49 @@ describe("a project with a bit of everything", () => {
     const { status, failed, skipped, output } = vitest(project.root, [], { TOOLC_SEED });
     expect(failed).toEqual([]);
     expect(status).toBe(0);
-    expect(skipped).toEqual([
-      "unguessable > version 1 > accepts its examples, and values at its bounds",
-      expect.stringMatching(/^unguessable > version 1 > refuses each/),
-      "unguessable > version 1 > gets the same input through every provider, in any Unicode",
-      "unguessable > gives the model GONE in its proper form",
-    ]);
+    expect(skipped).toContain("login > runs in a sandbox");
     expect(existsSync(join(project.root, "ran"))).toBe(false);
     expect(output).toContain(`Contract tests, seed ${TOOLC_SEED}`);
-    expect(output).toMatch(/no sandbox.*: .*login, /);
-    expect(output).toMatch(/no real executor reached: .*pay \(BUSY, NO, BANNED\)/);
-    expect(output).toContain("after_unguessable after unguessable, for which no valid call can be made up");
+    expect(output).toMatch(/no sandbox.*: after_unguessable, /);
   });
 });
 
-it("says which tests of the protocol have no fitting tool, and loads no executor without cause", () => {
-  const { root } = generatedProject({
-    "toolc.yaml": { providers: ["mcp"], generated: "src/gen", executors: "src/my tools" },
-    "contracts/ping.yaml": contract("ping"),
-  });
-  writeFiles(root, { "src/my tools/index.ts": 'throw new Error("Loaded.");' });
+const OLD_RIDDLE = [UNGUESSABLE, { ...UNGUESSABLE, version: 2 }];
+
+it("asks for an example where an older version has no input to upgrade", () => {
+  const { root, generated } = generatedProject(contractFiles(OLD_RIDDLE));
+  expect(generated.match(/example-needed/g)).toHaveLength(1);
+  expect(vitest(root).skipped).toContain("unguessable > takes version 1 calls to the newest version");
+});
+
+it("loads no executor for a stub, whatever else it has", () => {
+  const { root } = generatedProject(contractFiles([contract("ping"), contract("pong")]));
+  const stubs = readFiles(root)["sandboxes/index.ts"];
+  const halfDone = "ping: { todo: true, setUp: () => 1, snapshot: () => 1, succeeds: [{ input: {} }] }";
+  writeFiles(root, { "sandboxes/index.ts": stubs.replace("ping: { todo: true }", halfDone) });
+  expect(tsc(root)).toBe("");
+  writeFiles(root, { "executors/index.ts": 'throw new Error("Loaded.");' });
   const { status, skipped, output } = vitest(root);
   expect(status, output).toBe(0);
-  expect(inProtocol(skipped)).toHaveLength(14);
-  expect(output).toContain("is delivered twice: the project has no tool that writes");
-  expect(output).toContain(
-    "a stream that was cut: the project is compiled for no provider that has responses",
-  );
+  expect(skipped).toEqual(["ping > runs in a sandbox", "pong > runs in a sandbox"]);
+  expect(output).toContain("whose executors were not run: ping, pong");
 });
 
-it("holds for a project of one write and one provider, and fails its unfilled stub once it has a sandbox", () => {
+it("never calls a backend, even for a tool that has a sandbox", () => {
+  const backend = { name: "api", request: "GET /ping" };
+  const { root } = generatedProject({
+    "toolc.yaml": { backends: { api: { url: "https://api.invalid" } } },
+    ...contractFiles(["ping", "pong"].map((name) => contract(name, { backend, examples: [{ input: {} }] }))),
+    "sandboxes/index.ts": "export const sandboxes = { ping: { setUp: () => 1, snapshot: () => 1 } };",
+  });
+  const { status, skipped, passed, output } = vitest(root);
+  expect(status, output).toBe(0);
+  expect(passed).toEqual([]);
+  expect(skipped).toEqual(["ping > in its sandbox > has an executor to run", "pong > runs in a sandbox"]);
+  expect(output).toContain("Tools with a backend, which is never called: pong");
+});
+
+it("fails an unfilled executor once it has a sandbox", () => {
   const { root } = generatedProject({
     "toolc.yaml": { providers: ["bedrock"], sandboxes: "test/worlds" },
     "contracts/bump.yaml": contract("bump", {
@@ -102,23 +105,6 @@ it("refuses a snapshot in which no change could show", () => {
   ]);
 });
 
-it("fails where a generated validator does not keep to its contract", () => {
-  const input = {
-    type: "object",
-    required: ["size"],
-    properties: { size: { type: "integer", minimum: 3, maximum: 9 }, name: { type: "string", maxLength: 5 } },
-  };
-  const { root } = generatedProject({ "contracts/fit.yaml": contract("fit", { input }) });
-  const path = "generated/validators/fit.ts";
-  writeFiles(root, { [path]: readFiles(root)[path].replace(/> 9\b/, "> 8").replace(/> 5\b/, "> 6") });
-  expect(vitest(root).failed.map(({ message }) => message)).toEqual(
-    expect.arrayContaining([
-      expect.stringContaining("but is size at its most"),
-      expect.stringContaining("This oversized string should be refused"),
-    ]),
-  );
-});
-
 it("types sandboxes and scenarios, and compiles without vitest", () => {
   const errors = { GONE: { kind: "CONFLICT", message: "Gone." } };
   const input = { type: "object", required: ["id"], properties: { id: { type: "string" } } };
@@ -152,10 +138,11 @@ it("types sandboxes and scenarios, and compiles without vitest", () => {
 it("writes no tests, and asks for no example, with `tests: false`", () => {
   const { root, generated } = generatedProject({
     "toolc.yaml": { tests: false },
-    ...contractFiles([UNGUESSABLE]),
+    ...contractFiles(OLD_RIDDLE),
   });
   expect(generated).not.toContain("example-needed");
   expect(existsSync(join(root, "generated/contracts.test.ts"))).toBe(false);
+  expect(existsSync(join(root, "sandboxes"))).toBe(false);
 });
 
 it("runs the documented sandbox and scenario", () => {

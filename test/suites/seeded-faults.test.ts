@@ -16,16 +16,19 @@ beforeAll(() => {
   ]);
   for (const path of ["generated", "executors", "sandboxes", "example/shop", "runtime/ledger/open-sqlite.ts"])
     cpSync(join(repository, path), join(root, path), { recursive: true });
-  for (const [index, [fault, tool, [from, to]]] of FAULTS.entries()) {
+  for (const [index, [fault, tool, [from, to], promise]] of FAULTS.entries()) {
     const source = read(`executors/${tool}.ts`);
     const faulty = source.replace(from, to);
     if (faulty === source) throw new Error(`The edit for "${fault}" no longer applies.`);
     writeFiles(root, {
       [`executors/fault${index}.ts`]: faulty,
-      // Only the faulty tool's tests are kept, and those of the protocol, which runs no executor, are left to the original.
+      // Only the faulty tool's tests are kept, and of those only the one that must fail is run.
       [`fault${index}/generated/contracts.test.ts`]: read("generated/contracts.test.ts")
         .replace(new RegExp(`^describe\\("(?!${tool}").*promisesOf.*`, "gm"), "")
-        .replace(/^describe\("the protocol"[\s\S]*/m, ""),
+        .replace(
+          "function promise([title, check]) {",
+          (line) => `${line} if (!title.includes(${JSON.stringify(promise)})) return;`,
+        ),
       [`fault${index}/generated/index.ts`]: 'export * from "../../generated/index.js";',
       [`fault${index}/sandboxes.ts`]: `
         import { executors as sound } from "../executors/index.js";
@@ -39,9 +42,8 @@ beforeAll(() => {
 
 it("passes the example as it is, with every tool run and every error reached", () => {
   expect(result.failed.filter(({ file }) => !/fault\d/.test(file))).toEqual([]);
-  expect(result.skipped).toEqual([expect.stringMatching(/^the protocol > runs a repeatable write/)]);
   expect(result.output).toContain(
-    "whose executors were not run: none\n  Declared errors that no real executor reached: none",
+    "whose executors were not run: none\n  Declared errors that no sandbox reached: none",
   );
 });
 

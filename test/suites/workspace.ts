@@ -86,6 +86,7 @@ export const CONTRACTS = [
     output: list(object({ id: ID, text: text(80) })),
   }),
   contract("busy_times", { output: list(object({ room: ID, from: text(30) })) }),
+  contract("list_seats", { output: list(object({ id: ID, deck: ID })) }),
   contract("roll", {
     output: object({ face: integer(1, 6), second: { type: "integer" }, faces: list(integer(1, 6)) }),
   }),
@@ -135,6 +136,10 @@ function setUp() {
       { id: "acc_a", owner: "ada", cents: 1000 },
       { id: "acc_b", owner: "ben", cents: 0 },
     ],
+    seats: [
+      { id: "12A", deck: "upper", user: "ada" },
+      { id: "12B", deck: "lower", user: null },
+    ],
     indexed: [],
   };
   return { db, first: notes[0].id, done: new Map(), cache: new Map(), locks: new Set(), requests: 0 };
@@ -159,6 +164,7 @@ export const SANDBOXES = {
   list_reviews: world([{}]),
   list_posts: world([{}]),
   busy_times: world([{}]),
+  list_seats: world([{}]),
   roll: world([{}]),
   save_file: world([{ id: "todo.txt", body: "New text" }]),
   set_light: world([{ id: "hall", on: true }]),
@@ -316,6 +322,7 @@ export function executorsWith(fault?: string) {
     list_reviews: { run: (_input, { context }) => context.db.reviews },
     list_posts: { run: (_input, { context }) => context.db.posts },
     busy_times: { run: (_input, { context }) => context.db.bookings },
+    list_seats: { run: (_input, { context }) => context.db.seats },
     roll: {
       async run() {
         await sleep(10);

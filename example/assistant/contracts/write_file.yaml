@@ -28,5 +28,5 @@ errors:
     repair: Check the path, or create the folder first.
   NOT_A_FILE:
     kind: CONFLICT
-    message: That is a folder or a link.
+    message: That is a folder, a link or a name that no file can have.
     repair: Give the `path` of a plain file.

@@ -1,10 +1,12 @@
-import { readFile as read } from "node:fs/promises";
+import { readFile as read, stat } from "node:fs/promises";
 import type { ReadFileContext, ReadFileExecutor } from "../generated/index.js";
 import { locate } from "./_shared.js";
 import type { Context } from "./context.js";
 
 export const readFile: ReadFileExecutor<Context> = {
   async run({ path }, ctx: ReadFileContext<Context>) {
-    return read((await locate(ctx.context, path)) ?? ctx.fail("NO_SUCH_FILE"), "utf8");
+    const file = await locate(ctx.context, path);
+    if (!file || !(await stat(file)).isFile()) ctx.fail("NO_SUCH_FILE");
+    return read(file, { encoding: "utf8", signal: ctx.signal });
   },
 };

@@ -10,7 +10,10 @@ export const writeFile: WriteFileExecutor<Context> = {
     if (!folder || !(await lstat(folder)).isDirectory()) ctx.fail("NO_SUCH_FOLDER");
     // Whatever can be foreseen is a declared error: after any other exception, the outcome is unknown.
     const file = join(folder, basename(path));
-    const existing = await lstat(file).catch(() => undefined);
+    // The file system may refuse the name itself, as too long or for a character in it.
+    const existing = await lstat(file).catch(({ code }) =>
+      code === "ENOENT" ? undefined : ctx.fail("NOT_A_FILE"),
+    );
     if (existing && !existing.isFile()) ctx.fail("NOT_A_FILE");
     await write(file, text);
     return `Wrote ${path}.`;

@@ -83,13 +83,20 @@ class Intruder {
       const isNamed = sent.has(id);
       const isId = hasOwnId && typeof value.id === "string";
       if (writes && isNamed && isId && answer.changed) return `acted on ${record}`;
+      if (entry.isHeld) continue;
+      // An index or a case may hold the id too, but another record of that id makes it a public thing's.
+      const isOwnId =
+        isId &&
+        !this.#vocabulary.has(id) &&
+        /\p{L}/u.test(id) &&
+        !after.entries.some((other) => other.id === id && other.owner !== "principal");
       const secrets = (part: Json): string[] =>
         [...valuesOf(part)].filter((text) => isSecret(text) && isShown(text));
       const fields = [id, ...Object.values(value).filter((part) => typeof part === "string")];
       const isRead = isNamed
         ? secrets(value).length > 0 || (isId && sharesNumber(entry, answer, own, sent))
         : answer.output !== undefined &&
-          ((isId && secrets(id).length > 0) || (!writes && secrets(fields).length > 1));
+          ((isOwnId && isShown(id)) || (!writes && secrets(fields).length > 1));
       if (isRead) return `got ${show(answer.output ?? answer.details)}, from ${record}`;
     }
     return undefined;

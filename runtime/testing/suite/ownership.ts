@@ -19,6 +19,8 @@ export interface Entry {
   /** Whether that is from a field called `id`, which no other thing shares. */
   hasOwnId: boolean;
   owner: "principal" | "other" | undefined;
+  /** Others of its kind are nobody's, as with seats or books: the principal holds it, but anyone may see it. */
+  isHeld: boolean;
 }
 
 export function identitiesOf(principal: Principal): string[] {
@@ -75,7 +77,7 @@ export class Ownership {
   constructor(state: Json, identities: readonly string[], isGuarded: boolean) {
     this.#identities = identities;
     this.#isGuarded = isGuarded;
-    this.#collect(state, undefined, false, true);
+    this.#collect(state, undefined, false, undefined);
     this.#inherit();
     const owned = new Set<Json>(this.owned.map(({ value }) => value));
     const gather = (part: Json): void => {
@@ -94,13 +96,13 @@ export class Ownership {
     return this.entries.filter(({ owner }) => owner === "principal");
   }
 
-  /** `isTheirs`: it lies under a key such as `ada` or `ada:note_1`. */
-  #collect(part: Json, key: string | undefined, isTheirs: boolean, isRoot = false): void {
+  /** `isTheirs`: it lies under a key such as `ada` or `ada:note_1`. `hasVacancy` is of its siblings, and undefined at the root. */
+  #collect(part: Json, key: string | undefined, isTheirs: boolean, hasVacancy: boolean | undefined): void {
     if (typeof part !== "object" || part === null) return;
     const isKeyedByThem = key?.split(/[:/|#\0 ]/).some((piece) => this.#identities.includes(piece)) ?? false;
     // A row of the users' table may be a public profile.
     const isProfile = isKeyedByThem && this.#identities.includes(key as string) && !this.#isGuarded;
-    if (isObject(part) && !isRoot) {
+    if (isObject(part) && hasVacancy !== undefined) {
       const owner = isPublic(part)
         ? undefined
         : isTheirs || (isKeyedByThem && !isProfile)
@@ -110,23 +112,38 @@ export class Ownership {
         ([field, value]) => isIdField(field) && !OWNER_FIELD.test(field) && isScalar(value),
       );
       const id = isScalar(part.id) ? part.id : (key ?? named?.[1]);
-      this.entries.push({ value: part, id: id?.toString(), hasOwnId: isScalar(part.id), owner });
+      this.entries.push({
+        value: part,
+        id: id?.toString(),
+        hasOwnId: isScalar(part.id),
+        owner,
+        isHeld: hasVacancy,
+      });
     }
     const isMap = isObject(part) && Object.values(part).every((child) => typeof child === "object");
+    const isCollection = isMap || Array.isArray(part);
+    const members = isCollection ? Object.values(part).filter((child) => isObject(child)) : [];
+    const holding = new Set(members.flatMap((member) => this.#fieldsNamingThem(member)));
+    const isVacant = (member: JsonObject): boolean => [...holding].some((field) => !isScalar(member[field]));
+    const isShared = members.some((member) => isVacant(member) && !isPublic(member));
     for (const [name, child] of Object.entries(part))
-      this.#collect(
-        child,
-        isMap ? name : undefined,
-        (isTheirs || isKeyedByThem) && (isMap || Array.isArray(part)),
-      );
+      this.#collect(child, isMap ? name : undefined, (isTheirs || isKeyedByThem) && isCollection, isShared);
+  }
+
+  #fieldsNamingThem(record: JsonObject): string[] {
+    return Object.keys(record).filter(
+      (field) =>
+        (this.#isGuarded || OWNER_FIELD.test(field)) &&
+        isScalar(record[field]) &&
+        this.#identities.includes(String(record[field])),
+    );
   }
 
   #ownerOf(record: JsonObject): Entry["owner"] {
-    const fields = Object.entries(record).filter(([, value]) => isScalar(value));
-    const isTheirs = ([, value]: [string, Json]): boolean => this.#identities.includes(String(value));
-    const owners = fields.filter(([field]) => OWNER_FIELD.test(field));
-    if (owners.some(isTheirs) || (this.#isGuarded && fields.some(isTheirs))) return "principal";
-    return owners.length > 0 ? "other" : undefined;
+    if (this.#fieldsNamingThem(record).length > 0) return "principal";
+    return Object.keys(record).some((field) => OWNER_FIELD.test(field) && isScalar(record[field]))
+      ? "other"
+      : undefined;
   }
 
   /** A payment is the owner's of the order that it names. */

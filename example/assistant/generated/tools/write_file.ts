@@ -20,7 +20,7 @@ export type WriteFileOutput = string | bigint;
 /**
  * What `ctx.fail` may report.
  * - NO_SUCH_FOLDER: The project has no such folder.
- * - NOT_A_FILE: That is a folder or a link.
+ * - NOT_A_FILE: That is a folder, a link or a name that no file can have.
  */
 export type WriteFileErrorCode = "NO_SUCH_FOLDER" | "NOT_A_FILE";
 
@@ -71,7 +71,7 @@ export const definition: toolc.ToolDefinition = {
       {
         code: "NOT_A_FILE",
         kind: "CONFLICT",
-        message: "That is a folder or a link.",
+        message: "That is a folder, a link or a name that no file can have.",
         repair: "Give the `path` of a plain file.",
       },
     ],
@@ -79,7 +79,7 @@ export const definition: toolc.ToolDefinition = {
   versions: [
     {
       version: 1,
-      hash: "1ad0ebaf",
+      hash: "403cd5c8",
       input: {
         root: {
           kind: "object",
