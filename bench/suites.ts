@@ -1,4 +1,5 @@
-// Whole `vitest run` processes with no config: one test that does nothing, and the generated tests of real tools.
+// Whole `vitest run` processes with no config: one test that does nothing, and the generated tests of real tools,
+// whose sandboxes are stubs.
 import { join } from "node:path";
 import { realTools } from "./support/corpus.js";
 import { CLI, measureProcess, NODE_MAJOR } from "./support/process.js";
@@ -19,7 +20,7 @@ function measure(prepare: (root: string) => void): Promise<{ seconds: number; te
     );
     return {
       seconds: median(runs.map(({ seconds }) => seconds)),
-      tests: /Tests +(\d+) passed/.exec(first?.stdout ?? "")?.[1] ?? "",
+      tests: /Tests .*\((\d+)\)/.exec(first?.stdout ?? "")?.[1] ?? "",
     };
   });
 }
@@ -28,7 +29,7 @@ const empty = await measure((root) =>
   write(root, "empty.test.ts", 'import { test } from "vitest";\ntest("nothing", () => {});\n'),
 );
 const rows = [
-  { Tools: 0, "Tests passed": empty.tests, Seconds: empty.seconds.toFixed(2), "Times the empty run": "1.0" },
+  { Tools: 0, Tests: empty.tests, Seconds: empty.seconds.toFixed(2), "Times the empty run": "1.0" },
 ];
 for (const size of SIZES) {
   const { seconds, tests } = await measure((root) => {
@@ -37,7 +38,7 @@ for (const size of SIZES) {
   });
   rows.push({
     Tools: size,
-    "Tests passed": tests,
+    Tests: tests,
     Seconds: seconds.toFixed(2),
     "Times the empty run": (seconds / empty.seconds).toFixed(1),
   });

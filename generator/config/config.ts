@@ -17,7 +17,7 @@ import { SERVE_FORMAT, type ServeSettings } from "./serve-format.js";
 
 export const [CONFIG_FILE] = CONFIG_FILES;
 
-const IMPORT_EXTENSIONS = ["js", "ts", "none"] as const;
+export const IMPORT_EXTENSIONS = ["js", "ts", "none"] as const;
 export type ImportExtension = (typeof IMPORT_EXTENSIONS)[number];
 
 const TEST_RUNNERS = ["vitest", "jest", "node"] as const;

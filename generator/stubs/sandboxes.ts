@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import { indexFilesOf } from "../../runtime/testing/suite/index-files.js";
+import { indexFilesOf } from "../../runtime/core/index-files.js";
 import renderIndex from "../../templates/sandboxes-index.ts.hbs";
-import type { Config } from "../config/config.js";
+import { type Config, IMPORT_EXTENSIONS } from "../config/config.js";
 import { propertyKey, stringLiteral } from "../emit/literal.js";
 import { specifierOf } from "../emit/specifier.js";
 import type { ToolSummary } from "../emit/summary.js";
@@ -26,41 +26,67 @@ export function planSandboxes(
   planned: readonly FileChange[],
 ): FileChange[] {
   const tools = executors.tools.filter(({ backend }) => !backend);
-  const exists = indexFilesOf(folder).some((file) => existsSync(join(root, file)));
-  if (exists) return executors.toolsDiffer ? update(root, folder, executors, tools) : [];
+  if (indexFilesOf(folder).some((file) => existsSync(join(root, file))))
+    return update(root, folder, executors, tools);
   // The default folder may lie outside the `rootDir` that holds the executors, where a file would break the build.
   const isAstray = folder === "sandboxes" && posix.dirname(executors.path) !== ".";
   if (tools.length === 0 || isAstray) return [];
 
-  const importOf = (file: string): string =>
-    specifierOf(`/${folder}/${INDEX_FILE}`, `/${file}`, executors.imports?.extension ?? "js");
+  const imports = importsFrom(folder, executors);
   const context =
     planned.find(({ path }) => path === CONTEXT_FILE)?.after ?? executors.files.get(CONTEXT_FILE);
   const after = renderIndex({
-    context:
-      /\bexport (type|interface) Context\b/.test(context ?? "") &&
-      stringLiteral(importOf(`${executors.path}/${CONTEXT_FILE}`)),
-    generated: stringLiteral(executors.generatedPackage ?? importOf(`${executors.generated}/${INDEX_FILE}`)),
+    context: /\bexport (type|interface) Context\b/.test(context ?? "") && imports.context,
+    generated: imports.generated,
     stubs: tools.map(stubOf),
   });
   return [{ folder, path: INDEX_FILE, after }];
 }
 
-function update(
-  root: string,
+function importsFrom(
   folder: string,
-  { added, tools: all }: ExecutorFolder,
+  executors: ExecutorFolder,
+  extension = executors.imports?.extension,
+): Record<"context" | "generated", string> {
+  const importOf = (file: string): string =>
+    specifierOf(`/${folder}/${INDEX_FILE}`, `/${file}`, extension ?? "js");
+  return {
+    context: stringLiteral(importOf(`${executors.path}/${CONTEXT_FILE}`)),
+    generated: stringLiteral(executors.generatedPackage ?? importOf(`${executors.generated}/${INDEX_FILE}`)),
+  };
+}
+
+/** The two imports that toolc wrote follow the project's settings, as the executors' do. */
+function withSuitedImports(text: string, folder: string, executors: ExecutorFolder): string {
+  if (!executors.imports || !text.includes("`toolc generate` only adds a stub")) return text;
+  const suited = importsFrom(folder, executors);
+  return IMPORT_EXTENSIONS.map((extension) => importsFrom(folder, executors, extension)).reduce(
+    (edited, { context, generated }) =>
+      edited.replace(context, () => suited.context).replace(generated, () => suited.generated),
+    text,
+  );
+}
+
+function withStubs(
+  text: string,
+  folderTexts: string[],
+  executors: ExecutorFolder,
   tools: ToolSummary[],
-): FileChange[] {
+): string {
+  const names = new Set(executors.tools.map(({ name }) => name));
+  const mentions = mentionsIn(folderTexts.join("\n").replace(/^\s*\/\/.*/gm, ""));
+  const stubs = tools.filter(({ name }) => executors.added.has(name) && !mentions(name)).map(stubOf);
+  // At the top, where anything that the user spreads into the object overrules them.
+  return text
+    .replace(STUB, (line, _quote, name) => (names.has(name) ? line : ""))
+    .replace(OPENING, (line, newline) => line + stubs.map((stub) => stub + newline).join(""));
+}
+
+function update(root: string, folder: string, executors: ExecutorFolder, tools: ToolSummary[]): FileChange[] {
   const files = existsSync(join(root, folder, INDEX_FILE)) ? readSourceFiles(join(root, folder)) : undefined;
   const before = files?.get(INDEX_FILE);
   if (!files || before === undefined) return [];
-  const names = new Set(all.map(({ name }) => name));
-  const mentions = mentionsIn([...files.values()].join("\n").replace(/^\s*\/\/.*/gm, ""));
-  const stubs = tools.filter(({ name }) => added.has(name) && !mentions(name)).map(stubOf);
-  // At the top, where anything that the user spreads into the object overrules them.
-  const after = before
-    .replace(STUB, (line, _quote, name) => (names.has(name) ? line : ""))
-    .replace(OPENING, (line, newline) => line + stubs.map((stub) => stub + newline).join(""));
+  const listed = executors.toolsDiffer ? withStubs(before, [...files.values()], executors, tools) : before;
+  const after = withSuitedImports(listed, folder, executors);
   return after === before ? [] : [{ folder, path: INDEX_FILE, before, after }];
 }

@@ -106,7 +106,10 @@ export const executors = { ...orders } satisfies Executors<App>;\n`,
         'import { getOrder } from "./get.js";\nexport const orders = { get_order: getOrder };\n',
       "orders/get.ts": FILLED.replace("../", "../../"),
     });
-    writeFiles(root, { "app.ts": "export interface App { user: string }" });
+    writeFiles(root, {
+      "app.ts": "export interface App { user: string }",
+      "sandboxes/index.ts": "export {};",
+    });
     expect(await addTool(root)).toEqual([]);
     expect(executors(root)).not.toHaveProperty(["get_order.ts"]);
     expect(readText(root, "executors/pay_out.ts")).toContain(

@@ -28,7 +28,7 @@ describe("a project with a bit of everything", () => {
     expect(skipped).toContain("login > runs in a sandbox");
     expect(existsSync(join(project.root, "ran"))).toBe(false);
     expect(output).toContain(`Contract tests, seed ${TOOLC_SEED}`);
-    expect(output).toMatch(/no sandbox.*: after_unguessable, /);
+    expect(output).toMatch(/no sandbox.*: .*login, .* and 3 more/);
   });
 });
 

@@ -105,6 +105,11 @@ export const CONTRACTS = [
     output: object({ balance: integer(0, 9999) }),
     errors: { MISSING, REFUSED: error("INVALID_ARGUMENT"), LOCKED: error("TEMPORARY_UNAVAILABLE") },
   }),
+  contract("ship", {
+    idempotency: write(),
+    input: object({ city: text(20) }),
+    output: object({ parcel_id: ID, label: ID, seq: { type: "integer" } }),
+  }),
   contract("report", { input: object({}), output: object({ pages: integer(0, 99) }) }),
   contract("reindex", {
     idempotency: "repeatable_write",
@@ -140,6 +145,7 @@ function setUp() {
       { id: "12A", deck: "upper", user: "ada" },
       { id: "12B", deck: "lower", user: null },
     ],
+    parcels: {},
     indexed: [],
   };
   return { db, first: notes[0].id, done: new Map(), cache: new Map(), locks: new Set(), requests: 0 };
@@ -168,7 +174,10 @@ export const SANDBOXES = {
   roll: world([{}]),
   save_file: world([{ id: "todo.txt", body: "New text" }]),
   set_light: world([{ id: "hall", on: true }]),
-  transfer: world([{ from: "acc_a", to: "acc_b", cents: 600 }]),
+  transfer: world([{ from: "acc_a", to: "acc_b", cents: 600 }], {
+    REFUSED: { from: "acc_a", to: "acc_b", cents: 5000 },
+  }),
+  ship: world([{ city: "Kiel" }]),
   report: world([{}]),
   reindex: world([{}]),
 };
@@ -352,6 +361,7 @@ export function executorsWith(fault?: string) {
         );
         if (payer.owner !== ctx.principal.id && !is("anyone spends from an account")) ctx.fail("MISSING");
         if (from === to && is("two equal fields are not expected")) throw new Error("Deadlock.");
+        if (cents > payer.cents && is("an error leaves a lock held")) locks.add(from);
         if (cents > payer.cents || from === to) ctx.fail("REFUSED");
         if (locks.has(from) && !is("a balance is checked without a lock")) ctx.fail("LOCKED");
         locks.add(from);
@@ -360,6 +370,22 @@ export function executorsWith(fault?: string) {
         payee.cents += cents;
         locks.delete(from);
         return { balance: Math.max(0, payer.cents) };
+      },
+    },
+    ship: {
+      async run({ city }, { context }) {
+        const { parcels } = context.db;
+
+        const parcel_id = `p${++context.requests}`;
+        current = parcel_id;
+        await latency();
+        if (is("a second call throws") && Object.keys(parcels).length > 0) throw new Error("UNIQUE");
+        const label = `LABEL-${++context.requests}`;
+        parcels[parcel_id] = { city, label, seq: ++context.requests };
+        return {
+          ...parcels[parcel_id],
+          parcel_id: is("the new id is kept outside the call") ? current : parcel_id,
+        };
       },
     },
     report: {

@@ -2,15 +2,19 @@ import { isObject, type Json } from "../../core/json.js";
 import { canonicalJson } from "../../values/canonical.js";
 import { keysOf } from "../scenario/leaks.js";
 import { timeless } from "./answer.js";
+import { isIdField } from "./snapshot.js";
 import { show } from "./subject.js";
 
 /** By path, the values found there, in no order. */
 type Facts = Map<string, string[]>;
 
-export interface Deviation {
+interface Deviation {
   path: string;
   text: string;
 }
+
+/** Such as `ord_17`, without what a counter may have put there. */
+const unnumbered = (text: string): string => text.replace(/\d+/g, "#");
 
 function factsOf(value: Json, keys: ReadonlySet<string>): Facts {
   const facts: Facts = new Map();
@@ -18,7 +22,7 @@ function factsOf(value: Json, keys: ReadonlySet<string>): Facts {
     if (Array.isArray(part)) for (const item of part) walk(item, `${path}[]`);
     else if (isObject(part))
       for (const [key, child] of Object.entries(part))
-        walk(child, `${path && `${path}.`}${keys.has(key) ? key : "*"}`);
+        walk(child, `${path && `${path}.`}${keys.has(unnumbered(key)) ? unnumbered(key) : "*"}`);
     else if (facts.has(path)) facts.get(path)?.push(canonicalJson(part));
     else facts.set(path, [canonicalJson(part)]);
   };
@@ -27,13 +31,29 @@ function factsOf(value: Json, keys: ReadonlySet<string>): Facts {
   return facts;
 }
 
+type Measure = (values: string[]) => string | number;
+
+/** The strictest way to compare the values at a path, of those by which the runs of each way agree. */
+function measureOf(path: string, known: readonly string[][][], mintsIds: boolean): Measure | undefined {
+  const field = path.replaceAll("[]", "").split(".").at(-1);
+  const isId = isIdField(field?.replace(/s$/, ""));
+  const isSerial = isId || /(^|_)(at|seq|sequence|number|timestamp)$|(At|Seq|Number)$/.test(field ?? "");
+  const distinct: Measure = (values) => `${values.length} ${new Set(values).size}`;
+  // Calls that overlap may draw from one counter by turns, and so get numbers that neither order gives.
+  const renumbered: Measure = (values) =>
+    `${distinct(values)} ${values.map((text) => (isSerial || /^".*\p{L}/u.test(text) ? unnumbered(text) : text)).sort()}`;
+  const agrees = (by: Measure): boolean => known.every((runs) => new Set(runs.map(by)).size === 1);
+  if (agrees(String)) return mintsIds ? renumbered : String;
+  return [...(isId ? [distinct] : []), (values: string[]): number => values.length].find(agrees);
+}
+
 /**
- * Where an observation fits none of the ways in which things may go. Each way has been run more than once, which
- * shows what differs by itself, such as a fresh id or a clock: of that, only the number of values is compared. Each
- * path may follow another way, since overlapping calls need not draw ids in the order in which they finish.
+ * Where an observation fits none of the ways in which things may go. A way that has been run more than once shows
+ * what differs by itself, such as a fresh id or a clock: of that, only the number of values is compared. Each path
+ * may follow another way, since overlapping calls need not draw ids in the order in which they finish.
  */
-export function deviations(observed: Json, ways: readonly (readonly Json[])[]): Deviation[] {
-  const keysIn = (run: Json): Set<string> => new Set(Array.from(keysOf(run), ([key]) => key));
+function deviations(observed: Json, ways: readonly (readonly Json[])[], mintsIds: boolean): Deviation[] {
+  const keysIn = (run: Json): Set<string> => new Set(Array.from(keysOf(run), ([key]) => unnumbered(key)));
   const stableKeys = ways.flatMap((runs) => {
     const [first = [], ...later] = runs.map(keysIn);
     return [...first].filter((key) => later.every((keys) => keys.has(key)));
@@ -42,16 +62,13 @@ export function deviations(observed: Json, ways: readonly (readonly Json[])[]): 
   const found = factsOf(observed, keys);
   const expected = ways.map((runs) => runs.map((run) => factsOf(run, keys)));
   const paths = new Set([found, ...expected.flat()].flatMap((facts) => [...facts.keys()]));
+  const listed = (list: string[]): string =>
+    list.length > 0 ? show(list.map((text) => JSON.parse(text))) : "nothing";
   return [...paths].flatMap((path) => {
     const values = found.get(path) ?? [];
     const known = expected.map((runs) => runs.map((facts) => facts.get(path) ?? []));
-    const varies = (by: (list: string[]) => unknown): boolean =>
-      known.some((runs) => new Set(runs.map(by)).size > 1);
-    const measure = varies(String) ? (list: string[]): number => list.length : String;
-    if (varies((list) => list.length) || known.flat().some((list) => measure(list) === measure(values)))
-      return [];
-    const listed = (list: string[]): string =>
-      list.length > 0 ? show(list.map((text) => JSON.parse(text))) : "nothing";
+    const measure = measureOf(path, known, mintsIds);
+    if (!measure || known.flat().some((list) => measure(list) === measure(values))) return [];
     const wanted = [...new Set(known.map(([list = []]) => listed(list)))].join(" or ");
     return { path, text: `${path} has ${listed(values)}, and should have ${wanted}` };
   });
@@ -64,6 +81,7 @@ const CONFIRMATIONS = 8;
 export async function lastingDeviation(
   ways: readonly (() => Promise<Json>)[],
   observe: () => Promise<Json>,
+  mintsIds = false,
 ): Promise<string | undefined> {
   const runs = ways.map((): Json[] => []);
   const runWays = async (): Promise<void> => {
@@ -72,7 +90,7 @@ export async function lastingDeviation(
   const observations: Json[] = [];
   const lasting = (): Deviation | undefined =>
     observations
-      .map((observed) => deviations(observed, runs))
+      .map((observed) => deviations(observed, runs, mintsIds))
       .reduce((kept, next) => kept.filter(({ path }) => next.some((one) => one.path === path)))[0];
   do {
     await runWays();

@@ -96,7 +96,8 @@ class Intruder {
       const isRead = isNamed
         ? secrets(value).length > 0 || (isId && sharesNumber(entry, answer, own, sent))
         : answer.output !== undefined &&
-          ((isOwnId && isShown(id)) || (!writes && secrets(fields).length > 1));
+          ((isOwnId && isShown(id)) ||
+            (!writes && secrets(fields).length > (hasOwnId && !isId && shown.has(id) ? 0 : 1)));
       if (isRead) return `got ${show(answer.output ?? answer.details)}, from ${record}`;
     }
     return undefined;

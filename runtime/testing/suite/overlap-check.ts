@@ -75,9 +75,11 @@ async function succeeding(start: Start, trial: Trial): Promise<Json[]> {
 async function partnersOf({ subject, sandbox }: Sandboxed, start: Start, trial: Trial): Promise<Partner[]> {
   const { input, others, given } = start;
   const varied = await succeeding(start, trial);
-  // The gateway never lets two calls with the same `key` overlap.
-  const keyOf = (one: Json): Json | undefined =>
-    actionOf(subject, applyDefaults(subject.newest.input, one)).key;
+  // The gateway never runs two calls that are one action.
+  const keyOf = (one: Json): Json | undefined => {
+    const { key, scope } = actionOf(subject, applyDefaults(subject.newest.input, one));
+    return key ?? (scope === "principal" ? one : undefined);
+  };
   const key = keyOf(input);
   const own = [input, ...others, ...varied].filter(
     (one) => key === undefined || !jsonEqual(keyOf(one) ?? null, key),
@@ -105,11 +107,26 @@ async function judgePair(tool: Sandboxed, start: Start, partner: Partner): Promi
     start.inWorld(async (world) => {
       const answers = await play(...callsIn(world, start, partner));
       const [first, second] = answers.map(endingOf) as [Json, Json];
-      return { answers, seen: { first, second, snapshot: asData(await world.snapshot()) } };
+      return {
+        answers,
+        seen: {
+          first,
+          second,
+          ids: writes ? answers.map(({ output }) => idsIn(output)) : [],
+          snapshot: asData(await world.snapshot()),
+        },
+      };
     });
   const seen = (play: Play) => async (): Promise<Json> => (await played(play)).seen;
 
-  const [first, second] = writes ? (await played(inTurn)).answers.map(({ output }) => idsIn(output)) : [];
+  const serial = (await played(inTurn)).answers;
+  // An executor may refuse a principal whom it does not know in any way.
+  const fault = partner.principal ? undefined : serial[1]?.fault;
+  if (fault && fault.kind !== "slow")
+    throw new Error(`After another call, the executor ${fault.text}.\n${described(start, partner)}`, {
+      cause: fault.cause,
+    });
+  const [first, second] = serial.map(({ output }) => idsIn(output));
   const isOneRecord = first !== "" && first === second;
 
   for (const overlap of [atOnce, staggered]) {
@@ -122,7 +139,7 @@ async function judgePair(tool: Sandboxed, start: Start, partner: Partner): Promi
     // Two writes to one record may both read it back as the later one has left it.
     if (writes && (idempotency.class === "idempotent_write" || isOneRecord))
       ways.push(...[inTurn, reversed].map(readingBack));
-    const deviation = await lastingDeviation(ways.map(seen), seen(overlap));
+    const deviation = await lastingDeviation(ways.map(seen), seen(overlap), writes);
     ensure(
       !deviation,
       `Two calls that overlap end otherwise than one after the other: ${deviation}.\n${described(start, partner)}\n` +

@@ -7,6 +7,7 @@ import { isIdField } from "./snapshot.js";
 // `author` or `updated_by` on something public, so only these fields count unless the contract says more.
 const OWNER_FIELD =
   /^(owne[rd]|(user|principal|customer|account|tenant|org|member|patient|client|employee)(?=$|[_-]?(id|name)$)|uid$)/i;
+const LAST_WRITER = /^(last|updated|modified|changed|edited|set)/;
 /** The fields of a principal that say who it is, as against what it may do. */
 const IDENTITY_FIELD = /(^|_)id$|Id$|^(tenant|org|workspace|email)/;
 const STRANGER = "toolc-stranger";
@@ -133,7 +134,7 @@ export class Ownership {
   #fieldsNamingThem(record: JsonObject): string[] {
     return Object.keys(record).filter(
       (field) =>
-        (this.#isGuarded || OWNER_FIELD.test(field)) &&
+        (OWNER_FIELD.test(field) || (this.#isGuarded && !LAST_WRITER.test(field))) &&
         isScalar(record[field]) &&
         this.#identities.includes(String(record[field])),
     );

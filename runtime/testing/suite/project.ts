@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { indexFilesOf } from "../../core/index-files.js";
 import { getOwn, isObject } from "../../core/json.js";
 import type { Tools } from "../../core/tool.js";
 import { bundleFiles } from "../../gateway/observe/replay/read-bundle.js";
 import type { AnyExecutor } from "../../gateway/tools/catalogue.js";
-import { indexFilesOf } from "./index-files.js";
 import type { Sandbox } from "./sandbox.js";
 import { Untried } from "./subject.js";
 

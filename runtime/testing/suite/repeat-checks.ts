@@ -6,7 +6,7 @@ import { lastingDeviation } from "./deviations.js";
 import type { Sandboxed } from "./sandboxed.js";
 import { asData, isIdField, textsOf } from "./snapshot.js";
 import { formsOf, inTime, type Judge, type Start } from "./starts.js";
-import { ensure, show } from "./subject.js";
+import { ensure, show, Untried } from "./subject.js";
 import type { CallOptions, World } from "./world.js";
 
 const FORMS = 30;
@@ -92,4 +92,23 @@ export const racingResendJudge: Judge = async (starts) => {
         "If your application never overlaps them, add `concurrent: false` to the sandbox.",
     );
   }
+};
+
+/** Such as a lock that a declared error leaves held, where the snapshot does not show it. */
+export const recoveryJudge: Judge = async (starts, trial) => {
+  const pairs = starts.flatMap((start) => start.others.map((other): [Start, Json] => [start, other]));
+  let hasFailed = false;
+  for (const [start, other] of inTime(pairs, trial)) {
+    await start.inWorld(async (world) => {
+      const { code } = await world.call({ input: other, skipsCheck: true });
+      if (!code) return;
+      hasFailed = true;
+      const answer = await world.call();
+      ensure(
+        answer.output !== undefined,
+        `Once ${show(other)} has failed with ${code}, which promises no change, ${show(world.input)} ${inWords(answer)}.`,
+      );
+    });
+  }
+  if (!hasFailed) throw new Untried("no call in `fails` ends in its error in the world of one that succeeds");
 };

@@ -7,9 +7,9 @@ import { abortJudge, mustStop } from "./abort-check.js";
 import { isolationJudge } from "./isolation-check.js";
 import { overlapJudge } from "./overlap-check.js";
 import { reconcileJudge } from "./reconcile-check.js";
-import { idempotenceJudge, racingResendJudge, resendJudge } from "./repeat-checks.js";
+import { idempotenceJudge, racingResendJudge, recoveryJudge, resendJudge } from "./repeat-checks.js";
 import type { SandboxCase } from "./sandbox.js";
-import { failuresOf, type Sandboxed, successesOf } from "./sandboxed.js";
+import { failuresOf, isPlain, type Sandboxed, successesOf } from "./sandboxed.js";
 import { formsOf, fromStarts, inTime, type Judge } from "./starts.js";
 import {
   APPROVE,
@@ -167,6 +167,11 @@ export function sandboxChecks(tool: Sandboxed): SandboxChecks {
       `fails with ${code}, and leaves no change`,
       check,
     ]),
+    [
+      failures.some(([, given]) => isPlain(given)),
+      "still succeeds after a declared error",
+      started(recoveryJudge),
+    ],
     [
       !writes,
       "changes nothing, as it is read-only",

@@ -19,3 +19,8 @@ export function successesOf({ sandbox, subject }: Sandboxed): readonly SuccessCa
 export function failuresOf({ sandbox }: Sandboxed): [code: string, given: SandboxCase][] {
   return Object.entries(sandbox.fails ?? {}).filter((entry): entry is [string, SandboxCase] => !!entry[1]);
 }
+
+/** Whether a call needs no world or principal of its own, and so can be made in another's. */
+export function isPlain({ input, arrange, principal }: SandboxCase): boolean {
+  return typeof input !== "function" && !arrange && !principal;
+}

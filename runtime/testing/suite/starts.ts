@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
-import { isObject, type Json } from "../../core/json.js";
+import type { Json } from "../../core/json.js";
 import { applyDefaults } from "../../values/defaults.js";
 import { type PathStep, parsePath } from "../../values/path.js";
 import { keysOf, leavesOf } from "../scenario/leaks.js";
 import type { SandboxCase } from "./sandbox.js";
-import { failuresOf, type Sandboxed, successesOf } from "./sandboxed.js";
+import { failuresOf, isPlain, type Sandboxed, successesOf } from "./sandboxed.js";
 import { asData } from "./snapshot.js";
 import { type Check, ensure, randomFor, shuffled, type Trial, Untried } from "./subject.js";
 import { isStructural, Variations } from "./variations.js";
@@ -63,8 +63,7 @@ async function findStarts(tool: Sandboxed, seed: number): Promise<Start[]> {
     return steps;
   });
   const plain = [...successesOf(tool), ...failuresOf(tool).map(([, given]) => given)].filter(
-    ({ input, arrange, principal }) =>
-      isObject(input) && !arrange && !principal && validator.accepts(input as Json),
+    (given) => isPlain(given) && validator.accepts(given.input as Json),
   );
   const starts: Start[] = [];
   for (const given of successesOf(tool)) {

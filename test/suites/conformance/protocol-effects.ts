@@ -142,11 +142,10 @@ export async function seededConversations(cast: Cast, trial: Trial): Promise<voi
         const redeliver = turns.length > 0 && random.chance(0.3);
         const turn = await (redeliver ? random.pick(turns).again() : task.send(planned));
         turns.push(turn);
-        for (const { approval } of turn.calls) {
-          if (!approval) continue;
-          await (random.chance(0.8) ? scene.approve(approval.id) : scene.deny(approval.id));
-          await turn.again();
-        }
+        // All are decided first: a redelivery may reject a call that still waits.
+        const waiting = new Set(turn.calls.flatMap(({ approval }) => approval?.id ?? []));
+        for (const id of waiting) await (random.chance(0.8) ? scene.approve(id) : scene.deny(id));
+        if (waiting.size > 0) await turn.again();
       }
     });
   }
