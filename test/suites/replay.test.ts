@@ -4,7 +4,6 @@ import fc from "fast-check";
 import { scenario } from "toolc/testing";
 import { beforeAll, describe, expect, it } from "vitest";
 import { replay } from "../../runtime/gateway/observe/replay/replay.js";
-import { invalidCases } from "../../runtime/testing/suite/invalid-cases.js";
 import { slotsOf, validInputs } from "../../runtime/testing/suite/slots.js";
 import { loadSubject } from "../../runtime/testing/suite/subject.js";
 import { seededRandom } from "../../runtime/values/random.js";
@@ -12,6 +11,7 @@ import { connect, serveGateway } from "../adapters/mcp-support.js";
 import { toolc } from "../support/command.js";
 import { compileTools, send, testGateway } from "../support/gateway.js";
 import { contract, readFiles, repository, tempDirectory, writeFiles } from "../support/project.js";
+import { invalidCases } from "./conformance/invalid-cases.js";
 import { ODD_CONTRACTS } from "./odd-contracts.js";
 import { contractFiles, generatedProject, vitest } from "./vitest.js";
 
