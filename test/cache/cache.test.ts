@@ -121,6 +121,6 @@ it("stays out of git, and makes no node_modules", async () => {
   expect(existsSync(join(root, "node_modules"))).toBe(false);
   run(root, "git", ["init"]);
   expect(run(root, "git", ["status", "--short"]).stdout).toBe(
-    "?? contracts/\n?? executors/\n?? generated/\n",
+    "?? contracts/\n?? executors/\n?? generated/\n?? sandboxes/\n",
   );
 });
