@@ -1,12 +1,19 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Json } from "../../core/json.js";
-import type { Authorization } from "../../gateway/api/index.js";
-import { applyDefaults } from "../../values/defaults.js";
-import { actionOf } from "../scenario/effects.js";
-import type { PlayedTurn } from "../scenario/types.js";
-import { type Actor, APPROVE, type Cast, IN_DOUBT, REPLAYED, UNSETTLED } from "./cast.js";
-import { validInputs } from "./slots.js";
-import { alone, ensure, ensureOutcome, outcomeOf, type Subject, type Trial, vouchFor } from "./subject.js";
+import type { Json } from "../../../runtime/core/json.js";
+import type { Authorization } from "../../../runtime/gateway/api/index.js";
+import { actionOf } from "../../../runtime/testing/scenario/effects.js";
+import type { PlayedTurn } from "../../../runtime/testing/scenario/types.js";
+import { validInputs } from "../../../runtime/testing/suite/slots.js";
+import {
+  alone,
+  ensure,
+  outcomeOf,
+  type Subject,
+  type Trial,
+  vouchFor,
+} from "../../../runtime/testing/suite/subject.js";
+import { applyDefaults } from "../../../runtime/values/defaults.js";
+import { type Actor, APPROVE, type Cast, ensureOutcome, IN_DOUBT, REPLAYED, UNSETTLED } from "./cast.js";
 
 const writers = (cast: Cast, trial: Trial): Actor[] =>
   cast.pick(trial, "tool that writes", ({ writes }) => writes);
@@ -135,11 +142,10 @@ export async function seededConversations(cast: Cast, trial: Trial): Promise<voi
         const redeliver = turns.length > 0 && random.chance(0.3);
         const turn = await (redeliver ? random.pick(turns).again() : task.send(planned));
         turns.push(turn);
-        for (const { approval } of turn.calls) {
-          if (!approval) continue;
-          await (random.chance(0.8) ? scene.approve(approval.id) : scene.deny(approval.id));
-          await turn.again();
-        }
+        // All are decided first: a redelivery may reject a call that still waits.
+        const waiting = new Set(turn.calls.flatMap(({ approval }) => approval?.id ?? []));
+        for (const id of waiting) await (random.chance(0.8) ? scene.approve(id) : scene.deny(id));
+        if (waiting.size > 0) await turn.again();
       }
     });
   }
