@@ -33,7 +33,7 @@ it("holds what generated code holds", async () => {
   for (const { entry, policy, versions } of tools) {
     const { load, ...expected } = generated[entry.name];
     const { definition } = await load();
-    const empty = { sources: [], tags: [], choices: [], converters: [] };
+    const empty = { formerly: [], sources: [], tags: [], choices: [], converters: [] };
     expect({ ...empty, ...entry }).toEqual({ ...empty, ...expected });
     expect(policy).toEqual(definition.policy);
     expect(plain(versions)).toEqual(
