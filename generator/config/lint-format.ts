@@ -7,6 +7,8 @@ export type Level = (typeof LEVELS)[number];
 export const PRESETS = ["default", "strict"] as const;
 export type Preset = (typeof PRESETS)[number];
 
+export const BASELINE_ACTIONS = ["write", "prune", "ignore"] as const;
+
 /** The `lint` key of toolc.yaml. The names of rules and tools in it are checked by `toolc lint`. */
 export interface LintConfig {
   preset?: Preset;

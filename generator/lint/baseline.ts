@@ -21,7 +21,7 @@ const FORMAT = map(
 export interface Entry {
   /** A tool's name, a shared file, or `*` for all tools together. */
   subject: string;
-  /** The rule, then any field and second tool. */
+  /** The rule, then any field. */
   fault: string;
 }
 
@@ -33,7 +33,9 @@ export function readBaseline(sources: Sources, findings: Finding[]): Baseline | 
   if (!sources.exists(BASELINE_FILE)) return undefined;
   const { parsed } = sources.open(BASELINE_FILE);
   const faults = parsed.findings.filter(({ code }) => code !== "empty-file");
-  const written = checkShape(FORMAT, parsed.value ?? {}, placeIn(BASELINE_FILE), faults);
+  // Deleting a tool's last line by hand leaves a key with no value.
+  const filled = JSON.parse(JSON.stringify(parsed.value ?? {}, (_, value) => value ?? undefined));
+  const written = checkShape(FORMAT, filled, placeIn(BASELINE_FILE), faults);
   const again = "Or delete the file, and run `toolc lint --baseline write`.";
   for (const fault of faults) findings.push({ ...fault, remedy: `${fault.remedy} ${again}` });
   if (hasErrors(faults)) return undefined;
@@ -71,10 +73,20 @@ function scalar(value: string): string {
   return isPlain ? value : JSON.stringify(value);
 }
 
-/** What one side has more often than the other. */
-export function beyond<One extends Entry>(entries: One[], others: Entry[]): One[] {
-  const known = groupBy(others, keyOf);
-  return [...groupBy(entries, keyOf)].flatMap(([key, group]) => group.slice(known.get(key)?.length ?? 0));
+/** A finding, under the entry that would be written for it. */
+export interface Keyed {
+  entry: Entry;
+  /** What it may have been written as before: under a former name, or under another of the tools that it is about. */
+  aliases(): Entry[];
+}
+
+/** Gives each entry to one finding, and answers what is left of both. */
+export function match<One extends Keyed>(found: One[], entries: Entry[]): { fresh: One[]; unused: Entry[] } {
+  const left = groupBy(entries, keyOf);
+  const take = (entry: Entry): boolean => left.get(keyOf(entry))?.pop() !== undefined;
+  const unmatched = found.filter(({ entry }) => !take(entry));
+  const fresh = unmatched.filter(({ aliases }) => entries.length === 0 || !aliases().some(take));
+  return { fresh, unused: [...left.values()].flat() };
 }
 
 export function keyOf({ subject, fault }: Entry): string {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { ProjectOptions } from "../compile/project.js";
-import { PRESETS, type Preset } from "../config/lint-format.js";
+import { BASELINE_ACTIONS, PRESETS, type Preset } from "../config/lint-format.js";
 import type { Diagnostic, Finding } from "../diagnostics/diagnostic.js";
 import { hasErrors } from "../diagnostics/finding.js";
 import { toDiagnostics } from "../diagnostics/locate.js";
@@ -22,7 +22,7 @@ export interface LintOptions extends ProjectOptions {
   /** Makes the changes that cannot alter a valid call's meaning, and reports what is left. */
   fix?: boolean;
   /** `write` records the findings as known, `prune` only drops those that are fixed, and `ignore` reports them all. */
-  baseline?: "write" | "prune" | "ignore";
+  baseline?: (typeof BASELINE_ACTIONS)[number];
 }
 
 export interface LintResult {
@@ -34,7 +34,7 @@ export interface LintResult {
   tools: number;
   /** How many places `fix` changed. */
   fixed: number;
-  /** How many of the diagnostics `fix` has a change for. */
+  /** How many places `fix` would change. */
   fixable: number;
   /** Where there is one: its entries that still hold, the findings beyond it, and its entries that are fixed. */
   baseline?: { known: number; fresh: number; stale: number };
@@ -44,6 +44,8 @@ export interface LintResult {
 export async function lint({ fix = false, ...options }: LintOptions = {}): Promise<LintResult> {
   const { root = ".", paths = [], preset, baseline: action } = options;
   if (preset && !PRESETS.includes(preset)) throw unknownName("preset", preset, [...PRESETS]);
+  if (action && !BASELINE_ACTIONS.includes(action))
+    throw unknownName("baseline action", action, [...BASELINE_ACTIONS]);
   const here = new Sources(root);
   const result: LintResult = { ok: true, diagnostics: [], tools: 0, fixed: 0, fixable: 0 };
   for (const target of await openTargets(here.root, paths)) {
@@ -53,13 +55,15 @@ export async function lint({ fix = false, ...options }: LintOptions = {}): Promi
     } = target;
     const damage: Finding[] = [];
     const baseline = action === "ignore" ? undefined : readBaseline(sources, damage);
-    const run = await runRules(
-      { ...target, findings: [...target.findings, ...damage] },
-      preset,
-      baseline?.get(source),
-    );
+    const show = (diagnostics: LintDiagnostic[]): void => {
+      result.diagnostics = result.diagnostics.concat(diagnostics.map((one) => from(here, target, one)));
+    };
+    show(toDiagnostics(damage, sources).map((one) => ({ ...one, tools: [] })));
+    // Without it, every finding that it holds would be reported, and fixed.
+    if (hasErrors(damage)) continue;
+    const run = await runRules(target, preset, baseline?.get(source));
+    const { changes, fixed } = planFixes(run.fixable, sources);
     if (fix) {
-      const { changes, fixed } = planFixes(run.fixes, sources);
       await applyChanges(sources.root, changes);
       result.fixed += fixed;
       continue;
@@ -76,11 +80,11 @@ export async function lint({ fix = false, ...options }: LintOptions = {}): Promi
       result.baseline.fresh += left.filter(({ tools }) => tools.length > 0).length;
       result.baseline.stale += run.stale;
     }
-    result.diagnostics = result.diagnostics.concat(left.map((one) => from(here, target, one)));
+    show(left);
     result.tools += target.asked.size;
-    result.fixable += added ? 0 : run.fixes.length;
+    result.fixable += added ? 0 : fixed;
   }
-  if (fix) return { ...(await lint(options)), fixed: result.fixed, fixable: 0 };
+  if (fix) return { ...(await lint(options)), fixed: result.fixed };
   const diagnostics = toDiagnostics(result.diagnostics, here) as LintDiagnostic[];
   return { ...result, diagnostics, ok: !hasErrors(diagnostics) && !result.baseline?.fresh };
 }

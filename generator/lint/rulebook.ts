@@ -61,7 +61,10 @@ async function rulesIn(sources: Sources, file: string, refuse: Refuse): Promise<
     // A module that is compiled to CommonJS has its default export one level down.
     return [(outer as { default?: unknown } | undefined)?.default ?? outer].flat() as Rule[];
   } catch (thrown) {
-    refuse(`${file} could not be loaded: ${describe(thrown)}`, "Correct it, or install what it imports.");
+    const remedy = /Cannot find \w+ 'toolc\b/.test(String(thrown))
+      ? "Install toolc in this project: npm install --save-dev toolc"
+      : "Correct it, or install what it imports.";
+    refuse(`${file} could not be loaded: ${describe(thrown)}`, remedy);
     return [];
   }
 }
@@ -69,7 +72,6 @@ async function rulesIn(sources: Sources, file: string, refuse: Refuse): Promise<
 const RULE_FORMAT: Shape = {
   type: "object",
   required: ["name", "reason"],
-  additionalProperties: true,
   properties: {
     name: {
       type: "string",
@@ -86,7 +88,9 @@ function faultOf(rule: Rule, rules: Rulebook): Pick<Finding, "message" | "remedy
   const remedy = "Export `{ name, reason, check }`, or a list of such rules, as its default.";
   if (typeof rule?.check !== "function") return { message: "exports no rule with a `check`.", remedy };
   const faults: Finding[] = [];
-  checkShape(RULE_FORMAT, JSON.parse(JSON.stringify(rule)), placeIn("rule"), faults);
+  const { name, severity, preset, reason, wrong, right } = rule;
+  const written = JSON.stringify({ name, severity, preset, reason, wrong, right });
+  checkShape(RULE_FORMAT, JSON.parse(written), placeIn("rule"), faults);
   if (faults[0]) return { message: `has a malformed rule. ${faults[0].message}`, remedy };
   const taken = [...rules.keys(), ...RETIRED.keys(), ...Object.values(CODES).flatMap(Object.keys)];
   const message = `has a rule \`${rule.name}\`, but that name is taken.`;
@@ -114,24 +118,38 @@ function guarded(rule: Rule, file: string, refuse: Refuse): Rule {
     }
     return undefined;
   };
-  const isSaid = (one?: Partial<Hit>): boolean =>
-    typeof one?.message === "string" && typeof one.remedy === "string";
-  const areHits = (hits: Hit[]): boolean =>
-    Array.isArray(hits) &&
-    hits.every((hit) => isSaid(hit) && hit.tool?.contract && typeof hit.at?.pointer === "string");
+  const areHits = (hits: Hit[]): boolean => Array.isArray(hits) && hits.every(isHit);
   const { check, sumUp } = rule;
   return {
     ...rule,
     check: (set) =>
-      attempt(() => check.call(rule, set), areHits, "a list of `{ tool, at, message, remedy }`") ?? [],
+      attempt(
+        () => check.call(rule, set),
+        areHits,
+        "a list of `{ tool, at, message, remedy }`, as the type `Hit` has them",
+      ) ?? [],
     sumUp:
-      sumUp && ((hits) => attempt(() => sumUp(hits), isSaid, "`{ message, remedy }`") ?? (hits[0] as Hit)),
+      sumUp &&
+      ((hits) => attempt(() => sumUp.call(rule, hits), isSaid, "`{ message, remedy }`") ?? (hits[0] as Hit)),
   };
+}
+
+function isSaid(one?: Partial<Hit>): boolean {
+  return typeof one?.message === "string" && typeof one.remedy === "string";
+}
+
+/** A rule in JavaScript has had no compiler to check this. */
+function isHit(hit: Hit): boolean {
+  if (!isSaid(hit)) return false;
+  const { tool, other = tool, at, field = "", words = "", fix = { quote: at } } = hit;
+  const places = [at, (fix as { quote?: Origin })?.quote ?? (fix as { in?: Origin })?.in];
+  const texts = [field, words, ...places.flatMap((place) => [place?.file, place?.pointer])];
+  return Boolean(tool?.contract && other?.contract) && texts.every((text) => typeof text === "string");
 }
 
 /** With the line that threw. */
 function describe(thrown: unknown): string {
   const place = /^ +at .*?([^\s/\\(]+:\d+):\d+\)?$/m.exec((thrown as Error | undefined)?.stack ?? "")?.[1];
   const isOwn = place && !(thrown as { code?: string }).code && (thrown as Error).name !== "TransformError";
-  return `${String(thrown).replace(/\.?\s*$/, "")}${isOwn ? ` (${place})` : ""}.`;
+  return `${String(thrown).replace(/\.?\s*(?:Require stack:[\s\S]*)?$/, "")}${isOwn ? ` (${place})` : ""}.`;
 }

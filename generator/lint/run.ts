@@ -5,9 +5,8 @@ import { hasErrors } from "../diagnostics/finding.js";
 import { toDiagnostics } from "../diagnostics/locate.js";
 import type { Written } from "../load/source-file.js";
 import { groupBy } from "../words/words.js";
-import { beyond, type Entry, keyOf } from "./baseline.js";
-import { isSafe } from "./fix.js";
-import type { Fix, Target } from "./model.js";
+import { type Entry, type Keyed, keyOf, match } from "./baseline.js";
+import type { Target, Tool } from "./model.js";
 import type { Hit, Rule } from "./rule.js";
 import { loadRules, type Rulebook } from "./rulebook.js";
 import { Settings } from "./settings.js";
@@ -21,7 +20,8 @@ export interface LintDiagnostic extends Diagnostic {
 export interface Run {
   rules: Rulebook;
   diagnostics: LintDiagnostic[];
-  fixes: Fix[];
+  /** Those of the diagnostics that propose a fix. */
+  fixable: Hit[];
   /** A file or a rule is broken, so findings may be missing. */
   isBroken: boolean;
   /** How many findings the baseline let pass. */
@@ -33,7 +33,7 @@ export interface Run {
 }
 
 /** One fault, with each use that met it: a schema may be shared. */
-interface Found extends Entry {
+interface Found extends Keyed {
   rule: Rule;
   hits: [Hit, ...Hit[]];
   diagnostic: LintDiagnostic;
@@ -54,46 +54,54 @@ export async function runRules(target: Target, preset?: Preset, baseline: Entry[
   };
 
   const all = [...rules.values()].flatMap((rule) => (settings.isOn(rule.name) ? find(rule, target) : []));
-  // A module that did not load would make the names of its rules look wrong.
-  const isMissed = ({ code }: Finding): boolean => code === "unknown-rule" && failures.length > 0;
-  const isBroken = hasErrors([...target.findings, ...failures]);
-  const isAsked = ({ diagnostic, hits }: Found): boolean =>
-    selects(diagnostic.file) || hits.some(({ tool, other = tool }) => asked.has(tool) || asked.has(other));
   const found = all.filter(({ diagnostic }) => isShown(diagnostic));
-  const entries = renamed(baseline, target);
-  const excess = beyond(found, entries);
-  // Where one entry fits several findings, nothing tells which is new, so all are.
-  const exceeded = new Set(excess.map(keyOf));
-  const isJudged = ({ subject, fault }: Entry, rule = fault.split(" ")[0] as string): boolean =>
-    !isBroken && target.covers(subject) && (settings.isOn(rule) || !rules.has(rule));
-  const stale = new Set(beyond(entries, found).filter((entry) => isJudged(entry)));
-  const reported = found.filter((one) => isAsked(one) && exceeded.has(keyOf(one)));
-  const together = groupBy(reported, (one) => {
-    const { name, sumUp, ofSet } = one.rule;
-    return sumUp ? [name, ofSet || one.hits[0].tool.name, one.hits[0].kind].join("\n") : one;
-  });
-  const diagnostics = [...together.values()].map((group) => summed(group, withLevel));
-
-  const wasRun = (rule: string, file: string): boolean => !isBroken && settings.levelOf(rule, file) !== "off";
   // The loader too warns of text that a comment cuts short.
   const said = new Set(all.map(({ diagnostic }) => lineOf(diagnostic)));
   const loading = toDiagnostics(target.findings, set.sources).filter(
     (one) => !said.has(lineOf(one)) && isShown(one),
   );
-  const faults = [...failures, ...settings.findings, ...suppressions.faults(selects, wasRun)];
-  const others = toDiagnostics([...loading, ...faults.filter((one) => !isMissed(one))], set.sources);
+  const isComplete = !hasErrors([...target.findings, ...failures]);
+  const wasRun = (rule: string, file: string): boolean =>
+    isComplete && settings.levelOf(rule, file) !== "off";
+  const faults = [...failures, ...settings.findings, ...suppressions.faults(selects, wasRun)].filter(
+    // A module that did not load would make the names of its rules look wrong.
+    ({ code }) => code !== "unknown-rule" || failures.length === 0,
+  );
+  const isBroken = !isComplete || hasErrors(faults);
+
+  const isAsked = ({ diagnostic, hits }: Found): boolean =>
+    selects(diagnostic.file) || hits.flatMap(toolsOf).some((tool) => asked.has(tool));
+  const { fresh, unused } = match(found, baseline);
+  const isStale = ({ subject, fault }: Entry): boolean => {
+    const rule = fault.split(" ")[0] as string;
+    return !isBroken && target.covers(subject) && (settings.isOn(rule) || !rules.has(rule));
+  };
+  const unjudged = unused.filter((entry) => !isStale(entry));
+  // Where one entry fits several findings, nothing tells which is new, so all are.
+  const exceeded = new Set(fresh.map(({ entry }) => keyOf(entry)));
+  const reported = found.filter((one) => isAsked(one) && exceeded.has(keyOf(one.entry)));
+  const together = groupBy(reported, (one) => {
+    const { name, sumUp, ofSet } = one.rule;
+    return sumUp ? [name, ofSet || one.hits[0].tool.name, one.hits[0].kind].join("\n") : one;
+  });
+  const isFresh = new Set(fresh);
   return {
     rules,
-    diagnostics: [...diagnostics, ...others.map((one) => withLevel({ ...one, tools: [] }))],
-    fixes: target.listed
-      ? []
-      : reported.flatMap(({ hits }) => (hits.every(isSafe) ? (hits[0].fix as Fix) : [])),
-    isBroken: hasErrors([...target.findings, ...faults]),
+    diagnostics: [
+      ...[...together.values()].map((group) => summed(group, withLevel)),
+      ...toDiagnostics([...loading, ...faults], set.sources).map((one) => withLevel({ ...one, tools: [] })),
+    ],
+    fixable: target.listed ? [] : reported.map(({ hits }) => hits[0]).filter(({ fix }) => fix),
+    isBroken,
     known: found.filter(isAsked).length - reported.length,
-    added: excess.filter(isAsked),
-    kept: entries.filter((entry) => !stale.has(entry)),
-    stale: stale.size,
+    added: fresh.filter(isAsked).map(({ entry }) => entry),
+    kept: [...found.filter((one) => !isFresh.has(one)).map(({ entry }) => entry), ...unjudged],
+    stale: unused.length - unjudged.length,
   };
+}
+
+function toolsOf({ tool, other }: Hit): Tool[] {
+  return other ? [tool, other] : [tool];
 }
 
 function lineOf({ code, file, line }: Diagnostic): string {
@@ -110,7 +118,8 @@ function find(rule: Rule, { set, locate, listed }: Target): Found[] {
   );
   return [...groups.values()].map((group) => {
     const hits = group as Found["hits"];
-    const { tool, other, onKey, remedy, unsure, words, field = fieldAround(hits[0]) } = hits[0];
+    const { tool, onKey, remedy, unsure, words } = hits[0];
+    const field = fieldOf(hits[0]);
     const at = locate(hits[0].at);
     // A list has all its tools in one file, so the place does not tell which this is.
     const isNamed = !listed || rule.ofSet || hits[0].message.includes(`\`${tool.name}\``);
@@ -123,18 +132,27 @@ function find(rule: Rule, { set, locate, listed }: Target): Found[] {
     } as const;
     const offset = words ? offsetOf(words, set.sources.open(at.file).writtenAt(at.pointer)) : undefined;
     const position = set.sources.positionOf({ ...statement, at, onKey, offset });
-    const tools = [...new Set(hits.flatMap(({ tool, other = tool }) => [tool.name, other.name]))];
+    const tools = [...new Set(hits.flatMap(toolsOf).map(({ name }) => name))];
     const diagnostic = { ...statement, file: at.file, ...position, tools, ...(field && { field }) };
     const isShared = !listed && at.file !== tool.contract.file;
     const owner = rule.ofSet && !rule.sumUp ? "*" : tool.name;
-    const [subject, ...details] = isShared ? [at.file, at.pointer] : [owner, field, other?.name];
-    return { rule, hits, diagnostic, subject, fault: [rule.name, ...details].filter(Boolean).join(" ") };
+    const entryOf = (subject: string, place: string): Entry => ({
+      subject,
+      fault: place ? `${rule.name} ${place}` : rule.name,
+    });
+    const aliases = (): Entry[] =>
+      hits.flatMap((hit) =>
+        toolsOf(hit)
+          .flatMap(({ name, contract }) => [name, ...(contract.formerly ?? [])])
+          .map((name) => entryOf(name, fieldOf(hit))),
+      );
+    const entry = isShared ? entryOf(at.file, at.pointer) : entryOf(owner, field);
+    return { rule, hits, diagnostic, entry, aliases };
   });
 }
 
-function fieldAround({ at }: Hit): string {
-  const names = at.pointer.match(/(?<=\/properties)\/[^/]*/g) ?? [];
-  return pointerKeys(names.join("")).join(".");
+function fieldOf({ field, at }: Hit): string {
+  return field ?? pointerKeys(at.pointer.match(/(?<=\/properties)\/[^/]*/g)?.join("") ?? "").join(".");
 }
 
 /** Where the words stand in the file, which may be lines into a long description. */
@@ -150,18 +168,6 @@ function offsetOf(words: string, written: Written | undefined): number | undefin
   ];
   const index = starts.map((start) => written.text.indexOf(start)).find((index) => index >= 0);
   return index === undefined ? undefined : written.offset + index;
-}
-
-/** A tool that is renamed keeps its entries. */
-function renamed(entries: Entry[], { set }: Target): Entry[] {
-  const names = new Map(
-    set.tools.flatMap(({ name, contract }) => (contract.formerly ?? []).map((old) => [old, name])),
-  );
-  const current = (name: string): string => names.get(name) ?? name;
-  return entries.map(({ subject, fault }) => ({
-    subject: current(subject),
-    fault: fault.replace(/(?<= )\S+$/, current),
-  }));
 }
 
 function summed(group: Found[], withLevel: (diagnostic: LintDiagnostic) => LintDiagnostic): LintDiagnostic {

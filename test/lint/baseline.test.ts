@@ -73,6 +73,75 @@ test.each([
   expect(await lint({ root })).toMatchObject({ ok: true, baseline: { known: 3, fresh: 0, stale: 0 } });
 });
 
+const amountIn = (name, unit) =>
+  tool(name, { amount: { type: "integer", description: `Amount in ${unit}.` } });
+const PAIR = {
+  "contracts/m.yaml": amountIn("ping_mm", "cents"),
+  "contracts/z.yaml": amountIn("ping_zzz", "euros"),
+};
+const twin = (name, more) => tool(name, {}, { purpose: "Read an order.", ...more });
+const TWINS = { "contracts/m.yaml": twin("get_order"), "contracts/z.yaml": twin("read_order") };
+
+test.each([
+  ["an earlier tool takes one side", PAIR, { "contracts/a.yaml": amountIn("ping_a", "cents") }],
+  ["the other side becomes the usual one", PAIR, { "contracts/a.yaml": amountIn("ping_zzzz", "euros") }],
+  [
+    "a rename swaps the two",
+    TWINS,
+    { "contracts/z.yaml": twin("fetch_order", { formerly: ["read_order"] }) },
+  ],
+  [
+    "a field is named as a tool once was",
+    FILES,
+    { "contracts/c.yaml": tool("ping_ccc", {}, { formerly: ["timeout"] }) },
+  ],
+  [
+    "a field's schema moves to a shared file",
+    FILES,
+    {
+      "contracts/_shared.yaml": { Wait: wait },
+      "contracts/b/v1.yaml": tool("ping_bb", { timeout: { $ref: "../_shared.yaml#/Wait" } }),
+    },
+  ],
+])("a finding about several tools stays known when %s", async (_, files, change) => {
+  const root = await adopted(files);
+  const { baseline } = await lint({ root });
+  expect(baseline.known).toBeGreaterThan(0);
+  writeFiles(root, change);
+  expect(await lint({ root, baseline: "prune" })).toMatchObject({ ok: true, baseline });
+  expect(await lint({ root })).toMatchObject({ ok: true, baseline });
+});
+
+test("a third tool that is confusable with a known pair is new", async () => {
+  const root = await adopted(TWINS);
+  writeFiles(root, { "contracts/a.yaml": twin("fetch_order") });
+  expect(await lint({ root })).toMatchObject({ ok: false, baseline: { known: 1, fresh: 1 } });
+});
+
+test("a tool's last line may be deleted by hand", async () => {
+  const root = await adopted();
+  writeFiles(root, { [FILE]: textOf(root).replace(/.*\n$/, "") });
+  expect(await lint({ root })).toMatchObject({
+    diagnostics: [{ tools: ["ping_bb"] }],
+    baseline: { known: 2 },
+  });
+});
+
+test("prune says that it dropped nothing while the settings are wrong", async () => {
+  const root = await adopted();
+  writeFiles(root, {
+    "toolc.yaml": "lint: { rules: { nope: off } }",
+    "contracts/a/v1.yaml": tool("ping_a", {}),
+  });
+  const { stdout } = toolc(root, ["lint", "--baseline", "prune"]);
+  expect(stdout).toContain("not written");
+  expect(stdout).not.toContain("Dropped");
+});
+
+test("an unknown action is refused", async () => {
+  await expect(lint({ root: tempDirectory(), baseline: "update" })).rejects.toThrow(/baseline action/);
+});
+
 describe("keeps the entries of what is not linted:", () => {
   test("other tools", async () => {
     const root = await adopted();
@@ -183,7 +252,8 @@ test.each([
   const root = tempDirectory();
   writeFiles(root, { ...FILES, [FILE]: text });
   const { ok, diagnostics } = await lint({ root, baseline: "write" });
-  expect(diagnostics.find(({ file }) => file === FILE)).toMatchObject({
+  expect(diagnostics.filter(({ file }) => file !== FILE)).toEqual([]);
+  expect(diagnostics[0]).toMatchObject({
     severity: "error",
     line,
     remedy: expect.stringContaining("--baseline write"),

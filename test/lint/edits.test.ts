@@ -71,7 +71,8 @@ describe("--fix", () => {
     const root = tempDirectory();
     writeFiles(root, { [file]: before });
     const options = { root, paths: [file], fix: true, preset: "strict" };
-    await lint(options);
+    const { fixable } = await lint({ ...options, fix: false });
+    expect(await lint(options)).toMatchObject({ fixed: fixable });
     const after = readFiles(root);
     expect(await lint(options)).toMatchObject({ fixed: 0 });
     expect(readFiles(root)).toEqual(after);
@@ -107,6 +108,39 @@ speed: { type: string, description: One of slow or fast. }`);
   });
 
   test.each([
+    [
+      "a comment above the key that it is about",
+      "password:\n  type: string\n  # Ask Sam.\n  description: For the host.",
+      "password:\n  type: string\n  x-sensitive: true\n  # Ask Sam.\n  description: For the host.",
+    ],
+    [
+      "an explicit key whole",
+      "password:\n  type: string\n  ? description\n  : For the host.",
+      "password:\n  type: string\n  x-sensitive: true\n  ? description\n  : For the host.",
+    ],
+    [
+      "a toolc-ignore comment out of the text",
+      "code:\n  type: string\n  description: Such as #1042 # toolc-ignore missing-unit: None.",
+      'code:\n  type: string\n  description: "Such as #1042" # toolc-ignore missing-unit: None.',
+    ],
+  ])("keeps %s", async (_, from, to) => {
+    expect(await fixed("contracts/a.yaml", withFields(from))).toBe(withFields(to));
+  });
+
+  test.each([
+    [
+      "keys in a comment between braces",
+      withFields("code: { description: such as #1, maxLength: 3\n  , type: string }"),
+    ],
+    [
+      "an input that an output refers to",
+      `${withFields("password: { type: string }")}output: { properties: { echo: { $ref: "#/input/properties/password" } } }\n`,
+    ],
+    [
+      "what an approver must see",
+      `${head("idempotent_write")}approval: required\ninput: { properties: { email: { type: string } } }\n`,
+    ],
+    ["a file whose lines end in CR", withFields("password:\n  type: string").replaceAll("\n", "\r")],
     [
       "a default in prose",
       withFields("currency: { type: string, description: 'UUID of the currency (default: EUR)' }"),

@@ -2,7 +2,14 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { toolc, tsc } from "../support/command.js";
-import { contract, readFiles, repository, tempProject, writeFiles } from "../support/project.js";
+import {
+  contract,
+  readFiles,
+  repository,
+  tempDirectory,
+  tempProject,
+  writeFiles,
+} from "../support/project.js";
 
 const manual = readFileSync(join(repository, "docs/lint.md"), "utf8").split("## Your own rules")[1];
 const [settings, example] = [...manual.matchAll(/```\w+\n(.*?)```/gs)].map(([, text]) => text);
@@ -79,6 +86,12 @@ test.each([
     /`mine` failed: Error: No luck \(rules.js:2\)/,
   ],
   [`export default ${rule('() => [{ message: "A." }]')};`, /must return a list of/],
+  ...["field: tool.fields[0]", 'words: ["A"]', 'fix: "Do it."', 'other: "b"', 'at: { pointer: "" }'].map(
+    (part) => [
+      `export default ${rule(`({ tools: [tool] }) => [{ tool, at: tool.places.key("name"), message: "A.", remedy: "B.", ${part} }]`)};`,
+      /must return a list of/,
+    ],
+  ),
   [`export default ${rule('async () => { throw new Error("Late"); }')};`, /cannot be async/],
 ])(
   "a faulty module gets an error at its line of toolc.yaml, and the other rules run: %j",
@@ -95,6 +108,20 @@ test.each([
     ]);
   },
 );
+
+test("a project without toolc is told to install it, unless its rules import only types", () => {
+  const bare = (text) => {
+    const root = tempDirectory();
+    writeFiles(root, { "toolc.yaml": settings, "lint-rules.ts": text, "contracts/a.yaml": CONTRACT });
+    return json(root);
+  };
+  expect(bare(example)).toMatchObject([
+    { message: expect.stringMatching(/toolc\S*\. Install toolc in this project/) },
+  ]);
+  expect(
+    bare(`import type { Rule } from "toolc/lint"; export default ${rule("() => []")} satisfies Rule;`),
+  ).toEqual([]);
+});
 
 test("only lint and docs run modules, and never those of another revision", () => {
   const marking = `import { writeFileSync } from "node:fs";

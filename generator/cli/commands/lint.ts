@@ -1,4 +1,4 @@
-import { PRESETS } from "../../config/lint-format.js";
+import { BASELINE_ACTIONS, PRESETS } from "../../config/lint-format.js";
 import { count, printable } from "../../diagnostics/print.js";
 import { UsageError } from "../../diagnostics/usage-error.js";
 import { printJson } from "../../diagnostics/visible.js";
@@ -18,7 +18,7 @@ export const command = defineCommand({
       })
       .option("preset", { choices: PRESETS, describe: "Which rules are on; strict adds house style" })
       .option("baseline", {
-        choices: ["write", "prune", "ignore"] as const,
+        choices: BASELINE_ACTIONS,
         requiresArg: true,
         describe: "Record the findings as known, drop those that are fixed, or report them all",
       })
@@ -37,7 +37,8 @@ export const command = defineCommand({
         describe: "Print a rule's reason and examples, or list the rules",
       })
       .option("format", FORMAT_OPTION)
-      .conflicts("cost", ["fix", "max-warnings", "baseline"]),
+      .conflicts("cost", ["fix", "max-warnings", "baseline"])
+      .conflicts("explain", ["fix", "max-warnings", "baseline", "cost"]),
 
   async run({ paths, preset, baseline, fix, maxWarnings = Number.MAX_SAFE_INTEGER, cost, explain, format }) {
     if (explain !== undefined) {
@@ -83,10 +84,11 @@ function summarise({ diagnostics, tools, fixed, fixable, baseline }: LintResult,
   }
   if (action === "prune" && !baseline && diagnostics.length === 0)
     lines.push("There is no baseline to prune.");
-  if (action === "write" && diagnostics.some(({ severity }) => severity === "error"))
+  const isBroken = diagnostics.some(({ severity, tools }) => severity === "error" && tools.length === 0);
+  if (isBroken && (action === "write" || action === "prune"))
     lines.push("A baseline is not written while a file or a rule is broken.");
   if (fixed > 0) lines.push(`Fixed ${count(fixed, "place")}.`);
-  if (fixable > 0) lines.push(`With --fix, toolc mends ${count(fixable, "finding")}.`);
+  if (fixable > 0) lines.push(`With --fix, toolc mends ${count(fixable, "place")}.`);
   if (tools > 0 && diagnostics.length > 0)
     lines.push("`toolc lint --explain <rule>` gives a rule's reason and examples.");
   return lines;
