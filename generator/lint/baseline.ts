@@ -26,7 +26,7 @@ export interface Entry {
 }
 
 /** By the list or the folder of contracts. */
-export type Baseline = Map<string, Entry[]>;
+type Baseline = Map<string, Entry[]>;
 
 /** Undefined if there is none, or if it is damaged, which `findings` is told. */
 export function readBaseline(sources: Sources, findings: Finding[]): Baseline | undefined {

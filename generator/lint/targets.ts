@@ -1,14 +1,15 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { childOf } from "../../runtime/core/json.js";
-import { type Config, configFile, loadConfig } from "../config/config.js";
+import { type Config, loadConfig } from "../config/config.js";
 import { hasErrors } from "../diagnostics/finding.js";
 import { UsageError } from "../diagnostics/usage-error.js";
 import { newestOf } from "../ir/contract.js";
 import { loadContracts, loadProject, type Project } from "../ir/load-project.js";
-import { discoverContracts } from "../load/discover.js";
+import { CONFIG_FILES, discoverContracts } from "../load/discover.js";
 import { Sources } from "../load/sources.js";
 import { groupBy } from "../words/words.js";
+import { BASELINE_FILE } from "./baseline.js";
 import type { Target, ToolSet } from "./model.js";
 import { Places } from "./places.js";
 import { readTools } from "./tool.js";
@@ -22,6 +23,8 @@ interface Request {
 }
 
 const CONTRACT_KEYS = ["purpose", "idempotency", "useWhen", "input"];
+/** They may lie among contracts that are in no project. */
+const OWN_FILES = [...CONFIG_FILES, BASELINE_FILE];
 
 /** The sets that these paths stand for; with none, the project in `cwd`. */
 export async function openTargets(cwd: string, paths: readonly string[]): Promise<Target[]> {
@@ -91,9 +94,10 @@ async function load(
 ): Promise<Project> {
   if (kind === "project") return loadProject(sources, config);
   const found = paths.map((path) => discoverContracts(sources, path || "."));
-  const all = (list: "files" | "unread"): string[] => [
-    ...new Set(found.flatMap((one) => one[list].map((file) => sources.nameOf(file)))),
-  ];
+  const all = (list: "files" | "unread"): string[] =>
+    [...new Set(found.flatMap((one) => one[list].map((file) => sources.nameOf(file))))].filter(
+      (file) => !OWN_FILES.includes(basename(file)),
+    );
   const findings = found.flatMap((one) => one.findings);
   return loadContracts(sources, { files: all("files"), unread: all("unread"), findings });
 }
@@ -125,10 +129,14 @@ function requestsFor(cwd: string, given: string): Request[] {
 function projectAround(path: string, isFolder: boolean): string | undefined {
   for (let root = isFolder ? path : dirname(path); ; root = dirname(root)) {
     const sources = new Sources(root);
-    const { contracts } = loadConfig(sources).config;
+    const {
+      config: { contracts },
+      findings,
+    } = loadConfig(sources);
     const name = `${sources.nameOf(path)}/`;
     const overlaps = name === "/" || name.startsWith(`${contracts}/`) || `${contracts}/`.startsWith(name);
-    if (overlaps && (sources.exists(contracts) || sources.exists(configFile(sources)))) return root;
+    // Sound settings with no contracts beside them are there for tool lists.
+    if (overlaps && (sources.exists(contracts) || hasErrors(findings))) return root;
     if (root === dirname(root)) return undefined;
   }
 }

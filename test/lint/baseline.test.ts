@@ -41,7 +41,7 @@ test("a team adopts lint, fails on a new warning, and drops what it has fixed", 
   );
   expect(toolc(root, ["lint"])).toMatchObject({
     status: 0,
-    stdout: "Linted 2 tools: no new findings.\nThe baseline holds 3 faults.\n",
+    stdout: "Linted 2 tools: no new findings.\nThe baseline lets 3 faults pass.\n",
   });
   expect(toolc(root, ["lint", "--baseline", "ignore"]).stdout).toContain("2 warnings");
 
@@ -136,6 +136,15 @@ test("prune says that it dropped nothing while the settings are wrong", async ()
   const { stdout } = toolc(root, ["lint", "--baseline", "prune"]);
   expect(stdout).toContain("not written");
   expect(stdout).not.toContain("Dropped");
+});
+
+test.each([
+  ["contracts", { "a.yaml": tool("ping_a", { timeout: wait }) }],
+  ["tool lists", { "a.json": listOf({ timeout: wait }) }],
+])("it and the settings may lie in a folder of %s", async (_, files) => {
+  const paths = ["."];
+  const root = await adopted({ ...files, "toolc.yaml": "lint: { preset: default }" }, { paths });
+  expect(await lint({ root, paths })).toMatchObject({ ok: true, diagnostics: [], baseline: { known: 1 } });
 });
 
 test("an unknown action is refused", async () => {

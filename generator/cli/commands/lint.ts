@@ -75,7 +75,7 @@ function summarise({ diagnostics, tools, fixed, fixable, baseline }: LintResult,
   const lines = [
     `Linted ${count(tools, "tool")}${diagnostics.length === 0 ? `: no ${baseline ? "new " : ""}findings` : ""}.`,
   ];
-  if (baseline) lines.push(`The baseline holds ${count(baseline.known, "fault")}.`);
+  if (baseline?.known) lines.push(`The baseline lets ${count(baseline.known, "fault")} pass.`);
   if (baseline?.stale) {
     const stale = count(baseline.stale, "fixed fault");
     lines.push(
