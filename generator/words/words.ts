@@ -14,11 +14,15 @@ export function splitWords(text: string): string[] {
   return (text.match(WORD) ?? []).map((word) => word.toLowerCase());
 }
 
+const NOT_PLURAL = /(?:ss|us|is|^(?:ha|wa|it|doe|new|alia|sm|serie|specie))s?$/;
+/** Nouns that end in the `e` which other plurals add: movies are not like cities, nor caches like batches. */
+const ENDS_IN_E = /(?:(?:mov|cook|calor|self|zomb|rook|smooth|brown|hood|goal)ie|cache|niche)s$/;
+
 /** Takes the `s` off a verb too. */
 function singular(word: string): string {
-  if (!word.endsWith("s") || word.length < 3 || /(?:ss|us|is|^(?:ha|wa|it|doe|new|alia|sm))s?$/.test(word))
-    return word;
-  return word.replace(/(?<=..)ies$/, "y").replace(/(?<=x|ch|sh|ss)es$|s$/, "");
+  if (!word.endsWith("s") || word.length < 3 || NOT_PLURAL.test(word)) return word;
+  if (ENDS_IN_E.test(word)) return word.slice(0, -1);
+  return word.replace(/(?<=..)ies$/, "y").replace(/(?<=x|ch|sh|ss|status|alias|bonus|^bus)es$|s$/, "");
 }
 
 /** What the forms of a word share: `refunded` and `refunding` are `refund`. Not always a word itself. */

@@ -142,6 +142,8 @@ const CASES = {
     - format | string, enum: [md, html] | Output (markdown or html).
     - kind | string, enum: [Internship at home, Education abroad] | Such as an internship, job, or education.`,
   "missing-unit": `
+    density | number | Density of the load.
+    - energy | number | Energy in joules.
     timeout | integer | Give up after this long.
     valid_for | integer | How long the voucher stays valid.
     expires_in | integer | When the voucher runs out, counted from now.
@@ -322,7 +324,16 @@ const CASES = {
     upc | number | Of the product.
     - order_id | integer | Id of the order.
     - width | integer | In pixels.`,
+  "integer-for-fraction": `
+    latitude | integer | Of the depot.
+    depreciation_rate | integer | In percent a year.
+    - interest_rate | integer | In basis points.
+    - frame_rate | integer | Frames a second.`,
   "missing-values": `
+    sort_field | string | How to order the parcels.
+    status | string | See [the guide](https://example.com/states).
+    - kind | string | This is always parcel.
+    - state | string | The state in which the depot lies.
     status | string | Only orders with this status.
     sort_by | string | Field to sort by (default: date).
     unit_from | string | Unit of the input value.
@@ -335,6 +346,17 @@ const CASES = {
     - mode | integer | The permission mode of the file.
     - order | string | Id of the order.`,
   "missing-format": `
+    location | string | Latitude and longitude of the site.
+    items | string | The products and their quantities.
+    attendees | string | The people to invite.
+    options | string | Key-value pairs for the job.
+    tags | string | One or more tags.
+    formula | string | The formula to plot.
+    coordinates | array, items: { type: number } | Where the depot is.
+    - coordinates | array, items: { type: number } | Latitude first.
+    - tags | string | Tags, separated by commas.
+    - notes | string | Notes for the driver.
+    - bucket | string | The bucket that holds the JSON-encoded export.
     country | string | Where the parcel goes.
     language | string | Language of the letter.
     duration | string | How long to keep it.
@@ -351,6 +373,10 @@ const CASES = {
     - options | string | A JSON object, as in {"wrap": true}.
     - location | string | Where the JSON is stored.`,
   "type-disagrees": `
+    tags | array, items: { type: string } | A JSON-serialized list of tags.
+    day | string, default: 01/02/2027 | As YYYY-MM-DD.
+    - day | string, default: "2027-02-01" | As YYYY-MM-DD.
+    - cents | integer | An integer, not a float.
     tags | string | A list of tags.
     args | integer | JSON map of build arguments.
     gift | string | Whether to wrap it.
@@ -368,6 +394,14 @@ const CASES = {
     - limit | integer | Added in version 1.25 of the API.
     - due_at | string, format: date-time | As YYYY-MM-DDThh:mm:ssZ.`,
   "name-disagrees": `
+    city | string | A postcode such as SW1A 1AA.
+    city | string | The postal code of the city.
+    city | string | Must be a postal code (e.g. 10115).
+    city | string | IATA airport code, e.g. LHR.
+    age | integer | Year of birth.
+    month | integer | Number of months to look ahead.
+    - months | integer | Number of months to look ahead.
+    - end_date | string | Must be after start_date.
     city | string | The postal code to look in.
     project_id | string | Name of the project.
     username | string | Email address of the customer.

@@ -16,6 +16,9 @@ const getOrder = byId("get_order", "Read one order with its items, payments and 
 const number = (description) => ({ type: "number", description });
 const returns = (properties) => ({ name: "get_route", output: input(properties).input });
 const takes = (properties) => ({ name: "estimate_fuel", ...input(properties) });
+const withRole = input(
+  Object.fromEntries(["id", "name", "title", "note", "role"].map((name) => [name, { type: "string" }])),
+).input;
 const SHOP = ["list_orders", "list_parcels", "list_invoices"].map((name) => ({ name }));
 const needsWarehouse = (description) => ({
   name: "ship_order",
@@ -45,6 +48,16 @@ const CASES = {
   },
   "misleading-name": {
     found: [
+      ...[
+        ["lock_door", "Locks the door. If it is already locked, unlocks it."],
+        ["add_member", "Add a member. Can also remove one."],
+        ["enable_alerts", "Turns alerts on or off."],
+        ["mute_channel", "Toggles mute for a channel."],
+        ["start_server", "Starts and stops the server."],
+        ["create_domain", "Lists the domains of the account."],
+      ].map(([name, purpose]) => ({ name, purpose, ...write })),
+      { name: "add_tag", ...write, ...input({ action: { type: "string", enum: ["add", "remove"] } }) },
+      { name: "add_stock", ...write, ...input({ quantity: number("A negative number removes stock.") }) },
       { name: "get_order", purpose: "Delete an order.", ...write },
       { name: "enable_alerts", purpose: "Disables the alerts of a user.", ...write },
       { name: "add_label", purpose: "Add or remove a label.", ...write },
@@ -57,6 +70,11 @@ const CASES = {
       [{ name: "cancel_project", purpose: "Cancels the build.", ...write }, { name: "list_builds" }],
     ],
     passed: [
+      {
+        name: "create_hook",
+        ...write,
+        ...input({ fresh: { type: "boolean", description: "True to drop all waiting events." } }),
+      },
       { name: "add_label", purpose: "Add a label. To rename or remove one, ask the owner.", ...write },
       { name: "add_or_remove_label", purpose: "Add or remove a label.", ...write },
       { name: "create_token", purpose: "Get a token, creating it if need be.", ...write },
@@ -81,6 +99,18 @@ const CASES = {
   },
   "confusable-tools": {
     found: [
+      [
+        byId("get_invoice", "Get the invoice of an order, including tax."),
+        byId("fetch_bill", "Get the invoice of an order, excluding tax."),
+      ],
+      [
+        byId("export_report", "Export the sales report as CSV."),
+        byId("download_report", "Export the sales report as PDF."),
+      ],
+      [
+        byId("delete_order", "Delete an order. It is kept for 30 days.", write),
+        byId("remove_order", "Erase it for good.", write),
+      ],
       [getOrder, byId("get_order_payments", getOrder.purpose)],
       [getOrder, byId("order_details", "Show an order's items and address.")],
       [getOrder, byId("get_order_v2", "Read an order with its items.")],
@@ -106,6 +136,10 @@ const CASES = {
       ],
     ],
     passed: [
+      [
+        byId("get_net_total", "Get the net total of an order."),
+        byId("get_gross_total", "Get the gross total of an order."),
+      ],
       [getOrder, byId("cancel_order", "Cancel an order.", write)],
       [getOrder, { name: "list_orders", purpose: "List the orders of the customer." }],
       [
@@ -157,8 +191,14 @@ const CASES = {
     passed: [byId("get_order", "Show the specified order."), byId("cancel_order", "Cancel an order.", write)],
   },
   "id-without-source": {
-    found: [[...SHOP, needsWarehouse("Id of the warehouse.")]],
+    found: [
+      [...SHOP, needsWarehouse("The id of the warehouse to use.")],
+      [...SHOP, { ...needsWarehouse("Id."), name: "close_warehouse" }],
+      [...SHOP, input({ agent: text("Internal id of the agent.") }, ["agent"])],
+      [...SHOP, needsWarehouse("Id of the warehouse.")],
+    ],
     passed: [
+      [...SHOP, { name: "list_movies" }, input({ movie_id: text("Id.") }, ["movie_id"])],
       [...SHOP, needsWarehouse("From the delivery note.")],
       [...SHOP, needsWarehouse("Id."), { name: "list_warehouses" }],
       [
@@ -171,6 +211,13 @@ const CASES = {
   },
   "unit-mismatch": {
     found: [
+      [returns({ distance_km: number() }), takes({ miles: number("Distance to drive.") })],
+      [returns({ length: number("In km.") }), takes({ trip: number("Miles, as returned by get_route.") })],
+      [returns({ weight: number("In kilograms.") }), takes({ parcel_weight: number("In pounds.") })],
+      [
+        { name: "get_route", purpose: "Returns the driving distance between two cities in km." },
+        takes({ distance: number("Of the trip (miles).") }),
+      ],
       [returns({ total_distance_km: number() }), takes({ distance: number("How far, in miles.") })],
       [
         { name: "get_route", purpose: "Get the distance between two cities in km." },
@@ -199,6 +246,9 @@ const CASES = {
   },
   "exclusive-fields": {
     found: [
+      pair("Id.", "Leave blank when using order_id."),
+      { purpose: "Read an order. You need an order id or an invoice id.", ...pair("Id.", "Id.") },
+      pair("Id.", "Required if *order\\_id* is not given."),
       pair("Give this or invoice_id, never both.", "Id."),
       pair("Id.", "Leave empty when order_id is set."),
       pair("Id.", "Only needed if the order id is unknown."),
@@ -208,8 +258,27 @@ const CASES = {
     ],
     passed: [pair("Id.", "An invoice of the order that order_id names.")],
   },
+  "redundant-fields": {
+    found: [
+      input({ order_id: text("Id."), body_order_id: text("Id.") }),
+      input({ user_id: { type: "string" }, user: input({ id: text("Id.") }).input }),
+    ],
+    passed: [
+      input({ name: text("Old name."), body_name: text("New name.") }),
+      input({ type: text("Of the order."), query_type: text("Of the search.") }),
+    ],
+  },
+  "missing-values": {
+    found: [input({ owner: withRole }, ["owner"])],
+    passed: [input({ owner: withRole })],
+  },
+  "missing-unit": {
+    found: [{ purpose: "Pay a bill.", ...write, ...input({ amount: number("The amount.") }) }],
+    passed: [{ purpose: "Calculate compound interest.", ...input({ amount: number("The amount.") }) }],
+  },
   "inconsistent-field": {
     found: [
+      [takes({ day: text("As DD/MM/YYYY.") }), input({ day: text("As MM/DD/YYYY.") })],
       [takes({ timeout: number("In seconds.") }), input({ timeout: number("In milliseconds.") })],
       [takes({ page: number("Zero-based.") }), input({ page: number("1-based.") })],
     ],
@@ -220,10 +289,15 @@ const CASES = {
   },
   "model-supplied-secret": {
     found: [
+      Array.from({ length: 21 }, (_, index) => ({
+        name: `get_report_${index}`,
+        ...input({ key: { type: "string" } }),
+      })),
       input({ "X-Server-Token": text("The token.") }, ["X-Server-Token"]),
       input({ token: text("Authentication token.") }, ["token"]),
     ],
     passed: [
+      input({ key: { type: "string" } }),
       input({ token: text("Marks the next page.") }, ["token"]),
       { name: "revoke_token", ...write, ...input({ access_token: text("The token.") }, ["access_token"]) },
       [
@@ -249,6 +323,17 @@ const CASES = {
   },
   "write-marked-read-only": {
     found: [
+      ...[
+        "The message is marked as read.",
+        "Each call writes an entry to the billing ledger.",
+        "Afterwards it removes the message from the inbox.",
+        "If none exists, a new one will be created.",
+        "Also sends read receipts.",
+        "When called, it resets the counter.",
+      ].map((deed) => ({
+        name: "get_message",
+        purpose: `Read a message. It has a body. It has a date. ${deed}`,
+      })),
       { name: "ticket_delete" },
       { name: "refund_payment", purpose: "Refund a payment." },
       {
@@ -262,6 +347,8 @@ const CASES = {
       { name: "get_or_create_cart" },
     ],
     passed: [
+      { name: "get_log", purpose: "Read the log. Entries are deleted after 30 days." },
+      { name: "get_page", purpose: "Read a page. It removes the markup from the text." },
       { name: "get_refund", purpose: "Read a refund. It never changes the payment." },
       { name: "charge_history", purpose: "List the charges and refunds of a card." },
       { name: "get_order", purpose: "Read an order, to learn whether you can cancel it." },

@@ -1,11 +1,12 @@
-import { named, quote } from "../../words/words.js";
+import { verbOf } from "../../words/vocabulary.js";
+import { named, quote, wordsOf } from "../../words/words.js";
 import type { Tool } from "../model.js";
 import type { Rule } from "../rule.js";
-import { mentions, overlap, type Profile, withNeighbours } from "../similar.js";
+import { mentions, overlap, type Profile, termsOf, withNeighbours } from "../similar.js";
 import { hasNoPurpose } from "./names.js";
 
 /** How much of their purposes two tools share, by how their names relate, and how many of their fields. */
-const ALIKE = { sameName: 0.4, otherName: 0.7, inputs: 0.5 };
+const ALIKE = { sameName: 0.4, otherName: 0.7, detail: 0.5, inputs: 0.5 };
 
 const UNEXPLAINED = "their purposes and fields nearly match, nothing explains";
 
@@ -13,11 +14,27 @@ function ownWords(one: Profile, other: Profile): string[] {
   return one.subject.filter((word) => !other.subject.includes(word));
 }
 
-/** Whether its purpose or its own fields take up a word that only its name has. */
+/** Whether a word that only its name has is taken up by a field of its own, or by its purpose and not the other's. */
 function standsApart(one: Profile, other: Profile): boolean {
-  return mentions(
-    `${one.opening} ${[...one.inputs].filter((name) => !other.inputs.has(name))}`,
-    ownWords(one, other),
+  const fields = [...one.inputs].filter((name) => !other.inputs.has(name));
+  const isTwin = differInDetail(one, other);
+  return ownWords(one, other).some(
+    (word) =>
+      mentions(`${fields}`, [word]) ||
+      (mentions(`${one.opening}`, [word]) &&
+        !(isTwin && termsOf([word]).some((term) => other.gist.has(term)))),
+  );
+}
+
+/** The same fields, and purposes that start alike and then part over a word or two. */
+function differInDetail(a: Profile, b: Profile): boolean {
+  const [own, theirs] = [a, b].map(({ gist }) => [...gist]) as [string[], string[]];
+  const details = [own.filter((term) => !b.gist.has(term)), theirs.filter((term) => !a.gist.has(term))];
+  return (
+    overlap(a.inputs, b.inputs) === 1 &&
+    `${own.slice(0, 2)}` === `${theirs.slice(0, 2)}` &&
+    details.every(({ length }) => length <= 2) &&
+    overlap(a.gist, b.gist) >= ALIKE.detail
   );
 }
 
@@ -34,18 +51,32 @@ function likeness(a: Profile, b: Profile): string | undefined {
     const isOfBoth = areSiblings && a.act === b.act && sharedInputs < 1 && !mentions(one.purpose.text, words);
     return isOfBoth ? undefined : `both are described as ${quote(one.purpose.text)}`;
   }
-  if (!one.english || !other.english || one.writes !== other.writes || !a.act || a.act !== b.act)
-    return undefined;
+  if (!one.english || !other.english || one.writes !== other.writes) return undefined;
+  const isApart = standsApart(a, b) || standsApart(b, a);
+  // Words of their own that no purpose has may be the detail under another name.
+  const isNamed = areSiblings && !mentions(`${a.opening} ${b.opening}`, words);
+  if (
+    !isApart &&
+    !isNamed &&
+    (words.length > 0 || a.act !== b.act) &&
+    differInDetail(a, b) &&
+    (a.act === b.act || !one.writes)
+  )
+    return "they differ only in a detail that neither name shows";
+  if (!a.act || a.act !== b.act) return undefined;
   // A list gives all and a search gives some.
   if ((one.verb === "search") !== (other.verb === "search") && sharedInputs < ALIKE.inputs) return undefined;
   const shared = overlap(a.gist, b.gist);
-  if (`${a.subject}` === `${b.subject}`)
-    return shared >= ALIKE.sameName && a.plurals === b.plurals
-      ? "their names and purposes say much the same"
+  if (`${a.subject}` === `${b.subject}`) {
+    const [does, alsoDoes] = [a, b].map(({ opening }) => verbOf(wordsOf(opening[0] ?? "")[0])?.writes);
+    const areVersions = [one, other].some(({ words }) => words.includes("v"));
+    const isSameCall = does === alsoDoes && (areVersions || (sharedInputs === 1 && a.inputs.size > 0));
+    return (shared >= ALIKE.sameName || isSameCall) && a.plurals === b.plurals
+      ? "their names say the same"
       : undefined;
+  }
   const isAlike = a.opening[0] === b.opening[0] || (areSiblings && shared >= ALIKE.otherName);
-  if (!isAlike || words.length === 0 || sharedInputs < ALIKE.inputs || standsApart(a, b) || standsApart(b, a))
-    return undefined;
+  if (!isAlike || words.length === 0 || sharedInputs < ALIKE.inputs || isApart) return undefined;
   return `${UNEXPLAINED} ${named(words, "or")}`;
 }
 
@@ -64,7 +95,7 @@ export const confusableTools: Rule = {
   name: "confusable-tools",
   reason: `Between two tools that sound alike, a model picks at random unless one says when to take the other.
     Two tools are alike if they share a purpose, if their names say the same, or if their purposes and fields
-    nearly match and nothing there bears out the difference between their names.`,
+    nearly match and their names do not show what sets them apart.`,
   wrong: `
     name: get_order
     purpose: Read an order with its items and payments.

@@ -4,6 +4,7 @@ import type { Field } from "../model.js";
 import { eachField, eachTool, type Fault, onName, onWords, type Rule } from "../rule.js";
 import { openingOf, subjectOf } from "../text/subject.js";
 import { statedUnit, unitOf } from "../text/units.js";
+import { dateNotationIn } from "./dates.js";
 
 /** For words of a description that something else about the field belies: `fact` follows "but". */
 export function belied({ name, description }: Field, words: string, fact: string, remedy: string): Fault {
@@ -20,6 +21,7 @@ const A_FLAG =
   /^(?:(?:indicates |determines )?whether\b(?!.* or (?!not))|(?:if|when) (?:set to )?\W?true\b|(?:set to )?\W?true\W? (?:if|to)\b|boolean\b|flag (?:to|indicating)\b).*/i;
 const JOINED =
   /\b(?:comma|space|semicolon|pipe)[- ](?:separated|delimited)|\bseparated (?:by|with) (?:a )?commas?/i;
+const SERIALIZED = /^JSON[- ](?:seriali[sz]ed|encoded|string)\b/i;
 const ENCODED = /separat|delimit|comma|json|encoded|per line|new ?line|\w, ?\w+["'`]|["'`]\w+,|\[/i;
 const PLAIN_DATE = /(?<![\w-])yyyy-mm-dd(?![\w-]|\W{0,2}t?hh| ?\[)/i;
 
@@ -35,7 +37,10 @@ function otherType({ form, leaf, description, schema }: Field): [string | undefi
       "its items are objects",
     ];
   if (form?.kind === "array")
-    return [/array|\[/i.test(text) ? undefined : JOINED.exec(opening)?.[0], "it is an array"];
+    return [
+      opens(SERIALIZED) ?? (/array|\[/i.test(text) ? undefined : JOINED.exec(opening)?.[0]),
+      "it is an array",
+    ];
   if (form?.kind === "boolean")
     return [opens(A_LIST, A_MAP, /^(?:number|name|id) of \S+/i), "it is a boolean"];
   if (form?.kind === "number") {
@@ -46,7 +51,7 @@ function otherType({ form, leaf, description, schema }: Field): [string | undefi
       /\b(?:yyyy-mm-dd|hh:mm)\b/i.exec(text)?.[0] ??
       JOINED.exec(opening)?.[0] ??
       (form.enum || /\b[01]\b/.test(text) ? undefined : opens(A_FLAG)) ??
-      (form.integer ? decimal.exec(text)?.[0] : undefined);
+      (form.integer && !/\binteger\b/i.test(text) ? decimal.exec(text)?.[0] : undefined);
     return [words, `it is ${form.integer ? "an integer" : "a number"}`];
   }
   if (form?.kind !== "string") return undefined;
@@ -55,6 +60,10 @@ function otherType({ form, leaf, description, schema }: Field): [string | undefi
   const date = /time|\bor\b/i.test(text) ? undefined : PLAIN_DATE.exec(text)?.[0];
   if (date && form.format === "date-time") return [date, "its format is `date-time`"];
   if (date && /^[\d-]{10}T/.test(String(schema.examples?.[0]))) return [date, "its example has a time"];
+  const notation = dateNotationIn(text);
+  const sample = [schema.default, ...(schema.examples ?? [])].find((value) => /^\d/.test(String(value)));
+  if (notation && sample && !String(sample).replace(/\d/g, "0").startsWith(notation.replace(/\w/g, "0")))
+    return [notation, `its default or example is ${JSON.stringify(sample)}`];
   if (form.pattern || schema.examples) return undefined;
   const flag = /["'`]|\byes\b/i.test(text) ? undefined : opens(A_FLAG);
   return [flag ?? (ENCODED.test(text) ? undefined : opens(A_LIST, A_MAP)), "it is a string"];
@@ -123,6 +132,10 @@ const KINDS = [
   "(?:postal|zip|post) ?code, zip",
   "city",
   "country",
+  "airport code, iata code",
+  "currency(?: code)?",
+  "age",
+  "year",
   "latitude, lat",
   "longitude, lon, lng",
   "date, timestamp",
@@ -140,17 +153,20 @@ const OPPOSITES = [
 ]) as [RegExp, RegExp][];
 
 /** What the name of a field promises and its description belies. */
-function otherMeaning({ words, description }: Field): string | undefined {
+function otherMeaning({ name: written, words, description }: Field): string | undefined {
   const text = description.english;
   const [name, subject] = [words.join(" "), subjectOf(text).join(" ")];
   const unit = words.length > 1 ? unitOf(words.at(-1) as string) : undefined;
   const stated = unit && statedUnit([], text);
   if (stated && stated.dimension === unit.dimension && !wordsOf(text).some((word) => unitOf(word) === unit))
     return unit.name;
+  if (/^(?:date|month|year)$/.test(written) && /^number of/i.test(openingOf(text))) return name;
   const [own, said] = [name, subject].map((words) => KINDS.find(({ last }) => last.test(words)));
   // A city or a country is given by its name, and any name may be called an identifier.
   const isSame = said === KINDS[1] ? /(?:city|country)$/.test(name) : /identifier$/.test(subject);
-  if (own && said && !isSame && !said.anywhere.test(name) && !own.anywhere.test(text))
+  // "The postal code of the city" offers no city, though "the id of the city" says how one is given.
+  const offered = said && KINDS.indexOf(said) > 1 ? text.replace(/ (?:of|for) (?:the|an?) \w+/, "") : text;
+  if (own && said && !isSame && !said.anywhere.test(name) && !own.anywhere.test(offered))
     return own.last.exec(name)?.[0];
   const opposed = OPPOSITES.find(
     ([word, opposite]) =>

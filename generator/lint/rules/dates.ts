@@ -31,7 +31,13 @@ const NO_DATE = phrases(
   "^(?:the )?(?:name|field|column), of the week, weekday, time (?:filter|range|period|frame), hook, rule, condition, applies, trigger, label, caption, heading, placeholder, free[- ](?:form|text), as (?:shown|displayed|written)",
 );
 const FORMAT_GIVEN =
-  /iso|rfc|yy|hh:|unix|epoch|\d|%[a-z]|natural|relative|cron|today|yesterday|tomorrow|monday|\bformat ?:|date-time|e\.g|such as|for (?:example|instance)|(?:example|like|ex)\W{1,3}["'`]/i;
+  /iso|rfc|yy|hh:|unix|epoch|\d|%[a-z]|natural|relative|cron|today|yesterday|tomorrow|monday|january|(?<!\w)'\w+', '|\bformat ?:|date-time|e\.g|such as|for (?:example|instance)|(?:example|like|ex)\W{1,3}["'`]/i;
+
+/** The one way of writing a date that a text gives, such as `DD/MM/YYYY`. */
+export function dateNotationIn(text: string): string | undefined {
+  const notations = text.match(/\b(?:yyyy|mm|dd)(?:[-/.](?:yyyy|mm|dd)){2}/gi);
+  return notations?.length === 1 && !/\bor\b/.test(text) ? notations[0] : undefined;
+}
 
 function isDate({ words, description, name }: Field): boolean {
   const head = words.at(-1) ?? "";
@@ -50,7 +56,10 @@ function isDate({ words, description, name }: Field): boolean {
 
 export function unstatedDate(field: Field): Gap | undefined {
   const { leaf, description, tool, schema, parent, words } = field;
-  if (field.enumerated || schema.examples || schema.default) return undefined;
+  if (field.enumerated || schema.examples || /\d/.test(String(schema.default))) return undefined;
+  // The service sets these, and a schema that it shares with its results only repeats them.
+  if (tool.writes && !field.required && /^(?:created|updated|modified) at$/.test(words.join(" ")))
+    return undefined;
   const around = `${tool.purpose.text} ${parent?.description.text ?? ""}`;
   if (leaf?.kind === "number") {
     const told = `${words.join(" ")} ${description.text}`;

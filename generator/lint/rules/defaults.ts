@@ -32,7 +32,7 @@ function literalOf(field: Field, written: string, after: string): Json | undefin
   // Words in quotes may stand for another field's value or for none, or be a template.
   const isLiteral =
     (value !== written || /^[A-Z]{2,3}$/.test(value)) &&
-    !/[{<$]|^(?:null|none)$/i.test(value) &&
+    !/[{<$\\]|^(?:null|none)$/i.test(value) &&
     !byName.has(fold(value));
   return form.enum?.find((member) => fold(member) === fold(value)) ?? (isLiteral ? value : undefined);
 }

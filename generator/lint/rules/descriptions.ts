@@ -5,7 +5,7 @@ import { amongSiblings, eachField, onceFor, onName, type Rule } from "../rule.js
 import { unitOf } from "../text/units.js";
 import { unstatedDate } from "./dates.js";
 import { CODED, unlistedValues, unstatedFormat } from "./formats.js";
-import { namedFields } from "./gaps.js";
+import { isProminent, namedFields } from "./gaps.js";
 import { unclearReference } from "./ids.js";
 import { unstatedUnit } from "./measures.js";
 
@@ -17,6 +17,8 @@ const CONVENTIONAL = wordSet(`
   port domain slug symbol code number index data value metadata header min max namespace command ticker emoji
   position temperature sha source target color version category language locale timezone author
   subject topic location folder image revision search package selector placeholder cron`);
+
+const OPEN_END = wordSet("by of for as");
 
 /** The words of what is said of the tool that has these fields. */
 const toldAround = amongSiblings(([first]) => {
@@ -49,7 +51,8 @@ function isEvident(field: Field, set: ToolSet): boolean {
     ["enum", "format", "pattern"].some((key) => key in leaf);
   if (isShown || forms.length > 1 || schema.examples || schema.default || isInExplainedWhole) return true;
   if (CONVENTIONAL.has(head.replace(/is$/, "i")) || unitOf(head)) return true;
-  if (words.length > 1) return true;
+  // A name that ends in `by` or `of` leaves out the noun that says what it holds.
+  if (words.length > 1) return !OPEN_END.has(head);
   // Text in another language may explain it in words that cannot be matched with its name.
   if (tool.purpose.text !== tool.purpose.english) return true;
   if (!CODED.has(name) && [fold(name), words.join("")].some((word) => toldInSet(set).has(word))) return true;
@@ -77,7 +80,11 @@ export const missingFieldDescription: Rule = {
   check: eachField((field, set) => {
     // Where a rule can say what is missing, that is the finding.
     const gaps = [unstatedDate, unlistedValues, unstatedFormat, unstatedUnit, unclearReference];
-    if (!isUndescribed(field, set) || (field.readable && gaps.some((gapOf) => gapOf(field, set))))
+    if (
+      !isProminent(field) ||
+      !isUndescribed(field, set) ||
+      (field.readable && gaps.some((gapOf) => gapOf(field, set)))
+    )
       return undefined;
     return { ...onName(field), message: `\`${field.path}\` has no description.`, remedy: DESCRIBE };
   }),

@@ -51,22 +51,34 @@ function nameWrites({ words, verb = "", purpose }: Tool): "surely" | "likely" | 
 
 /** A verb whose subject is the tool, and which has an object: "It also closes the", "and mark it", ", creating one". */
 const DEED = new RegExp(
-  `(^|\\b(?:this|it|tool|call|endpoint|method|function|and|then|also) |, (?=\\w+ing ))(?:(?:will|also|then|\\w+ly) )*([a-z]+) ${anyOf("the, an?, it, its, them, their, all, any, each, one")}\\b`,
+  `(^|\\b(?:this|it|tool|call|endpoint|method|function|and|then|also) |, (?=\\w+ing ))(?:(?:will|also|then|\\w+ly) )*([a-z]+) (?=(?<=also \\w+s )|${anyOf("the, an?, it, its, them, their, all, any, each, one")}\\b)`,
   "gi",
 );
+/** A change that the call makes, unless the rest of the sentence gives it another cause or time. */
+const UNDERGONE =
+  /\b(?:(?:is|are|will be|gets?) (?:(?:then|also|\w+ly) )*(?:marked as|deleted|erased|purged|charged|debited|reset|incremented)|will be (?:\w+ly )?(?:created|saved))\b(?!.*\b(?:by|when|after|every|at|once|on|if|\w+ly)\b)/i;
+/** The clause is about what something else does, or what the caller may do. */
+const OF_OTHERS = /\b(?:to|can|before|after|whether|which|that|who|how|if|when|once|until|you)\b/i;
+/** Where a harmless verb does change something. */
+const STORE =
+  /\b(?:to|from|in|into) (?:the |an? |your |their )?(?:\S+ )?(?:inbox|queue|ledger|log|database|disk|account|table|history|record)s?\b/i;
 
 function purposeWrites({ purpose }: Tool): string | undefined {
   for (const [position, sentence] of sentencesOf(purpose.english).entries()) {
+    const isOwn = (end: number): boolean =>
+      ![OF_OTHERS, NEGATION].some((cue) =>
+        cue.test(sentence.slice(0, end).replace(/^(?:if|when (?:called|run|used))\b[^,]*,/i, "")),
+      );
+    const undergone = UNDERGONE.exec(sentence);
+    if (position > 0 && undergone && isOwn(undergone.index)) return sentence;
     for (const { 0: phrase, 1: lead = "", 2: written = "", index } of sentence.matchAll(DEED)) {
       const stem = lead === ", " ? written.replace(/ing$/, "") : written.toLowerCase();
       const verb = [wordsOf(stem)[0] ?? "", `${stem}e`].find((form) => verbOf(form)?.writes);
       const isOpening = position === 0 && index === 0;
       // A later sentence in the imperative tells the model what to do next.
       const isStated = position === 0 || written.endsWith("s") || lead === ", " || /\bwill /.test(phrase);
-      const before = sentence.slice(0, index + lead.length);
-      const isOfOthers = /\b(?:to|can|before|after|whether|which|that|who|how|if|when|you)\b/i.test(before);
-      if (!verb || !isStated || isOfOthers || NEGATION.test(before)) continue;
-      if (!HARMLESS.has(verb) || (verb === "create" && !isOpening))
+      if (!verb || !isStated || !isOwn(index + lead.length)) continue;
+      if (!HARMLESS.has(verb) || (!isOpening && (verb === "create" || STORE.test(sentence.slice(index)))))
         return sentence.slice(index).replace(/^, /, "");
     }
   }

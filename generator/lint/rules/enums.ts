@@ -4,7 +4,7 @@ import type { Field } from "../model.js";
 import { amongSiblings, eachField, onWords, type Rule } from "../rule.js";
 import { type Choices, choicesIn, literalsIn, TEMPLATE } from "../text/choices.js";
 import { subjectOf } from "../text/subject.js";
-import { toldAround } from "./gaps.js";
+import { isProminent, toldAround } from "./gaps.js";
 
 /** Fields whose value is one of a few kinds. */
 const CATEGORIES = wordSet(`
@@ -111,6 +111,8 @@ function isClosedSet(choices: Choices, field: Field): boolean {
   const { values, open } = choices;
   // A sentence in quotes is a sample of what to write.
   if (values.some((value) => value.split(" ").length > 3)) return false;
+  // In `user-userId`, the second part is to be filled in.
+  if (values.some((value) => /[a-z]-[a-z]+[A-Z]/.test(value))) return false;
   if (open || values.some((value) => TEMPLATE.test(value) && !/^\d+:\d+$/.test(value))) return false;
   return (
     // Two numbers are more often the ends of a range, or values with a special meaning.
@@ -140,7 +142,13 @@ export const enumInProse: Rule = {
   check: eachField((field) => {
     const { leaf, description, name, schema } = field;
     if (leaf?.kind !== "string" && leaf?.kind !== "number") return undefined;
-    if (field.enumerated || leaf.format || schema.from || (leaf.kind === "string" && leaf.pattern))
+    if (
+      !isProminent(field) ||
+      field.enumerated ||
+      leaf.format ||
+      schema.from ||
+      (leaf.kind === "string" && leaf.pattern)
+    )
       return undefined;
     const all = choicesIn(description.english);
     const choices = all.find((choices) => isClosedSet(choices, field));

@@ -1,8 +1,9 @@
 import { NEGATION } from "../../words/vocabulary.js";
-import { leadUpTo, phrases, quote, wordSet } from "../../words/words.js";
+import { leadUpTo, phrases, quote, splitWords, wordSet } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { eachField, onWords, type Rule } from "../rule.js";
 import { openingOf } from "../text/subject.js";
+import { unitOf } from "../text/units.js";
 import { eachGap, type Gap, isShown, toldAround } from "./gaps.js";
 
 /** Fields whose value is one of a few that the tool knows. */
@@ -11,10 +12,12 @@ export const CODED = wordSet(`
   method strategy policy tier visibility granularity frequency category engine provider algorithm`);
 /** With these, such a word has an everyday meaning, or values that everybody knows. */
 const NOT_CODED =
-  phrases(`mime, content type, media type, file ?mode, permission, http, request method, province, region,
+  phrases(`mime, content type, media type, file ?mode, mode\\W.*permissions?, http, request method, province, region,
   address, city, oauth, csrf, opaque, label, name, ids?, gid, identifier, text, message, token, json, purchase`);
 const MEANINGS =
   /\d\W{0,3} ?(?:[=:(-]|is|for|means|being|to)\W*[a-z]|[a-z] ?[(=:] ?-?\d|high|low|larger|smaller|\b(?:see|code|http)/i;
+const PLACES = ["city", "county", "country", "zip", "postalcode"];
+const A_PLACE = /\bstate (?:where|in which|of residence)|\b(?:in|located)\.|\bU\.?S\b/;
 const NUMBERED = wordSet("type kind status state mode strategy severity role category");
 
 /** The word of a name that says what it is: `sort` in `sort_by`, `unit` in `unit_from`. */
@@ -24,10 +27,14 @@ const headOf = ({ words }: Field): string =>
 function isCoded(field: Field): boolean {
   const { words, description, byName, tool, parent } = field;
   const head = headOf(field);
+  if (/^(?:sort|order) (?:field|key|column)$/.test(words.join(" "))) return true;
   if (!CODED.has(head) || NOT_CODED.test(`${words.join(" ")}. ${openingOf(description.english)}`))
     return false;
-  if (head === "state") return !["city", "country", "zip", "postalcode"].some((name) => byName.has(name));
-  if (head === "order") return !tool.words.includes("order") || words.includes("sort");
+  if (head === "state") return !PLACES.some((name) => byName.has(name)) && !A_PLACE.test(description.text);
+  // Units are spelled alike, so one shows the others.
+  if (head === "unit") return field.schema.default === undefined && !/default/i.test(description.text);
+  if (head === "order")
+    return !tool.words.includes("order") || /sort|in which/i.test(`${words} ${description.text}`);
   // The category that a write files under, or the type of one of its items, is a label of the caller's own.
   const isOfItem = parent?.form?.kind === "array" && ["type", "kind"].includes(head);
   return !(tool.writes && (head === "category" || isOfItem));
@@ -42,7 +49,7 @@ export function unlistedValues(field: Field): Gap | undefined {
   }
   const areCodes = leaf.enum
     ? leaf.enum.length > 1 && leaf.enum.every((member) => /^\d+$/.test(String(member)))
-    : NUMBERED.has(headOf(field));
+    : NUMBERED.has(headOf(field)) || /sort.*direction$/i.test(field.path);
   return areCodes && ![description.text, ...toldAround(field)].some((text) => MEANINGS.test(text))
     ? { lack: "the meanings of the numbers", remedy: "Say what each number stands for." }
     : undefined;
@@ -65,7 +72,7 @@ function jsonIn({ leaf, form, enumerated, description, words }: Field): string |
   if (/^(?:path|file|filename|url|format)$/.test(words.at(-1) ?? "")) return undefined;
   const opening = openingOf(description.english);
   const match = JSON_TEXT.exec(opening);
-  const isOneOption = /\bor\b|\b(?:where|path|whether|stored|saved|return\w*)\b/i.test(opening);
+  const isOneOption = /\bor\b|\b(?:where|holds|path|whether|stored|saved|return\w*)\b/i.test(opening);
   return match && !isOneOption && !NEGATION.test(leadUpTo(opening, match.index)) ? match[0] : undefined;
 }
 
@@ -94,7 +101,11 @@ export const jsonInString: Rule = {
 /** Things that have several spellings: how a name ends, what is left open, and words that settle it. */
 const NOTATIONS: [name: RegExp, lack: string, settled: RegExp][] = [
   [/\bcountry$/, "the form (name or code)", /name|code|(?:two|three).letter/i],
-  [/\b(?:language|lang|locale)$/, "the form (name or code)", /code|(?:two|three).letter|tag|programming/i],
+  [
+    /(?<!content |accept )\b(?:language|lang|locale)$/,
+    "the form (name or code)",
+    /code|(?:two|three).letter|tag|programming/i,
+  ],
   [/\bcurrency$/, "the form (name or code)", /code|(?:two|three).letter|symbol/i],
   [/\b(?:time ?zone|tz)$/, "the form (name or offset)", /name|offset|database|olson/i],
   [
@@ -103,7 +114,11 @@ const NOTATIONS: [name: RegExp, lack: string, settled: RegExp][] = [
     /country|international|digit|format|\bs?id\b|^$/i,
   ],
   [/\bcolou?r$/, "the form (name, hex or RGB)", /hex|rgb|css|name/i],
-  [/\b(?:coordinate|bbox|bounding box|lat lo?ng?)$/, "the order and separator", /comma|lat\w*, ?lo?n/i],
+  [
+    /\b(?:coordinate|bbox|bounding box|lat lo?ng?)$/,
+    "the order and separator",
+    /comma|lat\w*, ?lo?n|lo?ng\w*, ?lat|\bx\b|first/i,
+  ],
   [
     /\b(?:duration|timeout|interval|ttl|period|time ?frame|range)$/,
     "the notation",
@@ -120,22 +135,55 @@ const NOTATIONS: [name: RegExp, lack: string, settled: RegExp][] = [
     /glob|reg(?:ex|ular)|wildcard|substring|literal|\*/i,
   ],
   [
+    /^(?:func|function|equation|formula|expression)$/,
+    "the syntax",
+    /name|\bid\b|code|script|python|sql|regular|cron/i,
+  ],
+  [
     /^(?:\w+ )?field$|^expand$/,
     "the field names",
     /\bids?\b|^(?![^.]*(?:return|include|expand|separated|retrieve))./i,
   ],
 ];
 
+/** A description that opens with the parts of one value, or with several values. */
+const COMPOUND =
+  /^(?:\w+ )?(?:latitude(?: and |, ?|\/)longitude|(?:length|width|height)(?:, \w+)?,? and (?:width|height|depth)|start and end|\w+s and their \w+|key[- /]value pairs|(?:one or more|multiple|several) \w+s\b)|^[^,]*\w+s for each \w+/i;
+/** Plurals that name one text. */
+const PROSE = wordSet(`
+  note detail instruction comment content remark keyword term word requirement request preference direction step
+  result thought lyric symptom condition credential setting option param parameter arg argument change finding`);
+const SEPARATED = /separat|delimit|comma\b|json|encoded|per line|new ?line|\b(?:list|array) of|format|,.*,/i;
+
+function holdsParts({ form, name, words, description }: Field, told: string): boolean {
+  const head = words.at(-1) ?? "";
+  if (form?.kind !== "string" || SEPARATED.test(told)) return false;
+  const isPlural = splitWords(name).at(-1) !== head && !PROSE.has(head) && !unitOf(head) && head.length > 2;
+  // The description must agree that there are several.
+  const subject = splitWords(openingOf(description.english)).slice(0, 3);
+  const areSeveral =
+    isPlural && subject.some((word) => word === "people" || word === splitWords(name).at(-1));
+  return areSeveral || COMPOUND.test(openingOf(description.english));
+}
+
 export function unstatedFormat(field: Field): Gap | undefined {
-  const { leaf, words, description, schema } = field;
-  if (leaf?.kind !== "string" || schema.default || isShown(field)) return undefined;
+  const { leaf, form, name, words, description, schema, required, tool } = field;
+  const isPoint = leaf?.kind === "number" && form !== leaf && /\b(?:coordinate|bbox)$/.test(words.join(" "));
+  if ((leaf?.kind !== "string" && !isPoint) || schema.default || isShown(field)) return undefined;
+  // The names of the fields to return are those of the result.
+  if (!required && tool.outputs.length > 0 && /(?:fields|expand)$/i.test(name)) return undefined;
   const remedy = "Say how the value is written, and give an example.";
   if (jsonIn(field)) return { lack: "the shape of the JSON", remedy };
   // A length of two or three is that of a code.
-  if ((leaf.maxLength ?? 4) < 4 || /\d|\bdefault(?:s to| is|:)/i.test(description.text)) return undefined;
+  if (
+    (leaf?.kind === "string" && (leaf.maxLength ?? 4) < 4) ||
+    /\d|\bdefault(?:s to| is|:)/i.test(description.text)
+  )
+    return undefined;
   const told = [description.text, ...toldAround(field)].join(" ");
   const lack = NOTATIONS.find(([name, , settled]) => name.test(words.join(" ")) && !settled.test(told))?.[1];
-  return lack ? { lack, remedy } : undefined;
+  if (lack) return { lack, remedy };
+  return holdsParts(field, told) ? { lack: "the order and separator of the parts", remedy } : undefined;
 }
 
 export const missingFormat: Rule = {

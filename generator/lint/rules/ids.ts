@@ -18,7 +18,7 @@ const identified = onceFor(({ tools }: ToolSet) => {
   return new Set(ids.map(({ words }) => words.slice(0, -1).join(" ")));
 });
 /** A field of such a name holds the thing itself. */
-const CONTENT = /\b(?:message|comment|note|key|type|property|file|image|query|prompt)$/;
+const CONTENT = /\b(?:message|comment|note|key|type|property|file|image|query|prompt|domain|token)$/;
 const SAYS_WHICH = phrases(
   "\\w{0,3}ids?, identif\\w+, \\w*names?, title, slug, key, code, number, e-?mail, url, uri, path, address, text, content, handle, login",
 );
@@ -29,6 +29,7 @@ export function unclearReference(field: Field, set: ToolSet): Gap | undefined {
   if (leaf?.kind !== "string" || schema.default || CONTENT.test(thing) || !identified(set).has(thing))
     return undefined;
   // Beside its id, or in the tool that makes one, it is the thing itself.
+  if (/\border in which|\bsort/i.test(description.text)) return undefined;
   if (byName.has(`${words.join("")}id`) || (tool.writes && tool.words.includes(thing))) return undefined;
   if (isShown(field) || [description.text, ...toldAround(field)].some((text) => SAYS_WHICH.test(text)))
     return undefined;

@@ -1,8 +1,10 @@
-import { verbOf } from "../../words/vocabulary.js";
+import { STOP_WORDS, verbOf } from "../../words/vocabulary.js";
 import { groupBy, sentencesOf, wordSet, wordsOf } from "../../words/words.js";
 import type { Field, Tool } from "../model.js";
 import { eachField, type Hit, onName, type Rule } from "../rule.js";
+import { subjectOf } from "../text/subject.js";
 import { statedUnit, type Unit, unitOf } from "../text/units.js";
+import { dateNotationIn } from "./dates.js";
 
 /** Names that take their meaning from the tool, as everybody expects. */
 const RELATIVE = wordSet(`
@@ -26,6 +28,10 @@ const base: Aspect = ({ leaf, description }) => {
 };
 const format: Aspect = ({ leaf }) =>
   leaf?.kind === "string" && leaf.format ? `in the format ${leaf.format}` : undefined;
+const notation: Aspect = ({ description }) => {
+  const written = dateNotationIn(description.text);
+  return written && `written as ${written.toUpperCase()}`;
+};
 const prefix: Aspect = ({ leaf }) => {
   const start = leaf?.kind === "string" && /^\^([A-Za-z]+[_-])/.exec(leaf.pattern ?? "")?.[1];
   return start ? `an id that starts with \`${start}\`` : undefined;
@@ -65,7 +71,7 @@ export const inconsistentField: Rule = {
       if (fields.length < 2) return [];
       const isRelative =
         (fields[0] as Field).words.every((word) => RELATIVE.has(word)) || fields[0]?.words.at(-1) === "type";
-      const aspects = isRelative ? [unit, base] : [unit, base, format, prefix];
+      const aspects = isRelative ? [unit, base] : [unit, base, format, notation, prefix];
       const clash = aspects.map((aspect) => oddOne(fields, aspect)).find(Boolean);
       if (!clash) return [];
       const [odd, here, model, there] = clash;
@@ -92,21 +98,28 @@ interface Measure {
   unit: Unit;
 }
 
-function measureOf({ tool, leaf, words, description }: Field): Measure | undefined {
-  const unit = leaf?.kind === "number" ? statedUnit(words, description.english) : undefined;
-  const own = words.filter((word) => !unitOf(word) && !QUALIFIERS.has(word));
-  return unit && !own.every((word) => RELATIVE.has(word))
-    ? { tool, quantity: own.join(" "), unit }
-    : undefined;
+function measuresIn(tool: Tool, words: string[], unit: Unit | undefined): Measure[] {
+  const isQuantity = (word: string): boolean =>
+    !unitOf(word) && ![QUALIFIERS, RELATIVE, STOP_WORDS].some((set) => set.has(word));
+  return unit ? words.filter(isQuantity).map((quantity) => ({ tool, quantity, unit })) : [];
+}
+
+/** What a number measures is the last word of its name, or of the phrase that its description opens with. */
+function measuresOf({ tool, leaf, words, description }: Field): Measure[] {
+  if (leaf?.kind !== "number") return [];
+  const heads = [words, subjectOf(description.english)].flatMap(
+    (phrase) => phrase.findLast((word) => !unitOf(word) && !QUALIFIERS.has(word)) ?? [],
+  );
+  return measuresIn(tool, heads, statedUnit(words, description.english));
 }
 
 /** By its output or, if it has none, by a purpose such as "Get the distance between two cities, in km". */
 function returnedBy(tool: Tool): Measure[] {
-  if (tool.outputs.length > 0) return tool.outputs.flatMap((field) => measureOf(field) ?? []);
+  if (tool.outputs.length > 0) return tool.outputs.flatMap(measuresOf);
   return sentencesOf(tool.purpose.english).flatMap((sentence) => {
-    const [, verb, quantity = "", written = ""] = /^(\w+) the (\w+)\b.* in (\w+)\)?$/.exec(sentence) ?? [];
-    const unit = unitOf(wordsOf(written)[0] ?? "");
-    return unit && verbOf(wordsOf(verb ?? "")[0])?.writes === false ? { tool, quantity, unit } : [];
+    const [, verb = "", rest = ""] = /^(?:it )?(\w+) (.*)/i.exec(sentence) ?? [];
+    const reads = verbOf(wordsOf(verb)[0])?.writes === false;
+    return reads ? measuresIn(tool, subjectOf(rest).slice(-1), statedUnit([], rest)) : [];
   });
 }
 
@@ -130,16 +143,25 @@ export const unitMismatch: Rule = {
     const measures = set.tools.flatMap(returnedBy);
     const returned = groupBy(measures, keyOf);
     const units = new Set(measures.map(({ quantity, unit }) => `${quantity} ${unit.name}`));
+    const byTool = groupBy(measures, ({ tool, unit }) => `${tool.name} ${unit.dimension}`);
     return eachField((field) => {
-      const taken = measureOf(field);
-      const source = taken && returned.get(keyOf(taken))?.[0];
+      const { leaf, words, description } = field;
+      const unit = leaf?.kind === "number" ? statedUnit(words, description.english) : undefined;
+      if (!unit) return undefined;
+      // The same quantity, or what a tool that the description names gives.
+      const source = [
+        ...measuresOf(field).map((taken) => returned.get(keyOf(taken))),
+        ...(description.text.match(/\w+[_A-Z-][\w-]+/g) ?? []).map((name) =>
+          byTool.get(`${name} ${unit.dimension}`),
+        ),
+      ].find(Boolean)?.[0];
       // Some tool gives it in the right unit, or this one converts it.
-      if (!source || units.has(`${taken.quantity} ${taken.unit.name}`) || source.tool === field.tool)
+      if (!source || units.has(`${source.quantity} ${unit.name}`) || source.tool === field.tool)
         return undefined;
       if (field.tool.words.some((word) => unitOf(word) || word === "convert")) return undefined;
       return {
         ...onName(field),
-        message: `\`${field.name}\` is in ${taken.unit.name}, but \`${source.tool.name}\` returns the ${source.quantity} in ${source.unit.name}.`,
+        message: `\`${field.name}\` is in ${unit.name}, but \`${source.tool.name}\` returns the ${source.quantity} in ${source.unit.name}.`,
         remedy: "Use one unit in both, or have the tool take either.",
       };
     })(set);

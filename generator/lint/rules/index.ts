@@ -16,7 +16,7 @@ import { idOrName, numericId } from "./ids.js";
 import { inconsistentField, unitMismatch } from "./inconsistent.js";
 import { boundDisagrees, boundInProse } from "./limits.js";
 import { brokenSchema } from "./lists.js";
-import { missingUnit } from "./measures.js";
+import { integerForFraction, missingUnit } from "./measures.js";
 import { unknownMention } from "./mentions.js";
 import { missingPurpose, purposeRepeatsName, severalToolsInOne, vagueName } from "./names.js";
 import { misleadingName, missingInput } from "./purposes.js";
@@ -59,6 +59,7 @@ export const SUBJECTS: Record<string, Rule[]> = {
     nullAsText,
     idOrName,
     numericId,
+    integerForFraction,
     idWithoutSource,
     missingXFrom,
     xFromNoEntry,

@@ -1,7 +1,7 @@
 import { ID_WORDS } from "../../words/vocabulary.js";
 import { phrases, wordSet } from "../../words/words.js";
 import type { Field } from "../model.js";
-import { amongSiblings, type Rule } from "../rule.js";
+import { amongSiblings, eachField, type Rule } from "../rule.js";
 import { openingOf, subjectOf } from "../text/subject.js";
 import { type Dimension, SHORT_UNIT, type Unit, unitsIn } from "../text/units.js";
 import { eachGap, type Gap } from "./gaps.js";
@@ -76,7 +76,7 @@ const MEASURES = [
   measure(["other", "length"], "speed velocity", {
     context: "vehicle, car, (?:top|highest|max\\w*) speed, speed limit, wind, travel\\w*",
   }),
-  measure(["other"], "angle loudness pressure"),
+  measure(["other"], "angle loudness pressure density energy amplitude acceleration torque"),
   measure(["share"], "rate", { context: "tax, interest, discount, vat, commission, growth, inflation" }),
 ];
 /** Numbers that mean nothing without the ends of their scale. */
@@ -89,6 +89,8 @@ const QUALIFIERS = wordSet(
 const UNITLESS =
   phrases(`number of, how many, count, index, score, relative, unix, epoch, timestamp, utc, priority, rank\\w*,
   font, load balanc\\w+, upstream, node, edge, cosine, vector, similarity, edit, importance, factor, ratio, normali[sz]ed, proportion\\w*, embedding, semantic, fuzzy, 0(?:\\.0)? ?(?:-|to|and) ?1(?:\\.0)?(?![.,]?\\d), amount of(?! memory| storage| fuel| water| oil| liquid| energy| money| time| funds| the| an?\\b| each| this), page size, batch, corner, border, blur, penalty, currency of, \\w+ currency, units?`);
+
+const CALCULATES = /^(?:\w+ ){0,3}(?:calculat|comput|convert)|\b(?:area|circumference)\b/i;
 
 function headOf(words: string[]): string {
   return (
@@ -126,10 +128,13 @@ function hasUnitElsewhere(field: Field, { dimensions }: Measure): boolean {
 
 const isFraction = (value: unknown): boolean => typeof value === "number" && value > 0 && value < 1;
 
-function lacksScale({ leaf, words, description, schema }: Field): boolean {
-  if (leaf?.kind !== "number" || !SCALED.has(words.at(-1) ?? "") || schema.default || schema.examples)
-    return false;
-  const isTold = /\d|number of|count|digits|places|high|low|larger|smaller/i.test(description.text);
+function lacksScale({ leaf, words, description, schema, depth, required }: Field): boolean {
+  if (depth > 1 && !required) return false;
+  const isScaled = [words, subjectOf(description.english)].some((phrase) => SCALED.has(phrase.at(-1) ?? ""));
+  if (leaf?.kind !== "number" || !isScaled || schema.default || schema.examples) return false;
+  const isTold = /\d|number of|count|digits|places|high|low|larger|smaller/i.test(
+    description.text.replace(/default\D*0[.0]*/i, ""),
+  );
   return leaf.maximum === undefined && !isTold && unitsIn(description.text).length === 0;
 }
 
@@ -149,6 +154,12 @@ export function unstatedUnit(field: Field): Gap | undefined {
     return lacksScale(field)
       ? { lack: "the scale", remedy: "Give the lowest and the highest value, and say what they mean." }
       : undefined;
+  // A formula gives its answer in whatever unit of money or length it was given.
+  const isAnyUnit = measure.dimensions[0] === "money" || ["radius", "diameter"].includes(words.at(-1) ?? "");
+  if (isAnyUnit && !field.tool.writes && CALCULATES.test(field.tool.purpose.english)) return undefined;
+  // Science has more units than any list.
+  if (measure.dimensions[0] === "other" && /\bin (?!the|an?\b|which|this)\w|\w\/\w/.test(description.text))
+    return undefined;
   const text = `${words.join(" ")}. ${description.text} ${field.schema.title ?? ""}`;
   const isRatio =
     (leaf.maximum ?? 2) <= 1 || (measure.dimensions[0] !== "time" && isFraction(field.schema.default));
@@ -170,4 +181,41 @@ export const missingUnit: Rule = {
   wrong: "timeout: { type: integer, description: How long to wait. }",
   right: "timeout_seconds: { type: integer, description: How long to wait. }",
   ...eachGap(unstatedUnit),
+};
+
+/** Whether users will ask for values between the whole numbers. */
+function isContinuous({ words, description, tool }: Field): boolean {
+  const [name, text] = [words.join(" "), description.english];
+  if (
+    /\b(?:cents?|minor|smallest|basis|bps|micro\w*|whole|integer|times|multiplied)\b/i.test(`${name} ${text}`)
+  )
+    return false;
+  return (
+    /\b(?:latitude|longitude|(?:interest|tax|discount|exchange|growth|inflation) rate|probability)$/.test(
+      name,
+    ) ||
+    (/\brate$/.test(name) && /percent/i.test(text)) ||
+    (/\b(?:price|amount|cost|fee)$/.test(name) &&
+      tool.writes &&
+      /\bin (?:US )?(?:dollars|euros|USD|EUR)/.test(text)) ||
+    (/^(?:amount|value|quantity)$/.test(name) && tool.words.some((word) => /^conver(?:t|sion)/.test(word)))
+  );
+}
+
+export const integerForFraction: Rule = {
+  name: "integer-for-fraction",
+  reason:
+    "Asked for 2.5 where only whole numbers pass, a model rounds or changes the unit, and nothing shows it.",
+  wrong: "interest_rate: { type: integer, description: Yearly interest in percent. }",
+  right: "interest_rate: { type: number, description: Yearly interest in percent. }",
+  check: eachField((field) => {
+    const { leaf, name, tool } = field;
+    if (leaf?.kind !== "number" || !leaf.integer || field.enumerated || !isContinuous(field))
+      return undefined;
+    return {
+      at: tool.places.keyword(leaf, "type"),
+      message: `\`${name}\` is an integer, so a value such as 2.5 cannot be given.`,
+      remedy: "Write `type: number`, or name a unit that is small enough.",
+    };
+  }),
 };

@@ -1,8 +1,9 @@
-import { ALSO_NOUNS, NEGATION } from "../../words/vocabulary.js";
-import { leadUpTo, phrases, quote, sentencesOf, wordSet, wordsOf } from "../../words/words.js";
+import { ALSO_NOUNS, NEGATION, verbOf } from "../../words/vocabulary.js";
+import { phrases, quote, sentencesOf, wordSet, wordsOf } from "../../words/words.js";
 import type { Tool, ToolSet } from "../model.js";
-import { eachTool, type Fault, onceFor, onWords, type Rule } from "../rule.js";
+import { eachTool, type Fault, onceFor, onName, onWords, type Rule, type Spot } from "../rule.js";
 import { meaningOf, mentions, termsOf } from "../similar.js";
+import { membersOf } from "./enums.js";
 import { subjectOfId } from "./ids.js";
 
 /** Acts that exclude each other, so that a name with one and a purpose with another cannot both be right. */
@@ -13,6 +14,8 @@ const OPPOSITES = new Set(
   encrypt decrypt, archive restore`.split(/,\s+/),
 );
 
+const ONE_WAY = wordSet("enable disable activate mute lock pin star like follow subscribe start pause hide");
+
 function areOpposite(one: string, other: string): boolean {
   const undoes = (a: string, b: string): boolean =>
     ["un", "de", "dis"].some((prefix) => prefix + a === b) ||
@@ -20,23 +23,51 @@ function areOpposite(one: string, other: string): boolean {
   return undoes(one, other) || undoes(other, one);
 }
 
-/** "Add or remove", "stars/unstars", and a flag's "false to unstar". */
-const ALTERNATIVE = /(?:\b(?:or|also|false to|true to)|\/) ?(?:to )?([a-z]+)\b/gi;
+/** "Add or remove", "starts and stops", "stars/unstars", and a flag's "false to unstar". */
+const ALTERNATIVE = /(?:\b(?:or|also|false to|true to|and(?= \w+s\b))|\/) ?(?:to )?([a-z]+)\b/gi;
+/** Further on, only what the tool itself is said to do: "it unlocks", "can also remove", "pass undo to restore". */
+const FURTHER_ACT =
+  /(?:\b(?:also(?: be used to)?|(?:pass|set) \S+(?: to \S+)? to|negative(?: \w+)?(?: to| will)?|it will) |(?:\bit|\bthis|,) (?=\w+s (?:it|them|the)\b))([a-z]+)\b/gi;
+const TOGGLES = /^toggles?\b|\bon(?: or | and |\/)off\b/i;
 
 function alsoUndoes({ name, words, verb, writes, purpose, fields }: Tool): Fault | undefined {
   const act = verb ?? words[0] ?? "";
-  if (words.some((word) => areOpposite(act, word)) || (verb && !writes)) return undefined;
-  const flags = fields.filter(({ depth, form }) => depth === 1 && form?.kind === "boolean");
-  for (const prose of [purpose, ...flags.map(({ description }) => description)]) {
-    const [opening = ""] = sentencesOf(prose.english);
-    const text = prose === purpose ? opening : prose.english;
-    for (const { 1: word = "", index } of text.matchAll(ALTERNATIVE)) {
-      if (!areOpposite(act, wordsOf(word)[0] ?? "") || NEGATION.test(leadUpTo(text, index))) continue;
-      return {
-        ...onWords(prose, word),
-        message: `\`${name}\` also does the opposite of its name: ${quote(text)}.`,
-        remedy: "Make that a tool of its own, or put both acts in the name.",
-      };
+  const undoes = (word = ""): boolean => areOpposite(act, wordsOf(word)[0] ?? "");
+  if (words.some(undoes) || (verb && !writes)) return undefined;
+  const fault = (spot: Spot, evidence: string): Fault => ({
+    ...spot,
+    message: `\`${name}\` also does the opposite of its name: ${evidence}.`,
+    remedy: "Make that a tool of its own, or put both acts in the name.",
+  });
+  const own = fields.filter(({ depth }) => depth === 1);
+  for (const field of own) {
+    const members = membersOf(field);
+    const member = members.some((member) => meaningOf(member) === meaningOf(act)) && members.find(undoes);
+    if (member) return fault(onName(field), `\`${field.name}\` may be ${quote(member)}`);
+    if (field.form?.kind === "boolean" && field.words.length === 1 && undoes(field.name))
+      return fault(onName(field), `it has the flag \`${field.name}\``);
+  }
+  const switches = own.filter(({ form }) => form?.kind === "boolean" || form?.kind === "number");
+  for (const prose of [purpose, ...switches.map(({ description }) => description)]) {
+    for (const [position, sentence] of sentencesOf(prose.english).entries()) {
+      const isOpening = prose === purpose && position === 0;
+      const cues =
+        isOpening || /\b(?:true|false)\b/i.test(sentence) ? [ALTERNATIVE, FURTHER_ACT] : [FURTHER_ACT];
+      // A flag may undo something other than what the tool is named for.
+      const isSameObject = (rest: string): boolean =>
+        prose === purpose ||
+        /^(?:\W|$| (?:it|them|instead)\b)(?<! )/.test(rest) ||
+        mentions(rest, words.slice(1));
+      const word =
+        cues
+          .flatMap((cue) => [...sentence.matchAll(cue)])
+          .find(
+            ({ 0: cue, 1: word, index }) =>
+              undoes(word) &&
+              isSameObject(sentence.slice(index + cue.length)) &&
+              !NEGATION.test(sentence.slice(0, index)),
+          )?.[1] ?? (isOpening && ONE_WAY.has(act) ? TOGGLES.exec(sentence)?.[0] : undefined);
+      if (word) return fault(onWords(prose, word), quote(sentence));
     }
   }
   return undefined;
@@ -48,7 +79,14 @@ function doesOtherwise({ name, words, verb = "", purpose }: Tool): Fault | undef
   // Any tool may return something, and "add" is also arithmetic.
   const isPlain = (word: string): boolean =>
     PLAIN_ACTS.has(meaningOf(word)) && !ALSO_NOUNS.has(word) && word !== "return";
-  if (!verb || !(areOpposite(verb, first) || (isPlain(verb) && isPlain(first)))) return undefined;
+  const onlyReads =
+    verb === words[0] &&
+    isPlain(verb) &&
+    verbOf(verb)?.writes &&
+    ["get", "find"].includes(meaningOf(first)) &&
+    !/\b(?:new|and|creat\w+|generat\w+)\b/i.test(purpose.english);
+  if (!verb || !(areOpposite(verb, first) || onlyReads || (isPlain(verb) && isPlain(first))))
+    return undefined;
   const has = (list: string[], act: string): boolean =>
     list.some((word) => meaningOf(word) === meaningOf(act));
   if (has(words, first) || has(wordsOf(purpose.english), verb) || mentions(purpose.text, [verb]))

@@ -3,22 +3,24 @@ import { fold, named, phrases, quote, sentencesOf } from "../../words/words.js";
 import type { Field, Prose, Tool } from "../model.js";
 import { amongSiblings, eachTool, type Fault, onName, onWords, type Rule } from "../rule.js";
 import { membersOf } from "./enums.js";
+import { WRAPPER } from "./gaps.js";
 
 const GIVEN = "(?:set|given|provided|specified|supplied|passed|present|included|used|sent)";
 const ABSENT = `(?:(?:not|n't)(?: ${GIVEN}|$)|omitted|absent|missing|empty|unset|unknown|left out)`;
 const NOT = "(?:cannot|can't|can not|must not|may not|should not|do not|don't|never|not)";
 const FORBIDS_BOTH =
   phrases(`mutually exclusive, exclusive with, xor, (?:not|never) both, (?:only|just|at most) one of,
-  ${NOT} both be, incompatible with, conflicts with, (?:omit|leave (?:empty|out|blank)) (?:if|when)(?=.* ${GIVEN}),
+  ${NOT} both be, incompatible with, conflicts with, (?:omit|leave (?:empty|out|blank)) (?:if|when)(?=.* (?:${GIVEN}|using|giving|passing)),
   ${NOT} (?:be )?(?:${GIVEN}|use|send|pass|give|provide|specify|combined?|compatible|allowed)(?: this| it)? (?:together|with|along with|alongside|at the same time|in (?:conjunction|combination)|both|if|when)`);
 const NEEDS_ONE =
-  phrases(`(?:at least|exactly) one of, either(?=.* or ), (?:provide|give|pass|specify|supply)(?= \\S+ or ), one of(?=.* (?:is required|must be ${GIVEN})),
+  phrases(`(?:at least|exactly) one of, either(?=.* or ), (?:provide|give|pass|specify|supply|needs?|requires)(?=(?: an?| the)? \\S+(?: \\S+)? or ), one of(?=.* (?:is required|must be ${GIVEN})),
   (?:required|needed|must be ${GIVEN}) (?:unless|without|(?:if|when) (?:no|.{1,50}?${ABSENT}))`);
 /** A tool that says which field wins accepts both, and its callers may count on that. */
 const ACCEPTS_BOTH = phrases("or both, and/or, precedence, (?:is|are|be) ignored, overrides, wins");
 /** The sentence ties groups of fields, or holds only in some case. */
 const INTRICATE = /\+|\b(?:for|when|if|with) ['"`]|\bor\b.*\band\b|\band\b.*\bor\b/i;
-const DEPENDS = phrases(`(?<!not )(?:required|mandatory)(?: only)? (?:if|when|for|with), requires,
+const DEPENDS =
+  phrases(`(?<!not )(?:required|mandatory)(?: only)? (?:if|when|for|with), requires, ^needs, only (?:\\w+ )?(?:together|in (?:combination|conjunction)) with,
   must (?:also )?be ${GIVEN}, must also, only (?:valid|allowed|accepted) (?:if|when|for|with),
   (?:can|may) only be ${GIVEN} (?:if|when|for|with|in)`);
 
@@ -29,18 +31,19 @@ const byMember = amongSiblings(
 );
 
 /** The fields of one object that a sentence names. */
-function fieldsNamed(sentence: string, { byName }: Field): Field[] {
+function fieldsNamed(markdown: string, { byName }: Field): Field[] {
+  const sentence = markdown.replaceAll("\\_", "_");
   const tokens = [...sentence.matchAll(/[\w-]+/g)];
   return tokens.flatMap(({ 0: token, index }, position) => {
     const field = byName.get(fold(token + (tokens[position + 1]?.[0] ?? "\0"))) ?? byName.get(fold(token));
     if (!field) return [];
     // A plain word may just be a word, unless it ends its clause or stands in quotes.
     const isMarked =
-      /[`'"]/.test(sentence[index - 1] ?? "") ||
+      /[`'"*]/.test(sentence[index - 1] ?? "") ||
       (/^(?:$|[,;)=]| (?:or|and|is|are|may|can|must|should|parameter|field|if|but)\b)/.test(
         sentence.slice(index + token.length),
       ) &&
-        !/\b(?:default|current|this|an?)\s$/i.test(sentence.slice(0, index)));
+        !/\b(?:default|current|this|an?|\d)\s$/i.test(sentence.slice(0, index)));
     return field.words.length > 1 || isMarked ? [field] : [];
   });
 }
@@ -101,8 +104,9 @@ export const exclusiveFields: Rule = {
         invoice_id: { type: string }
       oneOf: [{ required: [order_id] }, { required: [invoice_id] }]`,
   check: eachTool((tool) => {
-    // Each side of a pair tends to say it.
+    // Each field of a group tends to say it.
     const told = new Set<Field>();
+    const said = new Set<string>();
     return statementsOf(tool)
       .flat()
       .flatMap((statement): Fault | [] => {
@@ -110,7 +114,7 @@ export const exclusiveFields: Rule = {
         const cue = exclusionIn(sentence);
         if (!cue || ACCEPTS_BOTH.test(prose.english)) return [];
         // "Either" and "one of" list the fields themselves, and otherwise are about values.
-        const isListing = /either|one of|^(?:provide|give|pass|specify|supply)$/i.test(cue);
+        const isListing = /either|one of|^(?:provide|give|pass|specify|supply|needs?|requires)$/i.test(cue);
         const mentioned = fieldsNamed(isListing ? sentence.slice(sentence.indexOf(cue)) : sentence, member);
         const fields = [
           ...new Set(own && (!isListing || /\bthis or\b/.test(sentence)) ? [own, ...mentioned] : mentioned),
@@ -118,10 +122,12 @@ export const exclusiveFields: Rule = {
         if (
           fields.length < 2 ||
           fields.some(({ required }) => required) ||
-          fields.every((field) => told.has(field))
+          said.has(sentence) ||
+          fields.filter((field) => told.has(field)).length > 1
         )
           return [];
         for (const field of fields) told.add(field);
+        said.add(sentence);
         return {
           ...onWords(prose, cue),
           message: `${named(fields.map(({ name }) => name))} depend on each other only in prose: ${quote(sentence)}.`,
@@ -134,7 +140,9 @@ export const exclusiveFields: Rule = {
 /** The fields that a sentence makes depend on another field, or on a member of another's enum. */
 function dependents({ sentence, own, member }: Statement): Field[] {
   const cue = DEPENDS.exec(sentence);
-  if (!cue || exclusionIn(sentence) || own?.required) return [];
+  // No schema can test what the caller wants.
+  if (!cue || exclusionIn(sentence) || own?.required || /\bif you (?:would|want|wish)/i.test(sentence))
+    return [];
   const tokens = sentence.slice(cue.index).match(/[\w-]+/g) ?? [];
   const fields = new Set([
     ...(own ? [own] : []),
@@ -178,8 +186,18 @@ export const dependentFields: Rule = {
   ),
 };
 
-/** Names for an object that only wraps the rest of a call. */
-const WRAPPER = /^(?:body|data|payload|request|params)$/i;
+/** The other place for a field's value: outside its wrapper, under its name without `body_`, or as its id. */
+function twinOf({ parent, name, words, byName, form, depth }: Field): Field | undefined {
+  const isWrapped = parent?.depth === 1 && parent.form?.kind === "object" && WRAPPER.test(parent.name);
+  const plain = isWrapped ? name : depth === 1 && /^(?:body|query|path|header)_(.+)/.exec(name)?.[1];
+  // A name beside a new name is a rename, and a `query_type` is no second `type`.
+  if (plain && /^(?:name|key|title)$/i.test(plain)) return undefined;
+  if (isWrapped) return parent.byName.get(fold(name));
+  if (plain) return words[0] === "body" || words.at(-1) === "id" ? byName.get(fold(plain)) : undefined;
+  const id = depth === 1 ? byName.get(fold(`${name}id`)) : undefined;
+  const hasId = form?.kind === "object" && form.properties.some((property) => property.name === "id");
+  return hasId && !id?.description.text ? id : undefined;
+}
 
 export const redundantFields: Rule = {
   name: "redundant-fields",
@@ -191,14 +209,11 @@ export const redundantFields: Rule = {
   right: "ids: { type: string }",
   check: eachTool(({ fields }) =>
     fields.flatMap((field) => {
-      const { parent, name, path } = field;
-      if (parent?.depth !== 1 || parent.form?.kind !== "object" || !WRAPPER.test(parent.name)) return [];
-      const twin = parent.byName.get(fold(name));
-      // A name beside a new name is a rename.
-      if (!twin || twin === parent || /^(?:name|key|title)$/i.test(name)) return [];
+      const twin = twinOf(field);
+      if (!twin || twin === field.parent) return [];
       return {
         ...onName(field),
-        message: `\`${twin.path}\` and \`${path}\` are two places for one value.`,
+        message: `\`${twin.path}\` and \`${field.path}\` are two places for one value.`,
         remedy: "Remove one of them.",
       };
     }),

@@ -1,6 +1,6 @@
-import { anyOf, phrases, wordSet } from "../../words/words.js";
+import { anyOf, groupBy, named, phrases, wordSet } from "../../words/words.js";
 import type { Field } from "../model.js";
-import { eachField, eachTool, type Fault, onName, type Rule } from "../rule.js";
+import { eachField, eachTool, type Fault, type Hit, onName, type Rule } from "../rule.js";
 
 /** Each matches the end of a field's name, as `wordsOf` spells it. */
 const CREDENTIAL =
@@ -42,6 +42,7 @@ function credentialIn({ words }: Field): string | undefined {
   return IS_CREDENTIAL.exec(words.join(" "))?.[0].trim();
 }
 
+const BARE = /^(?:token|key)$/;
 const AUTHENTICATES = phrases(
   "auth(?:entication|ori[sz]ation)?, authenticat\\w+, bearer, oauth, (?:api|access) token",
 );
@@ -55,22 +56,36 @@ export const modelSuppliedSecret: Rule = {
   wrong:
     "input:\n  required: [api_key]\n  properties: { api_key: { type: string, description: Your API key. } }",
   right: "order_id: { type: string, description: Id of the order. }",
+  ofSet: true,
   check(set) {
     const returned = new Set(set.tools.flatMap(({ outputs }) => outputs.map(credentialIn)));
+    // What nearly every tool of a large set takes is not what any of them works on.
+    const uses = groupBy(
+      set.tools.flatMap(({ fields }) => fields),
+      ({ path }) => path,
+    );
+    const isEverywhere = (name: string): boolean =>
+      (uses.get(name)?.length ?? 0) > Math.max(20, set.tools.length * 0.8);
     return eachField((field) => {
       const { name, depth, required, leaf, description, tool } = field;
       const credential = credentialIn(field);
       const isCredential =
-        credential || (/^(?:token|key)$/.test(name) && AUTHENTICATES.test(description.english));
-      if (!isCredential || depth > 1 || !required || leaf?.kind !== "string") return undefined;
+        (required && (credential || (BARE.test(name) && AUTHENTICATES.test(description.english)))) ||
+        (BARE.test(name) && !description.text && isEverywhere(name));
+      if (!isCredential || depth > 1 || leaf?.kind !== "string") return undefined;
       const isIssued = credential && returned.has(credential);
       if (isIssued || tool.words.some((word) => OF_CREDENTIALS.has(word))) return undefined;
       return {
         ...onName(field),
         message: `\`${name}\` is a credential that the model must supply.`,
         remedy: "Remove it, and have the code add it from its own configuration.",
+        kind: name,
       };
     })(set);
+  },
+  sumUp(hits) {
+    const { message, remedy } = hits[0] as Hit;
+    return { message: `${message.slice(0, -1)} to ${named(hits.map(({ tool }) => tool.name))}.`, remedy };
   },
 };
 

@@ -4,7 +4,7 @@ import { alternatives, isFreeForm } from "../../../runtime/values/schema-tree.js
 import { phrases, wordSet } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { eachField, eachTool, onDefinition, onName, type Rule } from "../rule.js";
-import { isShown } from "./gaps.js";
+import { isProminent, isShown } from "./gaps.js";
 
 const JSON_TYPES = 6;
 /** Objects within objects, the input itself included. */
@@ -13,7 +13,7 @@ const ANY_VALUE = phrases("any (?:valid )?(?:JSON|type|value), of any (?:kind|sh
 
 function isUntyped({ tool }: Field, schema: Schema): boolean {
   const kinds = new Set(alternatives(tool.contract.input, schema).map(({ kind }) => kind));
-  return kinds.has("any") || kinds.size === JSON_TYPES;
+  return (kinds.has("any") && kinds.size === 1) || kinds.size === JSON_TYPES;
 }
 
 /** A field that carries somebody else's data may be of any shape on purpose. */
@@ -34,7 +34,8 @@ export const missingType: Rule = {
     if (
       (!isUntyped(field, schema) && !hasUntypedItems) ||
       ANY_VALUE.test(description.english) ||
-      isCarrier(field)
+      isCarrier(field) ||
+      !isProminent(field)
     )
       return undefined;
     return hasUntypedItems
@@ -88,7 +89,8 @@ const FIXED_KEYS = phrases(
 /** An open object is taken as meant, unless prose names its keys or nothing shows that they are the caller's own. */
 function hasKnownKeys(field: Field): boolean {
   const { description, words, depth, readable, tool, name } = field;
-  if (!readable || OPEN_KEYS.test(description.english) || /\{/.test(description.text)) return false;
+  if (!readable || !isProminent(field) || OPEN_KEYS.test(description.english) || /\{/.test(description.text))
+    return false;
   if (FIXED_KEYS.test(description.english)) return true;
   const isOpen = MAPS.has(words.at(-1) ?? "") || isShown(field);
   return depth <= 2 && !isOpen && !tool.purpose.text.includes(`"${name}"`);

@@ -1,7 +1,8 @@
-import { FILLER, verbOf } from "../../words/vocabulary.js";
-import { groupBy, named, phrases, wordsOf } from "../../words/words.js";
+import { FILLER, ID_WORDS, verbOf } from "../../words/vocabulary.js";
+import { groupBy, named, phrases, wordSet, wordsOf } from "../../words/words.js";
 import type { Field, Tool } from "../model.js";
 import { eachField, type Hit, onName, type Rule } from "../rule.js";
+import { subjectOf } from "../text/subject.js";
 import { subjectOfId } from "./ids.js";
 
 /** Enough to suggest, however many tools return the id. */
@@ -70,13 +71,15 @@ export const missingXFrom: Rule = {
 
 /** Words that say where a value is found, or show one. */
 const SAYS_SOURCE = phrases(
-  "from, returned, obtain\\w*, found, find, see, use, call, via, e\\.g, example, format, such as, like, name, url",
+  "from \\S+, returned, obtain\\w*, found, find, see, (?<!to )use, call, via, e\\.g, example, format, such as, like, name, url",
 );
+/** These say what part a thing plays, and not what it is. */
+const ROLES = wordSet("source target parent entity object body query");
 /** One or two tools may be part of something larger, and their user brings the ids. */
 const FEWEST_TOOLS = 3;
 
 function neededIds({ fields }: Tool): Field[] {
-  return fields.filter((field) => field.required && field.depth === 1 && subjectOfId(field));
+  return fields.filter((field) => field.required && field.depth === 1 && headOf(field));
 }
 
 /** What a tool may give the ids of: all that it names or returns, unless it needs that id itself. */
@@ -87,7 +90,10 @@ function givenBy(tool: Tool): string[] {
 }
 
 function headOf(field: Field): string {
-  return subjectOfId(field)?.split(" ").at(-1) ?? "";
+  const isId = ID_WORDS.has(subjectOf(field.description.english).at(-1) ?? "") && field.words.length === 1;
+  const subject =
+    subjectOfId(field) ?? (isId && field.description.text.includes(` ${field.name}`) ? field.name : "");
+  return wordsOf(subject).at(-1) ?? "";
 }
 
 export const idWithoutSource: Rule = {
@@ -110,15 +116,15 @@ export const idWithoutSource: Rule = {
     input: { required: [warehouse_id], properties: { warehouse_id: { type: string } } }`,
   check({ tools }) {
     if (tools.length < FEWEST_TOOLS) return [];
-    // The first letters let `org` match `organization`, and `wordsOf` makes "movy" of "movies".
-    const given = new Set(
-      tools.flatMap(givenBy).flatMap((word) => [word, word.slice(0, 3), word.replace(/y$/, "ie")]),
-    );
+    // The first letters let `org` match `organization`.
+    const given = new Set(tools.flatMap(givenBy).flatMap((word) => [word, word.slice(0, 3)]));
+    // A search may find anything that the tools are named for.
+    const hasSearch = tools.some(({ words }) => words.includes("search"));
     const isTold = (field: Field): boolean => {
       const { readable, enumerated, description, tool } = field;
-      // `vec_id` may be "the id of the entry", and a tool's own subject is what its user brings.
+      // `vec_id` may be "the id of the entry".
       const alias = /\bid of (?:the|an?) (?:\w+ed )?(\w+)/i.exec(description.text)?.[1] ?? "";
-      const isKnown = given.has(wordsOf(alias)[0] ?? "") || tool.words.includes(headOf(field));
+      const isKnown = given.has(wordsOf(alias)[0] ?? "") || (hasSearch && tool.words.includes(headOf(field)));
       return (
         !readable ||
         enumerated ||
@@ -129,7 +135,7 @@ export const idWithoutSource: Rule = {
     };
     return [...groupBy(tools.flatMap(neededIds), headOf)].flatMap(([subject, fields]): Hit[] => {
       const [field] = fields as [Field];
-      if (given.has(subject) || fields.some(isTold)) return [];
+      if (given.has(subject) || ROLES.has(subject) || fields.some(isTold)) return [];
       return [
         {
           tool: field.tool,

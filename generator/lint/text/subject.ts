@@ -3,9 +3,9 @@ import { sentencesOf, wordsOf } from "../../words/words.js";
 /** What descriptions put before they say what a field is. */
 const PREAMBLE = /^(?:[\s*_([]*(?:optional|required|conditional|deprecated)[\s*_)\].:,-]+)*/i;
 const LEAD_IN =
-  /^(?:(?:specif(?:y|ies)|sets?|provide|enter|this is|filters?(?: \w+)? by) )?(?:(?:the|an?) )?/i;
+  /^(?:(?:specif(?:y|ies)|sets?|provide|takes|expects|(?:must|should) be(?= an? )|enter|this is|filters?(?: \w+)? by) )?(?:(?:the|an?) )?/i;
 const SUBJECT_END =
-  / (?:of|for|to|in|on|at|by|as|that|which|where|when|whose|per|between|before|after|from|with|used|associated|is|you|the)\b|[,(:;]| - /i;
+  / (?:of|for|to|in|on|at|by|as|that|which|where|when|whose|per|between|before|after|from|with|used|associated|such|like|is|you|the)\b|[,(:;]| - /i;
 
 /** The first sentence of a description, from the words that say what the field is. */
 export function openingOf(description: string): string {

@@ -45,7 +45,7 @@ export function unitsIn(text: string): Unit[] {
 
 /** The unit that a field is in, by the end of its name or by "in ..." or "number of ..." in its description. */
 export function statedUnit(name: readonly string[], description: string): Unit | undefined {
-  const phrase = /(?:\bin|\bnumber of|\bhow many|^|\() ?((?:whole |US |euro )?\w+)/gi;
+  const phrase = /(?:\bin|\bnumber of|\bhow many|^|\() ?((?:whole |US |euro |degrees )?\w+)/gi;
   const units = [...description.matchAll(phrase)].map(([, words = ""]) => unitsIn(words).at(-1));
   return UNITS.get(name.at(-1) ?? "") ?? units.find(Boolean);
 }
