@@ -348,6 +348,8 @@ const CASES = {
   "missing-format": `
     location | string | Latitude and longitude of the site.
     items | string | The products and their quantities.
+    area | string | Bounding box to search in.
+    recipients | string | Email addresses to notify.
     attendees | string | The people to invite.
     options | string | Key-value pairs for the job.
     tags | string | One or more tags.

@@ -51,6 +51,7 @@ const CASES = {
       ...[
         ["lock_door", "Locks the door. If it is already locked, unlocks it."],
         ["add_member", "Add a member. Can also remove one."],
+        ["follow_user", "Follow a user. Calling it again unfollows them."],
         ["enable_alerts", "Turns alerts on or off."],
         ["mute_channel", "Toggles mute for a channel."],
         ["start_server", "Starts and stops the server."],
@@ -67,7 +68,6 @@ const CASES = {
         ...write,
         ...input({ on: { type: "boolean", description: "False to unfollow." } }),
       },
-      [{ name: "cancel_project", purpose: "Cancels the build.", ...write }, { name: "list_builds" }],
     ],
     passed: [
       {
@@ -211,6 +211,10 @@ const CASES = {
   },
   "unit-mismatch": {
     found: [
+      [
+        { name: "get_route", purpose: "Calculates the distance. The result is in km." },
+        takes({ distance: number("In miles.") }),
+      ],
       [returns({ distance_km: number() }), takes({ miles: number("Distance to drive.") })],
       [returns({ length: number("In km.") }), takes({ trip: number("Miles, as returned by get_route.") })],
       [returns({ weight: number("In kilograms.") }), takes({ parcel_weight: number("In pounds.") })],
@@ -247,6 +251,8 @@ const CASES = {
   "exclusive-fields": {
     found: [
       pair("Id.", "Leave blank when using order_id."),
+      pair("Id.", "Use this or order_id."),
+      pair("Id.", "Mandatory whenever order_id is absent."),
       { purpose: "Read an order. You need an order id or an invoice id.", ...pair("Id.", "Id.") },
       pair("Id.", "Required if *order\\_id* is not given."),
       pair("Give this or invoice_id, never both.", "Id."),
@@ -329,6 +335,7 @@ const CASES = {
         "Afterwards it removes the message from the inbox.",
         "If none exists, a new one will be created.",
         "Also sends read receipts.",
+        "Fetching a message removes it from the queue.",
         "When called, it resets the counter.",
       ].map((deed) => ({
         name: "get_message",

@@ -18,12 +18,10 @@ function ownWords(one: Profile, other: Profile): string[] {
 function standsApart(one: Profile, other: Profile): boolean {
   const fields = [...one.inputs].filter((name) => !other.inputs.has(name));
   const isTwin = differInDetail(one, other);
-  return ownWords(one, other).some(
-    (word) =>
-      mentions(`${fields}`, [word]) ||
-      (mentions(`${one.opening}`, [word]) &&
-        !(isTwin && termsOf([word]).some((term) => other.gist.has(term)))),
-  );
+  const isShared = (word: string): boolean => isTwin && termsOf([word]).some((term) => other.gist.has(term));
+  const words = ownWords(one, other);
+  const telling = words.filter((word) => !isShared(word));
+  return mentions(`${fields}`, words) || mentions(`${one.opening}`, telling);
 }
 
 /** The same fields, and purposes that start alike and then part over a word or two. */

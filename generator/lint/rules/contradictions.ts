@@ -130,7 +130,7 @@ const KINDS = [
   "url, uri, link",
   "phone(?: number)?",
   "(?:postal|zip|post) ?code, zip",
-  "city",
+  "city, town",
   "country",
   "airport code, iata code",
   "currency(?: code)?",
@@ -163,7 +163,7 @@ function otherMeaning({ name: written, words, description }: Field): string | un
   if (/^(?:date|month|year)$/.test(written) && /^number of/i.test(openingOf(text))) return name;
   const [own, said] = [name, subject].map((words) => KINDS.find(({ last }) => last.test(words)));
   // A city or a country is given by its name, and any name may be called an identifier.
-  const isSame = said === KINDS[1] ? /(?:city|country)$/.test(name) : /identifier$/.test(subject);
+  const isSame = said === KINDS[1] ? /(?:city|town|country)$/.test(name) : /identifier$/.test(subject);
   // "The postal code of the city" offers no city, though "the id of the city" says how one is given.
   const offered = said && KINDS.indexOf(said) > 1 ? text.replace(/ (?:of|for) (?:the|an?) \w+/, "") : text;
   if (own && said && !isSame && !said.anywhere.test(name) && !own.anywhere.test(offered))

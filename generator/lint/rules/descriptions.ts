@@ -60,7 +60,7 @@ function isEvident(field: Field, set: ToolSet): boolean {
   return told.has(fold(name)) || words.every((word) => STOP_WORDS.has(word) || told.has(stemOf(word)));
 }
 
-export function isUndescribed(field: Field, set: ToolSet): boolean {
+function isUndescribed(field: Field, set: ToolSet): boolean {
   const { description, schema, form, parent, name, tool } = field;
   if (PLACEHOLDER.test(description.text.replace(/x{3,}/i, "xxx"))) return true;
   if (description.text || schema.title || (form && "enum" in form && form.enum?.length === 1)) return false;
@@ -80,12 +80,8 @@ export const missingFieldDescription: Rule = {
   check: eachField((field, set) => {
     // Where a rule can say what is missing, that is the finding.
     const gaps = [unstatedDate, unlistedValues, unstatedFormat, unstatedUnit, unclearReference];
-    if (
-      !isProminent(field) ||
-      !isUndescribed(field, set) ||
-      (field.readable && gaps.some((gapOf) => gapOf(field, set)))
-    )
-      return undefined;
+    if (!isProminent(field) || !isUndescribed(field, set)) return undefined;
+    if (field.readable && gaps.some((gapOf) => gapOf(field, set))) return undefined;
     return { ...onName(field), message: `\`${field.path}\` has no description.`, remedy: DESCRIBE };
   }),
   sumUp: (hits) => ({ message: `${namedFields(hits)} have no description.`, remedy: DESCRIBE }),

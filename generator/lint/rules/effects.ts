@@ -51,12 +51,12 @@ function nameWrites({ words, verb = "", purpose }: Tool): "surely" | "likely" | 
 
 /** A verb whose subject is the tool, and which has an object: "It also closes the", "and mark it", ", creating one". */
 const DEED = new RegExp(
-  `(^|\\b(?:this|it|tool|call|endpoint|method|function|and|then|also) |, (?=\\w+ing ))(?:(?:will|also|then|\\w+ly) )*([a-z]+) (?=(?<=also \\w+s )|${anyOf("the, an?, it, its, them, their, all, any, each, one")}\\b)`,
+  `(^(?:fetch|read|call|view|open|runn)ing(?: \\w+){1,2}? (?=\\w+s )|^|\\b(?:this|it|tool|call|endpoint|method|function|and|then|also) |, (?=\\w+ing ))(?:(?:will|also|then|\\w+ly) )*([a-z]+) (?=(?<=also \\w+s )|${anyOf("the, an?, it, its, them, their, all, any, each, one")}\\b)`,
   "gi",
 );
 /** A change that the call makes, unless the rest of the sentence gives it another cause or time. */
 const UNDERGONE =
-  /\b(?:(?:is|are|will be|gets?) (?:(?:then|also|\w+ly) )*(?:marked as|deleted|erased|purged|charged|debited|reset|incremented)|will be (?:\w+ly )?(?:created|saved))\b(?!.*\b(?:by|when|after|every|at|once|on|if|\w+ly)\b)/i;
+  /\b(?:(?:is|are|will be|gets?) (?:(?:then|also|\w+ly) )*(?:marked as (?:read|seen|done|\w+ed)|deleted|erased|purged|charged|debited|reset|incremented)|will be (?:\w+ly )?(?:created|saved))\b(?!.*\b(?:by|when|after|every|at|once|on|if|\w+ly)\b)/i;
 /** The clause is about what something else does, or what the caller may do. */
 const OF_OTHERS = /\b(?:to|can|before|after|whether|which|that|who|how|if|when|once|until|you)\b/i;
 /** Where a harmless verb does change something. */

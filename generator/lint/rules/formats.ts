@@ -2,7 +2,7 @@ import { NEGATION } from "../../words/vocabulary.js";
 import { leadUpTo, phrases, quote, splitWords, wordSet } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { eachField, onWords, type Rule } from "../rule.js";
-import { openingOf } from "../text/subject.js";
+import { openingOf, subjectOf } from "../text/subject.js";
 import { unitOf } from "../text/units.js";
 import { eachGap, type Gap, isShown, toldAround } from "./gaps.js";
 
@@ -98,27 +98,21 @@ export const jsonInString: Rule = {
   }),
 };
 
+const CODE = /code|(?:two|three).letter|tag|symbol|programming/i;
+const EITHER = "the form (name or code)";
+
 /** Things that have several spellings: how a name ends, what is left open, and words that settle it. */
 const NOTATIONS: [name: RegExp, lack: string, settled: RegExp][] = [
-  [/\bcountry$/, "the form (name or code)", /name|code|(?:two|three).letter/i],
-  [
-    /(?<!content |accept )\b(?:language|lang|locale)$/,
-    "the form (name or code)",
-    /code|(?:two|three).letter|tag|programming/i,
-  ],
-  [/\bcurrency$/, "the form (name or code)", /code|(?:two|three).letter|symbol/i],
+  [/\bcountry$/, EITHER, /name|code|(?:two|three).letter/i],
+  [/(?<!content |accept )\b(?:language|lang|locale|currency)$/, EITHER, CODE],
   [/\b(?:time ?zone|tz)$/, "the form (name or offset)", /name|offset|database|olson/i],
   [
     /\bphone(?: number)?$/,
-    "the form (with or without a country code)",
-    /country|international|digit|format|\bs?id\b|^$/i,
+    "the form (national or international)",
+    /country|national|digit|format|\bs?id\b|^$/i,
   ],
   [/\bcolou?r$/, "the form (name, hex or RGB)", /hex|rgb|css|name/i],
-  [
-    /\b(?:coordinate|bbox|bounding box|lat lo?ng?)$/,
-    "the order and separator",
-    /comma|lat\w*, ?lo?n|lo?ng\w*, ?lat|\bx\b|first/i,
-  ],
+  [/\b(?:coordinate|bbox|bounding box|lat lo?ng?)$/, "the order", /comma|(?:lat|lo?n)\w*, ?l|\bx\b|first/i],
   [
     /\b(?:duration|timeout|interval|ttl|period|time ?frame|range)$/,
     "the notation",
@@ -127,18 +121,10 @@ const NOTATIONS: [name: RegExp, lack: string, settled: RegExp][] = [
   [
     /^(?:filter(?: expression| query)?|where)$/,
     "the syntax",
-    /name|text|substring|regex|regular|keyword|sql|odata|jq/i,
+    /name|text|substring|reg[eu]|keyword|sql|odata|jq/i,
   ],
-  [
-    /\bpattern$/,
-    "the syntax (glob, regular expression or plain text)",
-    /glob|reg(?:ex|ular)|wildcard|substring|literal|\*/i,
-  ],
-  [
-    /^(?:func|function|equation|formula|expression)$/,
-    "the syntax",
-    /name|\bid\b|code|script|python|sql|regular|cron/i,
-  ],
+  [/\bpattern$/, "the syntax (glob, regex or plain text)", /glob|reg[eu]|wildcard|substring|literal|\*/i],
+  [/^(?:func|function|equation|formula)$/, "the syntax", /name|\bid\b|code|script|python/i],
   [
     /^(?:\w+ )?field$|^expand$/,
     "the field names",
@@ -148,22 +134,21 @@ const NOTATIONS: [name: RegExp, lack: string, settled: RegExp][] = [
 
 /** A description that opens with the parts of one value, or with several values. */
 const COMPOUND =
-  /^(?:\w+ )?(?:latitude(?: and |, ?|\/)longitude|(?:length|width|height)(?:, \w+)?,? and (?:width|height|depth)|start and end|\w+s and their \w+|key[- /]value pairs|(?:one or more|multiple|several) \w+s\b)|^[^,]*\w+s for each \w+/i;
+  /^(?:\w+ )?(?:latitude(?: and |, ?|\/)longitude|(?:length|width|height)(?:, \w+)?,? and (?:width|height|depth)|start and end|\w+s and their \w+|key[- /]value pairs|(?:one or more|multiple|several) \w+s\b)|^[^,]{1,40}s for each \w+/i;
 /** Plurals that name one text. */
 const PROSE = wordSet(`
   note detail instruction comment content remark keyword term word requirement request preference direction step
   result thought lyric symptom condition credential setting option param parameter arg argument change finding`);
-const SEPARATED = /separat|delimit|comma\b|json|encoded|per line|new ?line|\b(?:list|array) of|format|,.*,/i;
+const SEPARATED =
+  /separat|delimit|comma\b|json|encoded|per line|new ?line|\b(?:list|array) of|format|text|sentence|,.*,/i;
 
 function holdsParts({ form, name, words, description }: Field, told: string): boolean {
   const head = words.at(-1) ?? "";
   if (form?.kind !== "string" || SEPARATED.test(told)) return false;
   const isPlural = splitWords(name).at(-1) !== head && !PROSE.has(head) && !unitOf(head) && head.length > 2;
   // The description must agree that there are several.
-  const subject = splitWords(openingOf(description.english)).slice(0, 3);
-  const areSeveral =
-    isPlural && subject.some((word) => word === "people" || word === splitWords(name).at(-1));
-  return areSeveral || COMPOUND.test(openingOf(description.english));
+  const opening = openingOf(description.english);
+  return (isPlural && /^(?:\w+ )?(?:people|\w+[^sui ]s)\b/i.test(opening)) || COMPOUND.test(opening);
 }
 
 export function unstatedFormat(field: Field): Gap | undefined {
@@ -175,13 +160,12 @@ export function unstatedFormat(field: Field): Gap | undefined {
   const remedy = "Say how the value is written, and give an example.";
   if (jsonIn(field)) return { lack: "the shape of the JSON", remedy };
   // A length of two or three is that of a code.
-  if (
-    (leaf?.kind === "string" && (leaf.maxLength ?? 4) < 4) ||
-    /\d|\bdefault(?:s to| is|:)/i.test(description.text)
-  )
-    return undefined;
+  if (leaf?.kind === "string" && (leaf.maxLength ?? 4) < 4) return undefined;
+  if (/\d|\bdefault(?:s to| is|:)/i.test(description.text)) return undefined;
   const told = [description.text, ...toldAround(field)].join(" ");
-  const lack = NOTATIONS.find(([name, , settled]) => name.test(words.join(" ")) && !settled.test(told))?.[1];
+  const subject = subjectOf(description.english).join(" ");
+  const thing = /(?:range|bounding box|coordinate)$/.test(subject) ? subject : words.join(" ");
+  const lack = NOTATIONS.find(([name, , settled]) => name.test(thing) && !settled.test(told))?.[1];
   if (lack) return { lack, remedy };
   return holdsParts(field, told) ? { lack: "the order and separator of the parts", remedy } : undefined;
 }

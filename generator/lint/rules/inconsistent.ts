@@ -116,11 +116,11 @@ function measuresOf({ tool, leaf, words, description }: Field): Measure[] {
 /** By its output or, if it has none, by a purpose such as "Get the distance between two cities, in km". */
 function returnedBy(tool: Tool): Measure[] {
   if (tool.outputs.length > 0) return tool.outputs.flatMap(measuresOf);
-  return sentencesOf(tool.purpose.english).flatMap((sentence) => {
-    const [, verb = "", rest = ""] = /^(?:it )?(\w+) (.*)/i.exec(sentence) ?? [];
-    const reads = verbOf(wordsOf(verb)[0])?.writes === false;
-    return reads ? measuresIn(tool, subjectOf(rest).slice(-1), statedUnit([], rest)) : [];
-  });
+  const inputs = new Set(tool.fields.flatMap(({ words }) => words));
+  const isOfResult = (word: string): boolean => verbOf(word)?.writes === false || word === "result";
+  const told = sentencesOf(tool.purpose.english).filter((text) => wordsOf(text).some(isOfResult));
+  const words = told.flatMap(wordsOf).filter((word) => !inputs.has(word));
+  return measuresIn(tool, words, statedUnit([], told.join(". ")));
 }
 
 export const unitMismatch: Rule = {
@@ -149,12 +149,9 @@ export const unitMismatch: Rule = {
       const unit = leaf?.kind === "number" ? statedUnit(words, description.english) : undefined;
       if (!unit) return undefined;
       // The same quantity, or what a tool that the description names gives.
-      const source = [
-        ...measuresOf(field).map((taken) => returned.get(keyOf(taken))),
-        ...(description.text.match(/\w+[_A-Z-][\w-]+/g) ?? []).map((name) =>
-          byTool.get(`${name} ${unit.dimension}`),
-        ),
-      ].find(Boolean)?.[0];
+      const names = description.text.match(/[\w-]+/g)?.filter((word) => /.[_A-Z-]/.test(word)) ?? [];
+      const keys = [...measuresOf(field).map(keyOf), ...names.map((name) => `${name} ${unit.dimension}`)];
+      const source = keys.map((key) => returned.get(key) ?? byTool.get(key)).find(Boolean)?.[0];
       // Some tool gives it in the right unit, or this one converts it.
       if (!source || units.has(`${source.quantity} ${unit.name}`) || source.tool === field.tool)
         return undefined;

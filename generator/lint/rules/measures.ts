@@ -128,13 +128,12 @@ function hasUnitElsewhere(field: Field, { dimensions }: Measure): boolean {
 
 const isFraction = (value: unknown): boolean => typeof value === "number" && value > 0 && value < 1;
 
-function lacksScale({ leaf, words, description, schema, depth, required }: Field): boolean {
-  if (depth > 1 && !required) return false;
+function lacksScale({ leaf, words, description, schema, depth }: Field): boolean {
   const isScaled = [words, subjectOf(description.english)].some((phrase) => SCALED.has(phrase.at(-1) ?? ""));
   if (leaf?.kind !== "number" || !isScaled || schema.default || schema.examples) return false;
-  const isTold = /\d|number of|count|digits|places|high|low|larger|smaller/i.test(
-    description.text.replace(/default\D*0[.0]*/i, ""),
-  );
+  if (depth > (description.text ? 2 : 1)) return false;
+  const told = description.text.replace(/default\D*0[.0]*/i, "");
+  const isTold = /\d|number of|count|digits|places|high|low|larger|smaller/i.test(told);
   return leaf.maximum === undefined && !isTold && unitsIn(description.text).length === 0;
 }
 
@@ -142,13 +141,8 @@ export function unstatedUnit(field: Field): Gap | undefined {
   const { leaf, name, words, description } = field;
   const isCount = words.some((word) => ID_WORDS.has(word) || word === "count" || word === "num");
   // `max_periods` counts periods.
-  if (
-    leaf?.kind !== "number" ||
-    field.enumerated ||
-    isCount ||
-    /(?:period|time|interval|payment|charge|refund|credit|wait)s$/i.test(name)
-  )
-    return undefined;
+  const isPlural = /(?:period|time|interval|payment|charge|refund|credit|wait)s$/i.test(name);
+  if (leaf?.kind !== "number" || field.enumerated || isCount || isPlural) return undefined;
   const measure = measureOf(field);
   if (!measure)
     return lacksScale(field)
@@ -183,29 +177,23 @@ export const missingUnit: Rule = {
   ...eachGap(unstatedUnit),
 };
 
+const CONTINUOUS = /\b(?:latitude|longitude|probability|(?:interest|tax|discount|exchange|growth) rate)$/;
+const SCALED_UP = phrases(
+  "cents?, minor, smallest, basis, bps, micro\\w*, whole, integer, times, multiplied",
+);
+const IN_LARGE_UNIT = /\b(?:price|amount): .*\bin (?:US )?(?:dollars|euros|USD|EUR)|\brate: .*percent/;
+
 /** Whether users will ask for values between the whole numbers. */
 function isContinuous({ words, description, tool }: Field): boolean {
-  const [name, text] = [words.join(" "), description.english];
-  if (
-    /\b(?:cents?|minor|smallest|basis|bps|micro\w*|whole|integer|times|multiplied)\b/i.test(`${name} ${text}`)
-  )
-    return false;
-  return (
-    /\b(?:latitude|longitude|(?:interest|tax|discount|exchange|growth|inflation) rate|probability)$/.test(
-      name,
-    ) ||
-    (/\brate$/.test(name) && /percent/i.test(text)) ||
-    (/\b(?:price|amount|cost|fee)$/.test(name) &&
-      tool.writes &&
-      /\bin (?:US )?(?:dollars|euros|USD|EUR)/.test(text)) ||
-    (/^(?:amount|value|quantity)$/.test(name) && tool.words.some((word) => /^conver(?:t|sion)/.test(word)))
-  );
+  const name = words.join(" ");
+  const told = `${name}: ${description.english}`;
+  const isConverted = /^(?:amount|value|quantity)$/.test(name) && /conver(?:t|sion)/i.test(tool.name);
+  return (CONTINUOUS.test(name) || IN_LARGE_UNIT.test(told) || isConverted) && !SCALED_UP.test(told);
 }
 
 export const integerForFraction: Rule = {
   name: "integer-for-fraction",
-  reason:
-    "Asked for 2.5 where only whole numbers pass, a model rounds or changes the unit, and nothing shows it.",
+  reason: "Asked for 2.5 where only whole numbers pass, a model rounds it, and nothing shows the loss.",
   wrong: "interest_rate: { type: integer, description: Yearly interest in percent. }",
   right: "interest_rate: { type: number, description: Yearly interest in percent. }",
   check: eachField((field) => {

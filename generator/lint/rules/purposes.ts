@@ -1,8 +1,8 @@
 import { ALSO_NOUNS, NEGATION, verbOf } from "../../words/vocabulary.js";
 import { phrases, quote, sentencesOf, wordSet, wordsOf } from "../../words/words.js";
-import type { Tool, ToolSet } from "../model.js";
-import { eachTool, type Fault, onceFor, onName, onWords, type Rule, type Spot } from "../rule.js";
-import { meaningOf, mentions, termsOf } from "../similar.js";
+import type { Tool } from "../model.js";
+import { eachTool, type Fault, onName, onWords, type Rule, type Spot } from "../rule.js";
+import { meaningOf, mentions } from "../similar.js";
 import { membersOf } from "./enums.js";
 import { subjectOfId } from "./ids.js";
 
@@ -14,6 +14,7 @@ const OPPOSITES = new Set(
   encrypt decrypt, archive restore`.split(/,\s+/),
 );
 
+/** A tool that is named for one of these is not expected to toggle. */
 const ONE_WAY = wordSet("enable disable activate mute lock pin star like follow subscribe start pause hide");
 
 function areOpposite(one: string, other: string): boolean {
@@ -27,7 +28,8 @@ function areOpposite(one: string, other: string): boolean {
 const ALTERNATIVE = /(?:\b(?:or|also|false to|true to|and(?= \w+s\b))|\/) ?(?:to )?([a-z]+)\b/gi;
 /** Further on, only what the tool itself is said to do: "it unlocks", "can also remove", "pass undo to restore". */
 const FURTHER_ACT =
-  /(?:\b(?:also(?: be used to)?|(?:pass|set) \S+(?: to \S+)? to|negative(?: \w+)?(?: to| will)?|it will) |(?:\bit|\bthis|,) (?=\w+s (?:it|them|the)\b))([a-z]+)\b/gi;
+  /(?:\b(?:also(?:(?: be)? used to)?|(?:pass|set) \S+(?: to \S+)? to|negative(?: \w+)?(?: to| will)?|it will) |(?:\bit|\bthis|\bagain|\btime|,) (?=\w+s (?:it|them|the)\b))([a-z]+)\b/gi;
+const SAME_OBJECT = /^(?:[^\w ]|$| (?:it|them|instead)\b)/;
 const TOGGLES = /^toggles?\b|\bon(?: or | and |\/)off\b/i;
 
 function alsoUndoes({ name, words, verb, writes, purpose, fields }: Tool): Fault | undefined {
@@ -47,31 +49,26 @@ function alsoUndoes({ name, words, verb, writes, purpose, fields }: Tool): Fault
     if (field.form?.kind === "boolean" && field.words.length === 1 && undoes(field.name))
       return fault(onName(field), `it has the flag \`${field.name}\``);
   }
+  // A flag may undo something other than what the tool is named for.
+  const isSameObject = (rest: string): boolean => SAME_OBJECT.test(rest) || mentions(rest, words.slice(1));
   const switches = own.filter(({ form }) => form?.kind === "boolean" || form?.kind === "number");
   for (const prose of [purpose, ...switches.map(({ description }) => description)]) {
     for (const [position, sentence] of sentencesOf(prose.english).entries()) {
       const isOpening = prose === purpose && position === 0;
-      const cues =
-        isOpening || /\b(?:true|false)\b/i.test(sentence) ? [ALTERNATIVE, FURTHER_ACT] : [FURTHER_ACT];
-      // A flag may undo something other than what the tool is named for.
-      const isSameObject = (rest: string): boolean =>
-        prose === purpose ||
-        /^(?:\W|$| (?:it|them|instead)\b)(?<! )/.test(rest) ||
-        mentions(rest, words.slice(1));
-      const word =
-        cues
-          .flatMap((cue) => [...sentence.matchAll(cue)])
-          .find(
-            ({ 0: cue, 1: word, index }) =>
-              undoes(word) &&
-              isSameObject(sentence.slice(index + cue.length)) &&
-              !NEGATION.test(sentence.slice(0, index)),
-          )?.[1] ?? (isOpening && ONE_WAY.has(act) ? TOGGLES.exec(sentence)?.[0] : undefined);
-      if (word) return fault(onWords(prose, word), quote(sentence));
+      const toggles = isOpening && ONE_WAY.has(act) && TOGGLES.exec(sentence)?.[0];
+      if (toggles) return fault(onWords(prose, toggles), quote(sentence));
+      const cues = isOpening || /true|false/i.test(sentence) ? [ALTERNATIVE, FURTHER_ACT] : [FURTHER_ACT];
+      for (const { 0: cue, 1: word = "", index } of cues.flatMap((cue) => [...sentence.matchAll(cue)])) {
+        if (!undoes(word) || NEGATION.test(sentence.slice(0, index))) continue;
+        if (prose === purpose || isSameObject(sentence.slice(index + cue.length)))
+          return fault(onWords(prose, word), quote(sentence));
+      }
     }
   }
   return undefined;
 }
+
+const READS = /^(?:return|list|search|find)s?\b(?!.*\b(?:new|and|creat\w+|generat\w+)\b)/is;
 
 function doesOtherwise({ name, words, verb = "", purpose }: Tool): Fault | undefined {
   const [opening = ""] = sentencesOf(purpose.english);
@@ -79,14 +76,9 @@ function doesOtherwise({ name, words, verb = "", purpose }: Tool): Fault | undef
   // Any tool may return something, and "add" is also arithmetic.
   const isPlain = (word: string): boolean =>
     PLAIN_ACTS.has(meaningOf(word)) && !ALSO_NOUNS.has(word) && word !== "return";
-  const onlyReads =
-    verb === words[0] &&
-    isPlain(verb) &&
-    verbOf(verb)?.writes &&
-    ["get", "find"].includes(meaningOf(first)) &&
-    !/\b(?:new|and|creat\w+|generat\w+)\b/i.test(purpose.english);
-  if (!verb || !(areOpposite(verb, first) || onlyReads || (isPlain(verb) && isPlain(first))))
-    return undefined;
+  const onlyReads = READS.test(purpose.english) && verb === words[0] && verbOf(verb)?.writes;
+  if (!verb) return undefined;
+  if (!areOpposite(verb, first) && !(isPlain(verb) && (onlyReads || isPlain(first)))) return undefined;
   const has = (list: string[], act: string): boolean =>
     list.some((word) => meaningOf(word) === meaningOf(act));
   if (has(words, first) || has(wordsOf(purpose.english), verb) || mentions(purpose.text, [verb]))
@@ -98,30 +90,13 @@ function doesOtherwise({ name, words, verb = "", purpose }: Tool): Fault | undef
   };
 }
 
-const subjectsIn = onceFor(({ tools }: ToolSet) => new Set(tools.flatMap(({ words }) => termsOf(words))));
-
-/** `cancel_project` "cancels the build", in a set that knows of both. */
-function actsOnOther({ name, words, verb, writes, purpose }: Tool, set: ToolSet): Fault | undefined {
-  const [opening = ""] = sentencesOf(purpose.english);
-  const [, object = ""] = /^\w+ (?:the|an?) (?:new )?(\w+)(?:,|$)/.exec(opening) ?? [];
-  const subject = termsOf(words.slice(1));
-  const [term = ""] = termsOf(wordsOf(object));
-  if (!writes || verb !== words[0] || subject.length === 0 || !subjectsIn(set).has(term)) return undefined;
-  if (mentions(purpose.text, subject)) return undefined;
-  return {
-    ...onWords(purpose, opening),
-    message: `The name \`${name}\` does not mention what the tool acts on: ${quote(opening)}.`,
-    remedy: `Name it after the ${object}, or correct the purpose.`,
-  };
-}
-
 export const misleadingName: Rule = {
   name: "misleading-name",
   reason: `A model picks a tool by its name. If the purpose tells of another act, or of the opposite act as well, the
     tool is taken for the wrong job or passed over for the right one.`,
   wrong: "name: lock_door\npurpose: Lock or unlock a door.\nidempotency: idempotent_write",
   right: "name: set_door_lock\npurpose: Lock or unlock a door.\nidempotency: idempotent_write",
-  check: eachTool((tool, set) => doesOtherwise(tool) ?? alsoUndoes(tool) ?? actsOnOther(tool, set)),
+  check: eachTool((tool) => doesOtherwise(tool) ?? alsoUndoes(tool)),
 };
 
 const PROMISE = phrases("(?:a|the) (?:given|specified|provided) \\w+, takes \\w+ as");

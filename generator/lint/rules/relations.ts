@@ -13,15 +13,16 @@ const FORBIDS_BOTH =
   ${NOT} both be, incompatible with, conflicts with, (?:omit|leave (?:empty|out|blank)) (?:if|when)(?=.* (?:${GIVEN}|using|giving|passing)),
   ${NOT} (?:be )?(?:${GIVEN}|use|send|pass|give|provide|specify|combined?|compatible|allowed)(?: this| it)? (?:together|with|along with|alongside|at the same time|in (?:conjunction|combination)|both|if|when)`);
 const NEEDS_ONE =
-  phrases(`(?:at least|exactly) one of, either(?=.* or ), (?:provide|give|pass|specify|supply|needs?|requires)(?=(?: an?| the)? \\S+(?: \\S+)? or ), one of(?=.* (?:is required|must be ${GIVEN})),
-  (?:required|needed|must be ${GIVEN}) (?:unless|without|(?:if|when) (?:no|.{1,50}?${ABSENT}))`);
+  phrases(`(?:at least|exactly) one of, either(?=.* or ), (?:provide|give|pass|specify|supply|needs?|requires|use(?= this))(?=(?: an?| the)? \\S+(?: \\S+)? or ), one of(?=.* (?:is required|must be ${GIVEN})),
+  (?:required|needed|mandatory|must be ${GIVEN}) (?:unless|without|(?:if|when|whenever) (?:no|.{1,50}?${ABSENT}))`);
 /** A tool that says which field wins accepts both, and its callers may count on that. */
 const ACCEPTS_BOTH = phrases("or both, and/or, precedence, (?:is|are|be) ignored, overrides, wins");
 /** The sentence ties groups of fields, or holds only in some case. */
 const INTRICATE = /\+|\b(?:for|when|if|with) ['"`]|\bor\b.*\band\b|\band\b.*\bor\b/i;
 const DEPENDS =
   phrases(`(?<!not )(?:required|mandatory)(?: only)? (?:if|when|for|with), requires, ^needs, only (?:\\w+ )?(?:together|in (?:combination|conjunction)) with,
-  must (?:also )?be ${GIVEN}, must also, only (?:valid|allowed|accepted) (?:if|when|for|with),
+  must (?:also )?be ${GIVEN}, must also, (?<=, )also (?:pass|give|provide|specify|set|send),
+  only (?:valid|allowed|accepted) (?:if|when|for|with),
   (?:can|may) only be ${GIVEN} (?:if|when|for|with|in)`);
 
 /** The fields of an object by the members of their enums. */
@@ -114,7 +115,9 @@ export const exclusiveFields: Rule = {
         const cue = exclusionIn(sentence);
         if (!cue || ACCEPTS_BOTH.test(prose.english)) return [];
         // "Either" and "one of" list the fields themselves, and otherwise are about values.
-        const isListing = /either|one of|^(?:provide|give|pass|specify|supply|needs?|requires)$/i.test(cue);
+        const isListing = /either|one of|^(?:provide|give|pass|specify|supply|needs?|requires|use)$/i.test(
+          cue,
+        );
         const mentioned = fieldsNamed(isListing ? sentence.slice(sentence.indexOf(cue)) : sentence, member);
         const fields = [
           ...new Set(own && (!isListing || /\bthis or\b/.test(sentence)) ? [own, ...mentioned] : mentioned),

@@ -1,4 +1,4 @@
-import { anyOf, groupBy, named, phrases, wordSet } from "../../words/words.js";
+import { anyOf, named, phrases, wordSet } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { eachField, eachTool, type Fault, type Hit, onName, type Rule } from "../rule.js";
 
@@ -59,19 +59,17 @@ export const modelSuppliedSecret: Rule = {
   ofSet: true,
   check(set) {
     const returned = new Set(set.tools.flatMap(({ outputs }) => outputs.map(credentialIn)));
-    // What nearly every tool of a large set takes is not what any of them works on.
-    const uses = groupBy(
-      set.tools.flatMap(({ fields }) => fields),
-      ({ path }) => path,
+    // A key that nearly every tool takes, and none requires, is not what they work on.
+    const keyed = set.tools.filter(({ fields }) =>
+      fields.some((one) => BARE.test(one.path) && !one.required),
     );
-    const isEverywhere = (name: string): boolean =>
-      (uses.get(name)?.length ?? 0) > Math.max(20, set.tools.length * 0.8);
+    const isEverywhere = keyed.length > Math.max(20, set.tools.length * 0.8);
     return eachField((field) => {
       const { name, depth, required, leaf, description, tool } = field;
       const credential = credentialIn(field);
       const isCredential =
         (required && (credential || (BARE.test(name) && AUTHENTICATES.test(description.english)))) ||
-        (BARE.test(name) && !description.text && isEverywhere(name));
+        (BARE.test(name) && !description.text && isEverywhere);
       if (!isCredential || depth > 1 || leaf?.kind !== "string") return undefined;
       const isIssued = credential && returned.has(credential);
       if (isIssued || tool.words.some((word) => OF_CREDENTIALS.has(word))) return undefined;

@@ -31,24 +31,12 @@ export const missingType: Rule = {
   check: eachField((field) => {
     const { form, name, schema, description } = field;
     const hasUntypedItems = form?.kind === "array" && isUntyped(field, form.items) && !form.prefixItems;
-    if (
-      (!isUntyped(field, schema) && !hasUntypedItems) ||
-      ANY_VALUE.test(description.english) ||
-      isCarrier(field) ||
-      !isProminent(field)
-    )
-      return undefined;
-    return hasUntypedItems
-      ? {
-          ...onDefinition(field),
-          message: `The items of \`${name}\` have no type.`,
-          remedy: "Add `items`, with the type of each.",
-        }
-      : {
-          ...onDefinition(field),
-          message: `\`${name}\` has no type, so any JSON value passes.`,
-          remedy: "Add the `type` that the tool expects.",
-        };
+    if (!isUntyped(field, schema) && !hasUntypedItems) return undefined;
+    if (ANY_VALUE.test(description.english) || isCarrier(field) || !isProminent(field)) return undefined;
+    const [message, remedy] = hasUntypedItems
+      ? [`The items of \`${name}\` have no type.`, "Add `items`, with the type of each."]
+      : [`\`${name}\` has no type, so any JSON value passes.`, "Add the `type` that the tool expects."];
+    return { ...onDefinition(field), message, remedy };
   }),
 };
 
