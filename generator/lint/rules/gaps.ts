@@ -19,7 +19,7 @@ const FEW_FIELDS = 4;
 const firstByPath = onceFor(({ fields }: Tool) => new Map(fields.toReversed().map((one) => [one.path, one])));
 
 function isAside({ required, name, words, tool, parent }: Field): boolean {
-  const isSubject = WRAPPER.test(name) || tool.words.includes(words.at(-1) ?? "");
+  const isSubject = WRAPPER.test(name) || (tool.writes && tool.words.includes(words.at(-1) ?? ""));
   return (!required && !isSubject) || (parent !== undefined && isAside(parent));
 }
 
