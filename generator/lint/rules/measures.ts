@@ -1,7 +1,7 @@
 import { ID_WORDS } from "../../words/vocabulary.js";
 import { phrases, wordSet } from "../../words/words.js";
 import type { Field } from "../model.js";
-import { amongSiblings, type Rule } from "../rule.js";
+import { amongSiblings, eachField, type Rule } from "../rule.js";
 import { openingOf, subjectOf } from "../text/subject.js";
 import { type Dimension, SHORT_UNIT, type Unit, unitsIn } from "../text/units.js";
 import { eachGap, type Gap } from "./gaps.js";
@@ -76,7 +76,7 @@ const MEASURES = [
   measure(["other", "length"], "speed velocity", {
     context: "vehicle, car, (?:top|highest|max\\w*) speed, speed limit, wind, travel\\w*",
   }),
-  measure(["other"], "angle loudness pressure"),
+  measure(["other"], "angle loudness pressure density energy amplitude acceleration torque"),
   measure(["share"], "rate", { context: "tax, interest, discount, vat, commission, growth, inflation" }),
 ];
 /** Numbers that mean nothing without the ends of their scale. */
@@ -89,6 +89,8 @@ const QUALIFIERS = wordSet(
 const UNITLESS =
   phrases(`number of, how many, count, index, score, relative, unix, epoch, timestamp, utc, priority, rank\\w*,
   font, load balanc\\w+, upstream, node, edge, cosine, vector, similarity, edit, importance, factor, ratio, normali[sz]ed, proportion\\w*, embedding, semantic, fuzzy, 0(?:\\.0)? ?(?:-|to|and) ?1(?:\\.0)?(?![.,]?\\d), amount of(?! memory| storage| fuel| water| oil| liquid| energy| money| time| funds| the| an?\\b| each| this), page size, batch, corner, border, blur, penalty, currency of, \\w+ currency, units?`);
+
+const CALCULATES = /^(?:\w+ ){0,3}(?:calculat|comput|convert)|\b(?:area|circumference)\b/i;
 
 function headOf(words: string[]): string {
   return (
@@ -126,10 +128,12 @@ function hasUnitElsewhere(field: Field, { dimensions }: Measure): boolean {
 
 const isFraction = (value: unknown): boolean => typeof value === "number" && value > 0 && value < 1;
 
-function lacksScale({ leaf, words, description, schema }: Field): boolean {
-  if (leaf?.kind !== "number" || !SCALED.has(words.at(-1) ?? "") || schema.default || schema.examples)
-    return false;
-  const isTold = /\d|number of|count|digits|places|high|low|larger|smaller/i.test(description.text);
+function lacksScale({ leaf, words, description, schema, depth }: Field): boolean {
+  const isScaled = [words, subjectOf(description.english)].some((phrase) => SCALED.has(phrase.at(-1) ?? ""));
+  if (leaf?.kind !== "number" || !isScaled || schema.default || schema.examples) return false;
+  if (depth > (description.text ? 2 : 1)) return false;
+  const told = description.text.replace(/default\D*0[.0]*/i, "");
+  const isTold = /\d|number of|count|digits|places|high|low|larger|smaller/i.test(told);
   return leaf.maximum === undefined && !isTold && unitsIn(description.text).length === 0;
 }
 
@@ -137,18 +141,19 @@ export function unstatedUnit(field: Field): Gap | undefined {
   const { leaf, name, words, description } = field;
   const isCount = words.some((word) => ID_WORDS.has(word) || word === "count" || word === "num");
   // `max_periods` counts periods.
-  if (
-    leaf?.kind !== "number" ||
-    field.enumerated ||
-    isCount ||
-    /(?:period|time|interval|payment|charge|refund|credit|wait)s$/i.test(name)
-  )
-    return undefined;
+  const isPlural = /(?:period|time|interval|payment|charge|refund|credit|wait)s$/i.test(name);
+  if (leaf?.kind !== "number" || field.enumerated || isCount || isPlural) return undefined;
   const measure = measureOf(field);
   if (!measure)
     return lacksScale(field)
       ? { lack: "the scale", remedy: "Give the lowest and the highest value, and say what they mean." }
       : undefined;
+  // A formula gives its answer in whatever unit of money or length it was given.
+  const isAnyUnit = measure.dimensions[0] === "money" || ["radius", "diameter"].includes(words.at(-1) ?? "");
+  if (isAnyUnit && !field.tool.writes && CALCULATES.test(field.tool.purpose.english)) return undefined;
+  // Science has more units than any list.
+  if (measure.dimensions[0] === "other" && /\bin (?!the|an?\b|which|this)\w|\w\/\w/.test(description.text))
+    return undefined;
   const text = `${words.join(" ")}. ${description.text} ${field.schema.title ?? ""}`;
   const isRatio =
     (leaf.maximum ?? 2) <= 1 || (measure.dimensions[0] !== "time" && isFraction(field.schema.default));
@@ -170,4 +175,35 @@ export const missingUnit: Rule = {
   wrong: "timeout: { type: integer, description: How long to wait. }",
   right: "timeout_seconds: { type: integer, description: How long to wait. }",
   ...eachGap(unstatedUnit),
+};
+
+const CONTINUOUS = /\b(?:latitude|longitude|probability|(?:interest|tax|discount|exchange|growth) rate)$/;
+const SCALED_UP = phrases(
+  "cents?, minor, smallest, basis, bps, micro\\w*, whole, integer, times, multiplied",
+);
+const IN_LARGE_UNIT = /\b(?:price|amount): .*\bin (?:US )?(?:dollars|euros|USD|EUR)|\brate: .*percent/;
+
+/** Whether users will ask for values between the whole numbers. */
+function isContinuous({ words, description, tool }: Field): boolean {
+  const name = words.join(" ");
+  const told = `${name}: ${description.english}`;
+  const isConverted = /^(?:amount|value|quantity)$/.test(name) && /conver(?:t|sion)/i.test(tool.name);
+  return (CONTINUOUS.test(name) || IN_LARGE_UNIT.test(told) || isConverted) && !SCALED_UP.test(told);
+}
+
+export const integerForFraction: Rule = {
+  name: "integer-for-fraction",
+  reason: "Asked for 2.5 where only whole numbers pass, a model rounds it, and nothing shows the loss.",
+  wrong: "interest_rate: { type: integer, description: Yearly interest in percent. }",
+  right: "interest_rate: { type: number, description: Yearly interest in percent. }",
+  check: eachField((field) => {
+    const { leaf, name, tool } = field;
+    if (leaf?.kind !== "number" || !leaf.integer || field.enumerated || !isContinuous(field))
+      return undefined;
+    return {
+      at: tool.places.keyword(leaf, "type"),
+      message: `\`${name}\` is an integer, so a value such as 2.5 cannot be given.`,
+      remedy: "Write `type: number`, or name a unit that is small enough.",
+    };
+  }),
 };
