@@ -10,10 +10,11 @@ import type { FileChange } from "../write/change.js";
 import { readSourceFiles } from "../write/read-folder.js";
 import { CONTEXT_FILE, type ExecutorFolder, INDEX_FILE, mentionsIn } from "./folder.js";
 
-// A stub is one line, so that hundreds of tools cost one file, and no parser is needed to add or remove one.
-const stubOf = ({ name }: ToolSummary): string => `  ${propertyKey(name)}: { todo: true },`;
-const STUB = /^[ \t]+(["']?)([\w$-]+)\1: \{ todo: true \},?\r?\n/gm;
-const OPENING = /^export const sandboxes\b[^=\n]*= \{(\r?\n)/m;
+// Stubs are so plain that no parser is needed to add or remove one, however a formatter has laid them out.
+const stubOf = ({ name }: ToolSummary): string => `${propertyKey(name)}: { todo: true },`;
+const STUB = /^([ \t]+)(["']?)([^\s"':]+)\2\s*:\s*\{\s*todo\s*:\s*true[\s,]*\}[ \t,]*\r?\n/gm;
+/** The opening of the exported object, and its entries: up to a brace that starts a line, or else none. */
+const OBJECT = /^(export const sandboxes\b[^=]*=\s*\{)(?:([ \t]*(?:\/\/.*)?\r?\n)([\s\S]*?)^(?=\}))?/m;
 
 /**
  * The index of the sandboxes if there is none, or else with a stub for each new tool and none for one that is gone.
@@ -56,13 +57,19 @@ function importsFrom(
   };
 }
 
+/** Keeps the quotes that the file has. */
+function withImport(text: string, literal: string, suited: string): string {
+  const inSingleQuotes = (quoted: string): string => `'${quoted.slice(1, -1)}'`;
+  return text.replace(literal, () => suited).replace(inSingleQuotes(literal), () => inSingleQuotes(suited));
+}
+
 /** The two imports that toolc wrote follow the project's settings, as the executors' do. */
 function withSuitedImports(text: string, folder: string, executors: ExecutorFolder): string {
   if (!executors.imports || !text.includes("`toolc generate` only adds a stub")) return text;
   const suited = importsFrom(folder, executors);
   return IMPORT_EXTENSIONS.map((extension) => importsFrom(folder, executors, extension)).reduce(
     (edited, { context, generated }) =>
-      edited.replace(context, () => suited.context).replace(generated, () => suited.generated),
+      withImport(withImport(edited, context, suited.context), generated, suited.generated),
     text,
   );
 }
@@ -76,10 +83,17 @@ function withStubs(
   const names = new Set(executors.tools.map(({ name }) => name));
   const mentions = mentionsIn(folderTexts.join("\n").replace(/^\s*\/\/.*/gm, ""));
   const stubs = tools.filter(({ name }) => executors.added.has(name) && !mentions(name)).map(stubOf);
-  // At the top, where anything that the user spreads into the object overrules them.
-  return text
-    .replace(STUB, (line, _quote, name) => (names.has(name) ? line : ""))
-    .replace(OPENING, (line, newline) => line + stubs.map((stub) => stub + newline).join(""));
+  const newline = text.includes("\r\n") ? "\r\n" : "\n";
+  return text.replace(OBJECT, (whole, opening, lineEnd?: string, entries = "") => {
+    if (!lineEnd && stubs.length === 0) return whole;
+    const indent = /^[ \t]+(?=\S)/m.exec(entries)?.[0] ?? "  ";
+    // What lies deeper is the user's own data, which may look just the same.
+    const kept = entries.replace(STUB, (stub: string, depth: string, _quote: string, name: string) =>
+      depth === indent && !names.has(name) ? "" : stub,
+    );
+    // At the top, where anything that the user spreads into the object overrules them.
+    return opening + (lineEnd ?? newline) + stubs.map((stub) => indent + stub + newline).join("") + kept;
+  });
 }
 
 function update(root: string, folder: string, executors: ExecutorFolder, tools: ToolSummary[]): FileChange[] {

@@ -39,6 +39,40 @@ it("adds a stub only for a new tool, and removes only untouched ones", async () 
   expect(after).not.toMatch(/[^\r]\n/);
 });
 
+it.each([
+  [
+    "with tabs and no spaces",
+    " = {\n\tgone: {todo:true},\n\ta: {todo:true}\n};\n",
+    "\n\tfresh: { todo: true },\n\ta:",
+  ],
+  [
+    "over several lines",
+    ":\n  Sandboxes =\n{\n    'gone': {\n        todo: true,\n    },\n};\n",
+    "{\n    fresh: { todo: true },\n};",
+  ],
+  ["with a comment", " = { // ours\n  gone: { todo: true },\n};\n", "// ours\n  fresh: { todo: true },\n};"],
+  ["as an empty object", " = {};\n", "{\n  fresh: { todo: true },\n};"],
+])("keeps the stubs current in an index that is formatted %s", async (_how, object, expected) => {
+  const root = tempProject({ ...tool("a"), ...tool("gone") });
+  await generated(root);
+  rmSync(join(root, "contracts/gone.yaml"));
+  const files = await generated(root, { [INDEX]: `export const sandboxes${object}`, ...tool("fresh") });
+  expect(files[INDEX]).toContain(expected);
+  expect(files[INDEX]).not.toContain("gone");
+});
+
+it("leaves the user's data alone where it looks like a stub", async () => {
+  const root = tempProject(tool("a"));
+  await generated(root);
+  const seed = "const seed = {\n  milk: { todo: true },\n};\n";
+  const entry = "  a: {\n    setUp: () => ({\n      eggs: { todo: true },\n    }),\n  },\n};\n";
+  const files = await generated(root, {
+    [INDEX]: `${seed}export const sandboxes = {\n${entry}`,
+    ...tool("b"),
+  });
+  expect(files[INDEX]).toBe(`${seed}export const sandboxes = {\n  b: { todo: true },\n${entry}`);
+});
+
 it("adds no stub for a new tool that has its sandbox in another file", async () => {
   const root = tempProject(tool("a"));
   const before = (await generated(root))[INDEX];

@@ -24,11 +24,25 @@ const GUARDED = contract("guarded", {
   },
 });
 
+const row = { type: "object", properties: { id: { type: "integer" }, total: { type: "integer" } } };
+const byNumber = (field) => ({
+  type: "object",
+  required: [field],
+  properties: { [field]: { type: "integer" } },
+});
+const errors = { MISSING: { kind: "RESOURCE_NOT_FOUND", message: "There is none.", repair: "Try another." } };
+const MORE = [
+  GUARDED,
+  contract("get_order", { input: byNumber("id"), output: row, errors }),
+  contract("refund", { idempotency: "repeatable_write", input: byNumber("order_id"), errors }),
+  contract("hasty", { idempotency: "repeatable_write", timeout: "50ms" }),
+];
+
 let root = "";
 let tools = {};
 beforeAll(async () => {
   root = tempProject(
-    Object.fromEntries([...CONTRACTS, GUARDED].map((one) => [`contracts/${one.name}.yaml`, one])),
+    Object.fromEntries([...CONTRACTS, ...MORE].map((one) => [`contracts/${one.name}.yaml`, one])),
   );
   const { diagnostics } = await generate({ root });
   expect(diagnostics.filter(({ severity }) => severity === "error")).toEqual([]);
@@ -204,6 +218,131 @@ describe("whose records are", () => {
       await failureOf("get_note", { get_note: { run } }, "principal", { stranger: { id: "ben" } }),
     ).toContain("Dentist");
   });
+});
+
+describe("rows that are numbered", () => {
+  const sandbox = (input, mine = { user_id: "ada" }, principal = { id: "ada" }) => ({
+    principal,
+    setUp: () => ({ orders: [{ id: 1, total: 4500, ...mine }], products: [{ id: 1, total: 90 }], log: [] }),
+    snapshot: (db) => db,
+    succeeds: [{ input }],
+  });
+  const reading = (table, may = () => true) => ({
+    get_order: {
+      run: ({ id }, ctx) =>
+        ctx.context[table].find((one) => one.id === id && may(one, ctx.principal)) ?? ctx.fail("MISSING"),
+    },
+  });
+
+  it.each([
+    [{ user_id: "ada" }, { id: "ada" }, (order, who) => order.user_id === who.id],
+    [{ user_id: 1 }, { id: "1" }, (order, who) => String(order.user_id) === who.id],
+    [{ org_id: 7, user_id: "ada" }, { id: "ada", orgId: 7 }, (order, who) => order.org_id === who.orgId],
+    [
+      { org_id: 7, user_id: "ada" },
+      { id: "ada", org: { id: 7 } },
+      (order, who) => order.org_id === who.org.id,
+    ],
+    [
+      { workspace_id: "w1" },
+      { id: "ada", workspaceId: "w1" },
+      (order, who) => order.workspace_id === who.workspaceId,
+    ],
+    [{ company: "acme" }, { id: "ada", company: "acme" }, (order, who) => order.company === who.company],
+  ])("are private with %j", async (mine, principal, may) => {
+    const keys = sandbox({ id: 1 }, mine, principal);
+    expect(await failureOf("get_order", reading("orders"), "principal", keys)).toContain("4500");
+    const { failed, skipped } = await check("get_order", reading("orders", may), "principal", keys);
+    expect({ failed, skipped }).toEqual({ failed: {}, skipped: {} });
+  });
+
+  it("are not taken for another table's of the same number", async () => {
+    expect(await failureOf("get_order", reading("products"), "principal", sandbox({ id: 1 }))).toBe("");
+  });
+
+  it("may not be acted on by a stranger", async () => {
+    const refund = (isChecked) => ({
+      refund: {
+        run({ order_id }, { context, principal, fail }) {
+          if (isChecked && context.orders[0].user_id !== principal.id) fail("MISSING");
+          context.log.push({ order_id });
+        },
+      },
+    });
+    expect(await failureOf("refund", refund(false), "principal", sandbox({ order_id: 1 }))).toContain(
+      "acted on",
+    );
+    expect(await failureOf("refund", refund(true), "principal", sandbox({ order_id: 1 }))).toBe("");
+  });
+});
+
+describe("a repeat that sets a time", () => {
+  const stamping = (next) => ({
+    set_light: {
+      run({ id, on }, { context }) {
+        const light = context.db.lights[id];
+        Object.assign(light, { on, at: next(light.at) });
+      },
+    },
+  });
+  let now = Date.now();
+  const tick = () => {
+    now += 1000;
+    return new Date(now);
+  };
+
+  it.each([
+    ["a Date", tick],
+    ["JSON text", () => tick().toJSON()],
+    ["SQL text", () => tick().toJSON().slice(0, 19).replace("T", " ")],
+    ["milliseconds", () => tick().getTime()],
+    ["seconds", () => Math.floor(tick().getTime() / 1000)],
+  ])("has no effect if that is the clock's, as %s", async (_form, next) => {
+    expect(await failureOf("set_light", stamping(next), "again")).toBe("");
+  });
+
+  it("has an effect if it moves the time on, and is told where", async () => {
+    const { failed } = await check(
+      "set_light",
+      stamping((at = now) => at + 60_000),
+      "again",
+    );
+    expect(Object.values(failed)).toEqual([
+      expect.stringContaining("snapshot.lights.hall.at was"),
+      expect.stringContaining("no doubled effect"),
+    ]);
+  });
+});
+
+it("names a log in the snapshot, and says what to do about it", async () => {
+  const run = (_input, { context }) => {
+    context.db.indexed.push("asked");
+    return [];
+  };
+  expect(await failureOf("list_seats", { list_seats: { run } }, "read-only")).toMatch(
+    /snapshot.indexed\[0\] was nothing, and is "asked".*leave it out/,
+  );
+});
+
+it("reports overlapping calls that wait for each other for ever", async () => {
+  const run = async (_input, { context }) => {
+    if (context.isLocked) await new Promise(() => {});
+    context.isLocked = true;
+    await new Promise(setImmediate);
+    context.isLocked = false;
+  };
+  const keys = { setUp: () => ({}), snapshot: () => null, succeeds: [{ input: {} }] };
+  expect(await failureOf("hasty", { hasty: { run } }, "overlapping", keys)).toContain("did not answer {}");
+});
+
+it("bears with a context that has a getter which throws", async () => {
+  const mailer = {
+    get transport() {
+      throw new Error("Not configured.");
+    },
+  };
+  const setUp = () => ({ ...SANDBOXES.get_note.setUp(), mailer });
+  expect(await failureOf("get_note", executorsWith(), "principal", { setUp })).toBe("");
 });
 
 it("makes up no id that is vouched for, choice, host, real path or fixed field", async () => {

@@ -51,6 +51,8 @@ it("loads no executor for a stub, whatever else it has", () => {
   expect(status, output).toBe(0);
   expect(skipped).toEqual(["ping > runs in a sandbox", "pong > runs in a sandbox"]);
   expect(output).toContain("whose executors were not run: ping, pong");
+  expect(output).toContain("No executor was run.");
+  expect(output).not.toContain("Declared errors");
 });
 
 it("never calls a backend, even for a tool that has a sandbox", () => {

@@ -1,8 +1,10 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Scope } from "../../core/contract.js";
 import type { Json } from "../../core/json.js";
 import type { LoadedTool } from "../../gateway/tools/catalogue.js";
 import { canonicalJson } from "../../values/canonical.js";
 import { valuesAt } from "../../values/path.js";
+import { differBeyondClock } from "./state.js";
 import type { Run } from "./types.js";
 
 // The rules for repeats, as they look from outside. Written apart from the gateway's, which they are to judge.
@@ -25,6 +27,14 @@ export function actionOf({ policy, newest }: LoadedTool, input: Json): Action {
   const scope = values && !key && declared !== "call" ? "task" : declared;
   if (kind !== "non_idempotent_write" || scope === "call") return { key, scope, repeat: "runs" };
   return { key, scope, repeat: key || scope !== "task" ? "is replayed" : "may be confirmed" };
+}
+
+/** Whether snapshots around a run show an effect. A write that is safe to repeat may stamp its record each time. */
+export function hasEffect({ policy }: LoadedTool, before: unknown, after: unknown): boolean {
+  const { class: kind, resend } = policy.idempotency;
+  return kind === "idempotent_write" || resend
+    ? differBeyondClock(before, after)
+    : !isDeepStrictEqual(before, after);
 }
 
 export type TaskCall = Omit<Run, "callId" | "idempotencyKey">;

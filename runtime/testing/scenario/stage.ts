@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import { writeOutput } from "../../arguments/output.js";
 import type { ExecutorContext } from "../../core/executor.js";
 import { getOwn, type Json } from "../../core/json.js";
@@ -21,6 +20,7 @@ import { memoryLedger } from "../../ledger/memory.js";
 import { setDisabled } from "../../ledger/switches.js";
 import { type Random, seededRandom } from "../../values/random.js";
 import { manualClock } from "../clock.js";
+import { hasEffect } from "./effects.js";
 import { Invariants, type InvariantViolation } from "./invariants.js";
 import { type Exchange, findLeak } from "./leaks.js";
 import { ScriptedTask } from "./scripted-task.js";
@@ -233,9 +233,7 @@ export class WatchedStage implements Stage {
       if (this.#losing.delete(tool.name)) throw new Error("The response was lost on its way back.");
       return output;
     } finally {
-      const changed = isObserved
-        ? !isDeepStrictEqual(before, structuredClone(await snapshot()))
-        : hasReturned;
+      const changed = isObserved ? hasEffect(tool, before, structuredClone(await snapshot())) : hasReturned;
       if (tool.writes && changed) this.#invariants.tookEffect(tool, run, isObserved);
     }
   }

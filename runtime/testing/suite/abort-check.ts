@@ -8,7 +8,7 @@ import { formsOf, inTime, type Judge, type Start } from "./starts.js";
 import { ensure, show } from "./subject.js";
 import type { World } from "./world.js";
 
-// Time is counted in short sleeps, which a busy machine stretches as it does the executor's own.
+// Time is counted in short sleeps, which a busy machine stretches as it does the executor's own sleeps.
 const TICK_MS = 5;
 /** A call that is over within this many ticks is too quick to abort. */
 const QUICK = 12;
@@ -19,15 +19,32 @@ const LONG = 400;
 /** A real backend may be slow once. */
 const CONFIRMATIONS = 3;
 const FORMS = 8;
+/** Long enough for the scheduler to share out a busy processor. */
+const PROBE_MS = 100;
 
 interface Observed {
   /** Absent if it had not ended. */
   answer?: Answer;
   /** From the abort, or from the start if there is none, to its end. */
   ticks: number;
+  /** The processor time of those ticks, in all threads. */
+  workMs: number;
   changed: boolean;
   /** The world was still changing long after the call had ended. */
   lingered: boolean;
+}
+
+function processorMs(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
+/** The ticks that a call would take on an idle machine. A busy one stretches work, such as a hash, far more than sleeps. */
+function ticksIfIdle({ ticks, workMs }: Observed): number {
+  const [began, worked] = [performance.now(), processorMs()];
+  while (performance.now() - began < PROBE_MS);
+  const slowdown = Math.max(1, (performance.now() - began) / (processorMs() - worked));
+  return Math.max(workMs, ticks * TICK_MS - workMs * (slowdown - 1)) / TICK_MS;
 }
 
 /** With `abortAt`, the signal fires after that many ticks. Afterwards the world is watched for `afterwards` more. */
@@ -46,7 +63,9 @@ async function observe(world: World, abortAt?: number, afterwards = 0): Promise<
   };
   if (abortAt) await wait(abortAt);
   if (abortAt !== undefined && !answer) controller.abort();
+  const worked = processorMs();
   const ticks = await wait(LONG);
+  const workMs = processorMs() - worked;
   const ended = answer;
   if (!ended) controller.abort();
   let lingered = false;
@@ -56,7 +75,13 @@ async function observe(world: World, abortAt?: number, afterwards = 0): Promise<
     await sleep(TICK_MS * afterwards);
     lingered = !isDeepStrictEqual(await world.snapshot(), settled);
   }
-  return { answer: ended, ticks, changed: !isDeepStrictEqual(await world.snapshot(), before), lingered };
+  return {
+    answer: ended,
+    ticks,
+    workMs,
+    changed: !isDeepStrictEqual(await world.snapshot(), before),
+    lingered,
+  };
 }
 
 /** Whatever the class, the answer to an aborted call must be true. An exception claims nothing. */
@@ -82,7 +107,7 @@ function ignoringIn(
   const gaveUp = answer !== undefined && answer.output === undefined;
   if (abortAt > normal.ticks / 2 || (gaveUp && abortAt > 0)) return undefined;
   const limit = gaveUp || (subject.writes && abortAt > 0) ? GRACE : QUICK;
-  const goesOn = ticks > limit && ticks > 0.8 * (normal.ticks - abortAt);
+  const goesOn = ticks > limit && ticks > 0.8 * (normal.ticks - abortAt) && ticksIfIdle(observed) > limit;
   return goesOn
     ? `it went on for ${ticks * TICK_MS} ms or more, about as long as without the abort`
     : undefined;

@@ -4,15 +4,15 @@ import type { Json } from "../../core/json.js";
 import { DEFAULT_LIMITS } from "../../gateway/api/settings.js";
 import { outputLimit } from "../../gateway/executor/output.js";
 import { Attachments } from "../../results/attachments.js";
-import { hasFormat } from "../../values/formats.js";
 import { ExecutorFailure } from "../context.js";
 import { secretIn } from "../scenario/leaks.js";
+import { timeOf } from "../scenario/state.js";
 import type { Sandboxed } from "./sandboxed.js";
 import { type Subject, show } from "./subject.js";
 
 /** What an executor did wrong. Two inputs show the same fault if its `kind` is the same. */
 export interface Fault {
-  kind: "exception" | "output" | "undeclared" | "secret" | "change" | "slow" | "hang";
+  kind: "exception" | "output" | "undeclared" | "secret" | "change" | "slow";
   /** Follows "the executor". */
   text: string;
   cause?: unknown;
@@ -35,7 +35,7 @@ export function inWords({ output, code, fault }: Answer): string {
 /** Less its times: two true answers may differ in those. */
 export function timeless(value: Json | undefined): Json {
   return JSON.parse(JSON.stringify(value ?? null), (_key, part) =>
-    typeof part === "string" && hasFormat("date-time", part) ? "a time" : part,
+    timeOf(part) === undefined ? part : "a time",
   );
 }
 

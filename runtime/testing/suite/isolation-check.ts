@@ -1,12 +1,13 @@
 import type { Principal } from "../../core/executor.js";
-import type { Json } from "../../core/json.js";
+import { isObject, type Json, partAt } from "../../core/json.js";
 import { canonicalJson, jsonEqual } from "../../values/canonical.js";
 import { leavesOf } from "../scenario/leaks.js";
+import { asData } from "../scenario/state.js";
 import { type Answer, timeless } from "./answer.js";
 import { lastingDeviation } from "./deviations.js";
 import { type Entry, identitiesOf, Ownership, strangersTo } from "./ownership.js";
 import type { Sandboxed } from "./sandboxed.js";
-import { asData, textsOf } from "./snapshot.js";
+import { isIdField, textsOf } from "./snapshot.js";
 import { inTime, type Judge, type Start } from "./starts.js";
 import { ensure, show, shuffled, type Trial, Untried } from "./subject.js";
 import { isStructural } from "./variations.js";
@@ -82,7 +83,8 @@ class Intruder {
       if (theirs.some((other) => other.id === id)) continue;
       const isNamed = sent.has(id);
       const isId = hasOwnId && typeof value.id === "string";
-      if (writes && isNamed && isId && answer.changed) return `acted on ${record}`;
+      const isTarget = isId ? isNamed : namesRow(this.#tool.subject.name, world.input, entry);
+      if (writes && isTarget && answer.changed) return `acted on ${record}`;
       if (entry.isHeld) continue;
       // An index or a case may hold the id too, but another record of that id makes it a public thing's.
       const isOwnId =
@@ -98,7 +100,9 @@ class Intruder {
         : answer.output !== undefined &&
           ((isOwnId && isShown(id)) ||
             (!writes && secrets(fields).length > (hasOwnId && !isId && shown.has(id) ? 0 : 1)));
-      if (isRead) return `got ${show(answer.output ?? answer.details)}, from ${record}`;
+      const isTelling = (text: string): boolean => !sent.has(text) && !isCommon(text) && text.length > 1;
+      if (isRead || (!writes && showsRow(answer.output, entry, isTelling)))
+        return `got ${show(answer.output ?? answer.details)}, from ${record}`;
     }
     return undefined;
   }
@@ -114,6 +118,33 @@ class Intruder {
 
 function valuesOf(value: Json | undefined): Set<string> {
   return new Set(Array.from(leavesOf(value), ([text]) => text));
+}
+
+/** Whether the input names a row by its number: `order_id`, or the `id` of `cancel_order`, names one of `orders`. */
+function namesRow(tool: string, input: Json, { value, table }: Entry): boolean {
+  const noun = table?.toLowerCase().replace(/[_-]|(ies|e?s)$/g, "");
+  if (!noun || typeof value.id !== "number") return false;
+  return [...leavesOf(input)].some(([text, place]) => {
+    const field = place.at(-1);
+    const [, rest] = (field === "id" ? tool : String(field)).toLowerCase().replace(/[_-]/g, "").split(noun);
+    return (
+      text === String(value.id) && isIdField(field) && rest !== undefined && /^(y|e|e?s)?(id)?$/.test(rest)
+    );
+  });
+}
+
+/** Whether an output holds a numbered row: an object with its `id`, a telling value of its, and none that differs. */
+function showsRow(output: Json | undefined, { value }: Entry, isTelling: (text: string) => boolean): boolean {
+  if (typeof value.id !== "number") return false;
+  return [...leavesOf(output)].some(([text, place]) => {
+    const row = partAt(output ?? null, place.slice(0, -1));
+    if (place.at(-1) !== "id" || text !== String(value.id) || !isObject(row)) return false;
+    const shared = Object.keys(row).filter((field) => field !== "id" && Object.hasOwn(value, field));
+    return (
+      shared.every((field) => jsonEqual(row[field] as Json, value[field] as Json)) &&
+      shared.some((field) => [...valuesOf(row[field])].some(isTelling))
+    );
+  });
 }
 
 /** A record may have nothing but numbers and enum members to give away, as an account has its balance. */

@@ -6,10 +6,10 @@ import { isIdField } from "./snapshot.js";
 // Whose a record is, read from the state alone. A principal's id in a record may also be a mere credit, such as
 // `author` or `updated_by` on something public, so only these fields count unless the contract says more.
 const OWNER_FIELD =
-  /^(owne[rd]|(user|principal|customer|account|tenant|org|member|patient|client|employee)(?=$|[_-]?(id|name)$)|uid$)/i;
+  /^(owne[rd]|(user|principal|customer|account|tenant|org|organi[sz]ation|workspace|company|member|patient|client|employee)(?=$|[_-]?(id|name)$)|uid$)/i;
 const LAST_WRITER = /^(last|updated|modified|changed|edited|set)/;
 /** The fields of a principal that say who it is, as against what it may do. */
-const IDENTITY_FIELD = /(^|_)id$|Id$|^(tenant|org|workspace|email)/;
+const IDENTITY_FIELD = /(^|_)id$|Id$|^(tenant|org|workspace|company|email)/;
 const STRANGER = "toolc-stranger";
 
 /** One object in the state. */
@@ -19,14 +19,25 @@ export interface Entry {
   id: string | undefined;
   /** Whether that is from a field called `id`, which no other thing shares. */
   hasOwnId: boolean;
+  /** The name of the collection that it is in. */
+  table: string | undefined;
   owner: "principal" | "other" | undefined;
   /** Others of its kind are nobody's, as with seats or books: the principal holds it, but anyone may see it. */
   isHeld: boolean;
 }
 
+/** A value of the same type that stands for nobody, and grants nothing. */
+function blank(value: unknown): unknown {
+  if (Array.isArray(value)) return [];
+  if (isObject(value))
+    return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, blank(part)]));
+  const blanks: Record<string, unknown> = { string: STRANGER, number: -1, boolean: false };
+  return blanks[typeof value] ?? value;
+}
+
 export function identitiesOf(principal: Principal): string[] {
   return Object.entries(principal).flatMap(([key, value]) =>
-    IDENTITY_FIELD.test(key) && typeof value === "string" ? value : [],
+    IDENTITY_FIELD.test(key) && isScalar(value) ? String(value) : [],
   );
 }
 
@@ -36,14 +47,6 @@ export function identitiesOf(principal: Principal): string[] {
  */
 export function strangersTo({ stranger }: Sandbox, principal: Principal = { id: "" }): Principal[] {
   if (stranger) return [stranger];
-  const blank = (value: unknown): unknown =>
-    typeof value === "string"
-      ? STRANGER
-      : typeof value === "boolean"
-        ? false
-        : Array.isArray(value)
-          ? []
-          : value;
   const blanked = (which: RegExp): Principal => ({
     ...Object.fromEntries(
       Object.entries(principal).map(([key, value]) => [key, which.test(key) ? blank(value) : value]),
@@ -63,7 +66,8 @@ function isPublic(record: JsonObject): boolean {
   );
 }
 
-const isScalar = (value: Json | undefined): value is string | number =>
+const isNumeric = (text: string): boolean => /^\d+$/.test(text);
+const isScalar = (value: unknown): value is string | number =>
   typeof value === "string" || typeof value === "number";
 
 /** The records of a state, and what in it is one principal's alone. */
@@ -78,7 +82,7 @@ export class Ownership {
   constructor(state: Json, identities: readonly string[], isGuarded: boolean) {
     this.#identities = identities;
     this.#isGuarded = isGuarded;
-    this.#collect(state, undefined, false, undefined);
+    this.#collect(state, undefined, undefined, false, undefined);
     this.#inherit();
     const owned = new Set<Json>(this.owned.map(({ value }) => value));
     const gather = (part: Json): void => {
@@ -98,9 +102,17 @@ export class Ownership {
   }
 
   /** `isTheirs`: it lies under a key such as `ada` or `ada:note_1`. `hasVacancy` is of its siblings, and undefined at the root. */
-  #collect(part: Json, key: string | undefined, isTheirs: boolean, hasVacancy: boolean | undefined): void {
+  #collect(
+    part: Json,
+    key: string | undefined,
+    table: string | undefined,
+    isTheirs: boolean,
+    hasVacancy: boolean | undefined,
+  ): void {
     if (typeof part !== "object" || part === null) return;
-    const isKeyedByThem = key?.split(/[:/|#\0 ]/).some((piece) => this.#identities.includes(piece)) ?? false;
+    // Tables number their rows alike, so a number alone does not point to a principal.
+    const isKeyedByThem =
+      key?.split(/[:/|#\0 ]/).some((piece) => !isNumeric(piece) && this.#identities.includes(piece)) ?? false;
     // A row of the users' table may be a public profile.
     const isProfile = isKeyedByThem && this.#identities.includes(key as string) && !this.#isGuarded;
     if (isObject(part) && hasVacancy !== undefined) {
@@ -117,6 +129,7 @@ export class Ownership {
         value: part,
         id: id?.toString(),
         hasOwnId: isScalar(part.id),
+        table,
         owner,
         isHeld: hasVacancy,
       });
@@ -128,13 +141,22 @@ export class Ownership {
     const isVacant = (member: JsonObject): boolean => [...holding].some((field) => !isScalar(member[field]));
     const isShared = members.some((member) => isVacant(member) && !isPublic(member));
     for (const [name, child] of Object.entries(part))
-      this.#collect(child, isMap ? name : undefined, (isTheirs || isKeyedByThem) && isCollection, isShared);
+      this.#collect(
+        child,
+        isMap ? name : undefined,
+        isCollection ? (key ?? table) : name,
+        (isTheirs || isKeyedByThem) && isCollection,
+        isShared,
+      );
   }
 
   #fieldsNamingThem(record: JsonObject): string[] {
+    const mayName = (field: string): boolean =>
+      !LAST_WRITER.test(field) &&
+      (!isNumeric(String(record[field])) || /(_by|By|^author(_id|Id)?)$/.test(field));
     return Object.keys(record).filter(
       (field) =>
-        (OWNER_FIELD.test(field) || (this.#isGuarded && !LAST_WRITER.test(field))) &&
+        (OWNER_FIELD.test(field) || (this.#isGuarded && mayName(field))) &&
         isScalar(record[field]) &&
         this.#identities.includes(String(record[field])),
     );

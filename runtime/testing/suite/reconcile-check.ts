@@ -40,7 +40,7 @@ async function ask(
       });
     }
   };
-  const answer = await world.unchangedBy(reconcile, "`reconcile` changed the world.");
+  const answer = await world.unchangedBy(reconcile, "`reconcile` changed the world");
   const state = String(isObject(answer) && answer.state);
   ensure(
     ["succeeded", "failed", "outcome_unknown"].includes(state),

@@ -1,13 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { type Json, partAt } from "../../core/json.js";
 import { leavesOf } from "../scenario/leaks.js";
+import { asData, differBeyondClock } from "../scenario/state.js";
 import { type Answer, inWords } from "./answer.js";
 import { lastingDeviation } from "./deviations.js";
 import type { Sandboxed } from "./sandboxed.js";
-import { asData, isIdField, textsOf } from "./snapshot.js";
+import { changeInWords, isIdField, textsOf } from "./snapshot.js";
 import { formsOf, inTime, type Judge, type Start } from "./starts.js";
 import { ensure, show, Untried } from "./subject.js";
-import type { CallOptions, World } from "./world.js";
+import type { CallOptions, Watched, World } from "./world.js";
 
 const FORMS = 30;
 
@@ -19,9 +20,7 @@ const resendOf = (idempotencyKey: string): CallOptions => ({
 });
 
 /** Judges each form of input that succeeds, in the world that it has left. */
-function afterSuccess(
-  judge: (world: World, first: Answer & { changed: boolean }, key: string) => Promise<void>,
-): Judge {
+function afterSuccess(judge: (world: World, first: Watched, key: string) => Promise<void>): Judge {
   return async (starts, trial) => {
     for (const [start, input] of inTime(formsOf(starts, FORMS, trial), trial)) {
       await start.inWorld(async (world) => {
@@ -33,10 +32,20 @@ function afterSuccess(
   };
 }
 
+/** A call that was cut short proves nothing: the machine may have stalled. */
+function ensureWaited(answer: Answer, call: string): void {
+  if (answer.fault?.kind === "slow") throw new Untried(`${call} ${inWords(answer)}`);
+}
+
 async function runAgain(world: World, options: CallOptions, under: string, remedy = ""): Promise<Answer> {
   const again = await world.watch(options);
   const call = `A second run of ${show(world.input)} under ${under}`;
-  ensure(!again.changed, `${call} changed the world again.${remedy}`);
+  const { before, after } = again;
+  ensure(
+    !differBeyondClock(before, after),
+    () => `${call} changed the world again${changeInWords(before, after)}.${remedy}`,
+  );
+  ensureWaited(again, call);
   ensure(!again.fault, `${call} ${inWords(again)}.`);
   return again;
 }

@@ -10,6 +10,7 @@ import { reconcileJudge } from "./reconcile-check.js";
 import { idempotenceJudge, racingResendJudge, recoveryJudge, resendJudge } from "./repeat-checks.js";
 import type { SandboxCase } from "./sandbox.js";
 import { failuresOf, isPlain, type Sandboxed, successesOf } from "./sandboxed.js";
+import { changeInWords } from "./snapshot.js";
 import { formsOf, fromStarts, inTime, type Judge } from "./starts.js";
 import {
   APPROVE,
@@ -59,7 +60,7 @@ function ensureCheckOnlyLooks({ executor }: Sandboxed, world: World): Promise<vo
       if (!(error instanceof ExecutorFailure)) throw error;
     }
   };
-  return world.unchangedBy(check, "`check` changed the world.");
+  return world.unchangedBy(check, "`check` changed the world");
 }
 
 export function sandboxChecks(tool: Sandboxed): SandboxChecks {
@@ -120,7 +121,7 @@ export function sandboxChecks(tool: Sandboxed): SandboxChecks {
   const fails = failures.map(([code, given]) => ({
     code,
     check: inEach([given], async (world, seed) => {
-      const message = `The world changed although the call ended in ${code}.`;
+      const message = `The world changed although the call ended in ${code}`;
       const gated = (): Promise<void> =>
         world.gated(seed, async (task, stage) => {
           const call = await task.call(callOf(world), APPROVE);
@@ -132,7 +133,8 @@ export function sandboxChecks(tool: Sandboxed): SandboxChecks {
       const unchecked = await world.watch({ skipsCheck: true });
       ensure(
         !(unchecked.code && unchecked.changed),
-        `${message} Its input, sent to \`run\` alone: ${show(world.input)}`,
+        () =>
+          `${message}${changeInWords(unchecked.before, unchecked.after)}.\nIts input, sent to \`run\` alone: ${show(world.input)}`,
       );
     }),
   }));
@@ -175,7 +177,7 @@ export function sandboxChecks(tool: Sandboxed): SandboxChecks {
     [
       !writes,
       "changes nothing, as it is read-only",
-      inEach(successes, (world) => world.unchangedBy(() => world.call(), "A read changed the world.")),
+      inEach(successes, (world) => world.unchangedBy(() => world.call(), "A read changed the world")),
     ],
     [executor.check, "changes nothing in check", started(checkOnlyLooks)],
     ...variedJudges(tool).map(([title, judge]): [true, ...NamedCheck] => [true, title, started(judge)]),

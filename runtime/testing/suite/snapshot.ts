@@ -1,7 +1,8 @@
-import { isDeepStrictEqual, types } from "node:util";
-import type { Json } from "../../core/json.js";
+import { isDeepStrictEqual } from "node:util";
+import { formatPlace } from "../../values/path.js";
 import { keysOf, leavesOf } from "../scenario/leaks.js";
-import { ensure } from "./subject.js";
+import { changesBetween, isRestamp } from "../scenario/state.js";
+import { ensure, show } from "./subject.js";
 
 /** A snapshot whose copy shows nothing equals every other, so each "changes nothing" would pass. */
 export function ensureVisible(snapshot: unknown, tool: string): void {
@@ -24,50 +25,13 @@ export function ensureVisible(snapshot: unknown, tool: string): void {
   }
 }
 
-/** A context may lead to a whole database client. */
-const MAX_PARTS = 200_000;
-
-const isEntry = (item: unknown): item is [unknown, unknown] =>
-  Array.isArray(item) && item.length === 2 && typeof item[0] === "string";
-
-/** State as JSON, in whatever form it was kept: a map, its entries or its JSON text all become an object. */
-export function asData(state: unknown): Json {
-  const open = new Set<object>();
-  let parts = 0;
-  const convert = (part: unknown): Json => {
-    if (++parts > MAX_PARTS || part === undefined || typeof part === "function") return null;
-    if (typeof part === "string") return /^[[{]/.test(part) ? parsed(part) : part;
-    if (typeof part === "bigint" || typeof part === "symbol") return String(part);
-    if (typeof part !== "object" || part === null) return part as Json;
-    if (types.isDate(part)) return part.toJSON();
-    if (ArrayBuffer.isView(part))
-      return Buffer.from(part.buffer, part.byteOffset, part.byteLength).toString();
-    if (open.has(part)) return null;
-    open.add(part);
-    const data = convertParts(part);
-    open.delete(part);
-    return data;
-  };
-  const parsed = (text: string): Json => {
-    try {
-      return convert(JSON.parse(text));
-    } catch {
-      return text;
-    }
-  };
-  const convertParts = (part: object): Json => {
-    const isCollection = Array.isArray(part) || types.isSet(part) || types.isMap(part);
-    const items: unknown[] = isCollection ? [...(part as Iterable<unknown>)] : Object.entries(part);
-    const isKeyed = items.length > 0 && items.every(isEntry) && new Map(items).size === items.length;
-    if (isCollection && !isKeyed && !types.isMap(part)) return items.map(convert);
-    return Object.fromEntries(
-      (items as [unknown, unknown][]).map(([key, value]) => [
-        typeof key === "string" ? key : JSON.stringify(convert(key)),
-        convert(value),
-      ]),
-    );
-  };
-  return convert(state);
+/** The first change between two snapshots, to end a sentence that says that the world has changed. */
+export function changeInWords(before: unknown, after: unknown): string {
+  const changes = changesBetween(before, after);
+  const change = changes.find((one) => !isRestamp(one)) ?? changes[0];
+  if (!change) return "";
+  const where = formatPlace(["snapshot", ...change.place]);
+  return `: ${where} was ${show(change.before)}, and is ${show(change.after)}. If that is a log, a counter or a cache, leave it out of the snapshot`;
 }
 
 /** Every text and number in a value, its keys included. */

@@ -4,24 +4,23 @@ import type { Json } from "../../core/json.js";
 import { applyDefaults } from "../../values/defaults.js";
 import { type PathStep, parsePath } from "../../values/path.js";
 import { keysOf, leavesOf } from "../scenario/leaks.js";
+import { asData } from "../scenario/state.js";
 import type { SandboxCase } from "./sandbox.js";
 import { failuresOf, isPlain, type Sandboxed, successesOf } from "./sandboxed.js";
-import { asData } from "./snapshot.js";
 import { type Check, ensure, randomFor, shuffled, type Trial, Untried } from "./subject.js";
 import { isStructural, Variations } from "./variations.js";
-import { World } from "./world.js";
+import { PATIENCE_MS, World } from "./world.js";
 
 const MAX_PEERS = 8;
 /** After this, a test begins no further try. */
 const BUDGET_MS = 60_000;
-/** A call is aborted once it has taken this long, and many times as long as the known-good one. */
-const [PATIENCE_MS, PATIENCE_FACTOR] = [2000, 20];
+/** A call is aborted once it has taken this many times as long as the known-good one. */
+const PATIENCE_FACTOR = 20;
 
 /** A call of the sandbox that was seen to succeed. Checks with no expected values start from these. */
 export interface Start {
   given: SandboxCase;
   input: Json;
-
   /** The inputs of the sandbox's other calls that need no world or principal of their own. */
   others: Json[];
   variations: Variations;

@@ -171,11 +171,18 @@ export function contractSuite(options: SuiteOptions): ContractSuite {
         bare.flatMap(({ name, backend }) => (!!backend === hasBackend ? name : []));
       const lines = [
         `Contract tests, seed ${seed}`,
+        ...(loaded.size === 0 && namesOf(false).length > 0
+          ? [
+              "  No executor was run. To test one, fill in its sandbox: see docs/contract-tests.md in the toolc package.",
+            ]
+          : []),
         `  Tools with no sandbox, whose executors were not run: ${listed(namesOf(false))}`,
         ...(namesOf(true).length > 0
           ? [`  Tools with a backend, which is never called: ${listed(namesOf(true))}`]
           : []),
-        `  Declared errors that no sandbox reached: ${unreached.join(", ") || "none"}`,
+        ...(loaded.size > 0
+          ? [`  Declared errors that no sandbox reached: ${unreached.join(", ") || "none"}`]
+          : []),
         ...untried.map((what) => `  Not tried: ${what}`),
       ];
       // Some reporters hide what a passing test file writes to the console.

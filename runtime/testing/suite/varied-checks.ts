@@ -6,13 +6,16 @@ import type { Fault } from "./answer.js";
 import type { Sandboxed } from "./sandboxed.js";
 import { shrink } from "./shrink.js";
 import type { Case } from "./slots.js";
+import { changeInWords } from "./snapshot.js";
 import { inTime, type Judge, type Start } from "./starts.js";
 import { show, shuffled, type Trial, Untried } from "./subject.js";
 import type { Kind } from "./varied-parts.js";
 import type { World } from "./world.js";
 
 const [MAX_INPUTS, PAIRS, MIXTURES] = [400, 100, 60];
-const MAX_WAIT_MS = 30_000;
+const NEEDS_ANSWER =
+  "A valid input needs a valid output or a declared error. If this one can never come, narrow the contract, or " +
+  'add `fixed: ["its field"]` to the sandbox.';
 
 const isOpen = (schema: Schema): boolean => schema.kind === "object" && undeclaredSchemas(schema).length > 0;
 const isFree = (schema: Schema): boolean =>
@@ -49,15 +52,6 @@ const GROUPS: [title: string, kinds: Kind[], applies: (schema: Schema) => boolea
   ],
 ];
 
-/** What the promise gives, or undefined if it takes longer than this. */
-async function within<Result>(promise: Promise<Result>, ms: number): Promise<Result | undefined> {
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const late = new Promise<undefined>((resolve) => {
-    timer = setTimeout(() => resolve(undefined), ms);
-  });
-  return Promise.race([promise, late]).finally(() => clearTimeout(timer));
-}
-
 /** Takes back what a call added to every object, which would break the tests that follow. */
 function cleanPrototype(before: readonly PropertyKey[]): PropertyKey[] {
   const added = Reflect.ownKeys(Object.prototype).filter((key) => !before.includes(key));
@@ -66,19 +60,18 @@ function cleanPrototype(before: readonly PropertyKey[]): PropertyKey[] {
 }
 
 async function faultIn({ subject }: Sandboxed, world: World, { note }: Trial): Promise<Fault | undefined> {
-  const { timeoutMs } = subject.policy;
   const inherited = Reflect.ownKeys(Object.prototype);
-  const answer = await within(world.watch(), world.patienceMs + Math.min(timeoutMs, MAX_WAIT_MS));
-  if (!answer && timeoutMs <= MAX_WAIT_MS)
-    return { kind: "hang", text: "did not answer within its timeout, nor stop at `ctx.signal`" };
-  if (!answer || answer.fault?.kind === "slow")
-    return void note(`${show(world.input)}, which was too slow to wait for`);
+  const answer = await world.watch();
+  if (answer.fault?.kind === "slow") return void note(`${show(world.input)}, which was too slow to wait for`);
   const [polluted] = cleanPrototype(inherited);
   if (polluted) return { kind: "change", text: `added ${String(polluted)} to Object.prototype` };
   if (answer.fault || !answer.changed) return answer.fault;
-  if (answer.code)
-    return { kind: "change", text: `changed the world although it failed with ${answer.code}` };
-  return subject.writes ? undefined : { kind: "change", text: "changed the world although it is read-only" };
+  if (subject.writes && !answer.code) return undefined;
+  const why = answer.code ? `failed with ${answer.code}` : "is read-only";
+  return {
+    kind: "change",
+    text: `changed the world although it ${why}${changeInWords(answer.before, answer.after)}`,
+  };
 }
 
 async function ensureAnswers(
@@ -97,14 +90,13 @@ async function ensureAnswers(
     if (found?.kind === first.kind) fault = found;
     return found?.kind === first.kind;
   };
-  const allows = (smaller: Json): boolean => first.kind !== "hang" && start.variations.allows(smaller);
+  const allows = (smaller: Json): boolean => start.variations.allows(smaller);
   const smallest = await shrink(input, start.input, allows, shows);
   const lines = [
     `The executor of ${tool.subject.name} ${fault.text}.`,
     `Smallest input: ${show(smallest)}`,
     `Found with: ${what}, starting from ${show(start.input)}`,
-    "A valid input needs a valid output or a declared error. If this one can never come, narrow the contract, or " +
-      'add `fixed: ["its field"]` to the sandbox.',
+    ...(fault.kind === "change" || fault.kind === "secret" ? [] : [NEEDS_ANSWER]),
   ];
   throw new Error(lines.join("\n"), { cause: fault.cause });
 }

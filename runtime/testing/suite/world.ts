@@ -11,10 +11,30 @@ import type { ScenarioTask, Stage } from "../scenario/types.js";
 import { type Answer, answerOf } from "./answer.js";
 import type { SandboxCase } from "./sandbox.js";
 import type { Sandboxed } from "./sandboxed.js";
-import { ensureVisible } from "./snapshot.js";
+import { changeInWords, ensureVisible } from "./snapshot.js";
 import { alone, ensure, show, vouchFor } from "./subject.js";
 
-const MAX_TIMER_MS = 2 ** 31 - 1;
+/** No call is aborted sooner, however short its timeout: the machine may be busy. */
+export const PATIENCE_MS = 2000;
+/** An aborted call has its timeout to end in, but no more than this. */
+const MAX_WAIT_MS = 30_000;
+const SLOW: Answer = { fault: { kind: "slow", text: "was too slow to wait for" } };
+
+/** An answer, and the snapshots around it. */
+export interface Watched extends Answer {
+  before: unknown;
+  after: unknown;
+  changed: boolean;
+}
+
+/** What the promise gives, or undefined if it takes longer than this. */
+async function within<Result>(promise: Promise<Result>, ms: number): Promise<Result | undefined> {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const late = new Promise<undefined>((resolve) => {
+    timer = setTimeout(() => resolve(undefined), ms);
+  });
+  return Promise.race([promise, late]).finally(() => clearTimeout(timer));
+}
 
 /** What sets one call apart. Whatever is left out is new, or the case's own. */
 export interface CallOptions extends Partial<Omit<ExecutorContext, "fail" | "context" | "attach">> {
@@ -35,7 +55,7 @@ export class World {
   readonly #tool: Sandboxed;
   input: Json;
   /** When a call that has no signal of its own is aborted. A varied input may ask for long work. */
-  patienceMs = MAX_TIMER_MS;
+  patienceMs: number;
 
   /** Tears the world down whatever happens in it. Two are never open at once: they may share a database. */
   static async with<Result>(
@@ -61,13 +81,14 @@ export class World {
     this.#tool = tool;
     this.context = context;
     this.input = input;
+    this.patienceMs = Math.max(PATIENCE_MS, tool.subject.policy.timeoutMs);
     this.principal = testContext({ principal: principal ?? tool.sandbox.principal }).principal;
   }
 
   /** Throws unless the sandbox's snapshot can tell a change from none. */
   async ensureObservable(): Promise<void> {
     ensureVisible(await this.#tool.sandbox.snapshot(this.context), this.#tool.subject.name);
-    ensureSame(await this.snapshot(), await this.snapshot(), "Two snapshots of an untouched world differ.");
+    await this.unchangedBy(async () => undefined, "Two snapshots of an untouched world differ");
   }
 
   /** A copy, since a sandbox may hand over its live state. A write that was not awaited gets a moment to land. */
@@ -79,7 +100,11 @@ export class World {
   async unchangedBy<Result>(action: () => Promise<Result>, message: string): Promise<Result> {
     const before = await this.snapshot();
     const result = await action();
-    ensureSame(await this.snapshot(), before, `${message} Its input: ${show(this.input)}`);
+    const after = await this.snapshot();
+    ensure(
+      isDeepStrictEqual(after, before),
+      () => `${message}${changeInWords(before, after)}.\nIts input: ${show(this.input)}`,
+    );
     return result;
   }
 
@@ -99,27 +124,29 @@ export class World {
     return testContext({ ...options, principal: options.principal ?? this.principal, context: this.context });
   }
 
-  /** Calls the executor with no gateway in between. */
+  /** Calls the executor with no gateway in between. Throws if it hangs, unless the signal is the caller's. */
   async call(options: CallOptions = {}): Promise<Answer> {
-    const { input = this.input, skipsCheck } = options;
-    const filled = applyDefaults(this.#tool.subject.newest.input, input);
+    const { name, newest, policy } = this.#tool.subject;
+    const input = applyDefaults(newest.input, options.input ?? this.input);
     const controller = new AbortController();
-    const timer = setTimeout(() => controller.abort(), this.patienceMs);
-    const answer = await answerOf(
-      this.#tool,
-      filled,
-      this.ctx({ signal: controller.signal, ...options }),
-      skipsCheck,
+    const ctx = this.ctx({ signal: controller.signal, ...options });
+    const call = answerOf(this.#tool, input, ctx, options.skipsCheck);
+    const answer = await (options.signal ? call : within(call, this.patienceMs));
+    if (answer) return answer;
+    controller.abort();
+    const ended = await within(call, Math.min(policy.timeoutMs, MAX_WAIT_MS));
+    ensure(
+      ended || policy.timeoutMs > MAX_WAIT_MS,
+      `The executor of ${name} did not answer ${show(input)} within its timeout, nor stop at \`ctx.signal\`. It may wait for a lock that is never released.`,
     );
-    clearTimeout(timer);
-    return controller.signal.aborted ? { fault: { kind: "slow", text: "was too slow to wait for" } } : answer;
+    return SLOW;
   }
 
-  /** The same, and whether the snapshot changed. */
-  async watch(options?: CallOptions): Promise<Answer & { changed: boolean }> {
+  async watch(options?: CallOptions): Promise<Watched> {
     const before = await this.snapshot();
     const answer = await this.call(options);
-    return { ...answer, changed: !isDeepStrictEqual(await this.snapshot(), before) };
+    const after = await this.snapshot();
+    return { ...answer, before, after, changed: !isDeepStrictEqual(after, before) };
   }
 
   /** The real executor behind a real gateway, under the invariants. */
