@@ -73,6 +73,9 @@ const endingAs = (how, instead) =>
 const isIdempotent = (write) => write.class === "idempotent_write";
 const isOverMcp = (write) => write.confirmer !== "model";
 
+/** For a break that few schedules show, so that the others need not be played. */
+const onlyWith = (showsIn, breakRule) => Object.assign(breakRule, { showsIn });
+
 /** For each violation: what is wrong that must show as it, and how to break the gateway so. */
 export const BROKEN_RULES = {
   doubled: {
@@ -206,11 +209,11 @@ export const BROKEN_RULES = {
       taskIsDone: new Map([...taskIsDone.keys()].map((id) => [id, false])),
     })),
     "a repeat with no write between is in doubt": given(() => ({ lastWrite: undefined })),
-    "an assumed class counts as another write": replace(
-      transitions,
-      "recordClaim",
-      (claim, transaction, call, attempt) =>
+    "an assumed class counts as another write": onlyWith(
+      ({ tools }) => tools.includes("add") && tools.includes("guess"),
+      replace(transitions, "recordClaim", (claim, transaction, call, attempt) =>
         claim(transaction, call, { ...attempt, generation: attempt.token }),
+      ),
     ),
     "an unknown repeatable write blocks": replace(identity, "describeWrite", (describe, call, tool, args) => {
       const write = describe(call, tool, args);
@@ -228,12 +231,15 @@ export const BROKEN_RULES = {
       },
     ),
     "a passing refusal is final": replace(answers, "storedRefusal", (store, answer) => store(answer)),
-    "overlapping calls over MCP do not share a result": ruling(
-      (verdict, write) =>
-        verdict.do === "replay" &&
-        isOverMcp(write) &&
-        !write.keyed &&
-        write.scope === "task" && { ...verdict, do: "already-done" },
+    "overlapping calls over MCP do not share a result": onlyWith(
+      ({ mcp }) => mcp,
+      ruling(
+        (verdict, write) =>
+          verdict.do === "replay" &&
+          isOverMcp(write) &&
+          !write.keyed &&
+          write.scope === "task" && { ...verdict, do: "already-done" },
+      ),
     ),
   },
   stuck: {

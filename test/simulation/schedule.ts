@@ -43,7 +43,7 @@ export async function simulate(releases, seed) {
 }
 
 /** Each schedule has few tools and its own mix of troubles, so that calls meet and rare orders come up. */
-function settingsOf({ pick, between, chance }) {
+export function settingsOf({ pick, between, chance }) {
   const some = Array.from({ length: pick([1, 1, 2, 3]) }, () => pick(Object.keys(TOOLS)));
   // Processes freeze, and `reconcile` takes their writes for failed.
   const rash = chance(0.12);

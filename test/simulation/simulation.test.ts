@@ -4,7 +4,8 @@ import { BROKEN_RULES } from "./broken-rules.js";
 import { compileReleases } from "./contracts.js";
 import { COURSE_NAMES } from "./executors.js";
 import { FAULT_NAMES } from "./hosts.js";
-import { report, simulate } from "./schedule.js";
+import { report, settingsOf, simulate } from "./schedule.js";
+import { World } from "./world.js";
 
 vi.mock("node:timers/promises", async (original) => ({
   ...(await original()),
@@ -57,11 +58,11 @@ const releases = await compileReleases();
 
 afterEach(() => vi.restoreAllMocks());
 
-async function* schedules(count) {
+async function* schedules(count, isWanted = () => true) {
   for (let seed = 0; seed < count; seed++) {
     // Virtual time never yields to the event loop, which the test runner needs.
     if (seed % 50 === 0) await setImmediate();
-    yield await simulate(releases, seed);
+    if (isWanted(settingsOf(new World(seed)))) yield await simulate(releases, seed);
   }
 }
 
@@ -86,13 +87,14 @@ test("a seed always plays the same, and another plays otherwise", async () => {
   expect(new Set(first).size).toBe(50);
 });
 
+const SEARCHED = 20_000;
 const CASES = Object.entries(BROKEN_RULES).flatMap(([rule, ways]) =>
   Object.entries(ways).map(([name, breakRule]) => [name, rule, breakRule]),
 );
 
 test.each(CASES)("it is caught if %s (%s)", async (_, rule, breakRule) => {
   breakRule();
-  for await (const world of schedules(5000)) {
+  for await (const world of schedules(SEARCHED, breakRule.showsIn)) {
     if (!world.violations.some((violation) => violation.rule === rule)) continue;
     expect(report(world)).toContain(`SIMULATION_SEED=${world.seed} `);
     vi.restoreAllMocks();

@@ -101,8 +101,20 @@ function holdsBack(world, earlier, { call, code, state }) {
     return happensOnce(earlier, call) || isInTask || (isWindowed(call) && isRecent);
   }
   if (state === "succeeded") return isInTask || isOverMcp(call);
+  if (isOverMcp(call) && mustShare(world, success, call)) return false;
   if (isInTask) return !sameTask(earlier, call) || hasOtherWrite(world, success);
   return earlier.responds ? !hasEnded(world, earlier, call.turn.made) : isRecent;
+}
+
+/** The call came while this run was well under way, and nothing else happened. */
+function mustShare(world, run, { turn }) {
+  const marginMs = 10 * world.settings.latencyMs;
+  return (
+    !run.slow &&
+    !hasOtherWrite(world, run) &&
+    ![run.handling, ...turn.handlings].some(wasDisturbed) &&
+    turn.handlings.every(({ startedAt }) => startedAt + marginMs < run.handling.endedAt)
+  );
 }
 
 /** The model had answered in the task of `call` before this step, and nothing was delivered there afterwards. */
