@@ -50,6 +50,16 @@ export const CONTRACTS = [
       ["id", "title", "at"],
     ),
   }),
+  contract("balance_in_yen", {
+    input: object({ account_id: ID }),
+    output: object({ yen: { type: "number" } }),
+    errors: { MISSING },
+  }),
+  contract("withdraw", {
+    idempotency: write({ resend: true }),
+    input: object({ cents: integer(1, 5000) }),
+    errors: { REFUSED: error("INVALID_ARGUMENT") },
+  }),
   contract("retitle", {
     idempotency: "idempotent_write",
     input: object({ id: ID, title: text(60), tag: text(20) }, ["id", "title"]),
@@ -163,6 +173,8 @@ export const SANDBOXES = {
   get_note: world([({ first }) => ({ id: first })], { MISSING: { id: "none" } }),
   find_notes: world([{ query: "Dentist", limit: 10 }]),
   add_note: world([{ title: "Call Kim", tags: ["work"] }]),
+  balance_in_yen: world([{ account_id: "acc_a" }]),
+  withdraw: world([{ cents: 300 }]),
   retitle: world([({ first }) => ({ id: first, title: "New" })]),
   drop_note: world([({ first }) => ({ id: first })]),
   order: world([{ lines: [{ sku: "mug", count: 2 }] }], { SOLD_OUT: { lines: [{ sku: "mug", count: 9 }] } }),
@@ -209,6 +221,7 @@ export function executorsWith(fault?: string) {
           is("anyone reads a record"),
         );
         const other = ctx.context.db.notes.get(id);
+        if (!note && is("an error names a record's owner")) ctx.fail("MISSING", { held_by: other?.owner });
         if (!note)
           ctx.fail("MISSING", is("an error shows another's record") ? { title: other?.title } : undefined);
         cache.set(id, shown(note));
@@ -275,6 +288,22 @@ export function executorsWith(fault?: string) {
         if (is("reconcile finds any record") && latest) return { state: "succeeded", output: latest };
         if (!own || (is("reconcile misses one form") && own.again_on)) return { state: "failed" };
         return { state: "succeeded", output: is("reconcile gives the latest record") ? latest : own };
+      },
+    },
+    balance_in_yen: {
+      run({ account_id }, { context, principal, fail }) {
+        const account = context.db.accounts.find(({ id }) => id === account_id);
+        const isAllowed = account?.owner === principal.id || is("anyone gets a figure from a record");
+        return account && isAllowed ? { yen: account.cents * 1.6 } : fail("MISSING");
+      },
+    },
+    withdraw: {
+      run({ cents }, { context: { db, done }, principal, idempotencyKey, fail }) {
+        const account = db.accounts.find(({ owner }) => owner === principal.id) ?? fail("REFUSED");
+        if (done.has(idempotencyKey) && !is("the key is looked up after the rules")) return;
+        if (cents > account.cents) fail("REFUSED");
+        if (!done.has(idempotencyKey)) account.cents -= cents;
+        done.set(idempotencyKey, true);
       },
     },
     retitle: {

@@ -3,7 +3,7 @@ import { isObject, type Json, partAt } from "../../core/json.js";
 import { canonicalJson, jsonEqual } from "../../values/canonical.js";
 import { leavesOf } from "../scenario/leaks.js";
 import { asData } from "../scenario/state.js";
-import { type Answer, timeless } from "./answer.js";
+import { timeless } from "./answer.js";
 import { lastingDeviation } from "./deviations.js";
 import { type Entry, identitiesOf, Ownership, strangersTo } from "./ownership.js";
 import type { Sandboxed } from "./sandboxed.js";
@@ -74,6 +74,11 @@ class Intruder {
     const shown = textsOf([answer.output, answer.details]);
     const isShown = (text: string): boolean =>
       shown.has(text) || (text.length >= 8 && [...shown].some((one) => one.includes(text)));
+    const isTelling = (text: string): boolean => !sent.has(text) && !isCommon(text) && text.length > 1;
+    const { id: owner } = world.principal;
+    const namesOwner = /\p{L}/u.test(owner) && !sent.has(owner) && valuesOf(answer.details).has(owner);
+    const isOwnersAnswer =
+      answer.output !== undefined && jsonEqual(timeless(answer.output), timeless(own?.output));
 
     for (const entry of before.owned) {
       const { id = "", hasOwnId, value } = entry;
@@ -86,6 +91,8 @@ class Intruder {
       const isTarget = isId ? isNamed : namesRow(this.#tool.subject.name, world.input, entry);
       if (writes && isTarget && answer.changed) return `acted on ${record}`;
       if (entry.isHeld) continue;
+      if ((isNamed || this.#isGuarded) && namesOwner)
+        return `learnt from ${show(answer.details)} who has ${record}`;
       // An index or a case may hold the id too, but another record of that id makes it a public thing's.
       const isOwnId =
         isId &&
@@ -95,12 +102,16 @@ class Intruder {
       const secrets = (part: Json): string[] =>
         [...valuesOf(part)].filter((text) => isSecret(text) && isShown(text));
       const fields = [id, ...Object.values(value).filter((part) => typeof part === "string")];
+      // A record may have only numbers and enum members to give away, or a read may work a figure out from it.
+      const givesAway = (text: string): boolean =>
+        (valuesOf(value).has(text) && !sent.has(text) && text !== "0") ||
+        (!writes && isTelling(text) && !Number.isNaN(Number(text)));
       const isRead = isNamed
-        ? secrets(value).length > 0 || (isId && sharesNumber(entry, answer, own, sent))
+        ? secrets(value).length > 0 ||
+          (isId && isOwnersAnswer && [...valuesOf(answer.output)].some(givesAway))
         : answer.output !== undefined &&
           ((isOwnId && isShown(id)) ||
             (!writes && secrets(fields).length > (hasOwnId && !isId && shown.has(id) ? 0 : 1)));
-      const isTelling = (text: string): boolean => !sent.has(text) && !isCommon(text) && text.length > 1;
       if (isRead || (!writes && showsRow(answer.output, entry, isTelling)))
         return `got ${show(answer.output ?? answer.details)}, from ${record}`;
     }
@@ -145,18 +156,6 @@ function showsRow(output: Json | undefined, { value }: Entry, isTelling: (text: 
       shared.some((field) => [...valuesOf(row[field])].some(isTelling))
     );
   });
-}
-
-/** A record may have nothing but numbers and enum members to give away, as an account has its balance. */
-function sharesNumber(
-  { value }: Entry,
-  { output }: Answer,
-  own: Answer | undefined,
-  sent: ReadonlySet<string>,
-): boolean {
-  if (output === undefined || !jsonEqual(timeless(output), timeless(own?.output))) return false;
-  const shown = valuesOf(output);
-  return [...valuesOf(value)].some((text) => shown.has(text) && !sent.has(text) && text !== "0");
 }
 
 /** A made-up id could name the owner's record as a payee's, which anyone may. So a write keeps its known ids. */

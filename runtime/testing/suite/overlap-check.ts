@@ -13,7 +13,7 @@ import type { Sandboxed } from "./sandboxed.js";
 import { isIdField } from "./snapshot.js";
 import { inTime, isLate, type Judge, type Start } from "./starts.js";
 import { ensure, show, shuffled, type Trial } from "./subject.js";
-import { isStructural, type Variation } from "./variations.js";
+import { takesOtherPath } from "./variations.js";
 import type { World } from "./world.js";
 
 /** For each place in the input, how many variations are tried, and how many that succeed are kept. */
@@ -51,10 +51,9 @@ const endingOf = ({ output, code, fault }: Answer = {}): Json =>
 
 /** Variations that succeed, from as many places as can be: any one argument may be what the calls mix up. */
 async function succeeding(start: Start, trial: Trial): Promise<Json[]> {
-  const isLikely = (one: Variation): number => Number(isStructural(one) || one.kind === "borrowed");
   const byPlace = new Map<string, Json[]>();
   for (const { place, input } of shuffled(start.variations.single, trial.random).sort(
-    (a, b) => isLikely(b) - isLikely(a),
+    (a, b) => Number(takesOtherPath(b)) - Number(takesOtherPath(a)),
   )) {
     const inputs = byPlace.get(String(place)) ?? [];
     if (!inputs.some((one) => jsonEqual(one, input)) && inputs.length < CANDIDATES)

@@ -11,6 +11,8 @@ import { ensure, show, Untried } from "./subject.js";
 import type { CallOptions, Watched, World } from "./world.js";
 
 const FORMS = 30;
+/** How many further actions may be made to use up a balance, a stock or a quota. */
+const FURTHER_ACTIONS = 12;
 
 /** A resend may come from a later call in another task, so only the key is the same. It gets no `check`. */
 const resendOf = (idempotencyKey: string): CallOptions => ({
@@ -66,8 +68,22 @@ function inventedIn(again: Json, first: Json, stored: ReadonlySet<string>): stri
   })?.[0];
 }
 
+/** An executor that checks its rules before it looks up the key refuses the resend of the last action that fits. */
+async function resendAtLimit(world: World): Promise<void> {
+  for (let count = 1; count <= FURTHER_ACTIONS; count++) {
+    const idempotencyKey = randomUUID();
+    if ((await world.call({ idempotencyKey })).output === undefined) return;
+    const again = await world.call(resendOf(idempotencyKey));
+    ensure(
+      !again.code,
+      `${show(world.input)} succeeded as action ${count}, but a second run under its key ${inWords(again)}. ` +
+        "Look the key up before any rule that the first run may have made true.",
+    );
+  }
+}
+
 export function resendJudge({ subject }: Sandboxed): Judge {
-  return afterSuccess(async (world, first, key) => {
+  const eachForm = afterSuccess(async (world, first, key) => {
     const again = await runAgain(world, resendOf(key), "the same key");
     const call = `A second run of ${show(world.input)} under the same key`;
     ensure(again.output !== undefined, `${call} ${inWords(again)}, which would leave the outcome unknown.`);
@@ -83,6 +99,10 @@ export function resendJudge({ subject }: Sandboxed): Judge {
     );
     await runAgain(world, resendOf(key), "the same key, after another action,");
   });
+  return async (starts, trial) => {
+    await eachForm(starts, trial);
+    if (!subject.newest.key) for (const start of inTime(starts, trial)) await start.inWorld(resendAtLimit);
+  };
 }
 
 /** After a timeout, the gateway sends the key again while the first attempt may still be running. */

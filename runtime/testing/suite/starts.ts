@@ -8,7 +8,7 @@ import { asData } from "../scenario/state.js";
 import type { SandboxCase } from "./sandbox.js";
 import { failuresOf, isPlain, type Sandboxed, successesOf } from "./sandboxed.js";
 import { type Check, ensure, randomFor, shuffled, type Trial, Untried } from "./subject.js";
-import { isStructural, Variations } from "./variations.js";
+import { takesOtherPath, Variations } from "./variations.js";
 import { PATIENCE_MS, World } from "./world.js";
 
 const MAX_PEERS = 8;
@@ -104,10 +104,10 @@ export function fromStarts(tool: Sandboxed): (judge: Judge) => Check {
   };
 }
 
-/** Each start's own input, and then a seeded choice of up to `count` structural variations. */
+/** Each start's own input, and then a seeded choice of up to `count` that differ in form or name another record. */
 export function formsOf(starts: readonly Start[], count: number, { random }: Trial): [Start, Json][] {
   const varied = starts.flatMap((start) =>
-    start.variations.single.filter(isStructural).map(({ input }): [Start, Json] => [start, input]),
+    start.variations.single.filter(takesOtherPath).map(({ input }): [Start, Json] => [start, input]),
   );
   return [
     ...starts.map((start): [Start, Json] => [start, start.input]),

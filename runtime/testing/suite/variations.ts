@@ -26,6 +26,9 @@ interface Node {
 export const isStructural = ({ kind }: Edit): boolean =>
   kind === "member" || kind === "optional" || kind === "list";
 
+/** Whether a variation is likely to succeed, and by other code than the known input does. */
+export const takesOtherPath = (edit: Edit): boolean => isStructural(edit) || edit.kind === "borrowed";
+
 /** Makes valid inputs from one that is known to be good. */
 export class Variations {
   /** Each differs from the known one in one thing, or in one thing inside a part that was added. */
