@@ -74,7 +74,7 @@ test.each([
 });
 
 const amountIn = (name, unit) =>
-  tool(name, { amount: { type: "integer", description: `Amount in ${unit}.` } });
+  tool(name, { amount: { type: "number", description: `Amount in ${unit}.` } });
 const PAIR = {
   "contracts/m.yaml": amountIn("ping_mm", "cents"),
   "contracts/z.yaml": amountIn("ping_zzz", "euros"),

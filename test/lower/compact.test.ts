@@ -140,6 +140,7 @@ describe("the steps", () => {
   });
 
   test.each([
+    ["Who answers. It may change. 1: APP, 2: HOST.", "Who answers. 1: APP, 2: HOST."],
     ["One. Two.", "One."],
     ["A code, e.g. NL or U.S. Virgin Islands. More.", "A code, e.g. NL or U.S. Virgin Islands."],
     ["Wrapped over\ntwo lines. More.", "Wrapped over\ntwo lines."],

@@ -11,10 +11,13 @@ const SENTENCE_END =
 const BINDING =
   /\b(?:must|required|stands for|cannot|one of|(?:possible|allowed|valid|supported|accepted) values|format(?:ted)?|cents|minor units|(?:milli)?seconds|minutes)(?!\w)|\bcan be(?::| `)/i;
 
+/** Such as "1: low, 2: high", without which numbered values mean nothing. */
+const LEGEND = /^\s*`?-?\d+`?\s?[:=]/;
+
 /** A text's first sentence, and the later ones that bind the value. */
 export function briefOf(text: string): string {
   const [first, ...later] = text.trim().split(SENTENCE_END);
-  return [first, ...later.filter((sentence) => BINDING.test(sentence))].join("");
+  return [first, ...later.filter((sentence) => BINDING.test(sentence) || LEGEND.test(sentence))].join("");
 }
 
 type Prose = Pick<Annotations, "title" | "description" | "examples">;
