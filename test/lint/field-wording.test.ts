@@ -4,6 +4,9 @@ import { codesOf, lintExample, lintList } from "./support.js";
 // Each line is `name | schema | description`. A line that starts with `-` must not be reported.
 const CASES = {
   "enum-in-prose": `
+    - town | string | Where to go, in the format 'Town, Region' or 'Town, Country'.
+    - day | string | Written as 'dd/mm/yyyy'. It must be after 01/02/2027.
+    - labels | string | They can either be old or fresh labels.
     speed | string | Must be standard, express or overnight.
     priority | string | How soon staff should act (low, normal, urgent).
     priority | string | Low, normal or urgent.
@@ -114,6 +117,9 @@ const CASES = {
     - ref | string | The ref (branch or tag) to read.
     - period | string | Either 'YYYY-MM' or 'YYYY'.`,
   "enum-disagrees": `
+    pace | string, enum: [slow, fast, idle] | How the belt runs: 'slow'; 'fast'.
+    - step | string, enum: [check, finish] | \`check\` makes a draft that can be kept or dropped; \`finish\` sends it.
+    - wait | string, enum: [1 day, 2 days] | In one of the following formats: 'N days' or 'N weeks'.
     priority | string, enum: [low, normal] | Can be low, normal or high.
     priority | string, enum: [low, normal, urgent] | Either low or normal.
     priority | string, enum: [low, normal, urgent] | How soon to act; choose "high" when the customer is upset.
@@ -142,6 +148,8 @@ const CASES = {
     - format | string, enum: [md, html] | Output (markdown or html).
     - kind | string, enum: [Internship at home, Education abroad] | Such as an internship, job, or education.`,
   "missing-unit": `
+    - max_age | integer | The age (in revisions) before a copy is dropped.
+    - priority | integer | The priority of MX records.
     density | number | Density of the load.
     - energy | number | Energy in joules.
     timeout | integer | Give up after this long.
@@ -212,6 +220,8 @@ const CASES = {
     max_speed | integer | Highest speed allowed.
     remind_before | integer | How early to send the reminder.`,
   "missing-date-format": `
+    newest | number | End of the time range to read.
+    - encrypted_birth_date | string | As the form sealed it.
     delivery_date | string | When the parcel should arrive.
     placed_after | string | Only orders newer than this.
     due | string | The day by which it must be done.
@@ -288,6 +298,7 @@ const CASES = {
     - urls | array, items: {type: string} | Pages to read; returns up to 10 results.
     - tags | array, items: {type: string} | One or more tags.`,
   "bound-disagrees": `
+    - label | string, maxLength: 500 | We recommend a maximum of 30 characters.
     limit | integer, maximum: 100 | Up to 50 orders.
     percent | integer, maximum: 50 | Discount in percent, not to exceed 20.
     note | string, maxLength: 500 | A note of 200 characters or fewer.
@@ -297,6 +308,9 @@ const CASES = {
     - share | number, exclusiveMinimum: 0, maximum: 1 | Between 0 and 1.
     - timeout_seconds | integer, maximum: 300 | At most 5 minutes.`,
   "default-in-prose": `
+    state | string, enum: [open, shut], default: open | If omitted, tickets in all states are listed.
+    - state | string, enum: [open, all], default: all | If omitted, tickets in all states are listed.
+    - state | string, enum: [open, shut], default: open | If omitted, all open tickets are listed.
     limit | integer, default: 10 | Orders to list; 25 by default.
     limit | integer, default: 20 | Orders to list (default: 10).
     limit | integer, default: 10 | The default page size is 20.
@@ -315,6 +329,7 @@ const CASES = {
     - timeout_ms | integer, default: 30000 | Defaults to 30 seconds.
     - links | string, enum: [html, text] | Default is 'null', which uses the server's setting.`,
   "null-as-text": `
+    - label | string, default: N/A | Printed on the slip.
     folder | string, default: None | If None, everywhere.
     folder | string, default: "null" | Where to look.
     - wrap | string, enum: [None, Paper], default: None | How to wrap it.
@@ -324,11 +339,6 @@ const CASES = {
     upc | number | Of the product.
     - order_id | integer | Id of the order.
     - width | integer | In pixels.`,
-  "integer-for-fraction": `
-    latitude | integer | Of the depot.
-    depreciation_rate | integer | In percent a year.
-    - interest_rate | integer | In basis points.
-    - frame_rate | integer | Frames a second.`,
   "missing-values": `
     sort_field | string | How to order the parcels.
     status | string | See [the guide](https://example.com/states).
@@ -346,18 +356,12 @@ const CASES = {
     - mode | integer | The permission mode of the file.
     - order | string | Id of the order.`,
   "missing-format": `
-    location | string | Latitude and longitude of the site.
-    items | string | The products and their quantities.
+    rule_filter_expression | string | Picks the parcels.
+    - coordinates | array, items: { type: number } | The latitude and longitude of the depot.
     area | string | Bounding box to search in.
-    recipients | string | Email addresses to notify.
-    attendees | string | The people to invite.
-    options | string | Key-value pairs for the job.
-    tags | string | One or more tags.
     formula | string | The formula to plot.
     coordinates | array, items: { type: number } | Where the depot is.
     - coordinates | array, items: { type: number } | Latitude first.
-    - tags | string | Tags, separated by commas.
-    - notes | string | Notes for the driver.
     - bucket | string | The bucket that holds the JSON-encoded export.
     country | string | Where the parcel goes.
     language | string | Language of the letter.
@@ -375,6 +379,16 @@ const CASES = {
     - options | string | A JSON object, as in {"wrap": true}.
     - location | string | Where the JSON is stored.`,
   "type-disagrees": `
+    extras | string | Key-value object of extras.
+    sort | string, enum: [asc, desc] | The column to sort by.
+    - sort | string, enum: [asc, desc] | Direction of the column to sort by.
+    parts | string, pattern: '^[a-z]+$' | Comma-separated parts to show.
+    - parts | string, pattern: '^[a-z,]+$' | Comma-separated parts to show.
+    pickup | string | The pickup time, as DD/MM/YYYY.
+    - pickup | string | The pickup time, as DD/MM/YYYY HH:MM.
+    sent | string, format: date-time | The time of sending. Write it as YYYY-MM-DD.
+    - rule | string | A boolean formula over labels.
+    - modes | string | A list of modes. For now only \`road\` is offered.
     tags | array, items: { type: string } | A JSON-serialized list of tags.
     day | string, default: 01/02/2027 | As YYYY-MM-DD.
     - day | string, default: "2027-02-01" | As YYYY-MM-DD.
@@ -396,6 +410,9 @@ const CASES = {
     - limit | integer | Added in version 1.25 of the API.
     - due_at | string, format: date-time | As YYYY-MM-DDThh:mm:ssZ.`,
   "name-disagrees": `
+    is_export_blocked | boolean | Whether the clerk is allowed to download reports.
+    - is_export_blocked | boolean | Whether downloads must be blocked.
+    - hidden | boolean | Whether the parcel may not be seen.
     city | string | A postcode such as SW1A 1AA.
     city | string | The postal code of the city.
     city | string | Must be a postal code (e.g. 10115).

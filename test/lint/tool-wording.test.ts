@@ -217,7 +217,7 @@ const CASES = {
       ],
       [returns({ distance_km: number() }), takes({ miles: number("Distance to drive.") })],
       [returns({ length: number("In km.") }), takes({ trip: number("Miles, as returned by get_route.") })],
-      [returns({ weight: number("In kilograms.") }), takes({ parcel_weight: number("In pounds.") })],
+      [returns({ weight: number("In kilograms.") }), takes({ max_weight: number("In pounds.") })],
       [
         { name: "get_route", purpose: "Returns the driving distance between two cities in km." },
         takes({ distance: number("Of the trip (miles).") }),

@@ -3,7 +3,7 @@ import { named, quote, wordsOf } from "../../words/words.js";
 import type { Tool } from "../model.js";
 import type { Rule } from "../rule.js";
 import { mentions, overlap, type Profile, termsOf, withNeighbours } from "../similar.js";
-import { hasNoPurpose } from "./names.js";
+import { actsDiffer, hasNoPurpose } from "./names.js";
 
 /** How much of their purposes two tools share, by how their names relate, and how many of their fields. */
 const ALIKE = { sameName: 0.4, otherName: 0.7, detail: 0.5, inputs: 0.5 };
@@ -11,7 +11,8 @@ const ALIKE = { sameName: 0.4, otherName: 0.7, detail: 0.5, inputs: 0.5 };
 const UNEXPLAINED = "their purposes and fields nearly match, nothing explains";
 
 function ownWords(one: Profile, other: Profile): string[] {
-  return one.subject.filter((word) => !other.subject.includes(word));
+  const times = ({ subject }: Profile, word: string): number => subject.filter((own) => own === word).length;
+  return [...new Set(one.subject)].filter((word) => times(one, word) > times(other, word));
 }
 
 /** Whether a word that only its name has is taken up by a field of its own, or by its purpose and not the other's. */
@@ -21,7 +22,11 @@ function standsApart(one: Profile, other: Profile): boolean {
   const isShared = (word: string): boolean => isTwin && termsOf([word]).some((term) => other.gist.has(term));
   const words = ownWords(one, other);
   const telling = words.filter((word) => !isShared(word));
-  return mentions(`${fields}`, words) || mentions(`${one.opening}`, telling);
+  const [told, alsoTold] = [one, other].map(
+    ({ tool }) => `${tool.fields.map((field) => field.description.text)}`,
+  );
+  const explained = words.filter((word) => mentions(`${told}`, [word]) && !mentions(`${alsoTold}`, [word]));
+  return explained.length > 0 || mentions(`${fields}`, words) || mentions(`${one.opening}`, telling);
 }
 
 /** The same fields, and purposes that start alike and then part over a word or two. */
@@ -45,13 +50,16 @@ function likeness(a: Profile, b: Profile): string | undefined {
   const sharedInputs = overlap(a.inputs, b.inputs);
   const areSiblings = own.length > 0 && theirs.length > 0;
   if (one.purpose.text === other.purpose.text) {
+    // The verbs tell them apart, and `shared-purpose` reports the text.
+    if (actsDiffer(one, other)) return undefined;
     // "Get a hook" is true of both `org_get_hook` and `repo_get_hook`, whose fields show whose it is.
     const isOfBoth = areSiblings && a.act === b.act && sharedInputs < 1 && !mentions(one.purpose.text, words);
     return isOfBoth ? undefined : `both are described as ${quote(one.purpose.text)}`;
   }
   if (!one.english || !other.english || one.writes !== other.writes) return undefined;
-  const isApart = standsApart(a, b) || standsApart(b, a);
-  // Words of their own that no purpose has may be the detail under another name.
+  // Words of their own are the detail if each purpose has its own, and may be if neither has any.
+  const isEchoed = mentions(`${a.opening}`, own) && mentions(`${b.opening}`, theirs);
+  const isApart = isEchoed || standsApart(a, b) || standsApart(b, a);
   const isNamed = areSiblings && !mentions(`${a.opening} ${b.opening}`, words);
   if (
     !isApart &&
@@ -78,7 +86,9 @@ function likeness(a: Profile, b: Profile): string | undefined {
   return `${UNEXPLAINED} ${named(words, "or")}`;
 }
 
-function pointsTo({ contract, guidance }: Tool, other: Tool): boolean {
+function pointsTo({ contract, guidance, purpose }: Tool, other: Tool): boolean {
+  // A model passes over a tool that says it is on its way out.
+  if (/\bdeprecated\b/i.test(purpose.english) && !/\bdeprecated\b/i.test(other.purpose.english)) return true;
   if (contract.notFor.some(({ use }) => use === other.name)) return true;
   const names = (text: string): string[] => text.match(/[\w-]+/g) ?? [];
   // A client may put the server's name before a tool's, so authors leave it out.

@@ -2,6 +2,7 @@ import { rulesOf } from "../../../runtime/values/schema-tree.js";
 import { groupBy, named, phrases, quote, sentencesOf, stemOf, wordsOf } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { eachField, eachTool, type Fault, onName, onWords, type Rule } from "../rule.js";
+import { mentions } from "../similar.js";
 import { openingOf, subjectOf } from "../text/subject.js";
 import { statedUnit, unitOf } from "../text/units.js";
 import { dateNotationIn } from "./dates.js";
@@ -16,9 +17,9 @@ export function belied({ name, description }: Field, words: string, fact: string
 }
 
 const A_LIST = /^(?:(?:JSON|ordered) )?(?:list|array) of \S+/i;
-const A_MAP = /^(?:JSON )?(?:map|dictionary|dict|object) (?:of|with|containing) \S+/i;
+const A_MAP = /^(?:JSON |key[- /]value )?(?:map|dictionary|dict|object) (?:of|with|containing) \S+/i;
 const A_FLAG =
-  /^(?:(?:indicates |determines )?whether\b(?!.* or (?!not))|(?:if|when) (?:set to )?\W?true\b|(?:set to )?\W?true\W? (?:if|to)\b|boolean\b|flag (?:to|indicating)\b).*/i;
+  /^(?:(?:indicates |determines )?whether\b(?!.* or (?!not))|(?:if|when) (?:set to )?\W?true\b|(?:set to )?\W?true\W? (?:if|to)\b|boolean(?! (?!(?:value|flag|to|that|which|for|if|whether|\w+ing)\b)\w)|flag (?:to|indicating)\b).*/i;
 const JOINED =
   /\b(?:comma|space|semicolon|pipe)[- ](?:separated|delimited)|\bseparated (?:by|with) (?:a )?commas?/i;
 const SERIALIZED = /^JSON[- ](?:seriali[sz]ed|encoded|string)\b/i;
@@ -55,18 +56,34 @@ function otherType({ form, leaf, description, schema }: Field): [string | undefi
     return [words, `it is ${form.integer ? "an integer" : "a number"}`];
   }
   if (form?.kind !== "string") return undefined;
+  if (form.enum?.every((member) => /^(?:asc|desc)(?:ending)?$/i.test(member)))
+    return [
+      /\b(?:field|column|attribute) (?:to|by which to) (?:sort|order)/i.exec(
+        opening.split(/order|direction/i)[0] ?? "",
+      )?.[0],
+      "its enum holds directions",
+    ];
+  // One class of characters that lacks the comma.
+  if (/^\^\[(?:\w-\w|\w)+-?\][*+]\$$/.test(form.pattern ?? ""))
+    return [JOINED.exec(opening)?.[0], "its pattern refuses a separator"];
   if (form.enum) return [JOINED.exec(opening)?.[0], "its enum takes one value"];
   if (form.format === "date") return [opens(/^(?:\w+ )?date and time/i), "its format is `date`"];
-  const date = /time|\bor\b/i.test(text) ? undefined : PLAIN_DATE.exec(text)?.[0];
+  const date = /\btime|\bor\b/i.test(sentencesOf(text).find((sentence) => PLAIN_DATE.test(sentence)) ?? "")
+    ? undefined
+    : PLAIN_DATE.exec(text)?.[0];
   if (date && form.format === "date-time") return [date, "its format is `date-time`"];
   if (date && /^[\d-]{10}T/.test(String(schema.examples?.[0]))) return [date, "its example has a time"];
   const notation = dateNotationIn(text);
+  if (notation && /^(?:\w+ )?time\b/i.test(opening) && !/hh|\d:\d/i.test(text))
+    return [notation, "it is called a time, for which that leaves no room"];
   const sample = [schema.default, ...(schema.examples ?? [])].find((value) => /^\d/.test(String(value)));
   if (notation && sample && !String(sample).replace(/\d/g, "0").startsWith(notation.replace(/\w/g, "0")))
     return [notation, `its default or example is ${JSON.stringify(sample)}`];
   if (form.pattern || schema.examples) return undefined;
   const flag = /["'`]|\byes\b/i.test(text) ? undefined : opens(A_FLAG);
-  return [flag ?? (ENCODED.test(text) ? undefined : opens(A_LIST, A_MAP)), "it is a string"];
+  // A list that can hold only one value is written as that value.
+  const isWritten = ENCODED.test(text) || /\bonly \S+ is\b/i.test(text);
+  return [flag ?? (isWritten ? undefined : opens(A_LIST, A_MAP)), "it is a string"];
 }
 
 export const typeDisagrees: Rule = {
@@ -110,6 +127,8 @@ export const requiredDisagrees: Rule = {
     // Strict modes require every field, and take null for one that is left out. A constant tags a union.
     const isNullable = schema.kind === "union" && schema.branches.length > forms.length;
     if (isNullable || forms.some((form) => "enum" in form && form.enum?.length === 1)) return undefined;
+    // Told which value to send, a model has no use for the default.
+    if (/^must be (?:set to )?\W?(?:true|false)\b/i.test(description.english)) return undefined;
     const words = MAY_BE_ABSENT.exec(description.english)?.[0];
     if (words)
       return belied(field, words, "it is required", "Take it out of `required`, or correct the description.");
@@ -152,6 +171,18 @@ const OPPOSITES = [
   [phrases(b), phrases(a)],
 ]) as [RegExp, RegExp][];
 
+const DENIES = phrases("exempt, restricted, disabled?, blocked, forbidden, prevent, skip, hide, hidden");
+const AFFIRMS = /^whether\b.* (?:(?:is|are) (?:allowed|enabled|permitted|visible|shown)|can|may|must)\b/i;
+const TURNS = /\b(?:dis|un|non|ex)[a-z]{3,}|\b(?:only|false|off|bypass|omit|ignor|limit|without|not?\b)/i;
+
+/** The word by which a flag's name denies what its description affirms. */
+function inverted({ form, words, description }: Field): string | undefined {
+  const word = form?.kind === "boolean" ? DENIES.exec(words.join(" "))?.[0] : undefined;
+  const opening = openingOf(description.english).replace(/ or not\b/i, "");
+  const agrees = !word || mentions(description.text, [word]) || TURNS.test(opening);
+  return !agrees && AFFIRMS.test(opening) ? word : undefined;
+}
+
 /** What the name of a field promises and its description belies. */
 function otherMeaning({ name: written, words, description }: Field): string | undefined {
   const text = description.english;
@@ -181,7 +212,7 @@ export const nameDisagrees: Rule = {
   wrong: "city: { type: string, description: Postal code of the depot. }",
   right: "postal_code: { type: string, description: Postal code of the depot. }",
   check: eachField((field) => {
-    const promised = field.leaf?.kind === "object" ? undefined : otherMeaning(field);
+    const promised = field.leaf?.kind === "object" ? undefined : (inverted(field) ?? otherMeaning(field));
     const remedy = "Rename the field, or correct the description.";
     return promised
       ? belied(field, openingOf(field.description.english), `its name says ${quote(promised)}`, remedy)
@@ -223,9 +254,10 @@ export const copiedDescription: Rule = {
     recipient: { type: string, description: Address of the recipient. }`,
   check: eachTool(({ fields }) =>
     [...new Set(fields.map(({ siblings }) => siblings))].flatMap((siblings) => {
-      // The description of a shared object is that of its type.
+      // The description of a shared object is that of its type, and a deprecated field may be an alias.
       const described = siblings.filter(
-        ({ description, leaf }) => description.english && leaf?.kind !== "object",
+        ({ description, leaf, schema }) =>
+          description.english && !schema.deprecated && leaf?.kind !== "object",
       );
       return [...groupBy(described, ({ description }) => description.text).values()].flatMap((twins) =>
         twins.length > 1 ? (miscopied(twins) ?? []) : [],

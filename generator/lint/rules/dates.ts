@@ -19,7 +19,7 @@ const DATED_EVENTS = new Set(
 );
 /** In a name, these make it something about a date. */
 const NOT_DATES = wordSet(
-  "format zone timezone range field unit type id sort query name filter text note label title",
+  "format zone timezone range field unit type id sort query name filter text note label title encrypted hashed",
 );
 const ABOUT_TIME = phrases(
   "date, day, timestamp, night, moment, (?:start|beginning|end) of the (?:\\w+ )?(?:period|window|stay|meeting|event|trip|booking)",
@@ -64,7 +64,8 @@ export function unstatedDate(field: Field): Gap | undefined {
   if (leaf?.kind === "number") {
     const told = `${words.join(" ")} ${description.text}`;
     const isMoment =
-      /\b(?:timestamp|date)\b/i.test(told) && !/\b(?:number|count|index|days?|year|month|id)\b/i.test(told);
+      /\b(?:timestamp|date|(?:start|beginning|end) of (?:the )?time (?:range|window|period))\b/i.test(told) &&
+      !/\b(?:number|count|index|days?|year|month|id)\b/i.test(told);
     // Unix time is in seconds unless something says otherwise.
     const isGiven = /unix|epoch|posix|yy/i.test(told + around) || unitsIn(told).length > 0;
     const remedy = "Say what the number counts, such as seconds or milliseconds since 1970.";

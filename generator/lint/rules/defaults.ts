@@ -1,8 +1,9 @@
 import type { Json } from "../../../runtime/core/json.js";
-import { fold, phrases } from "../../words/words.js";
+import { fold, phrases, wordsOf } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { eachField, type Rule } from "../rule.js";
 import { NUMBER, readNumber } from "../text/bounds.js";
+import { openingOf } from "../text/subject.js";
 import { belied } from "./contradictions.js";
 import { membersOf } from "./enums.js";
 import { isInOtherUnit } from "./limits.js";
@@ -18,6 +19,9 @@ const DEPENDS = phrases(
   "if, when, unless, for, on, in the, with, otherwise, or, ago, from, before, after, of the",
 );
 const MOVING = /\bdefault(?:s to| (?:value )?is|:) (?:today|now|the current (?:date|day|time|month|year))/i;
+
+const UNFILTERED = new RegExp(`${ABSENT},[^.;]*\\b(?:all|any|no filter\\w*|unchanged)\\b[^.;]*`, "i");
+const WIDE = /all|any|both|none|every|dontcare|default|auto|^$/i;
 
 /** The value that stands where a default would, if the field's type shows that it is one. */
 function literalOf(field: Field, written: string, after: string): Json | undefined {
@@ -60,6 +64,13 @@ export const defaultInProse: Rule = {
       const fact = `its default is fixed at ${JSON.stringify(schema.default)}`;
       return belied(field, moving, fact, "Remove the default, or correct the description.");
     }
+    const unfiltered = UNFILTERED.exec(description.english)?.[0];
+    const isNarrow =
+      membersOf(field).includes(schema.default as string) && !WIDE.test(String(schema.default));
+    if (unfiltered && isNarrow && !unfiltered.includes(String(schema.default))) {
+      const fact = `its default is ${JSON.stringify(schema.default)}`;
+      return belied(field, unfiltered, fact, "Remove the default, or correct the description.");
+    }
     const stated = defaultsOf(field);
     const [first] = stated;
     if (!first || stated.some(({ value }) => value !== first.value)) return undefined;
@@ -82,6 +93,35 @@ export const defaultInProse: Rule = {
   }),
 };
 
+export const defaultOnUpdate: Rule = {
+  name: "default-on-update",
+  reason:
+    "An update leaves alone what a call omits. With a default, omitting the field may overwrite it instead.",
+  wrong: `
+    name: update_ticket
+    idempotency: idempotent_write
+    input: { properties: { state: { type: string, default: open, description: State of the ticket. } } }`,
+  right: `
+    name: update_ticket
+    idempotency: idempotent_write
+    input: { properties: { state: { type: string, description: State of the ticket. Omit it to keep it. } } }`,
+  check: eachField(({ tool, schema, required, path, description: { english }, form, depth }) => {
+    if (!/^(?:update|edit|modify|patch)$/.test(tool.verb ?? "") || required || depth > 2) return undefined;
+    if (!schema.default || typeof schema.default === "object" || form?.kind === "boolean") return undefined;
+    if (/^(?:none|null)$/i.test(String(schema.default)) || /\b(?:omit|unchanged|keep)/i.test(english))
+      return undefined;
+    // Only what the record stores, and not an option of the call.
+    const owner = /^(?:[\w-]+ ){1,3}(?:of|for) the (\w+)/.exec(openingOf(english))?.[1] ?? "";
+    if (!/^(?:new|updated) /i.test(openingOf(english)) && !tool.words.includes(wordsOf(owner)[0] ?? ""))
+      return undefined;
+    return {
+      at: tool.places.keyword(schema, "default"),
+      message: `\`${path}\` has the default ${JSON.stringify(schema.default)}, so an update that omits it may reset it.`,
+      remedy: "Remove the default, or say what omitting the field does.",
+    };
+  }),
+};
+
 export const nullAsText: Rule = {
   name: "null-as-text",
   reason:
@@ -93,7 +133,7 @@ export const nullAsText: Rule = {
     if (
       enumerated ||
       typeof schema.default !== "string" ||
-      !/^(?:None|null|NULL|nil|undefined|N\/A)$/.test(schema.default)
+      !/^(?:None|null|NULL|nil|undefined)$/.test(schema.default)
     )
       return undefined;
     return {

@@ -45,6 +45,8 @@ function isEvident(field: Field, set: ToolSet): boolean {
   // The `type` of an item is a label for what its holder names.
   const isInExplainedWhole =
     parent && (field.depth > 2 || parent.description.text || !parent.leaf || CODED.has(head));
+  // A bound may be a time, an id or a cursor, and a pattern of digits fits them all.
+  if (/^(?:before|after)$/.test(name) && !parent && leaf?.kind === "string" && leaf.pattern) return false;
   const isShown =
     !leaf ||
     ["boolean", "object", "any"].includes(leaf.kind) ||

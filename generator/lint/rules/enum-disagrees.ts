@@ -59,7 +59,8 @@ function disagreement(
       (stray) => stray.includes(" ") || unsaid.some((member) => fold(member)[0] === fold(stray)[0]),
     );
   if (strays.length > 0) return isParaphrase ? undefined : refused(field, members, strays, text);
-  if (open || unsaid.length === 0 || matched < 2 || sign !== "announced") return undefined;
+  const isWhole = sign === "announced" || (sign === "quoted" && description.text.endsWith(`: ${text}.`));
+  if (open || unsaid.length === 0 || matched < 2 || !isWhole) return undefined;
   const remedy = "Make the two agree, or leave the list to the enum.";
   return belied(field, text, `its enum also has ${named(unsaid)}`, remedy);
 }

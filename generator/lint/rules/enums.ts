@@ -1,5 +1,5 @@
 import { EXAMPLE_CUE } from "../../words/vocabulary.js";
-import { fold, groupBy, named, phrases, quote, sentencesOf, wordSet } from "../../words/words.js";
+import { fold, groupBy, named, phrases, quote, sentencesOf, wordSet, wordsOf } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { amongSiblings, eachField, onWords, type Rule } from "../rule.js";
 import { type Choices, choicesIn, literalsIn, TEMPLATE } from "../text/choices.js";
@@ -54,6 +54,8 @@ function listsWords(choices: Choices, { words, description, tool }: Field): bool
   const isQuoted = /["'`]/.test(text);
   const isChoice = / or |[|/]/.test(text);
   if (TRAITS.test(`${lead}\0${text}`) || OF_OTHERS.test(lead)) return false;
+  // In "old or new labels", the words describe the field's own noun.
+  if (!isQuoted && values.length === 2 && wordsOf(values[1] ?? "").indexOf(head) > 0) return false;
   if (sign === "announced" && CLOSED_LEAD.test(lead))
     return isQuoted || values.length > 2 || (isChoice && (CATEGORIES.has(head) || !/\bbe $/i.test(lead)));
   // What a write files under a type is a label of the caller's own.

@@ -1,9 +1,8 @@
 import { NEGATION } from "../../words/vocabulary.js";
-import { leadUpTo, phrases, quote, splitWords, wordSet } from "../../words/words.js";
+import { leadUpTo, phrases, quote, wordSet } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { eachField, onWords, type Rule } from "../rule.js";
 import { openingOf, subjectOf } from "../text/subject.js";
-import { unitOf } from "../text/units.js";
 import { eachGap, type Gap, isShown, toldAround } from "./gaps.js";
 
 /** Fields whose value is one of a few that the tool knows. */
@@ -35,9 +34,11 @@ function isCoded(field: Field): boolean {
   if (head === "unit") return field.schema.default === undefined && !/default/i.test(description.text);
   if (head === "order")
     return !tool.words.includes("order") || /sort|in which/i.test(`${words} ${description.text}`);
-  // The category that a write files under, or the type of one of its items, is a label of the caller's own.
+  // Unless a read filters by it, a category is a label of the caller's own. So is the type of a write's item.
+  if (head === "category")
+    return !tool.writes && (tool.verb !== undefined || /filter/i.test(description.text));
   const isOfItem = parent?.form?.kind === "array" && ["type", "kind"].includes(head);
-  return !(tool.writes && (head === "category" || isOfItem));
+  return !(tool.writes && isOfItem);
 }
 
 export function unlistedValues(field: Field): Gap | undefined {
@@ -112,14 +113,18 @@ const NOTATIONS: [name: RegExp, lack: string, settled: RegExp][] = [
     /country|national|digit|format|\bs?id\b|^$/i,
   ],
   [/\bcolou?r$/, "the form (name, hex or RGB)", /hex|rgb|css|name/i],
-  [/\b(?:coordinate|bbox|bounding box|lat lo?ng?)$/, "the order", /comma|(?:lat|lo?n)\w*, ?l|\bx\b|first/i],
+  [
+    /\b(?:coordinate|bbox|bounding box|lat lo?ng?)$/,
+    "the order",
+    /comma|(?:lat|lo?n)\w*(?:,| and) ?l|\bx\b|first/i,
+  ],
   [
     /\b(?:duration|timeout|interval|ttl|period|time ?frame|range)$/,
     "the notation",
     /\bin \w+s\b|\bg?id\b|identifier|notation|cidr/i,
   ],
   [
-    /^(?:filter(?: expression| query)?|where)$/,
+    /^(?:filter(?: query)?|where)$|\b(?:filter|query|boolean) expression$/,
     "the syntax",
     /name|text|substring|reg[eu]|keyword|sql|odata|jq/i,
   ],
@@ -131,25 +136,6 @@ const NOTATIONS: [name: RegExp, lack: string, settled: RegExp][] = [
     /\bids?\b|^(?![^.]*(?:return|include|expand|separated|retrieve))./i,
   ],
 ];
-
-/** A description that opens with the parts of one value, or with several values. */
-const COMPOUND =
-  /^(?:\w+ )?(?:latitude(?: and |, ?|\/)longitude|(?:length|width|height)(?:, \w+)?,? and (?:width|height|depth)|start and end|\w+s and their \w+|key[- /]value pairs|(?:one or more|multiple|several) \w+s\b)|^[^,]{1,40}s for each \w+/i;
-/** Plurals that name one text. */
-const PROSE = wordSet(`
-  note detail instruction comment content remark keyword term word requirement request preference direction step
-  result thought lyric symptom condition credential setting option param parameter arg argument change finding`);
-const SEPARATED =
-  /separat|delimit|comma\b|json|encoded|per line|new ?line|\b(?:list|array) of|format|text|sentence|,.*,/i;
-
-function holdsParts({ form, name, words, description }: Field, told: string): boolean {
-  const head = words.at(-1) ?? "";
-  if (form?.kind !== "string" || SEPARATED.test(told)) return false;
-  const isPlural = splitWords(name).at(-1) !== head && !PROSE.has(head) && !unitOf(head) && head.length > 2;
-  // The description must agree that there are several.
-  const opening = openingOf(description.english);
-  return (isPlural && /^(?:\w+ )?(?:people|\w+[^sui ]s)\b/i.test(opening)) || COMPOUND.test(opening);
-}
 
 export function unstatedFormat(field: Field): Gap | undefined {
   const { leaf, form, name, words, description, schema, required, tool } = field;
@@ -164,10 +150,11 @@ export function unstatedFormat(field: Field): Gap | undefined {
   if (/\d|\bdefault(?:s to| is|:)/i.test(description.text)) return undefined;
   const told = [description.text, ...toldAround(field)].join(" ");
   const subject = subjectOf(description.english).join(" ");
-  const thing = /(?:range|bounding box|coordinate)$/.test(subject) ? subject : words.join(" ");
+  const thing = /(?:range|bounding box|coordinate|match(?:ing)? pattern)$/.test(subject)
+    ? subject
+    : words.join(" ");
   const lack = NOTATIONS.find(([name, , settled]) => name.test(thing) && !settled.test(told))?.[1];
-  if (lack) return { lack, remedy };
-  return holdsParts(field, told) ? { lack: "the order and separator of the parts", remedy } : undefined;
+  return lack ? { lack, remedy } : undefined;
 }
 
 export const missingFormat: Rule = {

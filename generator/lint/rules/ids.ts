@@ -20,7 +20,7 @@ const identified = onceFor(({ tools }: ToolSet) => {
 /** A field of such a name holds the thing itself. */
 const CONTENT = /\b(?:message|comment|note|key|type|property|file|image|query|prompt|domain|token)$/;
 const SAYS_WHICH = phrases(
-  "\\w{0,3}ids?, identif\\w+, \\w*names?, title, slug, key, code, number, e-?mail, url, uri, path, address, text, content, handle, login",
+  "\\w{0,3}ids?, identif\\w+, \\w*names?, title, slug, key, code, number, e-?mail, url, uri, [ua]rns?, json, payload, path, address, text, content, handle, login",
 );
 
 export function unclearReference(field: Field, set: ToolSet): Gap | undefined {

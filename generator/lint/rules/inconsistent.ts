@@ -28,14 +28,23 @@ const base: Aspect = ({ leaf, description }) => {
 };
 const format: Aspect = ({ leaf }) =>
   leaf?.kind === "string" && leaf.format ? `in the format ${leaf.format}` : undefined;
-const notation: Aspect = ({ description }) => {
-  const written = dateNotationIn(description.text);
+const notation: Aspect = ({ description, words }) => {
+  // A field that picks a format only shows one as a sample.
+  const written = words.at(-1) === "format" ? undefined : dateNotationIn(description.text);
   return written && `written as ${written.toUpperCase()}`;
 };
 const prefix: Aspect = ({ leaf }) => {
   const start = leaf?.kind === "string" && /^\^([A-Za-z]+[_-])/.exec(leaf.pattern ?? "")?.[1];
   return start ? `an id that starts with \`${start}\`` : undefined;
 };
+
+const idType: Aspect = ({ form, words }) =>
+  words.at(-1) === "id" && /string|number/.test(form?.kind ?? "") ? `a ${form?.kind}` : undefined;
+
+/** Whether the names of two tools have a subject in common. */
+function areRelated(one: Tool, other: Tool): boolean {
+  return one.words.some((word) => !verbOf(word) && !STOP_WORDS.has(word) && other.words.includes(word));
+}
 
 /** The first field that differs from most others, with what each of the two is. */
 function oddOne(fields: Field[], aspect: Aspect): [Field, string, Field, string] | undefined {
@@ -71,10 +80,13 @@ export const inconsistentField: Rule = {
       if (fields.length < 2) return [];
       const isRelative =
         (fields[0] as Field).words.every((word) => RELATIVE.has(word)) || fields[0]?.words.at(-1) === "type";
-      const aspects = isRelative ? [unit, base] : [unit, base, format, notation, prefix];
+      const aspects = isRelative ? [unit, base] : [unit, base, format, notation, prefix, idType];
       const clash = aspects.map((aspect) => oddOne(fields, aspect)).find(Boolean);
       if (!clash) return [];
       const [odd, here, model, there] = clash;
+      // Unrelated tools may each count time in the unit that suits their subject.
+      if (/^in (?:minute|hour|day)s$/m.test(`${here}\n${there}`) && !areRelated(odd.tool, model.tool))
+        return [];
       return [
         {
           tool: odd.tool,
@@ -89,7 +101,9 @@ export const inconsistentField: Rule = {
 };
 
 /** They leave the quantity the same: `total_distance` is a distance. */
-const QUALIFIERS = wordSet("in total max min maximum minimum estimated average");
+const QUALIFIERS = wordSet("in total max min maximum minimum estimated average number");
+/** In a set of up to this many tools, any result may feed any call. */
+const SMALL_SET = 12;
 
 interface Measure {
   tool: Tool;
@@ -104,13 +118,13 @@ function measuresIn(tool: Tool, words: string[], unit: Unit | undefined): Measur
   return unit ? words.filter(isQuantity).map((quantity) => ({ tool, quantity, unit })) : [];
 }
 
-/** What a number measures is the last word of its name, or of the phrase that its description opens with. */
+/** What a number measures is its whole name or, if that is only a unit, the phrase that its description opens with. */
 function measuresOf({ tool, leaf, words, description }: Field): Measure[] {
   if (leaf?.kind !== "number") return [];
-  const heads = [words, subjectOf(description.english)].flatMap(
-    (phrase) => phrase.findLast((word) => !unitOf(word) && !QUALIFIERS.has(word)) ?? [],
-  );
-  return measuresIn(tool, heads, statedUnit(words, description.english));
+  const quantity = [words, subjectOf(description.english)]
+    .map((phrase) => phrase.filter((word) => !unitOf(word) && !QUALIFIERS.has(word)).join(" "))
+    .find(Boolean);
+  return measuresIn(tool, quantity ? [quantity] : [], statedUnit(words, description.english));
 }
 
 /** By its output or, if it has none, by a purpose such as "Get the distance between two cities, in km". */
@@ -148,10 +162,13 @@ export const unitMismatch: Rule = {
       const { leaf, words, description } = field;
       const unit = leaf?.kind === "number" ? statedUnit(words, description.english) : undefined;
       if (!unit) return undefined;
-      // The same quantity, or what a tool that the description names gives.
+      // What a tool that the description names gives, or the same quantity from a related tool.
       const names = description.text.match(/[\w-]+/g)?.filter((word) => /.[_A-Z-]/.test(word)) ?? [];
-      const keys = [...measuresOf(field).map(keyOf), ...names.map((name) => `${name} ${unit.dimension}`)];
-      const source = keys.map((key) => returned.get(key) ?? byTool.get(key)).find(Boolean)?.[0];
+      const source =
+        names.flatMap((name) => byTool.get(`${name} ${unit.dimension}`) ?? [])[0] ??
+        measuresOf(field)
+          .flatMap((measure) => returned.get(keyOf(measure))?.slice(0, SMALL_SET) ?? [])
+          .find(({ tool }) => set.tools.length <= SMALL_SET || areRelated(tool, field.tool));
       // Some tool gives it in the right unit, or this one converts it.
       if (!source || units.has(`${source.quantity} ${unit.name}`) || source.tool === field.tool)
         return undefined;

@@ -4,7 +4,7 @@ import { confusableTools } from "./confusable.js";
 import { copiedDescription, nameDisagrees, requiredDisagrees, typeDisagrees } from "./contradictions.js";
 import { notStrict, setOverBudget, toolOverBudget } from "./cost.js";
 import { missingDateFormat } from "./dates.js";
-import { defaultInProse, nullAsText } from "./defaults.js";
+import { defaultInProse, defaultOnUpdate, nullAsText } from "./defaults.js";
 import { missingFieldDescription } from "./descriptions.js";
 import { modelSuppliedKey, parallelWrite, unguardedEffect, writeMarkedReadOnly } from "./effects.js";
 import { enumDisagrees } from "./enum-disagrees.js";
@@ -16,10 +16,10 @@ import { idOrName, numericId } from "./ids.js";
 import { inconsistentField, unitMismatch } from "./inconsistent.js";
 import { boundDisagrees, boundInProse } from "./limits.js";
 import { brokenSchema } from "./lists.js";
-import { integerForFraction, missingUnit } from "./measures.js";
+import { missingUnit } from "./measures.js";
 import { unknownMention } from "./mentions.js";
-import { missingPurpose, purposeRepeatsName, severalToolsInOne, vagueName } from "./names.js";
-import { misleadingName, missingInput } from "./purposes.js";
+import { missingPurpose, purposeRepeatsName, severalToolsInOne, sharedPurpose, vagueName } from "./names.js";
+import { deprecatedWithoutSuccessor, misleadingName, missingInput } from "./purposes.js";
 import { dependentFields, exclusiveFields, redundantFields } from "./relations.js";
 import { modelSuppliedSecret, unmarkedSensitive } from "./sensitive.js";
 import { deepNesting, freeFormObject, missingType, mixedUnion, unboundedString } from "./shapes.js";
@@ -31,12 +31,14 @@ export const SUBJECTS: Record<string, Rule[]> = {
     misleadingName,
     missingPurpose,
     purposeRepeatsName,
+    sharedPurpose,
     missingUseWhen,
     missingNotFor,
     missingDoesNotReturn,
     confusableTools,
     unknownMention,
     missingInput,
+    deprecatedWithoutSuccessor,
     severalToolsInOne,
   ],
   "Filling the fields": [
@@ -56,10 +58,10 @@ export const SUBJECTS: Record<string, Rule[]> = {
     boundDisagrees,
     boundInProse,
     defaultInProse,
+    defaultOnUpdate,
     nullAsText,
     idOrName,
     numericId,
-    integerForFraction,
     idWithoutSource,
     missingXFrom,
     xFromNoEntry,

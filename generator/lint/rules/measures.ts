@@ -1,7 +1,7 @@
 import { ID_WORDS } from "../../words/vocabulary.js";
 import { phrases, wordSet } from "../../words/words.js";
 import type { Field } from "../model.js";
-import { amongSiblings, eachField, type Rule } from "../rule.js";
+import { amongSiblings, type Rule } from "../rule.js";
 import { openingOf, subjectOf } from "../text/subject.js";
 import { type Dimension, SHORT_UNIT, type Unit, unitsIn } from "../text/units.js";
 import { eachGap, type Gap } from "./gaps.js";
@@ -87,7 +87,7 @@ const QUALIFIERS = wordSet(
   "min max minimum maximum limit total value from to after before in for the a an optional new threshold cap s",
 );
 const UNITLESS =
-  phrases(`number of, how many, count, index, score, relative, unix, epoch, timestamp, utc, priority, rank\\w*,
+  phrases(`number of, (?:how|this) many, (?<=\\()in \\w+s(?=\\)), count, index, score, relative, unix, epoch, timestamp, utc, priority, rank\\w*,
   font, load balanc\\w+, upstream, node, edge, cosine, vector, similarity, edit, importance, factor, ratio, normali[sz]ed, proportion\\w*, embedding, semantic, fuzzy, 0(?:\\.0)? ?(?:-|to|and) ?1(?:\\.0)?(?![.,]?\\d), amount of(?! memory| storage| fuel| water| oil| liquid| energy| money| time| funds| the| an?\\b| each| this), page size, batch, corner, border, blur, penalty, currency of, \\w+ currency, units?`);
 
 const CALCULATES = /^(?:\w+ ){0,3}(?:calculat|comput|convert)|\b(?:area|circumference)\b/i;
@@ -132,10 +132,19 @@ function lacksScale({ leaf, words, description, schema, depth }: Field): boolean
   const isScaled = [words, subjectOf(description.english)].some((phrase) => SCALED.has(phrase.at(-1) ?? ""));
   if (leaf?.kind !== "number" || !isScaled || schema.default || schema.examples) return false;
   if (depth > (description.text ? 2 : 1)) return false;
+  // The priority of a protocol's records, such as MX, has that protocol's scale.
+  if (/\bpriority (?:of|for) (?:an? |the )?[A-Z]{2}/.test(description.text)) return false;
   const told = description.text.replace(/default\D*0[.0]*/i, "");
   const isTold = /\d|number of|count|digits|places|high|low|larger|smaller/i.test(told);
   return leaf.maximum === undefined && !isTold && unitsIn(description.text).length === 0;
 }
+
+const SCALE = { lack: "the scale", remedy: "Give the lowest and the highest value, and say what they mean." };
+const THRESHOLD = {
+  lack: "the unit or scale",
+  remedy:
+    "Say what it is measured in. If that depends on another field, say it for each of that field's values.",
+};
 
 export function unstatedUnit(field: Field): Gap | undefined {
   const { leaf, name, words, description } = field;
@@ -144,10 +153,7 @@ export function unstatedUnit(field: Field): Gap | undefined {
   const isPlural = /(?:period|time|interval|payment|charge|refund|credit|wait)s$/i.test(name);
   if (leaf?.kind !== "number" || field.enumerated || isCount || isPlural) return undefined;
   const measure = measureOf(field);
-  if (!measure)
-    return lacksScale(field)
-      ? { lack: "the scale", remedy: "Give the lowest and the highest value, and say what they mean." }
-      : undefined;
+  if (!measure) return lacksScale(field) ? (/threshold/i.test(name) ? THRESHOLD : SCALE) : undefined;
   // A formula gives its answer in whatever unit of money or length it was given.
   const isAnyUnit = measure.dimensions[0] === "money" || ["radius", "diameter"].includes(words.at(-1) ?? "");
   if (isAnyUnit && !field.tool.writes && CALCULATES.test(field.tool.purpose.english)) return undefined;
@@ -175,35 +181,4 @@ export const missingUnit: Rule = {
   wrong: "timeout: { type: integer, description: How long to wait. }",
   right: "timeout_seconds: { type: integer, description: How long to wait. }",
   ...eachGap(unstatedUnit),
-};
-
-const CONTINUOUS = /\b(?:latitude|longitude|probability|(?:interest|tax|discount|exchange|growth) rate)$/;
-const SCALED_UP = phrases(
-  "cents?, minor, smallest, basis, bps, micro\\w*, whole, integer, times, multiplied",
-);
-const IN_LARGE_UNIT = /\b(?:price|amount): .*\bin (?:US )?(?:dollars|euros|USD|EUR)|\brate: .*percent/;
-
-/** Whether users will ask for values between the whole numbers. */
-function isContinuous({ words, description, tool }: Field): boolean {
-  const name = words.join(" ");
-  const told = `${name}: ${description.english}`;
-  const isConverted = /^(?:amount|value|quantity)$/.test(name) && /conver(?:t|sion)/i.test(tool.name);
-  return (CONTINUOUS.test(name) || IN_LARGE_UNIT.test(told) || isConverted) && !SCALED_UP.test(told);
-}
-
-export const integerForFraction: Rule = {
-  name: "integer-for-fraction",
-  reason: "Asked for 2.5 where only whole numbers pass, a model rounds it, and nothing shows the loss.",
-  wrong: "interest_rate: { type: integer, description: Yearly interest in percent. }",
-  right: "interest_rate: { type: number, description: Yearly interest in percent. }",
-  check: eachField((field) => {
-    const { leaf, name, tool } = field;
-    if (leaf?.kind !== "number" || !leaf.integer || field.enumerated || !isContinuous(field))
-      return undefined;
-    return {
-      at: tool.places.keyword(leaf, "type"),
-      message: `\`${name}\` is an integer, so a value such as 2.5 cannot be given.`,
-      remedy: "Write `type: number`, or name a unit that is small enough.",
-    };
-  }),
 };

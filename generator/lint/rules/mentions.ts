@@ -13,6 +13,8 @@ const TOOL_BEFORE =
 const TOOL_AFTER = /^(?:\(\))?[`'"]? tool\b/;
 const FIELD_BEFORE = /\b(?:set|pass|provide|specify|supply|omit|unless)(?: the| an?)? `?$/i;
 const FIELD_AFTER = /^[`'"]? (?:input |query )?(?:parameter|param|argument)\b/;
+/** What is said of a field, and hardly of anything else. */
+const SAID_OF_FIELD = /^`?(?: and `?\w+`?)? (?:(?:to|must) be set|(?:is|are) required)\b/;
 /** The first of "`project` or `tag`". */
 const BESIDE = /\b(?:specify|provide|pass|supply|either|one of)(?: an?| the)? `(\w+)`,? (?:or|and) `$/i;
 /** Comparing with more names than this would cost more than a suggestion is worth. */
@@ -58,6 +60,8 @@ function kindOf(
     const isName = isQuoted || isStyled || (/\bwith $/.test(before) && known.others.has(name));
     return isName && isOwn && !/^\W* \w+ (?:of|on|in) /.test(after) ? "field" : undefined;
   }
+  if (SAID_OF_FIELD.test(after) && isOwn && (before.endsWith("`") || inputsOf(tool).has(fold(name))))
+    return /\b(?:scope|permission|role|env)/i.test(before + after) ? undefined : "field";
   if (inputsOf(tool).has(fold(BESIDE.exec(before)?.[1] ?? ""))) return "field";
   if (words.length < 2 || known.others.has(name) || EXAMPLE_CUE.test(before)) return undefined;
   const hasVerb = words.some(verbOf);
@@ -88,7 +92,10 @@ function mentionsIn(prose: Prose, tool: Tool, set: ToolSet): Fault[] {
     )
       continue;
     const kind = kindOf(name, leadUpTo(text, index), after, tool, set);
-    if (!kind) continue;
+    // A slip of case misleads nobody, and a flag such as `spell_check_enabled` is about another system's tool.
+    const isEchoed = (own: string): boolean =>
+      kind === "tool" ? own.startsWith(`${name}_`) && /_enabled$/.test(own) : own.toLowerCase() === name;
+    if (!kind || [...inputsOf(tool).values()].some(isEchoed)) continue;
     const candidates = kind === "tool" ? set.names : new Set(inputsOf(tool).values());
     const meant = candidates.size > MOST_COMPARED ? undefined : nearest(name, candidates);
     faults.set(name, {

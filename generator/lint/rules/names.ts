@@ -2,7 +2,7 @@ import { FILLER, PLACEHOLDER, verbOf } from "../../words/vocabulary.js";
 import { groupBy, named, quote, wordSet, wordsOf } from "../../words/words.js";
 import type { Field, Tool } from "../model.js";
 import { eachTool, onName, onWords, type Rule } from "../rule.js";
-import { termsOf } from "../similar.js";
+import { meaningOf, termsOf } from "../similar.js";
 
 const VAGUE_VERBS = wordSet("manage handle do process perform run execute call invoke");
 /** They name no subject in any domain. */
@@ -49,6 +49,38 @@ export const missingPurpose: Rule = {
       ? { at: tool.places.key("name"), message: "The tool has no description.", remedy: SAY_MORE }
       : undefined,
   ),
+};
+
+export function actsDiffer({ verb: one }: Tool, { verb: other }: Tool): boolean {
+  return one !== undefined && other !== undefined && meaningOf(one) !== meaningOf(other);
+}
+
+export const sharedPurpose: Rule = {
+  name: "shared-purpose",
+  reason: "A text that serves tools with different verbs names a subject, and not what each tool does to it.",
+  wrong:
+    "name: get_coupon\npurpose: Coupons of the shop.\n---\nname: list_coupons\npurpose: Coupons of the shop.",
+  right:
+    "name: get_coupon\npurpose: Read a coupon's terms.\n---\nname: list_coupons\npurpose: List unused coupons.",
+  ofSet: true,
+  check: ({ tools }) =>
+    [
+      ...groupBy(
+        tools.filter((tool) => !hasNoPurpose(tool)),
+        ({ purpose }) => purpose.text,
+      ),
+    ].flatMap(([text, group]) => {
+      const first = group.find(({ verb }) => verb);
+      if (!first || !group.some((tool) => actsDiffer(first, tool))) return [];
+      // The tool whose act the text opens with is the one that it was written for.
+      return group
+        .filter(({ verb = "" }) => meaningOf(verb) !== meaningOf(wordsOf(text)[0] ?? ""))
+        .map((tool) => ({ tool, at: tool.purpose.at(), message: quote(text), remedy: SAY_MORE, kind: text }));
+    }),
+  sumUp: (hits) => ({
+    message: `${hits[0]?.message} describes tools with different verbs, and does not give the action of ${named(hits.map(({ tool }) => tool.name))}.`,
+    remedy: SAY_MORE,
+  }),
 };
 
 export const purposeRepeatsName: Rule = {

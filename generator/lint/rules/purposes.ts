@@ -111,8 +111,8 @@ function unkeptPromise({ purpose, fields }: Tool): Fault | undefined {
   };
 }
 
-function nothingToSet({ name, words, fields: [only, other], places }: Tool): Fault | undefined {
-  if (!["update", "edit"].includes(words[0] ?? "") || !only || other || subjectOfId(only) === undefined)
+function nothingToSet({ name, verb, fields: [only, other], places }: Tool): Fault | undefined {
+  if (!["update", "edit"].includes(verb ?? "") || !only || other || subjectOfId(only) === undefined)
     return undefined;
   return {
     at: places.key("name"),
@@ -128,4 +128,27 @@ export const missingInput: Rule = {
   right:
     "purpose: List the orders of a given customer.\ninput: { properties: { customer_id: { type: string } } }",
   check: eachTool((tool) => unkeptPromise(tool) ?? nothingToSet(tool)),
+};
+
+const RETIRING =
+  /\b(?:tool|endpoint|API|method|operation) (?:is|has been) (?:now )?\W*deprecated|^\W*deprecated/i;
+const SUCCESSOR = phrases("use, instead, replace\\w*, supersede\\w*, in favou?r of, migrate, see, prefer");
+
+export const deprecatedWithoutSuccessor: Rule = {
+  name: "deprecated-without-successor",
+  reason: "A model keeps calling a deprecated tool unless it is told what to call instead.",
+  wrong: "purpose: Read a parcel's scans. This tool is deprecated.",
+  right: "purpose: Read a parcel's scans. This tool is deprecated, so use the carrier's page instead.",
+  check: eachTool(({ name, contract, purpose, english, places }) => {
+    const said = RETIRING.exec(purpose.english);
+    const deprecated = contract.metadata?.deprecated;
+    if (!english || (!said && !deprecated) || typeof deprecated === "string") return undefined;
+    if (SUCCESSOR.test(purpose.english.slice(said?.index)) || contract.notFor.some(({ use }) => use))
+      return undefined;
+    return {
+      at: places.key("name"),
+      message: `\`${name}\` is deprecated, but its description does not say what to use instead.`,
+      remedy: "Say there that it is deprecated and name its successor, or stop offering it.",
+    };
+  }),
 };

@@ -21,7 +21,7 @@ const ACCEPTS_BOTH = phrases("or both, and/or, precedence, (?:is|are|be) ignored
 const INTRICATE = /\+|\b(?:for|when|if|with) ['"`]|\bor\b.*\band\b|\band\b.*\bor\b/i;
 const DEPENDS =
   phrases(`(?<!not )(?:required|mandatory)(?: only)? (?:if|when|for|with), requires, ^needs, only (?:\\w+ )?(?:together|in (?:combination|conjunction)) with,
-  must (?:also )?be ${GIVEN}, must also, (?<=, )also (?:pass|give|provide|specify|set|send),
+  must (?:also )?be ${GIVEN}, must also, (?<=,\\s)also (?:pass|give|provide|specify|set|send),
   only (?:valid|allowed|accepted) (?:if|when|for|with),
   (?:can|may) only be ${GIVEN} (?:if|when|for|with|in)`);
 
@@ -81,10 +81,14 @@ function remedyFor({ sentence, prose }: Statement, fields: Field[]): string {
     !INTRICATE.test(prose.english) &&
     fields.every(({ form, schema }) => form?.kind !== "boolean" && schema.default === undefined);
   const names = fields.map(({ name }) => name);
+  const each = names.map((name) => `{ required: [${name}] }`).join(", ");
+  const needsOne = /\bexactly one|\b(?:one of|either)\b.*\b(?:must be|is required)/i.test(sentence);
+  if (isPlain && needsOne && (FORBIDS_BOTH.test(sentence) || /exactly/i.test(sentence)))
+    return `Add \`oneOf: [${each}]\` to their object.`;
   if (isPlain && FORBIDS_BOTH.test(sentence))
     return `Add \`not: { required: [${names.join(", ")}] }\` to their object.`;
   if (isPlain && /at least|required|needed/i.test(sentence))
-    return `Add \`anyOf: [${names.map((name) => `{ required: [${name}] }`).join(", ")}]\` to their object.`;
+    return `Add \`anyOf: [${each}]\` to their object.`;
   return "State in the schema which of them may be given together, with `oneOf`, `anyOf` or `not`.";
 }
 
@@ -190,13 +194,15 @@ export const dependentFields: Rule = {
 };
 
 /** The other place for a field's value: outside its wrapper, under its name without `body_`, or as its id. */
-function twinOf({ parent, name, words, byName, form, depth }: Field): Field | undefined {
+function twinOf({ parent, name, words, byName, form, depth, description }: Field): Field | undefined {
   const isWrapped = parent?.depth === 1 && parent.form?.kind === "object" && WRAPPER.test(parent.name);
   const plain = isWrapped ? name : depth === 1 && /^(?:body|query|path|header)_(.+)/.exec(name)?.[1];
   // A name beside a new name is a rename, and a `query_type` is no second `type`.
   if (plain && /^(?:name|key|title)$/i.test(plain)) return undefined;
   if (isWrapped) return parent.byName.get(fold(name));
   if (plain) return words[0] === "body" || words.at(-1) === "id" ? byName.get(fold(plain)) : undefined;
+  // A page's number and a cursor both say where a list goes on.
+  if (name === "page" && !description.text) return byName.get("cursor");
   const id = depth === 1 ? byName.get(fold(`${name}id`)) : undefined;
   const hasId = form?.kind === "object" && form.properties.some((property) => property.name === "id");
   return hasId && !id?.description.text ? id : undefined;

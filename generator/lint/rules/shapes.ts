@@ -1,6 +1,6 @@
 import type { Schema } from "../../../runtime/core/schema.js";
 import { listOf } from "../../../runtime/values/describe.js";
-import { alternatives, isFreeForm } from "../../../runtime/values/schema-tree.js";
+import { alternatives, isFreeForm, undeclaredSchemas } from "../../../runtime/values/schema-tree.js";
 import { phrases, wordSet } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { eachField, eachTool, onDefinition, onName, type Rule } from "../rule.js";
@@ -76,9 +76,11 @@ const FIXED_KEYS = phrases(
 
 /** An open object is taken as meant, unless prose names its keys or nothing shows that they are the caller's own. */
 function hasKnownKeys(field: Field): boolean {
-  const { description, words, depth, readable, tool, name } = field;
+  const { description, words, depth, readable, tool, name, leaf } = field;
   if (!readable || !isProminent(field) || OPEN_KEYS.test(description.english) || /\{/.test(description.text))
     return false;
+  // Whoever describes the values means a map.
+  if (leaf?.kind === "object" && undeclaredSchemas(leaf).some((values) => values.description)) return false;
   if (FIXED_KEYS.test(description.english)) return true;
   const isOpen = MAPS.has(words.at(-1) ?? "") || isShown(field);
   return depth <= 2 && !isOpen && !tool.purpose.text.includes(`"${name}"`);

@@ -73,8 +73,9 @@ export const missingXFrom: Rule = {
 const SAYS_SOURCE = phrases(
   "from \\S+, returned, obtain\\w*, found, find, see, (?<!to )use, call, via, e\\.g, example, format, such as, like, name, url",
 );
-/** These say what part a thing plays, and not what it is. */
-const ROLES = wordSet("source target parent entity object body query");
+/** These say what part a thing plays and not what it is, or are labels that people know. */
+const ROLES = wordSet("source target parent entity object body query version language locale zone");
+const QUALITY = /^(?:the|an?|its|unique|internal|numeric)$/;
 /** One or two tools may be part of something larger, and their user brings the ids. */
 const FEWEST_TOOLS = 3;
 
@@ -122,9 +123,16 @@ export const idWithoutSource: Rule = {
     const hasSearch = tools.some(({ words }) => words.includes("search"));
     const isTold = (field: Field): boolean => {
       const { readable, enumerated, description, tool } = field;
-      // `vec_id` may be "the id of the entry".
+      // `vec_id` may be "the id of the entry", or "the entry id".
       const alias = /\bid of (?:the|an?) (?:\w+ed )?(\w+)/i.exec(description.text)?.[1] ?? "";
-      const isKnown = given.has(wordsOf(alias)[0] ?? "") || (hasSearch && tool.words.includes(headOf(field)));
+      const aliases = [wordsOf(alias)[0], wordsOf(/(\w+) id\b/i.exec(description.text)?.[1] ?? "")[0]];
+      const isSourced = wordsOf(tool.purpose.english)
+        .join(" ")
+        .includes(`${headOf(field)} id from `);
+      const isKnown =
+        isSourced ||
+        aliases.some((word = "") => given.has(word) && !QUALITY.test(word)) ||
+        (hasSearch && tool.words.includes(headOf(field)));
       return (
         !readable ||
         enumerated ||

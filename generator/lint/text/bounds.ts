@@ -41,6 +41,9 @@ const ADVICE = phrases(
   "recommend\\w*, suggest\\w*, typical\\w*, usual\\w*, e\\.g, for example, such as, use",
 );
 
+/** What follows this in a clause is advice: "we recommend at most 20". */
+const ADVISES = /\b(?:recommend|suggest|advis)\w*[^,\d]*$/i;
+
 export function boundsIn(whole: string): Bound[] {
   if (!/\d/.test(whole)) return [];
   const text = whole.split(/\bexamples?:\s*\n/i)[0] as string;
@@ -53,6 +56,7 @@ export function boundsIn(whole: string): Bound[] {
     const lead = sentence.split(/[;(]/).at(-1) as string;
     const rest = /^[^.,;()]{0,40}/.exec(text.slice(end))?.[0] ?? "";
     if (EXAMPLE_CUE.test(lead.slice(-24)) || HEDGE.test(lead + rest) || ADVICE.test(rest)) return [];
+    if (ADVISES.test(lead)) return [];
     const { min, max } = groups;
     // A limit may follow advice in one sentence, but a range is part of it, as in "Typical sizes (10-20)".
     if (min && max && (readNumber(min) >= readNumber(max) || ADVICE.test(sentence))) return [];

@@ -35,6 +35,10 @@ const CLOSING =
 const REMARK = /^(?:defaults?|optional|required|case[- ](?:in)?sensitive|lower ?case|upper ?case)\b/i;
 /** The values that follow hold only in some case, or are those of another field. */
 const ELSEWHERE = /^(?:if|when|for)\b|\b(?:for|when \w+ is|if \w+ is)(?: the)? $/i;
+/** "Makes a draft that can be kept or dropped" tells of the draft, and not of the field. */
+const OF_A_THING = /\w an? [\w ]+ (?:that|which) (?:can|may) be $/i;
+/** Several words after this are a pattern to fill in, such as 'Town, Country'. */
+const AS_FORMAT = /\b(?:format|form|pattern)s?(?: of)?[: ]*$/i;
 const LONGEST_LIST = 800;
 
 /** Words for what a value is or how it is written: "name or id" lists no values. */
@@ -48,7 +52,9 @@ const INTRODUCES = new RegExp(`^${ANNOUNCED}(?!\\w)`, "i");
 
 /** Every run of two or more values in a text. */
 export function choicesIn(whole: string): Choices[] {
-  const text = whole.replace(/\]\([^()\s]*\)|\w+:\/\/\S+|\{[^{}]*\}/g, (link) => "\0".repeat(link.length));
+  const text = whole.replace(/\]\([^()\s]*\)|\w+:\/\/\S+|\{[^{}]*\}|\d\d?\/\d\d?\/\d{4}/g, (link) =>
+    "\0".repeat(link.length),
+  );
   const found: Choices[] = [];
   let end = 0;
   for (const opener of text.matchAll(OPENER)) {
@@ -67,7 +73,9 @@ export function choicesIn(whole: string): Choices[] {
     if (
       !items ||
       NEGATION.test(lead.slice(-30).replace(/nothing (?:but|other)/i, "")) ||
-      ELSEWHERE.test(lead)
+      ELSEWHERE.test(lead) ||
+      OF_A_THING.test(lead) ||
+      (AS_FORMAT.test(lead) && items.some(({ value, quoted }) => quoted && value.includes(" ")))
     )
       continue;
     const setOff = /[:([–—-]/.test(opener[2] ?? "") ? "set-off" : "running";
