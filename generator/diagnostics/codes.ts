@@ -60,7 +60,7 @@ export const CODES: Record<string, Record<string, string>> = {
     "invalid-example": "An example does not fit its schema.",
   },
   Compiling: {
-    "example-needed": "Warning: no valid input or output can be made up for the generated tests.",
+    "example-needed": "Warning: no valid input of an older version can be made up for the generated tests.",
     "sensitive-key":
       "Warning: an `x-sensitive` value identifies an action beyond its task, so its digest is kept for good.",
     "identifier-collision": "Two tools would have the same name in generated code.",

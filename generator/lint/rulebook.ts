@@ -17,7 +17,6 @@ export type Rulebook = ReadonlyMap<string, Rule>;
 /** The names of rules that are gone, which are never used again, each with those that do its work now. */
 export const RETIRED: ReadonlyMap<string, string[]> = new Map(
   Object.entries({
-    "integer-for-fraction": [],
     "needs-contract": ["missing-use-when", "missing-x-from", "unguarded-effect", "unmarked-sensitive"],
   }),
 );
