@@ -61,7 +61,9 @@ function profileOf(tool: Tool, opening: string[]): Profile {
   // A digit is a version, unless the purpose has it too.
   const tells = (word: string): boolean =>
     word !== verb && !WEAK.has(word) && (!/^\d$/.test(word) || said.includes(word));
-  const plurals = splitWords(name).filter((word) => word !== "details" && !words.includes(word)).length;
+  // In `depots_get_label`, what comes before the verb only names a group.
+  const own = splitWords(name).slice(verb === words.at(-1) ? 0 : words.indexOf(verb ?? "") + 1);
+  const plurals = own.filter((word) => word !== "details" && !words.includes(word)).length;
   return {
     tool,
     // `get_orders` does what `list_orders` does, though `orders_get` may only name its group.

@@ -276,3 +276,12 @@ test("pruning makes no baseline where there is none", async () => {
   await lint({ root, baseline: "prune" });
   expect(existsSync(join(root, FILE))).toBe(false);
 });
+
+test("holds a comment that the loader warns of too", async () => {
+  const root = await adopted({
+    "contracts/a.yaml":
+      "name: get_order\nversion: 1\npurpose: Read an order with its items #TODO reword.\nidempotency: read_only\ninput: { type: object }\n",
+  });
+  expect(await lint({ root })).toMatchObject({ diagnostics: [], baseline: { known: 1 } });
+  expect(await lint({ root, baseline: "ignore" })).toMatchObject({ fixable: 0 });
+});

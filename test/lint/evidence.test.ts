@@ -26,6 +26,14 @@ const CASES = {
   },
   "confusable-tools": {
     passed: [
+      [
+        tool("depots_get_label", "Read the label of a depot.", { id: text("Id.") }),
+        tool("depots_list_labels", "Read the labels of a depot."),
+      ],
+      [
+        tool("update_label", "Change a label.", { id: text("Id."), text: text("Text.") }, ["id", "text"]),
+        tool("patch_label", "Change part of a label.", { id: text("Id."), text: text("Text.") }, ["id"]),
+      ],
       coupons,
       [tool("get_label", "Read a label."), tool("get_label_v2", "Read a label. It is deprecated.")],
       [
@@ -171,4 +179,32 @@ test("exactly one of two fields is a oneOf", async () => {
 test("a threshold is asked for its unit, and not for its ends", async () => {
   const [{ remedy }] = await findingsOf("missing-unit", parcel({ threshold: number("When to alert.") }));
   expect(remedy).toContain("measured in");
+});
+
+test.each([
+  ["type-disagrees", { crane: { type: "integer", description: "Number of the floating crane." } }],
+  ["missing-format", { regex_pattern: text("What a label must match.") }],
+  ["missing-format", { top: text("Y coordinate of the label.") }],
+  ["enum-in-prose", { trip_id: text("The trip, in a last state (`done`, `lost` or `void`).") }],
+  ["enum-in-prose", { photo: text("A picture in base64 (`.gif` or `.bmp`).") }],
+  [
+    "enum-disagrees",
+    { size: text("Valid values: `xs` through `xl`, or `any`.", { enum: ["xs", "sm", "md", "xl", "any"] }) },
+  ],
+])("%s passes %j", async (rule, properties) => {
+  expect(await findingsOf(rule, parcel(properties))).toEqual([]);
+});
+
+test.each([
+  ["get_or_create_user", "Get a user.", "`non_idempotent_write`"],
+  ["find_and_replace", "Find a text and change it.", "`non_idempotent_write`"],
+  ["resolve_incident", "Resolve an incident.", "`non_idempotent_write`"],
+  ["check_in", "Check a passenger in.", "`non_idempotent_write`"],
+  ["get_token", "Create a token.", "`non_idempotent_write`"],
+  ["patch_children", "Append blocks.", "`non_idempotent_write`"],
+  ["patch_title", "Change a title.", "`idempotent_write`"],
+  ["list_item_for_sale", "Put an item up for sale.", "if it changes nothing"],
+])("the class suggested for %s takes no guard away", async (name, description, likely) => {
+  const [{ remedy }] = await findingsOf("assumed-class", tool(name, description));
+  expect(remedy).toContain(likely);
 });

@@ -1,17 +1,24 @@
 import { count } from "../../diagnostics/print.js";
 import { nameReads } from "../../import/reading-name.js";
 import { verbOf } from "../../words/vocabulary.js";
-import { groupBy, named } from "../../words/words.js";
+import { groupBy, named, wordSet, wordsOf } from "../../words/words.js";
 import type { Tool } from "../model.js";
 import { eachTool, type Rule } from "../rule.js";
 
-function likelyClass({ name, verb }: Tool): string {
-  if (nameReads(name)) return "`read_only` (readOnlyHint: true)";
-  const meaning = verbOf(verb)?.meaning ?? "";
-  if (["update", "delete", "cancel"].includes(meaning)) return "`idempotent_write` (idempotentHint: true)";
-  return verbOf(verb)?.writes === false
-    ? "`read_only` (readOnlyHint: true), if it stores nothing"
-    : "`non_idempotent_write` (readOnlyHint: false)";
+/** Reading verbs that as often change a state, as in `check_in` and `resolve_ticket`. */
+const MAY_WRITE = wordSet("check resolve");
+
+/** A wrong guess takes a guard away, so in doubt it is the strictest class. */
+function likelyClass({ name, verb = "", words, purpose }: Tool): string {
+  const [opening = ""] = wordsOf(purpose.english);
+  const [act, told] = [verbOf(verb), verbOf(opening)];
+  const adds = told?.meaning === "create" || /^(?:append|increment|decrement)$/.test(opening);
+  if (["update", "delete", "cancel"].includes(act?.meaning ?? "") && !adds)
+    return "`idempotent_write` (idempotentHint: true)";
+  const mayRead =
+    act?.writes === false && !MAY_WRITE.has(verb) && !words.some((word) => verbOf(word)?.writes);
+  if (told?.writes || !(nameReads(name) || mayRead)) return "`non_idempotent_write` (readOnlyHint: false)";
+  return `\`read_only\` (readOnlyHint: true)${told && nameReads(name) ? "" : ", if it changes nothing"}`;
 }
 
 export const assumedClass: Rule = {

@@ -8,6 +8,9 @@ import { actsDiffer, hasNoPurpose } from "./names.js";
 /** How much of their purposes two tools share, by how their names relate, and how many of their fields. */
 const ALIKE = { sameName: 0.4, otherName: 0.7, detail: 0.5, inputs: 0.5 };
 
+/** Verbs that mean nearly the same, but that APIs use side by side in a way that models know. */
+const USUAL_PAIRS = ["get list", "list search", "patch update"];
+
 const UNEXPLAINED = "their purposes and fields nearly match, nothing explains";
 
 function ownWords(one: Profile, other: Profile): string[] {
@@ -41,6 +44,14 @@ function differInDetail(a: Profile, b: Profile): boolean {
   );
 }
 
+/** Whether a call of one needs all that the other does and more, as a `get` needs an id beside its `list`. */
+function needsMore(one: Tool, other: Tool): boolean {
+  const [own, theirs] = [one, other].map(({ fields }) =>
+    fields.filter(({ depth, required }) => depth === 1 && required).map(({ name }) => name),
+  ) as [string[], string[]];
+  return own.length > theirs.length && theirs.every((name) => own.includes(name));
+}
+
 /** Why a model could take one for the other, if it could. */
 function likeness(a: Profile, b: Profile): string | undefined {
   const [one, other] = [a.tool, b.tool];
@@ -57,6 +68,8 @@ function likeness(a: Profile, b: Profile): string | undefined {
     return isOfBoth ? undefined : `both are described as ${quote(one.purpose.text)}`;
   }
   if (!one.english || !other.english || one.writes !== other.writes) return undefined;
+  const isUsualPair = USUAL_PAIRS.includes([one.verb, other.verb].sort().join(" "));
+  if (isUsualPair && (needsMore(one, other) || needsMore(other, one))) return undefined;
   // Words of their own are the detail if each purpose has its own, and may be if neither has any.
   const isEchoed = mentions(`${a.opening}`, own) && mentions(`${b.opening}`, theirs);
   const isApart = isEchoed || standsApart(a, b) || standsApart(b, a);

@@ -46,7 +46,7 @@ function otherType({ form, leaf, description, schema }: Field): [string | undefi
     return [opens(A_LIST, A_MAP, /^(?:number|name|id) of \S+/i), "it is a boolean"];
   if (form?.kind === "number") {
     const decimal =
-      /(?:e\.g\.?,?|such as|between|from|to|and) (?<!version )\d+\.\d*[1-9]\d?\b(?![.\d]\d| ?[a-z%])|\b(?:float(?:ing)?|0\.0 (?:to|and) 1\.0)\b/i;
+      /(?:e\.g\.?,?|such as|between|from|to|and) (?<!version )\d+\.\d*[1-9]\d?\b(?![.\d]\d| ?[a-z%])|\b(?:float|floating[- ]point|0\.0 (?:to|and) 1\.0)\b/i;
     const words =
       opens(A_LIST, A_MAP, /^name of \S+/i) ??
       /\b(?:yyyy-mm-dd|hh:mm)\b/i.exec(text)?.[0] ??

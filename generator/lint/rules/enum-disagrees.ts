@@ -60,7 +60,7 @@ function disagreement(
     );
   if (strays.length > 0) return isParaphrase ? undefined : refused(field, members, strays, text);
   const isWhole = sign === "announced" || (sign === "quoted" && description.text.endsWith(`: ${text}.`));
-  if (open || unsaid.length === 0 || matched < 2 || !isWhole) return undefined;
+  if (open || / through /.test(text) || unsaid.length === 0 || matched < 2 || !isWhole) return undefined;
   const remedy = "Make the two agree, or leave the list to the enum.";
   return belied(field, text, `its enum also has ${named(unsaid)}`, remedy);
 }

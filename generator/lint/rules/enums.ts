@@ -1,4 +1,4 @@
-import { EXAMPLE_CUE } from "../../words/vocabulary.js";
+import { EXAMPLE_CUE, ID_WORDS } from "../../words/vocabulary.js";
 import { fold, groupBy, named, phrases, quote, sentencesOf, wordSet, wordsOf } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { amongSiblings, eachField, onWords, type Rule } from "../rule.js";
@@ -54,6 +54,9 @@ function listsWords(choices: Choices, { words, description, tool }: Field): bool
   const isQuoted = /["'`]/.test(text);
   const isChoice = / or |[|/]/.test(text);
   if (TRAITS.test(`${lead}\0${text}`) || OF_OTHERS.test(lead)) return false;
+  // What is listed for an id is a state of its record, and a file's content is no extension.
+  if (ID_WORDS.has(head) && !CLOSED_LEAD.test(lead)) return false;
+  if (values.every((value) => value.startsWith(".")) && !/ext|type|format|suffix/.test(head)) return false;
   // In "old or new labels", the words describe the field's own noun.
   if (!isQuoted && values.length === 2 && wordsOf(values[1] ?? "").indexOf(head) > 0) return false;
   if (sign === "announced" && CLOSED_LEAD.test(lead))

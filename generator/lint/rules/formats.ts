@@ -116,7 +116,7 @@ const NOTATIONS: [name: RegExp, lack: string, settled: RegExp][] = [
   [
     /\b(?:coordinate|bbox|bounding box|lat lo?ng?)$/,
     "the order",
-    /comma|(?:lat|lo?n)\w*(?:,| and) ?l|\bx\b|first/i,
+    /comma|(?:lat|lo?n)\w*(?:,| and) ?l|\b[xy]\b|first/i,
   ],
   [
     /\b(?:duration|timeout|interval|ttl|period|time ?frame|range)$/,
@@ -128,7 +128,11 @@ const NOTATIONS: [name: RegExp, lack: string, settled: RegExp][] = [
     "the syntax",
     /name|text|substring|reg[eu]|keyword|sql|odata|jq/i,
   ],
-  [/\bpattern$/, "the syntax (glob, regex or plain text)", /glob|reg[eu]|wildcard|substring|literal|\*/i],
+  [
+    /(?<!regexp? |glob )\bpattern$/,
+    "the syntax (glob, regex or plain text)",
+    /glob|reg[eu]|wildcard|substring|literal|\*/i,
+  ],
   [/^(?:func|function|equation|formula)$/, "the syntax", /name|\bid\b|code|script|python/i],
   [
     /^(?:\w+ )?field$|^expand$/,

@@ -90,8 +90,10 @@ function cutAt(at: Origin, sources: Sources): Fault | undefined {
   if (!written?.plain) return undefined;
   COMMENT.lastIndex = written.offset + written.text.length;
   const [, gap, lost = ""] = COMMENT.exec(source.text) ?? [];
-  if (gap !== " " || REAL_COMMENT.test(lost) || /(?<!e\.g)[.!?。]$/.test(written.text)) return undefined;
+  // The loader warns of every `#` with no space after it. Only as a rule's finding can that go into a baseline.
   const isSure = /^[^\s#]/.test(lost);
+  const isComment = REAL_COMMENT.test(lost) || /(?<!e\.g)[.!?。]$/.test(written.text);
+  if (gap !== " " || (isComment && !isSure)) return undefined;
   const dangles =
     STOP_WORDS.has(written.text.split(" ").at(-1)?.toLowerCase() ?? "") || /[,(]$/.test(written.text);
   const runsOn =
@@ -101,8 +103,8 @@ function cutAt(at: Origin, sources: Sources): Fault | undefined {
     at,
     words: written.text.split("\n").at(-1),
     message: `YAML ends this text at the \`#\`, so ${quote(`#${lost}`)} is lost.`,
-    remedy: "Put the whole text in quotes. If it is a comment, end the text with a full stop.",
-    fix: isSure && (dangles || /^\d|[.)]\s*$/.test(lost)) ? { quote: at } : undefined,
+    remedy: `Put the whole text in quotes. If it is a comment, ${isSure ? "put a space after the `#`" : "end the text with a full stop"}.`,
+    fix: isSure && !isComment && (dangles || /^\d|[.)]\s*$/.test(lost)) ? { quote: at } : undefined,
   };
 }
 

@@ -223,7 +223,7 @@ export const redundantFields: Rule = {
       return {
         ...onName(field),
         message: `\`${twin.path}\` and \`${field.path}\` are two places for one value.`,
-        remedy: "Remove one of them.",
+        remedy: "Remove one of them or, if they differ, describe how.",
       };
     }),
   ),
