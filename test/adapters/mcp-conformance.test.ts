@@ -91,7 +91,7 @@ async function serve() {
   const entries = Object.entries(TOOLS);
   const tools = await compileTools(entries.map(([name, [keys]]) => contract(name, keys)));
   const { gateway } = testGateway(tools, Object.fromEntries(entries.map(([name, [, run]]) => [name, run])));
-  const makeServer = () => mcpServer(gateway, { principal: () => ({ id: "suite" }) });
+  const makeServer = () => mcpServer(gateway, { principal: () => ({ id: "suite" }), approver: "caller" });
   const handler = createMcpHandler(makeServer);
   const sessions = new Map();
   return listen(async (request) => {

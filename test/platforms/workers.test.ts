@@ -26,7 +26,8 @@ const routes = {
   bundles: () => bundles,
   async counts() {
     const { records } = await ledger.scan({ kind: "counts" });
-    return records.filter(({ body }) => body.tool === "find").reduce((sum, { body }) => sum + body.versions[1].calls, 0);
+    const buckets = records.flatMap(({ body }) => (body.tool === "find" ? body.buckets : []));
+    return buckets.flatMap(({ rows }) => rows).reduce((sum, { counts }) => sum + counts.calls, 0);
   },
   async linger(conversation) {
     await visit(shared, conversation);
