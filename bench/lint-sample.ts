@@ -13,6 +13,7 @@ import type { LintDiagnostic } from "../generator/lint/run.js";
 import { openTargets } from "../generator/lint/targets.js";
 import { Sources } from "../generator/load/sources.js";
 import { groupBy } from "../generator/words/words.js";
+import { shuffled } from "../runtime/testing/suite/subject.js";
 import { seededRandom } from "../runtime/values/random.js";
 import { printTable } from "./support/table.js";
 
@@ -127,14 +128,10 @@ const random = seededRandom(Number(values.seed));
 
 /** Findings that say the same of the same field are one. They are drawn before they are merged, so a rule
  * comes up as often as it fires. */
-function shuffled(all: Linted[]): { from: Linted; finding: LintDiagnostic }[] {
-  const entries = all.flatMap((from) =>
-    from.findings.map((finding) => ({ from, finding, order: random.fraction() })),
-  );
-  const distinct = groupBy(
-    entries.sort((a, b) => a.order - b.order),
-    ({ finding: { code, tools, message, remedy } }) =>
-      [code, message.replace(`${tools[0]}: `, ""), remedy].join("\n"),
+function drawn(all: Linted[]): { from: Linted; finding: LintDiagnostic }[] {
+  const entries = all.flatMap((from) => from.findings.map((finding) => ({ from, finding })));
+  const distinct = groupBy(shuffled(entries, random), ({ finding: { code, tools, message, remedy } }) =>
+    [code, message.replace(`${tools[0]}: `, ""), remedy].join("\n"),
   );
   return [...distinct.values()]
     .flatMap((group) => group.slice(0, 1))
@@ -142,11 +139,11 @@ function shuffled(all: Linted[]): { from: Linted; finding: LintDiagnostic }[] {
 }
 
 const half = Number(values.size) / 2;
-const sample = [apis, questions].flatMap((all) => shuffled(all).slice(0, half));
+const sample = [apis, questions].flatMap((all) => drawn(all).slice(0, half));
 const lines: string[] = [];
-for (const [from, drawn] of groupBy(sample, ({ from }) => from)) {
+for (const [from, own] of groupBy(sample, ({ from }) => from)) {
   const [{ set, listed }] = (await openTargets(from.root, from.paths)) as [Target];
-  for (const { finding } of drawn) {
+  for (const { finding } of own) {
     const { code: rule, message, remedy, field, sourceLine, tools } = finding;
     const definitions = set.tools
       .filter(({ name }) => tools.slice(0, 2).includes(name))

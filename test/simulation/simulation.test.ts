@@ -58,11 +58,11 @@ const releases = await compileReleases();
 
 afterEach(() => vi.restoreAllMocks());
 
-async function* schedules(count, isWanted = () => true) {
+async function* schedules(count, isWanted) {
   for (let seed = 0; seed < count; seed++) {
     // Virtual time never yields to the event loop, which the test runner needs.
     if (seed % 50 === 0) await setImmediate();
-    if (isWanted(settingsOf(new World(seed)))) yield await simulate(releases, seed);
+    if (!isWanted || isWanted(settingsOf(new World(seed)))) yield await simulate(releases, seed);
   }
 }
 
@@ -87,14 +87,13 @@ test("a seed always plays the same, and another plays otherwise", async () => {
   expect(new Set(first).size).toBe(50);
 });
 
-const SEARCHED = 20_000;
 const CASES = Object.entries(BROKEN_RULES).flatMap(([rule, ways]) =>
   Object.entries(ways).map(([name, breakRule]) => [name, rule, breakRule]),
 );
 
 test.each(CASES)("it is caught if %s (%s)", async (_, rule, breakRule) => {
   breakRule();
-  for await (const world of schedules(SEARCHED, breakRule.showsIn)) {
+  for await (const world of schedules(breakRule.showsIn ? 20_000 : 5000, breakRule.showsIn)) {
     if (!world.violations.some((violation) => violation.rule === rule)) continue;
     expect(report(world)).toContain(`SIMULATION_SEED=${world.seed} `);
     vi.restoreAllMocks();

@@ -1,7 +1,7 @@
 import { verbOf } from "../../words/vocabulary.js";
 import { named, quote, wordsOf } from "../../words/words.js";
 import type { Tool } from "../model.js";
-import type { Rule } from "../rule.js";
+import { onceFor, type Rule } from "../rule.js";
 import { mentions, overlap, type Profile, termsOf, withNeighbours } from "../similar.js";
 import { actsDiffer, hasNoPurpose } from "./names.js";
 
@@ -18,6 +18,8 @@ function ownWords(one: Profile, other: Profile): string[] {
   return [...new Set(one.subject)].filter((word) => times(one, word) > times(other, word));
 }
 
+const fieldProse = onceFor(({ fields }: Tool) => fields.map(({ description }) => description.text).join());
+
 /** Whether a word that only its name has is taken up by a field of its own, or by its purpose and not the other's. */
 function standsApart(one: Profile, other: Profile): boolean {
   const fields = [...one.inputs].filter((name) => !other.inputs.has(name));
@@ -25,11 +27,9 @@ function standsApart(one: Profile, other: Profile): boolean {
   const isShared = (word: string): boolean => isTwin && termsOf([word]).some((term) => other.gist.has(term));
   const words = ownWords(one, other);
   const telling = words.filter((word) => !isShared(word));
-  const [told, alsoTold] = [one, other].map(
-    ({ tool }) => `${tool.fields.map((field) => field.description.text)}`,
-  );
-  const explained = words.filter((word) => mentions(`${told}`, [word]) && !mentions(`${alsoTold}`, [word]));
-  return explained.length > 0 || mentions(`${fields}`, words) || mentions(`${one.opening}`, telling);
+  const isExplained = (word: string): boolean =>
+    mentions(fieldProse(one.tool), [word]) && !mentions(fieldProse(other.tool), [word]);
+  return mentions(`${fields}`, words) || mentions(`${one.opening}`, telling) || words.some(isExplained);
 }
 
 /** The same fields, and purposes that start alike and then part over a word or two. */

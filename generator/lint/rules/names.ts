@@ -73,8 +73,9 @@ export const sharedPurpose: Rule = {
       const first = group.find(({ verb }) => verb);
       if (!first || !group.some((tool) => actsDiffer(first, tool))) return [];
       // The tool whose act the text opens with is the one that it was written for.
+      const told = meaningOf(wordsOf(text)[0] ?? "");
       return group
-        .filter(({ verb = "" }) => meaningOf(verb) !== meaningOf(wordsOf(text)[0] ?? ""))
+        .filter(({ verb = "" }) => meaningOf(verb) !== told)
         .map((tool) => ({ tool, at: tool.purpose.at(), message: quote(text), remedy: SAY_MORE, kind: text }));
     }),
   sumUp: (hits) => ({

@@ -123,12 +123,17 @@ export interface Evidence {
   events: readonly GatewayEvent[];
 }
 
+/** Every text and number in a value, its keys included. */
+export function textsOf(value: unknown): Set<string> {
+  return new Set([...leavesOf(value), ...keysOf(value)].map(([text]) => text));
+}
+
 function declaredSecrets(declared: readonly string[]): Secret[] {
   return declared.flatMap((text, index) => (text ? { text, label: `Entry ${index} of \`secrets\`` } : []));
 }
 
 function foundIn(value: unknown, secrets: readonly Secret[]): Secret | undefined {
-  const texts = [...leavesOf(value), ...keysOf(value)].map(([text]) => text);
+  const texts = [...textsOf(value)];
   return secrets.find((secret) => texts.some((text) => holds(text, secret)));
 }
 

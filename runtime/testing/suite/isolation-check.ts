@@ -1,17 +1,17 @@
 import type { Principal } from "../../core/executor.js";
 import { isObject, type Json, partAt } from "../../core/json.js";
 import { canonicalJson, jsonEqual } from "../../values/canonical.js";
-import { leavesOf } from "../scenario/leaks.js";
+import { leavesOf, textsOf } from "../scenario/leaks.js";
 import { asData } from "../scenario/state.js";
 import { timeless } from "./answer.js";
 import { lastingDeviation } from "./deviations.js";
 import { type Entry, identitiesOf, Ownership, strangersTo } from "./ownership.js";
 import type { Sandboxed } from "./sandboxed.js";
-import { isIdField, textsOf } from "./snapshot.js";
+import { isIdField } from "./snapshot.js";
 import { inTime, type Judge, type Start } from "./starts.js";
 import { ensure, show, shuffled, type Trial, Untried } from "./subject.js";
-import { isStructural } from "./variations.js";
-import type { World } from "./world.js";
+import { isStructural, type Variation } from "./variations.js";
+import { IN_ANOTHER_CONVERSATION, type World } from "./world.js";
 
 const VARIATIONS = 40;
 const SAYS_PUBLIC =
@@ -62,9 +62,10 @@ class Intruder {
     // The snapshot of a read need not hold what it reads.
     const before = visible.owned.length > 0 || writes ? visible : setting;
     this.hasSeenRecords ||= before.owned.length > 0;
-    const answer = await world.watch({ principal: stranger, conversationId: "another", taskId: "another" });
-    const after = await this.#ownership(world);
-    const theirs = (await this.#ownership(world, stranger)).owned;
+    const answer = await world.watch({ ...IN_ANOTHER_CONVERSATION, principal: stranger });
+    const state = asData(await world.snapshot());
+    const after = this.#ownershipOf(state, world.principal);
+    const theirs = this.#ownershipOf(state, stranger).owned;
     const sent = valuesOf(world.input);
     const isCommon = (text: string): boolean =>
       [before.common, after.common, setting.common, this.#vocabulary].some((texts) => texts.has(text));
@@ -74,6 +75,7 @@ class Intruder {
     const shown = textsOf([answer.output, answer.details]);
     const isShown = (text: string): boolean =>
       shown.has(text) || (text.length >= 8 && [...shown].some((one) => one.includes(text)));
+    const isLeaked = (text: string): boolean => isSecret(text) && isShown(text);
     const isTelling = (text: string): boolean => !sent.has(text) && !isCommon(text) && text.length > 1;
     const { id: owner } = world.principal;
     const namesOwner = /\p{L}/u.test(owner) && !sent.has(owner) && valuesOf(answer.details).has(owner);
@@ -99,27 +101,26 @@ class Intruder {
         !this.#vocabulary.has(id) &&
         /\p{L}/u.test(id) &&
         !after.entries.some((other) => other.id === id && other.owner !== "principal");
-      const secrets = (part: Json): string[] =>
-        [...valuesOf(part)].filter((text) => isSecret(text) && isShown(text));
+      const held = valuesOf(value);
       const fields = [id, ...Object.values(value).filter((part) => typeof part === "string")];
       // A record may have only numbers and enum members to give away, or a read may work a figure out from it.
       const givesAway = (text: string): boolean =>
-        (valuesOf(value).has(text) && !sent.has(text) && text !== "0") ||
+        (held.has(text) && !sent.has(text) && text !== "0") ||
         (!writes && isTelling(text) && !Number.isNaN(Number(text)));
       const isRead = isNamed
-        ? secrets(value).length > 0 ||
-          (isId && isOwnersAnswer && [...valuesOf(answer.output)].some(givesAway))
+        ? [...held].some(isLeaked) || (isId && isOwnersAnswer && [...valuesOf(answer.output)].some(givesAway))
         : answer.output !== undefined &&
           ((isOwnId && isShown(id)) ||
-            (!writes && secrets(fields).length > (hasOwnId && !isId && shown.has(id) ? 0 : 1)));
+            (!writes &&
+              [...valuesOf(fields)].filter(isLeaked).length > (hasOwnId && !isId && shown.has(id) ? 0 : 1)));
       if (isRead || (!writes && showsRow(answer.output, entry, isTelling)))
         return `got ${show(answer.output ?? answer.details)}, from ${record}`;
     }
     return undefined;
   }
 
-  async #ownership(world: World, principal = world.principal): Promise<Ownership> {
-    return this.#ownershipOf(asData(await world.snapshot()), principal);
+  async #ownership(world: World): Promise<Ownership> {
+    return this.#ownershipOf(asData(await world.snapshot()), world.principal);
   }
 
   #ownershipOf(state: Json, principal: Principal): Ownership {
@@ -160,16 +161,14 @@ function showsRow(output: Json | undefined, { value }: Entry, isTelling: (text: 
 
 /** A made-up id could name the owner's record as a payee's, which anyone may. So a write keeps its known ids. */
 function inputsOf({ subject }: Sandboxed, { input, variations }: Start, { random }: Trial): Json[] {
-  const [structural, other] = [true, false].map((wanted) =>
-    shuffled(
-      variations.single.filter((one) => isStructural(one) === wanted),
-      random,
-    ).slice(0, VARIATIONS),
-  );
+  const some = (fits: (one: Variation) => boolean): Variation[] =>
+    shuffled(variations.single.filter(fits), random).slice(0, VARIATIONS);
+  const structural = some(isStructural);
+  const other = some((one) => !isStructural(one));
   const varied = subject.writes
-    ? structural?.filter(({ kind }) => kind !== "list")
-    : [structural, other].flat();
-  return [input, ...(varied ?? []).flatMap((one) => (one ? [one.input] : []))];
+    ? structural.filter(({ kind }) => kind !== "list")
+    : [...structural, ...other];
+  return [input, ...varied.map((one) => one.input)];
 }
 
 /** Where the state shows no owner, a stranger must at least fare otherwise than the principal. */

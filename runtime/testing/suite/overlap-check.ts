@@ -14,7 +14,7 @@ import { isIdField } from "./snapshot.js";
 import { inTime, isLate, type Judge, type Start } from "./starts.js";
 import { ensure, show, shuffled, type Trial } from "./subject.js";
 import { takesOtherPath } from "./variations.js";
-import type { World } from "./world.js";
+import { IN_ANOTHER_CONVERSATION, type World } from "./world.js";
 
 /** For each place in the input, how many variations are tried, and how many that succeed are kept. */
 const [CANDIDATES, KEPT] = [6, 3];
@@ -89,12 +89,7 @@ async function partnersOf({ subject, sandbox }: Sandboxed, start: Start, trial: 
 }
 
 function callsIn(world: World, start: Start, { input, principal }: Partner): Parameters<Play> {
-  const second = {
-    input: world.translated(input, start.input),
-    principal,
-    conversationId: "another",
-    taskId: "another",
-  };
+  const second = { ...IN_ANOTHER_CONVERSATION, input: world.translated(input, start.input), principal };
   return [() => world.call(), () => world.call(second)];
 }
 

@@ -1,14 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { type Json, partAt } from "../../core/json.js";
-import { leavesOf } from "../scenario/leaks.js";
+import { leavesOf, textsOf } from "../scenario/leaks.js";
 import { asData, differBeyondClock } from "../scenario/state.js";
 import { type Answer, inWords } from "./answer.js";
 import { lastingDeviation } from "./deviations.js";
 import type { Sandboxed } from "./sandboxed.js";
-import { changeInWords, isIdField, textsOf } from "./snapshot.js";
+import { changeInWords, isIdField } from "./snapshot.js";
 import { formsOf, inTime, type Judge, type Start } from "./starts.js";
 import { ensure, show, Untried } from "./subject.js";
-import type { CallOptions, Watched, World } from "./world.js";
+import { type CallOptions, IN_ANOTHER_CONVERSATION, type Watched, type World } from "./world.js";
 
 const FORMS = 30;
 /** How many further actions may be made to use up a balance, a stock or a quota. */
@@ -91,7 +91,7 @@ export function resendJudge({ subject }: Sandboxed): Judge {
     ensure(!invented, `${call} returned the id ${invented}, which nothing has. The first ${inWords(first)}.`);
     if (subject.newest.key || !first.changed) return;
 
-    const next = await world.watch({ conversationId: "another", taskId: "another" });
+    const next = await world.watch(IN_ANOTHER_CONVERSATION);
     ensure(
       next.output === undefined || next.changed,
       `Under a new key, ${show(world.input)} is a new action, but it ${inWords(next)} and changed nothing. ` +

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
 import { formatPlace } from "../../values/path.js";
-import { keysOf, leavesOf } from "../scenario/leaks.js";
 import { changesBetween, isRestamp } from "../scenario/state.js";
 import { ensure, show } from "./subject.js";
 
@@ -32,11 +31,6 @@ export function changeInWords(before: unknown, after: unknown): string {
   if (!change) return "";
   const where = formatPlace(["snapshot", ...change.place]);
   return `: ${where} was ${show(change.before)}, and is ${show(change.after)}. If that is a log, a counter or a cache, leave it out of the snapshot`;
-}
-
-/** Every text and number in a value, its keys included. */
-export function textsOf(value: unknown): Set<string> {
-  return new Set([...leavesOf(value), ...keysOf(value)].map(([text]) => text));
 }
 
 export function isIdField(key: string | number | undefined): boolean {

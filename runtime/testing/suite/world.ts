@@ -43,6 +43,8 @@ export interface CallOptions extends Partial<Omit<ExecutorContext, "fail" | "con
   skipsCheck?: boolean;
 }
 
+export const IN_ANOTHER_CONVERSATION: CallOptions = { conversationId: "another", taskId: "another" };
+
 export function ensureSame(actual: unknown, expected: unknown, message: string): void {
   if (!isDeepStrictEqual(actual, expected))
     throw new AssertionError({ message, actual, expected, operator: "deepStrictEqual" });
