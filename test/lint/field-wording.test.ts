@@ -359,6 +359,14 @@ const CASES = {
     rule_filter_expression | string | Picks the parcels.
     - coordinates | array, items: { type: number } | The latitude and longitude of the depot.
     area | string | Bounding box to search in.
+    location | string | Latitude and longitude of the site.
+    items | string | The products and their quantities.
+    recipients | string | Email addresses to notify.
+    attendees | string | The people to invite.
+    options | string | Key-value pairs for the job.
+    tags | string | One or more tags.
+    - tags | string | Tags, separated by commas.
+    - notes | string | Notes for the driver.
     formula | string | The formula to plot.
     coordinates | array, items: { type: number } | Where the depot is.
     - coordinates | array, items: { type: number } | Latitude first.

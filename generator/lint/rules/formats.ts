@@ -1,8 +1,9 @@
 import { NEGATION } from "../../words/vocabulary.js";
-import { leadUpTo, phrases, quote, wordSet } from "../../words/words.js";
+import { leadUpTo, phrases, quote, splitWords, wordSet } from "../../words/words.js";
 import type { Field } from "../model.js";
 import { eachField, onWords, type Rule } from "../rule.js";
 import { openingOf, subjectOf } from "../text/subject.js";
+import { unitOf } from "../text/units.js";
 import { eachGap, type Gap, isShown, toldAround } from "./gaps.js";
 
 /** Fields whose value is one of a few that the tool knows. */
@@ -141,6 +142,25 @@ const NOTATIONS: [name: RegExp, lack: string, settled: RegExp][] = [
   ],
 ];
 
+/** A description that opens with the parts of one value, or with several values. */
+const COMPOUND =
+  /^(?:\w+ )?(?:latitude(?: and |, ?|\/)longitude|(?:length|width|height)(?:, \w+)?,? and (?:width|height|depth)|start and end|\w+s and their \w+|key[- /]value pairs|(?:one or more|multiple|several) \w+s\b)|^[^,]{1,40}s for each \w+/i;
+/** Plurals that name one text. */
+const PROSE = wordSet(`
+  note detail instruction comment content remark keyword term word requirement request preference direction step
+  result thought lyric symptom condition credential setting option param parameter arg argument change finding`);
+const SEPARATED =
+  /separat|delimit|comma\b|json|encoded|per line|new ?line|\b(?:list|array) of|format|text|sentence|,.*,/i;
+
+function holdsParts({ form, name, words, description }: Field, told: string): boolean {
+  const head = words.at(-1) ?? "";
+  if (form?.kind !== "string" || SEPARATED.test(told)) return false;
+  const isPlural = splitWords(name).at(-1) !== head && !PROSE.has(head) && !unitOf(head) && head.length > 2;
+  // The description must agree that there are several.
+  const opening = openingOf(description.english);
+  return (isPlural && /^(?:\w+ )?(?:people|\w+[^sui ]s)\b/i.test(opening)) || COMPOUND.test(opening);
+}
+
 export function unstatedFormat(field: Field): Gap | undefined {
   const { leaf, form, name, words, description, schema, required, tool } = field;
   const isPoint = leaf?.kind === "number" && form !== leaf && /\b(?:coordinate|bbox)$/.test(words.join(" "));
@@ -158,7 +178,8 @@ export function unstatedFormat(field: Field): Gap | undefined {
     ? subject
     : words.join(" ");
   const lack = NOTATIONS.find(([name, , settled]) => name.test(thing) && !settled.test(told))?.[1];
-  return lack ? { lack, remedy } : undefined;
+  if (lack) return { lack, remedy };
+  return holdsParts(field, told) ? { lack: "the order and separator of the parts", remedy } : undefined;
 }
 
 export const missingFormat: Rule = {
