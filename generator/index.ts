@@ -15,6 +15,8 @@ export type { Diagnostic, Severity } from "./diagnostics/diagnostic.js";
 export { formatJson, formatText } from "./diagnostics/print.js";
 export { formatGithub, formatSarif } from "./diagnostics/print-ci.js";
 export { UsageError } from "./diagnostics/usage-error.js";
+export type { EvalReport, EvalResult } from "./eval/evaluate.js";
+export type { EvalOptions } from "./eval/options.js";
 export { type CheckImportsOptions, type CheckImportsResult, checkImports } from "./import/check.js";
 export { type ImportOptions, type ImportResult, importTools } from "./import/import.js";
 export type { CostReport, SetCost, ToolCost } from "./lint/cost.js";
@@ -22,3 +24,7 @@ export { type LintOptions, type LintResult, lint, tokenCosts } from "./lint/lint
 export type { LintDiagnostic } from "./lint/run.js";
 export { type RenameOptions, type RenameResult, rename } from "./rename/rename.js";
 export { estimateTokens } from "./words/tokens.js";
+
+/** Puts cases to a model, as `toolc eval` does. It loads the gateway, so it is itself loaded on first use. */
+export const evaluate: typeof import("./eval/evaluate.js").evaluate = async (options) =>
+  (await import("./eval/evaluate.js")).evaluate(options);

@@ -43,5 +43,6 @@ errors:
     message: This account is locked. A member of staff has to unlock it.
 
 examples:
-  - input: { email: ada@example.com, postal_code: "10115" }
+  - ask: My email is ada@example.com, and my postal code is 10115.
+    input: { email: ada@example.com, postal_code: "10115" }
     output: { customer_id: cus_7, first_name: Ada }

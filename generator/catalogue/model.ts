@@ -17,6 +17,19 @@ export interface Catalogue {
   /** For each code among the findings, what it means. */
   codes: { code: string; meaning: string }[];
   comparison?: Comparison;
+  evaluation?: Evaluation;
+}
+
+/** What a model made of the cases of `toolc eval`. */
+export interface Evaluation {
+  provider: string;
+  model: string;
+  cases: number;
+  repeat: number;
+  unanswered: number;
+  rates: Record<"label" | "counts" | "rate" | "interval", string>[];
+  /** Most frequent first. Either name may be `none`. */
+  matrix: { expected: string; got: string; count: number }[];
 }
 
 /** What the project changes in the one that `--against` names. */

@@ -15,7 +15,8 @@ export function renderPage(catalogue: Catalogue): string {
   ].join("; ");
   // With no `<` in it, no text can end the element that holds it, or open a comment there.
   const data = JSON.stringify(catalogue).replaceAll("<", "\\u003c");
-  return page({ title: catalogue.title, compared: catalogue.comparison, policy, styles, script, data });
+  const { title, comparison, evaluation } = catalogue;
+  return page({ title, comparison, evaluation, policy, styles, script, data });
 }
 
 function hashSource(text: string): string {

@@ -1,6 +1,7 @@
 /** Quick runs show nothing. */
 const QUIET_MS = 500;
 const REDRAW_MS = 100;
+const BAR_WIDTH = 20;
 
 export interface Progress {
   update(stage: string, done: number, total: number): void;
@@ -19,7 +20,8 @@ export function startProgress(stream: NodeJS.WriteStream = process.stderr): Prog
   const update = (stage: string, done: number, total: number): void => {
     if (!stream.isTTY || performance.now() < nextDraw) return;
     clear();
-    stream.write(`${stage} ${done}/${total}`);
+    const bar = "#".repeat(Math.floor((BAR_WIDTH * done) / total)).padEnd(BAR_WIDTH, "-");
+    stream.write(`${stage} [${bar}] ${done}/${total}`);
     drawn = true;
     nextDraw = performance.now() + REDRAW_MS;
   };

@@ -28,6 +28,11 @@ export const COMMANDS: Registration[] = [
     load: () => import("./commands/lint.js"),
   },
   {
+    usage: "eval [paths..]",
+    summary: "Try a model on cases, and see which tools it confuses",
+    load: () => import("./commands/eval.js"),
+  },
+  {
     usage: "breaking",
     summary: "Find edits that break a released version or weaken a safeguard",
     load: () => import("./commands/breaking.js"),

@@ -124,6 +124,11 @@ export const CODES: Record<string, Record<string, string>> = {
     "invalid-suppression": "A `toolc-ignore` comment lacks a rule or a reason.",
     "unused-suppression": "Warning: a `toolc-ignore` comment suppresses nothing.",
   },
+  Eval: {
+    "no-cases": "There is no case to put to a model.",
+    "invalid-case": "A case has a value, a call or a set of tools that the contracts refuse.",
+    "confused-tools": "Warning: a model chose another tool than a case expects.",
+  },
   Import: {
     "not-a-tool-list": "The file is not a list of tools in a form that toolc reads.",
     "not-imported": "This tool got no contract; the message says why.",

@@ -37,7 +37,11 @@ export function withRemedy({
 }
 
 export function formatJson(diagnostics: readonly Diagnostic[]): string {
-  const rows = diagnostics.map(({ code, severity, file, line, column, witness, accepted, ...words }) => ({
+  return printJson(jsonRows(diagnostics));
+}
+
+export function jsonRows(diagnostics: readonly Diagnostic[]): object[] {
+  return diagnostics.map(({ code, severity, file, line, column, witness, accepted, ...words }) => ({
     code,
     severity,
     file,
@@ -50,7 +54,6 @@ export function formatJson(diagnostics: readonly Diagnostic[]): string {
     field: words.field,
     parts: words.parts,
   }));
-  return printJson(rows);
 }
 
 export function count(amount: number, noun: string): string {

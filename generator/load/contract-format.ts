@@ -50,7 +50,7 @@ export interface WrittenContract {
     string,
     { kind: ErrorKind; message: string; repair?: string; stop?: boolean; status?: number }
   >;
-  examples?: Items<{ input: Json; output?: Json }>;
+  examples?: Items<{ ask?: string; input: Json; output?: Json }>;
   changes?: Items<WrittenChange>;
   [extension: `x-${string}`]: Json;
 }
@@ -315,6 +315,9 @@ const CONTRACT_KEYS = mapping(
     examples: list(
       "Valid calls, shown to the model where its provider takes them.",
       mapping("One call.", ["input"], {
+        ask: text(
+          "What a user says to get this call. The example is then a case of `toolc eval`, and is not shown.",
+        ),
         input: { description: "Its arguments." },
         output: { description: "Its result." },
       }),

@@ -61,7 +61,7 @@ export class SourceFile {
   }
 
   /** A place that is missing is shown at its nearest parent. */
-  positionOf({ at, onKey, offset }: Finding): Position {
+  positionOf({ at, onKey, offset }: Pick<Finding, "at" | "onKey" | "offset">): Position {
     if (offset !== undefined) return this.positionAt(offset);
     if (at.pointer === "") {
       const parsed = /\.(ya?ml|json)$/i.test(this.file) ? this.parsed : this.content;

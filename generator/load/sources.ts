@@ -61,7 +61,7 @@ export class Sources implements Locator {
     return source;
   }
 
-  positionOf(finding: Finding): Position {
+  positionOf(finding: Pick<Finding, "at" | "onKey" | "offset">): Position {
     return this.open(finding.at.file).positionOf(finding);
   }
 

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../runtime/core/json.js";
+import type { Json, JsonObject } from "../../runtime/core/json.js";
 import type { Codec } from "../../runtime/core/plan.js";
 import type { WireTool } from "../../runtime/core/wire.js";
 import { encode } from "../../runtime/values/encode.js";
@@ -27,7 +27,8 @@ export function lowerTool(
   dialect: Dialect,
   newestVersionOf: (tool: string) => number,
 ): { wire: WireTool; findings: Finding[] } {
-  const { input, examples } = contract;
+  const { input } = contract;
+  const examples = shownExamples(contract, dialect);
   const lowered = lowerInput(input, dialect, inputBytesOf(contract, dialect));
   const { schema, codec, notes, measures } = lowered;
   const { strict: asked, options } = optionsFor(contract, dialect.provider);
@@ -51,11 +52,8 @@ export function lowerTool(
     const { optionalFields, unions } = measures;
     wire.quota = { uses: { tools: 1, optionalFields, unions }, limits: dialect.perRequest };
   }
-  if (dialect.takesExamples && examples.length > 0) {
-    wire.examples = examples.map(
-      (example) => encode(codec, validatorFor(input), example.input) as JsonObject,
-    );
-  }
+  if (examples.length > 0)
+    wire.examples = examples.map((example) => encode(codec, validatorFor(input), example) as JsonObject);
   if (contract.defer && dialect.toolSearch) wire.defer = true;
   if (options) wire.options = options;
   if (dialect.request) wire.request = dialect.request;
@@ -73,11 +71,16 @@ export function codecOf(contract: Contract, dialect: Dialect): Codec | undefined
   return lowerInput(contract.input, dialect, inputBytesOf(contract, dialect)).codec;
 }
 
+/** One with an `ask` is a test, and would give its own answer away. */
+function shownExamples({ examples }: Contract, { takesExamples }: Dialect): Json[] {
+  return takesExamples ? examples.filter(({ ask }) => ask === undefined).map(({ input }) => input) : [];
+}
+
 /** What `definition.maxBytes` leaves for the input. It does not depend on other tools, as their names here do. */
-function inputBytesOf(contract: Contract, { takesExamples }: Dialect): number | undefined {
+function inputBytesOf(contract: Contract, dialect: Dialect): number | undefined {
   if (contract.maxDefinitionBytes === undefined) return undefined;
   const description = composeDescription(contract, [], { tool: (name) => name, field: (name) => name });
-  const examples = takesExamples ? contract.examples.map(({ input }) => input) : [];
+  const examples = shownExamples(contract, dialect);
   const rest = Buffer.byteLength(JSON.stringify([contract.name, description, ...examples]));
   return contract.maxDefinitionBytes - ENVELOPE_BYTES - rest;
 }

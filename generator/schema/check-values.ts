@@ -9,12 +9,13 @@ import type { Finding } from "../diagnostics/diagnostic.js";
 import { below, error, onKey, suggest } from "../diagnostics/finding.js";
 import { validatorFor } from "./compile-validator.js";
 
-export type ValueRole = "default" | "example" | "enum member";
+export type ValueRole = "default" | "example" | "enum member" | "value";
 
 const CODES = {
   default: "invalid-default",
   example: "invalid-example",
   "enum member": "invalid-enum-member",
+  value: "invalid-case",
 };
 
 /** What a schema refuses in a value that was written at `at`, each fault at its own place. */

@@ -80,6 +80,8 @@ export interface DeclaredError {
 }
 
 export interface Example {
+  /** What a user says to get this call. It makes the example a case of `toolc eval`, which no model is shown. */
+  ask?: string;
   input: Json;
   output?: Json;
 }

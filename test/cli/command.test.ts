@@ -137,5 +137,5 @@ it.each([true, false])("shows the progress of a long run only on a terminal (%s)
   vi.advanceTimersByTime(1000);
   progress.update("Compiling", 2, 9);
   progress.clear();
-  expect(written).toEqual(isTTY ? ["Compiling 2/9", "\r\x1b[K"] : []);
+  expect(written).toEqual(isTTY ? ["Compiling [####----------------] 2/9", "\r\x1b[K"] : []);
 });

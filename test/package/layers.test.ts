@@ -97,9 +97,10 @@ test("the runtime imports nothing else of the project", () => {
   expect(importsOf("runtime").filter(({ to }) => !to.startsWith("runtime/"))).toEqual([]);
 });
 
-test("only the command, and the import of MCP servers, reach past the runtime's types and values", () => {
+test("only the command, eval and the import of MCP servers, reach past the runtime's types and values", () => {
   const isAllowed = ({ from, to }) =>
     from.startsWith("generator/cli/") ||
+    from.startsWith("generator/eval/") ||
     (from.startsWith("generator/import/mcp/") && to.startsWith("runtime/mcp-client/"));
   const reaching = importsOf("generator").filter(
     (one) => /^runtime\/(?!core\/|values\/)/.test(one.to) && !isAllowed(one),

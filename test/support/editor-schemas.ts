@@ -1,4 +1,5 @@
 import { CONFIG_FORMAT } from "../../generator/config/config.js";
+import { CASES_FORMAT } from "../../generator/eval/case-format.js";
 import { CONTRACT_FORMAT } from "../../generator/load/contract-format.js";
 import { KEYWORDS, TYPE_NAMES } from "../../generator/schema/keywords.js";
 import { FORMAT_NAMES } from "../../runtime/values/formats.js";
@@ -73,5 +74,6 @@ export const EDITOR_SCHEMAS = {
       },
     },
   },
+  eval: { $schema, title: "toolc eval cases", ...CASES_FORMAT },
   toolc: { $schema, title: "toolc.yaml", ...CONFIG_FORMAT },
 };

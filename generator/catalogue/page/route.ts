@@ -1,7 +1,7 @@
 /** The page's whole state, which is the address's fragment: `#tool=get_order&provider=anthropic`. */
 export interface Route {
   tool?: string;
-  /** `overview`, `changes`, `graph` or `rule`. With neither this nor a tool, a phone shows only the list. */
+  /** `overview`, `changes`, `graph`, `eval` or `rule`. With neither this nor a tool, a phone shows only the list. */
   view?: string;
   /** The id of the section that the reader is at. */
   at?: string;

@@ -3,6 +3,7 @@ import { changeOf, changesHtml } from "./changes-view.js";
 import { catalogue, toolsByName } from "./data.js";
 import { byId, fill } from "./dom.js";
 import { fitDrawing } from "./drawing.js";
+import { evalHtml } from "./eval-view.js";
 import { ruleHtml } from "./findings-view.js";
 import { graphHtml } from "./graph-view.js";
 import { markCurrent, showList } from "./list.js";
@@ -32,7 +33,9 @@ function pageOf(route: Route): Page {
   if (view === "graph")
     return { view, title: "Graph", key: `graph ${group} ${hide}`, html: () => graphHtml(route) };
   if (view === "rule" && code) return { title: code, key: `rule ${code}`, html: () => ruleHtml(code) };
-  const { comparison } = catalogue;
+  const { comparison, evaluation } = catalogue;
+  if (view === "eval" && evaluation)
+    return { view, title: "Eval", key: view, html: () => evalHtml(evaluation) };
   if (comparison && view !== "overview")
     return { view: "changes", title: "Changes", key: "changes", html: () => changesHtml(comparison) };
   return { view: "overview", key: "overview", html: overviewHtml };

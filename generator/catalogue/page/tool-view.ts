@@ -44,7 +44,8 @@ export function toolHtml(tool: ToolEntry, route: Route): string {
     notFor: tool.notFor.map(({ case: text, use }) => ({ text, use: use && linkTo(use) })),
     policy: describePolicy(tool),
     errors: policy.errors,
-    examples: examples.map(({ input, output }) => ({
+    examples: examples.map(({ ask, input, output }) => ({
+      ask,
       input: jsonHtml(input),
       output: output !== undefined && jsonHtml(output),
     })),

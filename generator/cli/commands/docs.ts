@@ -22,14 +22,24 @@ export const command = defineCommand({
         requiresArg: true,
         describe: "Mark what differs from a git revision, or from the root of a copy of the project",
       })
+      .option("eval", {
+        type: "string",
+        requiresArg: true,
+        describe: "Show the confusions in this file, which `toolc eval --format json` printed",
+      })
       .option("format", { ...FORMAT_OPTION, describe: "How to print errors" }),
 
-  async run({ out, title, against, format }) {
+  async run({ out, title, against, eval: file, format }) {
     const { docs } = await import("../../catalogue/docs.js");
-    const { ok, diagnostics, file, tools, findings, changes } = await docs({ out, title, against });
+    const { ok, diagnostics, tools, findings, changes, ...page } = await docs({
+      out,
+      title,
+      against,
+      eval: file,
+    });
     const changed = changes === undefined ? "" : ` and ${count(changes, "changed tool")}`;
     const summary = ok
-      ? `The catalogue of ${count(tools, "tool")}, with ${count(findings, "finding")}${changed}, is in ${printable(file)}`
+      ? `The catalogue of ${count(tools, "tool")}, with ${count(findings, "finding")}${changed}, is in ${printable(page.file)}`
       : "Nothing was written.";
     return report(diagnostics, format, [summary]);
   },

@@ -6,13 +6,13 @@ import { LedgerRefusal, type Signature } from "../../../runtime/ledger/refusal.j
 import { LedgerUnavailable } from "../../../runtime/ledger/transaction.js";
 import { type CallView, listCalls, showCall } from "../../../runtime/ledger/views.js";
 import { count } from "../../diagnostics/print.js";
+import { sections } from "../../diagnostics/table.js";
 import { UsageError } from "../../diagnostics/usage-error.js";
 import { type Command, defineCommand } from "../command.js";
 import { callTable, listed } from "./call-text.js";
 import { type Answer, ledgerOptions, withLedger } from "./connect.js";
 import { filterOptions, isFiltered, readFilter } from "./filter.js";
 import { BY_OPTION, NOTE_OPTION, signatureOf } from "./signature.js";
-import { sections } from "./text.js";
 import type { ToolNames } from "./tool-names.js";
 
 type Decision = "approved" | "denied";

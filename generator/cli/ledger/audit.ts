@@ -5,13 +5,14 @@ import {
   auditSwitches,
   type Ending,
 } from "../../../runtime/ledger/audit.js";
+import { sections } from "../../diagnostics/table.js";
 import { UsageError } from "../../diagnostics/usage-error.js";
 import { defineCommand } from "../command.js";
 import { decisionFields, maskedText } from "./call-text.js";
 import { ID } from "./calls.js";
 import { ledgerOptions, withLedger } from "./connect.js";
 import { filterOptions, isFiltered, LIMIT_OPTION, moreThan, readFilter } from "./filter.js";
-import { fields, sections, signed, timeOf } from "./text.js";
+import { fields, signed, timeOf } from "./text.js";
 import type { ToolNames } from "./tool-names.js";
 
 const NOT_ENDED: Partial<Record<Ending["state"], string>> = {

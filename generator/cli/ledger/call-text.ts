@@ -1,7 +1,8 @@
 import { clip } from "../../../runtime/arguments/clip.js";
 import type { PersonDecision } from "../../../runtime/ledger/records.js";
 import type { CallView } from "../../../runtime/ledger/views.js";
-import { signed, table, timeOf } from "./text.js";
+import { table } from "../../diagnostics/table.js";
+import { signed, timeOf } from "./text.js";
 import type { ToolNames } from "./tool-names.js";
 
 const MAX_CELL = 40;

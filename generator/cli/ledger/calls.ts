@@ -6,13 +6,14 @@ import {
   VIEW_STATES,
   type ViewState,
 } from "../../../runtime/ledger/views.js";
+import { sections } from "../../diagnostics/table.js";
 import { unknownName } from "../../diagnostics/usage-error.js";
 import { defineCommand } from "../command.js";
 import { callTable, decisionFields, listed, stateOf } from "./call-text.js";
 import { ledgerOptions, withLedger } from "./connect.js";
 import { filterOptions, isFiltered, LIMIT_OPTION, moreThan, readFilter } from "./filter.js";
 import { disabledLines } from "./switches.js";
-import { fields, sections, timeOf } from "./text.js";
+import { fields, timeOf } from "./text.js";
 import { ToolNames } from "./tool-names.js";
 
 export const ID = {

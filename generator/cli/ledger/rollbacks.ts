@@ -1,5 +1,6 @@
 import type { PinnedVersion, ToolStats } from "../../../runtime/ledger/stats.js";
-import { table, timeOf } from "./text.js";
+import { table } from "../../diagnostics/table.js";
+import { timeOf } from "./text.js";
 import type { ToolNames, WrittenTool } from "./tool-names.js";
 
 /** Versions that are refused within this time of each other are taken to have been rolled back together. */

@@ -2,11 +2,12 @@ import type { Counts } from "../../../runtime/ledger/records.js";
 import { type PinnedVersion, readStats } from "../../../runtime/ledger/stats.js";
 import { readDisabled } from "../../../runtime/ledger/switch-changes.js";
 import { type CallView, listCalls } from "../../../runtime/ledger/views.js";
+import { sections, table } from "../../diagnostics/table.js";
 import { defineCommand } from "../command.js";
 import { ledgerOptions, withLedger } from "./connect.js";
 import { findRollbacks, rollbackLines } from "./rollbacks.js";
 import { disabledLines } from "./switches.js";
-import { sections, table, timeOf } from "./text.js";
+import { timeOf } from "./text.js";
 import { readTime } from "./times.js";
 import { readWrittenTools, ToolNames } from "./tool-names.js";
 

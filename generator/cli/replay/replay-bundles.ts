@@ -11,10 +11,10 @@ import { openProject } from "../../compile/project.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import { hasErrors } from "../../diagnostics/finding.js";
 import { toDiagnostics } from "../../diagnostics/locate.js";
+import { sections } from "../../diagnostics/table.js";
 import { UsageError } from "../../diagnostics/usage-error.js";
 import { printJson } from "../../diagnostics/visible.js";
 import type { ExitCode } from "../command.js";
-import { sections } from "../ledger/text.js";
 import { report } from "../report.js";
 import { describeReplay } from "./describe.js";
 
