@@ -42,8 +42,11 @@ export interface Subset {
   defaults: boolean;
   keywords: LimitKeyword[];
   formats: string[];
-  /** `simple` also leaves out lazy and large counts. Neither has lookaround, word boundaries or backreferences. */
-  patterns: "simple" | "regular";
+  /**
+   * None has lookaround, word boundaries or backreferences. `simple` also leaves out lazy and large counts, and
+   * `plain` what llama.cpp cannot read.
+   */
+  patterns: "simple" | "regular" | "plain";
   maxMinItems?: number;
   /** Nested objects and arrays, the root included. */
   maxDepth?: number;
@@ -61,7 +64,7 @@ const SHORT_NAME: NameRule = { signs: "-", startsWithLetter: false, maxLength: 6
 const CLAUDE_PROPERTY: NameRule = { signs: ".-", startsWithLetter: false, maxLength: 64 };
 const USUAL_REQUEST: RequestRules = { forcedChoice: true, errorFlag: true };
 
-const OPENAI: Omit<Dialect, "provider"> = {
+const OPENAI: Omit<Dialect, "provider"> & { subset: Subset } = {
   asOf: AS_OF,
   toolName: SHORT_NAME,
   strictFlag: true,
@@ -158,6 +161,8 @@ export const DIALECTS: Readonly<Record<Provider, Dialect>> = {
   "openai-chat": {
     provider: "openai-chat",
     ...OPENAI,
+    // Most local servers speak this API.
+    subset: { ...OPENAI.subset, patterns: "plain" },
     toolSearch: false,
     request: { ...USUAL_REQUEST, maxTools: 128 },
   },

@@ -4,7 +4,7 @@ import { describeLimit, describeRule, type LimitKeyword, limitsOf } from "../../
 import { rulesOf } from "../../runtime/values/schema-tree.js";
 import type { Subset } from "./dialects.js";
 import { type Lowered, sentence } from "./lowered.js";
-import { isPortableNumber, isPortablePattern } from "./portable.js";
+import { isPortableNumber, portablePattern } from "./portable.js";
 
 /** Adds a node's limits: as keywords where the dialect has them and the form suits, and in words otherwise. */
 export function addLimits(
@@ -18,7 +18,8 @@ export function addLimits(
   const clauses: string[] = [];
   for (const [keyword, value] of limitsOf(schema)) {
     if (saysNothing(schema, keyword, value)) continue;
-    if (sameType && isSent(keyword, value, subset)) lowered.schema[keyword] = value;
+    const sent = sameType ? asSent(keyword, value, subset) : undefined;
+    if (sent !== undefined) lowered.schema[keyword] = sent;
     else clauses.push(describeLimit(keyword, value));
   }
   if (clauses.length > 0) lowered.notes.push(sentence(clauses.join(", ")));
@@ -34,10 +35,12 @@ function saysNothing(schema: Schema, keyword: LimitKeyword, value: Json): boolea
   return keyword === "maximum" && (value as number) >= Number.MAX_SAFE_INTEGER;
 }
 
-function isSent(keyword: LimitKeyword, value: Json, subset: Subset): boolean {
-  if (!subset.keywords.includes(keyword)) return false;
-  if (keyword === "format") return subset.formats.includes(value as string);
-  if (keyword === "minItems") return (value as number) <= (subset.maxMinItems ?? Number.POSITIVE_INFINITY);
-  if (keyword === "pattern") return isPortablePattern(value as string, subset.patterns);
-  return typeof value !== "number" || isPortableNumber(keyword, value);
+/** Undefined where the dialect cannot hold the limit as a keyword. */
+function asSent(keyword: LimitKeyword, value: Json, subset: Subset): Json | undefined {
+  if (!subset.keywords.includes(keyword)) return undefined;
+  if (keyword === "pattern") return portablePattern(value as string, subset.patterns);
+  if (keyword === "format") return subset.formats.includes(value as string) ? value : undefined;
+  if (keyword === "minItems" && (value as number) > (subset.maxMinItems ?? (value as number)))
+    return undefined;
+  return typeof value !== "number" || isPortableNumber(keyword, value) ? value : undefined;
 }

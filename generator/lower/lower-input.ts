@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../runtime/core/json.js";
 import type { SchemaDocument } from "../../runtime/core/schema.js";
+import { someSchema } from "../../runtime/values/schema-tree.js";
 import type { Abridged } from "./compact/abridge.js";
 import { compact } from "./compact/compact.js";
 import { shareRepeats } from "./compact/share.js";
@@ -35,9 +36,10 @@ export function lowerInput(
   maxBytes?: number,
 ): Fitted {
   if (!subset) return lowerWhole(input, propertyName, maxBytes);
-  const rules = subsetKeys.get(subset) ?? JSON.stringify(subset);
+  const rules = subsetKeys.get(subset) ?? JSON.stringify({ ...subset, patterns: undefined });
   subsetKeys.set(subset, rules);
-  const key = maxBytes === undefined ? rules : `${maxBytes} ${rules}`;
+  const hasPattern = someSchema(input, input.root, (schema) => "pattern" in schema);
+  const key = `${maxBytes} ${hasPattern && subset.patterns} ${rules}`;
   const known = fitted.get(input) ?? new Map<string, Fitted>();
   const result = known.get(key) ?? lowerToSubset(input, subset, maxBytes);
   fitted.set(input, known.set(key, result));

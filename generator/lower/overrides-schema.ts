@@ -57,9 +57,9 @@ export const DIALECT_OVERRIDES_SCHEMA: JsonObject = closed(
     },
     patterns: {
       type: "string",
-      enum: ["simple", "regular"],
+      enum: ["simple", "regular", "plain"],
       description:
-        "regular: no lookaround, word boundaries or backreferences. simple: nor lazy or large counts.",
+        "regular: no lookaround, word boundaries or backreferences. simple: nor lazy or large counts. plain: anchored, and in the forms that llama.cpp reads.",
     },
     maxMinItems: count("The largest minItems that is accepted."),
     maxDepth: count("The most nested objects and arrays, the root included.", 3),
