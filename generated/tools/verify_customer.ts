@@ -58,8 +58,6 @@ const openaiSchemaV1: toolc.JsonObject = {
   additionalProperties: false,
 };
 
-const anthropicExamplesV1: toolc.JsonObject[] = [{ email: "ada@example.com", postal_code: "10115" }];
-
 const geminiSchemaV1: toolc.JsonObject = {
   type: "object",
   properties: {
@@ -132,7 +130,7 @@ export const definition: toolc.ToolDefinition = {
   versions: [
     {
       version: 1,
-      hash: "ef9316f0",
+      hash: "fd54e375",
       input: {
         root: {
           kind: "object",
@@ -184,6 +182,7 @@ export const definition: toolc.ToolDefinition = {
       },
       examples: [
         {
+          ask: "My email is ada@example.com, and my postal code is 10115.",
           input: { email: "ada@example.com", postal_code: "10115" },
           output: { customer_id: "cus_7", first_name: "Ada" },
         },
@@ -212,7 +211,6 @@ export const definition: toolc.ToolDefinition = {
             uses: { tools: 1, optionalFields: 0, unions: 0 },
             limits: { tools: 20, optionalFields: 24, unions: 16 },
           },
-          examples: anthropicExamplesV1,
           request: { forcedChoice: false, errorFlag: true },
         },
         gemini: {
