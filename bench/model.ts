@@ -2,7 +2,7 @@
 // server, whole and streamed. TOOLC_MODEL_URL is a llama-server, and TOOLC_MODEL names its model.
 // TOOLC_TUNING=<count> takes questions of the other half, and prints each outcome.
 import { isDeepStrictEqual } from "node:util";
-import { type Outcome, PROTOCOLS, throughAiSdk, throughToolc } from "./support/model-loops.js";
+import { modelServer, type Outcome, PROTOCOLS, throughAiSdk, throughToolc } from "./support/model-loops.js";
 import { gain, interval, permutationTest, sum } from "./support/paired.js";
 import { inProject } from "./support/project.js";
 import { drawRows, groupOf, isAccepted, type Row } from "./support/questions.js";
@@ -11,12 +11,8 @@ import { printTable } from "./support/table.js";
 const REPORTED = 200;
 const ON_EACH_ENDPOINT = 40;
 
-const { TOOLC_MODEL_URL: url, TOOLC_MODEL: model, TOOLC_TUNING: tuning } = process.env;
-if (!url || !model) {
-  console.log("Left out: set TOOLC_MODEL_URL and TOOLC_MODEL.");
-  process.exit();
-}
-const server = { url, model };
+const server = modelServer();
+const tuning = process.env.TOOLC_TUNING;
 
 const isRightChoice = ({ expected }: Row, { ran, refusals }: Outcome): boolean =>
   expected ? ran?.tool === expected.tool : !ran && refusals.length === 0;
@@ -55,7 +51,7 @@ async function compare(project: string, rows: Row[]): Promise<void> {
   });
   const tokens = (side: "ours" | "theirs"): number =>
     Math.round(sum(results.map((result) => result[side].tokens)) / rows.length);
-  printTable(`${rows.length} questions on ${model}`, table);
+  printTable(`${rows.length} questions on ${server.model}`, table);
   console.log(`\nTokens a question: toolc ${tokens("ours")}, AI SDK ${tokens("theirs")}`);
 }
 

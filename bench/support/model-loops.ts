@@ -67,8 +67,28 @@ async function compile(project: string, listed: ListedTool[]) {
   return (await import(pathToFileURL(join(root, "generated/index.ts")).href)).tools;
 }
 
+/** The server that TOOLC_MODEL_URL and TOOLC_MODEL name. Without one, the benchmark ends. */
+export function modelServer(): Server {
+  const { TOOLC_MODEL_URL: url, TOOLC_MODEL: model } = process.env;
+  if (url && model) return { url, model };
+  console.log("Left out: set TOOLC_MODEL_URL and TOOLC_MODEL.");
+  process.exit();
+}
+
+/** One request through the protocol's official SDK. */
+export function ask({ url, model }: Server, provider: Protocol, messages: object[], fields: object) {
+  const options = { apiKey: "none", fetch: rememberingFetch, maxRetries: 0 };
+  const openai = new OpenAI({ ...options, baseURL: `${url}/v1` });
+  const request = { model, temperature: 0, ...fields };
+  if (provider === "openai")
+    return openai.responses.create({ ...request, input: messages, max_output_tokens: MAX_TOKENS });
+  const endpoint =
+    provider === "anthropic" ? new Anthropic({ ...options, baseURL: url }).messages : openai.chat.completions;
+  return endpoint.create({ ...request, messages, max_tokens: MAX_TOKENS });
+}
+
 export async function throughToolc(
-  { url, model }: Server,
+  server: Server,
   project: string,
   row: Row,
   provider: Protocol = "openai-chat",
@@ -86,20 +106,11 @@ export async function throughToolc(
   const gateway = createGateway({ tools, executors, authorize: () => "allow", ledger: memoryLedger() });
   const task = await gateway.task({ provider, conversation: "c", id: "t", principal: { id: "u" } });
 
-  const options = { apiKey: "none", fetch: rememberingFetch, maxRetries: 0 };
-  const openai = new OpenAI({ ...options, baseURL: `${url}/v1` });
-  const anthropic = new Anthropic({ ...options, baseURL: url });
   const messages = [{ role: "user", content: row.ask }];
-  const ask = () => {
-    const request = { model, temperature: 0, stream, ...task.request };
-    if (provider === "openai")
-      return openai.responses.create({ ...request, input: messages, max_output_tokens: MAX_TOKENS });
-    const endpoint = provider === "anthropic" ? anthropic.messages : openai.chat.completions;
-    return endpoint.create({ ...request, messages, max_tokens: MAX_TOKENS });
-  };
   try {
     for (let turns = 0; turns < TURNS && !outcome.ran; turns++) {
-      const { next, calls, stop, response, ...turn } = await task.handle(await ask());
+      const answer = await ask(server, provider, messages, { stream, ...task.request });
+      const { next, calls, stop, response, ...turn } = await task.handle(answer);
       outcome.tokens += response.usage?.total_tokens ?? 0;
       if (next === "done" || outcome.ran) break;
       // An answer in words may be too long for this run, and is no lost call.
