@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { evaluate, formatText } from "../dist/index.js";
 import { createGateway, memoryLedger } from "../dist/runtime.js";
+import { executors } from "../executors/index.js";
 import { tools } from "../generated/index.js";
 import { ask, modelServer, PROTOCOLS, type Protocol } from "./support/model-loops.js";
 import { inProject, REPOSITORY, write } from "./support/project.js";
@@ -28,7 +29,6 @@ async function runCases(root: string, provider: Protocol, against?: string) {
 
 /** The calls of the model's first answer, as the gateway read them. None runs. */
 async function firstCalls(provider: Protocol, content: string, stream: boolean) {
-  const executors = Object.fromEntries(Object.keys(tools).map((name) => [name, { run() {} }]));
   const gateway = createGateway({ tools, executors, authorize: () => "deny", ledger: memoryLedger() });
   const task = await gateway.task({ provider, conversation: "c", id: "t", principal: { id: "u" } });
   const answer = await ask(server, provider, [{ role: "user", content }], { stream, ...task.request });

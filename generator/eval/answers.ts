@@ -34,7 +34,7 @@ export class Answers {
     const file = folder && join(folder, `${key}.json`);
     if (file && existsSync(file)) {
       this.requests.cached++;
-      return readAnswer(file);
+      return this.#read(file);
     }
     const response = await this.#connection.send(body, this.#signal);
     this.requests.sent++;
@@ -46,13 +46,10 @@ export class Answers {
     }
     return response;
   }
-}
 
-function readAnswer(file: string): Fields {
-  const text = new TextDecoder().decode(readFileSync(file));
-  try {
-    return JSON.parse(text);
-  } catch {
+  #read(file: string): Fields {
+    const response = this.#connection.responseIn(new TextDecoder().decode(readFileSync(file)));
+    if (response) return response;
     throw new UsageError(`${file} is not a recorded answer. Delete it, and the model is asked again.`);
   }
 }

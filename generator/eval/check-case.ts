@@ -1,8 +1,8 @@
 import { isObject, type Json } from "../../runtime/core/json.js";
 import type { Origin, SchemaDocument } from "../../runtime/core/schema.js";
 import { formatPath, type PathStep } from "../../runtime/values/path.js";
-import { schemasAt } from "../../runtime/values/schema-path.js";
-import { allowsType } from "../../runtime/values/schema-tree.js";
+import { objectsAt, schemasAt } from "../../runtime/values/schema-path.js";
+import { allowsType, isAlwaysPresent, propertyOf } from "../../runtime/values/schema-tree.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { below, error, onKey, suggest } from "../diagnostics/finding.js";
 import { renamedRemedy } from "../ir/check-mentions.js";
@@ -10,7 +10,7 @@ import { type Contract, checkedOutputOf } from "../ir/contract.js";
 import { explainMissingPath } from "../ir/missing-path.js";
 import { checkValue } from "../schema/check-values.js";
 import { finish } from "../schema/finish.js";
-import type { Case } from "./case-format.js";
+import { type Case, NONE } from "./case-format.js";
 
 /** The newest version of each tool, by name. */
 export type Contracts = ReadonlyMap<string, Contract>;
@@ -50,8 +50,19 @@ function unknownTool(name: string, at: Origin, contracts: Contracts): Finding {
   const renamed = [...contracts.values()].find(({ formerly }) => formerly?.includes(name));
   const remedy = renamed
     ? renamedRemedy(renamed.name)
-    : suggest(name, [...contracts.keys(), "none"], "Name a tool that has a contract.");
+    : name === NONE
+      ? `For an answer in words, write ${NONE} alone, without \`tool\`.`
+      : suggest(name, [...contracts.keys(), NONE], "Name a tool that has a contract.");
   return error("unknown-tool", at, `There is no tool ${name}.`, remedy);
+}
+
+function mayBeAbsent(document: SchemaDocument, steps: PathStep[]): boolean {
+  const last = steps.at(-1);
+  if (typeof last !== "object") return false;
+  return objectsAt(document, steps.slice(0, -1)).some((object) => {
+    const property = propertyOf(object, last.key);
+    return !property || !isAlwaysPresent(property);
+  });
 }
 
 /** An expected input names only some fields, so it is checked value by value. */
@@ -59,7 +70,7 @@ function checkPart(document: SchemaDocument, steps: PathStep[], value: Json, at:
   const remedy = explainMissingPath(document, steps);
   if (remedy)
     return [onKey(error("unknown-field", at, `The input has no \`${formatPath(steps)}\`.`, remedy))];
-  if (value === null && steps.length > 0) return [];
+  if (value === null && mayBeAbsent(document, steps)) return [];
   const schemas = schemasAt(document, steps);
   const takes = (type: "array" | "object"): boolean => schemas.some((one) => allowsType(document, one, type));
   if (Array.isArray(value) && takes("array"))

@@ -4,7 +4,7 @@ import { count } from "../diagnostics/print.js";
 import type { Contract } from "../ir/contract.js";
 import { NONE } from "./case-format.js";
 import type { Contracts } from "./check-case.js";
-import { type CaseResult, type Choice, choiceOf, isRun } from "./report.js";
+import { type CaseResult, type Choice, choiceOf, hasChosen } from "./report.js";
 
 /** A warning for each confused pair, in the contract whose words are the likeliest to mend it. */
 export function reportConfusions(
@@ -16,7 +16,9 @@ export function reportConfusions(
     results
       .toReversed()
       .flatMap((result) =>
-        result.runs.filter(isRun).map((run) => [JSON.stringify(choiceOf(result, run)), result.ask] as const),
+        result.runs
+          .filter(hasChosen)
+          .map((run) => [JSON.stringify(choiceOf(result, run)), result.ask] as const),
       ),
   );
   return confusions.flatMap(({ count: times, ...choice }) => {

@@ -28,6 +28,7 @@ const OUTAGES_IN_A_ROW = 4;
 /** A small model on a CPU can take minutes. */
 const TIMEOUT_MS = 600_000;
 const MAX_BYTES = 2 ** 25;
+const SHORTEST_KEY = 12;
 const QUOTED_LENGTH = 300;
 /** These would meet every request: the key, the model's name or the address is wrong. */
 const FATAL_STATUSES = [401, 402, 403, 404];
@@ -51,7 +52,7 @@ export class Connection {
     this.#env = env;
     this.#key = endpoint.keyVariables.map((name) => env[name]?.trim()).find(Boolean);
     this.#needsKey = given === undefined;
-    this.#redactor = new Redactor([this.#key ?? [], env.AWS_SESSION_TOKEN ?? []].flat());
+    this.#redactor = new Redactor([this.#key ?? "", env.AWS_SESSION_TOKEN ?? ""].filter(isSecret));
     if (/[^!-~]/.test(this.#key ?? ""))
       throw new UsageError(`${endpoint.keyVariables.at(-1)} holds a space or a character that no key has.`);
   }
@@ -98,11 +99,23 @@ export class Connection {
     }
   }
 
+  /** Undefined for anything but a response that has ended. Some servers report their own failure with a 200. */
+  responseIn(text: string): Fields | undefined {
+    try {
+      const response: Fields = JSON.parse(text);
+      const { ending } = protocolFor(this.#provider).read(response);
+      return ending === "failed" || ending === "incomplete" ? undefined : response;
+    } catch {
+      return undefined;
+    }
+  }
+
   #read({ status, headers, body }: Incoming): { response: Fields } | Failure {
-    const text = this.#redactor.text(String(body)).replace(/\s+/g, " ").slice(0, QUOTED_LENGTH);
-    const message = `${this.url.host}${this.url.pathname} answered ${status}: ${text}`;
+    const text = this.#redactor.text(String(body));
+    const quoted = text.replace(/\s+/g, " ").slice(0, QUOTED_LENGTH);
+    const message = `${this.url.host}${this.url.pathname} answered ${status}: ${quoted}`;
     if (status < 300) {
-      const response = responseIn(this.#provider, body);
+      const response = this.responseIn(text);
       return response ? { response } : { message, attempts: ATTEMPTS.outage };
     }
     if (status < 400 || FATAL_STATUSES.includes(status)) {
@@ -146,14 +159,7 @@ function addressOf(base: string, path: string): URL {
   return url;
 }
 
-/** Undefined for anything but a response that has ended. Some servers report their own failure with a 200. */
-function responseIn(provider: ModelProvider, body: Incoming["body"]): Fields | undefined {
-  try {
-    const response: Fields = JSON.parse(String(body));
-    return ["failed", "incomplete"].includes(protocolFor(provider).read(response).ending)
-      ? undefined
-      : response;
-  } catch {
-    return undefined;
-  }
+/** A local server takes any word for a key, such as `none`, which an answer may well hold. */
+function isSecret(key: string): boolean {
+  return key.length >= SHORTEST_KEY;
 }

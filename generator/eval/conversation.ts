@@ -74,14 +74,16 @@ export class Conversation {
     return fieldsOf(this.#task.request);
   }
 
-  async handle(response: Fields): Promise<Turn> {
-    const turn = await this.#task.handle(response as never);
+  async handle(response: Fields): Promise<Turn & { text: string }> {
+    const texts: string[] = [];
+    const turn = await this.#task.handle(response as never, { onText: (text) => texts.push(text) });
     this.messages.push(...turn.messages);
-    return turn;
+    return { ...turn, text: texts.join("") };
   }
 
-  /** What the executor would have got. */
-  inputOf({ id, tool }: CallResult): Json | undefined {
+  /** What the executor would have got. Undefined for a call that was refused. */
+  inputOf({ id, tool, state }: CallResult): Json | undefined {
+    if (state === "rejected") return undefined;
     return this.#inputs.byCall.get(id) ?? this.#inputs.byTool.get(tool);
   }
 
@@ -102,8 +104,10 @@ export class Conversation {
     const ids = { conversation: "eval", id: `task${this.messages.length}`, principal: { id: "eval" } };
     try {
       this.#task = await this.#gateway.task({ ...ids, provider, tools, choices });
-      this.request;
+      // Reading it throws if the provider takes fewer tools.
+      void this.request;
     } catch (thrown) {
+      // The case's tools have been checked, so only its choices can be the wrong option.
       if (thrown instanceof TypeError)
         throw new UnfitCase(error("invalid-case", below(at, "choices"), thrown.message, ""));
       if (!(thrown instanceof RangeError)) throw thrown;

@@ -61,6 +61,7 @@ function describeFailure(result: CaseResult): string[] {
   const [first] = failures;
   if (!first) return [];
   const notes = [
+    first.stopped && `no answer: ${first.stopped}`,
     first.refusals.length > 0 && `refused: ${[...new Set(first.refusals)].join(", ")}`,
     runs.length > 1 && `${failures.length} of ${runs.length} runs failed`,
     isLost(result) && "it passed before",
@@ -83,14 +84,14 @@ function describeComparison({
   skipped,
 }: Comparison): string {
   const chance = p < 0.001 ? "p < 0.001" : `p = ${p.toFixed(3)}`;
-  const doubt = `That may be chance (${chance}); more cases or --repeat would tell.`;
+  const doubt = `That may be chance (${chance}); more cases would tell.`;
   const verdict = worse
     ? `That is worse beyond chance (${chance}).`
     : lost > won
       ? doubt
       : "That is no worse.";
   const left = skipped > 0 ? ` Left out, as unfit for its contracts: ${count(skipped, "case")}.` : "";
-  return `Against ${against}: ${before} of ${count(pairs, "run")} passed there and ${now} here, with ${won} won and ${lost} lost. ${verdict}${left}`;
+  return `Against ${against}: ${before} of ${count(pairs, "run")} passed there and ${now} here, with ${count(won, "case")} won and ${lost} lost. ${verdict}${left}`;
 }
 
 function describeMin({ belowMin, min = 0, rates }: EvalReport): string | undefined {

@@ -1,7 +1,7 @@
 import type { Origin } from "../../runtime/core/schema.js";
 import type { Project } from "../compile/project.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
-import { below, error, hasErrors, placeIn } from "../diagnostics/finding.js";
+import { below, error, hasErrors, placeIn, warning } from "../diagnostics/finding.js";
 import { UsageError } from "../diagnostics/usage-error.js";
 import { type Contract, newestOf } from "../ir/contract.js";
 import { checkSpellings } from "../ir/spellings.js";
@@ -19,8 +19,11 @@ export function readCases(
 ): { cases: Case[]; findings: Finding[] } {
   const findings: Finding[] = [];
   const files = (paths.length > 0 ? paths : [FOLDER]).flatMap((path) => {
-    const found = discoverContracts(sources, sources.nameOf(path) || ".");
-    findings.push(...found.findings);
+    const name = sources.nameOf(path) || ".";
+    if (name.startsWith("../"))
+      throw new UsageError(`${path} is outside the project. Move the cases into it.`);
+    const found = discoverContracts(sources, name);
+    findings.push(...found.findings, ...found.unread.map(reportUnread));
     if (paths.length > 0 && found.files.length + found.findings.length === 0)
       throw new UsageError(`There is no .yaml file of cases at ${path}.`);
     return found.files;
@@ -34,6 +37,12 @@ export function readCases(
     findings.push(error("no-cases", placeIn(files[0] ?? FOLDER), "There are no cases.", remedy));
   }
   return { cases, findings };
+}
+
+function reportUnread(file: string): Finding {
+  const remedy =
+    "If it holds some, end its name in .yaml: JSON is valid YAML. Otherwise start its name with _.";
+  return warning("file-not-read", placeIn(file), "This is not read for cases.", remedy);
 }
 
 function readFile(source: SourceFile, findings: Finding[]): Case[] {

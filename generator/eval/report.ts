@@ -44,7 +44,7 @@ export interface Comparison {
   pairs: number;
   before: number;
   now: number;
-  /** The pairs that pass only now, and that passed only before. */
+  /** The cases that pass more often now, and less often. The runs of one case are alike, so it counts once. */
   won: number;
   lost: number;
   /** The chance of losing as many if nothing had changed. */
@@ -59,6 +59,9 @@ const SIGNIFICANCE = 0.05;
 export const isRun = (outcome: Outcome | undefined): outcome is Run => !!outcome && "passed" in outcome;
 
 export const hasPassed = (outcome: Outcome): boolean => isRun(outcome) && outcome.passed;
+
+/** A run that stopped short has chosen nothing, so no contract's words are to blame. */
+export const hasChosen = (outcome: Outcome): outcome is Run => isRun(outcome) && !outcome.stopped;
 
 export function summarise(results: readonly CaseResult[]): Summary {
   const answered = results.map(({ runs }) => runs.filter(isRun));
@@ -104,7 +107,7 @@ export function choiceOf({ expect }: CaseResult, { got = NONE, rightTool }: Run)
 function matrixOf(results: readonly CaseResult[]): Choice[] {
   const cells = new Map<string, Choice>();
   for (const result of results)
-    for (const run of result.runs.filter(isRun)) {
+    for (const run of result.runs.filter(hasChosen)) {
       const choice = choiceOf(result, run);
       const key = JSON.stringify(choice);
       cells.set(key, { ...choice, count: (cells.get(key)?.count ?? 0) + 1 });
@@ -115,21 +118,24 @@ function matrixOf(results: readonly CaseResult[]): Choice[] {
 }
 
 export function compare(results: readonly CaseResult[], against: string): Comparison {
-  const pairs = results.flatMap(({ runs, before = [] }) =>
+  const byCase = results.map(({ runs, before = [] }) =>
     runs.flatMap((now, index) => {
       const then = before[index];
       return isRun(now) && isRun(then) ? { now: now.passed, before: then.passed } : [];
     }),
   );
-  const count = (holds: (pair: (typeof pairs)[0]) => boolean): number => pairs.filter(holds).length;
-  const won = count(({ now, before }) => now && !before);
-  const lost = count(({ now, before }) => before && !now);
+  const pairs = byCase.flat();
+  const passes = (among: typeof pairs, side: "now" | "before"): number =>
+    among.filter((pair) => pair[side]).length;
+  const gains = byCase.map((own) => passes(own, "now") - passes(own, "before"));
+  const won = gains.filter((gain) => gain > 0).length;
+  const lost = gains.filter((gain) => gain < 0).length;
   const p = chanceOfLosing(won, lost);
   return {
     against,
     pairs: pairs.length,
-    before: count(({ before }) => before),
-    now: count(({ now }) => now),
+    before: passes(pairs, "before"),
+    now: passes(pairs, "now"),
     won,
     lost,
     p,

@@ -8,10 +8,12 @@ import { type Subject, stepsOf } from "./subject.js";
 
 /** What a model made of a case, once. */
 export interface Run {
-  /** The tool that it chose. Absent: it answered in words, or never got past the reads. */
+  /** The tool that it chose. Absent: it answered in words, or `stopped`. */
   got?: string;
   /** The arguments as an executor would have got them. Absent if the gateway passed none. */
   input?: Json;
+  /** Why it ended with neither a call nor an answer: the gateway's stop code, or `EMPTY_ANSWER`. */
+  stopped?: string;
   rightTool: boolean;
   passed: boolean;
   /** Whether it tried any call, those on the way too. */
@@ -28,13 +30,13 @@ export type Outcome = Run | { unanswered: string };
 
 export type Ask = (prompt: Omit<Prompt, "model">) => Promise<Fields>;
 
-type Choice = Pick<Run, "got" | "input">;
+type ChosenCall = Pick<Run, "got" | "input">;
 
 export async function runCase(subject: Subject, one: Case, ask: Ask): Promise<Outcome> {
   const conversation = await Conversation.open(subject, one);
   const steps = stepsOf(one, subject.contracts);
   const run = { called: false, refusals: [] as string[], tokens: { input: 0, output: 0 } };
-  let choices: Choice[] = [];
+  let chosen: ChosenCall[] = [];
   for (;;) {
     const { messages, request } = conversation;
     const response = await ask({ system: one.system, messages, request }).catch((error) => {
@@ -46,8 +48,11 @@ export async function runCase(subject: Subject, one: Case, ask: Ask): Promise<Ou
     run.tokens.input += tokens.input;
     run.tokens.output += tokens.output;
 
-    const { next, calls, messages: added } = await conversation.handle(response);
-    const refused = calls.flatMap(({ state, error }) => (state === "rejected" && error ? error.code : []));
+    const { next, calls, stop, text, messages: added } = await conversation.handle(response);
+    // Running out of turns is no fault of the last call.
+    const refused = calls
+      .flatMap(({ state, error }) => (state === "rejected" && error ? error.code : []))
+      .filter((code) => code !== "TASK_STOPPED");
     // With no call, the gateway goes on only to answer a broken one, or to let the provider finish its turn.
     const isReminder = calls.length === 0 && next === "continue" && added.some(isFromUser);
     if (isReminder) refused.push("MALFORMED_CALL");
@@ -55,18 +60,18 @@ export async function runCase(subject: Subject, one: Case, ask: Ask): Promise<Ou
     const wasRefused = run.refusals.length > 0;
     run.refusals.push(...refused);
 
-    const chosen = calls.filter(({ tool }) => !steps.has(tool));
-    const passed = chosen.filter(({ state }) => state !== "rejected");
-    // A refused call has done nothing, so it counts only if the model gets no further.
-    if (passed.length > 0)
-      choices = passed.map((call) => ({ got: call.tool, input: conversation.inputOf(call) }));
-    else if (chosen.length > 0) choices = chosen.map(({ tool }) => ({ got: tool }));
-    if (passed.length > 0 || next !== "continue")
-      return {
-        ...judge(one, choices, next === "done" || !run.called),
-        ...run,
-        repaired: wasRefused && refused.length === 0 && passed.length > 0,
-      };
+    // A turn whose calls were all refused has done nothing, so it counts only if the model gets no further.
+    const judged = calls.filter(({ tool }) => !steps.has(tool));
+    if (judged.length > 0)
+      chosen = judged.map((call) => ({ got: call.tool, input: conversation.inputOf(call) }));
+    const hasChosen = judged.some(({ state }) => state !== "rejected");
+    if (!hasChosen && next === "continue") continue;
+    const stopped = chosen.length === 0 && (stop?.code ?? (text.trim() === "" && "EMPTY_ANSWER"));
+    return {
+      ...(stopped ? { stopped, rightTool: false, passed: false } : judge(one, chosen)),
+      ...run,
+      repaired: wasRefused && refused.length === 0 && hasChosen,
+    };
   }
 }
 
@@ -75,15 +80,11 @@ function isFromUser({ role, type }: Fields): boolean {
 }
 
 /** Every call must be an acceptable one: a right call does not make up for a wrong one beside it. */
-function judge(
-  { expect }: Case,
-  choices: Choice[],
-  hasAnswered: boolean,
-): Pick<Run, "got" | "input" | "rightTool" | "passed"> {
-  const fitting = ({ got }: Choice): Case["expect"] => expect.filter(({ tool }) => tool === got);
+function judge({ expect }: Case, choices: ChosenCall[]): Pick<Run, "got" | "input" | "rightTool" | "passed"> {
+  const fitting = ({ got }: ChosenCall): Case["expect"] => expect.filter(({ tool }) => tool === got);
   if (choices.length === 0) {
     const rightTool = fitting({}).length > 0;
-    return { rightTool, passed: rightTool && hasAnswered };
+    return { rightTool, passed: rightTool };
   }
   const wrongTool = choices.find((choice) => fitting(choice).length === 0);
   const wrongInput = choices.find(

@@ -27,7 +27,7 @@ export function rateOf(trials: readonly (readonly boolean[])[]): Rate {
   };
 }
 
-/** McNemar's exact test, one-sided: how often a coin would lose this many of the pairs that differ. */
+/** The sign test, one-sided: how often a coin would lose this many of the pairs that differ. */
 export function chanceOfLosing(won: number, lost: number): number {
   const pairs = won + lost;
   // In logarithms, since a half to the power of a thousand pairs is no longer a number.

@@ -106,6 +106,9 @@ test("JUnit tells a failure from an outage, and users' text stays text", async (
 
 test.each([
   [["--min", "90"], "from 0 to 1"],
+  [["--min", " "], "from 0 to 1"],
+  [["--system", "contracts"], "there is no file contracts"],
+  [["--cache", "evals/cases.yaml"], "--cache must name a folder"],
   [["--repeat", "0"], "--repeat must be a whole number"],
   [["--concurrency", "many"], "--concurrency must be a whole number"],
   [["--params", "{a}"], "--params must be JSON"],
@@ -129,14 +132,14 @@ describe("--against", () => {
     const { status, stdout } = await (await provide(byDescription)).command(root, ["--against", "main"], env);
     expect(status).toBe(1);
     expect(stdout).toContain(
-      "6 of 6 runs passed there and 0 here, with 0 won and 6 lost. That is worse beyond chance (p = 0.016).",
+      "6 of 6 runs passed there and 0 here, with 0 cases won and 6 lost. That is worse beyond chance (p = 0.016).",
     );
   });
 
-  test("passes a loss that may be chance", async () => {
+  test("passes a loss that may be chance, however often it is repeated", async () => {
     const root = committed(reads(2));
     writeFiles(root, SWAPPED);
-    const { ok, report } = await (await provide(byDescription)).run(root, { against: "main" });
+    const { ok, report } = await (await provide(byDescription)).run(root, { against: "main", repeat: 5 });
     expect([ok, report.comparison]).toMatchObject([true, { lost: 2, p: 0.25, worse: false }]);
   });
 

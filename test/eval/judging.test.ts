@@ -79,9 +79,46 @@ test.each([
     { passed: false, rightTool: false },
   ],
   ["a read that the expected call needs", "refund", [READ, refund()], { passed: true, refusals: [] }],
-  ["reading without end", "refund", [READ], { passed: false, rightTool: false }],
+  ["reading without end", "refund", [READ], { passed: false, stopped: "TOO_MANY_TURNS", refusals: [] }],
+  [
+    "a refused call beside the right one",
+    "get_order",
+    [both(READ, call("cancel", {}))],
+    { passed: false, got: "cancel" },
+  ],
+  [
+    "an invented tool beside the right one",
+    "get_order",
+    [both(READ, call("find", {}))],
+    { passed: false, got: "find" },
+  ],
+  ["a cut-off answer for none", "none", [{ end: "cut-off" }], { passed: false, stopped: "RESPONSE_CUT_OFF" }],
+  ["a filtered answer for none", "none", [{ end: "refused" }], { passed: false, stopped: "MODEL_REFUSED" }],
+  ["an empty answer for none", "none", [{}], { passed: false, stopped: "EMPTY_ANSWER" }],
 ])("%s", async (_, expected, turns, outcome) => {
   expect(await runOf({ expect: expected }, turns)).toMatchObject(outcome);
+});
+
+test("an answer that is cut off blames no contract", async () => {
+  const { run } = await provide([{ end: "cut-off" }]);
+  const { report, diagnostics } = await run(projectWith([{ ask: "Help.", expect: "get_order" }]));
+  expect([report.passed, report.confusions, diagnostics]).toEqual([0, [], []]);
+});
+
+test.each([
+  ["a required field", { payment_id: null }],
+  ["a field with a default", { reason: null }],
+])("null for %s could never match, and is a mistake in the case", async (_, input) => {
+  const { run } = await provide([READ]);
+  const { diagnostics } = await run(projectWith([{ ask: "Help.", expect: { tool: "refund", input } }]));
+  expect(diagnostics).toMatchObject([{ severity: "error", file: "evals/cases.yaml" }]);
+});
+
+test("a JSON file among the cases is named, not passed over", async () => {
+  const { run } = await provide([READ]);
+  const cases = [{ ask: "Help.", expect: "get_order" }];
+  const { diagnostics } = await run(projectWith(cases, { "evals/more.json": cases }));
+  expect(diagnostics).toMatchObject([{ code: "file-not-read", file: "evals/more.json" }]);
 });
 
 describe("a case with results", () => {

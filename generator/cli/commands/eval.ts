@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import type { JsonObject } from "../../../runtime/core/json.js";
 import type { ModelProvider } from "../../../runtime/providers/types.js";
 import { jsonRows } from "../../diagnostics/print.js";
@@ -29,7 +29,7 @@ export const command = defineCommand({
       .option("params", text(`JSON to merge into each request, such as '{"temperature": 0}'`))
       .option("repeat", { ...number("How often to run each case"), default: 1 })
       .option("against", text("Compare with a git revision, or with the root of a copy of the project"))
-      .option("min", number("Fail if a smaller share of the runs passes, such as 0.9"))
+      .option("min", text("Fail if a smaller share of the runs passes, such as 0.9"))
       .option("concurrency", { ...number("How many requests may be under way"), default: 4 })
       .option("cache", {
         type: "string",
@@ -56,14 +56,17 @@ export const command = defineCommand({
     cache,
     format,
   }) {
-    if (cache === "") throw new UsageError("--cache must name a folder.");
+    if (cache === "" || (cache && statSync(cache, { throwIfNoEntry: false })?.isFile()))
+      throw new UsageError("--cache must name a folder.");
     const { evaluate } = await import("../../eval/evaluate.js");
     const { describeOutage, describeReport, formatJunit } = await import("../../eval/print.js");
     const progress = startProgress();
     const result = await evaluate({
-      ...{ paths, model, baseUrl, repeat, against, min, concurrency, cache },
+      ...{ paths, model, baseUrl, repeat, against, concurrency, cache },
+      // As a number, an unset variable would be 0, and let every run pass.
+      min: min === undefined ? undefined : Number(min.trim() || Number.NaN),
       provider: provider as ModelProvider,
-      system: system && new TextDecoder().decode(readFileSync(system)).replaceAll("\r\n", "\n").trim(),
+      system: system === undefined ? undefined : readSystem(system),
       params: params === undefined ? undefined : parseParams(params),
       onProgress: (done, total) => progress.update("Asking", done, total),
     }).finally(progress.clear);
@@ -83,6 +86,12 @@ export const command = defineCommand({
     return figures.unanswered > 0 ? EXIT.failure : ok ? EXIT.clean : EXIT.errors;
   },
 });
+
+function readSystem(file: string): string {
+  if (statSync(file, { throwIfNoEntry: false })?.isDirectory() !== false)
+    throw new UsageError(`--system takes the file that holds the prompt, but there is no file ${file}.`);
+  return new TextDecoder().decode(readFileSync(file)).replaceAll("\r\n", "\n").trim();
+}
 
 function parseParams(json: string): JsonObject {
   try {
