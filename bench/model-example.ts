@@ -11,9 +11,38 @@ import { ask, modelServer, PROTOCOLS, type Protocol } from "./support/model-loop
 import { inProject, REPOSITORY, write } from "./support/project.js";
 import { printTable } from "./support/table.js";
 
-const SWAPPED = ["get_order", "search_orders"];
 const STREAMED = 6;
 const PURPOSE = /^purpose:.*/m;
+
+/** Two tools that only their purposes tell apart, each with its cases. */
+const HELP_DESK = {
+  search_wiki: {
+    purpose: "Search the staff policies: holidays, sick leave, expenses and pay.",
+    asks: [
+      "Find out how many holidays I get.",
+      "Look up the rules for sick leave.",
+      "Find how I claim travel expenses.",
+      "Search for when we get our pay.",
+      "Look up whether I can carry holidays over.",
+      "Find the limit on meal expenses.",
+      "Search for the policy on parental leave.",
+      "Look up how overtime is paid.",
+    ],
+  },
+  search_docs: {
+    purpose: "Search the API reference: endpoints, tokens, webhooks and error codes.",
+    asks: [
+      "Find out which endpoint lists invoices.",
+      "Look up how to refresh a token.",
+      "Find how webhooks are signed.",
+      "Search for what error code 429 means.",
+      "Look up the endpoint that deletes a user.",
+      "Find how long an API token lasts.",
+      "Search for how webhooks are retried.",
+      "Look up the API's error code for a bad request.",
+    ],
+  },
+};
 
 const server = modelServer();
 
@@ -33,7 +62,35 @@ async function firstCalls(provider: Protocol, content: string, stream: boolean) 
   const task = await gateway.task({ provider, conversation: "c", id: "t", principal: { id: "u" } });
   const answer = await ask(server, provider, [{ role: "user", content }], { stream, ...task.request });
   const { calls } = await task.handle(answer);
-  return calls.map(({ tool, input, error }) => ({ tool, input, code: error?.code }));
+  return calls.map(({ tool, error }) => ({ tool, code: error?.code }));
+}
+
+function writeHelpDesk(root: string): string {
+  const input = "{ type: object, required: [query], properties: { query: { type: string } } }";
+  for (const [name, { purpose, asks }] of Object.entries(HELP_DESK)) {
+    const contract = `name: ${name}\nversion: 1\npurpose: "${purpose}"\nidempotency: read_only\ninput: ${input}\n`;
+    write(root, `contracts/${name}/v1.yaml`, contract);
+    write(root, `evals/${name}.yaml`, JSON.stringify(asks.map((ask) => ({ ask, expect: name }))));
+  }
+  return root;
+}
+
+/** The project against a copy of itself: as it is, and with these two tools' purposes swapped. */
+function swapPurposes(root: string, names: string[]) {
+  return inProject(async (released) => {
+    cpSync(join(root, "contracts"), join(released, "contracts"), { recursive: true });
+    const compared = async (change: string) => {
+      const { ok, cases, comparison } = await runCases(root, "openai-chat", released);
+      const { before, now, won, lost, p } = comparison;
+      return { change, cases, before, now, won, lost, p: p.toFixed(3), verdict: ok ? "passes" : "fails" };
+    };
+    const unchanged = await compared("None");
+    const paths = names.map((name) => `contracts/${name}/v1.yaml`);
+    const texts = paths.map((path) => readFileSync(join(root, path), "utf8"));
+    for (const [index, path] of paths.entries())
+      write(root, path, texts[index].replace(PURPOSE, PURPOSE.exec(texts[1 - index])[0]));
+    return [unchanged, await compared(`${names.join(" and ")} swapped`)];
+  });
 }
 
 await inProject(async (root) => {
@@ -52,18 +109,11 @@ await inProject(async (root) => {
   }
   printTable(`The example's cases on ${server.model}`, endpoints);
 
-  const compared = async (change: string) => {
-    const { ok, comparison } = await runCases(root, "openai-chat", REPOSITORY);
-    const { before, now, won, lost, p } = comparison;
-    return { change, before, now, won, lost, p: p.toFixed(3), verdict: ok ? "passes" : "fails" };
-  };
-  const unchanged = await compared("None");
-  const paths = SWAPPED.map((name) => `contracts/${name}/v1.yaml`);
-  const texts = paths.map((path) => readFileSync(join(root, path), "utf8"));
-  for (const [index, path] of paths.entries())
-    write(root, path, texts[index].replace(PURPOSE, PURPOSE.exec(texts[1 - index])[0]));
-  printTable("eval --against", [
-    unchanged,
-    await compared(`The purposes of ${SWAPPED.join(" and ")} swapped`),
-  ]);
+  printTable(
+    "eval --against",
+    [
+      await swapPurposes(root, ["get_order", "search_orders"]),
+      await inProject((desk) => swapPurposes(writeHelpDesk(desk), Object.keys(HELP_DESK))),
+    ].flat(),
+  );
 });

@@ -68,7 +68,9 @@ async function onEachEndpoint(project: string, rows: Row[]): Promise<void> {
       measure,
       results.filter(({ row, whole }) => holds(row, whole)).length,
     ]);
-    const alike = results.filter(({ whole, streamed }) => isDeepStrictEqual(whole.ran, streamed.ran));
+    const alike = results.filter(({ whole, streamed }) =>
+      isDeepStrictEqual([whole.ran, whole.endings], [streamed.ran, streamed.endings]),
+    );
     table.push({ protocol, ...Object.fromEntries(counts), "The same call streamed": alike.length });
   }
   printTable(`${rows.length} questions through toolc, on each endpoint`, table);

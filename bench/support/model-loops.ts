@@ -27,6 +27,8 @@ export interface Outcome {
   ran?: { tool: string; input: unknown };
   /** Why each turn's call did not. */
   refusals: string[];
+  /** Through toolc: the state or the error of every call. */
+  endings?: string[];
   tokens: number;
 }
 
@@ -112,6 +114,10 @@ export async function throughToolc(
       const answer = await ask(server, provider, messages, { stream, ...task.request });
       const { next, calls, stop, response, ...turn } = await task.handle(answer);
       outcome.tokens += response.usage?.total_tokens ?? 0;
+      outcome.endings = [
+        ...(outcome.endings ?? []),
+        ...calls.map(({ state, error }) => error?.code ?? state),
+      ];
       if (next === "done" || outcome.ran) break;
       // An answer in words may be too long for this run, and is no lost call.
       if (calls.length > 0 || !stop) outcome.refusals.push(calls[0]?.error?.code ?? "CALL_IN_TEXT");

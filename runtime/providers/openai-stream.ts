@@ -77,9 +77,9 @@ export class ResponsesAssembler implements Assembler {
     return { ...this.#response, status: this.#status, output };
   }
 
-  /** Proxies leave `output_index` out of some events, and give only the item's id. */
+  /** Proxies leave `output_index` out of some events, and give only the item's id. llama.cpp's is the call's. */
   #indexOf({ output_index: index, item_id: itemId, item }: Fields): unknown {
-    const id = itemId ?? fieldsOf(item).id;
+    const id = itemId ?? fieldsOf(item).id ?? fieldsOf(item).call_id;
     if (index === undefined || index === null) return this.#indexById.get(id) ?? id;
     if (item && id) this.#indexById.set(id, index);
     return index;

@@ -356,6 +356,16 @@ describe("arguments are never lost on the way to their call", () => {
         { type: "response.completed", response: { output: [item] } },
       ],
     ],
+    [
+      "openai",
+      "under the call's id alone, as llama.cpp sends them",
+      [
+        { type: "response.output_item.added", item: { ...item, id: undefined, arguments: "" } },
+        { type: "response.function_call_arguments.delta", item_id: item.call_id, delta: item.arguments },
+        { type: "response.output_item.done", item: { ...item, id: undefined } },
+        { type: "response.completed", response: { output: [{ ...item, id: undefined }] } },
+      ],
+    ],
   ])("%s, %s", async (provider, _, events) => {
     const { calls } = await readStream(provider, events);
     expect(calls).toMatchObject([{ name: "ping", arguments: provider === "openai" ? item.arguments : sent }]);
