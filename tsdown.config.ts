@@ -20,6 +20,7 @@ const modules = {
     mcp: "runtime/mcp/index.ts",
     http: "runtime/http/index.ts",
     "mcp-client": "runtime/mcp-client/index.ts",
+    python: "runtime/python/index.ts",
     wrap: "runtime/wrap/index.ts",
     ai: "runtime/ai/index.ts",
     agents: "runtime/agents/index.ts",

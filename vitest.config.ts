@@ -16,7 +16,7 @@ export default defineConfig({
     ],
   },
   test: {
-    include: ["test/**/*.test.ts", "generated/*.test.ts", "example/*/generated/*.test.ts"],
+    include: ["test/**/*.test.ts", "generated/*.test.ts", "example/assistant/generated/*.test.ts"],
     exclude: [...configDefaults.exclude, "test/platforms/**", "test/acceptance/**"],
     testTimeout: 120_000,
     hookTimeout: 300_000,

@@ -1,3 +1,4 @@
+export type { Schema, SchemaDocument } from "../runtime/core/schema.js";
 export type { Provider } from "../runtime/core/wire.js";
 export type { Difference, ToolChange } from "./breaking/difference.js";
 export { formatMarkdown } from "./breaking/markdown.js";
@@ -10,15 +11,19 @@ export {
   type ProviderToolsResult,
   providerTools,
 } from "./compile/provider-tools.js";
+export { type IrResult, readIr } from "./compile/read-ir.js";
 export { type WatchOptions, watch } from "./compile/watch.js";
 export type { Diagnostic, Severity } from "./diagnostics/diagnostic.js";
 export { formatJson, formatText } from "./diagnostics/print.js";
 export { formatGithub, formatSarif } from "./diagnostics/print-ci.js";
 export { UsageError } from "./diagnostics/usage-error.js";
+export type { Emitter, Ir, IrTool, IrVersion } from "./emit/emitter.js";
+export type { EmittedFile } from "./emit/file.js";
 export type { EvalReport, EvalResult } from "./eval/evaluate.js";
 export type { EvalOptions } from "./eval/options.js";
 export { type CheckImportsOptions, type CheckImportsResult, checkImports } from "./import/check.js";
 export { type ImportOptions, type ImportResult, importTools } from "./import/import.js";
+export type { Contract } from "./ir/contract.js";
 export type { CostReport, SetCost, ToolCost } from "./lint/cost.js";
 export { type LintOptions, type LintResult, lint, tokenCosts } from "./lint/lint.js";
 export type { LintDiagnostic } from "./lint/run.js";

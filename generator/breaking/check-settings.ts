@@ -19,7 +19,7 @@ export interface Redirection {
   finding: Finding;
 }
 
-const ADDRESS = ["url", "mcp", "command", "args", "cwd"];
+const ADDRESS = ["url", "mcp", "command", "args", "cwd", "python"];
 
 /** What differs under `backends` and `serve`. `released` are the newest versions of the tools that stay. */
 export function checkSettings(

@@ -14,5 +14,6 @@ export function backendOf(
 
 function kindOf(settings: BackendSettings): string {
   if (isHttp(settings)) return "HTTP API";
+  if ("python" in settings) return "Executors in Python";
   return "command" in settings ? "MCP server over stdio" : "MCP server over HTTP";
 }

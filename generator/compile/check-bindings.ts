@@ -1,4 +1,4 @@
-import { type BackendSettings, isHttp } from "../config/backends.js";
+import { type BackendSettings, isHttp, kindOf } from "../config/backends.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { error, placeIn, suggest } from "../diagnostics/finding.js";
 import type { ToolSummary } from "../emit/summary.js";
@@ -18,6 +18,8 @@ export function checkBindings(
       return error("unknown-backend", at, `There is no backend \`${name}\`.`, remedy);
     }
     if (isHttp(settings) === http) return [];
+    if (kindOf(settings) === "python")
+      return error("invalid-backend", at, `${name} has executors in Python.`, "Remove `request`.");
     return http
       ? error("invalid-backend", at, `${name} is an MCP server.`, "Give its `tool` in place of `request`.")
       : error(

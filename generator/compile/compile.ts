@@ -1,18 +1,17 @@
 import type { Conventions, ImportStyle } from "../config/conventions.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
-import type { LoweredVersion } from "../emit/definition.js";
+import type { Ir, IrVersion } from "../emit/emitter.js";
 import type { EmittedFile } from "../emit/file.js";
 import { checkNames } from "../emit/names.js";
-import { emitSuite } from "../emit/suite.js";
 import type { ToolSummary } from "../emit/summary.js";
 import { emitTool } from "../emit/tool.js";
-import { emitIndex } from "../emit/tool-index.js";
+import { emitTypeScript } from "../emit/typescript.js";
 import type { ToolContracts } from "../ir/contract.js";
 import { checkToolSet, reportNotStrict, reportTooMany } from "../lower/check-set.js";
 import { checkBindings } from "./check-bindings.js";
 import { checkTestable } from "./check-testable.js";
 import { checkTool } from "./check-tool.js";
-import { type Claims, claimsOf, lowerVersions, type Targets, targetsOf } from "./lower.js";
+import { type Claims, claimsOf, irOf, lowerVersions, type Targets, targetsOf } from "./lower.js";
 import type { Project } from "./project.js";
 import { recallTool } from "./recall-tool.js";
 
@@ -27,6 +26,7 @@ interface CompiledTool {
 }
 
 export interface Compilation {
+  ir: Ir;
   /** Given what the generated folder holds, since files that are still right are not emitted again. */
   files(existing: Map<string, string>): EmittedFile[];
   tools: ToolSummary[];
@@ -38,7 +38,7 @@ function compileTool(tool: ToolContracts, targets: Targets, imports: ImportStyle
   const versions = lowerVersions(tool, targets);
   return {
     ...emitTool(versions, imports),
-    claims: claimsOf(versions.at(-1) as LoweredVersion),
+    claims: claimsOf(versions.at(-1) as IrVersion),
     findings: [...versions.flatMap((version) => version.findings), ...checkTool(tool)],
     untestable: tool.versions.slice(0, -1).flatMap(checkTestable),
   };
@@ -57,15 +57,19 @@ export function compile(
   });
   const compiled = recalled.map(({ facts }) => facts);
   const tools = compiled.map(({ summary }) => summary);
+  const ir = irOf(project, targets);
   return {
-    files: (existing) => [
-      ...recalled.flatMap(({ files }, index) => {
-        onTool(index);
-        return files(existing);
+    ir,
+    files: (existing) =>
+      emitTypeScript(ir, {
+        config: project.config,
+        conventions,
+        emitTool(_, index) {
+          onTool(index);
+          const { facts, files } = recalled[index] as (typeof recalled)[0];
+          return { summary: facts.summary, files: files(existing) };
+        },
       }),
-      emitIndex(tools, conventions.imports, project.config.backends),
-      ...(project.config.tests ? [emitSuite(tools, project.config, conventions)] : []),
-    ],
     tools,
     findings: [
       ...checkNames(project.tools),

@@ -2,6 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import { writeCache } from "../cache/cache-file.js";
 import { type Conventions, readConventions } from "../config/conventions.js";
+import { otherFolders } from "../config/folders.js";
 import type { Diagnostic, Finding } from "../diagnostics/diagnostic.js";
 import { hasErrors } from "../diagnostics/finding.js";
 import { type Locator, toDiagnostics } from "../diagnostics/locate.js";
@@ -14,6 +15,7 @@ import { type ChangeKind, type FileChange, kindOf } from "../write/change.js";
 import { planOutput, reportChange } from "../write/plan.js";
 import { readSourceFiles } from "../write/read-folder.js";
 import { type Compilation, compile } from "./compile.js";
+import type { Plan } from "./other-outputs.js";
 import { openProject, type Project, type ProjectOptions } from "./project.js";
 
 export interface GenerateOptions extends ProjectOptions {
@@ -50,9 +52,13 @@ export async function generateProject(project: Project, options: GenerateOptions
   let changes: FileChange[] = [];
 
   if (!hasErrors(reports)) {
-    const plan = await planChanges(project, conventions, compilation, options);
-    reports = [...reports, ...plan.reports];
-    if (!hasErrors(reports)) changes = plan.changes;
+    const plans = [await planChanges(project, conventions, compilation, options)];
+    if (otherFolders(config).length > 0) {
+      const { planOtherOutputs } = await import("./other-outputs.js");
+      plans.push(await planOtherOutputs(project, compilation.ir));
+    }
+    reports = [...reports, ...plans.flatMap((plan) => plan.reports)];
+    if (!hasErrors(reports)) changes = plans.flatMap((plan) => plan.changes);
   }
   if (options.check) reports = [...reports, ...changes.map(reportChange)];
   else await applyChanges(sources.root, changes);
@@ -69,12 +75,7 @@ export async function generateProject(project: Project, options: GenerateOptions
     changes: changes.map((change) => ({
       file: posix.join(change.folder, change.path),
       kind: kindOf(change),
-      role:
-        change.folder === config.generated
-          ? "generated"
-          : change.folder === config.executors
-            ? "executor"
-            : "sandbox",
+      role: change.role ?? "generated",
     })),
   };
 }
@@ -96,7 +97,7 @@ async function planChanges(
   { executorImports }: Conventions,
   { files, tools }: Compilation,
   { check }: GenerateOptions,
-): Promise<{ changes: FileChange[]; reports: (Finding | Diagnostic)[] }> {
+): Promise<Plan> {
   const previous = readSourceFiles(join(sources.root, config.generated));
   const output = planOutput(config.generated, files(previous), previous);
   if (!config.executors) return { changes: output.changes, reports: output.diagnostics };
@@ -121,7 +122,11 @@ async function planChanges(
   const sandboxes =
     config.tests && !check ? planSandboxes(sources.root, config, place, executors.changes) : [];
   return {
-    changes: [...executors.changes, ...sandboxes, ...output.changes],
+    changes: [
+      ...executors.changes.map((change) => ({ ...change, role: "executor" as const })),
+      ...sandboxes.map((change) => ({ ...change, role: "sandbox" as const })),
+      ...output.changes,
+    ],
     reports: [...executors.reports, ...output.diagnostics],
   };
 }

@@ -1,7 +1,7 @@
 import type { Provider, WireTool } from "../../runtime/core/wire.js";
 import type { ListedTool } from "../../runtime/values/strict-quota.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
-import type { LoweredVersion } from "../emit/definition.js";
+import type { Ir, IrTool, IrVersion } from "../emit/emitter.js";
 import { type Contract, newestOf, type ToolContracts } from "../ir/contract.js";
 import type { Claim } from "../lower/check-set.js";
 import { type Dialect, dialectFor } from "../lower/dialects.js";
@@ -29,8 +29,8 @@ export function lowerVersion(
   contract: Contract,
   targets: Targets,
   formerly = contract.formerly ?? [],
-): LoweredVersion & { findings: Finding[] } {
-  const wire: LoweredVersion["wire"] = {};
+): IrVersion & { findings: Finding[] } {
+  const wire: IrVersion["wire"] = {};
   const findings: Finding[] = [];
   for (const [provider, dialect] of targets.dialects) {
     const lowered = lowerTool(contract, dialect, targets.newestVersionOf);
@@ -47,8 +47,24 @@ export function lowerVersions(tool: ToolContracts, targets: Targets): ReturnType
   return tool.versions.map((contract) => lowerVersion(contract, targets, formerly));
 }
 
+/** A tool is lowered only if its `wire` is read. */
+export function irOf({ tools }: Project, targets: Targets): Ir {
+  const toolOf = (tool: ToolContracts): IrTool => {
+    let lowered: IrVersion[] | undefined;
+    const versions = tool.versions.map((contract, index) => ({
+      contract,
+      get wire() {
+        lowered ??= lowerVersions(tool, targets);
+        return (lowered[index] as IrVersion).wire;
+      },
+    }));
+    return { name: tool.name, versions };
+  };
+  return { tools: tools.map(toolOf) };
+}
+
 /** These versions as one request to a provider would list them. */
-export function listedFor(provider: Provider, versions: LoweredVersion[]): (ListedTool & { file: string })[] {
+export function listedFor(provider: Provider, versions: IrVersion[]): (ListedTool & { file: string })[] {
   return versions.map(({ contract, wire }) => ({
     file: contract.file,
     wire: wire[provider] as WireTool,
@@ -59,7 +75,7 @@ export function listedFor(provider: Provider, versions: LoweredVersion[]): (List
 /** What a version asks of each provider that limits strict mode per request. */
 export type Claims = Partial<Record<Provider, Claim>>;
 
-export function claimsOf(version: LoweredVersion): Claims {
+export function claimsOf(version: IrVersion): Claims {
   const claims: Claims = {};
   for (const provider of Object.keys(version.wire) as Provider[]) {
     for (const { wire, ...listed } of listedFor(provider, [version])) {

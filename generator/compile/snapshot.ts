@@ -10,7 +10,10 @@ import type { PlainTool } from "./live-tool.js";
 
 // Reading a snapshot loads nothing of the compiler, which is what makes a warm start quick.
 
-/** A project compiled for MCP. */
+/** Tasks need the providers' schemas besides MCP's. */
+export type Audience = "mcp" | "tasks";
+
+/** A project compiled for `toolc serve`. */
 export interface Snapshot {
   config: Config;
   tools: PlainTool[];
@@ -28,7 +31,10 @@ interface Head {
   })[];
 }
 
-const fileOf = (root: string): string => join(root, OWN_FOLDER, "snapshot");
+/** Servers for both audiences may run in one project, so each has its own files. */
+export function ownFile(root: string, name: "snapshot" | "results", audience: Audience): string {
+  return join(root, OWN_FOLDER, audience === "mcp" ? name : `${name}-${audience}`);
+}
 
 /** Covers which files are contracts, and the content of every file that was read or looked for. */
 function inputsOf(sources: Sources, contracts: readonly string[], files: readonly string[]): string {
@@ -36,8 +42,8 @@ function inputsOf(sources: Sources, contracts: readonly string[], files: readonl
 }
 
 /** The stored snapshot, if the project's files still give it. */
-export function readSnapshot(root: string): Snapshot | undefined {
-  const body = readSealed(root, fileOf(root));
+export function readSnapshot(root: string, audience: Audience = "mcp"): Snapshot | undefined {
+  const body = readSealed(root, ownFile(root, "snapshot", audience));
   if (!body) return undefined;
   let end = body.indexOf("\n") + 1;
   const { config, files, inputs, tools }: Head = JSON.parse(body.toString("utf8", 0, end));
@@ -67,7 +73,12 @@ export function readSnapshot(root: string): Snapshot | undefined {
 }
 
 /** `sources` hold the text that was compiled, so an edit made since then is seen by the next start. */
-export function writeSnapshot(sources: Sources, contracts: readonly string[], snapshot: Snapshot): void {
+export function writeSnapshot(
+  sources: Sources,
+  contracts: readonly string[],
+  snapshot: Snapshot,
+  audience: Audience,
+): void {
   const parts: Buffer[] = [];
   const tools = snapshot.tools.map((tool) => ({
     ...tool,
@@ -80,5 +91,5 @@ export function writeSnapshot(sources: Sources, contracts: readonly string[], sn
   const files = sources.filesRead();
   const head: Head = { config: snapshot.config, files, inputs: inputsOf(sources, contracts, files), tools };
   const body = Buffer.concat([Buffer.from(`${JSON.stringify(head)}\n`), ...parts]);
-  writeSealed(sources.root, fileOf(sources.root), body);
+  writeSealed(sources.root, ownFile(sources.root, "snapshot", audience), body);
 }

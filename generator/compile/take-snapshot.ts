@@ -1,6 +1,4 @@
-import { join } from "node:path";
 import { readCache, writeCache } from "../cache/cache-file.js";
-import { OWN_FOLDER } from "../cache/own-folder.js";
 import { DEFAULT_IMPORTS } from "../config/conventions.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { hasErrors } from "../diagnostics/finding.js";
@@ -15,20 +13,21 @@ import { type Targets, targetsOf } from "./lower.js";
 import { linkTools, plainTool, type UnlinkedTool } from "./plain-tools.js";
 import { readProject } from "./project.js";
 import { recallTool } from "./recall-tool.js";
-import { type Snapshot, writeSnapshot } from "./snapshot.js";
+import { type Audience, ownFile, type Snapshot, writeSnapshot } from "./snapshot.js";
 
-/** Compiles a project for MCP, and stores the result. There is no snapshot if a diagnostic is an error. */
+/** Compiles a project for `toolc serve`, and stores the result. There is no snapshot if a diagnostic is an error. */
 export async function takeSnapshot(
   root: string,
+  audience: Audience = "mcp",
 ): Promise<{ snapshot?: Snapshot; diagnostics: Diagnostic[] }> {
   const sources = new Sources(root);
   // Read now, so that a settings file which appears during the work is not taken for compiled.
   for (const file of CONFIG_FILES) sources.open(file);
   // After an edit, only the tools that it touches are compiled again.
-  const cacheFile = join(root, OWN_FOLDER, "results");
+  const cacheFile = ownFile(root, "results", audience);
   const project = await readProject(sources, readCache(root, cacheFile));
   const { config, cache } = project;
-  const targets = targetsOf(project, ["mcp"]);
+  const targets = targetsOf(project, audience === "mcp" ? ["mcp"] : [...config.providers, "mcp"]);
   const lowering = { ...project, config: { ...config, backends: {}, serve: {} } };
   const compiled = project.tools.map(
     (tool) => recallTool(tool, targets, DEFAULT_IMPORTS, lowering, compileTool).facts,
@@ -48,6 +47,7 @@ export async function takeSnapshot(
     sources,
     project.files.map(({ file }) => file),
     snapshot,
+    audience,
   );
   return { snapshot, diagnostics };
 }

@@ -1,4 +1,4 @@
-import type { HttpSettings, McpSettings } from "../../runtime/core/backend-settings.js";
+import type { HttpSettings, McpSettings, PythonSettings } from "../../runtime/core/backend-settings.js";
 import { VARIABLE } from "../../runtime/core/variables.js";
 import { canonicalJson } from "../../runtime/values/canonical.js";
 import { digest } from "../cache/digest.js";
@@ -7,10 +7,14 @@ import { list, map, mapping, text } from "../load/shapes.js";
 
 const SERVER_DIGEST_LENGTH = 12;
 
-export type BackendSettings = HttpSettings | McpSettings;
+export type BackendSettings = HttpSettings | McpSettings | PythonSettings;
 
 export function isHttp(settings: BackendSettings): settings is HttpSettings {
   return "url" in settings;
+}
+
+export function kindOf(settings: BackendSettings): "http" | "mcp" | "python" {
+  return isHttp(settings) ? "http" : "python" in settings ? "python" : "mcp";
 }
 
 const anyText = (description: string): Shape => ({ description, type: "string" });
@@ -18,7 +22,7 @@ const anyText = (description: string): Shape => ({ description, type: "string" }
 export const BACKENDS_FORMAT: Shape = {
   ...map(
     "The services that carry out tools, by name. Write each secret as a variable.",
-    mapping("An HTTP API (url), or an MCP server (command or mcp).", [], {
+    mapping("An HTTP API (url), an MCP server (command or mcp), or executors in Python (python).", [], {
       url: text("The address under which an HTTP API's paths lie."),
       headers: map("Sent with every request.", anyText("A header's value.")),
       query: map("Added to every request's query.", anyText("A parameter's value.")),
@@ -38,6 +42,10 @@ export const BACKENDS_FORMAT: Shape = {
       env: map("Its environment variables.", anyText("A variable's value.")),
       cwd: text("The folder that it starts in."),
       mcp: text("The address of an MCP server that speaks over HTTP."),
+      python: text("The folder of the executors in Python."),
+      interpreter: text(
+        "The Python that runs them. Default: that of .venv in their folder, or else python3.",
+      ),
     }),
   ),
   propertyNames: {

@@ -1,5 +1,5 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: the remedies show how a variable is written
-import type { HttpSettings, McpSettings } from "../../runtime/core/backend-settings.js";
+import type { HttpSettings, McpSettings, PythonSettings } from "../../runtime/core/backend-settings.js";
 import { namesCredential } from "../../runtime/core/credentials.js";
 import { headerNameFault, isHeaderValue, urlFault } from "../../runtime/core/http-binding.js";
 import type { Place } from "../../runtime/core/json.js";
@@ -8,7 +8,9 @@ import type { Finding } from "../diagnostics/diagnostic.js";
 import { error, placeIn } from "../diagnostics/finding.js";
 
 /** A backend's settings before its kind is known. */
-type Written = Partial<HttpSettings & Extract<McpSettings, { command: string }> & { mcp: string }>;
+type Written = Partial<
+  HttpSettings & Extract<McpSettings, { command: string }> & { mcp: string } & PythonSettings
+>;
 
 /** Its message never quotes a value, which may be a secret. */
 type Fault = [place: Place, message: string, remedy: string];
@@ -17,8 +19,9 @@ const KEYS_OF_KIND = {
   url: ["headers", "query", "basic", "oauth", "maxBytes"],
   command: ["args", "env", "cwd"],
   mcp: ["headers"],
+  python: ["interpreter", "env"],
 };
-const KINDS = ["url", "command", "mcp"] as const;
+const KINDS = ["url", "command", "mcp", "python"] as const;
 const AS_VARIABLE = "Write it as a variable, such as ${API_KEY}, and set that in the environment.";
 
 /** What is wrong with the backends beyond their shape. `file` is the settings file. */
@@ -45,8 +48,13 @@ export function checkBackends(backends: Record<string, Written>, file: string): 
 function* kindFaults(settings: Written): Generator<Fault> {
   const [kind, other] = KINDS.filter((key) => key in settings);
   if (!kind || other) {
-    const remedy = "Give `url` for an HTTP API, or `command` or `mcp` for an MCP server.";
-    yield [other ? [other] : [], "A backend needs exactly one of `url`, `command` and `mcp`.", remedy];
+    const remedy =
+      "Give `url` for an HTTP API, `command` or `mcp` for an MCP server, or `python` for executors.";
+    yield [
+      other ? [other] : [],
+      "A backend needs exactly one of `url`, `command`, `mcp` and `python`.",
+      remedy,
+    ];
     return;
   }
   const suited = KEYS_OF_KIND[kind];

@@ -1,17 +1,18 @@
 import { existsSync, readdirSync } from "node:fs";
-import { isAbsolute, posix } from "node:path";
+import type { JsonObject } from "../../runtime/core/json.js";
 import { PROVIDERS, type Provider } from "../../runtime/core/wire.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { error, hasErrors, placeIn, warning } from "../diagnostics/finding.js";
 import { foldCase } from "../ir/check-versions.js";
 import { checkShape, type Shape } from "../load/check-shape.js";
 import { CONFIG_FILES } from "../load/discover.js";
-import { mapping, text } from "../load/shapes.js";
+import { list, map, mapping, text } from "../load/shapes.js";
 import type { Sources } from "../load/sources.js";
 import type { DialectOverrides } from "../lower/dialects.js";
 import { DIALECT_OVERRIDES_SCHEMA } from "../lower/overrides-schema.js";
 import { ACCEPTED_FORMAT, type Waiver } from "./accepted-format.js";
 import { BACKENDS_FORMAT, type BackendSettings, checkBackends } from "./backends.js";
+import { settleFolders } from "./folders.js";
 import { LINT_FORMAT, type LintConfig } from "./lint-format.js";
 import { SERVE_FORMAT, type ServeSettings } from "./serve-format.js";
 
@@ -22,6 +23,12 @@ export type ImportExtension = (typeof IMPORT_EXTENSIONS)[number];
 
 const TEST_RUNNERS = ["vitest", "jest", "node"] as const;
 export type TestRunner = (typeof TEST_RUNNERS)[number];
+
+export interface EmitterSettings {
+  module: string;
+  out: string;
+  options?: JsonObject;
+}
 
 /** Folders are relative to the project's root, with `/` separators. */
 export interface Config {
@@ -42,10 +49,11 @@ export interface Config {
   lint: LintConfig;
   backends: Record<string, BackendSettings>;
   serve: ServeSettings;
+  python: { client?: string };
+  emitters: EmitterSettings[];
   accepted: Waiver[];
 }
 
-const FOLDERS = ["contracts", "executors", "generated", "sandboxes", "replays"] as const;
 const PROVIDER: Shape = { type: "string", enum: PROVIDERS };
 
 /** The one table from which both the checks and schemas/toolc.schema.json come. */
@@ -101,6 +109,17 @@ export const CONFIG_FORMAT = mapping("The settings of a toolc project. All are o
   lint: LINT_FORMAT,
   backends: BACKENDS_FORMAT,
   serve: SERVE_FORMAT,
+  python: mapping("Output for agents in Python.", [], {
+    client: text("The folder of a package to write: a typed client of the tasks API."),
+  }),
+  emitters: list(
+    "Your own functions from the IR to files.",
+    mapping("One emitter.", ["module", "out"], {
+      module: text("The file whose default export it is."),
+      out: text("The folder of its files."),
+      options: map("Its second argument.", { description: "A value." }),
+    }),
+  ),
   accepted: ACCEPTED_FORMAT,
 });
 
@@ -109,61 +128,27 @@ export function loadConfig(sources: Sources): { config: Config; findings: Findin
   const findings: Finding[] = [];
   const written = readSettings(sources, findings);
   const config: Config = {
-    contracts: "contracts",
-    executors: written.executors === false ? false : "executors",
-    generated: "generated",
+    contracts: written.contracts ?? "contracts",
+    executors: written.executors ?? "executors",
+    generated: written.generated ?? "generated",
     generatedPackage: written.generatedPackage,
     importExtension: written.importExtension,
-    sandboxes: "sandboxes",
-    replays: "replays",
+    sandboxes: written.sandboxes ?? "sandboxes",
+    replays: written.replays ?? "replays",
     tests: written.tests ?? true,
     providers: PROVIDERS.filter((provider) => written.providers?.includes(provider) ?? true),
     rules: written.rules ?? {},
     lint: written.lint ?? {},
     backends: written.backends ?? {},
     serve: written.serve ?? {},
+    python: written.python ?? {},
+    emitters: (!hasErrors(findings) && written.emitters) || [],
     accepted: (!hasErrors(findings) && written.accepted) || [],
   };
   const file = configFile(sources);
   findings.push(...checkBackends(config.backends, file));
-  for (const key of FOLDERS) {
-    const given = written[key];
-    if (typeof given !== "string") continue;
-    const folder = posix.normalize(`${given.replaceAll("\\", "/")}/`).slice(0, -1);
-    if (folder === "." || isAbsolute(given) || /^[A-Za-z]:|\0/.test(given) || sources.isOutside(folder)) {
-      const message = `\`${key}\` must be a folder inside the project, but is ${given}.`;
-      findings.push(
-        error(
-          "invalid-folder",
-          placeIn(file, key),
-          message,
-          `Give a path below the folder of ${file}, such as src/${key}.`,
-        ),
-      );
-    } else config[key] = folder;
-  }
-  for (const inner of FOLDERS) {
-    for (const outer of FOLDERS.filter((outer) => outer !== inner && clash(config, inner, outer))) {
-      const message = `\`${inner}\` (${config[inner]}) lies in \`${outer}\` (${config[outer]}).`;
-      findings.push(
-        error(
-          "invalid-folder",
-          placeIn(file, written[inner] ? inner : outer),
-          message,
-          "Give each a folder of its own.",
-        ),
-      );
-    }
-  }
+  findings.push(...settleFolders(config, written, sources, file));
   return { config, findings };
-}
-
-/** Nothing of the user's may lie among generated files, and no two folders may be the same. */
-function clash(config: Config, inner: (typeof FOLDERS)[number], outer: (typeof FOLDERS)[number]): boolean {
-  const [a, b] = [config[inner], config[outer]].map((folder) => folder && foldCase(folder));
-  if (!a || !b) return false;
-  if (a === b) return FOLDERS.indexOf(inner) < FOLDERS.indexOf(outer);
-  return outer === "generated" && a.startsWith(`${b}/`);
 }
 
 /** The settings file's name in this project: it may end in `.yml`. */

@@ -64,6 +64,8 @@ export const CODES: Record<string, Record<string, string>> = {
     "sensitive-key":
       "Warning: an `x-sensitive` value identifies an action beyond its task, so its digest is kept for good.",
     "identifier-collision": "Two tools would have the same name in generated code.",
+    "emitter-failed":
+      "A module under `emitters` cannot be loaded, throws, or returns what cannot be written.",
     "wire-name-collision": "Two tools would have the same name for a provider.",
     "not-strict": "Warning: a provider is sent this tool with strict mode off; the message says why.",
     "too-many-tools": "Warning: a provider refuses a request that holds all of the tools.",

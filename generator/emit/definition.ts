@@ -4,14 +4,9 @@ import type { ToolVersion } from "../../runtime/core/tool.js";
 import type { Provider, WireTool } from "../../runtime/core/wire.js";
 import type { Contract } from "../ir/contract.js";
 import { withoutAnnotation } from "../schema/map-schema.js";
+import type { IrVersion } from "./emitter.js";
 import { Code, literal } from "./literal.js";
 import { namesOf } from "./names.js";
-
-/** One version of a tool, with what each provider is shown of it. */
-export interface LoweredVersion {
-  contract: Contract;
-  wire: ToolVersion["wire"];
-}
 
 interface Constant {
   name: string;
@@ -36,7 +31,7 @@ const USUAL_DECLARATION_WIDTH = 44;
 /** A tool's `ToolDefinition` as an expression, and the constants that it refers to. */
 export function printDefinition(
   newest: Contract,
-  versions: LoweredVersion[],
+  versions: IrVersion[],
   loadValidators: string,
 ): { constants: Constant[]; definition: string } {
   const constants = new Map<string, Constant>();
@@ -79,7 +74,7 @@ export function printDefinition(
   return { constants: [...constants.values()], definition };
 }
 
-export function toolVersionOf({ contract, wire }: LoweredVersion, newest: Contract): ToolVersion {
+export function toolVersionOf({ contract, wire }: IrVersion, newest: Contract): ToolVersion {
   const input = withoutAnnotation(contract.input, "origin");
   const output = contract.output && withoutAnnotation(contract.output, "origin");
   return {

@@ -1,14 +1,17 @@
 import { GENERATED_FORMAT } from "../../runtime/core/generated-format.js";
 import renderIndex from "../../templates/index.ts.hbs";
-import { type BackendSettings, isHttp } from "../config/backends.js";
+import { type BackendSettings, kindOf } from "../config/backends.js";
 import type { ImportStyle } from "../config/conventions.js";
 import { type EmittedFile, emitFile } from "./file.js";
 import { literal, propertyKey, stringLiteral } from "./literal.js";
 import { loaderOf, specifierOf } from "./specifier.js";
 import { needsExecutor, sourcePaths, type ToolSummary, toolPath } from "./summary.js";
 
-const HTTP = { make: "httpBackend", from: "toolc/http" };
-const MCP = { make: "mcpBackend", from: "toolc/mcp-client" };
+const MAKERS = {
+  http: { make: "httpBackend", from: "toolc/http" },
+  mcp: { make: "mcpBackend", from: "toolc/mcp-client" },
+  python: { make: "pythonBackend", from: "toolc/python" },
+};
 
 export function emitIndex(
   tools: ToolSummary[],
@@ -22,7 +25,7 @@ export function emitIndex(
       key: propertyKey(name),
       name: stringLiteral(name),
       settings: literal(one, "  "),
-      ...(isHttp(one) ? HTTP : MCP),
+      ...MAKERS[kindOf(one)],
     }));
   const sourcesOf = sourcePaths(tools);
   const body = renderIndex({

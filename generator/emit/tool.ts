@@ -5,7 +5,8 @@ import { type Contract, checkedOutputOf } from "../ir/contract.js";
 import { validatorSource } from "../schema/compile-validator.js";
 import { commentLines, jsDoc } from "./comment.js";
 import { declareConverters } from "./converters.js";
-import { type LoweredVersion, printDefinition } from "./definition.js";
+import { printDefinition } from "./definition.js";
+import type { IrVersion } from "./emitter.js";
 import { type EmittedFile, emitFile } from "./file.js";
 import { stringLiteral } from "./literal.js";
 import { namesOf, type ToolNames } from "./names.js";
@@ -15,7 +16,7 @@ import { declareTypes, type TypeDeclaration } from "./types.js";
 
 /** A tool's files. `versions` are oldest first. */
 export function emitTool(
-  versions: LoweredVersion[],
+  versions: IrVersion[],
   imports: ImportStyle = DEFAULT_IMPORTS,
 ): { files: EmittedFile[]; summary: ToolSummary } {
   const contracts = versions.map(({ contract }) => contract);

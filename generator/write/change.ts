@@ -8,6 +8,8 @@ export interface FileChange {
   before?: string;
   /** Absent: the file is left over. */
   after?: string;
+  /** Absent: it is generated. */
+  role?: "executor" | "sandbox";
 }
 
 export type ChangeKind = "missing" | "changed" | "leftover";

@@ -9,6 +9,7 @@ export function planOutput(
   folder: string,
   files: EmittedFile[],
   existing: Map<string, string>,
+  isOwn = (path: string, text: string): boolean => text.includes(ownershipMark(path)),
 ): { changes: FileChange[]; diagnostics: Diagnostic[] } {
   const emitted = new Map(files.map(({ path, text }) => [path, text]));
   const wanted = new Set(files.map(({ path }) => foldCase(path)));
@@ -17,13 +18,14 @@ export function planOutput(
 
   // Leftovers go first: after a change of letter case, the old name and the new may be one file.
   for (const [path, before] of existing) {
-    const isOurs = before.includes(ownershipMark(path));
+    const isOurs = isOwn(path, before);
     if (isOurs && !emitted.has(path)) changes.push({ folder, path, before });
     if (!isOurs && before !== "" && wanted.has(foldCase(path))) diagnostics.push(inTheWay(folder, path));
   }
   for (const [path, after] of emitted) {
     const before = existing.get(path);
-    if (before === undefined || asEmitted(before) !== after) changes.push({ folder, path, before, after });
+    if (before === undefined || asEmitted(before) !== asEmitted(after))
+      changes.push({ folder, path, before, after });
   }
   return { changes, diagnostics };
 }
@@ -36,9 +38,8 @@ export function asEmitted(text: string): string {
 function inTheWay(folder: string, path: string): Diagnostic {
   return fileError(folder, path, {
     code: "output-in-the-way",
-    message:
-      "Generated code belongs here, but this file lacks the line that toolc starts its own files with.",
-    remedy: "Move or delete the file, or set `generated` in toolc.yaml to another folder.",
+    message: "Generated code belongs here, but toolc did not write this file.",
+    remedy: "Move or delete the file, or give the output another folder in toolc.yaml.",
   });
 }
 

@@ -14,3 +14,11 @@ export interface HttpSettings {
 export type McpSettings =
   | { command: string; args?: string[]; env?: Record<string, string>; cwd?: string }
   | { mcp: string; headers?: Record<string, string> };
+
+/** Python executors in `toolc.yaml`. Any text but the folder may hold a `${VARIABLE}`. */
+export interface PythonSettings {
+  /** Their folder. */
+  python: string;
+  interpreter?: string;
+  env?: Record<string, string>;
+}

@@ -1,4 +1,4 @@
-import type { ExecutorContext } from "./executor.js";
+import type { ExecutorContext, Reconciliation } from "./executor.js";
 import type { Json, JsonObject } from "./json.js";
 
 /** Environment variables. */
@@ -18,12 +18,17 @@ export interface BackendClient {
    * what happened.
    */
   run(tool: BoundTool, values: JsonObject, ctx: ExecutorContext): Promise<unknown>;
+  /** As an executor's, for a backend that is the application's own code. */
+  check?(tool: BoundTool, values: JsonObject, ctx: ExecutorContext): Promise<void>;
+  reconcile?(tool: BoundTool, values: JsonObject, ctx: ExecutorContext): Promise<Reconciliation<unknown>>;
   close(): Promise<void>;
 }
 
 /** The same object for all of a tool's calls. */
 export interface BoundTool {
   readonly backend: Binding;
+  /** The newest, whose form the values have. */
+  readonly version: number;
   readonly idempotency: { readonly class: string };
   readonly timeoutMs: number;
   readonly result?: { readonly check?: boolean };
@@ -31,7 +36,7 @@ export interface BoundTool {
   readonly attachments?: readonly string[];
 }
 
-/** A contract's `backend`. It has `request` for an HTTP backend, and `tool` for an MCP server. */
+/** A contract's `backend`. It has `request` for an HTTP backend, and `tool` for any other. */
 export interface Binding {
   name: string;
   /** Such as `POST /payments/{payment_id}/refunds`. */

@@ -5,6 +5,6 @@ import { callTool } from "./call.js";
 import { Server } from "./server.js";
 
 export function clientOf(name: string, settings: McpSettings, redactor: Redactor): BackendClient {
-  const server = new Server(name, settings, redactor);
+  const server = new Server(`The MCP server ${name}`, settings, redactor);
   return { run: (tool, values, ctx) => callTool(server, tool, values, ctx), close: () => server.close() };
 }

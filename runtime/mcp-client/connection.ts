@@ -24,9 +24,12 @@ const AS_SENT: StandardSchemaV1<JsonObject> = {
   "~standard": { version: 1, vendor: "toolc", validate: (value) => ({ value: value as JsonObject }) },
 };
 
+/** A server that is the application's own code logs where the application does. */
+export type ServerSettings = McpSettings & { showsStderr?: boolean };
+
 /** One session with a server. */
 export class Connection {
-  readonly #settings: McpSettings;
+  readonly #settings: ServerSettings;
   #client: Client | undefined;
   #transport: ChildTransport | HttpTransport | undefined;
   /** By tool name, the server's own input schemas, where they may ask for headers. */
@@ -34,7 +37,7 @@ export class Connection {
   #closing: Promise<void> | undefined;
 
   /** `settings` have their variables filled in. */
-  constructor(settings: McpSettings) {
+  constructor(settings: ServerSettings) {
     this.#settings = settings;
   }
 
@@ -90,10 +93,18 @@ export class Connection {
     }
   }
 
-  call(name: string, values: JsonObject, options: RequestOptions): Promise<CallToolResult> {
+  call(
+    name: string,
+    values: JsonObject,
+    options: RequestOptions,
+    _meta?: JsonObject,
+  ): Promise<CallToolResult> {
     // Given a definition, the SDK never sends the call again. It has no output schema: the contract is the judge.
     const toolDefinition = { name, inputSchema: this.#schemas.get(name) ?? { type: "object" } } as Tool;
-    return (this.#client as Client).callTool({ name, arguments: values }, { ...options, toolDefinition });
+    return (this.#client as Client).callTool(
+      { name, arguments: values, _meta },
+      { ...options, toolDefinition },
+    );
   }
 
   /** What went wrong, for the application, with the end of the server's stderr. */
@@ -129,7 +140,7 @@ export class Connection {
     this.#transport =
       "mcp" in settings
         ? new HttpTransport(settings.mcp, settings.headers)
-        : new ChildTransport({ ...settings, maxBufferSize: MAX_MESSAGE_BYTES });
+        : new ChildTransport({ ...settings, maxBufferSize: MAX_MESSAGE_BYTES }, settings.showsStderr);
     // With no capabilities, a server is not to ask for anything. Fulfilling a request would send the call again.
     this.#client = new Client(
       { name: "toolc", version: "1" },

@@ -1,7 +1,6 @@
 import { BackendError } from "../core/backend-error.js";
-import type { McpSettings } from "../core/backend-settings.js";
 import type { Redactor } from "../core/redactor.js";
-import { Connection } from "./connection.js";
+import { Connection, type ServerSettings } from "./connection.js";
 import { failureOfStart } from "./failures.js";
 import { START_MS } from "./limits.js";
 
@@ -20,7 +19,7 @@ export class Server {
   /** Starts each message. */
   readonly who: string;
   readonly redactor: Redactor;
-  readonly #settings: McpSettings;
+  readonly #settings: ServerSettings;
   /** Those that have been replaced stay here until their calls are over. */
   readonly #uses = new Set<Use>();
   #current: Use | undefined;
@@ -30,8 +29,8 @@ export class Server {
   #lastFailure: BackendError | undefined;
   #isClosed = false;
 
-  constructor(name: string, settings: McpSettings, redactor: Redactor) {
-    this.who = `The MCP server ${name}`;
+  constructor(who: string, settings: ServerSettings, redactor: Redactor) {
+    this.who = who;
     this.#settings = settings;
     this.redactor = redactor;
   }

@@ -7,13 +7,13 @@ import { Redactor } from "../core/redactor.js";
 import { expandVariables } from "../core/variables.js";
 
 /** Fills in the variables. Throws a TypeError, which quotes no value, if one is missing or the address is unusable. */
-export function readSettings(
+export function readSettings<Settings extends McpSettings>(
   name: string,
-  written: McpSettings,
+  written: Settings,
   env: Environment,
-): { settings: McpSettings; redactor: Redactor } {
-  const { settings, secrets } =
-    "mcp" in written ? expandVariables(name, written, env, "mcp") : expandVariables(name, written, env);
+): { settings: Settings; redactor: Redactor } {
+  const urlKey = "mcp" in written ? ("mcp" as keyof Settings & string) : undefined;
+  const { settings, secrets } = expandVariables(name, written, env, urlKey);
   const fault = "mcp" in settings && urlFault(settings.mcp);
   if (fault) throw new TypeError(`The \`mcp\` of the backend ${name} ${fault}.`);
   // A folder that a server is given is no credential, and its results are full of it.

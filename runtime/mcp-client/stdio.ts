@@ -24,9 +24,11 @@ export class ChildTransport extends StdioClientTransport {
   #ended: Promise<void> | undefined;
   /** The server's own processes that have been told to end. */
   readonly #signalled = new Set<number>();
+  readonly #showsStderr: boolean;
 
-  constructor(server: StdioServerParameters) {
+  constructor(server: StdioServerParameters, showsStderr = false) {
     super({ ...server, stderr: "pipe" });
+    this.#showsStderr = showsStderr;
   }
 
   override start(): Promise<void> {
@@ -59,6 +61,7 @@ export class ChildTransport extends StdioClientTransport {
     };
     const decoder = new TextDecoder();
     this.stderr?.on("data", (chunk: Uint8Array) => {
+      if (this.#showsStderr) process.stderr.write(chunk);
       this.log = (this.log + decoder.decode(chunk, { stream: true })).slice(-KEPT_STDERR);
     });
     // While a request waits for its answer, its timer keeps this process alive.

@@ -53,36 +53,38 @@ function frame(provider, event) {
  * A provider on the loopback interface, for one test, and its official SDK. Each request that keeps the
  * provider's rules gets the next of `turns`: a script, or `{ raw }` with the very body or events to send.
  */
-export async function modelServer(provider, turns) {
+export async function modelServer(provider, turns, { http1 = false } = {}) {
   const requests = [];
-  const server = (provider === "bedrock" ? createHttp2Server : createServer)(async (request, response) => {
-    const body = JSON.parse(await text(request));
-    const turn = turns[requests.length];
-    const message = refusalOf(provider, body) ?? (turn ? undefined : "the script has no more turns");
-    if (message) {
-      response.writeHead(400, {
-        "content-type": "application/json",
-        "x-amzn-errortype": "ValidationException",
-      });
-      response.end(JSON.stringify({ message, error: { code: 400, message } }));
-      return;
-    }
-    requests.push(body);
-    if (!body.stream && !/stream/i.test(request.url)) {
-      response.writeHead(200, { "content-type": "application/json" });
-      response.end(
-        typeof turn.raw === "string"
-          ? turn.raw
-          : JSON.stringify(turn.raw ?? scriptedResponse(provider, turn)),
-      );
-      return;
-    }
-    const type = provider === "bedrock" ? "application/vnd.amazon.eventstream" : "text/event-stream";
-    response.writeHead(200, { "content-type": type });
-    for (const event of turn.raw ?? scriptedStream(provider, turn, { chunk: 5 }))
-      response.write(frame(provider, event));
-    response.end();
-  });
+  const server = (provider === "bedrock" && !http1 ? createHttp2Server : createServer)(
+    async (request, response) => {
+      const body = JSON.parse(await text(request));
+      const turn = turns[requests.length];
+      const message = refusalOf(provider, body) ?? (turn ? undefined : "the script has no more turns");
+      if (message) {
+        response.writeHead(400, {
+          "content-type": "application/json",
+          "x-amzn-errortype": "ValidationException",
+        });
+        response.end(JSON.stringify({ message, error: { code: 400, message } }));
+        return;
+      }
+      requests.push(body);
+      if (!body.stream && !/stream/i.test(request.url)) {
+        response.writeHead(200, { "content-type": "application/json" });
+        response.end(
+          typeof turn.raw === "string"
+            ? turn.raw
+            : JSON.stringify(turn.raw ?? scriptedResponse(provider, turn)),
+        );
+        return;
+      }
+      const type = provider === "bedrock" ? "application/vnd.amazon.eventstream" : "text/event-stream";
+      response.writeHead(200, { "content-type": type });
+      for (const event of turn.raw ?? scriptedStream(provider, turn, { chunk: 5 }))
+        response.write(frame(provider, event));
+      response.end();
+    },
+  );
   const sockets = new Set();
   server.on("connection", (socket) => sockets.add(socket));
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -90,5 +92,6 @@ export async function modelServer(provider, turns) {
     server.close();
     for (const socket of sockets) socket.destroy();
   });
-  return { requests, client: CLIENTS[provider](`http://127.0.0.1:${server.address().port}`) };
+  const url = `http://127.0.0.1:${server.address().port}`;
+  return { requests, url, client: CLIENTS[provider](url) };
 }

@@ -29,6 +29,10 @@ export const command = defineCommand({
       .option("prune", {
         ...textOption("The age at which finished calls are erased, such as 90d; or never"),
         defaultDescription: "30d",
+      })
+      .option("until-eof", {
+        type: "boolean",
+        describe: "Over HTTP, stop when standard input ends: for a program that starts the server",
       }),
 
   async run(args) {

@@ -19,7 +19,8 @@ import { resourceMetadata } from "./jwt.js";
 import type { Listener } from "./listener.js";
 import { describeThrown, log } from "./log.js";
 import type { Service } from "./service.js";
-import { tokenVerifier } from "./tokens.js";
+import { TASKS_PATH, tasksEndpoint } from "./tasks-endpoint.js";
+import { tasksTokenDigest, tokenVerifier } from "./tokens.js";
 
 const PATH = "/mcp";
 /** How long the last answers have to leave. A client that listens for changes would never hang up. */
@@ -36,7 +37,8 @@ export async function listenOnHttp(
   if (url !== undefined && !(/^https?:\/\//.test(url) && URL.canParse(url)))
     throw new UsageError("`serve.url` in toolc.yaml must be a URL, such as https://tools.example.com/mcp.");
   const publicUrl = url === undefined ? undefined : new URL(url);
-  const verifier = await tokenVerifier(settings, owner, service);
+  const tasksDigest = tasksTokenDigest();
+  const verifier = await tokenVerifier(settings, owner, service, tasksDigest);
   const hostName = isIPv6(host) ? `[${host}]` : host;
   const named = [...hosts, ...(publicUrl ? [publicUrl.hostname] : [])];
   const isEverywhere = host === "0.0.0.0" || host === "::";
@@ -46,6 +48,7 @@ export async function listenOnHttp(
   ];
   const endpoint = mcpEndpoint(service, maxRequestBodySize);
   const serveMcp = toNodeHandler(endpoint, { maxRequestBodySize });
+  const serveTasks = tasksEndpoint(service, tasksDigest, maxRequestBodySize);
   const posts = new Set<Promise<unknown>>();
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -56,7 +59,9 @@ export async function listenOnHttp(
     if (!server.listening) return reply(() => new Response("The server is stopping.\n", { status: 503 }));
     const resource = publicUrl ?? new URL(PATH, `http://${request.headers.host}`);
     const metadataUrl = jwt && getOAuthProtectedResourceMetadataUrl(resource);
-    const [path] = String(request.url).split("?");
+    const [path = ""] = String(request.url).split("?");
+    if (path.startsWith(TASKS_PATH) && path !== resource.pathname) return serveTasks(path, request, response);
+    if (!verifier) return reply(() => new Response("MCP is off, since it has no tokens.\n", { status: 404 }));
     if (jwt && metadataUrl && path === new URL(metadataUrl).pathname)
       return reply((head) => resourceMetadata(head, jwt, resource, service.tags));
     if (path !== PATH && path !== resource.pathname)
@@ -82,8 +87,10 @@ export async function listenOnHttp(
   if (isEverywhere && named.length === 0)
     log("Only requests for localhost are answered. Give this server's name as `serve.url` in toolc.yaml.");
 
+  const origin = `http://${isEverywhere ? "localhost" : hostName}:${taken}`;
+  const places = [verifier && `at ${origin}${PATH}`, tasksDigest && `to tasks at ${origin}${TASKS_PATH}`];
   return {
-    place: `at http://${isEverywhere ? "localhost" : hostName}:${taken}${PATH}`,
+    place: places.filter(Boolean).join(" and "),
     async close(finishCalls) {
       server.close();
       await finishCalls();

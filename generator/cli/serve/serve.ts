@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
 import type { GatewayOptions } from "../../../runtime/gateway/api/index.js";
-import { readSnapshot, type Snapshot } from "../../compile/snapshot.js";
+import { type Audience, readSnapshot, type Snapshot } from "../../compile/snapshot.js";
 import { count } from "../../diagnostics/print.js";
 import { UsageError } from "../../diagnostics/usage-error.js";
 import { EXIT, type ExitCode } from "../command.js";
@@ -25,6 +25,7 @@ export interface ServeOptions {
   principal?: string | undefined;
   approver?: "caller" | "operator" | undefined;
   prune?: string | undefined;
+  untilEof?: boolean | undefined;
 }
 
 /** Serves until it is told to stop. */
@@ -43,7 +44,8 @@ export async function serve(options: ServeOptions): Promise<ExitCode> {
   if (root !== undefined) enter(root);
   // Before any of the user's code can write to it.
   const output = http === undefined ? takeStdout() : process.stdout;
-  const snapshot = readSnapshot(process.cwd()) ?? (await compile());
+  const audience = http !== undefined && process.env.TOOLC_TASKS_TOKEN ? "tasks" : "mcp";
+  const snapshot = readSnapshot(process.cwd(), audience) ?? (await compile(audience));
   if (!snapshot) return EXIT.errors;
 
   const service = await openService(snapshot, { ...options, context, approver, prune });
@@ -57,13 +59,17 @@ export async function serve(options: ServeOptions): Promise<ExitCode> {
     await service.close();
     throw error;
   });
-  const stopped = stopRequested(listener.ended);
+  const stopped = stopRequested(listener.ended ?? (options.untilEof ? endOfInput() : undefined));
   log(`Serving ${count(snapshot.tools.length, "tool")} ${listener.place}`);
 
   const exitCode = await stopped;
-  log("Stopping, once the running calls have finished.");
+  if (!options.untilEof) log("Stopping, once the running calls have finished.");
   await listener.close(() => service.close());
   return exitCode;
+}
+
+function endOfInput(): Promise<void> {
+  return new Promise((ended) => process.stdin.once("end", ended).resume());
 }
 
 function readPrune(age: string | undefined): GatewayOptions["prune"] {
@@ -79,9 +85,9 @@ function enter(root: string): void {
   process.chdir(root);
 }
 
-async function compile(): Promise<Snapshot | undefined> {
+async function compile(audience: Audience): Promise<Snapshot | undefined> {
   const { takeSnapshot } = await import("../../compile/take-snapshot.js");
-  const { snapshot, diagnostics } = await takeSnapshot(process.cwd());
+  const { snapshot, diagnostics } = await takeSnapshot(process.cwd(), audience);
   report(diagnostics, "text", [], process.stderr);
   return snapshot;
 }

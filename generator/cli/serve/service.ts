@@ -1,7 +1,13 @@
 import type { McpServer, ServerContext } from "@modelcontextprotocol/server";
 import manifest from "../../../package.json" with { type: "json" };
-import type { JsonObject } from "../../../runtime/core/json.js";
-import type { Gateway, GatewayOptions } from "../../../runtime/gateway/api/index.js";
+import { isObject, type JsonObject } from "../../../runtime/core/json.js";
+import type {
+  Gateway,
+  GatewayOptions,
+  Principal,
+  TaskBase,
+  TaskOptions,
+} from "../../../runtime/gateway/api/index.js";
 import { createGateway } from "../../../runtime/gateway/gateway.js";
 import { servicesOf } from "../../../runtime/gateway/state/services.js";
 import { mcpServer } from "../../../runtime/mcp/server.js";
@@ -15,6 +21,8 @@ import { openLedger } from "./ledger.js";
 import { describeFault, logFault } from "./log.js";
 import { checkRunnable, toolsOf } from "./tools.js";
 import { type Hooks, loadExecutors, loadHooks } from "./user-code.js";
+
+const NO_MCP_REQUEST = {} as ServerContext;
 
 interface ServiceOptions {
   ledger?: string | undefined;
@@ -62,7 +70,7 @@ export class Service {
   readonly tags: ReadonlySet<string>;
 
   constructor(
-    private readonly gateway: Gateway,
+    readonly gateway: Gateway,
     private readonly tools: readonly PlainTool[],
     private readonly hooks: Hooks,
     private readonly options: ServiceOptions,
@@ -72,7 +80,7 @@ export class Service {
 
   /** A server of the tools with these tags. `grantOf` says who each request is from. */
   serverFor(tags: Tags, grantOf: (request: ServerContext) => Grant): McpServer {
-    const { context, choices } = this.hooks;
+    const { choices } = this.hooks;
     return mcpServer(this.gateway, {
       version: manifest.version,
       tools: tags === "all" ? undefined : { tags: tags.filter((tag) => this.tags.has(tag)) },
@@ -80,14 +88,29 @@ export class Service {
       approver: this.options.approver === "caller" ? "caller" : undefined,
       choices,
       principal: (request) => grantOf(request).principal,
-      context: async (request, principal) => {
-        const given = this.#contextOf(grantOf(request));
-        if (!context) return given;
-        const own = await context(request, principal);
-        // Left as it is where it can be: it may be an instance of a class.
-        return Object.keys(given).length === 0 ? own : { ...given, ...(own as object) };
-      },
+      context: (request, principal) => this.#contextFor(request, principal, grantOf(request)),
     });
+  }
+
+  /** A task of the tasks API. Its caller's `context` stands where a token's would. */
+  async openTask({ context = {}, ...options }: TaskOptions): Promise<TaskBase> {
+    const { principal } = options;
+    if (!isObject(context)) throw new TypeError("A task's `context` must be an object.");
+    if (!isObject(principal)) throw new TypeError("A task's `principal` must be an object with an `id`.");
+    const fromHooks = async (): Promise<Pick<TaskOptions, "context" | "choices">> => {
+      const { choices } = this.hooks;
+      return {
+        context: await this.#contextFor(NO_MCP_REQUEST, principal, { context: context as JsonObject }),
+        choices:
+          options.choices ??
+          (typeof choices === "function" ? await choices(NO_MCP_REQUEST, principal) : choices),
+      };
+    };
+    const hooked = await fromHooks().catch((cause) => {
+      // Its text may hold a secret, and it is no mistake of the caller's.
+      throw new Error("A function of serve.ts threw.", { cause });
+    });
+    return this.gateway.task({ ...options, ...hooked });
   }
 
   /**
@@ -131,7 +154,19 @@ export class Service {
     return this.gateway.close();
   }
 
-  #contextOf({ context = {} }: Grant): JsonObject {
+  async #contextFor(
+    request: ServerContext,
+    principal: Principal,
+    grant: Pick<Grant, "context">,
+  ): Promise<unknown> {
+    const given = this.#contextOf(grant);
+    if (!this.hooks.context) return given;
+    const own = await this.hooks.context(request, principal);
+    // Left as it is where it can be: it may be an instance of a class.
+    return Object.keys(given).length === 0 ? own : { ...given, ...(own as object) };
+  }
+
+  #contextOf({ context = {} }: Pick<Grant, "context">): JsonObject {
     return withValues(this.options.context, Object.entries(context));
   }
 }

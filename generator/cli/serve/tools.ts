@@ -21,6 +21,8 @@ export async function toolsOf({ config, tools }: Snapshot): Promise<Tools> {
 }
 
 async function backendOf(name: string, settings: BackendSettings): Promise<Backend> {
+  if ("python" in settings)
+    return (await import("../../../runtime/python/backend.js")).pythonBackend(name, settings);
   return isHttp(settings)
     ? (await import("../../../runtime/http/index.js")).httpBackend(name, settings)
     : (await import("../../../runtime/mcp-client/index.js")).mcpBackend(name, settings);

@@ -29,7 +29,7 @@ export function serversOf(request: ImportRequest, context: SourceContext): Serve
     );
   if (file === undefined && !command) {
     const settings = getOwn(context.config.backends, backend ?? "");
-    if (!backend || !settings || isHttp(settings))
+    if (!backend || !settings || isHttp(settings) || "python" in settings)
       throw new UsageError(`There is no MCP backend ${backend}.`);
     return [{ name: backend, settings, env: process.env }];
   }

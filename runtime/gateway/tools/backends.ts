@@ -6,7 +6,7 @@ import {
   isFromKey,
 } from "../../core/backend.js";
 import { contextValues } from "../../core/context-fields.js";
-import type { ExecutorContext } from "../../core/executor.js";
+import type { Executor, ExecutorContext } from "../../core/executor.js";
 import { type JsonObject, setOwn } from "../../core/json.js";
 
 /** The backends that one gateway uses, each opened once. */
@@ -24,21 +24,38 @@ export class Backends {
     return client;
   }
 
-  /** The `run` of a tool that has none of its own. */
-  runOf(backend: Backend, tool: BoundTool): (input: unknown, ctx: ExecutorContext) => Promise<unknown> {
-    const client = this.open(backend);
-    const supplied = Object.entries(tool.backend.fields ?? {}).filter(
-      ([, how]) => isFromKey(how) || how.value !== undefined,
-    );
-    return (input, ctx) => {
-      const values = { ...(input as JsonObject), ...contextValues(tool.backend, ctx.context) };
-      for (const [field, { value }] of supplied)
-        setOwn(values, field, value === undefined ? ctx.idempotencyKey : value);
-      return client.run(tool, values, ctx);
-    };
-  }
-
   async close(): Promise<void> {
     await Promise.all([...this.#clients.values()].map((client) => client.close()));
   }
+}
+
+/** The executor of a tool that has no `run` of its own. Both `check`s apply, and its own `reconcile` goes first. */
+export function backendExecutor(
+  client: BackendClient,
+  tool: BoundTool,
+  own: Partial<Executor<unknown, unknown, string>> = {},
+): Executor<unknown, unknown, string> {
+  const supplied = Object.entries(tool.backend.fields ?? {}).filter(
+    ([, how]) => isFromKey(how) || how.value !== undefined,
+  );
+  const valuesOf = (input: unknown, ctx: ExecutorContext): JsonObject => {
+    const values = { ...(input as JsonObject), ...contextValues(tool.backend, ctx.context) };
+    for (const [field, { value }] of supplied)
+      setOwn(values, field, value === undefined ? ctx.idempotencyKey : value);
+    return values;
+  };
+  const { run, check, reconcile } = client;
+  return {
+    ...own,
+    run: (input, ctx) => run.call(client, tool, valuesOf(input, ctx), ctx),
+    check: check
+      ? async (input, ctx) => {
+          await own.check?.(input, ctx);
+          await check.call(client, tool, valuesOf(input, ctx), ctx);
+        }
+      : own.check?.bind(own),
+    reconcile:
+      own.reconcile?.bind(own) ??
+      (reconcile && ((input, ctx) => reconcile.call(client, tool, valuesOf(input, ctx), ctx))),
+  };
 }

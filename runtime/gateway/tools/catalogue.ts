@@ -10,7 +10,7 @@ import type { ShownTool } from "../../ledger/records.js";
 import { type PathStep, stepsOf } from "../../values/path.js";
 import { forEachSchema } from "../../values/schema-tree.js";
 import { createValidator, type Validator } from "../../values/validator.js";
-import { Backends } from "./backends.js";
+import { Backends, backendExecutor } from "./backends.js";
 
 export type AnyExecutor = Executor<unknown, unknown, string>;
 
@@ -148,11 +148,12 @@ export class Catalogue {
     return this.loaded(name);
   }
 
-  #executorOf({ name, backend }: Tool, policy: ToolPolicy): AnyExecutor {
+  #executorOf(tool: Tool, policy: ToolPolicy): AnyExecutor {
+    const { name, backend } = tool;
     const own = getOwn(this.#executors, name);
     if (typeof own?.run === "function" || !backend || !policy.backend) return own as AnyExecutor;
-    const run = this.backends.runOf(backend, { ...policy, backend: policy.backend });
-    return { ...own, run, check: own?.check?.bind(own), reconcile: own?.reconcile?.bind(own) };
+    const bound = { ...policy, backend: policy.backend, version: newestOf(tool) };
+    return backendExecutor(this.backends.open(backend), bound, own);
   }
 }
 

@@ -55,14 +55,25 @@ export class ProjectFiles {
     return new Map(filled as [string, Sandbox][]);
   }
 
-  async executor(name: string): Promise<AnyExecutor> {
+  /** One with a `run`. */
+  async runnable(name: string): Promise<AnyExecutor> {
+    const hasRun = typeof Object(await this.#find(name)).run === "function";
+    if (getOwn(this.#options.tools, name)?.backend && !hasRun)
+      throw new Untried(`${name} is carried out by its backend, which the generated tests never call`);
+    return this.executor(name);
+  }
+
+  async #find(name: string): Promise<unknown> {
     this.#executors ??= this.#load("sandboxes").then((module) =>
       module?.executors ? module : this.#load("executors"),
     );
     const executors = (await this.#executors)?.executors;
-    const executor = isObject(executors) ? getOwn(executors, name) : undefined;
-    if (getOwn(this.#options.tools, name)?.backend && !(executor as Partial<AnyExecutor> | undefined)?.run)
-      throw new Untried(`${name} is carried out by its backend, which the generated tests never call`);
+    return isObject(executors) ? getOwn(executors, name) : undefined;
+  }
+
+  /** With a backend, it may hold only converters. */
+  async executor(name: string): Promise<AnyExecutor> {
+    const executor = await this.#find(name);
     if (executor) return executor as AnyExecutor;
     if (this.#options.executors === undefined)
       throw new Untried(

@@ -1,4 +1,4 @@
-import type { Awaitable, Principal } from "../../core/executor.js";
+import type { Awaitable, Executor, Principal } from "../../core/executor.js";
 import type { Json } from "../../core/json.js";
 import type { Tool, Tools } from "../../core/tool.js";
 
@@ -35,6 +35,8 @@ export interface Sandbox<T extends Tool = Tool, Context = unknown, Who extends P
   snapshot(context: Context): unknown;
   /** Runs after each try, whatever happened. */
   tearDown?(context: Context): unknown;
+  /** Gives the executor to run, in place of the project's own. `pythonSandbox` has one. */
+  executor?(): Promise<Executor<unknown, unknown, string>>;
   /** The executor's `ctx.principal`. */
   principal?: Who;
   /** Texts, such as credentials, that must never reach the model. */

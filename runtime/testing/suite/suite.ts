@@ -78,8 +78,9 @@ async function loadSandboxes(
   const loaded = new Map<string, Loaded>();
   for (const subject of subjects) {
     const { name, policy } = subject;
-    const checks = await files.executor(name).then(
-      (executor) => sandboxChecks({ subject, sandbox: sandboxes.get(name) as Sandbox, known, executor }),
+    const sandbox = sandboxes.get(name) as Sandbox;
+    const checks = await (sandbox.executor?.() ?? files.runnable(name)).then(
+      (executor) => sandboxChecks({ subject, sandbox, known, executor }),
       // It is this tool's test that fails or is skipped, and not the whole file.
       (error): SandboxChecks => ({
         checks: [["has an executor to run", () => Promise.reject(error)]],
