@@ -17,16 +17,14 @@ from pathlib import Path
 from generated import Failure, Principal
 from generated.tools.act import Context
 
-print("noise at import")
-
 def effect(ctx):
     with open("effects", "a") as file:
         file.write(ctx.idempotency_key + "\\n")
 
 def run(input, ctx):
-    print("noise in a call")
     match input.how:
         case "ids":
+            print("What an executor prints is no message.")
             return [ctx.principal.id, ctx.principal.model_extra, ctx.conversation_id, ctx.task_id, ctx.call_id, len(ctx.idempotency_key)]
         case "fail":
             ctx.fail("BUSY", {"left": 3}, retry_after_ms=5)
@@ -60,8 +58,6 @@ def run(input, ctx):
                 time.sleep(0.01)
             effect(ctx)
             return "late"
-        case "sleep":
-            time.sleep(0.3)
 `;
 const FROM_ACT = "from .act import run\n";
 
@@ -91,10 +87,10 @@ describeInPython("executors in Python", () => {
       "exit",
       "no JSON",
       "NaN",
-      "die",
       "ids",
+      "die",
     ])
-      endings[how] = [gist(await call("look", { how })), gist(await call("act", { how }))];
+      endings[how] = [gist(await call("act", { how })), gist(await call("look", { how }))].reverse();
     expect(endings).toEqual({
       fail: ["failed BUSY", "failed BUSY"],
       undeclared: ["failed EXECUTION_FAILED", "failed EXECUTION_FAILED"],
@@ -120,7 +116,7 @@ describeInPython("executors in Python", () => {
     expect([JSON.parse(result).error.details, error.retryAfterMs]).toEqual([{ left: 3 }, 5]);
     expect((await call("look", { how: "odd" })).output).toEqual([
       "1180591620717411303424",
-      "\ufffd",
+      "\ud83d",
       "Ynl0ZXM=",
     ]);
 
@@ -148,8 +144,10 @@ async def reconcile(input, ctx):
     return Succeeded("found") if ctx.idempotency_key in Path("effects").read_text() else "failed"
 `;
     const root = await projectWith({}, { "py/executors/act.py": reconcile });
-    const { call } = await gatewayOn(root);
-    expect(await call("act", { how: "die" })).toMatchObject({ state: "succeeded", output: "found" });
+    const { call, open } = await gatewayOn(root);
+    const task = await open();
+    expect((await call("act", { how: "die" }, task)).state).toBe("outcome_unknown");
+    expect(await call("act", { how: "die" }, task)).toMatchObject({ state: "succeeded", output: "found" });
     expect(effectsIn(root)).toHaveLength(1);
   });
 

@@ -93,10 +93,13 @@ describeInPython("the page on Python", () => {
 
   test("the openai SDK gets through a repair, an approval and a process that dies, on a server of its own", async () => {
     const root = manualProject({ dies: true });
-    const { env, requests } = await providerEnv("openai");
+    const { env, requests } = await providerEnv("openai", TURNS.toSpliced(2, 0, refund(500)));
     const { stdout, stderr } = await runPython(root, ["agent.py"], env);
-    expect([stdout, refundsIn(root)], stderr).toEqual([TRANSCRIPT, ["500"]]);
-    expect(requests[2].input.at(-1).output).toContain("refund_id");
+    expect([stdout, refundsIn(root)], stderr).toEqual([
+      TRANSCRIPT.replace("\n", "\ncontinue ['outcome_unknown']\n"),
+      ["500"],
+    ]);
+    expect(requests[3].input.at(-1).output).toContain("refund_id");
   });
 
   test.each([

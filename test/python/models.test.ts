@@ -27,7 +27,7 @@ const NAMES = [
     "URLPath",
     "$top",
     "_private",
-    "__proto__",
+    "__init__",
   ],
   ...[
     "1st",

@@ -9,10 +9,10 @@ import { ECHO, gatewayOn, runPython } from "./support.js";
 
 /** Reads each line as the client's type, and writes it out again. */
 const THROUGH_CLIENT = `
-import importlib, json
+import importlib, json, pathlib
 from client import to_json
 
-for line in open("samples.jsonl", encoding="utf-8"):
+for line in pathlib.Path("samples.jsonl").read_bytes().split(b"\\n"):
     module, side, value = json.loads(line)
     tool = importlib.import_module("client.tools." + module).TOOL
     parse = tool.parse_input if side == "input" else tool.parse_output

@@ -50,6 +50,8 @@ export function tasksEndpoint(
         return [status, { error: { message } }] as const;
       },
     );
+    // What is left of a refused body would block the connection.
+    request.resume();
     const challenge = status === 401 && { "www-authenticate": "Bearer" };
     response
       .writeHead(status, { "content-type": "application/json", ...challenge })
@@ -63,7 +65,6 @@ async function readBody(request: IncomingMessage, maxBytes: number): Promise<Rec
   for await (const chunk of request.iterator({ destroyOnReturn: false })) {
     size += chunk.length;
     if (size > maxBytes) {
-      request.resume();
       throw new Refusal(
         413,
         `A request may have ${maxBytes} bytes. \`serve.maxBytes\` in toolc.yaml sets that.`,

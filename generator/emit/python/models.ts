@@ -54,14 +54,20 @@ export class Models {
       const own = scope.definitions.get(key) as string;
       if (isClass(schema)) this.classes.push(this.#classOf(schema, own, scope));
       else {
-        const type = pythonString(this.#typeOf(schema, own, scope).join(" | "));
-        this.aliases.push(`${own} = ${this.use("TypeAliasType")}("${own}", ${type})`);
+        const type = pythonString(print(this.#typeOf(schema, own, scope)));
+        // Python 3.11 has no form of a recursive alias that both Pydantic and the type checkers read.
+        this.aliases.push(
+          `if ${this.use("TYPE_CHECKING")}:`,
+          indented(`${own}: ${this.use("TypeAlias")} = ${type}`),
+          "else:",
+          indented(`${own} = ${this.use("TypeAliasType")}("${own}", ${type})`),
+        );
       }
     }
     if (root.kind === "ref") return;
     if (isClass(root)) this.classes.push(this.#classOf(root, name, { ...scope, renamed }));
     else {
-      const type = this.#typeOf(root, name, { ...scope, renamed }).join(" | ");
+      const type = print(this.#typeOf(root, name, { ...scope, renamed }));
       this.aliases.push(`${name}: ${this.use("TypeAlias")} = ${type}`);
     }
   }
@@ -84,7 +90,8 @@ export class Models {
       case "boolean":
       case "number":
       case "string":
-        if (schema.enum?.every(isLiteral)) return [this.#literal(schema.enum)];
+        if (schema.enum?.every(hasLiteralType))
+          return schema.enum.map((value) => `${this.use("Literal")}[${literalOf(value)}]`);
         return [
           schema.kind === "number"
             ? schema.integer
@@ -111,15 +118,6 @@ export class Models {
     }
   }
 
-  #literal(values: Json[]): string {
-    const members = values.map((value) =>
-      typeof value === "string"
-        ? pythonString(value)
-        : String(value).replace(/^./, (first) => first.toUpperCase()),
-    );
-    return `${this.use("Literal")}[${members.join(", ")}]`;
-  }
-
   #listOf(
     { prefixItems = [], items, minItems = 0, maxItems }: ArraySchema,
     name: string,
@@ -133,9 +131,7 @@ export class Models {
     const all = unionOf([...first, rest]);
     if (all.length === 0) return "tuple[()]";
     const isFixed = rest.length === 0 && minItems >= first.length && first.every(({ length }) => length > 0);
-    return isFixed
-      ? `tuple[${first.map((type) => type.join(" | ")).join(", ")}]`
-      : `list[${all.join(" | ")}]`;
+    return isFixed ? `tuple[${first.map(print).join(", ")}]` : `list[${print(all)}]`;
   }
 
   #mapOf(schema: ObjectSchema, name: string, scope: Scope): string {
@@ -143,7 +139,7 @@ export class Models {
     const values = unionOf(
       undeclaredSchemas(schema).map((value) => this.#typeOf(value, `${name}Value`, inner)),
     );
-    return `dict[str, ${values.join(" | ") || "None"}]`;
+    return `dict[str, ${print(values) || "None"}]`;
   }
 
   #sharedClass(schema: ObjectSchema, wanted: string, scope: Scope): string {
@@ -179,7 +175,7 @@ export class Models {
     const takesNull = type.some((member) => ["None", "Any", "JsonValue"].includes(member));
     const [absentType, absent] = takesNull ? ["Absent", "ABSENT"] : ["None", "None"];
     if (!isPresent && takesNull) this.used.add(absentType).add(absent);
-    const whole = (isPresent ? type : [...type, absentType]).join(" | ");
+    const whole = print(isPresent ? type : [...type, absentType]);
     const annotation =
       attribute === name
         ? whole
@@ -199,8 +195,22 @@ function isClass(schema: Schema): schema is ObjectSchema {
 }
 
 /** Python has no literal types for fractions. */
-function isLiteral(value: Json): boolean {
+function hasLiteralType(value: Json): boolean {
   return typeof value !== "number" || Number.isSafeInteger(value);
+}
+
+function literalOf(value: Json): string {
+  return typeof value === "string"
+    ? pythonString(value)
+    : String(value).replace(/^./, (first) => first.toUpperCase());
+}
+
+/** Its literals become one. */
+function print(type: Type): string {
+  const isLiteral = (member: string): boolean => member.startsWith("Literal[");
+  const values = type.filter(isLiteral).map((member) => member.slice("Literal[".length, -1));
+  const others = type.filter((member) => !isLiteral(member));
+  return (values.length > 0 ? [`Literal[${values.join(", ")}]`, ...others] : others).join(" | ");
 }
 
 function unionOf(types: Type[]): Type {

@@ -8,7 +8,7 @@ import { docstring, pythonString } from "./text.js";
 
 /** By group, as `isort` has them. */
 const IMPORTS: [module: string, names: string[]][][] = [
-  [["typing", ["Annotated", "Any", "Literal", "Never", "TypeAlias"]]],
+  [["typing", ["TYPE_CHECKING", "Annotated", "Any", "Literal", "Never", "TypeAlias"]]],
   [
     ["pydantic", ["Field", "JsonValue"]],
     ["typing_extensions", ["TypeAliasType"]],

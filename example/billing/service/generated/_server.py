@@ -9,6 +9,7 @@ import inspect
 import json
 import math
 import os
+import signal
 import sys
 import traceback
 from collections.abc import Awaitable, Callable, Coroutine
@@ -152,16 +153,23 @@ class _Executors:
     async def _invoke(self, function: Callable[..., object], *args: object) -> object:
         if inspect.iscoroutinefunction(function):
             return await function(*args)
-        thread = asyncio.ensure_future(
-            anyio.to_thread.run_sync(function, *args, limiter=self._threads)
-        )
+        outcome: Future[object] = Future()
+
+        def call() -> None:
+            try:
+                outcome.set_result(function(*args))
+            except BaseException as error:  # noqa: BLE001
+                # Raised in a task, SystemExit would end the loop and every other call.
+                outcome.set_exception(error)
+
+        thread = asyncio.create_task(anyio.to_thread.run_sync(call, limiter=self._threads))
         # A thread cannot be cancelled, and its end is what the gateway waits for.
         while not thread.done():
             try:
                 await asyncio.wait([thread])
             except asyncio.CancelledError:
                 continue
-        value = thread.result()
+        value = outcome.result(0)
         return await value if inspect.isawaitable(value) else value
 
     async def _reply(
@@ -226,9 +234,16 @@ def serve(name: str, load: Callable[[], list[Binding]]) -> None:
         )
         async with stdio_server() as (reader, writer):
             sys.stdout = sys.stderr
-            await server.run(reader, writer, server.create_initialization_options())
+            try:
+                await server.run(reader, writer, server.create_initialization_options())
+            except BaseException:  # noqa: BLE001
+                # The thread that reads the input would keep a broken server alive.
+                traceback.print_exc()
+                os._exit(1)
             if executors.running:
                 # No write may go on once its gateway has gone, since nothing renews its lease.
                 os._exit(0)
 
+    # Ctrl-C reaches the gateway too, which ends the input once its calls have finished.
+    signal.signal(signal.SIGINT, lambda _number, _frame: None)
     asyncio.run(main())
