@@ -15,7 +15,10 @@ from safetensors.numpy import load_file
 folder = Path(sys.argv[1])
 config = json.loads((folder / "config.json").read_text())
 tokenizer = json.loads((folder / "tokenizer.json").read_text())
-heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
+heads = {
+    "q_proj": config["num_attention_heads"],
+    "k_proj": config["num_key_value_heads"],
+}
 
 writer = gguf.GGUFWriter(sys.argv[2], "granite")
 writer.add_block_count(config["num_hidden_layers"])
@@ -31,7 +34,10 @@ writer.add_embedding_scale(config["embedding_multiplier"])
 writer.add_residual_scale(config["residual_multiplier"])
 writer.add_logit_scale(config["logits_scaling"])
 
-tokens = {index: (text, gguf.TokenType.NORMAL) for text, index in tokenizer["model"]["vocab"].items()}
+tokens = {
+    index: (text, gguf.TokenType.NORMAL)
+    for text, index in tokenizer["model"]["vocab"].items()
+}
 for added in tokenizer["added_tokens"]:
     kind = gguf.TokenType.CONTROL if added["special"] else gguf.TokenType.USER_DEFINED
     tokens[added["id"]] = (added["content"], kind)
@@ -45,8 +51,14 @@ names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.GRANITE, config["num_hidden_lay
 
 
 def add(name: str, weights: numpy.ndarray) -> None:
-    kind = gguf.GGMLQuantizationType.Q8_0 if weights.ndim == 2 else gguf.GGMLQuantizationType.F32
-    writer.add_tensor(names.get_name(name, [".weight"]), gguf.quantize(weights, kind), raw_dtype=kind)
+    kind = (
+        gguf.GGMLQuantizationType.Q8_0
+        if weights.ndim == 2
+        else gguf.GGMLQuantizationType.F32
+    )
+    writer.add_tensor(
+        names.get_name(name, [".weight"]), gguf.quantize(weights, kind), raw_dtype=kind
+    )
 
 
 for name, stored in load_file(folder / "model.safetensors").items():
@@ -54,9 +66,15 @@ for name, stored in load_file(folder / "model.safetensors").items():
     count = heads.get(name.split(".")[-2])
     if count:
         # llama.cpp rotates neighbouring pairs, where the model's own code rotates halves.
-        weights = weights.reshape(count, 2, -1, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)
+        weights = (
+            weights.reshape(count, 2, -1, weights.shape[1])
+            .swapaxes(1, 2)
+            .reshape(weights.shape)
+        )
     if "input_linear" in name:
-        for part, half in zip(["gate_proj", "up_proj"], numpy.split(weights, 2), strict=True):
+        for part, half in zip(
+            ["gate_proj", "up_proj"], numpy.split(weights, 2), strict=True
+        ):
             add(name.replace("shared_mlp.input_linear", f"mlp.{part}"), half)
     else:
         add(name.replace("shared_mlp.output_linear", "mlp.down_proj"), weights)

@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 import base from "../../vitest.config.js";
 
-// These tests need Prism and FastAPI, so `npm test` leaves them to `npm run test:acceptance`.
+// These tests need Prism and FastAPI or take minutes, so `npm test` leaves them to `npm run test:acceptance`.
 export default defineConfig({
   ...base,
   test: {
