@@ -83,6 +83,9 @@ paths:
                     id: { type: string, minLength: 1, description: Unique in the task. The same call again is a redelivery. }
                     name: { type: string, description: "The provider's name for the tool, or with no provider the contract's." }
                     arguments: { description: "JSON text, or a value." }
+                version:
+                  description: The version that the arguments are written for. If the conversation has another, the answer is 409.
+                  type: integer
       responses:
         "200":
           description: What became of the call, and the task's state afterwards.
@@ -188,7 +191,7 @@ components:
     Error:
       description: >-
         400, a mistake in the request. 401, a wrong token. 404, an unknown path, or the API is off. 409, the ledger
-        does not allow the decision. 413, too large. 500, a failure of the server. 503, send it again later.
+        does not allow the decision or the version. 413, too large. 500, a failure of the server. 503, send it again later.
       content:
         application/json:
           schema:
@@ -340,10 +343,11 @@ components:
     Approval:
       description: A call that waits for a person, with the input that would run.
       type: object
-      required: [id, tool, input, expiresAt]
+      required: [id, tool, version, input, expiresAt]
       properties:
         id: { type: string }
         tool: { type: string }
+        version: { type: integer, description: The version whose form the input has. }
         input: {}
         expiresAt: { type: integer, description: Milliseconds since 1970. }
         warning: { type: string, description: "Where the call may repeat an earlier write: what was done, and when." }
@@ -353,9 +357,8 @@ components:
       allOf:
         - $ref: "#/components/schemas/Approval"
         - type: object
-          required: [version, principal, conversation, task, requestedAt]
+          required: [principal, conversation, task, requestedAt]
           properties:
-            version: { type: integer }
             principal: { type: string }
             conversation: { type: string }
             task: { type: string }

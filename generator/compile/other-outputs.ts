@@ -86,5 +86,9 @@ async function runEmitter(
       };
     seen.add(foldCase(path));
   }
-  return files;
+  const folders = [...seen].flatMap((path) =>
+    [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index)),
+  );
+  const both = folders.find((folder) => seen.has(folder));
+  return both ? { fault: `returned ${both} both as a file and as a folder.`, remedy } : files;
 }

@@ -109,8 +109,13 @@ export const CONFIG_FORMAT = mapping("The settings of a toolc project. All are o
   lint: LINT_FORMAT,
   backends: BACKENDS_FORMAT,
   serve: SERVE_FORMAT,
-  python: mapping("Output for agents in Python.", [], {
-    client: text("The folder of a package to write: a typed client of the tasks API."),
+  python: mapping("Output for agents in Python, as in { client: toolc_client }.", [], {
+    client: {
+      description: "The folder of a package to write: a typed client of the tasks API.",
+      type: "string",
+      pattern: "(^|[/\\\\])[A-Za-z_]\\w*[/\\\\]?$",
+      patternErrorMessage: "a path that ends in a name that Python can import, such as app/toolc_client",
+    },
   }),
   emitters: list(
     "Your own functions from the IR to files.",

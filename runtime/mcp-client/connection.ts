@@ -112,9 +112,10 @@ export class Connection {
     const redact = (text: string): string => redactor.text(text);
     const child = this.#transport instanceof ChildTransport ? this.#transport : undefined;
     const reason = child?.ending ? `it ${child.ending}` : describeFailure(error, redact);
-    const log = redact(child?.log ?? "")
+    const end = redact(child?.log ?? "")
       .slice(-QUOTED_STDERR)
       .trim();
+    const log = this.#settings.showsStderr ? end.slice(end.lastIndexOf("\n") + 1) : end;
     return `${reason.replace(/\.$/, "")}.${log && ` Its stderr ends:\n${log}`}`;
   }
 

@@ -68,6 +68,11 @@ test.each([
   ["throws", 'export default () => { throw new Error("No."); }', "emit.mjs threw Error: No."],
   ["is no function", "export const emit = 1;", "has no function as its default export"],
   ["returns nothing", "export default () => {};", "returned no list"],
+  [
+    "makes a file a folder",
+    'export default () => ["x/y/z", "x"].map((path) => ({ path, text: "" }));',
+    "x both as a file and as a folder",
+  ],
   ["leaves its folder", 'export default () => [{ path: "../x", text: "" }];', 'with the path "../x"'],
   [
     "names a file twice",
@@ -82,6 +87,7 @@ test.each([
 });
 
 test.each([
+  [{ python: { client: "my-client" } }, "a name that Python can import"],
   [{ python: { client: "../client" } }, "`python.client` must be a folder inside the project"],
   [
     { python: { client: "py" }, backends: { py: { python: "./PY/" } } },

@@ -1,9 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { start } from "../serve/support.js";
 import { writeFiles } from "../support/project.js";
 import { object } from "../support/schemas.js";
-import { describeInPython, gatewayOn, gist, inPython, pythonProject } from "./support.js";
+import { describeInPython, gatewayOn, gist, inPython, pythonEnv, pythonProject } from "./support.js";
 
 const input = object({ how: { type: "string" } }, ["how"]);
 const errors = {
@@ -166,6 +167,34 @@ async def reconcile(input, ctx):
       .poll(async () => (await call("act", { how: "slow" }, task)).error?.code)
       .not.toBe("OUTCOME_UNKNOWN");
     expect(effectsIn(root)).toHaveLength(1);
+  });
+
+  test("a write that blocks the loop ends with a gateway that is killed", async () => {
+    const act = `
+import time
+from pathlib import Path
+
+async def run(input, ctx):
+    Path("effects").write_text("begun")
+    time.sleep(1)
+    Path("effects").write_text("done")
+`;
+    const root = await projectWith({}, { "py/executors/act.py": act, "py/executors/look.py": ACT });
+    const token = "t".repeat(32);
+    const { url, child } = await start(root, ["--http", "0"], { ...pythonEnv(), TOOLC_TASKS_TOKEN: token });
+    const body = {
+      task: { conversation: "c", id: "t", principal: { id: "ada" } },
+      call: { id: "1", name: "act", arguments: { how: "" } },
+    };
+    const sent = fetch(`${url}tasks/call`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${token}` },
+      body: JSON.stringify(body),
+    }).catch(() => {});
+    await expect.poll(() => effectsIn(root), { timeout: 20_000, interval: 10 }).toEqual(["begun"]);
+    child.kill("SIGKILL");
+    await Promise.all([sent, new Promise((resolve) => setTimeout(resolve, 1500))]);
+    expect(effectsIn(root)).toEqual(["begun"]);
   });
 
   test("an async read is cancelled with its task", async () => {

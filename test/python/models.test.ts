@@ -44,6 +44,8 @@ const NAMES = [
     "schema",
     "model_config",
     "model_name",
+    "register",
+    "mro",
   ],
   ...["str", "list", "int", "dict", "l", "self", "Input", "Field", 'a"b\\', "a\nb", "match", "type"],
 ];
@@ -120,6 +122,19 @@ describeInPython("generated Python", () => {
     expect((await call("tell", {})).output).toEqual(["None", "Absent.ABSENT"]);
     expect((await call("tell", { plain: "", nullable: null })).output).toEqual(["''", "None"]);
     expect((await call("echo", { nullable: null })).output).toEqual({ got: { nullable: null } });
+  });
+
+  test("keeps a null that only one branch takes, a 1 that is not absent, and large integers", async () => {
+    const branch = (pattern, note) => object({ kind: { type: "string", pattern }, note }, ["kind"]);
+    const target = { anyOf: [branch("^a", text), branch("^b", { type: ["string", "null"] })] };
+    const input = object({ target, size: { type: ["number", "null"] }, big: { type: "integer" }, any: {} });
+    const dump =
+      "import json\n\ndef run(input, ctx):\n    return [input, json.loads(input.model_dump_json())]\n";
+    const { call } = await gatewayOn(
+      await pythonProject([inPython("dump", { input })], { "py/executors/dump.py": dump }),
+    );
+    for (const value of [{}, { target: { kind: "b", note: null } }, { size: 1 }, { big: 1e21, any: 1.5e300 }])
+      expect((await call("dump", JSON.stringify(value))).output).toEqual([value, value]);
   });
 
   test("has the contract's words as they were written", async () => {

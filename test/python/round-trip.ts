@@ -11,12 +11,15 @@ import { ECHO, gatewayOn, runPython } from "./support.js";
 const THROUGH_CLIENT = `
 import importlib, json, pathlib
 from client import to_json
+from pydantic import TypeAdapter
 
 for line in pathlib.Path("samples.jsonl").read_bytes().split(b"\\n"):
     module, side, value = json.loads(line)
     tool = importlib.import_module("client.tools." + module).TOOL
     parse = tool.parse_input if side == "input" else tool.parse_output
-    if to_json(parse(json.dumps(value))) != value:
+    parsed = parse(value)
+    dumped = TypeAdapter(getattr(importlib.import_module("client.tools." + module), side.title())).dump_python(parsed, mode="json")
+    if to_json(parsed) != value or dumped != value:
         print(line)
 `;
 

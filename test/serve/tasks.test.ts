@@ -43,7 +43,7 @@ beforeAll(async () => {
 
 /** What succeeds must fit the OpenAPI file, both ways. */
 async function post(path, body, { token = TOKEN, to = server, ...init } = {}) {
-  const response = await fetch(new URL(`/v1/${path}`, to.url ?? /http\S+/.exec(to.stderr)[0]), {
+  const response = await fetch(new URL(`/v1/${path}`, to.url), {
     method: "POST",
     headers: { authorization: `Bearer ${token}` },
     body: typeof body === "string" ? body : JSON.stringify(body),
@@ -115,6 +115,15 @@ test("an approval is listed, decided once, and then runs", async () => {
   expect([(await post("tasks/call", body)).call.state, sentTo("big").length]).toEqual(["succeeded", 1]);
 });
 
+test("a call that is written for another version than its conversation's does not run", async () => {
+  const body = { task: taskOf("version"), call: { id: "1", name: "refund", arguments: { id: "v" } } };
+  expect([await post("tasks/call", { ...body, version: 2 }), sentTo("v")]).toEqual([
+    expect.stringMatching(/^409 .*has version 1 of refund/),
+    [],
+  ]);
+  expect((await post("tasks/call", { ...body, version: 1 })).call.state).toBe("succeeded");
+});
+
 test("a task's budget and stop last from request to request", async () => {
   const task = taskOf("stop", { provider: "anthropic", budget: { repairs: 1 } });
   const handle = (name) =>
@@ -146,8 +155,9 @@ test.each([
 
 test("neither kind of token opens the other door", async () => {
   for (const token of [MCP_TOKEN, ""]) expect(await post("approvals/list", {}, { token })).toMatch(/^401 /);
-  await expect(overHttp(server, TOKEN)).rejects.toThrow();
-  expect((await overHttp(server, MCP_TOKEN)).names).toHaveLength(3);
+  const mcp = { url: new URL("/mcp", server.url) };
+  await expect(overHttp(mcp, TOKEN)).rejects.toThrow();
+  expect((await overHttp(mcp, MCP_TOKEN)).names).toHaveLength(3);
 
   const root = projectFor(api.url);
   const http = ["--http", "0"];

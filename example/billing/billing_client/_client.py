@@ -105,6 +105,8 @@ class _TaskBase:
         self._options = {to_camel(name): value for name, value in options.items()}
         if isinstance(options["principal"], str):
             self._options["principal"] = {"id": options["principal"]}
+        budget = options.get("budget", {})
+        self._options["budget"] = {to_camel(name): value for name, value in budget.items()}
         self.request = {}
         self.stop = None
 
@@ -120,10 +122,13 @@ class _TaskBase:
             turn["messages"] = _with_bytes(turn["messages"])
         return Turn.model_validate(turn)
 
-    def _call_body(self, id: str, name: str, arguments: object, plain: bool) -> dict[str, object]:
+    def _call_body(self, id: str, name: str, arguments: object) -> dict[str, object]:
+        return {"task": self._options, "call": {"id": id, "name": name, "arguments": arguments}}
+
+    def _invoke_body(self, id: str, tool: Tool[Any, Any], input: object) -> dict[str, object]:
         # Without a provider, a call has the contract's own names and shapes.
-        task = {**self._options, "provider": ABSENT} if plain else self._options
-        return {"task": task, "call": {"id": id, "name": name, "arguments": arguments}}
+        task = {**self._options, "provider": ABSENT}
+        return {**self._call_body(id, tool.name, input), "task": task, "version": tool.version}
 
     def _result_of(self, body: Any) -> CallResult:
         self._update(body)
@@ -237,12 +242,12 @@ class Task(_TaskBase):
 
     def call(self, name: str, arguments: object, *, id: str) -> CallResult:
         """Checks and runs one call as the model made it. Its `id` is unique in the task."""
-        body = self._call_body(id, name, arguments, plain=False)
+        body = self._call_body(id, name, arguments)
         return self._result_of(self._gateway.post("tasks/call", body))
 
     def invoke(self, tool: Tool[InputT, Any], input: InputT, *, id: str) -> CallResult:
-        """As `call`, for one that your own code makes."""
-        body = self._call_body(id, tool.name, input, plain=True)
+        """As `call`, for one that your own code makes. It is refused where the conversation has another version of the tool."""
+        body = self._invoke_body(id, tool, input)
         return self._result_of(self._gateway.post("tasks/call", body))
 
 
@@ -355,10 +360,10 @@ class AsyncTask(_TaskBase):
 
     async def call(self, name: str, arguments: object, *, id: str) -> CallResult:
         """Checks and runs one call as the model made it. Its `id` is unique in the task."""
-        body = self._call_body(id, name, arguments, plain=False)
+        body = self._call_body(id, name, arguments)
         return self._result_of(await self._gateway.post("tasks/call", body))
 
     async def invoke(self, tool: Tool[InputT, Any], input: InputT, *, id: str) -> CallResult:
-        """As `call`, for one that your own code makes."""
-        body = self._call_body(id, tool.name, input, plain=True)
+        """As `call`, for one that your own code makes. It is refused where the conversation has another version of the tool."""
+        body = self._invoke_body(id, tool, input)
         return self._result_of(await self._gateway.post("tasks/call", body))

@@ -3,7 +3,6 @@
 # isort: skip_file
 """What the tasks API takes and returns."""
 
-import json
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
 
@@ -37,7 +36,7 @@ class Requirement(TypedDict):
 class Budget(TypedDict, total=False):
     repairs: int
     turns: int
-    durationMs: int
+    duration_ms: int
 
 
 class TaskOptions(TypedDict):
@@ -62,6 +61,13 @@ class TaskOptions(TypedDict):
     trace: NotRequired[str | Mapping[str, str]]
 
 
+def _is_of(tool: Tool[Any, Any], name: str, version: int | None) -> bool:
+    """A field of another version may fit the types, and mean something else."""
+    if name == tool.name and version != tool.version:
+        raise ValueError(f"This is version {version} of {name}, but the client has version {tool.version}.")
+    return name == tool.name
+
+
 class Message(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, frozen=True)
 
@@ -71,6 +77,7 @@ class Approval(Message):
 
     id: str
     tool: str
+    version: int
     input: Any
     expires_at: int
     """Milliseconds since 1970."""
@@ -79,13 +86,12 @@ class Approval(Message):
 
     def input_of(self, tool: Tool[InputT, Any]) -> InputT | None:
         """The input with its types, or None if this is another tool's."""
-        if self.tool != tool.name:
+        if not _is_of(tool, self.tool, self.version):
             return None
-        return tool.parse_input(json.dumps(self.input))
+        return tool.parse_input(self.input)
 
 
 class WaitingApproval(Approval):
-    version: int
     principal: str
     conversation: str
     task: str
@@ -134,9 +140,9 @@ class CallResult(Message):
 
     def output_of(self, tool: Tool[Any, OutputT]) -> OutputT | None:
         """The output with its types, or None if there is none or it is another tool's."""
-        if self.tool != tool.name or "output" not in self.model_fields_set:
+        if "output" not in self.model_fields_set or not _is_of(tool, self.tool, self.version):
             return None
-        return tool.parse_output(json.dumps(self.output))
+        return tool.parse_output(self.output)
 
 
 class Stop(Message):

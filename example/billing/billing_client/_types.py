@@ -5,26 +5,47 @@
 
 import base64
 import enum
+import json
 from collections.abc import Mapping
+from decimal import Decimal
 from functools import cached_property
-from typing import Any, Final, Generic, TypeVar, cast
+from typing import Any, Final, Generic, Self, TypeVar, cast
 
-from pydantic import BaseModel, ConfigDict, TypeAdapter
-from pydantic_core import to_jsonable_python
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    SerializationInfo,
+    SerializerFunctionWrapHandler,
+    TypeAdapter,
+    ValidationInfo,
+    model_serializer,
+    model_validator,
+)
+from pydantic.fields import FieldInfo
+from pydantic_core import CoreSchema, core_schema, to_jsonable_python
 
 InputT = TypeVar("InputT")
 OutputT = TypeVar("OutputT")
 
 _MAX_SAFE_INTEGER = 2**53 - 1
+_MAX_FLOAT = 1e308
 
 
 class Absent(enum.Enum):
     """Marks a field that is left out, where None stands for null."""
 
-    ABSENT = enum.auto()
+    ABSENT = None
 
     def __bool__(self) -> bool:
         return False
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _: object, __: object) -> CoreSchema:
+        # No value of JSON may be read as this.
+        return core_schema.json_or_python_schema(
+            core_schema.chain_schema([core_schema.none_schema(), core_schema.int_schema()]),
+            core_schema.is_instance_schema(cls),
+        )
 
 
 ABSENT: Final = Absent.ABSENT
@@ -42,6 +63,25 @@ class Model(BaseModel):
         validate_by_name=True,
     )
 
+    @model_validator(mode="after")
+    def _refuse_null_for_absent(self, info: ValidationInfo) -> Self:
+        # Or a union could choose this class for a null that another one has a use for.
+        if info.mode == "json":
+            for name, field in type(self).model_fields.items():
+                if name in self.model_fields_set and _is_absent(self, name, field):
+                    raise ValueError(f"{name} may be absent, but not null")
+        return self
+
+    @model_serializer(mode="wrap")
+    def _without_absent(
+        self, dump: SerializerFunctionWrapHandler, info: SerializationInfo
+    ) -> Any:
+        dumped = dump(self)
+        for name, field in type(self).model_fields.items():
+            if _is_absent(self, name, field):
+                dumped.pop(name if info.by_alias is False else _key_of(name, field), None)
+        return dumped
+
 
 class OpenModel(Model):
     """An object that may have further keys. They are in `model_extra`."""
@@ -58,11 +98,11 @@ class Tool(Generic[InputT, OutputT]):
         self._input = input
         self._output = output
 
-    def parse_input(self, text: str) -> InputT:
-        return self._inputs.validate_json(text, strict=True, by_name=False)
+    def parse_input(self, value: object) -> InputT:
+        return self._inputs.validate_json(_text_of(value), strict=True, by_name=False)
 
-    def parse_output(self, text: str) -> OutputT:
-        return self._outputs.validate_json(text, strict=True, by_name=False)
+    def parse_output(self, value: object) -> OutputT:
+        return self._outputs.validate_json(_text_of(value), strict=True, by_name=False)
 
     @cached_property
     def _inputs(self) -> TypeAdapter[InputT]:
@@ -78,8 +118,9 @@ def to_json(value: object) -> Any:
     if value is None or isinstance(value, str | bool | float):
         return value
     if isinstance(value, int):
-        # The gateway would round it, so it travels as its digits.
-        return value if abs(value) <= _MAX_SAFE_INTEGER else str(value)
+        # One whose digits the gateway would change travels as text.
+        is_exact = abs(value) < _MAX_FLOAT and _number(repr(float(value))) == value
+        return value if is_exact else str(value)
     if isinstance(value, bytes):
         return base64.b64encode(value).decode()
     if isinstance(value, BaseModel):
@@ -92,16 +133,33 @@ def to_json(value: object) -> Any:
     return to_jsonable_python(value)
 
 
+def _number(text: str) -> float:
+    """JavaScript writes a large integer with an exponent."""
+    number = float(text)
+    return number if abs(number) <= _MAX_SAFE_INTEGER else int(Decimal(text))
+
+
+def _text_of(value: object) -> str:
+    return json.dumps(json.loads(json.dumps(value), parse_float=_number))
+
+
+def _key_of(name: str, field: FieldInfo) -> str:
+    return name if field.alias is None else field.alias
+
+
+def _is_absent(model: BaseModel, name: str, field: FieldInfo) -> bool:
+    value = model.__dict__.get(name)
+    if isinstance(model, Model):
+        return value is ABSENT or (value is None and field.default is None)
+    return value is None and name not in model.model_fields_set
+
+
 def _members_of(model: BaseModel) -> dict[str, object]:
     # The providers' SDKs name what they add to a response, and must not send back.
     added: set[str] = getattr(model, "__api_exclude__", None) or set()
-    members: dict[str, object] = {}
-    for name, field in type(model).model_fields.items():
-        value = model.__dict__.get(name)
-        if isinstance(model, Model):
-            none_is_absent = field.default is None
-        else:
-            none_is_absent = name not in model.model_fields_set
-        if name not in added and not (value is None and none_is_absent):
-            members[name if field.alias is None else field.alias] = value
+    members = {
+        _key_of(name, field): model.__dict__.get(name)
+        for name, field in type(model).model_fields.items()
+        if name not in added and not _is_absent(model, name, field)
+    }
     return members | (model.model_extra or {})

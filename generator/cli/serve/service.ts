@@ -71,7 +71,7 @@ export class Service {
 
   constructor(
     readonly gateway: Gateway,
-    private readonly tools: readonly PlainTool[],
+    readonly tools: readonly PlainTool[],
     private readonly hooks: Hooks,
     private readonly options: ServiceOptions,
   ) {

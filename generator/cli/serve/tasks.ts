@@ -1,7 +1,14 @@
 import { isObject } from "../../../runtime/core/json.js";
-import type { Gateway, ModelTask, TaskOptions } from "../../../runtime/gateway/api/index.js";
+import type {
+  CallResult,
+  Gateway,
+  ModelTask,
+  TaskOptions,
+  ToolCall,
+} from "../../../runtime/gateway/api/index.js";
 import { checkOptionNames } from "../../../runtime/gateway/api/options.js";
-import type { Settlement, Signature } from "../../../runtime/ledger/operations.js";
+import { OPEN_TASKS } from "../../../runtime/gateway/turn/open-task.js";
+import { LedgerRefusal, type Settlement, type Signature } from "../../../runtime/ledger/operations.js";
 import type { Service } from "./service.js";
 
 // The operations of schemas/tasks.openapi.yaml. Each request opens its task anew, so the ledger holds all
@@ -12,15 +19,17 @@ export type Operation = (service: Service, body: Body) => Promise<object>;
 
 export const OPERATIONS: Record<string, Operation> = {
   "tasks/open": onTask([], async () => ({})),
-  "tasks/handle": onTask(["response", "events"], async (task, { response, events }) => {
+  "tasks/handle": onTask(["response", "events"], async (task, { response, events }, service) => {
     const isOneOfThem =
       events === undefined ? isObject(response) : response === undefined && Array.isArray(events);
     if (!isOneOfThem) throw new TypeError("Give either `response`, an object, or `events`, a list.");
-    return { turn: await task.handle((events ?? response) as never) };
+    const turn = await task.handle((events ?? response) as never);
+    return { turn: { ...turn, calls: turn.calls.map((call) => withVersion(service, call)) } };
   }),
-  "tasks/call": onTask(["call"], async (task, { call }) => {
+  "tasks/call": onTask(["call", "version"], async (task, { call, version }, service) => {
     checkOptionNames("`call`", call, ["id", "name", "arguments"]);
-    return { call: await task.call(call as never) };
+    if (version !== undefined) checkVersion(task, (call as ToolCall).name, version);
+    return { call: withVersion(service, await task.call(call as ToolCall)) };
   }),
   "approvals/list": async ({ gateway }, filter) => ({ approvals: await gateway.approvals(filter) }),
   "approvals/approve": onCall((gateway, id, signature: Signature) => gateway.approve(id, signature)),
@@ -28,8 +37,26 @@ export const OPERATIONS: Record<string, Operation> = {
   "writes/settle": onCall((gateway, id, settlement: Settlement) => gateway.settle(id, settlement)),
 };
 
+/** A client is deployed apart from the server, and its arguments would be read as those of the conversation's version. */
+function checkVersion(task: ModelTask, name: string, version: unknown): void {
+  const pinned = OPEN_TASKS.get(task)?.session.offers.byName.get(name)?.version;
+  if (pinned !== undefined && pinned !== version)
+    throw new LedgerRefusal(
+      `This conversation has version ${pinned} of ${name}, but the call is written for version ${version}. Use a new conversation, or a client that is generated from the server's contracts.`,
+    );
+}
+
+/** For the same reason, an approval says which version's form its input has. */
+function withVersion({ tools }: Service, call: CallResult): object {
+  const version = call.approval && tools.find(({ entry }) => entry.name === call.tool)?.entry.versions.at(-1);
+  return version ? { ...call, approval: { ...call.approval, version } } : call;
+}
+
 /** Each answer also has the task's state afterwards. */
-function onTask(keys: string[], work: (task: ModelTask, body: Body) => Promise<object>): Operation {
+function onTask(
+  keys: string[],
+  work: (task: ModelTask, body: Body, service: Service) => Promise<object>,
+): Operation {
   return async (service, body) => {
     checkOptionNames("This request", body, ["task", ...keys]);
     const options = body.task as TaskOptions;
@@ -37,7 +64,7 @@ function onTask(keys: string[], work: (task: ModelTask, body: Body) => Promise<o
       throw new TypeError("This request needs `task`: { conversation, id, principal }.");
     if (options.provider === "mcp") throw new TypeError("A task's `provider` must be a model's API.");
     const task = (await service.openTask(options)) as ModelTask;
-    const done = await work(task, body);
+    const done = await work(task, body, service);
     return { ...done, request: options.provider && task.request, stop: task.stop };
   };
 }

@@ -13,7 +13,7 @@ const KEYWORDS = wordSet(
 
 /** Members of Pydantic's models, the types that annotations name, and a name that linters refuse. */
 const TAKEN_IN_MODELS =
-  /^(model_(computed_fields|config|construct|copy|dump\w*|extra|fields\w*|json_schema|parametrized_name|post_init|rebuild|validate\w*)|construct|copy|from_orm|json|parse_(file|obj|raw)|schema(_json)?|update_forward_refs|validate|bool|dict|float|int|list|str|tuple|l)$/;
+  /^(model_(computed_fields|config|construct|copy|dump\w*|extra|fields\w*|json_schema|parametrized_name|post_init|rebuild|validate\w*)|construct|copy|from_orm|json|mro|register|parse_(file|obj|raw)|schema(_json)?|update_forward_refs|validate|bool|dict|float|int|list|str|tuple|l)$/;
 
 /** The device names of Windows. */
 const RESERVED_FILES = /^(con|prn|aux|nul|(com|lpt)\d)$/;

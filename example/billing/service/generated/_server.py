@@ -9,8 +9,11 @@ import inspect
 import json
 import math
 import os
+import select
 import signal
 import sys
+import threading
+import time
 import traceback
 from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import Future
@@ -96,7 +99,7 @@ class _Executors:
         self, request: _Request, binding: Binding, arguments: object, call: Any
     ) -> _Reply:
         try:
-            input = binding.tool.parse_input(json.dumps(arguments))
+            input = binding.tool.parse_input(arguments)
         except ValidationError as error:
             kinds = ", ".join(sorted({fault["type"] for fault in error.errors()}))
             message = f"The input does not fit the model of {binding.tool.name} ({kinds})."
@@ -220,6 +223,23 @@ def _threw(error: BaseException) -> _Reply:
     }
 
 
+def _end_with_gateway(executors: _Executors) -> None:
+    """No write may go on once its gateway has gone, since nothing renews its lease."""
+    if sys.platform == "win32":
+        return  # There, Node's children end with it.
+    hang_up = select.poll()
+    hang_up.register(os.dup(0), 0)
+
+    def watch() -> None:
+        hang_up.poll()
+        while not executors.running:
+            time.sleep(0.01)
+        os._exit(0)
+
+    # In a thread, since an async function that blocks would keep the loop from noticing.
+    threading.Thread(target=watch, daemon=True).start()
+
+
 def serve(name: str, load: Callable[[], list[Binding]]) -> None:
     """Serves until the gateway closes the input. With `--sandbox`, it also serves `sandbox.py`."""
     with redirect_stdout(sys.stderr):
@@ -229,6 +249,7 @@ def serve(name: str, load: Callable[[], list[Binding]]) -> None:
 
     async def main() -> None:
         executors = _Executors(bindings, sandbox)
+        _end_with_gateway(executors)
         server = Server(
             name, on_list_tools=executors.list_tools, on_call_tool=executors.call_tool
         )
@@ -241,7 +262,7 @@ def serve(name: str, load: Callable[[], list[Binding]]) -> None:
                 traceback.print_exc()
                 os._exit(1)
             if executors.running:
-                # No write may go on once its gateway has gone, since nothing renews its lease.
+                # Their gateway has closed, and no longer waits for them.
                 os._exit(0)
 
     # Ctrl-C reaches the gateway too, which ends the input once its calls have finished.
