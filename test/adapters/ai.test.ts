@@ -68,7 +68,7 @@ describe.each([false, true])("streamed: %s", (streamed) => {
     expect(events.filter(({ delivered }) => delivered)).toHaveLength(4);
   });
 
-  test("F33 broken JSON, a repeated key and an unknown tool get the gateway's feedback, for one repair", async () => {
+  test("broken JSON, a repeated key and an unknown tool get the gateway's feedback, for one repair", async () => {
     const calls = [
       ["log_in", '{"api_token": CANARY}'],
       ["look", '{"q":"a","q":"b"}'],

@@ -20,7 +20,7 @@ async function overHttp(file, fetchOf) {
 }
 
 describe.each(CLIENTS)("the client %s", (kind) => {
-  test.each(Object.keys(SERVERS))("F32 lists and calls the example's tools over %s", async (way) => {
+  test.each(Object.keys(SERVERS))("lists and calls the example's tools over %s", async (way) => {
     const questions = [];
     const onAsk = ({ message }) => ({
       action: questions.push(message) > 1 ? "accept" : "decline",

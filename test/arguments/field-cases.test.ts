@@ -36,7 +36,7 @@ describe.each(MODEL_PROVIDERS)("through %s", (provider) => {
     return { call, inputs: runs.map(({ input }) => input), events, task, response };
   }
 
-  it("F08: null never becomes zero or empty text", async () => {
+  it("null never becomes zero or empty text", async () => {
     const args = Object.freeze({ cents: null, label: null });
     const { call, inputs } = await deliver("set_price", args);
     expect(told(call).issues).toMatchObject([
@@ -46,7 +46,7 @@ describe.each(MODEL_PROVIDERS)("through %s", (provider) => {
     expect([call.error.class, inputs]).toEqual(["schema", []]);
   });
 
-  it("F14: JSON text inside an item is decoded, validated and recorded", async () => {
+  it("JSON text inside an item is decoded, validated and recorded", async () => {
     const good = await deliver("plan_route", { stops: [{ place: '{"lat":1,"lon":2}' }] });
     expect(good.inputs).toEqual([{ stops: [{ place: { lat: 1, lon: 2 } }] }]);
     expect(good.events[0].converted).toEqual(["stops[].place"]);
@@ -56,13 +56,13 @@ describe.each(MODEL_PROVIDERS)("through %s", (provider) => {
     expect([told(bad.call).issues[0].path, bad.inputs]).toEqual(["stops[0].place.lon", []]);
   });
 
-  it("F15: strings that look like JSON stay strings", async () => {
+  it("strings that look like JSON stay strings", async () => {
     const args = { zip: "90210", snippet: '{"a":1}', word: "null" };
     const { inputs, events } = await deliver("save_text", args);
     expect([inputs, events[0].converted]).toEqual([[args], undefined]);
   });
 
-  it('F16: only "12" is read as an integer', async () => {
+  it('only "12" is read as an integer', async () => {
     expect((await deliver("order_boxes", { count: "12" })).inputs).toEqual([{ count: 12 }]);
     for (const count of ["12 boxes", "", "0x10", "1.5"]) {
       const { call, inputs } = await deliver("order_boxes", { count });
@@ -73,14 +73,14 @@ describe.each(MODEL_PROVIDERS)("through %s", (provider) => {
   it.each([
     ["by_text", /as a string, in quotes/],
     ["by_number", /cannot take a larger one/],
-  ])("F17: a 19-digit id for %s never runs rounded", async (name, advice) => {
+  ])("a 19-digit id for %s never runs rounded", async (name, advice) => {
     const { call, inputs } = await deliver(name, '{"order_id":7205759403792793611}');
     expect(told(call).issues).toMatchObject([{ path: "order_id", expected: expect.stringMatching(advice) }]);
     expect(inputs).toEqual([]);
     expect(call.result).not.toContain("7205759403792794000");
   });
 
-  it("F18: a 64-bit id keeps its digits, also when replayed", async () => {
+  it("a 64-bit id keeps its digits, also when replayed", async () => {
     const { call, task, response, inputs } = await deliver(
       "open_order",
       {},
@@ -92,7 +92,7 @@ describe.each(MODEL_PROVIDERS)("through %s", (provider) => {
   });
 });
 
-it("F08: the caller's own object is neither changed nor handed on", async () => {
+it("the caller's own object is neither changed nor handed on", async () => {
   const { open, runs } = testGateway(tools, { order_boxes: (input) => ({ left: input.count-- }) });
   const args = { count: "12" };
   await send(await open(), "order_boxes", args);

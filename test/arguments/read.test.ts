@@ -69,7 +69,7 @@ describe("reading arguments", () => {
     },
   );
 
-  it("F13: tells the model to make a cut-off call smaller", () => {
+  it("tells the model to make a cut-off call smaller", () => {
     expect(told(form, '{"free":"First half of the sen')).toMatch(/ARGUMENTS_CUT_OFF.*make it smaller/);
   });
 

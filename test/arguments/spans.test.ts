@@ -127,7 +127,7 @@ describe("spans", () => {
     ["an undeclared key", "connect", { [MARK]: 1 }, false],
     ["a map's key", "connect", { labels: { [MARK]: "1" } }, false],
     ["a tool's name", MARK, {}, false],
-  ])("F33: no fragment of %s reaches a span or an event", async (_, name, args, hiddenFromModel) => {
+  ])("no fragment of %s reaches a span or an event", async (_, name, args, hiddenFromModel) => {
     const exporter = register();
     const connect = ({ api_token, mode }) => {
       if (mode === "safe") throw new Error(`Refused ${api_token}`);

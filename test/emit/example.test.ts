@@ -13,7 +13,7 @@ it("gives the example's committed output, from another folder, time zone and loc
   expect(readFiles(join(root, "generated"))).toEqual(readFiles(join(repository, "generated")));
 });
 
-it("F39 keeps a date-like enum member as text, in any time zone", () => {
+it("keeps a date-like enum member as text, in any time zone", () => {
   const yaml = `
 name: list_releases
 version: 1

@@ -186,13 +186,13 @@ export type ShapesInput = {
     expect(text).not.toMatch(/origin/);
   });
 
-  it("F35 keeps a hostile description as text, unchanged", () => {
+  it("keeps a hostile description as text, unchanged", () => {
     const wire = evaluate(root, "return (await tools.hostile.load()).definition.versions[0].wire.mcp");
     expect(wire.schema.properties.glob.description).toContain(HOSTILE);
     expect(wire.schema.properties.mode.enum).toEqual([HOSTILE, "}"]);
   });
 
-  it("F37 serves tools named after reserved words, devices and the like, under their own names", () => {
+  it("serves tools named after reserved words, devices and the like, under their own names", () => {
     expect(evaluate(root, "return Object.keys(tools)")).toEqual(expect.arrayContaining(NAMES));
     expect(evaluate(root, LOAD_ALL)).toBe(contracts.length - 1);
     expect(evaluate(root, "return (await tools.class.load()).definition.versions[0].wire.openai.name")).toBe(
@@ -225,7 +225,7 @@ export type ShapesInput = {
   });
 });
 
-it("F36 names both contracts whose names would be one identifier", async () => {
+it("names both contracts whose names would be one identifier", async () => {
   const root = tempProject({
     "contracts/a.yaml": contract("get_user_id"),
     "contracts/b.yaml": contract("get_userId"),

@@ -7,7 +7,7 @@ const tools = await compileShared();
 const OPENAI = { provider: "openai" };
 const hang = () => new Promise(() => {});
 
-test("F29: the same mistake in a later turn stops the task, in a way that the host can see", async () => {
+test("the same mistake in a later turn stops the task, in a way that the host can see", async () => {
   const { open, runs } = testGateway(tools);
   const task = await open("t1", OPENAI);
   const first = await task.handle(
@@ -28,7 +28,7 @@ test("F29: the same mistake in a later turn stops the task, in a way that the ho
   expect([brief(await send(resumed, "look")), runs]).toEqual(["rejected TASK_STOPPED", []]);
 });
 
-test("F29: a corrected call runs, and after it the old mistake is new again", async () => {
+test("a corrected call runs, and after it the old mistake is new again", async () => {
   const task = await testGateway(tools).open();
   const states = [];
   for (const day of ["soon", "2030-01-02", "soon"]) states.push((await send(task, "book", { day })).state);
@@ -38,7 +38,7 @@ test("F29: a corrected call runs, and after it the old mistake is new again", as
   expect(task.stop.code).toBe("REPEATED_ERROR");
 });
 
-test("F30: unknown tools spend the same budget as other errors, and their results are bounded", async () => {
+test("unknown tools spend the same budget as other errors, and their results are bounded", async () => {
   const task = await testGateway(tools).open("t1", OPENAI);
   const turns = [];
   for (const name of [

@@ -85,7 +85,7 @@ test.each([
   ["an exception in reconcile", { api_token: MARKER }, { run: leak, reconcile: leak }],
   ["an undeclared error code", { api_token: MARKER }, { run: (_, ctx) => ctx.fail(MARKER, MARKER) }],
   ["an output that throws", { api_token: MARKER }, { run: () => ({ toJSON: leak }) }],
-])("F33: nothing of %s reaches an event, an error or the model", async (_, input, executor) => {
+])("nothing of %s reaches an event, an error or the model", async (_, input, executor) => {
   const { open, events } = testGateway(tools, { log_in: executor });
   const task = await open();
   const results = [await send(task, "log_in", input), await send(task, "log_in", input)];
@@ -93,7 +93,7 @@ test.each([
   expect(leaksIn([events, results, task.stop])).toEqual([]);
 });
 
-test("F33: undeclared keys, unknown names and outputs reach no event", async () => {
+test("undeclared keys, unknown names and outputs reach no event", async () => {
   const { open, events } = testGateway(tools, {
     count_guests: () => ({ [MARKER]: MARKER }),
     look: () => MARKER,
@@ -107,7 +107,7 @@ test("F33: undeclared keys, unknown names and outputs reach no event", async () 
   expect([events.length, leaksIn(events)]).toEqual([5, []]);
 });
 
-test("F33: the exception itself goes to onError, with where it came from", async () => {
+test("the exception itself goes to onError, with where it came from", async () => {
   const { open, errors, events } = testGateway(tools, {}, { authorize: leak });
   expect(leaksIn([await send(await open(), "look", {}, "c"), events])).toEqual([]);
   expect(errors).toMatchObject([

@@ -28,7 +28,7 @@ describe.each([
     return log.join(" ");
   };
 
-  test("F28: a read does not overtake a write", async () => {
+  test("a read does not overtake a write", async () => {
     let count = 0;
     const calls = await play([["ping"], ["count_guests"]], {
       ping: () => sleep(50).then(() => ++count),
@@ -37,7 +37,7 @@ describe.each([
     expect(calls[1].output).toEqual({ count: 1 });
   });
 
-  test("F28: neighbouring parallel calls overlap, and others stand alone", async () => {
+  test("neighbouring parallel calls overlap, and others stand alone", async () => {
     expect(await logOf([["look"], ["verify"], ["solo_look"], ["look"], ["ping"], ["weigh"]])).toBe(
       "+look +verify -look -verify +solo_look -solo_look +look -look +ping -ping +weigh -weigh",
     );
@@ -70,7 +70,7 @@ describe.each([
     );
   });
 
-  test("F28: a dependant of a call that fails is skipped, and still gets a result", async () => {
+  test("a dependant of a call that fails is skipped, and still gets a result", async () => {
     const calls = await play([["ship"], ["weigh"], ["ping"]], { weigh: (_, ctx) => ctx.fail("NOT_YET") });
     expect(calls.map(brief)).toEqual(["rejected PREREQUISITE_FAILED", "failed NOT_YET", "succeeded"]);
     expect(brief((await play([["ship"], ["weigh", "{"]]))[0])).toBe("rejected PREREQUISITE_FAILED");

@@ -197,7 +197,7 @@ describe("what is written reads back the same under YAML 1.1 and 1.2", () => {
     );
   };
 
-  test("F38 F39 words, dates and numbers as text", () =>
+  test("words, dates and numbers as text", () =>
     roundTrip([
       "SE",
       "NO",

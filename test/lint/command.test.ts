@@ -257,7 +257,7 @@ test("github and sarif carry the place, for lint and for generate", () => {
   }
 });
 
-test("F34: 40 tools that each use a large shared address twice", async () => {
+test("40 tools that each use a large shared address twice", async () => {
   const lines = Array.from({ length: 25 }, (_, index) => [
     `line_${index}`,
     { type: "string", description: `Line ${index} of the address, as printed on the label.` },

@@ -13,16 +13,16 @@ const withField = (field, rest = "") =>
 const fieldOf = ({ tools }) => tools[0].versions[0].input.root.properties[0].schema;
 
 describe("text that YAML would change", () => {
-  test("F38 words that YAML 1.1 reads as booleans stay text", async () => {
+  test("words that YAML 1.1 reads as booleans stay text", async () => {
     const loaded = await withField("{ type: string, enum: [SE, NO, on, off, y] }");
     expect(fieldOf(loaded).enum).toEqual(["SE", "NO", "on", "off", "y"]);
   });
 
-  test("F39 a date stays text", async () => {
+  test("a date stays text", async () => {
     expect(fieldOf(await withField("{ enum: [2027-03-01, newest] }")).enum).toEqual(["2027-03-01", "newest"]);
   });
 
-  test("F40 versions 2.1, 2.9 and 2.10 are three located errors", async () => {
+  test("versions 2.1, 2.9 and 2.10 are three located errors", async () => {
     const versions = ["2.1", "2.9", "2.10", "2.0"];
     const files = versions.map((version, index) => [
       `contracts/${index}.yaml`,

@@ -113,7 +113,7 @@ test.each([
 });
 
 describe("field cases", () => {
-  test("F01: at least one of two fields is a plain object, a sentence and a check", () => {
+  test("at least one of two fields is a plain object, a sentence and a check", () => {
     const anyOf = [{ required: ["label"] }, { required: ["seats"] }];
     const contract = contractOf(
       object({ room_id: text, label: text, seats: integer }, ["room_id"], { anyOf }),
@@ -128,7 +128,7 @@ describe("field cases", () => {
     expect(problems.map(({ rule }) => describeRule(rule))).toEqual(["give at least one of label, seats"]);
   });
 
-  test("F02: a numeric enum reaches the executor as a number, and no other number does", () => {
+  test("a numeric enum reaches the executor as a number, and no other number does", () => {
     const contract = contractOf(object({ speed: { type: "integer", enum: [1, 3, 5] } }, ["speed"]));
     const [{ functionDeclarations }] = toolList("gemini", [
       { wire: wireOf(contract, "gemini"), write: true },
@@ -142,7 +142,7 @@ describe("field cases", () => {
   test.each([
     [5, object(fields(5)), "optional fields"],
     [21, only(text), "strict tools"],
-  ])("F03: of %i tools that are strict alone, one read gives way and is named", (count, input, limit) => {
+  ])("of %i tools that are strict alone, one read gives way and is named", (count, input, limit) => {
     const tools = Array.from({ length: count }, (_, n) => ({
       file: `t${n}.yaml`,
       wire: wireOf(contractOf(input, { name: `t${n}` }), "anthropic"),
@@ -156,7 +156,7 @@ describe("field cases", () => {
     ]);
   });
 
-  test("F04: fields named like keywords survive", () => {
+  test("fields named like keywords survive", () => {
     const names = ["title", "type", "format", "pattern", "default", "$ref", "properties", "description"];
     const contract = contractOf(object(Object.fromEntries(names.map((name) => [name, text])), names));
     for (const provider of PROVIDERS) {
@@ -167,7 +167,7 @@ describe("field cases", () => {
     }
   });
 
-  test("F05: wire names are legal and one to one, or the build names both contracts", () => {
+  test("wire names are legal and one to one, or the build names both contracts", () => {
     const named = (name, version = 1) => ({
       name,
       versions: [contractOf(only(text), { name, version, file: `${name}.yaml` })],
@@ -187,7 +187,7 @@ describe("field cases", () => {
     }
   });
 
-  test("F06: strict is explicit, and null leaves an optional field out", () => {
+  test("strict is explicit, and null leaves an optional field out", () => {
     const contract = contractOf(
       object({ depot: text, after: { type: "string", format: "date" } }, ["depot"]),
     );
@@ -199,7 +199,7 @@ describe("field cases", () => {
     expect(received(contract, "openai", { depot: "D4", after: null }).value).toStrictEqual({ depot: "D4" });
   });
 
-  test("F07: leaving, clearing and setting a field stay apart", () => {
+  test("leaving, clearing and setting a field stay apart", () => {
     const contract = contractOf(
       object({ id: text, note: text, due: { type: ["string", "null"], format: "date" } }, ["id"]),
     );
@@ -220,7 +220,7 @@ describe("field cases", () => {
     }
   });
 
-  test("F09: a map is rebuilt, and a repeated key refused", () => {
+  test("a map is rebuilt, and a repeated key refused", () => {
     const contract = contractOf(
       object({ labels: { type: "object", additionalProperties: text } }, ["labels"]),
     );

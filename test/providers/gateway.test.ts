@@ -13,7 +13,7 @@ async function start(provider) {
   return { task: await open("t1", { provider }), open, inputs: () => runs.map(({ input }) => input) };
 }
 
-test("F10 a new id under a used index is a second call", async () => {
+test("a new id under a used index is a second call", async () => {
   const { task, inputs } = await start("openai-chat");
   const ping = (id, host) => ({ index: 0, id, name: "ping", text: JSON.stringify({ host }) });
   const turn = await task.handle(chatStream([ping("a", "x"), ping("b", "y")]));
@@ -21,7 +21,7 @@ test("F10 a new id under a used index is a second call", async () => {
   expect(inputs()).toEqual([{ host: "x" }, { host: "y" }]);
 });
 
-test("F11 whole calls in separate chunks without an index stay apart", async () => {
+test("whole calls in separate chunks without an index stay apart", async () => {
   const calls = [
     ["p", "A"],
     ["q", "B"],
@@ -39,7 +39,7 @@ test("F11 whole calls in separate chunks without an index stay apart", async () 
   }
 });
 
-test("F22 a signature stays on its part through assembly, storage and replay", async () => {
+test("a signature stays on its part through assembly, storage and replay", async () => {
   const { task, open } = await start("gemini");
   const part = { functionCall: { name: "stock", args: { sku: "A" } }, thoughtSignature: "c2ln" };
   const turn = await task.handle(geminiStream([{ text: "Looking." }, part]));
@@ -53,7 +53,7 @@ describe.each(MODEL_PROVIDERS)("%s", (provider) => {
     scriptedStream(provider, { calls: [{ name, arguments: text }], ...more });
 
   test.each([
-    ["F10 two objects glued together", '{"sku":"x"}{"sku":"y"}'],
+    ["two objects glued together", '{"sku":"x"}{"sku":"y"}'],
     ["a repeated key", '{"sku":"x","sku":"y","count":1}'],
     ["an integer beyond a double", '{"sku":"x","count":7205759403792793611}'],
   ])("%s: refused, and again once stored", async (_, text) => {
@@ -65,7 +65,7 @@ describe.each(MODEL_PROVIDERS)("%s", (provider) => {
     expect([inputs(), historyFault(provider, turn.messages)]).toEqual([[], undefined]);
   });
 
-  test("F12 no argument text is {}, unless the stream broke", async () => {
+  test("no argument text is {}, unless the stream broke", async () => {
     const { task, inputs } = await start(provider);
     expect((await task.handle(streamOf("list_depots", "", { end: "incomplete" }))).calls[0].state).toBe(
       "rejected",
@@ -74,23 +74,16 @@ describe.each(MODEL_PROVIDERS)("%s", (provider) => {
     expect(inputs()).toEqual([{}]);
   });
 
-  test.each(["cut-off", "calls"])(
-    "F13 cut arguments do not run when the response ends as %s",
-    async (end) => {
-      const { task, inputs } = await start(provider);
-      const turn = await task.handle(
-        streamOf("save_memo", '{"name":"m","body":"First half of the sen', { end }),
-      );
-      expect(told(turn.calls[0])).toMatchObject({ code: "ARGUMENTS_CUT_OFF", retryable: true });
-      expect([inputs(), turn.next, historyFault(provider, turn.messages)]).toEqual([
-        [],
-        "continue",
-        undefined,
-      ]);
-    },
-  );
+  test.each(["cut-off", "calls"])("cut arguments do not run when the response ends as %s", async (end) => {
+    const { task, inputs } = await start(provider);
+    const turn = await task.handle(
+      streamOf("save_memo", '{"name":"m","body":"First half of the sen', { end }),
+    );
+    expect(told(turn.calls[0])).toMatchObject({ code: "ARGUMENTS_CUT_OFF", retryable: true });
+    expect([inputs(), turn.next, historyFault(provider, turn.messages)]).toEqual([[], "continue", undefined]);
+  });
 
-  test("F19 an id that comes again in a later turn is a new call", async () => {
+  test("an id that comes again in a later turn is a new call", async () => {
     const { task, inputs } = await start(provider);
     for (const tool of ["stock", "reserve"]) {
       const calls = [{ id: "c0", ...encodeCall(task, tool, { sku: "A" }) }];
@@ -102,7 +95,7 @@ describe.each(MODEL_PROVIDERS)("%s", (provider) => {
     expect(inputs()).toHaveLength(2);
   });
 
-  test("F20 blank ids are minted once", async () => {
+  test("blank ids are minted once", async () => {
     const { task, inputs } = await start(provider);
     const calls = ["A", "B"].map((sku) => ({ id: "", ...encodeCall(task, "reserve", { sku }) }));
     const turn = await task.handle(scriptedStream(provider, { calls }));

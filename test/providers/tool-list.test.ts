@@ -41,7 +41,7 @@ describe("the tools field", () => {
 });
 
 describe("the strict quota", () => {
-  test("F03 counts the whole request, and keeps the order", () => {
+  test("counts the whole request, and keeps the order", () => {
     const five = ["a", "b", "c", "d", "e"].map((name) => costing(name, 5, 0, name === "e"));
     expect(toolList("anthropic", five).map(({ name, strict }) => `${name} ${strict}`)).toEqual([
       "a true",

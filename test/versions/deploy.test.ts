@@ -97,7 +97,7 @@ const outcomes = ({ calls }) =>
     [error?.code ?? state, replayed, output?.id].filter(Boolean).join(" "),
   );
 
-test("F31 a conversation with a finished write and a pending approval goes from version 1 to 3", () => {
+test("a conversation with a finished write and a pending approval goes from version 1 to 3", () => {
   const { serve, approve, runs, ledger } = world();
   const [finished, pending] = [oldCall("p1", 5), oldCall("p2", 199.99)];
   const before = serve(FIRST, "c1", "t1", finished, pending);

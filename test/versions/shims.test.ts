@@ -231,7 +231,7 @@ test("a deploy changes no action's key: not by a rename, nor by another scope", 
   expect([brief(await send(task, "act", { id: "a" })), runs]).toEqual(["succeeded replayed", []]);
 });
 
-test("F31 a finished old call is not run again, and a pending one is upgraded and run once", async () => {
+test("a finished old call is not run again, and a pending one is upgraded and run once", async () => {
   const authorize = ({ input }) => ((input.dest ?? input.destination) === "Oslo" ? "ask" : "allow");
   const { old, task, gateway, runs } = await pinned(
     [
@@ -263,7 +263,7 @@ test("F31 a finished old call is not run again, and a pending one is upgraded an
   expect(runs.map(({ input }) => input)).toEqual([{ destination: "Oslo" }]);
 });
 
-test("F32 the pin or the wire name, never the shape, says whether 30 is seconds or minutes", async () => {
+test("the pin or the wire name, never the shape, says whether 30 is seconds or minutes", async () => {
   const time = (unit) => ({
     input: object({ time: { type: "number", description: `In ${unit}.` } }, ["time"]),
   });

@@ -10,7 +10,7 @@ export function approvalCases(world) {
   const refund = async (process, cents = 500, id = "r") =>
     send(await process.open(), "refund", { cents }, id);
 
-  test("F24: a pending write holds the rest of its turn, and on resuming no sibling runs again", async () => {
+  test("a pending write holds the rest of its turn, and on resuming no sibling runs again", async () => {
     const response = responseOf([
       ["send", { to: "ann", body: null }],
       ["refund", { cents: 500 }],
@@ -46,7 +46,7 @@ export function approvalCases(world) {
     ]);
   });
 
-  test("F25: an approval covers one call's arguments, for one principal", async () => {
+  test("an approval covers one call's arguments, for one principal", async () => {
     const process = world.start();
     await process.gateway.approve((await refund(process)).approval.id, KIM);
     const stranger = await process.open("t1", { principal: { id: "u2" } });
@@ -55,7 +55,7 @@ export function approvalCases(world) {
     expect(process.runs).toEqual([]);
   });
 
-  test("F25: an approval that is resumed many times at once runs once", async () => {
+  test("an approval that is resumed many times at once runs once", async () => {
     const processes = Array.from({ length: 6 }, () => world.start());
     await processes[0].gateway.approve((await refund(processes[0])).approval.id, KIM);
     const results = await Promise.all(processes.map((process) => refund(process)));
@@ -64,7 +64,7 @@ export function approvalCases(world) {
   });
 
   test.each([
-    ["F25: authorization", {}, { authorize: () => "deny" }, "NOT_AUTHORIZED"],
+    ["authorization", {}, { authorize: () => "deny" }, "NOT_AUTHORIZED"],
     ["the business rules", { refund: { check: (_, ctx) => ctx.fail("GONE") } }, {}, "GONE"],
     ["the kill switch", {}, {}, "TOOL_DISABLED"],
   ])("%s can still refuse an approved call", async (_, executors, options, code) => {

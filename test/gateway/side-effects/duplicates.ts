@@ -62,7 +62,7 @@ export function duplicateCases(world) {
     expect(new Set(runs.map(({ key }) => key)).size).toBe(expected);
   });
 
-  test("F26: on, off, on all run, each under its own key, and a redelivery adds nothing", async () => {
+  test("on, off, on all run, each under its own key, and a redelivery adds nothing", async () => {
     let on = false;
     const { open, runs } = world.start({ set_lamp: (input) => ({ on } = input), look: () => on });
     const task = await open("t1", { provider: "openai" });
@@ -106,7 +106,7 @@ export function duplicateCases(world) {
     }
   });
 
-  test("F27: a definite failure frees the action, with a new key", async () => {
+  test("a definite failure frees the action, with a new key", async () => {
     let weighed = false;
     const { open, runs } = world.start({
       ship: (_, ctx) => (weighed ? {} : ctx.fail("GONE")),
@@ -197,7 +197,7 @@ export function duplicateCases(world) {
     expect(brief(await send(task, "order", { to: "ann" }))).toBe("rejected OUTCOME_UNKNOWN");
   });
 
-  test("F19: an id that is used again in a later turn is a new call", async () => {
+  test("an id that is used again in a later turn is a new call", async () => {
     const { open, ran } = world.start();
     const task = await open("t1", { provider: "openai" });
     for (const name of ["look", "ping", "ping"]) {
@@ -263,7 +263,7 @@ export function duplicateCases(world) {
     expect([runs.length, errors[0].stage]).toEqual([1, "output"]);
   });
 
-  test("F18: a large integer in a result has the same digits when it is replayed", async () => {
+  test("a large integer in a result has the same digits when it is replayed", async () => {
     const { open } = world.start({ note: () => ({ id: 18014398509481985n }) });
     const task = await open();
     for (const id of ["a", "a", "b"])

@@ -107,7 +107,7 @@ export function unknownOutcomeCases(world) {
     },
   );
 
-  test("F23: a payment planned again after a timeout is blocked until reconciled, and paid once", async () => {
+  test("a payment planned again after a timeout is blocked until reconciled, and paid once", async () => {
     let answer = { state: "outcome_unknown" };
     const reconcile = vi.fn(() => answer);
     const { open, runs } = world.start({ hasty_pay: { run: hang, reconcile } });
@@ -262,7 +262,7 @@ export function unknownOutcomeCases(world) {
     expect(runs).toHaveLength(1);
   });
 
-  test("F21: after a crash in the second of three writes, each has one true result", async () => {
+  test("after a crash in the second of three writes, each has one true result", async () => {
     const response = responseOf([
       ["ping", { q: "1" }],
       ["send", { to: "ann", body: null }],
