@@ -34,14 +34,6 @@ async function promisesOf(name) {
   else test("runs in a sandbox", (context) => context.skip(tools[name].backend ? "its backend is never called" : "to do"));
 }
 
-describe("cancel_order", () => promisesOf("cancel_order"));
-describe("change_shipping_address", () => promisesOf("change_shipping_address"));
-describe("create_ticket", () => promisesOf("create_ticket"));
-describe("get_order", () => promisesOf("get_order"));
-describe("get_ticket", () => promisesOf("get_ticket"));
-describe("grant_voucher", () => promisesOf("grant_voucher"));
-describe("refund_payment", () => promisesOf("refund_payment"));
-describe("search_orders", () => promisesOf("search_orders"));
-describe("verify_customer", () => promisesOf("verify_customer"));
+for (const name of Object.keys(tools)) describe(name, () => promisesOf(name));
 
 suite.incidents.forEach(promise);

@@ -48,13 +48,13 @@ export type Executors<Context = unknown> = {
 
 /** Each tool's schemas and validators load when it is first used. */
 export const tools: Tools = {
-  cancel_order: { name: "cancel_order", format: 1, versions: [1], load: () => import("./tools/cancel_order.js") },
-  change_shipping_address: { name: "change_shipping_address", format: 1, versions: [1], load: () => import("./tools/change_shipping_address.js") },
-  create_ticket: { name: "create_ticket", format: 1, versions: [1], load: () => import("./tools/create_ticket.js") },
-  get_order: { name: "get_order", format: 1, versions: [1], sources: ["id", "payments[].id"], load: () => import("./tools/get_order.js") },
-  get_ticket: { name: "get_ticket", format: 1, versions: [1], load: () => import("./tools/get_ticket.js") },
-  grant_voucher: { name: "grant_voucher", format: 1, versions: [1], load: () => import("./tools/grant_voucher.js") },
-  refund_payment: { name: "refund_payment", format: 1, versions: [1, 2, 3], converters: [["convert", "v2", "amount_cents"]], load: () => import("./tools/refund_payment.js") },
-  search_orders: { name: "search_orders", format: 1, versions: [1], sources: ["orders[].id"], load: () => import("./tools/search_orders.js") },
-  verify_customer: { name: "verify_customer", format: 1, versions: [1], load: () => import("./tools/verify_customer.js") },
+  cancel_order: { name: "cancel_order", format: 2, versions: [1], load: () => import("./tools/cancel_order.js") },
+  change_shipping_address: { name: "change_shipping_address", format: 2, versions: [1], load: () => import("./tools/change_shipping_address.js") },
+  create_ticket: { name: "create_ticket", format: 2, versions: [1], load: () => import("./tools/create_ticket.js") },
+  get_order: { name: "get_order", format: 2, versions: [1], sources: ["id", "payments[].id"], load: () => import("./tools/get_order.js") },
+  get_ticket: { name: "get_ticket", format: 2, versions: [1], load: () => import("./tools/get_ticket.js") },
+  grant_voucher: { name: "grant_voucher", format: 2, versions: [1], load: () => import("./tools/grant_voucher.js") },
+  refund_payment: { name: "refund_payment", format: 2, versions: [1, 2, 3], converters: [["convert", "v2", "amount_cents"]], load: () => import("./tools/refund_payment.js") },
+  search_orders: { name: "search_orders", format: 2, versions: [1], sources: ["orders[].id"], load: () => import("./tools/search_orders.js") },
+  verify_customer: { name: "verify_customer", format: 2, versions: [1], load: () => import("./tools/verify_customer.js") },
 };

@@ -2,10 +2,11 @@
 // Source: contracts/refund_payment/v1.yaml
 // Source: contracts/refund_payment/v2.yaml
 // Source: contracts/refund_payment/v3.yaml
+// @ts-nocheck: ajv's code has no types.
+/* eslint-disable */
 
 import type * as toolc from "toolc/runtime";
 
-/** The input of `refund_payment`, version 3. */
 export type RefundPaymentInput = {
   /** Id of the payment, as get_order returned it. */
   payment_id: string;
@@ -19,13 +20,12 @@ export type RefundPaymentInput = {
   note?: string;
 };
 
-/** The output of `refund_payment`, version 3. */
 export type RefundPaymentOutput = {
   /** Id of the new refund. */
   refund_id: string | bigint;
 };
 
-/** The input of `refund_payment`, version 2. */
+/** The input of version 2. */
 export type RefundPaymentInputV2 = {
   /** Id of the payment, as get_order returned it. */
   payment_id: string;
@@ -37,13 +37,13 @@ export type RefundPaymentInputV2 = {
   note?: string;
 };
 
-/** The output of `refund_payment`, version 2. */
+/** The output of version 2. */
 export type RefundPaymentOutputV2 = {
   /** Id of the new refund. */
   id: string | bigint;
 };
 
-/** The input of `refund_payment`, version 1. */
+/** The input of version 1. */
 export type RefundPaymentInputV1 = {
   /** Id of the payment, as get_order returned it. */
   payment_id: string;
@@ -60,7 +60,7 @@ export type RefundPaymentInputV1 = {
   send_receipt: boolean;
 };
 
-/** The output of `refund_payment`, version 1. */
+/** The output of version 1. */
 export type RefundPaymentOutputV1 = {
   /** Id of the new refund. */
   id: string | bigint;
@@ -106,346 +106,248 @@ export type RefundPaymentConverters = {
  */
 export type RefundPaymentErrorCode = "AMOUNT_TOO_HIGH" | "PAYMENT_DISPUTED" | "FRAUD_REVIEW";
 
-/** Annotate `ctx` with this, and TypeScript knows that nothing runs after `ctx.fail`. */
+/** With this on `ctx`, nothing runs after `ctx.fail`. */
 export type RefundPaymentContext<Context = unknown> = toolc.ExecutorContext<RefundPaymentErrorCode, Context, toolc.Principal, never>;
 
 /** Refund part or all of a captured payment. */
-export type RefundPaymentExecutor<Context = unknown> = toolc.Executor<
-  RefundPaymentInput,
-  RefundPaymentOutput,
-  RefundPaymentErrorCode,
-  Context,
-  toolc.Principal,
-  never
-> & RefundPaymentConverters;
+export type RefundPaymentExecutor<Context = unknown> = toolc.Executor<RefundPaymentInput, RefundPaymentOutput, RefundPaymentErrorCode, Context, toolc.Principal, never> & RefundPaymentConverters;
 
-const openaiDescriptionV1: string = "Refund part or all of a captured payment to the method that paid it.\nUse when: The customer asks for money back on an order that has been paid.\nNot for: An order that has not been paid yet (use cancel_order); A gesture of goodwill that is not tied to a payment (use grant_voucher).\nDoes not return: The date on which the money arrives.\nNeeds a successful call first to: verify_customer.\nIn one turn, runs after: cancel_order.\nTake payment_id from a result of get_order.";
-
-const openaiSchemaV1: toolc.JsonObject = {
+const about = {
+  payment_id: "Id of the payment, as get_order returned it.",
+  reason: "Why the customer gets money back.",
+  note: "Note for the finance team.",
+  send_receipt: "Whether to email a receipt.",
+  id: "Id of the new refund.",
+  amount_cents: "Amount in euro cents.",
+  destination: "Where the money goes, as the customer chose.",
+};
+const payment_id_1 = () => ({ type: "string", description: about.payment_id + " At most 40 characters." });
+const amount_2 = () => ({ type: "number", minimum: 0.01, maximum: 10000, multipleOf: 0.01, description: "Amount in euros." });
+const reason_3 = () => ({ type: "string", enum: ["broken", "wrong_item", "late", "changed_mind"], description: about.reason });
+const note_4 = () => ({ type: ["string", "null"], description: about.note + " At most 2000 characters." });
+const note_5 = () => ({ type: "string", description: about.note + " At most 2000 characters." });
+const payment_id_6 = () => ({ type: "string", maxLength: 40, description: about.payment_id });
+const payment_id_7 = () => ({
+  name: "payment_id",
+  required: true,
+  schema: { kind: "string", maxLength: 40, description: about.payment_id, from: [{ tool: "get_order", path: "payments[].id" }] },
+});
+const reason_8 = () => ({ name: "reason", required: true, schema: { kind: "string", enum: ["broken", "wrong_item", "late", "changed_mind"], description: about.reason } });
+const note_9 = () => ({ name: "note", schema: { kind: "string", maxLength: 2000, description: about.note, sensitive: true } });
+const request_10 = () => ({ forcedChoice: true, errorFlag: true });
+const request_11 = () => ({ forcedChoice: true, errorFlag: true, maxTools: 128 });
+const request_12 = () => ({ forcedChoice: false, errorFlag: true });
+const request_13 = () => ({ forcedChoice: true, errorFlag: true, maxTools: 512, serverToolsFlag: true });
+const annotations_14 = () => ({ readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true });
+const amount_cents_15 = () => ({ type: "integer", minimum: 1, maximum: 1000000, description: about.amount_cents });
+const amount_cents_16 = () => ({ type: "integer", description: about.amount_cents + " At least 1, at most 1000000." });
+const part_17 = () => ["payment_id", "amount_cents", "reason"];
+const amount_cents_18 = () => ({ name: "amount_cents", required: true, schema: { kind: "number", integer: true, minimum: 1, maximum: 1000000, description: about.amount_cents } });
+const quota_19 = () => ({ uses: { tools: 1, optionalFields: 1, unions: 0 }, limits: { tools: 20, optionalFields: 24, unions: 16 } });
+const reason_20 = () => ({ type: "string", enum: ["damaged", "wrong_item", "late", "changed_mind"], description: about.reason });
+const destination_21 = () => ({ type: "string", enum: ["original_method", "store_credit"], description: about.destination });
+const note_22 = () => ({ type: "string", description: about.note + " At most 500 characters." });
+const part_23 = () => ["payment_id", "amount_cents", "reason", "destination"];
+const part_24 = () => ({ payment_id: "pay_81", amount_cents: 500, reason: "damaged", destination: "original_method" });
+const labelV1 = {
+  name: "refund_payment",
+  description: "Refund part or all of a captured payment to the method that paid it.\nUse when: The customer asks for money back on an order that has been paid.\nNot for: An order that has not been paid yet (use cancel_order); A gesture of goodwill that is not tied to a payment (use grant_voucher).\nDoes not return: The date on which the money arrives.\nNeeds a successful call first to: verify_customer.\nIn one turn, runs after: cancel_order.\nTake payment_id from a result of get_order.",
+};
+const openaiSchemaV1 = {
   type: "object",
   properties: {
-    payment_id: {
-      type: "string",
-      description: "Id of the payment, as get_order returned it. At most 40 characters.",
-    },
-    amount: {
-      type: "number",
-      minimum: 0.01,
-      maximum: 10000,
-      multipleOf: 0.01,
-      description: "Amount in euros.",
-    },
-    reason: {
-      type: "string",
-      enum: ["broken", "wrong_item", "late", "changed_mind"],
-      description: "Why the customer gets money back.",
-    },
-    note: { type: ["string", "null"], description: "Note for the finance team. At most 2000 characters." },
-    send_receipt: { type: ["boolean", "null"], description: "Whether to email a receipt. Default: true." },
+    payment_id: payment_id_1(),
+    amount: amount_2(),
+    reason: reason_3(),
+    note: note_4(),
+    send_receipt: { type: ["boolean", "null"], description: about.send_receipt + " Default: true." },
   },
   required: ["payment_id", "amount", "reason", "note", "send_receipt"],
   additionalProperties: false,
 };
-
-const openaiCodecV1: toolc.Codec = {
-  plan: {
-    as: "object",
-    fields: [{ name: "note", nullIsAbsent: true }, { name: "send_receipt", nullIsAbsent: true }],
-  },
-};
-
-const anthropicSchemaV1: toolc.JsonObject = {
+const openaiCodecV1 = { plan: { as: "object", fields: [{ name: "note", nullIsAbsent: true }, { name: "send_receipt", nullIsAbsent: true }] } };
+const anthropicSchemaV1 = {
   type: "object",
   properties: {
-    payment_id: {
-      type: "string",
-      description: "Id of the payment, as get_order returned it. At most 40 characters.",
-    },
-    amount: {
-      type: "number",
-      description: "Amount in euros. At least 0.01, at most 10000, a multiple of 0.01.",
-    },
-    reason: {
-      type: "string",
-      enum: ["broken", "wrong_item", "late", "changed_mind"],
-      description: "Why the customer gets money back.",
-    },
-    note: { type: "string", description: "Note for the finance team. At most 2000 characters." },
-    send_receipt: { type: "boolean", default: true, description: "Whether to email a receipt." },
+    payment_id: payment_id_1(),
+    amount: { type: "number", description: "Amount in euros. At least 0.01, at most 10000, a multiple of 0.01." },
+    reason: reason_3(),
+    note: note_5(),
+    send_receipt: { type: "boolean", default: true, description: about.send_receipt },
   },
   required: ["payment_id", "amount", "reason"],
   additionalProperties: false,
 };
-
-const anthropicExamplesV1: toolc.JsonObject[] = [{ payment_id: "pay_81", amount: 5, reason: "broken" }];
-
-const geminiSchemaV1: toolc.JsonObject = {
+const anthropicExamplesV1 = [{ payment_id: "pay_81", amount: 5, reason: "broken" }];
+const geminiSchemaV1 = {
   type: "object",
   properties: {
-    payment_id: {
-      type: "string",
-      description: "Id of the payment, as get_order returned it. At most 40 characters.",
-    },
-    amount: {
-      type: "number",
-      minimum: 0.01,
-      maximum: 10000,
-      description: "Amount in euros. A multiple of 0.01.",
-    },
-    reason: {
-      type: "string",
-      enum: ["broken", "wrong_item", "late", "changed_mind"],
-      description: "Why the customer gets money back.",
-    },
-    note: { type: "string", description: "Note for the finance team. At most 2000 characters." },
-    send_receipt: { type: "boolean", description: "Whether to email a receipt. Default: true." },
+    payment_id: payment_id_1(),
+    amount: { type: "number", minimum: 0.01, maximum: 10000, description: "Amount in euros. A multiple of 0.01." },
+    reason: reason_3(),
+    note: note_5(),
+    send_receipt: { type: "boolean", description: about.send_receipt + " Default: true." },
   },
   required: ["payment_id", "amount", "reason"],
   additionalProperties: false,
 };
-
-const mcpSchemaV1: toolc.JsonObject = {
+const mcpSchemaV1 = {
   type: "object",
   properties: {
-    payment_id: {
-      type: "string",
-      maxLength: 40,
-      description: "Id of the payment, as get_order returned it.",
-    },
-    amount: {
-      type: "number",
-      minimum: 0.01,
-      maximum: 10000,
-      multipleOf: 0.01,
-      description: "Amount in euros.",
-    },
-    reason: {
-      type: "string",
-      enum: ["broken", "wrong_item", "late", "changed_mind"],
-      description: "Why the customer gets money back.",
-    },
-    note: { type: "string", maxLength: 2000, description: "Note for the finance team." },
-    send_receipt: { type: "boolean", description: "Whether to email a receipt.", default: true },
+    payment_id: payment_id_6(),
+    amount: amount_2(),
+    reason: reason_3(),
+    note: { type: "string", maxLength: 2000, description: about.note },
+    send_receipt: { type: "boolean", description: about.send_receipt, default: true },
   },
   required: ["payment_id", "amount", "reason"],
   additionalProperties: false,
 };
-
-const mcpOutputSchemaV1: toolc.JsonObject = {
-  type: "object",
-  properties: { id: { type: "string", description: "Id of the new refund." } },
-  required: ["id"],
-  additionalProperties: false,
-};
-
-const openaiSchemaV2: toolc.JsonObject = {
-  type: "object",
-  properties: {
-    payment_id: {
-      type: "string",
-      description: "Id of the payment, as get_order returned it. At most 40 characters.",
-    },
-    amount_cents: { type: "integer", minimum: 1, maximum: 1000000, description: "Amount in euro cents." },
-    reason: {
-      type: "string",
-      enum: ["broken", "wrong_item", "late", "changed_mind"],
-      description: "Why the customer gets money back.",
-    },
-    note: { type: ["string", "null"], description: "Note for the finance team. At most 2000 characters." },
+const mcpOutputV1 = { type: "object", properties: { id: { type: "string", description: about.id } }, required: ["id"], additionalProperties: false };
+const inputV1 = {
+  root: {
+    kind: "object",
+    properties: [
+      payment_id_7(),
+      { name: "amount", required: true, schema: { kind: "number", minimum: 0.01, maximum: 10000, multipleOf: 0.01, description: "Amount in euros." } },
+      reason_8(),
+      note_9(),
+      { name: "send_receipt", schema: { kind: "boolean", description: about.send_receipt, default: true } },
+    ],
+    check: 0,
   },
+};
+const outputV1 = { root: { kind: "object", properties: [{ name: "id", required: true, schema: { kind: "string", description: about.id } }], check: 0 } };
+const wireV1 = {
+  openai: { ...labelV1, schema: openaiSchemaV1, codec: openaiCodecV1, strict: true, request: request_10() },
+  "openai-chat": { ...labelV1, schema: openaiSchemaV1, codec: openaiCodecV1, strict: true, request: request_11() },
+  anthropic: {
+    ...labelV1,
+    schema: anthropicSchemaV1,
+    strict: true,
+    quota: { uses: { tools: 1, optionalFields: 2, unions: 0 }, limits: { tools: 20, optionalFields: 24, unions: 16 } },
+    examples: anthropicExamplesV1,
+    request: request_12(),
+  },
+  gemini: { ...labelV1, schema: geminiSchemaV1, request: request_13() },
+  "gemini-interactions": { ...labelV1, schema: geminiSchemaV1, request: request_10() },
+  bedrock: { ...labelV1, schema: anthropicSchemaV1, request: request_12() },
+  mcp: { ...labelV1, schema: mcpSchemaV1, outputSchema: mcpOutputV1, annotations: annotations_14() },
+};
+const openaiSchemaV2 = {
+  type: "object",
+  properties: { payment_id: payment_id_1(), amount_cents: amount_cents_15(), reason: reason_3(), note: note_4() },
   required: ["payment_id", "amount_cents", "reason", "note"],
   additionalProperties: false,
 };
-
-const openaiCodecV2: toolc.Codec = {
-  plan: { as: "object", fields: [{ name: "note", nullIsAbsent: true }] },
-};
-
-const anthropicSchemaV2: toolc.JsonObject = {
+const openaiCodecV2 = { plan: { as: "object", fields: [{ name: "note", nullIsAbsent: true }] } };
+const anthropicSchemaV2 = {
   type: "object",
-  properties: {
-    payment_id: {
-      type: "string",
-      description: "Id of the payment, as get_order returned it. At most 40 characters.",
-    },
-    amount_cents: { type: "integer", description: "Amount in euro cents. At least 1, at most 1000000." },
-    reason: {
-      type: "string",
-      enum: ["broken", "wrong_item", "late", "changed_mind"],
-      description: "Why the customer gets money back.",
-    },
-    note: { type: "string", description: "Note for the finance team. At most 2000 characters." },
-  },
-  required: ["payment_id", "amount_cents", "reason"],
+  properties: { payment_id: payment_id_1(), amount_cents: amount_cents_16(), reason: reason_3(), note: note_5() },
+  required: part_17(),
   additionalProperties: false,
 };
-
-const anthropicExamplesV2: toolc.JsonObject[] = [
-  { payment_id: "pay_81", amount_cents: 500, reason: "broken" },
-];
-
-const geminiSchemaV2: toolc.JsonObject = {
+const anthropicExamplesV2 = [{ payment_id: "pay_81", amount_cents: 500, reason: "broken" }];
+const geminiSchemaV2 = {
   type: "object",
-  properties: {
-    payment_id: {
-      type: "string",
-      description: "Id of the payment, as get_order returned it. At most 40 characters.",
-    },
-    amount_cents: { type: "integer", minimum: 1, maximum: 1000000, description: "Amount in euro cents." },
-    reason: {
-      type: "string",
-      enum: ["broken", "wrong_item", "late", "changed_mind"],
-      description: "Why the customer gets money back.",
-    },
-    note: { type: "string", description: "Note for the finance team. At most 2000 characters." },
-  },
-  required: ["payment_id", "amount_cents", "reason"],
+  properties: { payment_id: payment_id_1(), amount_cents: amount_cents_15(), reason: reason_3(), note: note_5() },
+  required: part_17(),
   additionalProperties: false,
 };
-
-const mcpSchemaV2: toolc.JsonObject = {
+const mcpLabelV2 = {
+  name: "refund_payment_v2",
+  description: "Refund part or all of a captured payment to the method that paid it.\nUse when: The customer asks for money back on an order that has been paid.\nNot for: An order that has not been paid yet (use cancel_order); A gesture of goodwill that is not tied to a payment (use grant_voucher).\nDoes not return: The date on which the money arrives.\nNeeds a successful call first to: verify_customer.\nIn one turn, runs after: cancel_order.\nTake payment_id from a result of get_order.",
+};
+const mcpSchemaV2 = {
   type: "object",
-  properties: {
-    payment_id: {
-      type: "string",
-      maxLength: 40,
-      description: "Id of the payment, as get_order returned it.",
-    },
-    amount_cents: { type: "integer", minimum: 1, maximum: 1000000, description: "Amount in euro cents." },
-    reason: {
-      type: "string",
-      enum: ["broken", "wrong_item", "late", "changed_mind"],
-      description: "Why the customer gets money back.",
-    },
-    note: { type: "string", maxLength: 2000, description: "Note for the finance team." },
-  },
-  required: ["payment_id", "amount_cents", "reason"],
+  properties: { payment_id: payment_id_6(), amount_cents: amount_cents_15(), reason: reason_3(), note: { type: "string", maxLength: 2000, description: about.note } },
+  required: part_17(),
   additionalProperties: false,
 };
-
-const openaiDescriptionV3: string = "Refund part or all of a captured payment.\nUse when: The customer asks for money back on an order that has been paid.\nNot for: An order that has not been paid yet (use cancel_order); A gesture of goodwill that is not tied to a payment (use grant_voucher).\nDoes not return: The date on which the money arrives.\nNeeds a successful call first to: verify_customer.\nIn one turn, runs after: cancel_order.\nTake payment_id from a result of get_order.";
-
-const openaiSchemaV3: toolc.JsonObject = {
+const inputV2 = { root: { kind: "object", properties: [payment_id_7(), amount_cents_18(), reason_8(), note_9()], check: 0 } };
+const wireV2 = {
+  openai: { ...labelV1, schema: openaiSchemaV2, codec: openaiCodecV2, strict: true, request: request_10() },
+  "openai-chat": { ...labelV1, schema: openaiSchemaV2, codec: openaiCodecV2, strict: true, request: request_11() },
+  anthropic: { ...labelV1, schema: anthropicSchemaV2, strict: true, quota: quota_19(), examples: anthropicExamplesV2, request: request_12() },
+  gemini: { ...labelV1, schema: geminiSchemaV2, request: request_13() },
+  "gemini-interactions": { ...labelV1, schema: geminiSchemaV2, request: request_10() },
+  bedrock: { ...labelV1, schema: anthropicSchemaV2, request: request_12() },
+  mcp: { ...mcpLabelV2, schema: mcpSchemaV2, outputSchema: mcpOutputV1, annotations: annotations_14() },
+};
+const label = {
+  name: "refund_payment",
+  description: "Refund part or all of a captured payment.\nUse when: The customer asks for money back on an order that has been paid.\nNot for: An order that has not been paid yet (use cancel_order); A gesture of goodwill that is not tied to a payment (use grant_voucher).\nDoes not return: The date on which the money arrives.\nNeeds a successful call first to: verify_customer.\nIn one turn, runs after: cancel_order.\nTake payment_id from a result of get_order.",
+};
+const openaiSchema = {
   type: "object",
   properties: {
-    payment_id: {
-      type: "string",
-      description: "Id of the payment, as get_order returned it. At most 40 characters.",
-    },
-    amount_cents: { type: "integer", minimum: 1, maximum: 1000000, description: "Amount in euro cents." },
-    reason: {
-      type: "string",
-      enum: ["damaged", "wrong_item", "late", "changed_mind"],
-      description: "Why the customer gets money back.",
-    },
-    destination: {
-      type: "string",
-      enum: ["original_method", "store_credit"],
-      description: "Where the money goes, as the customer chose.",
-    },
-    note: { type: ["string", "null"], description: "Note for the finance team. At most 500 characters." },
+    payment_id: payment_id_1(),
+    amount_cents: amount_cents_15(),
+    reason: reason_20(),
+    destination: destination_21(),
+    note: { type: ["string", "null"], description: about.note + " At most 500 characters." },
   },
   required: ["payment_id", "amount_cents", "reason", "destination", "note"],
   additionalProperties: false,
 };
-
-const anthropicSchemaV3: toolc.JsonObject = {
+const anthropicSchema = {
+  type: "object",
+  properties: { payment_id: payment_id_1(), amount_cents: amount_cents_16(), reason: reason_20(), destination: destination_21(), note: note_22() },
+  required: part_23(),
+  additionalProperties: false,
+};
+const anthropicExamples = [part_24()];
+const geminiSchema = {
+  type: "object",
+  properties: { payment_id: payment_id_1(), amount_cents: amount_cents_15(), reason: reason_20(), destination: destination_21(), note: note_22() },
+  required: part_23(),
+  additionalProperties: false,
+};
+const mcpLabel = {
+  name: "refund_payment_v3",
+  description: "Refund part or all of a captured payment.\nUse when: The customer asks for money back on an order that has been paid.\nNot for: An order that has not been paid yet (use cancel_order); A gesture of goodwill that is not tied to a payment (use grant_voucher).\nDoes not return: The date on which the money arrives.\nNeeds a successful call first to: verify_customer.\nIn one turn, runs after: cancel_order.\nTake payment_id from a result of get_order.",
+};
+const mcpSchema = {
   type: "object",
   properties: {
-    payment_id: {
-      type: "string",
-      description: "Id of the payment, as get_order returned it. At most 40 characters.",
-    },
-    amount_cents: { type: "integer", description: "Amount in euro cents. At least 1, at most 1000000." },
-    reason: {
-      type: "string",
-      enum: ["damaged", "wrong_item", "late", "changed_mind"],
-      description: "Why the customer gets money back.",
-    },
-    destination: {
-      type: "string",
-      enum: ["original_method", "store_credit"],
-      description: "Where the money goes, as the customer chose.",
-    },
-    note: { type: "string", description: "Note for the finance team. At most 500 characters." },
+    payment_id: payment_id_6(),
+    amount_cents: amount_cents_15(),
+    reason: reason_20(),
+    destination: destination_21(),
+    note: { type: "string", maxLength: 500, description: about.note },
   },
-  required: ["payment_id", "amount_cents", "reason", "destination"],
+  required: part_23(),
   additionalProperties: false,
 };
-
-const anthropicExamplesV3: toolc.JsonObject[] = [
-  { payment_id: "pay_81", amount_cents: 500, reason: "damaged", destination: "original_method" },
-];
-
-const geminiSchemaV3: toolc.JsonObject = {
-  type: "object",
-  properties: {
-    payment_id: {
-      type: "string",
-      description: "Id of the payment, as get_order returned it. At most 40 characters.",
-    },
-    amount_cents: { type: "integer", minimum: 1, maximum: 1000000, description: "Amount in euro cents." },
-    reason: {
-      type: "string",
-      enum: ["damaged", "wrong_item", "late", "changed_mind"],
-      description: "Why the customer gets money back.",
-    },
-    destination: {
-      type: "string",
-      enum: ["original_method", "store_credit"],
-      description: "Where the money goes, as the customer chose.",
-    },
-    note: { type: "string", description: "Note for the finance team. At most 500 characters." },
+const mcpOutput = { type: "object", properties: { refund_id: { type: "string", description: about.id } }, required: ["refund_id"], additionalProperties: false };
+const input = {
+  root: {
+    kind: "object",
+    properties: [
+      payment_id_7(),
+      amount_cents_18(),
+      { name: "reason", required: true, schema: { kind: "string", enum: ["damaged", "wrong_item", "late", "changed_mind"], description: about.reason } },
+      { name: "destination", required: true, schema: { kind: "string", enum: ["original_method", "store_credit"], description: about.destination } },
+      { name: "note", schema: { kind: "string", maxLength: 500, description: about.note, sensitive: true } },
+    ],
+    check: 0,
   },
-  required: ["payment_id", "amount_cents", "reason", "destination"],
-  additionalProperties: false,
 };
-
-const mcpSchemaV3: toolc.JsonObject = {
-  type: "object",
-  properties: {
-    payment_id: {
-      type: "string",
-      maxLength: 40,
-      description: "Id of the payment, as get_order returned it.",
-    },
-    amount_cents: { type: "integer", minimum: 1, maximum: 1000000, description: "Amount in euro cents." },
-    reason: {
-      type: "string",
-      enum: ["damaged", "wrong_item", "late", "changed_mind"],
-      description: "Why the customer gets money back.",
-    },
-    destination: {
-      type: "string",
-      enum: ["original_method", "store_credit"],
-      description: "Where the money goes, as the customer chose.",
-    },
-    note: { type: "string", maxLength: 500, description: "Note for the finance team." },
-  },
-  required: ["payment_id", "amount_cents", "reason", "destination"],
-  additionalProperties: false,
+const output = { root: { kind: "object", properties: [{ name: "refund_id", required: true, schema: { kind: "string", description: about.id } }], check: 0 } };
+const wire = {
+  openai: { ...label, schema: openaiSchema, codec: openaiCodecV2, strict: true, request: request_10() },
+  "openai-chat": { ...label, schema: openaiSchema, codec: openaiCodecV2, strict: true, request: request_11() },
+  anthropic: { ...label, schema: anthropicSchema, strict: true, quota: quota_19(), examples: anthropicExamples, request: request_12() },
+  gemini: { ...label, schema: geminiSchema, request: request_13() },
+  "gemini-interactions": { ...label, schema: geminiSchema, request: request_10() },
+  bedrock: { ...label, schema: anthropicSchema, request: request_12() },
+  mcp: { ...mcpLabel, schema: mcpSchema, outputSchema: mcpOutput, annotations: annotations_14() },
 };
-
-const mcpOutputSchemaV3: toolc.JsonObject = {
-  type: "object",
-  properties: { refund_id: { type: "string", description: "Id of the new refund." } },
-  required: ["refund_id"],
-  additionalProperties: false,
-};
-
 export const definition: toolc.ToolDefinition = {
   name: "refund_payment",
   policy: {
-    idempotency: {
-      class: "non_idempotent_write",
-      scope: "conversation",
-      key: ["payment_id"],
-      statusTool: "get_order",
-    },
-    dependsOn: [
-      { tools: ["cancel_order"], required: false },
-      { tools: ["verify_customer"], required: true },
-    ],
+    idempotency: { class: "non_idempotent_write", scope: "conversation", key: ["payment_id"], statusTool: "get_order" },
+    dependsOn: [{ tools: ["cancel_order"], required: false }, { tools: ["verify_customer"], required: true }],
     parallel: false,
     approval: "required",
     timeoutMs: 10000,
@@ -457,357 +359,39 @@ export const definition: toolc.ToolDefinition = {
         message: "The amount is more than is left on this payment.",
         repair: "Refund at most the refundable_cents that get_order reports.",
       },
-      {
-        code: "PAYMENT_DISPUTED",
-        kind: "CONFLICT",
-        message: "This payment is under dispute and cannot be refunded.",
-      },
-      {
-        code: "FRAUD_REVIEW",
-        kind: "CONFLICT",
-        message: "This account is under review. A member of staff will be in touch.",
-        stop: true,
-      },
+      { code: "PAYMENT_DISPUTED", kind: "CONFLICT", message: "This payment is under dispute and cannot be refunded." },
+      { code: "FRAUD_REVIEW", kind: "CONFLICT", message: "This account is under review. A member of staff will be in touch.", stop: true },
     ],
   },
   versions: [
     {
       version: 1,
       hash: "8db431b0",
-      input: {
-        root: {
-          kind: "object",
-          properties: [
-            {
-              name: "payment_id",
-              required: true,
-              schema: {
-                kind: "string",
-                maxLength: 40,
-                description: "Id of the payment, as get_order returned it.",
-                from: [{ tool: "get_order", path: "payments[].id" }],
-              },
-            },
-            {
-              name: "amount",
-              required: true,
-              schema: {
-                kind: "number",
-                minimum: 0.01,
-                maximum: 10000,
-                multipleOf: 0.01,
-                description: "Amount in euros.",
-              },
-            },
-            {
-              name: "reason",
-              required: true,
-              schema: {
-                kind: "string",
-                enum: ["broken", "wrong_item", "late", "changed_mind"],
-                description: "Why the customer gets money back.",
-              },
-            },
-            {
-              name: "note",
-              schema: {
-                kind: "string",
-                maxLength: 2000,
-                description: "Note for the finance team.",
-                sensitive: true,
-              },
-            },
-            {
-              name: "send_receipt",
-              schema: { kind: "boolean", description: "Whether to email a receipt.", default: true },
-            },
-          ],
-          check: 0,
-        },
-      },
-      output: {
-        root: {
-          kind: "object",
-          properties: [
-            {
-              name: "id",
-              required: true,
-              schema: { kind: "string", description: "Id of the new refund." },
-            },
-          ],
-          check: 0,
-        },
-      },
+      input: inputV1,
+      output: outputV1,
       key: ["payment_id"],
-      examples: [
-        { input: { payment_id: "pay_81", amount: 5, reason: "broken" }, output: { id: "ref_12" } },
-      ],
-      wire: {
-        openai: {
-          name: "refund_payment",
-          description: openaiDescriptionV1,
-          schema: openaiSchemaV1,
-          codec: openaiCodecV1,
-          strict: true,
-          request: { forcedChoice: true, errorFlag: true },
-        },
-        "openai-chat": {
-          name: "refund_payment",
-          description: openaiDescriptionV1,
-          schema: openaiSchemaV1,
-          codec: openaiCodecV1,
-          strict: true,
-          request: { forcedChoice: true, errorFlag: true, maxTools: 128 },
-        },
-        anthropic: {
-          name: "refund_payment",
-          description: openaiDescriptionV1,
-          schema: anthropicSchemaV1,
-          strict: true,
-          quota: {
-            uses: { tools: 1, optionalFields: 2, unions: 0 },
-            limits: { tools: 20, optionalFields: 24, unions: 16 },
-          },
-          examples: anthropicExamplesV1,
-          request: { forcedChoice: false, errorFlag: true },
-        },
-        gemini: {
-          name: "refund_payment",
-          description: openaiDescriptionV1,
-          schema: geminiSchemaV1,
-          request: { forcedChoice: true, errorFlag: true, maxTools: 512, serverToolsFlag: true },
-        },
-        "gemini-interactions": {
-          name: "refund_payment",
-          description: openaiDescriptionV1,
-          schema: geminiSchemaV1,
-          request: { forcedChoice: true, errorFlag: true },
-        },
-        bedrock: {
-          name: "refund_payment",
-          description: openaiDescriptionV1,
-          schema: anthropicSchemaV1,
-          request: { forcedChoice: false, errorFlag: true },
-        },
-        mcp: {
-          name: "refund_payment",
-          description: openaiDescriptionV1,
-          schema: mcpSchemaV1,
-          outputSchema: mcpOutputSchemaV1,
-          annotations: {
-            readOnlyHint: false,
-            destructiveHint: true,
-            idempotentHint: false,
-            openWorldHint: true,
-          },
-        },
-      },
+      examples: [{ input: { payment_id: "pay_81", amount: 5, reason: "broken" }, output: { id: "ref_12" } }],
+      wire: wireV1,
     },
     {
       version: 2,
       hash: "febb402f",
-      input: {
-        root: {
-          kind: "object",
-          properties: [
-            {
-              name: "payment_id",
-              required: true,
-              schema: {
-                kind: "string",
-                maxLength: 40,
-                description: "Id of the payment, as get_order returned it.",
-                from: [{ tool: "get_order", path: "payments[].id" }],
-              },
-            },
-            {
-              name: "amount_cents",
-              required: true,
-              schema: {
-                kind: "number",
-                integer: true,
-                minimum: 1,
-                maximum: 1000000,
-                description: "Amount in euro cents.",
-              },
-            },
-            {
-              name: "reason",
-              required: true,
-              schema: {
-                kind: "string",
-                enum: ["broken", "wrong_item", "late", "changed_mind"],
-                description: "Why the customer gets money back.",
-              },
-            },
-            {
-              name: "note",
-              schema: {
-                kind: "string",
-                maxLength: 2000,
-                description: "Note for the finance team.",
-                sensitive: true,
-              },
-            },
-          ],
-          check: 0,
-        },
-      },
-      output: {
-        root: {
-          kind: "object",
-          properties: [
-            {
-              name: "id",
-              required: true,
-              schema: { kind: "string", description: "Id of the new refund." },
-            },
-          ],
-          check: 0,
-        },
-      },
+      input: inputV2,
+      output: outputV1,
       key: ["payment_id"],
       changes: [
         { in: "input", step: "rename", from: "amount", to: "amount_cents" },
         { in: "input", step: "convert", field: "amount_cents" },
         { in: "input", step: "drop", field: "send_receipt" },
       ],
-      examples: [
-        { input: { payment_id: "pay_81", amount_cents: 500, reason: "broken" }, output: { id: "ref_12" } },
-      ],
-      wire: {
-        openai: {
-          name: "refund_payment",
-          description: openaiDescriptionV1,
-          schema: openaiSchemaV2,
-          codec: openaiCodecV2,
-          strict: true,
-          request: { forcedChoice: true, errorFlag: true },
-        },
-        "openai-chat": {
-          name: "refund_payment",
-          description: openaiDescriptionV1,
-          schema: openaiSchemaV2,
-          codec: openaiCodecV2,
-          strict: true,
-          request: { forcedChoice: true, errorFlag: true, maxTools: 128 },
-        },
-        anthropic: {
-          name: "refund_payment",
-          description: openaiDescriptionV1,
-          schema: anthropicSchemaV2,
-          strict: true,
-          quota: {
-            uses: { tools: 1, optionalFields: 1, unions: 0 },
-            limits: { tools: 20, optionalFields: 24, unions: 16 },
-          },
-          examples: anthropicExamplesV2,
-          request: { forcedChoice: false, errorFlag: true },
-        },
-        gemini: {
-          name: "refund_payment",
-          description: openaiDescriptionV1,
-          schema: geminiSchemaV2,
-          request: { forcedChoice: true, errorFlag: true, maxTools: 512, serverToolsFlag: true },
-        },
-        "gemini-interactions": {
-          name: "refund_payment",
-          description: openaiDescriptionV1,
-          schema: geminiSchemaV2,
-          request: { forcedChoice: true, errorFlag: true },
-        },
-        bedrock: {
-          name: "refund_payment",
-          description: openaiDescriptionV1,
-          schema: anthropicSchemaV2,
-          request: { forcedChoice: false, errorFlag: true },
-        },
-        mcp: {
-          name: "refund_payment_v2",
-          description: openaiDescriptionV1,
-          schema: mcpSchemaV2,
-          outputSchema: mcpOutputSchemaV1,
-          annotations: {
-            readOnlyHint: false,
-            destructiveHint: true,
-            idempotentHint: false,
-            openWorldHint: true,
-          },
-        },
-      },
+      examples: [{ input: { payment_id: "pay_81", amount_cents: 500, reason: "broken" }, output: { id: "ref_12" } }],
+      wire: wireV2,
     },
     {
       version: 3,
       hash: "4aeebd79",
-      input: {
-        root: {
-          kind: "object",
-          properties: [
-            {
-              name: "payment_id",
-              required: true,
-              schema: {
-                kind: "string",
-                maxLength: 40,
-                description: "Id of the payment, as get_order returned it.",
-                from: [{ tool: "get_order", path: "payments[].id" }],
-              },
-            },
-            {
-              name: "amount_cents",
-              required: true,
-              schema: {
-                kind: "number",
-                integer: true,
-                minimum: 1,
-                maximum: 1000000,
-                description: "Amount in euro cents.",
-              },
-            },
-            {
-              name: "reason",
-              required: true,
-              schema: {
-                kind: "string",
-                enum: ["damaged", "wrong_item", "late", "changed_mind"],
-                description: "Why the customer gets money back.",
-              },
-            },
-            {
-              name: "destination",
-              required: true,
-              schema: {
-                kind: "string",
-                enum: ["original_method", "store_credit"],
-                description: "Where the money goes, as the customer chose.",
-              },
-            },
-            {
-              name: "note",
-              schema: {
-                kind: "string",
-                maxLength: 500,
-                description: "Note for the finance team.",
-                sensitive: true,
-              },
-            },
-          ],
-          check: 0,
-        },
-      },
-      output: {
-        root: {
-          kind: "object",
-          properties: [
-            {
-              name: "refund_id",
-              required: true,
-              schema: { kind: "string", description: "Id of the new refund." },
-            },
-          ],
-          check: 0,
-        },
-      },
+      input: input,
+      output: output,
       key: ["payment_id"],
       changes: [
         { in: "input", step: "map", field: "reason", values: [{ from: "broken", to: "damaged" }] },
@@ -815,78 +399,308 @@ export const definition: toolc.ToolDefinition = {
         { in: "input", step: "narrow", field: "note" },
         { in: "output", step: "rename", from: "id", to: "refund_id" },
       ],
-      examples: [
-        {
-          input: {
-            payment_id: "pay_81",
-            amount_cents: 500,
-            reason: "damaged",
-            destination: "original_method",
-          },
-          output: { refund_id: "ref_12" },
-        },
-      ],
-      wire: {
-        openai: {
-          name: "refund_payment",
-          description: openaiDescriptionV3,
-          schema: openaiSchemaV3,
-          codec: openaiCodecV2,
-          strict: true,
-          request: { forcedChoice: true, errorFlag: true },
-        },
-        "openai-chat": {
-          name: "refund_payment",
-          description: openaiDescriptionV3,
-          schema: openaiSchemaV3,
-          codec: openaiCodecV2,
-          strict: true,
-          request: { forcedChoice: true, errorFlag: true, maxTools: 128 },
-        },
-        anthropic: {
-          name: "refund_payment",
-          description: openaiDescriptionV3,
-          schema: anthropicSchemaV3,
-          strict: true,
-          quota: {
-            uses: { tools: 1, optionalFields: 1, unions: 0 },
-            limits: { tools: 20, optionalFields: 24, unions: 16 },
-          },
-          examples: anthropicExamplesV3,
-          request: { forcedChoice: false, errorFlag: true },
-        },
-        gemini: {
-          name: "refund_payment",
-          description: openaiDescriptionV3,
-          schema: geminiSchemaV3,
-          request: { forcedChoice: true, errorFlag: true, maxTools: 512, serverToolsFlag: true },
-        },
-        "gemini-interactions": {
-          name: "refund_payment",
-          description: openaiDescriptionV3,
-          schema: geminiSchemaV3,
-          request: { forcedChoice: true, errorFlag: true },
-        },
-        bedrock: {
-          name: "refund_payment",
-          description: openaiDescriptionV3,
-          schema: anthropicSchemaV3,
-          request: { forcedChoice: false, errorFlag: true },
-        },
-        mcp: {
-          name: "refund_payment_v3",
-          description: openaiDescriptionV3,
-          schema: mcpSchemaV3,
-          outputSchema: mcpOutputSchemaV3,
-          annotations: {
-            readOnlyHint: false,
-            destructiveHint: true,
-            idempotentHint: false,
-            openWorldHint: true,
-          },
-        },
-      },
+      examples: [{ input: part_24(), output: { refund_id: "ref_12" } }],
+      wire: wire,
     },
   ],
-  loadValidators: () => import("../validators/refund_payment.js"),
+  loadValidators: async () => ({ validators }),
 };
+
+const validators = [
+{ input: (helpers) => [
+(() => {
+const part0 = ["payment_id","amount","reason"];
+return (data, faults) => {
+if(data && typeof data == "object" && !Array.isArray(data)){
+for(const prop0 of part0){
+if((data[prop0] === undefined) || (!(Object.hasOwn(data, prop0)))){
+faults.push(["required","",0,prop0]);
+}
+}
+for(const key0 of Object.keys(data)){
+if(!(((((key0 === "payment_id") || (key0 === "amount")) || (key0 === "reason")) || (key0 === "note")) || (key0 === "send_receipt"))){
+faults.push(["additionalProperties","",1,key0]);
+}
+}
+if(data.payment_id !== undefined && Object.hasOwn(data, "payment_id")){
+let data0 = data.payment_id;
+if(typeof data0 === "string"){
+if(data0.length > 40 && helpers.lengthOf(data0) > 40){
+faults.push(["maxLength","/payment_id",2]);
+}
+}
+else {
+faults.push(["type","/payment_id",3]);
+}
+}
+if(data.amount !== undefined && Object.hasOwn(data, "amount")){
+let data1 = data.amount;
+if(typeof data1 == "number"){
+if(data1 > 10000 || isNaN(data1)){
+faults.push(["maximum","/amount",4]);
+}
+if(data1 < 0.01 || isNaN(data1)){
+faults.push(["minimum","/amount",5]);
+}
+if(!helpers.isMultiple(0.01, data1)){
+faults.push(["multipleOf","/amount",6]);
+}
+}
+else {
+faults.push(["type","/amount",7]);
+}
+}
+if(data.reason !== undefined && Object.hasOwn(data, "reason")){
+let data2 = data.reason;
+if(typeof data2 !== "string"){
+faults.push(["type","/reason",8]);
+}
+if(data2 !== "broken" && data2 !== "wrong_item" && data2 !== "late" && data2 !== "changed_mind"){
+faults.push(["enum","/reason",9]);
+}
+}
+if(data.note !== undefined && Object.hasOwn(data, "note")){
+let data3 = data.note;
+if(typeof data3 === "string"){
+if(data3.length > 2000 && helpers.lengthOf(data3) > 2000){
+faults.push(["maxLength","/note",10]);
+}
+}
+else {
+faults.push(["type","/note",11]);
+}
+}
+if(data.send_receipt !== undefined && Object.hasOwn(data, "send_receipt")){
+if(typeof data.send_receipt !== "boolean"){
+faults.push(["type","/send_receipt",12]);
+}
+}
+}
+else {
+faults.push(["type","",13]);
+}
+}
+})(),
+], output: (helpers) => [
+(() => {
+const part0 = ["id"];
+return (data, faults) => {
+if(data && typeof data == "object" && !Array.isArray(data)){
+for(const prop0 of part0){
+if((data[prop0] === undefined) || (!(Object.hasOwn(data, prop0)))){
+faults.push(["required","",0,prop0]);
+}
+}
+for(const key0 of Object.keys(data)){
+if(!(key0 === "id")){
+faults.push(["additionalProperties","",1,key0]);
+}
+}
+if(data.id !== undefined && Object.hasOwn(data, "id")){
+if(typeof data.id !== "string"){
+faults.push(["type","/id",2]);
+}
+}
+}
+else {
+faults.push(["type","",3]);
+}
+}
+})(),
+] },
+{ input: (helpers) => [
+(() => {
+const part0 = ["payment_id","amount_cents","reason"];
+return (data, faults) => {
+if(data && typeof data == "object" && !Array.isArray(data)){
+for(const prop0 of part0){
+if((data[prop0] === undefined) || (!(Object.hasOwn(data, prop0)))){
+faults.push(["required","",0,prop0]);
+}
+}
+for(const key0 of Object.keys(data)){
+if(!((((key0 === "payment_id") || (key0 === "amount_cents")) || (key0 === "reason")) || (key0 === "note"))){
+faults.push(["additionalProperties","",1,key0]);
+}
+}
+if(data.payment_id !== undefined && Object.hasOwn(data, "payment_id")){
+let data0 = data.payment_id;
+if(typeof data0 === "string"){
+if(data0.length > 40 && helpers.lengthOf(data0) > 40){
+faults.push(["maxLength","/payment_id",2]);
+}
+}
+else {
+faults.push(["type","/payment_id",3]);
+}
+}
+if(data.amount_cents !== undefined && Object.hasOwn(data, "amount_cents")){
+let data1 = data.amount_cents;
+if(!((typeof data1 == "number") && (!(data1 % 1) && !isNaN(data1)))){
+faults.push(["type","/amount_cents",4]);
+}
+if(typeof data1 == "number"){
+if(data1 > 1000000 || isNaN(data1)){
+faults.push(["maximum","/amount_cents",5]);
+}
+if(data1 < 1 || isNaN(data1)){
+faults.push(["minimum","/amount_cents",6]);
+}
+}
+}
+if(data.reason !== undefined && Object.hasOwn(data, "reason")){
+let data2 = data.reason;
+if(typeof data2 !== "string"){
+faults.push(["type","/reason",7]);
+}
+if(data2 !== "broken" && data2 !== "wrong_item" && data2 !== "late" && data2 !== "changed_mind"){
+faults.push(["enum","/reason",8]);
+}
+}
+if(data.note !== undefined && Object.hasOwn(data, "note")){
+let data3 = data.note;
+if(typeof data3 === "string"){
+if(data3.length > 2000 && helpers.lengthOf(data3) > 2000){
+faults.push(["maxLength","/note",9]);
+}
+}
+else {
+faults.push(["type","/note",10]);
+}
+}
+}
+else {
+faults.push(["type","",11]);
+}
+}
+})(),
+], output: (helpers) => [
+(() => {
+const part0 = ["id"];
+return (data, faults) => {
+if(data && typeof data == "object" && !Array.isArray(data)){
+for(const prop0 of part0){
+if((data[prop0] === undefined) || (!(Object.hasOwn(data, prop0)))){
+faults.push(["required","",0,prop0]);
+}
+}
+for(const key0 of Object.keys(data)){
+if(!(key0 === "id")){
+faults.push(["additionalProperties","",1,key0]);
+}
+}
+if(data.id !== undefined && Object.hasOwn(data, "id")){
+if(typeof data.id !== "string"){
+faults.push(["type","/id",2]);
+}
+}
+}
+else {
+faults.push(["type","",3]);
+}
+}
+})(),
+] },
+{ input: (helpers) => [
+(() => {
+const part0 = ["payment_id","amount_cents","reason","destination"];
+return (data, faults) => {
+if(data && typeof data == "object" && !Array.isArray(data)){
+for(const prop0 of part0){
+if((data[prop0] === undefined) || (!(Object.hasOwn(data, prop0)))){
+faults.push(["required","",0,prop0]);
+}
+}
+for(const key0 of Object.keys(data)){
+if(!(((((key0 === "payment_id") || (key0 === "amount_cents")) || (key0 === "reason")) || (key0 === "destination")) || (key0 === "note"))){
+faults.push(["additionalProperties","",1,key0]);
+}
+}
+if(data.payment_id !== undefined && Object.hasOwn(data, "payment_id")){
+let data0 = data.payment_id;
+if(typeof data0 === "string"){
+if(data0.length > 40 && helpers.lengthOf(data0) > 40){
+faults.push(["maxLength","/payment_id",2]);
+}
+}
+else {
+faults.push(["type","/payment_id",3]);
+}
+}
+if(data.amount_cents !== undefined && Object.hasOwn(data, "amount_cents")){
+let data1 = data.amount_cents;
+if(!((typeof data1 == "number") && (!(data1 % 1) && !isNaN(data1)))){
+faults.push(["type","/amount_cents",4]);
+}
+if(typeof data1 == "number"){
+if(data1 > 1000000 || isNaN(data1)){
+faults.push(["maximum","/amount_cents",5]);
+}
+if(data1 < 1 || isNaN(data1)){
+faults.push(["minimum","/amount_cents",6]);
+}
+}
+}
+if(data.reason !== undefined && Object.hasOwn(data, "reason")){
+let data2 = data.reason;
+if(typeof data2 !== "string"){
+faults.push(["type","/reason",7]);
+}
+if(data2 !== "damaged" && data2 !== "wrong_item" && data2 !== "late" && data2 !== "changed_mind"){
+faults.push(["enum","/reason",8]);
+}
+}
+if(data.destination !== undefined && Object.hasOwn(data, "destination")){
+let data3 = data.destination;
+if(typeof data3 !== "string"){
+faults.push(["type","/destination",9]);
+}
+if(data3 !== "original_method" && data3 !== "store_credit"){
+faults.push(["enum","/destination",10]);
+}
+}
+if(data.note !== undefined && Object.hasOwn(data, "note")){
+let data4 = data.note;
+if(typeof data4 === "string"){
+if(data4.length > 500 && helpers.lengthOf(data4) > 500){
+faults.push(["maxLength","/note",11]);
+}
+}
+else {
+faults.push(["type","/note",12]);
+}
+}
+}
+else {
+faults.push(["type","",13]);
+}
+}
+})(),
+], output: (helpers) => [
+(() => {
+const part0 = ["refund_id"];
+return (data, faults) => {
+if(data && typeof data == "object" && !Array.isArray(data)){
+for(const prop0 of part0){
+if((data[prop0] === undefined) || (!(Object.hasOwn(data, prop0)))){
+faults.push(["required","",0,prop0]);
+}
+}
+for(const key0 of Object.keys(data)){
+if(!(key0 === "refund_id")){
+faults.push(["additionalProperties","",1,key0]);
+}
+}
+if(data.refund_id !== undefined && Object.hasOwn(data, "refund_id")){
+if(typeof data.refund_id !== "string"){
+faults.push(["type","/refund_id",2]);
+}
+}
+}
+else {
+faults.push(["type","",3]);
+}
+}
+})(),
+] },
+];

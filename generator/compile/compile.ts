@@ -1,4 +1,4 @@
-import type { Conventions, ImportStyle } from "../config/conventions.js";
+import type { Conventions } from "../config/conventions.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import type { Ir, IrVersion } from "../emit/emitter.js";
 import type { EmittedFile } from "../emit/file.js";
@@ -34,10 +34,10 @@ export interface Compilation {
 }
 
 /** A pure function of its arguments: the cache relies on that. */
-function compileTool(tool: ToolContracts, targets: Targets, imports: ImportStyle): CompiledTool {
+function compileTool(tool: ToolContracts, targets: Targets): CompiledTool {
   const versions = lowerVersions(tool, targets);
   return {
-    ...emitTool(versions, imports),
+    ...emitTool(versions),
     claims: claimsOf(versions.at(-1) as IrVersion),
     findings: [...versions.flatMap((version) => version.findings), ...checkTool(tool)],
     untestable: tool.versions.slice(0, -1).flatMap(checkTestable),
@@ -53,7 +53,7 @@ export function compile(
   const targets = targetsOf(project, project.config.providers);
   const recalled = project.tools.map((tool, index) => {
     onTool(index);
-    return recallTool(tool, targets, conventions.imports, project, compileTool);
+    return recallTool(tool, targets, project, compileTool);
   });
   const compiled = recalled.map(({ facts }) => facts);
   const tools = compiled.map(({ summary }) => summary);

@@ -1,6 +1,5 @@
 import type { InputsOf } from "../cache/cache.js";
 import { digest } from "../cache/digest.js";
-import type { ImportStyle } from "../config/conventions.js";
 import type { EmittedFile } from "../emit/file.js";
 import type { ToolContracts } from "../ir/contract.js";
 import { fingerprintOf } from "../ir/recall-contracts.js";
@@ -26,18 +25,12 @@ interface RecalledTool<Facts> {
 export function recallTool<Facts>(
   tool: ToolContracts,
   targets: Targets,
-  imports: ImportStyle,
   { cache, config }: Project,
-  compileTool: (
-    tool: ToolContracts,
-    targets: Targets,
-    imports: ImportStyle,
-  ) => Facts & { files: EmittedFile[] },
+  compileTool: (tool: ToolContracts, targets: Targets) => Facts & { files: EmittedFile[] },
 ): RecalledTool<Omit<Facts, "files">> {
   const name = `tool ${tool.name}`;
   const inputsOf: InputsOf<Remembered<Omit<Facts, "files">>> = ({ asked }) => [
     config,
-    imports,
     tool.versions.map(fingerprintOf),
     asked.map((other) => targets.newestVersionOf(other)),
   ];
@@ -46,7 +39,7 @@ export function recallTool<Facts>(
   if (remembered) {
     return {
       facts: remembered.facts,
-      files: (existing) => intactFiles(remembered, existing) ?? compileTool(tool, targets, imports).files,
+      files: (existing) => intactFiles(remembered, existing) ?? compileTool(tool, targets).files,
     };
   }
 
@@ -59,7 +52,7 @@ export function recallTool<Facts>(
       return targets.newestVersionOf(other);
     },
   };
-  const { files, ...facts } = compileTool(tool, watched, imports);
+  const { files, ...facts } = compileTool(tool, watched);
   const digests = files.map(({ path, text }): [string, string] => [path, digest(text)]);
   cache.keep(name, inputsOf, { facts, files: digests, asked: [...asked] });
   return { facts, files: () => files };

@@ -1,5 +1,4 @@
 import { readCache, writeCache } from "../cache/cache-file.js";
-import { DEFAULT_IMPORTS } from "../config/conventions.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { hasErrors } from "../diagnostics/finding.js";
 import { toDiagnostics } from "../diagnostics/locate.js";
@@ -29,9 +28,7 @@ export async function takeSnapshot(
   const { config, cache } = project;
   const targets = targetsOf(project, audience === "mcp" ? ["mcp"] : [...config.providers, "mcp"]);
   const lowering = { ...project, config: { ...config, backends: {}, serve: {} } };
-  const compiled = project.tools.map(
-    (tool) => recallTool(tool, targets, DEFAULT_IMPORTS, lowering, compileTool).facts,
-  );
+  const compiled = project.tools.map((tool) => recallTool(tool, targets, lowering, compileTool).facts);
   const tools = linkTools(compiled);
   const findings = [
     ...project.findings,

@@ -17,7 +17,7 @@ export interface ImportStyle {
   loadsBy: "import" | "require";
 }
 
-export const DEFAULT_IMPORTS: ImportStyle = { extension: "js", loadsBy: "import" };
+const DEFAULT_IMPORTS: ImportStyle = { extension: "js", loadsBy: "import" };
 
 export interface ExtensionChoice {
   extension: ImportExtension;

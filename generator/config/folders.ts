@@ -5,9 +5,16 @@ import type { Finding } from "../diagnostics/diagnostic.js";
 import { error, placeIn } from "../diagnostics/finding.js";
 import { foldCase } from "../ir/check-versions.js";
 import type { Sources } from "../load/sources.js";
-import type { Config } from "./config.js";
+import type { BackendSettings } from "./backends.js";
 
 const FOLDERS = ["contracts", "executors", "generated", "sandboxes", "replays"] as const;
+
+/** The settings that hold folders. */
+type Config = Record<(typeof FOLDERS)[number], string | false> & {
+  backends: Record<string, BackendSettings>;
+  python: { client?: string };
+  emitters: { out: string }[];
+};
 
 /** A setting that names a folder. */
 interface Folder {

@@ -1,77 +1,60 @@
 import { hash } from "node:crypto";
 import type { Scope } from "../../runtime/core/contract.js";
 import type { ToolVersion } from "../../runtime/core/tool.js";
-import type { Provider, WireTool } from "../../runtime/core/wire.js";
 import type { Contract } from "../ir/contract.js";
 import { withoutAnnotation } from "../schema/map-schema.js";
+import { Code, Constants, Spread } from "./constants.js";
+import { Descriptions } from "./descriptions.js";
 import type { IrVersion } from "./emitter.js";
-import { Code, literal } from "./literal.js";
 import { namesOf } from "./names.js";
 
-interface Constant {
-  name: string;
-  type: string;
-  value: string;
-}
-
-/** The parts of a `WireTool` that providers and versions often have in common. */
-const SHARED_PARTS = [
-  { key: "description", label: "Description", type: "string" },
-  { key: "schema", label: "Schema", type: "toolc.JsonObject" },
-  { key: "codec", label: "Codec", type: "toolc.Codec" },
-  { key: "examples", label: "Examples", type: "toolc.JsonObject[]" },
-  { key: "outputSchema", label: "OutputSchema", type: "toolc.JsonObject" },
-] as const;
+/** The large parts of a `WireTool`, which providers and versions often have in common, with the end of their names. */
+const SHARED_PARTS = {
+  schema: "Schema",
+  codec: "Codec",
+  examples: "Examples",
+  outputSchema: "Output",
+} as const;
 
 const HASH_LENGTH = 8;
 
-/** The same for every constant, so that equal values give equal text. */
-const USUAL_DECLARATION_WIDTH = 44;
-
-/** A tool's `ToolDefinition` as an expression, and the constants that it refers to. */
+/** A tool's `ToolDefinition` as an expression, after the declarations that it refers to. */
 export function printDefinition(
   newest: Contract,
   versions: IrVersion[],
-  loadValidators: string,
-): { constants: Constant[]; definition: string } {
-  const constants = new Map<string, Constant>();
-  // Providers with the same rules have the very same parts.
-  const contents = new Map<unknown, string>();
+): { declarations: string[]; expression: string } {
+  const descriptions = new Descriptions(versions.map(({ contract }) => contract));
+  const constants = new Constants(descriptions.refer);
 
-  /** Each distinct part is written once, and named after the first provider that uses it. */
-  const shareParts = (provider: Provider, version: number, wire: WireTool): object => {
-    const shared: Record<string, unknown> = { ...wire };
-    for (const { key, label, type } of SHARED_PARTS) {
-      const part = wire[key];
-      if (part === undefined) continue;
-      const content = contents.get(part) ?? type + JSON.stringify(part);
-      contents.set(part, content);
-      const constant = constants.get(content) ?? {
-        name: `${namesOf(provider).variable}${label}V${version}`,
-        type,
-        value: literal(part, "", USUAL_DECLARATION_WIDTH),
-      };
-      constants.set(content, constant);
-      shared[key] = new Code(constant.name);
-    }
-    return shared;
+  const printable = (lowered: IrVersion): object => {
+    const { contract, wire } = lowered;
+    const suffix = contract === newest ? "" : `V${contract.version}`;
+    const declare = (name: string, value: object): Code => constants.declare(name + suffix, value);
+    const version = toolVersionOf(lowered, newest);
+    // Each distinct part is named after the first provider that uses it.
+    const entries = Object.entries(wire).map(([provider, { name, description, ...rest }], index) => {
+      const owner = namesOf(provider).variable;
+      const label = new Spread(declare(index === 0 ? "label" : `${owner}Label`, { name, description }));
+      const entry: Record<string, unknown> = { label, ...rest };
+      for (const [key, ending] of Object.entries(SHARED_PARTS))
+        if (entry[key]) entry[key] = declare(owner + ending, entry[key]);
+      return [provider, entry];
+    });
+    return {
+      ...version,
+      input: declare("input", version.input),
+      output: version.output && declare("output", version.output),
+      wire: declare("wire", Object.fromEntries(entries)),
+    };
   };
 
-  const definition = literal({
+  const { declarations, expression } = constants.print({
     name: newest.name,
     policy: newest.policy,
-    versions: versions.map((lowered) => ({
-      ...toolVersionOf(lowered, newest),
-      wire: Object.fromEntries(
-        Object.entries(lowered.wire).map(([provider, tool]) => [
-          provider,
-          shareParts(provider as Provider, lowered.contract.version, tool),
-        ]),
-      ),
-    })),
-    loadValidators: new Code(loadValidators),
+    versions: versions.map(printable),
+    loadValidators: new Code("async () => ({ validators })"),
   });
-  return { constants: [...constants.values()], definition };
+  return { declarations: [...descriptions.declarations(), ...declarations], expression };
 }
 
 export function toolVersionOf({ contract, wire }: IrVersion, newest: Contract): ToolVersion {

@@ -1,12 +1,8 @@
-const LINE_WIDTH = 110;
-const INDENT = "  ";
+/** Of the data alone, without its indentation. */
+const LINE_WIDTH = 150;
+export const INDENT = "  ";
 /** Printable ASCII but for `"` and `\`. */
 const NEEDS_NO_ESCAPE = /^[ !#-[\]-~]*$/;
-
-/** Source text that `literal` writes as it is, such as the name of a constant. */
-export class Code {
-  constructor(readonly text: string) {}
-}
 
 /** Any text as a string literal. Characters that hide, reorder or end a line are escaped. */
 export function stringLiteral(text: string): string {
@@ -25,27 +21,23 @@ export function propertyKey(key: string): string {
 }
 
 /** Plain data as an expression, on one line wherever that fits. Keys that hold `undefined` are left out. */
-export function literal(value: unknown, indent = "", usedColumns = 0): string {
+export function literal(value: unknown, indent = ""): string {
   if (typeof value === "string") return stringLiteral(value);
   if (typeof value !== "object" || value === null) return String(value);
-  if (value instanceof Code) return value.text;
-
-  const inner = indent + INDENT;
   const isList = Array.isArray(value);
-  const members: string[] = [];
-  let width = indent.length + usedColumns + "{  },".length;
-  for (const key of Object.keys(value)) {
-    const member = (value as Record<string, unknown>)[key];
-    if (member === undefined) continue;
-    const label = isList ? "" : `${propertyKey(key)}: `;
-    const text = label + literal(member, inner, label.length);
-    members.push(text);
-    // A member that took several lines is wider than one, so it breaks this level too.
-    width += text.length + ", ".length;
-  }
+  const members = Object.entries(value)
+    .filter(([, member]) => member !== undefined)
+    .map(([key, member]) => (isList ? "" : `${propertyKey(key)}: `) + literal(member, indent + INDENT));
+  return layOut(members, isList, indent);
+}
 
+/** An object or a list of these members, which were printed one level deeper than `indent`. */
+export function layOut(members: readonly string[], isList: boolean, indent: string): string {
   if (members.length === 0) return isList ? "[]" : "{}";
+  // A member that took several lines is wider than one, so it breaks this level too.
+  const width = members.reduce((sum, { length }) => sum + length + ", ".length, 0);
   if (width <= LINE_WIDTH) return isList ? `[${members.join(", ")}]` : `{ ${members.join(", ")} }`;
+  const inner = indent + INDENT;
   const lines = `\n${inner}${members.join(`,\n${inner}`)},\n${indent}`;
   return isList ? `[${lines}]` : `{${lines}}`;
 }

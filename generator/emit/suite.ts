@@ -24,7 +24,7 @@ export function emitSuite(
     );
   const requires = jest !== undefined && !jest.isEsm;
   const body = renderSuite({
-    tools: tools.map(({ name }) => stringLiteral(name)),
+    tools: tools.length > 0,
     vitest: runner === "vitest",
     jest: runner === "jest",
     node: runner === "node",

@@ -1,6 +1,4 @@
 import renderTool from "../../templates/tool.ts.hbs";
-import renderValidators from "../../templates/validators.ts.hbs";
-import { DEFAULT_IMPORTS, type ImportStyle } from "../config/conventions.js";
 import { type Contract, checkedOutputOf } from "../ir/contract.js";
 import { validatorSource } from "../schema/compile-validator.js";
 import { commentLines, jsDoc } from "./comment.js";
@@ -10,15 +8,11 @@ import type { IrVersion } from "./emitter.js";
 import { type EmittedFile, emitFile } from "./file.js";
 import { stringLiteral } from "./literal.js";
 import { namesOf, type ToolNames } from "./names.js";
-import { loaderOf } from "./specifier.js";
 import { describeNewest, type ToolSummary, toolPath } from "./summary.js";
 import { declareTypes, type TypeDeclaration } from "./types.js";
 
 /** A tool's files. `versions` are oldest first. */
-export function emitTool(
-  versions: IrVersion[],
-  imports: ImportStyle = DEFAULT_IMPORTS,
-): { files: EmittedFile[]; summary: ToolSummary } {
+export function emitTool(versions: IrVersion[]): { files: EmittedFile[]; summary: ToolSummary } {
   const contracts = versions.map(({ contract }) => contract);
   const newest = contracts.at(-1) as Contract;
   const names = namesOf(newest.name);
@@ -29,24 +23,20 @@ export function emitTool(
     commentLines(`- ${code}: ${message}`),
   );
 
-  const validatorsPath = `validators/${names.stem}.ts`;
   const tool = renderTool({
     sources: commentLines(contracts.map(({ file }) => file).join("\n")),
     type: names.type,
     types: [...types, ...converters.types],
     hasBackend: newest.policy.backend !== undefined,
     converts: converters.names.length > 0,
-    errorsDoc: jsDoc(["What `ctx.fail` may report.", ...errorLines]),
+    errorsDoc: errorLines.length > 0 && jsDoc(["What `ctx.fail` may report.", ...errorLines]),
     errorCodes: errorCodes.map(stringLiteral).join(" | ") || "never",
     mediaTypes: newest.policy.attachments?.map(mediaTypeOf).join(" | ") ?? "never",
     purposeDoc: jsDoc(commentLines(newest.purpose)),
-    ...printDefinition(newest, versions, loaderOf(toolPath(names), validatorsPath, imports)),
-  });
-  const validators = renderValidators({
-    versions: contracts.map((contract) => {
+    ...printDefinition(newest, versions),
+    validators: contracts.map((contract) => {
       const output = checkedOutputOf(contract);
       return {
-        version: contract.version,
         input: validatorSource(contract.input),
         output: output ? validatorSource(output) : "",
       };
@@ -54,7 +44,7 @@ export function emitTool(
   });
 
   return {
-    files: [emitFile(toolPath(names), tool), emitFile(validatorsPath, validators)],
+    files: [emitFile(toolPath(names), tool)],
     summary: {
       name: newest.name,
       names,
@@ -81,19 +71,9 @@ function mediaTypeOf(range: string): string {
 /** The version goes last in a name: `SearchV1Input` would belong to a tool called `search_v1`. */
 function typesOf(contract: Contract, names: ToolNames, isNewest: boolean): TypeDeclaration[] {
   const suffix = isNewest ? "" : `V${contract.version}`;
-  const subject = `\`${contract.name}\`, version ${contract.version}`;
+  const about = (side: string): string[] => (isNewest ? [] : [`The ${side} of version ${contract.version}.`]);
   return [
-    ...declareTypes(
-      `${names.type}Input${suffix}`,
-      commentLines(`The input of ${subject}.`),
-      "input",
-      contract.input,
-    ),
-    ...declareTypes(
-      `${names.type}Output${suffix}`,
-      commentLines(`The output of ${subject}.`),
-      "output",
-      contract.output,
-    ),
+    ...declareTypes(`${names.type}Input${suffix}`, about("input"), "input", contract.input),
+    ...declareTypes(`${names.type}Output${suffix}`, about("output"), "output", contract.output),
   ];
 }

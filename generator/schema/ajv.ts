@@ -13,6 +13,7 @@ import type { Json } from "../../runtime/core/json.js";
 import { typeOfFormat } from "../../runtime/values/formats.js";
 import { compilePattern } from "../../runtime/values/pattern.js";
 import type { JsonSchema } from "../../runtime/values/to-json-schema.js";
+import { shortened } from "./shorten-check.js";
 
 /** The `ValidatorHelpers` that generated code is given. */
 const helpers = new Name("helpers");
@@ -72,13 +73,6 @@ const KEYWORDS = [
   ),
 ];
 
-/** The three lines that make ajv's text a module. */
-const EXPORTS = /^(?:.*\n){3}/;
-
-/** How ajv notes an error, in seven lines where one will do. No literal can match: none holds a line break. */
-const ERROR_PUSH =
-  /\nconst err\d+ = (\{[^\n]*\});\nif\(vErrors === null\)\{\nvErrors = \[err\d+\];\n\}\nelse \{\nvErrors\.push\(err\d+\);\n\}\n/g;
-
 let instance: Ajv2020 | undefined;
 
 function createAjv(): Ajv2020 {
@@ -93,7 +87,7 @@ function createAjv(): Ajv2020 {
     // The unrolled form is longer, and misses a required key that is the empty string.
     loopRequired: 1,
     // ajv would have V8 compile each validator too, when only its source is wanted.
-    code: { source: true, esm: true, lines: true, optimize: false, regExp, process: () => "return () => {}" },
+    code: { source: true, esm: true, lines: true, optimize: true, regExp, process: () => "return () => {}" },
   });
   // The normal form has no `unevaluated` or dynamic keywords, so there is nothing to track for them.
   Object.assign(ajv.opts, { unevaluated: false, dynamicRef: false });
@@ -101,17 +95,13 @@ function createAjv(): Ajv2020 {
   return ajv;
 }
 
-/** The statements that declare one validator, and its name. They depend on this schema alone. */
-export function compileCheck(schema: JsonSchema): { name: string; code: string } {
+/** The source of one `CompiledCheck`: an expression, which depends on this schema alone. */
+export function compileCheck(schema: JsonSchema): string {
   instance ??= createAjv();
   // ajv numbers its variables per scope; a new one keeps earlier schemas out of this one's text.
   const { prefixes, es5, lines } = instance.scope.opts;
   Object.assign(instance, { scope: new ValueScope({ scope: {}, prefixes, es5, lines }) });
   const validate: ValidateFunction = instance.compile(schema);
   if (typeof schema === "object") instance.removeSchema(schema);
-  const code = standalone.default(instance, validate).replace(EXPORTS, "").replace(/\n\n+/g, "\n").trim();
-  return {
-    name: String(validate.source?.validateName),
-    code: code.replace(ERROR_PUSH, "\n(vErrors ??= []).push($1);\n"),
-  };
+  return shortened(standalone.default(instance, validate), schema);
 }

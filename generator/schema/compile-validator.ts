@@ -54,8 +54,7 @@ function checkSource(schema: JsonSchema): string {
   const key = JSON.stringify(schema);
   let source = compiled.get(key);
   if (source === undefined) {
-    const { name, code } = compileCheck(schema);
-    source = `(() => {\n${code}\nreturn ${name};\n})()`;
+    source = compileCheck(schema);
     if (compiled.size >= MAX_REMEMBERED) compiled.clear();
     compiled.set(key, source);
   }

@@ -1,7 +1,7 @@
 import type { Tool } from "./tool.js";
 
 /** Raise this whenever the runtime would misread the code of an earlier compiler, or the reverse. */
-export const GENERATED_FORMAT = 1;
+export const GENERATED_FORMAT = 2;
 
 /** Throws unless the entry was generated in the format that this runtime reads. */
 export function checkGeneratedFormat({ name, format }: Tool): void {

@@ -3,18 +3,14 @@ import type { Json } from "./json.js";
 /** What generated validators export: given the runtime's helpers, one function for each `check` index. */
 export type ValidatorFactory = (helpers: ValidatorHelpers) => CompiledCheck[];
 
-export interface CompiledCheck {
-  (value: Json): boolean;
-  errors?: CheckError[] | null;
-}
+/** Adds each of the value's faults to the list. */
+export type CompiledCheck = (value: Json, faults: CheckError[]) => void;
 
-/** An error as ajv reports it. */
-export interface CheckError {
-  instancePath: string;
-  schemaPath: string;
-  keyword: string;
-  params: Record<string, Json>;
-}
+/**
+ * `pointer` leads to the value, and `site` tells the places in the check apart. `key` is the missing or further key,
+ * or the number of a broken rule.
+ */
+export type CheckError = [keyword: string, pointer: string, site: number, key?: string | number];
 
 export interface ValidatorHelpers {
   /** How many of these checks the value passes, counting no further than `enough`. */

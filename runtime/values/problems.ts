@@ -69,20 +69,19 @@ class Search {
     const reported = new Set<string>();
     for (const error of this.#validator.errorsOf(start.value, start.schema.check as number)) {
       // A value of the wrong type often breaks its enum too; the first fault says all that is acceptable.
-      const id = ["required", "additionalProperties", "not"].includes(error.keyword)
-        ? null
-        : error.instancePath;
+      const [keyword, pointer] = error;
+      const id = ["required", "additionalProperties", "not"].includes(keyword) ? null : pointer;
       if (id !== null && reported.has(id)) continue;
       if (id !== null) reported.add(id);
       if (this.#isRepeat(start.schema, error)) continue;
-      const position = pointerKeys(error.instancePath).reduce((at, key) => this.#enter(at, key), start);
+      const position = pointerKeys(pointer).reduce((at, key) => this.#enter(at, key), start);
       this.#explain(position, error);
     }
   }
 
-  #isRepeat({ check }: Schema, { schemaPath, params }: CheckError): boolean {
+  #isRepeat({ check }: Schema, [keyword, , site, key]: CheckError): boolean {
     if (!this.#onRepeat) return false;
-    const rule = `${check} ${schemaPath} ${params.missingProperty}`;
+    const rule = `${check} ${site} ${keyword === "required" && key}`;
     const count = this.#breaches.get(rule) ?? 0;
     if (count < MAX_ALIKE) this.#breaches.set(rule, count + 1);
     else this.#onRepeat();
@@ -107,10 +106,10 @@ class Search {
     };
   }
 
-  #explain(at: Position, { keyword, params, schemaPath }: CheckError): void {
+  #explain(at: Position, [keyword, , , key]: CheckError): void {
     const { schema } = at;
     if (keyword === "required" || keyword === "additionalProperties") {
-      this.#report(this.#enter(at, String(params.missingProperty ?? params.additionalProperty)), keyword);
+      this.#report(this.#enter(at, String(key)), keyword);
     } else if (schema.kind === "ref") {
       this.inCheck({
         ...at,
@@ -120,8 +119,7 @@ class Search {
     } else if (schema.kind === "union" && !isDecidedByType(schema)) {
       this.#inUnion(at, schema);
     } else if (keyword === "not") {
-      // Rule number n is compiled as `allOf/n/not`.
-      this.#report(at, "rule", rulesOf(schema)[Number(schemaPath.split("/").at(-2))]);
+      this.#report(at, "rule", rulesOf(schema)[Number(key)]);
     } else if (keyword === "type" || schema.kind === "never") {
       this.#report(at, schema.kind === "never" ? "never" : "type");
     } else {

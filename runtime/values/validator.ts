@@ -22,12 +22,17 @@ export function createValidator(document: SchemaDocument, factory: ValidatorFact
   let verdicts: Map<Json, boolean>[] = [];
   const recursive = document.definitions !== undefined;
 
+  const faultsOf = (index: number, value: Json): CheckError[] => {
+    const faults: CheckError[] = [];
+    (checks[index] as CompiledCheck)(value, faults);
+    return faults;
+  };
+
   const passes = (index: number, value: Json): boolean => {
-    const check = checks[index] as CompiledCheck;
-    if (!recursive || typeof value !== "object") return check(value);
+    if (!recursive || typeof value !== "object") return faultsOf(index, value).length === 0;
     const known = verdicts[index] ?? new Map<Json, boolean>();
     verdicts[index] = known;
-    const verdict = known.get(value) ?? check(value);
+    const verdict = known.get(value) ?? faultsOf(index, value).length === 0;
     known.set(value, verdict);
     return verdict;
   };
@@ -54,19 +59,19 @@ export function createValidator(document: SchemaDocument, factory: ValidatorFact
     pattern: compilePattern,
   });
 
-  const accepts = (value: Json, check = 0): boolean => {
-    if (!recursive) return passes(check, value);
+  const errorsOf = (value: Json, check: number): CheckError[] => {
     try {
-      return passes(check, value);
+      return faultsOf(check, value);
     } finally {
-      verdicts = [];
+      if (recursive) verdicts = [];
     }
   };
+  const accepts = (value: Json, check = 0): boolean => errorsOf(value, check).length === 0;
 
   return {
     document,
     accepts,
-    errorsOf: (value, check) => (accepts(value, check) ? [] : (checks[check]?.errors ?? [])),
+    errorsOf,
     branchOf: (union, value) =>
       isDecidedByType(union)
         ? union.branches.find(({ kind }) => kind === jsonType(value))

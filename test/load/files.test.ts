@@ -194,6 +194,8 @@ describe("toolc.yaml", () => {
       lint: {},
       backends: {},
       serve: {},
+      python: {},
+      emitters: [],
       accepted: [],
     });
   });

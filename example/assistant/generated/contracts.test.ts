@@ -34,10 +34,6 @@ async function promisesOf(name) {
   else test("runs in a sandbox", (context) => context.skip(tools[name].backend ? "its backend is never called" : "to do"));
 }
 
-describe("read_file", () => promisesOf("read_file"));
-describe("run_script", () => promisesOf("run_script"));
-describe("run_shell", () => promisesOf("run_shell"));
-describe("take_screenshot", () => promisesOf("take_screenshot"));
-describe("write_file", () => promisesOf("write_file"));
+for (const name of Object.keys(tools)) describe(name, () => promisesOf(name));
 
 suite.incidents.forEach(promise);

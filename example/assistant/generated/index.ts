@@ -32,9 +32,9 @@ export type Executors<Context = unknown> = {
 
 /** Each tool's schemas and validators load when it is first used. */
 export const tools: Tools = {
-  read_file: { name: "read_file", format: 1, versions: [1], tags: ["files"], load: () => import("./tools/read_file.js") },
-  run_script: { name: "run_script", format: 1, versions: [1], choices: ["script"], load: () => import("./tools/run_script.js") },
-  run_shell: { name: "run_shell", format: 1, versions: [1], load: () => import("./tools/run_shell.js") },
-  take_screenshot: { name: "take_screenshot", format: 1, versions: [1], load: () => import("./tools/take_screenshot.js") },
-  write_file: { name: "write_file", format: 1, versions: [1], tags: ["files"], load: () => import("./tools/write_file.js") },
+  read_file: { name: "read_file", format: 2, versions: [1], tags: ["files"], load: () => import("./tools/read_file.js") },
+  run_script: { name: "run_script", format: 2, versions: [1], choices: ["script"], load: () => import("./tools/run_script.js") },
+  run_shell: { name: "run_shell", format: 2, versions: [1], load: () => import("./tools/run_shell.js") },
+  take_screenshot: { name: "take_screenshot", format: 2, versions: [1], load: () => import("./tools/take_screenshot.js") },
+  write_file: { name: "write_file", format: 2, versions: [1], tags: ["files"], load: () => import("./tools/write_file.js") },
 };

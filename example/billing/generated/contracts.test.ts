@@ -33,7 +33,6 @@ async function promisesOf(name) {
   else test("runs in a sandbox", (context) => context.skip(tools[name].backend ? "its backend is never called" : "to do"));
 }
 
-describe("credit_invoice", () => promisesOf("credit_invoice"));
-describe("get_invoice", () => promisesOf("get_invoice"));
+for (const name of Object.keys(tools)) describe(name, () => promisesOf(name));
 
 suite.incidents.forEach(promise);

@@ -25,6 +25,6 @@ const backends = {
 
 /** Each tool's schemas and validators load when it is first used. */
 export const tools: Tools = {
-  credit_invoice: { name: "credit_invoice", format: 1, versions: [1], backend: backends["billing"], load: () => import("./tools/credit_invoice.js") },
-  get_invoice: { name: "get_invoice", format: 1, versions: [1], backend: backends["billing"], load: () => import("./tools/get_invoice.js") },
+  credit_invoice: { name: "credit_invoice", format: 2, versions: [1], backend: backends["billing"], load: () => import("./tools/credit_invoice.js") },
+  get_invoice: { name: "get_invoice", format: 2, versions: [1], backend: backends["billing"], load: () => import("./tools/get_invoice.js") },
 };

@@ -1,0 +1,62 @@
+import { isObject, type Json, partAt } from "../../runtime/core/json.js";
+import type { JsonSchema } from "../../runtime/values/to-json-schema.js";
+
+// ajv's module for a schema repeats the schema, and spends nine lines on each error. These patterns know its
+// layout, which is why its version is pinned. No string in the code can be taken for a line: none holds a break.
+
+const STRING = String.raw`"(?:\\.|[^"\\])*"`;
+
+/** What stands around the function's body: its constants, among them a copy of the schema, and its own list of errors. */
+const MODULE =
+  /^(?:.*\n){3}([\s\S]*?)^function validate0\(.*\nlet vErrors = null;\nlet errors = 0;\n([\s\S]*)^validate0\.errors = vErrors;/m;
+const UNNEEDED = /^const (schema0 = .*|func\d+ = Object\.prototype\.hasOwnProperty;)\n|^\n/gm;
+/** A rule takes back the errors that trying it has added. */
+const RESET = /^errors = (_errs\d+);\nif\(vErrors !== null\)\{\n(?:.*\n){6}\}$/gm;
+const COUNT = /^(const _errs\d+ = |var _?valid\d+ = _errs\d+ === |if\()errors(?=;$| === _errs\d+\)\{$)/gm;
+const ERROR = new RegExp(
+  String.raw`^const err\d+ = \{(?:instancePath(?::instancePath\+((?:${STRING}|[^"\n])*?))?,schemaPath:(${STRING}),keyword:(${STRING}),params:\{(.*)\})?\};
+if\(vErrors === null\)\{\n.*\n\}\nelse \{\n.*\n\}\nerrors\+\+;`,
+  "gm",
+);
+const KEY_PARAMETER = /^(?:missing|additional)Property: (.*)$/;
+/** A use of one of those constants. The first group is only there to pass over strings. */
+const USE = new RegExp(
+  String.raw`(${STRING})|\bschema0((?:\.[\w$]+|\[(?:\d+|${STRING})\])+)|\bfunc\d+\.call\b`,
+  "g",
+);
+const STEP = new RegExp(String.raw`\.([\w$]+)|\[(\d+|${STRING})\]`, "g");
+
+/** ajv's standalone module as the source of a `CompiledCheck`. */
+export function shortened(module: string, schema: JsonSchema): string {
+  if (schema === false) return '(_, faults) => faults.push(["false schema","",0])';
+  // There is no body where any value will do.
+  const [, constants = "", code = ""] = MODULE.exec(module) ?? [];
+  let site = 0;
+  const body = code
+    .replace(ERROR, (_, path = '""', schemaPath?: string, keyword?: string, parameters = "") => {
+      // Rule number n is compiled as `allOf/n/not`.
+      const key = keyword === '"not"' ? schemaPath?.split("/").at(-2) : KEY_PARAMETER.exec(parameters)?.[1];
+      // An error inside a rule is only counted.
+      return `faults.push([${keyword ? [keyword, path, site++, ...(key ? [key] : [])] : []}]);`;
+    })
+    .replace(RESET, "faults.length = $1;")
+    .replace(COUNT, "$1faults.length");
+  const parts: string[] = [];
+  const declare = (path: string): string =>
+    `part${parts.push(`const part${parts.length} = ${partOf(schema, path)};\n`) - 1}`;
+  const used = body.replace(USE, (_, text, path) => text ?? (path ? declare(path) : "Object.hasOwn"));
+  const check = `(data, faults) => {\n${used}}`;
+  const declarations = constants.replace(UNNEEDED, "") + parts.join("");
+  return declarations ? `(() => {\n${declarations}return ${check}\n})()` : check;
+}
+
+/** What the code reads of the schema: a list, or the names of an object's properties. */
+function partOf(schema: JsonSchema, path: string): string {
+  const keys = [...path.matchAll(STEP)].map(
+    ([, name, quoted]) => name ?? String(JSON.parse(quoted as string)),
+  );
+  const part = partAt(schema, keys) as Json;
+  const needed = isObject(part) ? Object.fromEntries(Object.keys(part).map((key) => [key, 1])) : part;
+  // These two end a line for a pattern, and for some tools.
+  return JSON.stringify(needed).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029");
+}
