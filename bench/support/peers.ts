@@ -27,7 +27,7 @@ export function preparePeers(root: string, tools: ListedTool[]): void {
   configure("orval.config.mjs", {
     tools: {
       input: { target: "./openapi.json", unsafeDisableValidation: true },
-      output: { target: "./orval/zod.ts", schemas: "./orval/types", client: "zod" },
+      output: { target: "./orval/zod.ts", mode: "single", client: "zod" },
     },
   });
   configure("hey.config.mjs", {

@@ -26,7 +26,11 @@ interface Part {
 }
 
 /** Keys that say nothing of what a part is about. */
-const KEYWORD = /^(\d+|root|schema|properties|items|anyOf|branches|enum|required|additional\w*|plan|fields)$/;
+const KEYWORDS = new Set(
+  "root schema properties items anyOf branches enum required additional additionalProperties plan fields".split(
+    " ",
+  ),
+);
 
 /** The characters that a function's declaration and each call of it cost. */
 const [DECLARATION, CALL] = [36, 14];
@@ -72,10 +76,11 @@ export class Constants {
     const isList = Array.isArray(value);
     const members: Part["members"] = [];
     let content = isList ? "[" : "{";
-    for (const [key, member] of Object.entries(value)) {
+    for (const key of Object.keys(value)) {
+      const member = (value as Record<string, unknown>)[key];
       if (member === undefined) continue;
       const label = isList ? "" : member instanceof Spread ? "..." : `${propertyKey(key)}: `;
-      const printed = this.#memberOf(member, KEYWORD.test(key) ? field : key);
+      const printed = this.#memberOf(member, isList || KEYWORDS.has(key) ? field : key);
       members.push([label, printed]);
       content += `${label}${typeof printed === "string" ? printed : `#${printed.id}`},`;
     }

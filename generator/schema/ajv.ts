@@ -87,7 +87,7 @@ function createAjv(): Ajv2020 {
     // The unrolled form is longer, and misses a required key that is the empty string.
     loopRequired: 1,
     // ajv would have V8 compile each validator too, when only its source is wanted.
-    code: { source: true, esm: true, lines: true, optimize: true, regExp, process: () => "return () => {}" },
+    code: { source: true, esm: true, lines: true, optimize: false, regExp, process: () => "return () => {}" },
   });
   // The normal form has no `unevaluated` or dynamic keywords, so there is nothing to track for them.
   Object.assign(ajv.opts, { unevaluated: false, dynamicRef: false });

@@ -13,6 +13,9 @@ const UNNEEDED = /^const (schema0 = .*|func\d+ = Object\.prototype\.hasOwnProper
 /** A rule takes back the errors that trying it has added. */
 const RESET = /^errors = (_errs\d+);\nif\(vErrors !== null\)\{\n(?:.*\n){6}\}$/gm;
 const COUNT = /^(const _errs\d+ = |var _?valid\d+ = _errs\d+ === |if\()errors(?=;$| === _errs\d+\)\{$)/gm;
+/** ajv notes after each keyword whether it held. Only rules read that, and its own optimizer takes half as long again. */
+const NOTE = /^(?:const |let |var )?((?:valid|_errs)\d+) = .*\n|^if\(!valid\d+\)\{\n\}\n(?!else)/gm;
+const READ = /\b(?:valid|_errs)\d+\b(?! = )/g;
 const ERROR = new RegExp(
   String.raw`^const err\d+ = \{(?:instancePath(?::instancePath\+((?:${STRING}|[^"\n])*?))?,schemaPath:(${STRING}),keyword:(${STRING}),params:\{(.*)\})?\};
 if\(vErrors === null\)\{\n.*\n\}\nelse \{\n.*\n\}\nerrors\+\+;`,
@@ -32,7 +35,7 @@ export function shortened(module: string, schema: JsonSchema): string {
   // There is no body where any value will do.
   const [, constants = "", code = ""] = MODULE.exec(module) ?? [];
   let site = 0;
-  const body = code
+  const body = withoutUnused(code)
     .replace(ERROR, (_, path = '""', schemaPath?: string, keyword?: string, parameters = "") => {
       // Rule number n is compiled as `allOf/n/not`.
       const key = keyword === '"not"' ? schemaPath?.split("/").at(-2) : KEY_PARAMETER.exec(parameters)?.[1];
@@ -48,6 +51,12 @@ export function shortened(module: string, schema: JsonSchema): string {
   const check = `(data, faults) => {\n${used}}`;
   const declarations = constants.replace(UNNEEDED, "") + parts.join("");
   return declarations ? `(() => {\n${declarations}return ${check}\n})()` : check;
+}
+
+function withoutUnused(code: string): string {
+  const read = new Set(code.match(READ));
+  const shorter = code.replace(NOTE, (line, name) => (read.has(name) ? line : ""));
+  return shorter === code ? code : withoutUnused(shorter);
 }
 
 /** What the code reads of the schema: a list, or the names of an object's properties. */

@@ -54,7 +54,7 @@ export function mayMismatchBackend(folder: ExecutorFolder, written: Map<string, 
   const files = new Map([...folder.files, ...written]);
   const filesOf = executorFilesIn({ ...folder, files });
   const unfilled = [...files.values()]
-    .flatMap((text) => text.match(/.*has not been written yet.*/g) ?? [])
+    .flatMap((text) => text.match(/The executor of .* written yet\./g) ?? [])
     .join();
   return folder.tools.filter((tool) => {
     if (tool.backend) return unfilled.includes(unfilledMessage(tool).slice(1, -1));
