@@ -1,9 +1,37 @@
+import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
 import { configDefaults, defineConfig } from "vitest/config";
 import { cataloguePage } from "./scripts/catalogue-plugin.js";
 import { handlebars } from "./scripts/handlebars-plugin.js";
 
 const source = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+
+const ALL = ["test/**/*.test.ts", "generated/*.test.ts", "example/assistant/generated/*.test.ts"];
+const ELSEWHERE = [...configDefaults.exclude, "test/platforms/**", "test/acceptance/**"];
+
+/** What `npm test` leaves to `npm run test:long`: corpora, simulations, browsers, installs and many processes. */
+const LONG = [
+  "**/{corpus,recordings,ai-recordings}",
+  "adapters/{agents-docs,langchain-docs,mcp-example,mcp-conformance,mcp-progress}",
+  "cache/random-edits",
+  "catalogue/{backends,browser,changes,graph,metadata,navigation}",
+  "emit/{conventions,public-api}",
+  "import/module/command",
+  "init/init",
+  "ledger/{approvals,commands,faults,forget,large,postgres,releases}",
+  "lint/{command,one-mode,own-rules}",
+  "lower/round-trip",
+  "mcp-backend/official",
+  "package/{install,telemetry}",
+  "providers/types",
+  "releases/lifecycle",
+  "results/sdk-types",
+  "serve/stdio",
+  "simulation/simulation",
+  "suites/{classes,conformance,executor-checks,projects,replay}",
+  "values/{defaults,matcher}",
+  "versions/{deploy,evolution,releases,soundness}",
+].map((files) => `test/${files}.test.ts`);
 
 export default defineConfig({
   plugins: [handlebars, cataloguePage],
@@ -16,9 +44,13 @@ export default defineConfig({
     ],
   },
   test: {
-    include: ["test/**/*.test.ts", "generated/*.test.ts", "example/assistant/generated/*.test.ts"],
-    exclude: [...configDefaults.exclude, "test/platforms/**", "test/acceptance/**"],
+    // The default is one fewer than there are cores, which on two is no parallelism at all.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     testTimeout: 120_000,
     hookTimeout: 300_000,
+    projects: [
+      { extends: true, test: { name: "quick", include: ALL, exclude: [...ELSEWHERE, ...LONG] } },
+      { extends: true, test: { name: "long", include: LONG, exclude: ELSEWHERE } },
+    ],
   },
 });

@@ -350,7 +350,8 @@ faults.push(["additionalProperties","/items/" + i0,7,key1]);
 }
 }
 if(data3.name !== undefined && Object.hasOwn(data3, "name")){
-if(typeof data3.name !== "string"){
+let data4 = data3.name;
+if(typeof data4 !== "string"){
 faults.push(["type","/items/" + i0+"/name",8]);
 }
 }
@@ -404,7 +405,8 @@ faults.push(["additionalProperties","/payments/" + i1,16,key2]);
 }
 }
 if(data8.id !== undefined && Object.hasOwn(data8, "id")){
-if(typeof data8.id !== "string"){
+let data9 = data8.id;
+if(typeof data9 !== "string"){
 faults.push(["type","/payments/" + i1+"/id",17]);
 }
 }

@@ -188,7 +188,8 @@ faults.push(["additionalProperties","",1,key0]);
 }
 }
 if(data.subject !== undefined && Object.hasOwn(data, "subject")){
-if(typeof data.subject !== "string"){
+let data0 = data.subject;
+if(typeof data0 !== "string"){
 faults.push(["type","/subject",2]);
 }
 }
@@ -205,7 +206,8 @@ if(data.labels !== undefined && Object.hasOwn(data, "labels")){
 let data2 = data.labels;
 if(data2 && typeof data2 == "object" && !Array.isArray(data2)){
 for(const key1 of Object.keys(data2)){
-if(typeof data2[key1] !== "string"){
+let data3 = data2[key1];
+if(typeof data3 !== "string"){
 faults.push(["type","/labels/" + key1.replace(/~/g, "~0").replace(/\//g, "~1"),5]);
 }
 }

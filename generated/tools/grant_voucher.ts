@@ -272,7 +272,8 @@ faults.push(["type","/order_id",3]);
 }
 }
 if(data.benefit !== undefined && Object.hasOwn(data, "benefit")){
-if(helpers.countPasses(part1, data.benefit, 1) !== 1){
+let data1 = data.benefit;
+if(helpers.countPasses(part1, data1, 1) !== 1){
 faults.push(["anyCheck","/benefit",4]);
 }
 }
@@ -398,7 +399,8 @@ faults.push(["additionalProperties","",1,key0]);
 }
 }
 if(data.code !== undefined && Object.hasOwn(data, "code")){
-if(typeof data.code !== "string"){
+let data0 = data.code;
+if(typeof data0 !== "string"){
 faults.push(["type","/code",2]);
 }
 }

@@ -471,7 +471,8 @@ faults.push(["type","/note",11]);
 }
 }
 if(data.send_receipt !== undefined && Object.hasOwn(data, "send_receipt")){
-if(typeof data.send_receipt !== "boolean"){
+let data4 = data.send_receipt;
+if(typeof data4 !== "boolean"){
 faults.push(["type","/send_receipt",12]);
 }
 }
@@ -497,7 +498,8 @@ faults.push(["additionalProperties","",1,key0]);
 }
 }
 if(data.id !== undefined && Object.hasOwn(data, "id")){
-if(typeof data.id !== "string"){
+let data0 = data.id;
+if(typeof data0 !== "string"){
 faults.push(["type","/id",2]);
 }
 }
@@ -590,7 +592,8 @@ faults.push(["additionalProperties","",1,key0]);
 }
 }
 if(data.id !== undefined && Object.hasOwn(data, "id")){
-if(typeof data.id !== "string"){
+let data0 = data.id;
+if(typeof data0 !== "string"){
 faults.push(["type","/id",2]);
 }
 }
@@ -692,7 +695,8 @@ faults.push(["additionalProperties","",1,key0]);
 }
 }
 if(data.refund_id !== undefined && Object.hasOwn(data, "refund_id")){
-if(typeof data.refund_id !== "string"){
+let data0 = data.refund_id;
+if(typeof data0 !== "string"){
 faults.push(["type","/refund_id",2]);
 }
 }

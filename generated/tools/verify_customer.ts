@@ -215,12 +215,14 @@ faults.push(["additionalProperties","",1,key0]);
 }
 }
 if(data.customer_id !== undefined && Object.hasOwn(data, "customer_id")){
-if(typeof data.customer_id !== "string"){
+let data0 = data.customer_id;
+if(typeof data0 !== "string"){
 faults.push(["type","/customer_id",2]);
 }
 }
 if(data.first_name !== undefined && Object.hasOwn(data, "first_name")){
-if(typeof data.first_name !== "string"){
+let data1 = data.first_name;
+if(typeof data1 !== "string"){
 faults.push(["type","/first_name",3]);
 }
 }

@@ -1,13 +1,8 @@
-import { generateType } from "json-schema-to-typescript/dist/src/generator.js";
-import type { Options } from "json-schema-to-typescript/dist/src/index.js";
-import type { AST, TInterfaceParam } from "json-schema-to-typescript/dist/src/types/AST.js";
 import type { Annotations, ArraySchema, ObjectSchema, Schema } from "../../runtime/core/schema.js";
 import { isAlwaysPresent, undeclaredSchemas } from "../../runtime/values/schema-tree.js";
 import { commentLines } from "./comment.js";
 import { literal } from "./literal.js";
-
-// The normal form has done the work of json-schema-to-typescript's resolver and parser, which are slow and
-// misread keys such as `hasOwnProperty`. So it is handed over as the library's own syntax tree.
+import { type AST, printType, type TInterfaceParam } from "./type-printer.js";
 
 export interface TypeContext {
   role: "input" | "output";
@@ -19,9 +14,6 @@ export interface TypeContext {
 
 /** An index signature repeats the types of the keys beside it, so each such level doubles the text. */
 const MAX_MIXED_DEPTH = 3;
-
-/** The printer reads no others. */
-const PRINT_OPTIONS = { unknownAny: true, strictIndexSignatures: false } as Options;
 
 const UNKNOWN: AST = { type: "UNKNOWN" };
 const custom = (text: string): AST => ({ type: "CUSTOM_TYPE", params: text });
@@ -44,7 +36,7 @@ export function docLines(
 }
 
 function print(tree: AST): string {
-  const text = generateType(tree, PRINT_OPTIONS);
+  const text = printType(tree);
   // The library brackets every union, which only an array's item needs.
   return tree.type === "UNION" ? text.slice(1, -1) : text;
 }
@@ -92,7 +84,7 @@ function arrayTree(schema: ArraySchema, context: TypeContext): AST {
   // Marked optional here: the library would spell out a tuple for each length.
   const params = schema.prefixItems.slice(0, schema.maxItems).map((item, index) => {
     const tree = treeOf(item, context);
-    return custom(index < (schema.minItems ?? 0) ? print(tree) : `${generateType(tree, PRINT_OPTIONS)}?`);
+    return custom(index < (schema.minItems ?? 0) ? print(tree) : `${printType(tree)}?`);
   });
   const hasRest = items.type !== "NEVER" && (schema.maxItems ?? Number.POSITIVE_INFINITY) > params.length;
   if (hasRest) params.push(custom(`...${print({ type: "ARRAY", params: items })}`));

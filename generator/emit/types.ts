@@ -1,6 +1,7 @@
 import type { Schema, SchemaDocument } from "../../runtime/core/schema.js";
 import { jsDoc } from "./comment.js";
 import { identifier } from "./names.js";
+import { withoutLibraryLogging } from "./type-printer.js";
 import { docLines, type TypeContext, typeText } from "./type-tree.js";
 
 export interface TypeDeclaration {
@@ -39,18 +40,6 @@ export function declareTypes(
     declare(name, document.root, summary),
     ...definitions.map(([key, schema]) => declare(definitionNames.get(key) as string, schema, [])),
   ]);
-}
-
-/** Where `VERBOSE` is set, json-schema-to-typescript logs through a package that it does not install. */
-function withoutLibraryLogging<T>(work: () => T): T {
-  const verbose = process.env.VERBOSE;
-  if (!verbose) return work();
-  delete process.env.VERBOSE;
-  try {
-    return work();
-  } finally {
-    process.env.VERBOSE = verbose;
-  }
 }
 
 /** Indents the library's output, ends its members and folds one-line comments, in place of Prettier. */

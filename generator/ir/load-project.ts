@@ -43,7 +43,7 @@ export async function loadContracts(
   { files, unread, findings }: Discovered,
   cache = new Cache(),
 ): Promise<Project> {
-  const project = linkContracts(await readContracts(sources, files, cache), cache);
+  const project = linkContracts(readContracts(sources, files, cache), cache);
   // A contract that does not parse may be the one that refers to them.
   const isWhole = project.files.every(({ contract }) => contract);
   const referenced = project.files.flatMap(({ references }) => references);

@@ -21,11 +21,7 @@ export function fingerprintOf(contract: Contract): string {
  * Reads contract files. One that the cache knows is parsed only if something asks for more of its contract
  * than the file, names and version, so callers need not know which those are.
  */
-export async function readContracts(
-  sources: Sources,
-  files: string[],
-  cache: Cache,
-): Promise<ContractFile[]> {
+export function readContracts(sources: Sources, files: string[], cache: Cache): ContractFile[] {
   const referenced = new ReferencedFiles(sources);
   const read = (file: string): ContractFile => readContract(sources.open(file), referenced);
   const inputsOf: InputsOf<Remembered> = ({ file, references }) => [
@@ -49,10 +45,9 @@ export async function readContracts(
     contract: keys && lazyContract(rest, keys, () => read(rest.file).contract as Contract),
   });
 
-  const recalled = files.map((file) => cache.recall(`contract ${file}`, inputsOf));
-  await referenced.fetchFor(files.filter((_, index) => !recalled[index]));
-  return files.map((file, index) => {
-    const result = recalled[index] ? restore(recalled[index]) : readAnew(file);
+  return files.map((file) => {
+    const recalled = cache.recall(`contract ${file}`, inputsOf);
+    const result = recalled ? restore(recalled) : readAnew(file);
     if (result.contract) fingerprints.set(result.contract, JSON.stringify(inputsOf(result)));
     return result;
   });

@@ -45,7 +45,7 @@ it("works only on the tools that an edit reaches", async () => {
   // For MCP, the description of b names a with its version.
   writeFiles(root, { "contracts/a2.yaml": { ...FILES["contracts/a.yaml"], version: 2 } });
   expect((await workOf(root)).emitted).toEqual(["a", "b"]);
-  rmSync(join(root, "generated/validators/c.ts"));
+  rmSync(join(root, "generated/tools/c.ts"));
   expect(await workOf(root)).toEqual({ parsed: ["c"], emitted: ["c"] });
 });
 

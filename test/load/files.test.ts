@@ -2,8 +2,6 @@ import { symlinkSync, truncateSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { ReferencedFiles } from "../../generator/load/references.js";
-import { Sources } from "../../generator/load/sources.js";
 import { PROVIDERS } from "../../runtime/core/wire.js";
 import { loadFiles, loadFolder } from "../support/contracts.js";
 import { contract, tempDirectory, writeFiles } from "../support/project.js";
@@ -124,12 +122,6 @@ describe("$ref across files", () => {
       maxLength: 7,
     });
     expect(sources.filesRead()).toEqual(expect.arrayContaining(Object.keys(chain)));
-  });
-
-  test("finds the whole chain before any schema is read", async () => {
-    const sources = new Sources(project(chain));
-    await new ReferencedFiles(sources).fetchFor(["contracts/a/v1.yaml"]);
-    expect(sources.filesRead()).toEqual(Object.keys(chain).sort());
   });
 
   test.each([

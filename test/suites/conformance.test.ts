@@ -69,7 +69,7 @@ it("fails where a generated validator does not keep to its contract", async () =
     required: ["size"],
     properties: { size: { type: "integer", minimum: 3, maximum: 9 }, name: { type: "string", maxLength: 5 } },
   };
-  const path = "generated/validators/fit.ts";
+  const path = "generated/tools/fit.ts";
   const tools = await toolsOf({ "contracts/fit.yaml": contract("fit", { input }) }, (root) =>
     writeFiles(root, { [path]: readFiles(root)[path].replace(/> 9\b/, "> 8").replace(/> 5\b/, "> 6") }),
   );

@@ -22,7 +22,7 @@ async function generated(names) {
 it("names changed, missing and leftover files, and writes nothing, under check", async () => {
   const root = await generated(["a", "b", "c"]);
   writeFiles(root, contracts(["a"], { purpose: "Do another thing." }));
-  rmSync(join(root, "generated/validators/b.ts"));
+  rmSync(join(root, "generated/tools/b.ts"));
   rmSync(join(root, "contracts/c.yaml"));
   const before = readFiles(root);
 
@@ -34,9 +34,8 @@ it("names changed, missing and leftover files, and writes nothing, under check",
     ["generated/contracts.test.ts", "output-changed"],
     ["generated/index.ts", "output-changed"],
     ["generated/tools/a.ts", "output-changed"],
+    ["generated/tools/b.ts", "output-missing"],
     ["generated/tools/c.ts", "output-leftover"],
-    ["generated/validators/b.ts", "output-missing"],
-    ["generated/validators/c.ts", "output-leftover"],
   ]);
   expect(readFiles(root)).toEqual(before);
 
@@ -104,7 +103,7 @@ it("undoes what it has replaced when the disk refuses a later file", async () =>
   const root = await generated(["a", "b"]);
   writeFiles(root, { ...contracts(["a"], { purpose: "Changed." }), ...contracts(["z"]) });
   rmSync(join(root, "contracts/b.yaml"));
-  mkdirSync(join(root, "generated/validators/z.ts"));
+  mkdirSync(join(root, "generated/tools/z.ts"));
   const before = readFiles(root);
   await expect(generate({ root })).rejects.toThrow("z.ts");
   expect(readFiles(root)).toEqual(before);

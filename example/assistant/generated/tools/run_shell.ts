@@ -136,7 +136,8 @@ faults.push(["type","/exit_code",2]);
 }
 }
 if(data.log !== undefined && Object.hasOwn(data, "log")){
-if(typeof data.log !== "string"){
+let data1 = data.log;
+if(typeof data1 !== "string"){
 faults.push(["type","/log",3]);
 }
 }
