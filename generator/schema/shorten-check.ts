@@ -4,15 +4,14 @@ import type { JsonSchema } from "../../runtime/values/to-json-schema.js";
 // ajv's module for a schema repeats the schema, and spends nine lines on each error. These patterns know its
 // layout, which is why its version is pinned. No string in the code can be taken for a line: none holds a break.
 
-const STRING = String.raw`"(?:\\.|[^"\\])*"`;
+const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
 
 /** What stands around the function's body: its constants, among them a copy of the schema, and its own list of errors. */
 const MODULE =
   /^(?:.*\n){3}([\s\S]*?)^function validate0\(.*\nlet vErrors = null;\nlet errors = 0;\n([\s\S]*)^validate0\.errors = vErrors;/m;
 const UNNEEDED = /^const (schema0 = .*|func\d+ = Object\.prototype\.hasOwnProperty;)\n|^\n/gm;
-/** A rule takes back the errors that trying it has added. */
-const RESET = /^errors = (_errs\d+);\nif\(vErrors !== null\)\{\n(?:.*\n){6}\}$/gm;
-const COUNT = /^(const _errs\d+ = |var _?valid\d+ = _errs\d+ === |if\()errors(?=;$| === _errs\d+\)\{$)/gm;
+/** A rule takes back the errors that trying it has added. Setting their count is now enough. */
+const RESET = /^if\(vErrors !== null\)\{\n(?:.*\n){6}\}\n/gm;
 /** ajv notes after each keyword whether it held. Only rules read that, and its own optimizer takes half as long again. */
 const NOTE = /^(?:const |let |var )?((?:valid|_errs)\d+) = .*\n|^if\(!valid\d+\)\{\n\}\n(?!else)/gm;
 const READ = /\b(?:valid|_errs)\d+\b(?! = )/g;
@@ -22,9 +21,9 @@ if\(vErrors === null\)\{\n.*\n\}\nelse \{\n.*\n\}\nerrors\+\+;`,
   "gm",
 );
 const KEY_PARAMETER = /^(?:missing|additional)Property: (.*)$/;
-/** A use of one of those constants. The first group is only there to pass over strings. */
+/** A use of one of those constants, or of the count of errors. The first group is only there to pass over strings. */
 const USE = new RegExp(
-  String.raw`(${STRING})|\bschema0((?:\.[\w$]+|\[(?:\d+|${STRING})\])+)|\bfunc\d+\.call\b`,
+  String.raw`(${STRING})|\bschema0((?:\.[\w$]+|\[(?:\d+|${STRING})\])+)|\b(func\d+\.call)\b|(?<![.\w$])errors\b`,
   "g",
 );
 const STEP = new RegExp(String.raw`\.([\w$]+)|\[(\d+|${STRING})\]`, "g");
@@ -32,8 +31,10 @@ const STEP = new RegExp(String.raw`\.([\w$]+)|\[(\d+|${STRING})\]`, "g");
 /** ajv's standalone module as the source of a `CompiledCheck`. */
 export function shortened(module: string, schema: JsonSchema): string {
   if (schema === false) return '(_, faults) => faults.push(["false schema","",0])';
-  // There is no body where any value will do.
-  const [, constants = "", code = ""] = MODULE.exec(module) ?? [];
+  if (Object.keys(schema).length === 0) return "() => {}";
+  const [, constants = "", code] = MODULE.exec(module) ?? [];
+  if (code === undefined)
+    throw new Error("ajv has written a validator in a layout that toolc does not know.");
   let site = 0;
   const body = withoutUnused(code)
     .replace(ERROR, (_, path = '""', schemaPath?: string, keyword?: string, parameters = "") => {
@@ -42,12 +43,14 @@ export function shortened(module: string, schema: JsonSchema): string {
       // An error inside a rule is only counted.
       return `faults.push([${keyword ? [keyword, path, site++, ...(key ? [key] : [])] : []}]);`;
     })
-    .replace(RESET, "faults.length = $1;")
-    .replace(COUNT, "$1faults.length");
+    .replace(RESET, "");
   const parts: string[] = [];
   const declare = (path: string): string =>
     `part${parts.push(`const part${parts.length} = ${partOf(schema, path)};\n`) - 1}`;
-  const used = body.replace(USE, (_, text, path) => text ?? (path ? declare(path) : "Object.hasOwn"));
+  const used = body.replace(
+    USE,
+    (_, text, path, hasOwn) => text ?? (path ? declare(path) : hasOwn ? "Object.hasOwn" : "faults.length"),
+  );
   const check = `(data, faults) => {\n${used}}`;
   const declarations = constants.replace(UNNEEDED, "") + parts.join("");
   return declarations ? `(() => {\n${declarations}return ${check}\n})()` : check;

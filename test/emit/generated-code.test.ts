@@ -182,7 +182,7 @@ export type ShapesInput = {
 
   it("writes a schema that providers share once, and no origins", () => {
     const text = readText(root, "generated/tools/takes.ts");
-    expect(text.match(/schema: openaiSchemaV1/g).length).toBeGreaterThan(1);
+    expect(text.match(/schema: openaiSchema\b/g).length).toBeGreaterThan(1);
     expect(text).not.toMatch(/origin/);
   });
 
@@ -220,7 +220,6 @@ export type ShapesInput = {
 
   it("loads no tool's module with the index", () => {
     rmSync(join(root, "out/generated/tools"), { recursive: true });
-    rmSync(join(root, "out/generated/validators"), { recursive: true });
     expect(evaluate(root, "return tools.search.versions")).toEqual([1, 2]);
   });
 });

@@ -31,7 +31,6 @@ it("names changed, missing and leftover files, and writes nothing, under check",
   expect(
     diagnostics.filter(({ severity }) => severity === "error").map(({ file, code }) => [file, code]),
   ).toEqual([
-    ["generated/contracts.test.ts", "output-changed"],
     ["generated/index.ts", "output-changed"],
     ["generated/tools/a.ts", "output-changed"],
     ["generated/tools/b.ts", "output-missing"],
@@ -132,12 +131,7 @@ it.runIf(process.platform !== "win32").each(["SIGINT", "SIGKILL"])(
     for (const path of Object.keys(before))
       expect([before[path], after[path]]).toContain(readText(root, `generated/${path}`));
     await generate({ root });
-    expect(readdirSync(join(root, "generated")).sort()).toEqual([
-      "contracts.test.ts",
-      "index.ts",
-      "tools",
-      "validators",
-    ]);
+    expect(readdirSync(join(root, "generated")).sort()).toEqual(["contracts.test.ts", "index.ts", "tools"]);
     expect(output(root)).toEqual(after);
   },
 );
