@@ -21,7 +21,7 @@ export async function explain(
   return { text, diagnostics: toDiagnostics(findings, sources) };
 }
 
-/** A rule's page, as Markdown that reads well on a terminal too. docs/lint.md is made of these. */
+/** A rule's page, as Markdown that reads well on a terminal too. docs/reference/lint-rules.md is made of these. */
 export function explainRule(name: string, rules: Rulebook = RULES): string {
   const rule = rules.get(name);
   if (RETIRED.has(name)) throw new UsageError(retirement(name));

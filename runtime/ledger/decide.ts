@@ -8,7 +8,7 @@ import {
   newestVersionOf,
 } from "./records.js";
 
-// The verdict on every repeat is reached here. docs/side-effects.md has the same rules as tables.
+// The verdict on every repeat is reached here. docs/reference/side-effects.md has the same rules as tables.
 // Never report as done now what was not done now. Never do twice what was meant once.
 
 /** For how long a backend is trusted to remember an idempotency key. */

@@ -29,7 +29,10 @@ agentTools(await gateway.task({ ...ids, provider: "anthropic" }), { model: "m" }
 agentTools(await gateway.task({ ...ids, provider: "openai" }), {});
 `;
 
-const root = docProject({ "support-agent.ts": codeOf("agents.md")["support-agent.ts"], "uses.ts": USES });
+const root = docProject({
+  "support-agent.ts": codeOf("reference/adapters.md", "The OpenAI Agents SDK")["support-agent.ts"],
+  "uses.ts": USES,
+});
 
 test("the documented code and other uses compile", () => {
   expect(tsc(root, { noPropertyAccessFromIndexSignature: false })).toBe("");

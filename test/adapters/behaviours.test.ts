@@ -11,7 +11,7 @@ import { BEHAVIOURS } from "./behaviours.js";
 
 const tools = await compileShared();
 
-const page = readFileSync(join(repository, "docs/frameworks.md"), "utf8");
+const page = readFileSync(join(repository, "docs/reference/adapters.md"), "utf8");
 const [[, ...WAYS], , ...ROWS] = page
   .slice(page.indexOf("## What holds through each way in"))
   .split("\n")

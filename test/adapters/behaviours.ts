@@ -5,7 +5,7 @@ const MAIL = ["send", { to: "ann" }];
 const refund = (cents) => ["refund", { cents }];
 
 /**
- * By its row in the table of docs/frameworks.md, what the model does and what must come of it. In `turns`, a list
+ * By its row in the table of docs/reference/adapters.md, what the model does and what must come of it. In `turns`, a list
  * stands for a turn's calls, each `[name, input or its very text]`. `expected` is matched against: `ran`, the tools
  * in the order in which they ended; `codes`, of the results in the last request; `asked`, the tools of each round of
  * approvals; `stop`, the task's code; and `requests`, how often the model was asked.

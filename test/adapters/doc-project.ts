@@ -30,7 +30,12 @@ export const customerOf = async (id: string | null | undefined) => (id ? { id } 
 /** A user's project with the example's tools, the code of the adapters' pages, and the `app.ts` that it imports. */
 export function docProject(files = {}) {
   const root = tempProject(
-    { ...codeOf("mcp.md"), ...codeOf("frameworks.md"), "app.ts": APP, ...files },
+    {
+      ...codeOf("reference/mcp.md"),
+      ...codeOf("reference/adapters.md", "The AI SDK"),
+      "app.ts": APP,
+      ...files,
+    },
     PACKAGES,
   );
   for (const path of ["generated", "executors", "example/shop", "runtime/ledger/open-sqlite.ts"])

@@ -11,7 +11,7 @@ const tools = await compileShared();
 const call = (id, name, input = {}) => ({ id, name, arguments: input });
 
 test("the manual's adapter type-checks, and takes a task to its end", async () => {
-  const root = tempProject(codeOf("host.md"));
+  const root = tempProject(codeOf("reference/adapters.md", "Writing an adapter"));
   expect(tsc(root)).toBe("");
   const { runLoop } = await import(join(root, "adapter.ts"));
   const task = await testGateway(tools, { look: () => "found" }).open("t1", {

@@ -25,7 +25,7 @@ toolcMiddleware(await gateway.task(ids));
 
 const ASKING = (app) =>
   app.replace('() => "allow"', '({ tool }) => (tool === "refund_payment" ? "ask" : "allow")');
-const root = docProject({ ...codeOf("langchain.md"), "uses.ts": USES });
+const root = docProject({ ...codeOf("reference/adapters.md", "LangChain"), "uses.ts": USES });
 writeFileSync(join(root, "app.ts"), ASKING(readFileSync(join(root, "app.ts"), "utf8")));
 const load = (file) => import(join(root, file));
 const { gateway, shop } = await load("app.ts");

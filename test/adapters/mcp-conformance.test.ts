@@ -86,7 +86,7 @@ const TOOLS = {
   test_with_header: [{ input: object({ region: { type: "string", "x-mcp-header": "Region" } }) }, () => ({})],
 };
 
-/** As docs/mcp.md has it: sessions for the older revision, behind the SDK's check of the host. */
+/** As docs/reference/mcp.md has it: sessions for the older revision, behind the SDK's check of the host. */
 async function serve() {
   const entries = Object.entries(TOOLS);
   const tools = await compileTools(entries.map(([name, [keys]]) => contract(name, keys)));

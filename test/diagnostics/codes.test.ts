@@ -23,11 +23,13 @@ test("the table has no code that is never reported", () => {
 });
 
 // Run with -u to rewrite the tables.
-test("docs/diagnostics.md lists the codes", async () => {
-  const page = readFiles(join(repository, "docs"))["diagnostics.md"];
+test("docs/reference/diagnostics.md lists the codes", async () => {
+  const page = readFiles(join(repository, "docs/reference"))["diagnostics.md"];
   const tables = Object.entries(CODES).map(([subject, group]) => {
     const rows = Object.entries(group).map(([code, meaning]) => `| \`${code}\` | ${meaning} |\n`);
     return `\n### ${subject}\n\n| Code | Meaning |\n|---|---|\n${rows.join("")}`;
   });
-  await expect(page.split("\n### ")[0] + tables.join("")).toMatchFileSnapshot("../../docs/diagnostics.md");
+  await expect(page.split("\n### ")[0] + tables.join("")).toMatchFileSnapshot(
+    "../../docs/reference/diagnostics.md",
+  );
 });

@@ -26,7 +26,7 @@ const outputOf = (root, folder = "out") => {
 };
 
 test("the manual's emitter works as it is written", () => {
-  const root = tempProject({ ...TOOLS, ...codeOf("emitters.md") });
+  const root = tempProject({ ...TOOLS, ...codeOf("reference/generated-code.md", "Emitters") });
   expect(toolc(root, ["generate"]).status).toBe(0);
   expect(outputOf(root, "site")).toEqual({
     "tools.md": "# Our tools\n\n- a: Do one thing.\n- b: Do one thing.\n",

@@ -143,7 +143,7 @@ describe("the checks", () => {
 });
 
 test("the manual gives each error code's class and effect", () => {
-  const manual = readFileSync(new URL("../../docs/gateway.md", import.meta.url), "utf8");
+  const manual = readFileSync(new URL("../../docs/reference/gateway.md", import.meta.url), "utf8");
   for (const [code, { class: layer, effect }] of Object.entries(ERRORS)) {
     expect(manual).toContain(`| \`${code}\` | ${layer} | ${effect} |`);
   }

@@ -11,7 +11,7 @@ import {
   writeFiles,
 } from "../support/project.js";
 
-const manual = readFileSync(join(repository, "docs/lint.md"), "utf8").split("## Your own rules")[1];
+const manual = readFileSync(join(repository, "docs/reference/lint.md"), "utf8").split("## Your own rules")[1];
 const [settings, example] = [...manual.matchAll(/```\w+\n(.*?)```/gs)].map(([, text]) => text);
 const NAME = "acme/no-tenant-field";
 const CONTRACT = `name: ping_host

@@ -25,8 +25,10 @@ test("a retired name is no rule's, and its successors are", () => {
 });
 
 // Run with -u to rewrite the reference.
-test("docs/lint.md ends with every rule", async () => {
-  const [manual] = readFileSync(new URL("../../docs/lint.md", import.meta.url), "utf8").split("\n## Rules: ");
+test("docs/reference/lint-rules.md ends with every rule", async () => {
+  const [manual] = readFileSync(new URL("../../docs/reference/lint-rules.md", import.meta.url), "utf8").split(
+    "\n## Rules: ",
+  );
   const sections = Object.entries(SUBJECTS).map(
     ([subject, rules]) =>
       `\n## Rules: ${subject.toLowerCase()}\n${rules.map(({ name }) => `\n${explainRule(name)}`).join("")}`,
@@ -36,5 +38,5 @@ test("docs/lint.md ends with every rule", async () => {
       `| \`${name}\` | ${successors.map((one) => `\`${one}\``).join(", ") || "None"} |\n`,
   );
   const withRetired = manual.replace(/(?<=Successors \|\n.*\n)(\|.*\n)*/, retired.join(""));
-  await expect(withRetired + sections.join("")).toMatchFileSnapshot("../../docs/lint.md");
+  await expect(withRetired + sections.join("")).toMatchFileSnapshot("../../docs/reference/lint-rules.md");
 });

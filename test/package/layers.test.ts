@@ -5,9 +5,9 @@ import { repository } from "../support/project.js";
 
 const read = (path) => readFileSync(join(repository, path), "utf8");
 
-/** Each folder or file that starts a row of docs/architecture.md, with the row's number. One row may name several. */
+/** Each folder or file that starts a row of docs/internals/architecture.md, with the row's number. One row may name several. */
 const ROWS = new Map(
-  [...read("docs/architecture.md").matchAll(/^\| (`(?:generator|runtime)\/[^|]+)\|/gm)].flatMap(
+  [...read("docs/internals/architecture.md").matchAll(/^\| (`(?:generator|runtime)\/[^|]+)\|/gm)].flatMap(
     ([, cell], row) => [...cell.matchAll(/`([^`]+?)\/?`/g)].map(([, path]) => [path, row]),
   ),
 );

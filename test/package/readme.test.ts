@@ -13,7 +13,11 @@ const CONTRACT = "contracts/refund_payment/v1.yaml";
 const PACKAGES = ["vitest", "@modelcontextprotocol/server", "ai", "@ai-sdk/openai"];
 
 test("the README's steps work as they are written", { timeout: 120_000 }, async () => {
-  const files = codeOf("../README.md");
+  const files = {
+    ...codeOf("../README.md", "From nothing"),
+    ...codeOf("guide/application.md", "Or serve MCP"),
+    ...codeOf("guide/testing.md", "Test the executors"),
+  };
   const root = tempProject({ [CONTRACT]: files[CONTRACT] }, PACKAGES);
   expect(toolc(root, ["generate"]).status).toBe(0);
   writeFiles(root, files);

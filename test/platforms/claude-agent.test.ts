@@ -61,8 +61,8 @@ test("the Claude Agent SDK's recipe gives feedback, asks for approval and writes
       }),
       "app.ts": APP,
       "main.ts": MAIN,
-      "stdio.ts": codeOf("mcp.md")["stdio.ts"],
-      "claude-agent.ts": codeOf("agents.md")["claude-agent.ts"],
+      "stdio.ts": codeOf("reference/mcp.md")["stdio.ts"],
+      "claude-agent.ts": codeOf("reference/adapters.md", "The Claude Agent SDK")["claude-agent.ts"],
       "tsconfig.json": {
         compilerOptions: {
           strict: true,

@@ -65,7 +65,7 @@ test("Mastra's recipe gives feedback, writes once, asks for approvals and stops"
       },
       "app.ts": APP,
       "main.ts": MAIN,
-      ...codeOf("mastra.md"),
+      ...codeOf("reference/adapters.md", "Mastra"),
     },
     PACKAGES,
   );

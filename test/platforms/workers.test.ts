@@ -7,7 +7,7 @@ import { freePort, postgresPrograms, sql, startPostgres } from "../support/postg
 import { FIRST_VISIT, SECOND_VISIT, shopApplication } from "./shop.js";
 import { OBSERVED, SDK, TELEMETRY } from "./telemetry.js";
 
-/** The earliest that docs/platforms.md allows. */
+/** The earliest that docs/reference/platforms.md allows. */
 const COMPATIBILITY_DATE = "2024-09-23";
 
 const WORKER = `

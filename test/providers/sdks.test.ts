@@ -11,7 +11,7 @@ import { codeOf, SDKS } from "./doc-code.js";
 import { stored } from "./support.js";
 
 const tools = await compileTools(CONTRACTS);
-const loops = tempProject(codeOf("gateway-loops.md"), SDKS);
+const loops = tempProject(codeOf("reference/provider-loops.md"), SDKS);
 
 /** The documented loop, between the official SDK and a server that plays `turnsFor(task)`. */
 async function converse(provider, stream, turnsFor) {

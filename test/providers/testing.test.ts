@@ -17,7 +17,7 @@ import { MODEL_PROVIDERS } from "../support/provider-rules.js";
 import { codeOf } from "./doc-code.js";
 import { read, readStream } from "./support.js";
 
-const documented = tempProject(codeOf("testing.md"), ["vitest"]);
+const documented = tempProject(codeOf("reference/testing.md", "Your own tests"), ["vitest"]);
 await generate({ root: documented });
 
 describe("the documented tests", async () => {

@@ -9,7 +9,7 @@ import { contract, tempProject } from "../support/project.js";
 import { compileProject, compileWith } from "./compile.js";
 import { codeOf, SDKS } from "./doc-code.js";
 
-const loops = tempProject(codeOf("gateway-loops.md"), SDKS);
+const loops = tempProject(codeOf("reference/provider-loops.md"), SDKS);
 
 /** The `tools` that the official SDK sends in the documented loop. */
 async function sentTools({ tools }, provider, options = {}) {

@@ -77,7 +77,7 @@ await getOrder.run({ order_id: "ord_1" }, testContext());
 `;
 
 test("the documented code and other uses compile against the official SDKs without a cast", () => {
-  const loops = codeOf("gateway-loops.md");
+  const loops = codeOf("reference/provider-loops.md");
   expect(Object.keys(loops)).toEqual(MODEL_PROVIDERS.map((provider) => `${provider}.ts`));
   expect(Object.values(loops).join("")).not.toMatch(/\b(as|any)\b/);
   // The example's shop opens its database with this; only its type matters here.

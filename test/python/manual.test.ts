@@ -22,7 +22,7 @@ const TRANSCRIPT = "continue ['rejected']\ncontinue ['succeeded']\ndone []\n";
 
 /** The page's project. With `dies`, Python ends after each refund, before it has answered. */
 function manualProject({ dies = false } = {}) {
-  const files = codeOf("python.md");
+  const files = { ...codeOf("guide/python.md"), ...codeOf("reference/python.md") };
   if (dies)
     files[EXECUTOR] = `import os\n${files[EXECUTOR].replace(/^ {4}return Output\(.*/m, "    os._exit(1)")}`;
   const root = tempProject(
@@ -83,7 +83,7 @@ describeInPython("the page on Python", () => {
     ])
       expect(passed).toContainEqual(expect.stringContaining(promise));
 
-    const careless = codeOf("python.md")[EXECUTOR].replace(
+    const careless = codeOf("guide/python.md")[EXECUTOR].replace(
       'return "outcome_unknown"',
       "return Succeeded(Output(refund_id=''))",
     );
@@ -108,7 +108,11 @@ describeInPython("the page on Python", () => {
   ])("the %s SDK gets through those and every lost response, with one effect", async (provider, codeIn) => {
     const root = manualProject({ dies: true });
     const env = { ...(await providerEnv(provider)).env, ...(await lossyGateway(root)) };
-    const { stdout, stderr } = await runPython(root, ["-c", codeIn(codeOf("python.md"))], env);
+    const { stdout, stderr } = await runPython(
+      root,
+      ["-c", codeIn({ ...codeOf("guide/python.md"), ...codeOf("reference/python.md") })],
+      env,
+    );
     expect([stdout, refundsIn(root)], stderr).toEqual([TRANSCRIPT, ["500"]]);
   });
 

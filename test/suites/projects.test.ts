@@ -148,7 +148,7 @@ it("writes no tests, and asks for no example, with `tests: false`", () => {
 });
 
 it("runs the documented sandbox and scenario", () => {
-  const { root } = generatedProject({ ...codeOf("testing.md"), ...codeOf("contract-tests.md") });
+  const { root } = generatedProject(codeOf("reference/testing.md"));
   expect(tsc(root)).toBe("");
   const { failed, passed } = vitest(root, ["contracts", "scenario"]);
   expect(failed).toEqual([]);

@@ -25,7 +25,7 @@ const compare = (before, after, accepted, spent) =>
 const found = async (...sides) => labels((await compare(...sides)).diagnostics);
 const FREE = { approval: "none" };
 const OTHERWISE = { purpose: "Reimburse a customer.", input: object({ payment: text, cents: integer }) };
-const manual = readFileSync(join(repository, "docs/versions.md"), "utf8");
+const manual = readFileSync(join(repository, "docs/reference/versions.md"), "utf8");
 const yamlInManual = (start) => parse(start + manual.split(`\`\`\`yaml\n${start}`)[1].split("```")[0]);
 /** The entries that accept every error of a result. */
 const acceptanceOf = ({ diagnostics }) =>

@@ -8,7 +8,7 @@ export interface Budget {
   durationMs: number;
 }
 
-/** Sizes and times that hold for every call. docs/gateway.md has the defaults. */
+/** Sizes and times that hold for every call. docs/reference/gateway.md has the defaults. */
 export interface Limits {
   /** The size of one call's arguments. */
   argumentBytes: number;

@@ -42,7 +42,7 @@ export async function raiseApproval(given: CheckedCall): Promise<Answer | undefi
   return decision.do === "answer" && decision.answer.approval ? decision.answer : undefined;
 }
 
-/** The checks of docs/gateway.md, in order. If another process changes a record meanwhile, they run again. */
+/** The checks of docs/reference/gateway.md, in order. If another process changes a record meanwhile, they run again. */
 async function applyChecks(call: CheckedCall, delivery: Delivery, review: Review): Promise<Decision> {
   const { hooks, recovery } = review;
   const stored = await answerRedelivery(call, delivery, hooks, recovery);

@@ -10,7 +10,7 @@ import type { Exit } from "./invoke.js";
 /** No contract's output can be this, so a read fails, and a write succeeds with its output withheld. */
 const UNREADABLE = Symbol("unreadable");
 
-/** What a `BackendError` means for this call: the table of docs/backends.md. Any other exit stays as it is. */
+/** What a `BackendError` means for this call: the table of docs/reference/backends.md. Any other exit stays as it is. */
 export function withBackendMeaning(call: CallWithTool, input: Json, mayWrite: boolean, exit: Exit): Exit {
   if (exit.how !== "threw" || !isBackendError(exit.error)) return exit;
   const { error } = exit;

@@ -174,7 +174,7 @@ export function contractSuite(options: SuiteOptions): ContractSuite {
         `Contract tests, seed ${seed}`,
         ...(loaded.size === 0 && namesOf(false).length > 0
           ? [
-              "  No executor was run. To test one, fill in its sandbox: see docs/contract-tests.md in the toolc package.",
+              "  No executor was run. To test one, fill in its sandbox: see docs/reference/testing.md in the toolc package.",
             ]
           : []),
         `  Tools with no sandbox, whose executors were not run: ${listed(namesOf(false))}`,

@@ -4,7 +4,7 @@ import { checkRefusals } from "./refusals.js";
 import { checkTruth } from "./truth.js";
 
 /**
- * Holds what the backend did, and what callers were told, against docs/side-effects.md. It reads no ledger record.
+ * Holds what the backend did, and what callers were told, against docs/reference/side-effects.md. It reads no ledger record.
  * The words "Not guaranteed" mark each excuse.
  */
 export function judge(world) {

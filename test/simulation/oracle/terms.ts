@@ -1,7 +1,7 @@
 import { TOOLS, WINDOW_MS } from "../contracts.js";
 import { NEVER } from "../world.js";
 
-// The words of docs/side-effects.md, as far as they can be seen from outside the gateway.
+// The words of docs/reference/side-effects.md, as far as they can be seen from outside the gateway.
 
 /** Refusals that say only that nothing was started this time. */
 export const OF_THIS_DELIVERY = [
