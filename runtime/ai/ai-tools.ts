@@ -4,6 +4,7 @@ import { checkOptionNames } from "../gateway/api/options.js";
 import { hostTask, type ListedTool } from "../gateway/host.js";
 import { modelOutputOf } from "./attachments.js";
 import { Loop } from "./loop.js";
+import { checkSdkVersion } from "./model.js";
 import { withoutEarlyOutputs } from "./progress.js";
 import type { AiTools, AiToolsOptions } from "./types.js";
 
@@ -19,6 +20,7 @@ export function aiTools<T extends Tools, P extends ModelProvider, Extra>(
   task: ModelTask<T, P, Extra>,
   options: AiToolsOptions<T> = {},
 ): AiTools<T> {
+  checkSdkVersion();
   const host = hostTask(task);
   if ((host.info.provider ?? "mcp") === "mcp")
     throw new TypeError("aiTools needs a task that was opened with a model's `provider`.");

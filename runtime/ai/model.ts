@@ -59,10 +59,13 @@ export function releasing(given: LanguageModel, round: Round): Model {
 function wrap(given: LanguageModel, middleware: Middleware): Model {
   const model =
     typeof given === "string" ? (globalThis.AI_SDK_DEFAULT_PROVIDER ?? gateway).languageModel(given) : given;
-  const wrapped = wrapLanguageModel({ model, middleware });
-  // An earlier SDK would ignore the hook for approvals.
-  if (wrapped.specificationVersion !== "v4") throw new TypeError("toolc/ai needs version 7 of `ai`.");
-  return wrapped;
+  return wrapLanguageModel({ model, middleware });
+}
+
+/** An earlier SDK would ignore the hook for approvals. Only what it makes tells its version. */
+export function checkSdkVersion(): void {
+  if (wrap({} as Model, {}).specificationVersion !== "v4")
+    throw new TypeError("toolc/ai needs version 7 of the AI SDK. Run: npm install ai@7");
 }
 
 /** Holds back the calls, and what follows them, until the response has ended. */
