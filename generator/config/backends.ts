@@ -19,6 +19,11 @@ export function kindOf(settings: BackendSettings): "http" | "mcp" | "python" {
 
 const anyText = (description: string): Shape => ({ description, type: "string" });
 
+export const BACKEND_NAME = {
+  pattern: "^[A-Za-z][A-Za-z0-9_-]{0,63}$",
+  patternErrorMessage: "a name such as payments: a letter, then letters, digits, `_` or `-`",
+};
+
 export const BACKENDS_FORMAT: Shape = {
   ...map(
     "The services that carry out tools, by name. Write each secret as a variable.",
@@ -48,10 +53,7 @@ export const BACKENDS_FORMAT: Shape = {
       ),
     }),
   ),
-  propertyNames: {
-    pattern: "^[A-Za-z][A-Za-z0-9_-]{0,63}$",
-    patternErrorMessage: "a name such as payments: a letter, then letters, digits, `_` or `-`",
-  },
+  propertyNames: BACKEND_NAME,
 };
 
 export { checkBackends } from "./check-backends.js";

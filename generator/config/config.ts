@@ -151,7 +151,7 @@ export function loadConfig(sources: Sources): { config: Config; findings: Findin
     accepted: (!hasErrors(findings) && written.accepted) || [],
   };
   const file = configFile(sources);
-  findings.push(...checkBackends(config.backends, file));
+  for (const finding of checkBackends(config.backends, file)) findings.push(finding);
   findings.push(...settleFolders(config, written, sources, file));
   return { config, findings };
 }
@@ -197,7 +197,7 @@ function readSettings(sources: Sources, findings: Finding[]): Partial<Config> {
     );
   }
   const { parsed } = sources.open(file);
-  findings.push(...parsed.findings.filter(({ code }) => code !== "empty-file"));
+  for (const finding of parsed.findings) if (finding.code !== "empty-file") findings.push(finding);
   return (
     (parsed.value !== undefined && checkShape(CONFIG_FORMAT, parsed.value, placeIn(file), findings)) || {}
   );

@@ -10,10 +10,26 @@ import {
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { error, placeIn } from "../diagnostics/finding.js";
 import type { Sources } from "../load/sources.js";
+import { excessOf } from "./json-size.js";
 
 type Tsconfig = TsConfigResult & { includes: FileMatcher };
 
 const OR_OVERRULE = "or set `importExtension` in toolc.yaml, and toolc does without it.";
+const READ_CALL = /^readFileSync:(.*):utf8$/s;
+
+/** The cache of get-tsconfig. It answers for a file that `checkFile` will refuse for its size, which is thus never parsed. */
+class FileCalls extends Map<string, string> {
+  constructor(private readonly sources: Sources) {
+    super();
+  }
+
+  override get(call: string): string | undefined {
+    const [, path] = READ_CALL.exec(call) ?? [];
+    const source = path === undefined ? undefined : this.sources.open(this.sources.nameOf(path));
+    if (source && (source.failure || excessOf(source.text))) this.set(call, "{}");
+    return super.get(call);
+  }
+}
 
 /**
  * The settings that hold for a source file: those of `file`, or of the first project among its `references`
@@ -44,7 +60,7 @@ export function tsconfigFor(
 
 function readTsconfig(sources: Sources, file: string, findings: Finding[]): Tsconfig | undefined {
   const path = resolve(sources.root, file);
-  const calls = new Map<string, string>();
+  const calls = new FileCalls(sources);
   let project: Tsconfig | undefined;
   let failure = "";
   try {
@@ -58,7 +74,7 @@ function readTsconfig(sources: Sources, file: string, findings: Finding[]): Tsco
   const given = (pattern: RegExp): string[] =>
     [...calls.keys()].flatMap((call) => pattern.exec(call)?.[1] ?? []).map((found) => sources.nameOf(found));
   for (const sought of given(/^existsSync:(.*?):?$/s)) sources.exists(sought);
-  const read = [...new Set([file, ...given(/^readFileSync:(.*):utf8$/s)])];
+  const read = [...new Set([file, ...given(READ_CALL)])];
   const faults = read.flatMap((one) => checkFile(sources, one));
   if (faults.length === 0 && !project) {
     // Its error has no place. A missing base is named in it; a circle closes in the last file that was read.
@@ -108,6 +124,8 @@ function checkFile(sources: Sources, file: string): Finding[] {
   const fault = (message: string, offset: number): Finding[] => [
     { ...error("invalid-tsconfig", placeIn(file), message, `Correct it, ${OR_OVERRULE}`), offset },
   ];
+  const excess = excessOf(text);
+  if (excess) return fault(excess.message, excess.offset);
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const [first] = errors;
