@@ -148,9 +148,31 @@ test.each([
   ],
   ["approvals/approve", { by: "kim" }, "400 This request needs the `id`"],
   ["tasks/open", " ".repeat(200_000), "413 A request may have 100000 bytes"],
+  [
+    "tasks/open",
+    `{"task":{"known":${"[".repeat(255)}${"]".repeat(255)}}}`,
+    "413 A request may nest 256 levels",
+  ],
+  ["tasks/open", { task: taskOf("c", { tools: [{ name: "refund" }] }) }, "400 A task's `tools` and"],
+  ["tasks/open", { task: taskOf("c", { policy: { require: [1] } }) }, "must list tools by name"],
+  ["tasks/open", { task: taskOf("c", { context: { ["a.".repeat(256)]: 1 } }) }, "400 A name in a task's"],
+  [
+    "tasks/call",
+    { task: taskOf("c"), call: { id: "1", name: "refund" }, version: "1" },
+    "400 `version` must be",
+  ],
   ["constructor", {}, "404 The paths below /v1/ are"],
 ])("%s refuses a mistake, and says which (%#)", async (path, body, words) => {
   expect(await post(path, body)).toContain(words);
+});
+
+test("a response that is too deep to send back is refused before its write runs", async () => {
+  const response = scriptedResponse("anthropic", { text: "Now.", ...calling("refund", "deep") });
+  const body = JSON.stringify({ task: taskOf("deep", { provider: "anthropic" }), response });
+  const deep = body.replace('"Now."', `"Now.","more":${"[".repeat(20_000)}${"]".repeat(20_000)}`);
+  expect([await post("tasks/handle", deep), sentTo("deep")]).toEqual([expect.stringMatching(/^413 /), []]);
+  const brackets = JSON.parse(body.replace("Now.", "[".repeat(1000)));
+  expect((await post("tasks/handle", brackets)).turn.calls[0].state).toBe("succeeded");
 });
 
 test("neither kind of token opens the other door", async () => {

@@ -1,12 +1,14 @@
+import { isUtf8 } from "node:buffer";
 import { timingSafeEqual } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { isBytes } from "../../../runtime/core/built-ins.js";
 import { getOwn, isObject } from "../../../runtime/core/json.js";
 import { LedgerRefusal } from "../../../runtime/ledger/operations.js";
 import { LedgerUnavailable } from "../../../runtime/ledger/transaction.js";
+import { tooDeepAt } from "../../config/json-size.js";
 import { describeThrown, log } from "./log.js";
 import type { Service } from "./service.js";
-import { OPERATIONS } from "./tasks.js";
+import { MAX_DEPTH, OPERATIONS } from "./tasks.js";
 import { digestOf, TASKS_VARIABLE } from "./tokens.js";
 
 export const TASKS_PATH = "/v1/";
@@ -72,8 +74,12 @@ async function readBody(request: IncomingMessage, maxBytes: number): Promise<Rec
     }
     chunks.push(chunk);
   }
+  const bytes = Buffer.concat(chunks);
+  const text = isUtf8(bytes) ? new TextDecoder().decode(bytes) : "";
+  if (tooDeepAt(text, MAX_DEPTH) !== undefined)
+    throw new Refusal(413, `A request may nest ${MAX_DEPTH} levels deep.`);
   try {
-    const body = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks)));
+    const body = JSON.parse(text);
     if (isObject(body)) return body;
   } catch {
     // Refused below, without the parser's quotation.
@@ -96,7 +102,8 @@ function plain(this: Record<string, unknown>, key: string, value: unknown): unkn
   if (isBytes(original)) return Buffer.from(original).toString("base64");
   if (key !== "rawOutput") return value;
   try {
-    return JSON.parse(JSON.stringify(value));
+    const text = JSON.stringify(value);
+    return tooDeepAt(text, MAX_DEPTH) === undefined ? JSON.parse(text) : undefined;
   } catch {
     return undefined;
   }

@@ -1,4 +1,4 @@
-import { isObject } from "../../../runtime/core/json.js";
+import { childOf, isObject, type JsonObject } from "../../../runtime/core/json.js";
 import type {
   CallResult,
   Gateway,
@@ -13,6 +13,9 @@ import type { Service } from "./service.js";
 
 // The operations of schemas/tasks.openapi.yaml. Each request opens its task anew, so the ledger holds all
 // the state, and a request that is sent twice is a redelivery. The gateway checks what it is given.
+
+/** Of a request. A response's blocks come back in the answer, and `JSON.stringify` recurses. */
+export const MAX_DEPTH = 256;
 
 type Body = Record<string, unknown>;
 export type Operation = (service: Service, body: Body) => Promise<object>;
@@ -39,6 +42,7 @@ export const OPERATIONS: Record<string, Operation> = {
 
 /** A client is deployed apart from the server, and its arguments would be read as those of the conversation's version. */
 function checkVersion(task: ModelTask, name: string, version: unknown): void {
+  if (!Number.isInteger(version)) throw new TypeError("`version` must be a whole number.");
   const pinned = OPEN_TASKS.get(task)?.session.offers.byName.get(name)?.version;
   if (pinned !== undefined && pinned !== version)
     throw new LedgerRefusal(
@@ -62,11 +66,23 @@ function onTask(
     const options = body.task as TaskOptions;
     if (!isObject(body.task))
       throw new TypeError("This request needs `task`: { conversation, id, principal }.");
-    if (options.provider === "mcp") throw new TypeError("A task's `provider` must be a model's API.");
+    checkTask(body.task as JsonObject);
     const task = (await service.openTask(options)) as ModelTask;
     const done = await work(task, body, service);
     return { ...done, request: options.provider && task.request, stop: task.stop };
   };
+}
+
+/** What the gateway leaves to its caller's types, or is not told of. */
+function checkTask({ provider, tools, policy, context }: JsonObject): void {
+  if (provider === "mcp") throw new TypeError("A task's `provider` must be a model's API.");
+  const names = [tools, childOf(policy, "require")].filter(Array.isArray).flat();
+  if (names.some((name) => typeof name !== "string"))
+    throw new TypeError("A task's `tools` and `policy.require` must list tools by name.");
+  // Each dot leads into an object, so a name can nest deeper than the request does.
+  const paths = isObject(context) ? Object.keys(context) : [];
+  if (paths.some((path) => path.split(".", MAX_DEPTH + 1).length > MAX_DEPTH))
+    throw new TypeError(`A name in a task's \`context\` may lead ${MAX_DEPTH} levels deep.`);
 }
 
 function onCall<Rest>(work: (gateway: Gateway, id: string, rest: Rest) => Promise<void>): Operation {
