@@ -1,9 +1,13 @@
+import { isUtf8 } from "node:buffer";
 import { hash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Fields } from "../../runtime/providers/fields.js";
 import { UsageError } from "../diagnostics/usage-error.js";
-import type { Connection } from "./connection.js";
+import { type Connection, MAX_BYTES } from "./connection.js";
+
+/** An answer, and the end of its line. */
+const LARGEST_RECORDING = MAX_BYTES + 2;
 
 /** A model's responses by request: a file for each, which holds neither the request nor a key. */
 export class Answers {
@@ -48,7 +52,8 @@ export class Answers {
   }
 
   #read(file: string): Fields {
-    const response = this.#connection.responseIn(new TextDecoder().decode(readFileSync(file)));
+    const bytes = statSync(file).size <= LARGEST_RECORDING && readFileSync(file);
+    const response = bytes && isUtf8(bytes) && this.#connection.responseIn(new TextDecoder().decode(bytes));
     if (response) return response;
     throw new UsageError(`${file} is not a recorded answer. Delete it, and the model is asked again.`);
   }

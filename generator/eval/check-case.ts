@@ -18,6 +18,9 @@ export type Contracts = ReadonlyMap<string, Contract>;
 /** What the contracts refuse in a case. A case that no model could pass would be scored as the model's fault. */
 export function checkCase({ at, expect, earlier, results, tools }: Case, contracts: Contracts): Finding[] {
   const findings: Finding[] = [];
+  const add = (found: Finding[]): void => {
+    for (const finding of found) findings.push(finding);
+  };
   const find = (name: string, place: Origin): Contract | undefined => {
     const contract = contracts.get(name);
     if (!contract) findings.push(unknownTool(name, place, contracts));
@@ -27,20 +30,19 @@ export function checkCase({ at, expect, earlier, results, tools }: Case, contrac
   };
   const checkOutput = (contract: Contract | undefined, output: Json | undefined, place: Origin): void => {
     const schema = contract && checkedOutputOf(contract);
-    if (schema && output !== undefined) findings.push(...checkValue(schema, output, place, "value"));
+    if (schema && output !== undefined) add(checkValue(schema, output, place, "value"));
   };
 
   for (const [index, name] of (tools ?? []).entries()) find(name, below(at, "tools", index));
   for (const { tool, input, at: place } of expect) {
     const contract = tool === undefined ? undefined : find(tool, below(place, "tool"));
-    if (contract && input !== undefined)
-      findings.push(...checkPart(contract.input, [], input, below(place, "input")));
+    if (contract && input !== undefined) add(checkPart(contract.input, [], input, below(place, "input")));
   }
   for (const [name, output] of Object.entries(results))
     checkOutput(find(name, below(at, "results", name)), output, below(at, "results", name));
   for (const { tool, input = {}, output, at: place } of earlier.flatMap(({ calls }) => calls)) {
     const contract = find(tool, below(place, "tool"));
-    if (contract) findings.push(...checkValue(contract.input, input, below(place, "input"), "value"));
+    if (contract) add(checkValue(contract.input, input, below(place, "input"), "value"));
     checkOutput(contract, output, below(place, "output"));
   }
   return findings;

@@ -7,6 +7,7 @@ import { type Incoming, LONGEST_CONNECT_MS, transmit } from "../../runtime/http/
 import type { Fields } from "../../runtime/providers/fields.js";
 import { protocolFor } from "../../runtime/providers/protocols.js";
 import type { ModelProvider } from "../../runtime/providers/types.js";
+import { tooDeepAt } from "../config/json-size.js";
 import { UsageError } from "../diagnostics/usage-error.js";
 import { awsRegion, ENDPOINTS } from "./endpoints.js";
 
@@ -27,7 +28,9 @@ const LONGEST_PAUSE_MS = 120_000;
 const OUTAGES_IN_A_ROW = 4;
 /** A small model on a CPU can take minutes. */
 const TIMEOUT_MS = 600_000;
-const MAX_BYTES = 2 ** 25;
+export const MAX_BYTES = 2 ** 25;
+/** A response is recorded and sent back, and `JSON.stringify` recurses. */
+const MAX_DEPTH = 256;
 const SHORTEST_KEY = 12;
 const QUOTED_LENGTH = 300;
 /** These would meet every request: the key, the model's name or the address is wrong. */
@@ -101,6 +104,7 @@ export class Connection {
 
   /** Undefined for anything but a response that has ended. Some servers report their own failure with a 200. */
   responseIn(text: string): Fields | undefined {
+    if (tooDeepAt(text, MAX_DEPTH) !== undefined) return undefined;
     try {
       const response: Fields = JSON.parse(text);
       const { ending } = protocolFor(this.#provider).read(response);

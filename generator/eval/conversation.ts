@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { getOwn, type Json } from "../../runtime/core/json.js";
 import type { CallResult, ModelTask, Turn } from "../../runtime/gateway/api/index.js";
 import { createGateway } from "../../runtime/gateway/gateway.js";
@@ -60,6 +61,8 @@ export class Conversation {
 
   /** Plays the earlier messages, and says the case's own. Throws `UnfitCase`. */
   static async open(subject: Subject, one: Case): Promise<Conversation> {
+    // Gateways are known by a `WeakRef`, which lets none be collected until the event loop turns.
+    await setImmediate();
     const conversation = new Conversation(subject, one);
     for (const { ask, calls, answer } of one.earlier) {
       await conversation.#say(ask);

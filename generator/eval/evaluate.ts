@@ -68,7 +68,8 @@ export async function evaluate(options: EvalOptions): Promise<EvalResult> {
   const read = readCases(project, options.paths ?? []);
   const cases = read.cases.map((one) => ({ system, ...one }));
   const findings = [...subject.findings, ...read.findings];
-  if (!hasErrors(subject.findings)) for (const one of cases) findings.push(...(await checkFit(subject, one)));
+  if (!hasErrors(subject.findings))
+    for (const one of cases) for (const finding of await checkFit(subject, one)) findings.push(finding);
   if (hasErrors(findings)) return refuse(findings);
 
   const now = cases.map((one): Trial => ({ subject, one, runs: [] }));

@@ -50,7 +50,7 @@ function readFile(source: SourceFile, findings: Finding[]): Case[] {
   const found = [...parsed.findings.filter(({ code }) => code !== "empty-file"), ...checkSpellings(source)];
   const written =
     parsed.value === undefined ? [] : checkShape(CASES_FORMAT, parsed.value, placeIn(file), found);
-  findings.push(...found);
+  for (const finding of found) findings.push(finding);
   if (hasErrors(found)) return [];
   return (written as WrittenCase[]).map((one, index) => toCase(one, placeIn(file, index)));
 }

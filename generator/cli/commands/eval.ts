@@ -1,9 +1,10 @@
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import type { JsonObject } from "../../../runtime/core/json.js";
 import type { ModelProvider } from "../../../runtime/providers/types.js";
 import { jsonRows } from "../../diagnostics/print.js";
 import { UsageError } from "../../diagnostics/usage-error.js";
 import { printJson, visible } from "../../diagnostics/visible.js";
+import { readSystem } from "../../eval/system.js";
 import { defineCommand, EXIT } from "../command.js";
 import { startProgress } from "../progress.js";
 import { report } from "../report.js";
@@ -86,12 +87,6 @@ export const command = defineCommand({
     return figures.unanswered > 0 ? EXIT.failure : ok ? EXIT.clean : EXIT.errors;
   },
 });
-
-function readSystem(file: string): string {
-  if (statSync(file, { throwIfNoEntry: false })?.isDirectory() !== false)
-    throw new UsageError(`--system takes the file that holds the prompt, but there is no file ${file}.`);
-  return new TextDecoder().decode(readFileSync(file)).replaceAll("\r\n", "\n").trim();
-}
 
 function parseParams(json: string): JsonObject {
   try {
