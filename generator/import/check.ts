@@ -63,7 +63,7 @@ export async function checkImports(options: CheckImportsOptions = {}): Promise<C
       project,
       earlierBackends(record),
     );
-    findings.push(...checked.findings);
+    for (const finding of checked.findings) findings.push(finding);
     tools.push(...checked.tools);
     seen.set(entry, checked.seen);
   }

@@ -70,7 +70,13 @@ function loadWhole(tool: ListedTool, write: Write, options: ToolOptions, resend 
       delete draft.contract.output;
       findings.push(dropped("output", outputFaults[0]));
     }
-    const written = write(draft.contract);
+    const written = tryWriting(write, draft.contract);
+    if (!written)
+      return {
+        findings: [
+          error("not-imported", tool.name.at, "It has a text that is too long to write.", "Shorten it."),
+        ],
+      };
     const {
       source,
       referenced = new ReferencedFiles(new Sources(".")),
@@ -90,6 +96,16 @@ function loadWhole(tool: ListedTool, write: Write, options: ToolOptions, resend 
     outputFaults =
       mends.length > 0 ? [] : faults.filter(({ at }) => at.pointer.startsWith("/output")).map(relocate);
     if (mends.length === 0 && outputFaults.length === 0) return { findings: faults.map(relocate) };
+  }
+}
+
+/** Undefined where a text of megabytes overflows the patterns of the YAML printer. */
+function tryWriting(write: Write, contract: JsonObject): ReturnType<Write> | undefined {
+  try {
+    return write(contract);
+  } catch (thrown) {
+    if (thrown instanceof RangeError) return undefined;
+    throw thrown;
   }
 }
 

@@ -8,6 +8,7 @@ import { hasErrors } from "../diagnostics/finding.js";
 import { toDiagnostics } from "../diagnostics/locate.js";
 import { UsageError } from "../diagnostics/usage-error.js";
 import { createFile } from "../init/create-file.js";
+import { SourceFile } from "../load/source-file.js";
 import { Sources } from "../load/sources.js";
 import { withBackends } from "./add-backends.js";
 import { checkContextUsed } from "./context-fields.js";
@@ -47,7 +48,7 @@ export async function importTools(options: ImportOptions): Promise<ImportResult>
   const { config, findings } = loadConfig(sources);
   const folder = sources.nameOf(out ?? config.contracts);
   const { record, findings: unreadable } = readRecord(sources, folder);
-  findings.push(...unreadable);
+  for (const finding of unreadable) findings.push(finding);
   if (hasErrors(findings))
     return {
       written: [],
@@ -75,13 +76,14 @@ export async function importTools(options: ImportOptions): Promise<ImportResult>
   );
   const added = used.filter(([name]) => !Object.hasOwn(config.backends, name));
 
+  // Before anything is written, since it may refuse.
+  const settingsFile = configFile(sources);
+  const before = sources.exists(settingsFile) ? sources.open(settingsFile) : new SourceFile(settingsFile, "");
+  const edited = added.length > 0 && withBackends(before, Object.fromEntries(added));
+
   const further = [...(source.files?.(contracts) ?? [])].filter(([path]) => !sources.exists(path));
   for (const [path, text] of [...further, ...plan.files]) createFile(join(sources.root, path), text);
-  if (added.length > 0) {
-    const settingsFile = configFile(sources);
-    const text = sources.exists(settingsFile) ? sources.open(settingsFile).text : "";
-    writeFileSync(join(sources.root, settingsFile), withBackends(text, Object.fromEntries(added)));
-  }
+  if (edited) writeFileSync(join(sources.root, settingsFile), edited);
   const current = [...unchanged, ...contracts];
   if (current.length > 0) {
     writeFileSync(

@@ -71,7 +71,7 @@ export function planImport(
     const existing = defined.get(name);
     if (listed.has(name))
       refuse("The list has an earlier tool of this name.", "Rename or remove one of the two.");
-    else if (!result) findings.push(...said);
+    else if (!result) for (const finding of said) findings.push(finding);
     else if (existing?.text.replaceAll("\r\n", "\n") === result.text) unchanged.push(result.contract);
     else if (existing)
       refuse(

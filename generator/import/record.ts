@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { childOf, getOwn } from "../../runtime/core/json.js";
 import type { SchemaDocument } from "../../runtime/core/schema.js";
 import { digest } from "../cache/digest.js";
-import { serverOf } from "../config/backends.js";
+import { BACKEND_NAME, serverOf } from "../config/backends.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { hasErrors, placeIn } from "../diagnostics/finding.js";
 import { compareText } from "../diagnostics/locate.js";
@@ -47,7 +47,7 @@ const RECORD_FORMAT: Shape = list(
   mapping("One source.", ["from", "imported", "others"], {
     from: mapping("How to read it again.", [], {
       file: text("Its file."),
-      backend: text("Its backend."),
+      backend: { ...text("Its backend."), ...BACKEND_NAME },
       context: list("The fields that come from the context.", text("A field.")),
       writes: choice("The class of its writes.", ["repeatable"]),
     }),

@@ -120,6 +120,27 @@ describe("an mcp.json", () => {
     ]);
   });
 
+  test("that is not UTF-8, or is too deep, is refused without a line of it", async () => {
+    const withArgs = (args) => `// ${KEY}\n{"servers":{"a":{"command":"x","args":${args}}}}`;
+    for (const [content, message] of [
+      [Buffer.from(withArgs('["café"]'), "latin1"), /^mcp.json:2:44: This file is not UTF-8 text. Save/],
+      [withArgs("[".repeat(50_000)), /^mcp.json:2:\d+: This file nests more than 200 levels deep.$/],
+    ]) {
+      const root = tempProject({ "mcp.json": content });
+      await expect(importTools({ root, file: "mcp.json" })).rejects.toThrow(message);
+    }
+  });
+
+  test("takes an envFile with a BOM and CRLF, and refuses one in UTF-16", () => {
+    const env = "\ufeffA=café\r\nB=2\r\n";
+    const root = tempProject({ "a.env": env, "b.env": Buffer.from(env, "utf16le") });
+    const servers = { a: { command: "x", envFile: "a.env" }, b: { command: "x", envFile: "b.env" } };
+    expect(readEntries(new SourceFile("mcp.json", JSON.stringify({ servers })), root)).toMatchObject([
+      { settings: { env: { A: "café", B: "2" } } },
+      { message: expect.stringContaining("not UTF-8") },
+    ]);
+  });
+
   test("of VS Code may have comments, CRLF and its own variables", () => {
     const text = `// Mine\r\n{ "servers": { "a": { "command": "x", /* why */ "args": ["\${workspaceFolder}/data", 1],\r\n "env": { "A": "\${input:api-key}", "B": "\${env:B}", "C": "\${C:-c}" }, }, } }`;
     expect(readEntries(new SourceFile("mcp.json", text), ".")).toEqual([

@@ -1,13 +1,13 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: this is how settings name a variable
-import { readFileSync } from "node:fs";
-import { resolve } from "node:path";
 import { parseEnv } from "node:util";
 import { type ParseError, parse } from "jsonc-parser/lib/esm/main.js";
 import type { McpSettings } from "../../../runtime/core/backend-settings.js";
 import { childOf, isObject, type Json, type JsonObject } from "../../../runtime/core/json.js";
+import { excessOf } from "../../config/json-size.js";
 import type { Finding } from "../../diagnostics/diagnostic.js";
 import { UsageError } from "../../diagnostics/usage-error.js";
 import type { SourceFile } from "../../load/source-file.js";
+import { Sources } from "../../load/sources.js";
 import { variableName } from "./secrets.js";
 
 /** One entry of a client's settings. */
@@ -25,8 +25,13 @@ const BUILT_IN: Record<string, string> = {
   "/": "/",
 };
 
+const SERVERS_KEY = /"(mcpServers|servers)"\s*:\s*\{/;
+
 /** The servers of an `mcp.json`, which may have comments and trailing commas. Undefined for any other file. */
 export function serversIn(source: SourceFile): JsonObject | undefined {
+  const excess = source.parsed.value === undefined ? excessOf(source.text) : undefined;
+  if (excess && SERVERS_KEY.test(source.text)) throw faultIn(source, excess.offset, excess.message);
+  if (excess) return undefined;
   // A faulty file is still told by its keys, so that its fault is reported without a line that may hold a secret.
   const value: Json | undefined = source.parsed.value ?? parse(source.text, [], { allowTrailingComma: true });
   const holders = [value, childOf(value, "mcp")];
@@ -37,13 +42,18 @@ function isMap(value: Json | undefined): value is JsonObject {
   return isObject(value);
 }
 
+/** It quotes no line of the file. */
+function faultIn(source: SourceFile, offset: number, message: string): UsageError {
+  const { line, column } = source.positionAt(offset);
+  return new UsageError(`${source.file}:${line}:${column}: ${message}`);
+}
+
 export function readEntries(source: SourceFile, root: string): Entry[] {
+  const { failure } = source;
+  if (failure) throw faultIn(source, failure.offset ?? 0, `${failure.message} ${failure.remedy}`);
   const faults: ParseError[] = [];
   if (source.parsed.value === undefined) parse(source.text, faults, { allowTrailingComma: true });
-  if (faults[0]) {
-    const { line, column } = source.positionAt(faults[0].offset);
-    throw new UsageError(`${source.file}:${line}:${column}: This is not valid JSON. Correct it there.`);
-  }
+  if (faults[0]) throw faultIn(source, faults[0].offset, "This is not valid JSON. Correct it there.");
   return Object.entries(serversIn(source) ?? {}).map(([name, entry]) => ({
     name,
     disabled: childOf(entry, "disabled") === true || childOf(entry, "enabled") === false,
@@ -84,17 +94,15 @@ function readEntry(
     return { settings: { mcp: text(url), ...texts("headers", headers) }, fallbacks };
   if (typeof command !== "string" || command === "")
     return { message: "It has neither a `command` nor a `url`.", remedy: "Give it one of the two." };
-  let filed = {};
-  try {
-    if (typeof envFile === "string")
-      filed = parseEnv(readFileSync(resolve(root, text(envFile)), "utf8").trim());
-  } catch {
-    return { message: `Its \`envFile\`, ${envFile}, cannot be read.`, remedy: "Check the path." };
+  const filed = typeof envFile === "string" ? new Sources(root).open(text(envFile)) : undefined;
+  if (filed?.failure) {
+    const message = `Its \`envFile\`, ${envFile}, cannot be used. ${filed.failure.message}`;
+    return { message, remedy: "Name a file of UTF-8 text, with a line NAME=value for each variable." };
   }
   const settings = {
     command: text(command),
     ...(Array.isArray(args) && args.length > 0 && { args: args.map(text) }),
-    ...texts("env", { ...filed, ...(env as JsonObject) }),
+    ...texts("env", { ...(parseEnv(filed?.text.trim() ?? "") as JsonObject), ...(env as JsonObject) }),
     ...(typeof cwd === "string" && { cwd: text(cwd) }),
   };
   return { settings, fallbacks };
@@ -106,7 +114,7 @@ function isScalar(value: Json): boolean {
 
 /** `${env:NAME}`, `${input:name}` and `${NAME:-fallback}` as `${NAME}`. */
 function withVariables(text: string, fallbacks: Record<string, string>): string {
-  return text.replace(/\$\{(?:(env|input):)?([^}:]+)(?::-([^}]*))?\}/g, (_, kind, written, fallback) => {
+  return text.replace(/\$\{(?:(env|input):)?([^{}:]+)(?::-([^{}]*))?\}/g, (_, kind, written, fallback) => {
     if (!kind && Object.hasOwn(BUILT_IN, written)) return BUILT_IN[written] as string;
     const name = kind === "input" ? variableName(written) : written;
     if (fallback) fallbacks[name] = fallback;

@@ -12,6 +12,8 @@ import { type Server, serversOf } from "./servers.js";
 
 /** A list does not say how long a tool takes, and builds, searches and browsers take minutes. */
 const TIMEOUT = "5m";
+/** Each server may be a process, and a client's settings may have hundreds. */
+const SERVERS_AT_ONCE = 8;
 
 interface Listing {
   backend: string;
@@ -22,7 +24,7 @@ interface Listing {
 /** The tools of live MCP servers: a command, a URL, those of an `mcp.json`, or a backend of `toolc.yaml`. */
 export async function readMcpServers(request: ImportRequest, context: SourceContext): Promise<ToolSource> {
   const servers = serversOf(request, context);
-  const listings = await Promise.all(servers.map((server) => readServer(server, context)));
+  const listings = await readServers(servers, context);
   const existing = (await readDestination(context.sources, context.folder)).tools.map(newestOf);
   const nameOf = namer(listings, existing);
   const tools = listings.flatMap(({ backend, tools }) =>
@@ -47,6 +49,16 @@ export async function readMcpServers(request: ImportRequest, context: SourceCont
     findings: listings.flatMap(({ findings }) => findings),
     backends: Object.fromEntries(backends),
   };
+}
+
+async function readServers(servers: readonly Server[], context: SourceContext): Promise<Listing[]> {
+  const listings: Listing[] = [];
+  const queue = servers.entries();
+  const work = async (): Promise<void> => {
+    for (const [index, server] of queue) listings[index] = await readServer(server, context);
+  };
+  await Promise.all(Array.from({ length: SERVERS_AT_ONCE }, work));
+  return listings;
 }
 
 /** Findings point into what the server sent, and never into an `mcp.json`, whose lines may hold secrets. */

@@ -6,7 +6,7 @@ function forEachListed(root: Json | undefined, change: (schema: JsonObject) => v
   const pending = [root];
   while (pending.length > 0) {
     const schema = pending.pop();
-    if (Array.isArray(schema)) pending.push(...schema);
+    if (Array.isArray(schema)) for (const item of schema) pending.push(item);
     if (!isObject(schema)) continue;
     change(schema);
     for (const [name, held] of Object.entries(schema)) {

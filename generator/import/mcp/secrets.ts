@@ -12,9 +12,9 @@ const WORDS = /^[A-Za-z][a-z]{0,14}([-_./ ][A-Za-z][a-z]{0,14}){0,2}$/;
 const ADDRESS = /^[a-z][a-z\d+.-]*:\/\//i;
 /** A long run of letters and digits, as in a key. */
 const RANDOM = /^(?=.*\d)(?=.*[a-z])[\w=-]{24,}$/i;
-/** `password=a;`, `"apiKey": "a"` or `--token a`, as in a connection string, JSON or a command line. */
+/** `password=a;`, `"apiKey": "a"` or `--token a`, as in a connection string, JSON or a command line. A label may start after any dot, so its length is bounded. */
 const LABELLED =
-  /(?<![\w${-])(?:--([\w-]+) +|-{0,2}([\w.-]+)["']?(?:=|: *(?![/\d])))["']?(?:(?:Bearer|Basic|Token) +)?(?=((?<=")[^"]+|(?<=')[^']+|[^\s;&"']+))/gi;
+  /(?<![\w${-])(?:--([\w-]+) +|-{0,2}([\w.-]{1,200})["']?(?:=|: *(?![/\d])))["']?(?:(?:Bearer|Basic|Token) +)?(?=((?<=")[^"]+|(?<=')[^']+|[^\s;&"']+))/gi;
 const PASSWORD = /(?<=(?:^|[\s=/])[\w.%+${}-]*:)(?!\/\/)[^/@\s$]+(?=@)/g;
 const SCHEME = /^(Bearer|Basic|Token) +/i;
 

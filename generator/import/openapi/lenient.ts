@@ -1,5 +1,6 @@
 import { parse } from "yaml";
 import { isObject, type Json, pointerKeys } from "../../../runtime/core/json.js";
+import { excessOf } from "../../config/json-size.js";
 import type { Finding } from "../../diagnostics/diagnostic.js";
 import { MAX_NESTING } from "../../load/limits.js";
 import type { SourceFile } from "../../load/source-file.js";
@@ -34,9 +35,9 @@ function respell(source: SourceFile): void {
 }
 
 function asJson(text: string): Json | undefined {
+  if (!/^\s*\{/.test(text) || excessOf(text)) return undefined;
   try {
-    const value = /^\s*\{/.test(text) ? JSON.parse(text) : undefined;
-    return nestsWithin(value, MAX_NESTING) ? value : undefined;
+    return JSON.parse(text);
   } catch {
     return undefined;
   }

@@ -76,7 +76,7 @@ export class Merger {
         merged.named.push(target);
         pending.push(target);
       }
-      pending.push(...members(member({ value, at }, "allOf")).map(([, part]) => part));
+      for (const [, part] of members(member({ value, at }, "allOf"))) pending.push(part);
       for (const name of UNIONS) pending.push(...besideNull(member({ value, at }, name)));
     }
     for (const part of merged.parts.reverse()) add(merged, part, this.description);
@@ -134,7 +134,8 @@ function both(name: string, earlier: Json, later: Json): Json {
     if (UPPER_BOUND.test(name)) return Math.min(earlier, later);
   }
   if (name !== "enum" || !Array.isArray(earlier) || !Array.isArray(later)) return later;
-  const common = later.filter((value) => earlier.includes(value));
+  const allowed = new Set(earlier);
+  const common = later.filter((value) => allowed.has(value));
   return common.length > 0 ? common : later;
 }
 

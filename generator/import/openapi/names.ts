@@ -94,7 +94,7 @@ function fromRequest({ method, path }: Operation): string[] {
   const isItem = (index: number): boolean => segments[index + 1]?.startsWith("{") === true;
   const one = (word: string): string => (/^[a-z]+$/.test(word) ? wordsOf(word).join("") : word);
   const words = segments.flatMap((segment, index) => {
-    const own = snakeWords(segment.replace(/\{[^}]*\}/g, " "));
+    const own = snakeWords(segment.replace(/\{[^{}]*\}/g, " "));
     return isItem(index) ? own.map(one) : own;
   });
   const last = segments.at(-1)?.startsWith("{") ? undefined : words.at(-1);
@@ -105,11 +105,11 @@ function fromRequest({ method, path }: Operation): string[] {
 }
 
 function staticWords({ path }: Operation): string[] {
-  return snakeWords(path.replace(/\{[^}]*\}/g, " "));
+  return snakeWords(path.replace(/\{[^{}]*\}/g, " "));
 }
 
 function parameterWords({ path }: Operation): string[] {
-  return (path.match(/\{[^}]*\}/g) ?? []).map((name) => snakeWords(name).join("_")).filter(Boolean);
+  return (path.match(/\{[^{}]*\}/g) ?? []).map((name) => snakeWords(name).join("_")).filter(Boolean);
 }
 
 function methodWords({ method }: Operation): string[] {

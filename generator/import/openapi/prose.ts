@@ -50,7 +50,7 @@ export function plainSentences(markup: string): string[] {
     const lead = sentences.at(-1);
     if (isItem && lead !== undefined && (inList || lead.endsWith(":")))
       sentences[sentences.length - 1] = `${lead}${lead.endsWith(":") ? "" : ";"} ${itemOf(own)}`;
-    else sentences.push(...(isItem ? [itemOf(own)] : own));
+    else for (const sentence of isItem ? [itemOf(own)] : own) sentences.push(sentence);
     inList = isItem;
   }
   return sentences
