@@ -19,17 +19,33 @@ export async function callTool(
   ctx: ExecutorContext,
 ): Promise<Json> {
   const { redactor, who } = server;
-  const { content, structuredContent, isError } = await send(server, tool, values, ctx, true);
-  const blocks = (content as JsonObject[]).map((block) => withoutCredentials(block, redactor));
-  const text = wordsOf(blocks).join("\n");
-  const structured = redactor.value(structuredContent as Json | undefined);
-  if (isError) {
-    const detail = text || JSON.stringify(structured);
-    throw new BackendError("reported", `${who} reported an error.`, { detail });
+  const result = await send(server, tool, values, ctx, true);
+  const read = readResult(result, redactor);
+  if (result.isError) throw new BackendError("reported", `${who} reported an error.`, { detail: read?.text });
+  if (!read) {
+    const detail = "The answer is nested too deeply.";
+    throw new BackendError("unreadable", `${who} gave an answer that is nested too deeply.`, { detail });
   }
+  const { blocks, text, structured } = read;
   attachContent(ctx, blocks);
   // Some servers write null for what is absent.
   return structured === null && text === "null" ? null : (structured ?? text);
+}
+
+/** Its parts without credentials. Undefined if it is too deep to be copied. */
+function readResult(
+  { content, structuredContent, isError }: CallToolResult,
+  redactor: Redactor,
+): { blocks: JsonObject[]; text: string; structured: Json | undefined } | undefined {
+  try {
+    const blocks = (content as JsonObject[]).map((block) => withoutCredentials(block, redactor));
+    const text = wordsOf(blocks).join("\n");
+    const structured = redactor.value(structuredContent as Json | undefined);
+    return { blocks, structured, text: isError ? text || JSON.stringify(structured) : text };
+  } catch (error) {
+    if (error instanceof RangeError) return undefined;
+    throw error;
+  }
 }
 
 async function send(

@@ -11,13 +11,15 @@ import { isObject, type JsonObject } from "../core/json.js";
 import type { Redactor } from "../core/redactor.js";
 import { describeFailure } from "./failures.js";
 import { HttpTransport } from "./http.js";
-import { MAX_MESSAGE_BYTES } from "./limits.js";
+import { MAX_LIST_MEGABYTES, MAX_MESSAGE_BYTES } from "./limits.js";
 import { ChildTransport } from "./stdio.js";
 
 const MAX_PAGES = 10_000;
 const QUOTED_STDERR = 2000;
 /** For a server to hear that its session is over. */
 const GOODBYE_MS = 1000;
+/** The SDK says this, and then ends the server, which would pass for the cause. */
+const OVERFLOW = /^ReadBuffer exceeded/;
 
 /** The SDK's own schema would refuse a whole list for one odd tool, and drop the keys that it does not know. */
 const AS_SENT: StandardSchemaV1<JsonObject> = {
@@ -35,6 +37,7 @@ export class Connection {
   /** By tool name, the server's own input schemas, where they may ask for headers. */
   #schemas = new Map<unknown, unknown>();
   #closing: Promise<void> | undefined;
+  #hasOverflowed = false;
 
   /** `settings` have their variables filled in. */
   constructor(settings: ServerSettings) {
@@ -78,12 +81,16 @@ export class Connection {
     const deadline = Date.now() + timeoutMs;
     const pages: JsonObject[][] = [];
     const cursors = new Set<string>();
+    let size = 0;
     for (let params = {}; ; ) {
       const timeout = Math.max(deadline - Date.now(), 1);
       const { tools, nextCursor } = await client.request({ method: "tools/list", params }, AS_SENT, {
         timeout,
       });
       if (!Array.isArray(tools)) throw new Error("its answer holds no list of tools");
+      size += sizeOf(tools);
+      if (size > MAX_LIST_MEGABYTES * 2 ** 20)
+        throw new Error(`its list of tools is larger than ${MAX_LIST_MEGABYTES} MB`);
       pages.push(tools as JsonObject[]);
       if (typeof nextCursor !== "string" || nextCursor === "") return pages.flat();
       if (cursors.has(nextCursor) || cursors.size === MAX_PAGES)
@@ -111,7 +118,10 @@ export class Connection {
   explain(error: unknown, redactor: Redactor): string {
     const redact = (text: string): string => redactor.text(text);
     const child = this.#transport instanceof ChildTransport ? this.#transport : undefined;
-    const reason = child?.ending ? `it ${child.ending}` : describeFailure(error, redact);
+    const ending = this.#hasOverflowed
+      ? `sent a message of more than ${MAX_MESSAGE_BYTES / 2 ** 20} MiB`
+      : child?.ending;
+    const reason = ending ? `it ${ending}` : describeFailure(error, redact);
     const end = redact(child?.log ?? "")
       .slice(-QUOTED_STDERR)
       .trim();
@@ -147,6 +157,17 @@ export class Connection {
       { name: "toolc", version: "1" },
       { versionNegotiation: { mode }, inputRequired: { autoFulfill: false } },
     );
+    this.#client.onerror = ({ message }) => {
+      this.#hasOverflowed ||= OVERFLOW.test(message);
+    };
     await this.#client.connect(this.#transport, { timeout });
+  }
+}
+
+function sizeOf(tools: unknown[]): number {
+  try {
+    return JSON.stringify(tools).length;
+  } catch {
+    throw new Error("its list of tools is nested too deeply");
   }
 }

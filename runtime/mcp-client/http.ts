@@ -38,7 +38,8 @@ async function request(url: string | URL, init: RequestInit = {}): Promise<Respo
   // The stream for a server's own messages would keep a finished script alive, and none of them is of use.
   if (init.method === "GET" && !new Headers(init.headers).has("last-event-id"))
     return new Response(null, { status: 405 });
-  const response = await fetch(url, init);
+  // `fetch` leaves its listener on a signal until a collection, and the SDK has one signal for a whole session.
+  const response = await fetch(url, { ...init, signal: init.signal && AbortSignal.any([init.signal]) });
   const { status, body } = response;
   // The SDK reads the other refusals, to tell the revisions apart. Of these it would lose the headers.
   if ((status >= 300 && status < 400) || status === 429) {
