@@ -9,7 +9,7 @@ import type { Sources } from "../load/sources.js";
 import { groupBy } from "../words/words.js";
 import { applyChanges } from "../write/apply.js";
 
-export const BASELINE_FILE = "toolc-lint-baseline.yaml";
+export const BASELINE_FILES = ["toolc-lint-baseline.yaml", "toolc-lint-baseline.yml"] as const;
 const HEADER =
   "# Findings that `toolc lint` lets pass. `toolc lint --baseline prune` drops those that are fixed.\n";
 const FORMAT = map(
@@ -28,14 +28,19 @@ export interface Entry {
 /** By the list or the folder of contracts. */
 type Baseline = Map<string, Entry[]>;
 
+function fileIn(sources: Sources): string {
+  return BASELINE_FILES.find((file) => sources.exists(file)) ?? BASELINE_FILES[0];
+}
+
 /** Undefined if there is none, or if it is damaged, which `findings` is told. */
 export function readBaseline(sources: Sources, findings: Finding[]): Baseline | undefined {
-  if (!sources.exists(BASELINE_FILE)) return undefined;
-  const { parsed } = sources.open(BASELINE_FILE);
+  const file = fileIn(sources);
+  if (!sources.exists(file)) return undefined;
+  const { parsed } = sources.open(file);
   const faults = parsed.findings.filter(({ code }) => code !== "empty-file");
   // Deleting a tool's last line by hand leaves a key with no value.
   const filled = JSON.parse(JSON.stringify(parsed.value ?? {}, (_, value) => value ?? undefined));
-  const written = checkShape(FORMAT, filled, placeIn(BASELINE_FILE), faults);
+  const written = checkShape(FORMAT, filled, placeIn(file), faults);
   const again = "Or delete the file, and run `toolc lint --baseline write`.";
   for (const fault of faults) findings.push({ ...fault, remedy: `${fault.remedy} ${again}` });
   if (hasErrors(faults)) return undefined;
@@ -60,12 +65,10 @@ export async function writeBaseline(sources: Sources, baseline: Baseline): Promi
         ...own.map(({ fault }) => `    - ${scalar(fault)}\n`).sort(),
       ]),
     ]);
-  const before = sources.exists(BASELINE_FILE)
-    ? readFileSync(join(sources.root, BASELINE_FILE), "utf8")
-    : undefined;
+  const file = fileIn(sources);
+  const before = sources.exists(file) ? readFileSync(join(sources.root, file), "utf8") : undefined;
   const after = (HEADER + lines.join("")).replaceAll("\n", before?.includes("\r\n") ? "\r\n" : "\n");
-  if (after !== before)
-    await applyChanges(sources.root, [{ folder: "", path: BASELINE_FILE, before, after }]);
+  if (after !== before) await applyChanges(sources.root, [{ folder: "", path: file, before, after }]);
 }
 
 function scalar(value: string): string {

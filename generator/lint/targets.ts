@@ -9,7 +9,7 @@ import { loadContracts, loadProject, type Project } from "../ir/load-project.js"
 import { CONFIG_FILES, discoverContracts } from "../load/discover.js";
 import { Sources } from "../load/sources.js";
 import { groupBy } from "../words/words.js";
-import { BASELINE_FILE } from "./baseline.js";
+import { BASELINE_FILES } from "./baseline.js";
 import type { Target, ToolSet } from "./model.js";
 import { Places } from "./places.js";
 import { readTools } from "./tool.js";
@@ -24,7 +24,7 @@ interface Request {
 
 const CONTRACT_KEYS = ["purpose", "idempotency", "useWhen", "input"];
 /** They may lie among contracts that are in no project. */
-const OWN_FILES = [...CONFIG_FILES, BASELINE_FILE];
+const OWN_FILES: string[] = [...CONFIG_FILES, ...BASELINE_FILES];
 
 /** The sets that these paths stand for; with none, the project in `cwd`. */
 export async function openTargets(cwd: string, paths: readonly string[]): Promise<Target[]> {

@@ -35,7 +35,7 @@ export function listTarget(sources: Sources, config: Config, before: Finding[], 
       SourceFile.holding(`tool-${byName.size}`, draft),
     );
     if (!result) {
-      findings.push(...said.map(reword));
+      for (const finding of said) findings.push(reword(finding));
       continue;
     }
     locators.set(result.source.file, (place) => relocate(place, listed, result.draft));

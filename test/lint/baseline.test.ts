@@ -32,6 +32,15 @@ async function adopted(files = FILES, options = {}) {
   return root;
 }
 
+test("a baseline may end in .yml, and stays so", async () => {
+  const root = await adopted();
+  writeFiles(root, { "toolc-lint-baseline.yml": textOf(root) });
+  rmSync(join(root, FILE));
+  expect(await lint({ root })).toMatchObject({ ok: true, diagnostics: [] });
+  await lint({ root, baseline: "write" });
+  expect(existsSync(join(root, FILE))).toBe(false);
+});
+
 test("a team adopts lint, fails on a new warning, and drops what it has fixed", () => {
   const root = tempDirectory();
   writeFiles(root, FILES);
