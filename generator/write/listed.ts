@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { type EmittedFile, emitFile, ownershipMark } from "../emit/file.js";
@@ -15,6 +15,11 @@ export function isPlainPath(path: string): boolean {
   );
 }
 
+/** A list that was merged or edited may name a folder, or what can be no file. */
+function isFile(path: string): boolean {
+  return existsSync(path) && statSync(path).isFile();
+}
+
 /** The changes to a folder that toolc shares with the user. It reads only the files that it has to do with. */
 export function planListed(
   root: string,
@@ -28,7 +33,7 @@ export function planListed(
   const listed = new Set(
     asEmitted(read(LIST) ?? "")
       .split("\n")
-      .filter(isPlainPath),
+      .filter((path) => isPlainPath(path) && isFile(join(root, folder, path))),
   );
   const own = files.filter(({ once }) => !once);
   const texts = new Map(own.map(({ path, text }) => [path, text]));
