@@ -1,4 +1,5 @@
-// A million seeded inputs for toolc's own parsers. FUZZ_INPUTS, FUZZ_SEED and FUZZ_TARGET (part of a name) change the run.
+// Over a million seeded inputs for toolc's readers and servers.
+// FUZZ_INPUTS, FUZZ_SEED and FUZZ_TARGET (part of a name) change the run.
 import { fuzz, TARGETS } from "../test/fuzz/fuzz.js";
 import { printTable } from "./support/table.js";
 
