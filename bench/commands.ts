@@ -111,13 +111,21 @@ for (const size of SIZES) {
 }
 
 const refusals: Record<string, string | number>[] = [];
-for (const { title, files, args = ["generate"] } of OVERSIZED) {
+for (const { title, files, args = ["generate"], says } of OVERSIZED) {
   await inProject((root) => {
     for (const [path, text] of Object.entries(files())) write(root, path, text);
     const command = [`--max-old-space-size=${HEAP_CAP_MEGABYTES}`, CLI, ...args, "--format", "json"];
     try {
-      const { stdout, ...usage } = measureProcess(root, command, [1], TIME_CAP_SECONDS * 1000);
-      const codes = new Set(JSON.parse(stdout).map(({ code }: { code: string }) => code));
+      const { stdout, stderr, ...usage } = measureProcess(
+        root,
+        command,
+        [says ? 2 : 1],
+        TIME_CAP_SECONDS * 1000,
+      );
+      if (says && !stderr.includes(says)) throw new Error(stderr);
+      const codes = new Set(
+        says ? ["a usage error"] : JSON.parse(stdout).map(({ code }: { code: string }) => code),
+      );
       refusals.push({ Input: title, "Refused with": [...codes].join(", "), ...usageColumns(usage) });
     } catch (error) {
       console.error(`${title}: ${(error as Error).message.slice(0, 500)}`);

@@ -1,9 +1,11 @@
-// What a model or a server can send without bound, through the gateway. Each case has a process of its own, under a
-// cap on memory and time. Then the assembly of one large argument from small pieces.
+// What a model, a client of `toolc serve` or a backend can send without bound. Each case has a process of its own,
+// under a cap on memory and time. Then the assembly of one large argument from small pieces.
 import { fileURLToPath } from "node:url";
 import { assemble } from "../dist/runtime.js";
 import { scriptedStream } from "../dist/testing.js";
+import { ANSWERS, BACKEND_PROJECT } from "./support/excessive-answers.js";
 import { CASES, CONTRACT, PROVIDERS } from "./support/excessive-calls.js";
+import { REQUESTS, sendToServer } from "./support/excessive-requests.js";
 import { CLI, measureProcess, usageColumns } from "./support/process.js";
 import { inProject, write } from "./support/project.js";
 import { median, printTable } from "./support/table.js";
@@ -11,33 +13,71 @@ import { median, printTable } from "./support/table.js";
 const HEAP_CAP_MEGABYTES = Number(process.env.BENCH_HEAP ?? 256);
 const TIME_CAP_SECONDS = 30;
 const PIECE_LENGTH = 4;
-const RUN_ONE = fileURLToPath(new URL("support/excessive-call.ts", import.meta.url));
+const HEAP_CAP = `--max-old-space-size=${HEAP_CAP_MEGABYTES}`;
+const CAPS = `with a heap of ${HEAP_CAP_MEGABYTES} MB and ${TIME_CAP_SECONDS} seconds`;
 
-await inProject((root) => {
-  write(root, "contracts/note.yaml", JSON.stringify(CONTRACT));
-  measureProcess(root, [CLI, "generate"]);
-  const node = [`--max-old-space-size=${HEAP_CAP_MEGABYTES}`, "--import", import.meta.resolve("tsx")];
-  const chosen = CASES.filter(({ title }) => title.includes(process.env.BENCH_CASE ?? ""));
-  const rows = chosen.map(({ title, expected }) => {
+type Row = Record<string, string | number>;
+
+const isChosen = ({ title }: { title: string }): boolean => title.includes(process.env.BENCH_CASE ?? "");
+
+function failed(title: string, error: unknown): Row {
+  console.error(`${title}: ${(error as Error).message.slice(0, 800)}`);
+  process.exitCode = 1;
+  return { Input: title, Answer: "FAILED", Seconds: "" };
+}
+
+/** `script` plays the case that its argument names. */
+function play(
+  root: string,
+  heading: string,
+  script: string,
+  cases: { title: string; expected: RegExp }[],
+): void {
+  const node = [
+    HEAP_CAP,
+    "--import",
+    import.meta.resolve("tsx"),
+    fileURLToPath(new URL(script, import.meta.url)),
+  ];
+  const rows = cases.filter(isChosen).map(({ title, expected }): Row => {
     try {
-      const { stdout, ...usage } = measureProcess(
-        root,
-        [...node, RUN_ONE, title],
-        [0],
-        TIME_CAP_SECONDS * 1000,
-      );
+      const { stdout, ...usage } = measureProcess(root, [...node, title], [0], TIME_CAP_SECONDS * 1000);
       if (!expected.test(stdout)) throw new Error(stdout);
       return { Input: title, Answer: stdout.trim(), ...usageColumns(usage) };
     } catch (error) {
-      console.error(`${title}: ${(error as Error).message.slice(0, 800)}`);
-      process.exitCode = 1;
-      return { Input: title, Answer: "FAILED", Seconds: "", "CPU seconds": "", "Peak MB": "" };
+      return { ...failed(title, error), "CPU seconds": "", "Peak MB": "" };
     }
   });
-  printTable(
-    `Through the gateway, with a heap of ${HEAP_CAP_MEGABYTES} MB and ${TIME_CAP_SECONDS} seconds`,
-    rows,
-  );
+  if (rows.length > 0) printTable(`${heading}, ${CAPS}`, rows);
+}
+
+await inProject(async (root) => {
+  write(root, "contracts/note.yaml", JSON.stringify(CONTRACT));
+  measureProcess(root, [CLI, "generate"]);
+  play(root, "Through the gateway", "support/excessive-call.ts", CASES);
+
+  const rows: Row[] = [];
+  for (const request of REQUESTS.filter(isChosen)) {
+    try {
+      const { status, seconds } = await sendToServer(
+        root,
+        [HEAP_CAP],
+        request,
+        AbortSignal.timeout(TIME_CAP_SECONDS * 1000),
+      );
+      if (status !== request.expected) throw new Error(`It answered ${status}.`);
+      rows.push({ Input: request.title, Answer: status, Seconds: seconds.toFixed(2) });
+    } catch (error) {
+      rows.push(failed(request.title, error));
+    }
+  }
+  if (rows.length > 0) printTable(`To toolc serve, ${CAPS}`, rows);
+});
+
+await inProject((root) => {
+  for (const [path, text] of Object.entries(BACKEND_PROJECT)) write(root, path, text);
+  measureProcess(root, [CLI, "generate"]);
+  play(root, "From a backend", "support/excessive-answer.ts", ANSWERS);
 });
 
 /** Gemini's scripted stream has each call whole. Vertex sends it in pieces. */
@@ -83,7 +123,7 @@ async function assemblyMs(provider: (typeof PROVIDERS)[number], length: number):
   return Math.round(median(times));
 }
 
-const rows: Record<string, string | number>[] = [];
+const rows: Row[] = [];
 for (const provider of PROVIDERS) {
   rows.push({
     Provider: provider,

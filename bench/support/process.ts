@@ -28,7 +28,7 @@ export function measureProcess(
   args: string[],
   allowed = [0],
   timeout?: number,
-): Usage & { stdout: string } {
+): Usage & { stdout: string; stderr: string } {
   const start = performance.now();
   const { status, output, error } = spawnSync(NODE, ["--require", REPORTER, ...args], {
     cwd,
@@ -47,6 +47,7 @@ export function measureProcess(
     cpuSeconds: (usage.userCPUTime + usage.systemCPUTime) / 1e6,
     peakMegabytes: usage.maxRSS / 1024,
     stdout: output[1] ?? "",
+    stderr: output[2] ?? "",
   };
 }
 
