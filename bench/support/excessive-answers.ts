@@ -89,7 +89,7 @@ export const ANSWERS: Answer[] = [
   mcp("100,000 levels", FAILED, (response, id) =>
     result(`"structuredContent":{"a":${deepList(100_000)}}`)(response, id),
   ),
-  mcp("an error of 100,000 levels", FAILED, (response, id) =>
+  mcp("an error of 100,000 levels", /BACKEND_ERROR/, (response, id) =>
     result(`"isError":true,"structuredContent":{"a":${deepList(100_000)}}`)(response, id),
   ),
 ];
