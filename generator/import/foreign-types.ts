@@ -2,6 +2,7 @@ import { childOf, getOwn, type Json } from "../../runtime/core/json.js";
 import { hasFormat } from "../../runtime/values/formats.js";
 import { readPlain } from "../load/build-value.js";
 import { isKnownFormat } from "../schema/keywords.js";
+import { asText } from "./as-text.js";
 import type { Keywords } from "./tool-list.js";
 
 /** The names in lists that are made from function signatures, and the numbers of Gemini's `Type`. */
@@ -56,7 +57,7 @@ export function types(keywords: Keywords): void {
 }
 
 export function typeName(written: Json): string {
-  const name = String(written).toLowerCase();
+  const name = asText(written).toLowerCase();
   return TYPE_NAMES.find(([, names]) => names.test(name))?.[0] ?? name;
 }
 

@@ -11,6 +11,7 @@ import { createFile } from "../init/create-file.js";
 import { SourceFile } from "../load/source-file.js";
 import { Sources } from "../load/sources.js";
 import { withBackends } from "./add-backends.js";
+import { asText } from "./as-text.js";
 import { checkContextUsed } from "./context-fields.js";
 import { describeCosts } from "./costs.js";
 import { readDestination } from "./destination.js";
@@ -123,7 +124,7 @@ export async function listImportable(
     name: tool.name.value,
     request: childOf(tool.keys?.backend, "request") as string | undefined,
     tags: tagsOf(tool),
-    summary: String(tool.description?.value ?? tool.title?.value ?? "")
+    summary: asText(tool.description?.value ?? tool.title?.value ?? "")
       .trim()
       .replace(/\n.*/s, ""),
   }));

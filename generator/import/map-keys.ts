@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject } from "../../runtime/core/json.js";
+import { asText } from "./as-text.js";
 import { typeName } from "./foreign-types.js";
 
 const AS_TEXT = new Map<string, JsonObject>([
@@ -22,7 +23,7 @@ export function keysAsText(
   const members = schema.const === undefined ? schema.enum : [schema.const];
   if (Array.isArray(members)) {
     const isText = members.every((member) => typeof member === "string");
-    return isText ? undefined : { enum: [...new Set(members.map(String))] };
+    return isText ? undefined : { enum: [...new Set(members.map(asText))] };
   }
   if (typeof schema.$ref === "string") return inner(resolve(schema.$ref));
   if (Array.isArray(schema.allOf) && schema.allOf.length === 1) return inner(schema.allOf[0]);

@@ -1,6 +1,7 @@
 import { childOf, getOwn } from "../../runtime/core/json.js";
 import { isHttp } from "../config/backends.js";
 import { UsageError, unknownName } from "../diagnostics/usage-error.js";
+import { asText } from "./as-text.js";
 import { serversIn } from "./mcp/mcp-json.js";
 import { type ImportRequest, MODULE, type SourceContext, type ToolSource } from "./source.js";
 import { type ListedTool, readToolList } from "./tool-list.js";
@@ -63,5 +64,5 @@ function select(tools: ListedTool[], { only = [], tags = [] }: ImportRequest): L
 }
 
 export function tagsOf({ entry }: ListedTool): string[] {
-  return Array.isArray(entry.tags) ? entry.tags.map(String) : [];
+  return Array.isArray(entry.tags) ? entry.tags.map(asText) : [];
 }

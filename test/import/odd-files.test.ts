@@ -78,3 +78,15 @@ test("a wrong backend's name in _imports.json is shown there", async () => {
     expect.stringContaining("a name such as payments"),
   ]);
 });
+
+test("a mapping with the key toString may stand where a text belongs", async () => {
+  const odd = { toString: 1 };
+  const body = object(
+    { a: { type: "string", format: odd } },
+    { discriminator: { propertyName: "a", mapping: { a: odd } } },
+  );
+  const { names } = await imported(
+    api({ "/a": { post: { summary: "Save it", tags: [odd], requestBody: json(body) } } }),
+  );
+  expect(names).toHaveLength(1);
+});

@@ -1,5 +1,6 @@
 import { isObject, type Json, type JsonObject } from "../../../runtime/core/json.js";
 import { KEYWORDS } from "../../schema/keywords.js";
+import { asText } from "../as-text.js";
 
 /** Calls `change` on a listed schema and on each schema in it. */
 function forEachListed(root: Json | undefined, change: (schema: JsonObject) => void): void {
@@ -42,7 +43,7 @@ export function describeDefaults(input: Json | undefined): void {
     // An example too shows that the format is meant loosely.
     if (schema.format) schema.examples ??= [value];
     const said = typeof description === "string" ? description.trim() : "";
-    if (/default/i.test(said) && said.includes(String(value))) return;
+    if (/default/i.test(said) && said.includes(asText(value))) return;
     schema.description = `${said.replace(/(?<=[^.!?])$/, ".")} Default: ${JSON.stringify(value)}.`.trim();
   });
 }

@@ -1,6 +1,7 @@
 import type { FieldBinding } from "../../../runtime/core/backend.js";
 import { essenceOf, formatOf, takesBody } from "../../../runtime/core/http-binding.js";
 import { childOf } from "../../../runtime/core/json.js";
+import { asText } from "../as-text.js";
 import type { Located } from "../tool-list.js";
 import { type Description, member, members, textAt, unimportable } from "./description.js";
 import type { Operation } from "./operations.js";
@@ -46,7 +47,7 @@ export function bodyOf(description: Description, root: Located, operation: Opera
   if (second)
     throw unimportable(second.at, "It has two body parameters.", "Make them the fields of one body.");
   const consumed = members(member(operation, "consumes") ?? member(root, "consumes")).map(([, { value }]) =>
-    String(value),
+    asText(value),
   );
   const common = { required, description: textAt(written, "description"), encoding: undefined };
   if (parameter)

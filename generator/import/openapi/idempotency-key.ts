@@ -2,6 +2,7 @@ import { asUuid, FROM_KEY, FROM_UUID } from "../../../runtime/core/backend.js";
 import { hasFormat, typeOfFormat } from "../../../runtime/values/formats.js";
 import { compilePattern } from "../../../runtime/values/pattern.js";
 import { checkPattern } from "../../schema/check-pattern.js";
+import { asText } from "../as-text.js";
 import { inJavaScriptSyntax } from "../foreign-pattern.js";
 import { textAt } from "./description.js";
 import type { Field } from "./fields.js";
@@ -65,7 +66,7 @@ export function keyOf(operation: Operation, fields: readonly Field[], merger: Me
 /** The `from` whose form of key the API takes, or else why it takes neither. That completes "it ...". */
 export function keySourceOf(merged: Merged, field: Field): { from: string } | { misfit: string } {
   const isUuid =
-    /^(uuid\d?|guid)$/.test(String(said(merged, "format"))) ||
+    /^(uuid\d?|guid)$/.test(asText(said(merged, "format"))) ||
     /must be an? (valid )?(v4 )?[GU]UID/i.test(proseOf(merged));
   const misfit = isUuid ? "must be a UUID" : misfitOf(SAMPLE_KEYS, merged, field);
   if (!misfit) return { from: FROM_KEY };
@@ -93,5 +94,5 @@ function misfitOf(keys: readonly string[], merged: Merged, { at }: Field): strin
 export const KEY_FORM = `${KEY_LENGTH} hexadecimal digits, or a UUID`;
 
 function proseOf(merged: Merged): string {
-  return String(said(merged, "description") ?? "");
+  return asText(said(merged, "description") ?? "");
 }

@@ -1,5 +1,6 @@
 import { childOf, type Json, type JsonObject } from "../../../runtime/core/json.js";
 import { isKnownFormat, KEYWORDS } from "../../schema/keywords.js";
+import { asText } from "../as-text.js";
 import { formats } from "../foreign-types.js";
 import type { Keywords } from "../tool-list.js";
 import { members, textAt } from "./description.js";
@@ -38,7 +39,7 @@ export function plainKeywords(merged: Merged, role: Role): Keywords {
   const listed = keywords.get("enum")?.value;
   // YAML reads an unquoted `1` or `true` among a string's values as another type.
   if (type === "string" && Array.isArray(listed))
-    set("enum", [...new Set(listed.map((value) => (typeof value === "object" ? value : String(value))))]);
+    set("enum", [...new Set(listed.map((value) => (typeof value === "object" ? value : asText(value))))]);
 
   for (const [name, { value }] of keywords) {
     // A list of values outranks limits that were not kept up with it, and no argument reaches a 64-bit bound.
@@ -101,7 +102,7 @@ function inputProse(merged: Merged): string {
   if (typeof format === "string" && typeOf(merged) === "string" && !isShown) {
     const own: Keywords = new Map([["format", { value: format, at: { file: "", pointer: "" } }]]);
     formats(own);
-    if (!isKnownFormat(String(own.get("format")?.value))) notes.push(`Format: ${format}.`);
+    if (!isKnownFormat(asText(own.get("format")?.value))) notes.push(`Format: ${format}.`);
   }
   const fallback = JSON.stringify(said(merged, "default") ?? null);
   if (

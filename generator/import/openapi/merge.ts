@@ -1,6 +1,7 @@
 import { childOf, isObject, type Json, type JsonObject } from "../../../runtime/core/json.js";
 import type { Finding } from "../../diagnostics/diagnostic.js";
 import { KEYWORDS } from "../../schema/keywords.js";
+import { asText } from "../as-text.js";
 import type { Keywords, Located } from "../tool-list.js";
 import { type Description, member, members, referenceOf } from "./description.js";
 
@@ -113,7 +114,7 @@ function add(merged: Merged, part: Located<JsonObject>, description: Description
         if (childOf(schema.value, "required") === true) required.add(field);
       }
     } else if (name === "required") {
-      if (Array.isArray(value)) for (const field of value) required.add(String(field));
+      if (Array.isArray(value)) for (const field of value) required.add(asText(field));
     } else if (name === "items" && isObject(value)) merged.items.push(held);
     else if (name === "additionalProperties" && (value === true || isObject(value))) merged.others.push(held);
     else if (Array.isArray(value) && value.length === 0) continue;

@@ -1,5 +1,6 @@
 import { childOf, isObject } from "../../../runtime/core/json.js";
 import type { Finding } from "../../diagnostics/diagnostic.js";
+import { asText } from "../as-text.js";
 import type { Located } from "../tool-list.js";
 import { type Description, member, members, textAt, Unimportable } from "./description.js";
 import { type Parameter, plainPath } from "./path-template.js";
@@ -71,7 +72,7 @@ function parametersOf(description: Description, holders: readonly Located[]): Pa
     const { value, at } = description.follow(written);
     if (!isObject(value)) continue;
     const [name, place] = [textAt({ value, at }, "name"), textAt({ value, at }, "in")];
-    const required = place === "path" || String(childOf(value, "required")) === "true";
+    const required = place === "path" || asText(childOf(value, "required")) === "true";
     // OpenAPI 3.1 lets a reference describe its own use.
     const note = textAt(written, "description");
     const described = note && written.value !== value ? { ...value, description: note } : value;

@@ -1,6 +1,7 @@
 import type { Json } from "../../../runtime/core/json.js";
 import { STOP_WORDS, verbOf } from "../../words/vocabulary.js";
 import { phrases, stemOf, wordSet, wordsOf } from "../../words/words.js";
+import { asText } from "../as-text.js";
 import { withoutMarkup } from "./markup.js";
 
 const PURPOSE_LENGTH = 260;
@@ -72,7 +73,7 @@ function closed(sentence: string): string {
 
 /** What a model needs to fill a field in: its first sentences, and those that give values, formats or rules. */
 export function fieldProse(markup: string, listed: readonly Json[] = []): string {
-  const listedWords = new Set(listed.flatMap((value) => wordsOf(String(value))));
+  const listedWords = new Set(listed.flatMap((value) => wordsOf(asText(value))));
   const onlyRepeats = (sentence: string): boolean =>
     listed.length > 0 &&
     wordsOf(sentence).every((word) => listedWords.has(word) || OF_A_LIST.has(word) || STOP_WORDS.has(word));

@@ -4,6 +4,7 @@ import { kindOfStatus } from "../../../runtime/core/http-status.js";
 import type { JsonObject } from "../../../runtime/core/json.js";
 import { STOP_WORDS } from "../../words/vocabulary.js";
 import { wordSet, wordsOf } from "../../words/words.js";
+import { asText } from "../as-text.js";
 import type { Located } from "../tool-list.js";
 import { best, fileKind } from "./body.js";
 import { type Description, member, members, textAt } from "./description.js";
@@ -42,7 +43,7 @@ export function successOf(description: Description, root: Located, operation: Op
   const all = responsesOf(description, operation);
   const listed = all.filter(([status]) => status.startsWith("2"));
   const produced = members(member(operation, "produces") ?? member(root, "produces")).map(([, { value }]) =>
-    String(value),
+    asText(value),
   );
   const media = (
     listed.length > 0 ? listed : all.filter(([status]) => status === "default" && all.length === 1)
@@ -95,7 +96,7 @@ function listedAccept(description: Description, { parameters }: Operation): stri
   const header = parameters.find((one) => one.in === "header" && /^accept$/i.test(one.name));
   const schema = header && attempt(() => description.follow(member(header, "schema") ?? header));
   const values = members(schema && "value" in schema ? member(schema, "enum") : undefined);
-  return best(values.map(([, { value }]) => String(value)).filter((type) => formatOf(type) === "json"));
+  return best(values.map(([, { value }]) => asText(value)).filter((type) => formatOf(type) === "json"));
 }
 
 /** Servers send a file's real type, whatever their description calls it. */

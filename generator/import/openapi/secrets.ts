@@ -1,4 +1,5 @@
 import { anyOf, phrases, wordsOf } from "../../words/words.js";
+import { asText } from "../as-text.js";
 import { listedValues, type Merged, said, typeOf } from "./merge.js";
 
 /** Each matches the end of a field's name, as `wordsOf` spells it. */
@@ -17,7 +18,7 @@ export function isSecret(name: string, field: Merged, siblings: Iterable<string>
   const type = typeOf(field);
   if (type === "boolean" || type === "object" || listedValues(field)) return false;
   const words = wordsOf(name).join(" ");
-  const prose = String(said(field, "description") ?? "");
+  const prose = asText(said(field, "description") ?? "");
   if (SECRET.test(words) || /^(an?|the) connection string\b/i.test(prose)) return true;
   if (words === "number") return [...siblings].some((sibling) => OF_A_CARD.test(sibling));
   const mayOpen =

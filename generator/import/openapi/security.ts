@@ -1,5 +1,6 @@
 import { isToken } from "../../../runtime/core/http-binding.js";
 import type { Json } from "../../../runtime/core/json.js";
+import { asText } from "../as-text.js";
 import type { Located } from "../tool-list.js";
 import { type Description, member, members, textAt } from "./description.js";
 import { attempt, type Operation } from "./operations.js";
@@ -71,7 +72,7 @@ export class Security {
     const ways = this.requirementsOf(operation).flatMap((way) => {
       const schemes = members(way).map(([id]) => this.schemes.get(id));
       const scopes = members(way).flatMap(([id, { value }]) =>
-        this.schemes.get(id)?.kind === "client" ? [value as Json].flat().map(String) : [],
+        this.schemes.get(id)?.kind === "client" ? [value as Json].flat().map(asText) : [],
       );
       return schemes.length > 0 && schemes.every(Boolean) ? [{ schemes: schemes as Scheme[], scopes }] : [];
     });

@@ -2,6 +2,7 @@ import { formatOf, takesBody } from "../../../runtime/core/http-binding.js";
 import { childOf, type JsonObject } from "../../../runtime/core/json.js";
 import type { Finding } from "../../diagnostics/diagnostic.js";
 import { placeIn, warning } from "../../diagnostics/finding.js";
+import { asText } from "../as-text.js";
 import { dropped } from "../repair.js";
 import type { CompletedTool, ListedTool, Located } from "../tool-list.js";
 import { bodyOf, declaredBody } from "./body.js";
@@ -44,7 +45,7 @@ export class Tools {
   list(operation: Operation, name: string, backend: string, findings: readonly Finding[]): ListedTool {
     const { at, method } = operation;
     const id = textAt(operation, "operationId");
-    const tags = members(member(operation, "tags")).map(([, { value }]) => String(value));
+    const tags = members(member(operation, "tags")).map(([, { value }]) => asText(value));
     const tool: ListedTool = {
       name: { value: name, at },
       ...(id && { id }),

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { childOf, isObject, type Json, pointerKeys } from "../../../runtime/core/json.js";
 import { groupBy } from "../../words/words.js";
+import { asText } from "../as-text.js";
 import type { Located } from "../tool-list.js";
 import { member, members, referenceOf, textAt } from "./description.js";
 import { listedValues, type Merged, type Merger, said } from "./merge.js";
@@ -110,7 +111,9 @@ export class Unions {
     const { description } = this.merger;
     return members(member(member(holder, "discriminator"), "mapping")).flatMap(
       ([value, { value: to, at }]) => {
-        const reference = /[/#]|\.(ya?ml|json)$/.test(String(to)) ? String(to) : `#/components/schemas/${to}`;
+        const reference = /[/#]|\.(ya?ml|json)$/.test(asText(to))
+          ? asText(to)
+          : `#/components/schemas/${asText(to)}`;
         const target = description.target({ value: reference, at });
         return "code" in target ? [] : [{ value, target }];
       },

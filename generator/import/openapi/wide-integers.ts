@@ -1,4 +1,5 @@
 import { isObject, type JsonObject } from "../../../runtime/core/json.js";
+import { asText } from "../as-text.js";
 import { type Merged, type Merger, said } from "./merge.js";
 import { snakeWords } from "./names.js";
 
@@ -15,7 +16,7 @@ export function allowDigits(name: string, schema: JsonObject, merged: Merged, me
   const types = [schema.type ?? []].flat();
   const has = (keyword: string): boolean => keyword in schema && typeof schema[keyword] !== "boolean";
   if (!types.includes("integer") || types.includes("string")) return;
-  if (!/^u?int64$/.test(String(said(merged, "format")))) return;
+  if (!/^u?int64$/.test(asText(said(merged, "format")))) return;
   if (["maximum", "exclusiveMaximum", "multipleOf", "enum", "const"].some(has)) return;
   schema.type = [...types, "string"];
   schema.pattern = `^${["minimum", "exclusiveMinimum"].some(has) ? "" : "-?"}[1-9]\\d{15,19}$`;
