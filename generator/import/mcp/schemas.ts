@@ -1,12 +1,13 @@
 import { isObject, type Json, type JsonObject } from "../../../runtime/core/json.js";
 import { KEYWORDS } from "../../schema/keywords.js";
+import { asText } from "../as-text.js";
 
 /** Calls `change` on a listed schema and on each schema in it. */
 function forEachListed(root: Json | undefined, change: (schema: JsonObject) => void): void {
   const pending = [root];
   while (pending.length > 0) {
     const schema = pending.pop();
-    if (Array.isArray(schema)) pending.push(...schema);
+    if (Array.isArray(schema)) for (const item of schema) pending.push(item);
     if (!isObject(schema)) continue;
     change(schema);
     for (const [name, held] of Object.entries(schema)) {
@@ -42,7 +43,7 @@ export function describeDefaults(input: Json | undefined): void {
     // An example too shows that the format is meant loosely.
     if (schema.format) schema.examples ??= [value];
     const said = typeof description === "string" ? description.trim() : "";
-    if (/default/i.test(said) && said.includes(String(value))) return;
+    if (/default/i.test(said) && said.includes(asText(value))) return;
     schema.description = `${said.replace(/(?<=[^.!?])$/, ".")} Default: ${JSON.stringify(value)}.`.trim();
   });
 }

@@ -1,6 +1,7 @@
 import { childOf, isObject, type Json, type JsonObject } from "../../../runtime/core/json.js";
 import type { Finding } from "../../diagnostics/diagnostic.js";
 import { KEYWORDS } from "../../schema/keywords.js";
+import { asText } from "../as-text.js";
 import type { Keywords, Located } from "../tool-list.js";
 import { type Description, member, members, referenceOf } from "./description.js";
 
@@ -76,7 +77,7 @@ export class Merger {
         merged.named.push(target);
         pending.push(target);
       }
-      pending.push(...members(member({ value, at }, "allOf")).map(([, part]) => part));
+      for (const [, part] of members(member({ value, at }, "allOf"))) pending.push(part);
       for (const name of UNIONS) pending.push(...besideNull(member({ value, at }, name)));
     }
     for (const part of merged.parts.reverse()) add(merged, part, this.description);
@@ -113,7 +114,7 @@ function add(merged: Merged, part: Located<JsonObject>, description: Description
         if (childOf(schema.value, "required") === true) required.add(field);
       }
     } else if (name === "required") {
-      if (Array.isArray(value)) for (const field of value) required.add(String(field));
+      if (Array.isArray(value)) for (const field of value) required.add(asText(field));
     } else if (name === "items" && isObject(value)) merged.items.push(held);
     else if (name === "additionalProperties" && (value === true || isObject(value))) merged.others.push(held);
     else if (Array.isArray(value) && value.length === 0) continue;
@@ -134,7 +135,8 @@ function both(name: string, earlier: Json, later: Json): Json {
     if (UPPER_BOUND.test(name)) return Math.min(earlier, later);
   }
   if (name !== "enum" || !Array.isArray(earlier) || !Array.isArray(later)) return later;
-  const common = later.filter((value) => earlier.includes(value));
+  const allowed = new Set(earlier);
+  const common = later.filter((value) => allowed.has(value));
   return common.length > 0 ? common : later;
 }
 
