@@ -46,7 +46,7 @@ const BOM = "\ufeff";
 
 /** Starts a tool's next version as a copy of its newest. */
 export async function bump(options: BumpOptions): Promise<BumpResult> {
-  const project = await openProject(options);
+  const project = openProject(options);
   const { tool: name, against } = options;
   const tool = project.tools.find((one) => one.name === name);
   if (!tool) {

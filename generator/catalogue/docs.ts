@@ -48,7 +48,7 @@ export async function docs(options: DocsOptions = {}): Promise<DocsResult> {
   const file = resolve(root, out);
   const before = readOwnPage(file, out);
 
-  const project = await openProject({ root });
+  const project = openProject({ root });
   const { dialects } = targetsOf(project, project.config.providers);
   const names = checkToolSet(project.tools, [...dialects.values()]);
   const steps = project.tools.flatMap(checkChanges);

@@ -28,7 +28,7 @@ export async function withBaseline<T>(
         `"${against}" is both a folder and a git revision. Write ./${against} or ${against}~0.`,
       );
     }
-    if (isProject) return work(await openProject({ root: directory }, known));
+    if (isProject) return work(openProject({ root: directory }, known));
     if (!("id" in revision)) {
       throw new UsageError(
         `The folder ${against} has neither contracts/ nor toolc.yaml. Give --against a project's root.`,
@@ -47,7 +47,7 @@ export async function withBaseline<T>(
     // `main:services/shop` names the project's own tree, wherever it was then.
     const isProjectTree = /^[^:{]+(\{.*\})?[^:{]*:/.test(against);
     const texts = exportContracts(root, revision.id, isProjectTree, copy);
-    const baseline = await openProject({ root: copy }, known, texts);
+    const baseline = openProject({ root: copy }, known, texts);
     // A change that moves the project would otherwise be compared with nothing, and pass.
     const mayHaveMoved = !isProjectTree && baseline.findings.some(({ code }) => code === "no-contracts");
     const files = current.files.map(({ file }) => file);

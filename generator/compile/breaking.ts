@@ -34,7 +34,7 @@ export interface BreakingResult {
 
 /** Finds the edits that break what was released, or weaken its safeguards. Writes nothing in the project. */
 export async function breaking(options: BreakingOptions): Promise<BreakingResult> {
-  const current = await openProject(options);
+  const current = openProject(options);
   return withBaseline(current, options.against, (baseline) =>
     compareProjects(baseline, current, options.against),
   );

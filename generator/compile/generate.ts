@@ -37,7 +37,7 @@ export interface GenerateResult {
 
 /** Compiles a project's contracts into its generated folder, and adds the stubs that it lacks. */
 export async function generate(options: GenerateOptions = {}): Promise<GenerateResult> {
-  return generateProject(await openProject(options), options);
+  return generateProject(openProject(options), options);
 }
 
 export async function generateProject(project: Project, options: GenerateOptions): Promise<GenerateResult> {

@@ -26,17 +26,17 @@ export interface Project {
   findings: Finding[];
 }
 
-export async function openProject(
+export function openProject(
   { root = "." }: ProjectOptions,
   cache = readCache(resolve(root)),
   overlay?: ReadonlyMap<string, string>,
-): Promise<Project> {
+): Project {
   return readProject(new Sources(resolve(root), overlay), cache);
 }
 
-export async function readProject(sources: Sources, cache: Cache): Promise<Project> {
+export function readProject(sources: Sources, cache: Cache): Project {
   const { config, findings } = loadConfig(sources);
   if (hasErrors(findings)) return { sources, config, cache, tools: [], files: [], findings };
-  const loaded = await loadProject(sources, config, cache);
+  const loaded = loadProject(sources, config, cache);
   return { sources, config, cache, ...loaded, findings: [...findings, ...loaded.findings] };
 }

@@ -28,7 +28,7 @@ export async function providerTools<P extends Provider>(
 ): Promise<ProviderToolsResult<P>> {
   const { provider, tools: names } = options;
   if (!PROVIDERS.includes(provider)) throw unknownName("provider", provider, PROVIDERS);
-  const project = await openProject(options);
+  const project = openProject(options);
   if (hasErrors(project.findings)) return { diagnostics: toDiagnostics(project.findings, project.sources) };
 
   const known = project.tools.map(({ name }) => name);

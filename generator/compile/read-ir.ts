@@ -13,7 +13,7 @@ export interface IrResult {
 
 /** What an emitter is given: a project's checked contracts, as plain data. Writes nothing. */
 export async function readIr(options: ProjectOptions = {}): Promise<IrResult> {
-  const project = await openProject(options);
+  const project = openProject(options);
   const { findings, sources, config } = project;
   const diagnostics = toDiagnostics(findings, sources);
   if (hasErrors(findings)) return { diagnostics };

@@ -24,7 +24,7 @@ export async function takeSnapshot(
   for (const file of CONFIG_FILES) sources.open(file);
   // After an edit, only the tools that it touches are compiled again.
   const cacheFile = ownFile(root, "results", audience);
-  const project = await readProject(sources, readCache(root, cacheFile));
+  const project = readProject(sources, readCache(root, cacheFile));
   const { config, cache } = project;
   const targets = targetsOf(project, audience === "mcp" ? ["mcp"] : [...config.providers, "mcp"]);
   const lowering = { ...project, config: { ...config, backends: {}, serve: {} } };

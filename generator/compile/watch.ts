@@ -32,7 +32,7 @@ export async function watch(options: WatchOptions): Promise<void> {
     // Taken before the build, so that an edit during it is not missed.
     const before = stampsOf(root, inputs());
     try {
-      const project = await openProject({ root });
+      const project = openProject({ root });
       filesRead = project.sources.filesRead();
       for (const [file, stamp] of stampsOf(
         root,

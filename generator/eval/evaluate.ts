@@ -56,7 +56,7 @@ interface Trial {
 export async function evaluate(options: EvalOptions): Promise<EvalResult> {
   checkOptions(options);
   const { provider, model, system, against, min, repeat = 1 } = options;
-  const project = await openProject(options);
+  const project = openProject(options);
   const { sources } = project;
   const refuse = (findings: Finding[]): EvalResult => ({
     ok: false,

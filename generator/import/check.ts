@@ -50,7 +50,7 @@ export interface CheckImportsResult {
 
 /** Reads each source again, and reports what it has changed since its tools were imported. */
 export async function checkImports(options: CheckImportsOptions = {}): Promise<CheckImportsResult> {
-  const project = await openProject(options);
+  const project = openProject(options);
   const { sources, config } = project;
   const { record, findings } = readRecord(sources, config.contracts);
   findings.push(...project.findings.filter(({ severity }) => severity === "error"));

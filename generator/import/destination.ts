@@ -33,7 +33,7 @@ export async function readDestination(project: Sources, folder: string): Promise
       destination.defined.set(name, { file: project.nameOf(join(sources.root, file)), text });
     }
   }
-  return { ...destination, tools: (await loadProject(sources, { contracts })).tools };
+  return { ...destination, tools: loadProject(sources, { contracts }).tools };
 }
 
 /** A folder for a tool that is safe on every disk, is not passed over as shared or hidden, and is not taken. */

@@ -18,11 +18,11 @@ export interface Project {
 }
 
 /** Reads and checks every contract in the project's folder of contracts. */
-export async function loadProject(
+export function loadProject(
   sources: Sources,
   { contracts }: { contracts: string },
   cache = new Cache(),
-): Promise<Project> {
+): Project {
   const found = discoverContracts(sources, contracts);
   const { files, findings } = found;
   if (files.length === 0 && findings.length === 0) {
@@ -38,11 +38,11 @@ export async function loadProject(
 }
 
 /** Reads and checks these contracts as one set of tools. */
-export async function loadContracts(
+export function loadContracts(
   sources: Sources,
   { files, unread, findings }: Discovered,
   cache = new Cache(),
-): Promise<Project> {
+): Project {
   const project = linkContracts(readContracts(sources, files, cache), cache);
   // A contract that does not parse may be the one that refers to them.
   const isWhole = project.files.every(({ contract }) => contract);

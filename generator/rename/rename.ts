@@ -41,7 +41,7 @@ const BUILD_OUTPUT = ["dist", "build", "out", "coverage"];
 
 /** Gives a tool a new name in its contracts, in the others' and in the application's code. All files or none. */
 export async function rename(options: RenameOptions): Promise<RenameResult> {
-  const project = await openProject(options);
+  const project = openProject(options);
   const { sources, config, cache } = project;
   const { root } = sources;
   const { tool: old, to: name } = options;
@@ -52,7 +52,7 @@ export async function rename(options: RenameOptions): Promise<RenameResult> {
   const tool = findTool(project, old, name);
 
   const contracts = renameInContracts(project, tool, name);
-  const trial = await openProject(options, cache, contracts);
+  const trial = openProject(options, cache, contracts);
   const renamed = checkTrial(project, trial, old, name);
   const moved = planMoves(project, tool, name);
 
@@ -65,7 +65,7 @@ export async function rename(options: RenameOptions): Promise<RenameResult> {
   const { edited, undone } = renameInCode(parsed, renaming);
   const changed = await write(root, new Map([...followMoves(project, contracts, moved), ...edited]), moved);
 
-  const result = await openProject(options, cache);
+  const result = openProject(options, cache);
   const left = [
     ...leftUnedited(parsed, undone, name),
     ...leftInCode(parseCode(new Map([...code, ...edited]), renaming), old, name),

@@ -25,7 +25,11 @@ function messageOf(body: Incoming["body"], contentType: string, redactor: Redact
   if (typeof body === "string" || !(isTextType(contentType) || looksLikeText(body))) return "";
   const whole = decodeText(body, contentType);
   const json = whole.length <= MAX_SEARCHED ? parseExactly(whole) : undefined;
-  if (isObject(json)) return JSON.stringify(messageFirst(json, 2));
+  try {
+    if (isObject(json)) return JSON.stringify(messageFirst(json, 2));
+  } catch {
+    // It nests too deeply to be written out again, and is still a refusal.
+  }
   const text = redactor.text(whole).slice(0, MAX_SEARCHED);
   const isPage = /html/i.test(contentType) || /^\s*<(!doctype )?html/i.test(text);
   const plain = isPage

@@ -17,7 +17,7 @@ export interface WrittenTool {
 /** None where the folder holds no project. */
 export async function readWrittenTools(): Promise<WrittenTool[]> {
   const { openProject } = await import("../../compile/project.js");
-  return (await openProject({})).tools.map((contracts) => {
+  return openProject({}).tools.map((contracts) => {
     const { name, formerly = [], version } = newestOf(contracts);
     return { tool: formerly[0] ?? name, names: [...formerly, name], newest: version };
   });

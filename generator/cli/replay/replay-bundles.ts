@@ -19,7 +19,7 @@ import { report } from "../report.js";
 import { describeReplay } from "./describe.js";
 
 export async function replayBundles(paths: readonly string[], format: "text" | "json"): Promise<ExitCode> {
-  const project = await openProject({});
+  const project = openProject({});
   if (hasErrors(project.findings)) return report(toDiagnostics(project.findings, project.sources), format);
   const places = paths.length > 0 ? paths : [project.config.replays];
   const files = places.flatMap((path) => {

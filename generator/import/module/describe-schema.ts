@@ -1,5 +1,6 @@
 import { childOf, type Json, type JsonObject } from "../../../runtime/core/json.js";
 import { listOf } from "../../../runtime/values/describe.js";
+import { describeDefaults } from "../mcp/schemas.js";
 import type { DescribedSchema, LoadPackage, Loss } from "./inspection.js";
 import { forEachSubschema } from "./subschemas.js";
 import { definitionOf, readZod, type ZodFacts } from "./zod-tree.js";
@@ -30,6 +31,8 @@ export async function describeInput(original: unknown, converter: Converter): Pr
   const facts = definitionOf(original) && readZod(original);
   const schema = await toJsonSchema(original, "input", converter);
   const moving = dropMovingDefaults(schema, await later(() => toJsonSchema(original, "input", converter)));
+  // Even one that has not moved may be computed, from a variable or the current user. So the tool's own parser applies it.
+  if (standardOf(original) || facts) describeDefaults(schema);
   forEachSubschema(schema, (part) => {
     if (facts?.flagged.has(part.pattern as string)) delete part.pattern;
   });

@@ -95,7 +95,7 @@ describe.each(["pay4", "pay3"])("the Zod schema of %s", (name) => {
     const { required, properties } = project.contract(name).input;
     expect(required).toEqual(["dollars", "account", "tags"]);
     expect(properties).toMatchObject({ dollars: { type: "number" }, count: { type: "string" } });
-    expect(properties.limit).toEqual({ type: "integer", default: 10 });
+    expect(properties.limit).toEqual({ type: "integer", description: "Default: 10." });
     expect(properties.at).toEqual({ type: "string", format: "date-time" });
   });
 
