@@ -30,37 +30,44 @@ export class CallContext implements ExecutorContext {
   readonly conversationId: string;
   readonly taskId: string;
   readonly callId: string;
-  readonly fail: ExecutorContext["fail"];
-  readonly attach: ExecutorContext["attach"];
-  readonly progress: ExecutorContext["progress"];
   declare readonly signal: AbortSignal;
   declare readonly idempotencyKey: string;
   readonly #invocation: Invocation;
   readonly #key: () => string;
+  readonly #call: CallWithTool;
+  readonly #isRun: boolean;
 
   constructor(call: CallWithTool, isRun: boolean, ids: CallIds, invocation: Invocation, key: () => string) {
-    const { session, tool } = call;
-    this.principal = session.principal;
-    this.context = session.context;
+    this.principal = call.session.principal;
+    this.context = call.session.context;
     this.conversationId = ids.conversation;
     this.taskId = ids.task;
     this.callId = ids.callId;
-    this.fail = (code, details, options): never => invocation.fail(code, details, options);
-    this.attach = (attachment): void => {
-      invocation.attachments ??= new Attachments(
-        tool.policy.attachments ?? [],
-        session.services.limits.attachmentBytes,
-      );
-      invocation.attachments.add(attachment);
-    };
-    this.progress = (progress): void => {
-      if (isRun && !invocation.isOver) reportProgress(call, progress);
-    };
     this.#invocation = invocation;
     this.#key = key;
+    this.#call = call;
+    this.#isRun = isRun;
     Object.defineProperty(this, "signal", CallContext.#SIGNAL);
     Object.defineProperty(this, "idempotencyKey", CallContext.#KEY);
   }
+
+  // Fields, not assignments in the constructor: V8 takes a function that is assigned to a property for long-lived,
+  // and would keep the whole call in memory with it until a full collection.
+  readonly fail: ExecutorContext["fail"] = (code, details, options) =>
+    this.#invocation.fail(code, details, options);
+
+  readonly attach: ExecutorContext["attach"] = (attachment) => {
+    const { tool, session } = this.#call;
+    this.#invocation.attachments ??= new Attachments(
+      tool.policy.attachments ?? [],
+      session.services.limits.attachmentBytes,
+    );
+    this.#invocation.attachments.add(attachment);
+  };
+
+  readonly progress: ExecutorContext["progress"] = (progress) => {
+    if (this.#isRun && !this.#invocation.isOver) reportProgress(this.#call, progress);
+  };
 }
 
 /** Never throws, since in a write that would make the outcome unknown. */
