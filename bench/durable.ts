@@ -1,5 +1,5 @@
 // A new conversation and task with one write that does nothing, beside a DBOS workflow of one such step.
-// TOOLC_BENCH_CALLS shortens the long run.
+// TOOLC_BENCH_CALLS shortens the long run, and 0 leaves it out.
 import { randomUUID } from "node:crypto";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -132,7 +132,7 @@ async function longRun(store: string): Promise<void> {
 
 try {
   await besideDbos();
-  for (const store of Object.keys(STORES)) await longRun(store);
+  if (LONG_RUN > 0) for (const store of Object.keys(STORES)) await longRun(store);
 } finally {
   await server.remove();
   rmSync(root, { recursive: true });

@@ -1,5 +1,6 @@
 // `toolc serve` beside other servers of API descriptions, through the official client over stdio.
-// Set BENCH_PYTHON to a Python that has fastmcp to include that.
+// Set BENCH_PYTHON to a Python that has fastmcp to include that. BENCH_ONLY is a pattern for the descriptions
+// to run: Box has about 300 tools.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -13,6 +14,7 @@ import { NODE } from "./support/process.js";
 import { median, printTable } from "./support/table.js";
 
 const DESCRIPTIONS = ["twilio-api-v2010.json", "box.json", "discord.json"];
+const ONLY = new RegExp(process.env.BENCH_ONLY ?? "");
 const STARTS = 5;
 const CALLING_MS = 2000;
 const ANSWER = JSON.stringify({ id: "o_1", state: "shipped", items: [{ sku: "a-1", quantity: 2 }] });
@@ -122,7 +124,7 @@ const folder = mkdtempSync(join(tmpdir(), "toolc-bench-"));
 const mock = spawn(NODE, ["-e", MOCK], { stdio: ["ignore", "pipe", "inherit"] });
 try {
   const url = String((await once(mock.stdout, "data"))[0]).trim();
-  for (const name of DESCRIPTIONS) {
+  for (const name of DESCRIPTIONS.filter((name) => ONLY.test(name))) {
     const description = join(folder, name);
     writeFileSync(description, forMock(name, url));
     const rows = [];
