@@ -8,7 +8,8 @@ type Test = true | RegExp | ((value: never) => boolean);
 type Format = Test | { type?: "number"; validate: Test };
 
 const STANDARD = ajvFormats.fullFormats as Record<string, Format>;
-const TIME = /^((?:[01]\d|2[0-3]):[0-5]\d:\d\d)(?:\.\d+)?(z|[+-]\d\d:\d\d)$/i;
+const TIME = /^(?:[01]\d|2[0-3]):[0-5]\d:(?:[0-5]\d|60)(?:\.\d+)?(?:z|[+-](?:[01]\d|2[0-3]):[0-5]\d)$/i;
+const SECONDS_AT = "hh:mm:".length;
 const URL_PATTERN = new Pattern(STANDARD.url as RegExp);
 /** Compiling some patterns takes quadratic time: about one step for this many pairs of characters. */
 const PAIRS_PER_STEP = 2500;
@@ -19,8 +20,9 @@ function isRegex(text: string): boolean {
 }
 
 function isTime(text: string): boolean {
-  const match = TIME.exec(text);
-  return match !== null && passes(STANDARD.time as Format, `${match[1]}${match[2]}`);
+  if (!TIME.test(text)) return false;
+  // A leap second must end a day in UTC. Its fraction is left out, since a long one would round up to 61.
+  return !text.startsWith("60", SECONDS_AT) || passes(STANDARD.time as Format, text.replace(/\.\d+/, ""));
 }
 
 /** A format that is another one once its text is written in ASCII. */
