@@ -159,7 +159,7 @@ function countPlainKeys(text: string, maxDepth: number): number | undefined {
       if (++digits >= SHORTEST_UNSAFE) return undefined;
       continue;
     }
-    if (code === QUOTE) offset = endOfString(text, offset);
+    if (code === QUOTE) offset = closingQuote(text, offset);
     else if (code === COLON) keys++;
     else if (code === CLOSE_BRACE || code === CLOSE_BRACKET) depth--;
     else if ((code === OPEN_BRACE || code === OPEN_BRACKET) && ++depth > maxDepth) return undefined;
@@ -167,6 +167,16 @@ function countPlainKeys(text: string, maxDepth: number): number | undefined {
     digits = 0;
   }
   return keys;
+}
+
+/** Where a string ends if it is well-formed, which is left to `JSON.parse` to see. */
+function closingQuote(text: string, start: number): number {
+  for (let quote = text.indexOf('"', start + 1); quote >= 0; quote = text.indexOf('"', quote + 1)) {
+    let backslashes = 0;
+    while (text.charCodeAt(quote - backslashes - 1) === BACKSLASH) backslashes++;
+    if (backslashes % 2 === 0) return quote;
+  }
+  return text.length;
 }
 
 function keysIn(value: Json): number {
