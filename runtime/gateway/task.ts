@@ -11,7 +11,7 @@ import { openSession } from "./state/open.js";
 import type { Services } from "./state/services.js";
 import { toolChoiceOf, updateTask } from "./state/session.js";
 import { offersToSend } from "./tools/sent-offers.js";
-import { OPEN_TASKS, type OpenTask, toOpenTask } from "./turn/open-task.js";
+import { type OpenTask, TaskHandle, toOpenTask } from "./turn/open-task.js";
 import { handleResponse } from "./turn/response.js";
 
 export async function openTask(services: Services, options: TaskOptions): Promise<GatewayTask> {
@@ -22,14 +22,14 @@ export async function openTask(services: Services, options: TaskOptions): Promis
 }
 
 /** What `gateway.task` returns. Its members are documented in `api/task.ts`. */
-export class GatewayTask implements ModelTask<Tools, ModelProvider, unknown> {
+export class GatewayTask extends TaskHandle implements ModelTask<Tools, ModelProvider, unknown> {
   readonly #open: OpenTask;
   readonly #extraTools: readonly unknown[];
 
   constructor(open: OpenTask, extraTools: readonly unknown[]) {
+    super(open);
     this.#open = open;
     this.#extraTools = extraTools;
-    OPEN_TASKS.set(this, open);
   }
 
   get stop(): Stop | undefined {

@@ -7,7 +7,7 @@ import type {
   ToolCall,
 } from "../../../runtime/gateway/api/index.js";
 import { checkOptionNames } from "../../../runtime/gateway/api/options.js";
-import { OPEN_TASKS } from "../../../runtime/gateway/turn/open-task.js";
+import { TaskHandle } from "../../../runtime/gateway/turn/open-task.js";
 import { LedgerRefusal, type Settlement, type Signature } from "../../../runtime/ledger/operations.js";
 import type { Service } from "./service.js";
 
@@ -39,7 +39,7 @@ export const OPERATIONS: Record<string, Operation> = {
 
 /** A client is deployed apart from the server, and its arguments would be read as those of the conversation's version. */
 function checkVersion(task: ModelTask, name: string, version: unknown): void {
-  const pinned = OPEN_TASKS.get(task)?.session.offers.byName.get(name)?.version;
+  const pinned = TaskHandle.find(task)?.session.offers.byName.get(name)?.version;
   if (pinned !== undefined && pinned !== version)
     throw new LedgerRefusal(
       `This conversation has version ${pinned} of ${name}, but the call is written for version ${version}. Use a new conversation, or a client that is generated from the server's contracts.`,

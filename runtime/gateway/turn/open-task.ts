@@ -1,3 +1,4 @@
+import { isObject } from "../../core/json.js";
 import type { Session } from "../state/session.js";
 import { Dispatcher } from "./dispatcher.js";
 import { SingleCalls } from "./single-calls.js";
@@ -9,8 +10,22 @@ export interface OpenTask {
   readonly singleCalls: SingleCalls;
 }
 
-/** By task. Kept apart, so that the public object shows only its documented members. */
-export const OPEN_TASKS = new WeakMap<object, OpenTask>();
+/**
+ * Holds a public task's `OpenTask` out of sight, so that it shows only its documented members. In a WeakMap, every
+ * session would outlive its task by a garbage collection.
+ */
+export class TaskHandle {
+  readonly #open: OpenTask;
+
+  constructor(open: OpenTask) {
+    this.#open = open;
+  }
+
+  /** Undefined for anything but a task. */
+  static find(task: unknown): OpenTask | undefined {
+    return isObject(task) && #open in task ? task.#open : undefined;
+  }
+}
 
 export function toOpenTask(session: Session): OpenTask {
   const dispatcher = new Dispatcher(session);
@@ -18,7 +33,7 @@ export function toOpenTask(session: Session): OpenTask {
 }
 
 export function openTaskOf(task: object): OpenTask {
-  const open = OPEN_TASKS.get(task);
+  const open = TaskHandle.find(task);
   if (!open) throw new TypeError("This is not a task. Pass the object that `await gateway.task()` returned.");
   return open;
 }
