@@ -52,7 +52,7 @@ export async function openStore(
 
   return {
     read: async (keys) =>
-      snapshot(await queryTwice(pool, { name: "toolc_read_2", text: READ, values: [keys] })),
+      snapshot(await queryTwice(pool, { name: "toolc_read_2", text: READ, values: [textArray(keys)] })),
 
     async commit(commits) {
       if (format < LEDGER_FORMAT) await upgradeSchema(pool);
@@ -62,10 +62,10 @@ export async function openStore(
         .sort((a, b) => (a.change.key < b.change.key ? -1 : 1));
       const values = [
         `{${changes.map(({ number }) => number)}}`,
-        changes.map(({ change }) => change.key),
+        textArray(changes.map(({ change }) => change.key)),
         `{${changes.map(({ change }) => change.kind)}}`,
-        changes.map(({ change }) => change.owner),
-        changes.map(({ change }) => change.label),
+        textArray(changes.map(({ change }) => change.owner)),
+        textArray(changes.map(({ change }) => change.label)),
         `{${changes.map(({ change }) => change.expected + 1)}}`,
         changes.map(({ change }) => String(change.body)).join("\n"),
         testTime(),
@@ -102,6 +102,11 @@ export async function openStore(
 
     close,
   };
+}
+
+/** JSON escapes printable ASCII as an array's literal does, and far more quickly than the driver. */
+function textArray(names: readonly string[]): string {
+  return `{${JSON.stringify(names).slice(1, -1)}}`;
 }
 
 function toRow({ key, kind, owner, label, revision, updatedAt, body }: TextRow<Row>): Row {
