@@ -1,6 +1,12 @@
 import { COLUMNS, scanSql, tallySql } from "../durable/sql.js";
-import type { DurableLedgerOptions, Row, RowChange, Store } from "../durable/store.js";
-import { type LabelCount, LEDGER_FORMAT } from "../ledger.js";
+import {
+  checkFormat,
+  type DurableLedgerOptions,
+  type Row,
+  type RowChange,
+  type Store,
+} from "../durable/store.js";
+import { type LabelCount, LEDGER_FORMAT, type Snapshot } from "../ledger.js";
 import { whenFree } from "./connection.js";
 import { openLedgerFile } from "./file.js";
 import { readFormat, recordsTable, UPGRADE } from "./schema.js";
@@ -12,7 +18,8 @@ const MAX_REBUILD_BYTES = 256 * 2 ** 20;
 function statementsFor(table: string): Record<"table" | "read" | "revision" | "put" | "remove", string> {
   return {
     table,
-    read: `SELECT ${COLUMNS} FROM (SELECT value FROM json_each(?)) CROSS JOIN ${table} ON key = value`,
+    read: `SELECT format, ${COLUMNS} FROM toolc_format
+      LEFT JOIN ${table} ON key IN (SELECT value FROM json_each(?))`,
     revision: `SELECT revision FROM ${table} WHERE key = ?`,
     put: `INSERT INTO ${table} VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE SET
       label = excluded.label, revision = excluded.revision, updated_at = excluded.updated_at, body = excluded.body`,
@@ -50,12 +57,17 @@ export async function openStore(path: string, options: DurableLedgerOptions): Pr
     return true;
   }
 
+  /** Each row has the ledger's format. Where nothing is found, one row has that alone. */
+  function read(keys: readonly string[]): Snapshot<Row> {
+    const rows = connection.query<Row & { format: number }>(sql.read, JSON.stringify(keys));
+    checkFormat(rows[0]?.format);
+    return { now: now(), records: rows[0]?.key === null ? [] : rows };
+  }
+
   return {
+    // One statement sees one moment. Only until the upgrade must the table be looked for in the same transaction.
     read: (keys) =>
-      transaction("DEFERRED", () => ({
-        now: now(),
-        records: connection.query<Row>(sql.read, JSON.stringify(keys)),
-      })),
+      format < LEDGER_FORMAT ? transaction("DEFERRED", () => read(keys)) : whenFree(() => read(keys)),
 
     commit: (commits) =>
       transaction("IMMEDIATE", () => {
