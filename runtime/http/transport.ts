@@ -1,10 +1,9 @@
-import http, { type IncomingHttpHeaders, type IncomingMessage } from "node:http";
-import https from "node:https";
+import type { Agent, IncomingHttpHeaders, IncomingMessage } from "node:http";
 import { promisify } from "node:util";
-import zlib from "node:zlib";
 import { BackendError } from "../core/backend-error.js";
 
 // node:http, not fetch: its socket shows whether a request can have left, and the connection is ours to choose.
+// Node's modules are asked for at their first use. From Node 22 on, to import node:http is to load all of fetch too.
 
 export interface Outgoing {
   /** Only its scheme, host and port are used. */
@@ -36,13 +35,13 @@ export type BodyFault = "too-large" | "cut-off" | "corrupt";
 
 export const LONGEST_CONNECT_MS = 10_000;
 
-const DECODERS = new Map([
-  ["gzip", zlib.unzip],
-  ["x-gzip", zlib.unzip],
-  ["deflate", zlib.unzip],
-  ["br", zlib.brotliDecompress],
+const DECODERS = new Map<string, "unzip" | "brotliDecompress">([
+  ["gzip", "unzip"],
+  ["x-gzip", "unzip"],
+  ["deflate", "unzip"],
+  ["br", "brotliDecompress"],
 ]);
-const singleUseAgents = new WeakMap<http.Agent, http.Agent>();
+const singleUseAgents = new WeakMap<Agent, Agent>();
 
 /** Sends one request, once. Throws a `BackendError` if no status comes back. `who` starts its message. */
 export async function transmit(who: string, request: Outgoing, signal: AbortSignal): Promise<Incoming> {
@@ -51,8 +50,9 @@ export async function transmit(who: string, request: Outgoing, signal: AbortSign
   const encoding = headers["content-encoding"]?.toLowerCase();
   const decoder = encoding === undefined ? undefined : DECODERS.get(encoding);
   if (!decoder || typeof body === "string" || body.length === 0) return incoming;
+  const zlib = process.getBuiltinModule("node:zlib");
   try {
-    const decode = promisify<Buffer, { maxOutputLength: number }, Buffer>(decoder);
+    const decode = promisify<Buffer, { maxOutputLength: number }, Buffer>(zlib[decoder]);
     return { ...incoming, body: await decode(body, { maxOutputLength: request.maxBytes }) };
   } catch (error) {
     return { ...incoming, body: error instanceof RangeError ? "too-large" : "corrupt" };
@@ -62,7 +62,7 @@ export async function transmit(who: string, request: Outgoing, signal: AbortSign
 function roundTrip(who: string, request: Outgoing, signal: AbortSignal): Promise<Incoming> {
   const { origin, method, target, headers, body, maxBytes } = request;
   const isSecure = origin.protocol === "https:";
-  const client = isSecure ? https : http;
+  const client = isSecure ? process.getBuiltinModule("node:https") : process.getBuiltinModule("node:http");
   return new Promise((resolve, reject) => {
     let mayBeSent = false;
     let isAnswered = false;
@@ -135,7 +135,10 @@ function collect(response: IncomingMessage, maxBytes: number, done: (body: Incom
 }
 
 /** It has the global agent's options, which may hold the application's proxy or certificates. */
-function singleUseAgent({ Agent, globalAgent }: typeof http | typeof https): http.Agent {
+function singleUseAgent({
+  Agent,
+  globalAgent,
+}: typeof import("node:http") | typeof import("node:https")): Agent {
   const agent =
     singleUseAgents.get(globalAgent) ??
     new Agent({ ...Reflect.get(globalAgent, "options"), keepAlive: false });
