@@ -9,7 +9,7 @@ import type { Choices } from "../gateway/api/index.js";
 import { withOptions } from "../gateway/api/showing.js";
 import type { GatewayHost, ListedTool } from "../gateway/host.js";
 import { identify, type McpServerOptions } from "./options.js";
-import { wellFormed } from "./well-formed.js";
+import { wellFormedCopy } from "./well-formed.js";
 
 /** The entries of all the tools, or of those with these names. */
 export async function listTools(
@@ -18,7 +18,8 @@ export async function listTools(
   names?: readonly string[],
 ): Promise<McpTool[]> {
   const listed = await loadTools(host, choices, names);
-  return wellFormed(listed.map((tool) => copyOf(withOptions(entryOf(tool), tool.options)) as McpTool));
+  // A copy, since a client in this process may change what it gets.
+  return listed.map((tool) => wellFormedCopy(withOptions(entryOf(tool), tool.options)) as McpTool);
 }
 
 export function loadTools(
@@ -51,13 +52,4 @@ export async function choicesFor(
 function entryOf({ name, title, description, schema, outputSchema, annotations, meta }: ListedTool): object {
   const entry = { name, title, description, inputSchema: schema, outputSchema, annotations, _meta: meta };
   return Object.fromEntries(Object.entries(entry).filter(([, value]) => value !== undefined));
-}
-
-/** A client in this process may change what it gets. A copy through JSON text took longer than sending the list. */
-function copyOf(value: unknown): unknown {
-  if (typeof value !== "object" || value === null) return value;
-  if (Array.isArray(value)) return value.map(copyOf);
-  const copy: Record<string, unknown> = { ...value };
-  for (const key of Object.keys(copy)) copy[key] = copyOf(copy[key]);
-  return copy;
 }

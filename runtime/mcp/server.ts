@@ -24,7 +24,6 @@ import {
 import { startProgress } from "./progress.js";
 import { errorResult, toolResult } from "./result.js";
 import { readCall } from "./search/call.js";
-import { findTools, listSearchTools } from "./search/find.js";
 import { FINDER, isSearchTool } from "./search/tools.js";
 import { wellFormed } from "./well-formed.js";
 
@@ -34,6 +33,9 @@ type CallParams = { name: string; arguments?: unknown };
 const AS_SENT: StandardSchemaV1<CallParams> = {
   "~standard": { version: 1, vendor: "toolc", validate: (params) => ({ value: params as CallParams }) },
 };
+
+/** Loaded on demand, since its patterns for the words of every script take long to compile. */
+const loadSearch = () => import("./search/find.js");
 
 /**
  * The official SDK's server, with the gateway's tools. It holds no state, so make as many as the SDK asks for.
@@ -65,7 +67,8 @@ export function mcpServer<T extends Tools, Context, Who extends Principal>(
   );
   server.setRequestHandler("tools/list", async (_, request) => {
     const choices = await choicesFor(host, options, request);
-    return { tools: await (options.search ? listSearchTools : listTools)(host, choices) };
+    const list = options.search ? (await loadSearch()).listSearchTools : listTools;
+    return { tools: await list(host, choices) };
   });
   server.setRequestHandler("tools/call", { params: AS_SENT }, async (params, request) => {
     const progress = startProgress(request);
@@ -95,7 +98,8 @@ async function callTool(
   const who = await identify(options, request);
   if (!who) return errorResult(gateway.refuseAnonymous());
   const isSearch = options.search && isSearchTool(params.name);
-  if (isSearch && params.name === FINDER) return findTools(gateway, who.choices, params.arguments);
+  if (isSearch && params.name === FINDER)
+    return (await loadSearch()).findTools(gateway, who.choices, params.arguments);
   const { duplicateWindowMs, approver } = options;
   const canAsk = canElicit(mcp, request);
   const host = await gateway.open({
