@@ -219,7 +219,7 @@ describe("a change of tsconfig", () => {
     });
     rmSync(join(root, "executors/gone.ts"));
     const stale = (await generate({ root, check: true })).diagnostics.map(({ file }) => file);
-    expect(stale).toEqual(expect.arrayContaining(["generated/tools/ping.ts", "executors/ping.ts"]));
+    expect(stale).toEqual(expect.arrayContaining(["generated/index.ts", "executors/ping.ts"]));
 
     expect((await generate({ root })).diagnostics).toMatchObject([
       {
