@@ -54,7 +54,7 @@ let edits = 0;
 
 /** Gives the first tool a timeout that it has not had before. */
 export function editOneContract(root: string): void {
-  const [folder] = readdirSync(join(root, "contracts")).sort();
+  const folder = readdirSync(join(root, "contracts")).find((name) => !name.startsWith("_"));
   const path = `contracts/${folder}/v1.yaml`;
   const text = readFileSync(join(root, path), "utf8").replace(/^timeout:.*\n/m, "");
   write(root, path, `${text}timeout: ${1000 + ++edits}ms\n`);
