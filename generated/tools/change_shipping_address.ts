@@ -235,8 +235,8 @@ const validators = [
 const func2 = helpers.pattern;
 const pattern0 = func2("^ord_[0-9a-z]{1,24}$", "u");
 const pattern1 = func2("^[A-Z]{2}$", "u");
-const part0 = ["order_id","address"];
-const part1 = ["recipient","street","city","postal_code","country"];
+const part0 = ["order_id", "address"];
+const part1 = ["recipient", "street", "city", "postal_code", "country"];
 return (data, faults) => {
 if(data && typeof data == "object" && !Array.isArray(data)){
 for(const prop0 of part0){
@@ -367,7 +367,7 @@ faults.push(["type","",23]);
 const func8 = helpers.pattern;
 const pattern0 = func8("^[A-Z]{2}$", "u");
 const part0 = ["shipping_address"];
-const part1 = ["recipient","street","city","postal_code","country"];
+const part1 = ["recipient", "street", "city", "postal_code", "country"];
 return (data, faults) => {
 if(data && typeof data == "object" && !Array.isArray(data)){
 for(const prop0 of part0){

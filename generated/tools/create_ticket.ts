@@ -203,7 +203,7 @@ export const definition: toolc.ToolDefinition = {
 const validators = [
 { input: (helpers) => [
 (() => {
-const part0 = ["subject","summary"];
+const part0 = ["subject", "summary"];
 return (data, faults) => {
 if(data && typeof data == "object" && !Array.isArray(data)){
 for(const prop0 of part0){

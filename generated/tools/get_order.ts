@@ -296,10 +296,10 @@ faults.push(["type","",4]);
 const func2 = helpers.pattern;
 const pattern0 = func2("^ord_[0-9a-z]{1,24}$", "u");
 const pattern1 = func2("^[A-Z]{2}$", "u");
-const part0 = ["id","status","items","payments","shipping_address"];
-const part1 = ["name","quantity","unit_price_cents"];
-const part2 = ["id","amount_cents","refundable_cents"];
-const part3 = ["recipient","street","city","postal_code","country"];
+const part0 = ["id", "status", "items", "payments", "shipping_address"];
+const part1 = ["name", "quantity", "unit_price_cents"];
+const part2 = ["id", "amount_cents", "refundable_cents"];
+const part3 = ["recipient", "street", "city", "postal_code", "country"];
 return (data, faults) => {
 if(data && typeof data == "object" && !Array.isArray(data)){
 for(const prop0 of part0){

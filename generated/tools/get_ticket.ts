@@ -174,7 +174,7 @@ faults.push(["type","",4]);
 })(),
 ], output: (helpers) => [
 (() => {
-const part0 = ["subject","state","labels"];
+const part0 = ["subject", "state", "labels"];
 return (data, faults) => {
 if(data && typeof data == "object" && !Array.isArray(data)){
 for(const prop0 of part0){

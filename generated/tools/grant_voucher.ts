@@ -246,8 +246,8 @@ const validators = [
 (() => {
 const func2 = helpers.pattern;
 const pattern0 = func2("^ord_[0-9a-z]{1,24}$", "u");
-const part0 = ["order_id","benefit"];
-const part1 = [1,2];
+const part0 = ["order_id", "benefit"];
+const part1 = [1, 2];
 return (data, faults) => {
 if(data && typeof data == "object" && !Array.isArray(data)){
 for(const prop0 of part0){
@@ -298,7 +298,7 @@ faults.push(["type","",8]);
 }
 })(),
 (() => {
-const part0 = ["kind","amount_cents"];
+const part0 = ["kind", "amount_cents"];
 return (data, faults) => {
 if(data && typeof data == "object" && !Array.isArray(data)){
 for(const prop0 of part0){
@@ -341,7 +341,7 @@ faults.push(["type","",7]);
 }
 })(),
 (() => {
-const part0 = ["kind","percent"];
+const part0 = ["kind", "percent"];
 return (data, faults) => {
 if(data && typeof data == "object" && !Array.isArray(data)){
 for(const prop0 of part0){

@@ -409,7 +409,7 @@ export const definition: toolc.ToolDefinition = {
 const validators = [
 { input: (helpers) => [
 (() => {
-const part0 = ["payment_id","amount","reason"];
+const part0 = ["payment_id", "amount", "reason"];
 return (data, faults) => {
 if(data && typeof data == "object" && !Array.isArray(data)){
 for(const prop0 of part0){
@@ -512,7 +512,7 @@ faults.push(["type","",3]);
 ] },
 { input: (helpers) => [
 (() => {
-const part0 = ["payment_id","amount_cents","reason"];
+const part0 = ["payment_id", "amount_cents", "reason"];
 return (data, faults) => {
 if(data && typeof data == "object" && !Array.isArray(data)){
 for(const prop0 of part0){
@@ -606,7 +606,7 @@ faults.push(["type","",3]);
 ] },
 { input: (helpers) => [
 (() => {
-const part0 = ["payment_id","amount_cents","reason","destination"];
+const part0 = ["payment_id", "amount_cents", "reason", "destination"];
 return (data, faults) => {
 if(data && typeof data == "object" && !Array.isArray(data)){
 for(const prop0 of part0){

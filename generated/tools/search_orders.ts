@@ -234,7 +234,7 @@ faults.push(["type","",8]);
 const func4 = helpers.pattern;
 const pattern0 = func4("^ord_[0-9a-z]{1,24}$", "u");
 const part0 = ["orders"];
-const part1 = ["id","status","placed_on","total_cents"];
+const part1 = ["id", "status", "placed_on", "total_cents"];
 return (data, faults) => {
 if(data && typeof data == "object" && !Array.isArray(data)){
 for(const prop0 of part0){

@@ -152,7 +152,7 @@ export const definition: toolc.ToolDefinition = {
 const validators = [
 { input: (helpers) => [
 (() => {
-const part0 = ["email","postal_code"];
+const part0 = ["email", "postal_code"];
 return (data, faults) => {
 if(data && typeof data == "object" && !Array.isArray(data)){
 for(const prop0 of part0){
@@ -201,7 +201,7 @@ faults.push(["type","",8]);
 })(),
 ], output: (helpers) => [
 (() => {
-const part0 = ["customer_id","first_name"];
+const part0 = ["customer_id", "first_name"];
 return (data, faults) => {
 if(data && typeof data == "object" && !Array.isArray(data)){
 for(const prop0 of part0){

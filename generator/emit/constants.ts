@@ -1,4 +1,4 @@
-import { INDENT, layOut, propertyKey } from "./literal.js";
+import { INDENT, layOut, propertyKey } from "../print/literal.js";
 
 /** Source text that is written as it is, such as the name of a constant. */
 export class Code {
@@ -108,7 +108,8 @@ export class Constants {
     if (part.uses < 2) return this.#literalOf(part, indent);
     const text = this.#literalOf(part, "");
     if ((part.uses - 1) * text.length <= DECLARATION + part.uses * CALL) return text;
-    part.name = `${part.field.replace(/\W|^\d+/g, "").slice(0, 24) || "part"}_${this.#functions.length + 1}`;
+    const stem = /[A-Za-z]\w{0,23}/.exec(part.field)?.[0] ?? "part";
+    part.name = `${stem}_${this.#functions.length + 1}`;
     this.#functions.push(`const ${part.name} = () => ${part.isList ? text : `(${text})`};`);
     return `${part.name}()`;
   }

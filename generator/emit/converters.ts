@@ -4,9 +4,9 @@ import type { SchemaDocument } from "../../runtime/core/schema.js";
 import { passageOf, planShim } from "../../runtime/values/shim-plan.js";
 import { shapeAt, stagesOf } from "../compare/shapes.js";
 import { type Contract, neighboursOf, type ToolContracts } from "../ir/contract.js";
+import { propertyKey } from "../print/literal.js";
 import { withoutAnnotation } from "../schema/map-schema.js";
 import { commentLines, jsDoc } from "./comment.js";
-import { propertyKey } from "./literal.js";
 import { declareTypes, type TypeDeclaration } from "./types.js";
 
 interface Converter {

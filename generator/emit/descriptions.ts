@@ -1,7 +1,7 @@
 import type { Schema } from "../../runtime/core/schema.js";
 import { children } from "../../runtime/values/schema-tree.js";
 import type { Contract } from "../ir/contract.js";
-import { literal, stringLiteral } from "./literal.js";
+import { literal, stringLiteral } from "../print/literal.js";
 
 /** A shorter text takes no more room than its name would. Texts are looked up by this many characters. */
 const SHORTEST = 20;

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { ImportExtension } from "../config/config.js";
 import type { ImportStyle } from "../config/conventions.js";
-import { stringLiteral } from "./literal.js";
+import { stringLiteral } from "../print/literal.js";
 
 /** How one TypeScript file imports another. Both paths start from the same folder. */
 export function specifierOf(importer: string, file: string, extension: ImportExtension): string {

@@ -2,8 +2,8 @@ import { posix } from "node:path";
 import renderSuite from "../../templates/contracts.test.ts.hbs";
 import type { Config, TestRunner } from "../config/config.js";
 import type { Conventions } from "../config/conventions.js";
+import { stringLiteral } from "../print/literal.js";
 import { type EmittedFile, emitFile } from "./file.js";
-import { stringLiteral } from "./literal.js";
 import { specifierOf } from "./specifier.js";
 import type { ToolSummary } from "./summary.js";
 

@@ -2,8 +2,8 @@ import { GENERATED_FORMAT } from "../../runtime/core/generated-format.js";
 import renderIndex from "../../templates/index.ts.hbs";
 import { type BackendSettings, kindOf } from "../config/backends.js";
 import type { ImportStyle } from "../config/conventions.js";
+import { literal, propertyKey, stringLiteral } from "../print/literal.js";
 import { type EmittedFile, emitFile } from "./file.js";
-import { literal, propertyKey, stringLiteral } from "./literal.js";
 import { loaderOf, specifierOf } from "./specifier.js";
 import { needsExecutor, sourcePaths, type ToolSummary, toolPath } from "./summary.js";
 

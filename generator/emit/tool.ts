@@ -1,12 +1,12 @@
 import renderTool from "../../templates/tool.ts.hbs";
 import { type Contract, checkedOutputOf } from "../ir/contract.js";
+import { stringLiteral } from "../print/literal.js";
 import { validatorSource } from "../schema/compile-validator.js";
 import { commentLines, jsDoc } from "./comment.js";
 import { declareConverters } from "./converters.js";
 import { printDefinition } from "./definition.js";
 import type { IrVersion } from "./emitter.js";
 import { type EmittedFile, emitFile } from "./file.js";
-import { stringLiteral } from "./literal.js";
 import { namesOf, type ToolNames } from "./names.js";
 import { describeNewest, type ToolSummary, toolPath } from "./summary.js";
 import { declareTypes, type TypeDeclaration } from "./types.js";

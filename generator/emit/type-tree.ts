@@ -1,7 +1,7 @@
 import type { Annotations, ArraySchema, ObjectSchema, Schema } from "../../runtime/core/schema.js";
 import { isAlwaysPresent, undeclaredSchemas } from "../../runtime/values/schema-tree.js";
+import { literal } from "../print/literal.js";
 import { commentLines } from "./comment.js";
-import { literal } from "./literal.js";
 import { type AST, printType, type TInterfaceParam } from "./type-printer.js";
 
 export interface TypeContext {

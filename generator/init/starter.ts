@@ -4,9 +4,9 @@ import renderCall from "../../templates/starter-call.ts.hbs";
 import renderExecutor from "../../templates/starter-executor.ts.hbs";
 import type { Config } from "../config/config.js";
 import { readConventions } from "../config/conventions.js";
-import { stringLiteral } from "../emit/literal.js";
 import { specifierOf } from "../emit/specifier.js";
 import type { Sources } from "../load/sources.js";
+import { stringLiteral } from "../print/literal.js";
 
 /** The program that makes a first call. It lies beside the executors' folder. */
 export function firstCallFile(executors: string): string {

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { type BindingElement, Node, type SourceFile, type StringLiteral, SyntaxKind } from "ts-morph";
 import type { Config } from "../config/config.js";
-import { propertyKey, stringLiteral } from "../emit/literal.js";
 import { type ToolSummary, toolPath } from "../emit/summary.js";
+import { propertyKey, stringLiteral } from "../print/literal.js";
 import { importedPath, unfilledMessage } from "../stubs/folder.js";
 import { declarationOf, objectBehind, readRegistry } from "../stubs/registry.js";
 import { BOM, ParsedFiles, pathOf, statedType } from "../stubs/syntax.js";

@@ -109,7 +109,8 @@ export class Reader {
     const schemas = new Map<string, Raw>();
     for (const [key, value] of Object.entries(held as Record<string, Json>)) {
       const origin = below(at, key);
-      const fault = name === "patternProperties" ? checkPattern(key, origin) : checkName(key, origin);
+      const check = name === "patternProperties" ? checkPattern : checkName;
+      const fault = checkCharacters(key, origin) ?? check(key, origin);
       if (fault) this.#findings.push(onKey(fault));
       else schemas.set(key, parse(value, origin));
     }
@@ -192,6 +193,13 @@ export class Reader {
 
 function keyOf({ file, pointer }: Origin): string {
   return `${file}#${pointer}`;
+}
+
+/** ajv puts each key into a URI, which cannot hold half of a character. */
+function checkCharacters(key: string, at: Origin): Finding | undefined {
+  if (key.isWellFormed()) return undefined;
+  const message = `${JSON.stringify(key)} holds half of a surrogate pair.`;
+  return error("invalid-keyword", at, message, "Write the whole character, or remove this half.");
 }
 
 function checkName(name: string, at: Origin): Finding | undefined {

@@ -1,5 +1,6 @@
 import { isObject, type Json, partAt } from "../../runtime/core/json.js";
 import type { JsonSchema } from "../../runtime/values/to-json-schema.js";
+import { literal } from "../print/literal.js";
 
 // ajv's module for a schema repeats the schema, and spends nine lines on each error. These patterns know its
 // layout, which is why its version is pinned. No string in the code can be taken for a line: none holds a break.
@@ -69,6 +70,5 @@ function partOf(schema: JsonSchema, path: string): string {
   );
   const part = partAt(schema, keys) as Json;
   const needed = isObject(part) ? Object.fromEntries(Object.keys(part).map((key) => [key, 1])) : part;
-  // These two end a line for a pattern, and for some tools.
-  return JSON.stringify(needed).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029");
+  return literal(needed);
 }

@@ -2,8 +2,8 @@ import { type ObjectLiteralExpression, type SourceFile, SyntaxKind } from "ts-mo
 import type { ConverterName } from "../../runtime/core/executor.js";
 import type { Finding } from "../diagnostics/diagnostic.js";
 import { placeIn, warning } from "../diagnostics/finding.js";
-import { propertyKey, stringLiteral } from "../emit/literal.js";
 import type { ToolSummary } from "../emit/summary.js";
+import { propertyKey, stringLiteral } from "../print/literal.js";
 import { type Insertion, insertMembers, withInsertions } from "./add-entries.js";
 import { type ExecutorFolder, type ExecutorUpdate, FUNCTIONS } from "./folder.js";
 import { findRegistry, heldBy, objectBehind } from "./registry.js";

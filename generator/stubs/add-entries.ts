@@ -1,6 +1,6 @@
 import { type ObjectLiteralExpression, type SourceFile, SyntaxKind } from "ts-morph";
-import { stringLiteral } from "../emit/literal.js";
 import { extensionOf, specifierOf } from "../emit/specifier.js";
+import { stringLiteral } from "../print/literal.js";
 import { entryOf } from "./render.js";
 import { BOM, type ParsedFiles, pathOf } from "./syntax.js";
 

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import type { ExtensionChoice } from "../config/conventions.js";
 import type { Diagnostic, Finding } from "../diagnostics/diagnostic.js";
-import { stringLiteral } from "../emit/literal.js";
 import { extensionOf, specifierOf } from "../emit/specifier.js";
 import type { ToolSummary } from "../emit/summary.js";
 import { foldCase } from "../ir/check-versions.js";
+import { stringLiteral } from "../print/literal.js";
 
 export const INDEX_FILE = "index.ts";
 export const CONTEXT_FILE = "context.ts";

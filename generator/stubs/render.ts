@@ -1,9 +1,9 @@
 import renderExecutor from "../../templates/executor.ts.hbs";
 import renderContext from "../../templates/executors-context.ts.hbs";
 import renderIndex from "../../templates/executors-index.ts.hbs";
-import { propertyKey, stringLiteral } from "../emit/literal.js";
 import { specifierOf } from "../emit/specifier.js";
 import type { ToolSummary } from "../emit/summary.js";
+import { propertyKey, stringLiteral } from "../print/literal.js";
 import {
   CONTEXT_FILE,
   type ExecutorPlace,

@@ -1,4 +1,4 @@
-import { stringLiteral } from "../emit/literal.js";
+import { stringLiteral } from "../print/literal.js";
 import { type ExecutorFolder, suitedImport } from "./folder.js";
 import { BOM, ParsedFiles } from "./syntax.js";
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Constants } from "../../generator/emit/constants.js";
-import { stringLiteral } from "../../generator/emit/literal.js";
+import { stringLiteral } from "../../generator/print/literal.js";
 
 function printed(value) {
   const { declarations, expression } = new Constants(stringLiteral).print(value);
@@ -21,6 +21,18 @@ test("any data comes back equal, and holds no object twice", () => {
       expect(new Set(objectsIn(value)).size).toBe(objectsIn(value).length);
     }),
     { seed: 1, numRuns: 300 },
+  );
+});
+
+test("a repeated part may stand under any name", () => {
+  const examples = ["2026-01 sales", "адрес1", "1.5", "$1", "", "class"].map((name) => [name]);
+  fc.assert(
+    fc.property(fc.string({ unit: fc.constantFrom(..."a1_$-. 住") }), (name) => {
+      const part = (members) => ({ ...members, text: "long enough to be written once ".repeat(4) });
+      const data = [{ [name]: part({ kind: 1 }) }, part({ kind: 1 }), part({ name }), part({ name })];
+      expect(printed(data).value).toEqual(data);
+    }),
+    { seed: 1, examples },
   );
 });
 

@@ -200,6 +200,13 @@ describe("mistakes", () => {
     [field({ type: "strng" }), "invalid-keyword", "/properties/x/type", "string"],
     [field({ type: ["string", null] }), "invalid-keyword", "/properties/x/type", "quotes"],
     [field({ type: "array", items: [text] }), "invalid-keyword", "/properties/x/items", "prefixItems"],
+    [field({ properties: { "\ud83d": text } }), "invalid-keyword", "/properties/x/properties/\ud83d", "half"],
+    [
+      field({ patternProperties: { "\ud83d": text } }),
+      "invalid-keyword",
+      "/properties/x/patternProperties/\ud83d",
+      "half",
+    ],
     [field("string"), "invalid-keyword", "/properties/x", "{ type: string }"],
     [field({ type: "string", "x-from": "get_order..id" }), "invalid-keyword", "/properties/x/x-from", "path"],
     [field({ type: "string", pattern: "(?i)a" }), "invalid-pattern", "/properties/x/pattern", "flags"],

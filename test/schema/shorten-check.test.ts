@@ -37,6 +37,15 @@ test.each([...LIKE_CODE, ...LIKE_LINES])("a field called %j is checked like any 
   ]);
 });
 
+test.each(["enum", "const"])("a key called __proto__ in a value of %s stays a key", (keyword) => {
+  const member = JSON.parse('{"__proto__":{"a":1}}');
+  const validator = validatorOf(
+    object({ e: { [keyword]: keyword === "enum" ? [member, { b: 1 }] : member } }),
+  );
+  expect(validator.accepts({ e: member })).toBe(true);
+  expect(validator.accepts({ e: {} })).toBe(false);
+});
+
 test("code in another layout is refused, not taken for a check that passes everything", () => {
   expect(() => shortened("export const validate = other;", { type: "string" })).toThrow("layout");
 });

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import renderWrapped from "../../../templates/executor-wrapped.ts.hbs";
-import { propertyKey, stringLiteral } from "../../emit/literal.js";
 import { namesOf } from "../../emit/names.js";
 import { specifierOf } from "../../emit/specifier.js";
+import { propertyKey, stringLiteral } from "../../print/literal.js";
 import { type ExecutorPlace, INDEX_FILE } from "../../stubs/folder.js";
 import { generatedSpecifier } from "../../stubs/render.js";
 import type { InspectedTool } from "./inspection.js";

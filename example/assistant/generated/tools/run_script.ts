@@ -116,7 +116,7 @@ faults.push(["type","",4]);
 })(),
 ], output: (helpers) => [
 (() => {
-const part0 = ["exit_code","log"];
+const part0 = ["exit_code", "log"];
 return (data, faults) => {
 if(data && typeof data == "object" && !Array.isArray(data)){
 for(const prop0 of part0){

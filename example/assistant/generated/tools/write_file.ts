@@ -94,7 +94,7 @@ export const definition: toolc.ToolDefinition = {
 const validators = [
 { input: (helpers) => [
 (() => {
-const part0 = ["path","text"];
+const part0 = ["path", "text"];
 return (data, faults) => {
 if(data && typeof data == "object" && !Array.isArray(data)){
 for(const prop0 of part0){

@@ -106,7 +106,7 @@ const validators = [
 (() => {
 const func2 = helpers.pattern;
 const pattern0 = func2("^inv_[0-9]+$", "u");
-const part0 = ["invoice_id","amount_cents"];
+const part0 = ["invoice_id", "amount_cents"];
 return (data, faults) => {
 if(data && typeof data == "object" && !Array.isArray(data)){
 for(const prop0 of part0){

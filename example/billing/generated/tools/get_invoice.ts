@@ -111,7 +111,7 @@ faults.push(["type","",4]);
 })(),
 ], output: (helpers) => [
 (() => {
-const part0 = ["total_cents","credited_cents"];
+const part0 = ["total_cents", "credited_cents"];
 return (data, faults) => {
 if(data && typeof data == "object" && !Array.isArray(data)){
 for(const prop0 of part0){
