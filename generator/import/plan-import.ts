@@ -117,15 +117,12 @@ function removeCollisions(
 }
 
 function reportAssumed(candidates: readonly Candidate[]): Finding[] {
-  const assumed = candidates
-    .filter(({ contract }) => contract.policy.idempotency.assumed)
-    .map(({ tool }) => tool.name);
-  const [first] = assumed;
+  const [first, ...others] = candidates.filter(({ contract }) => contract.policy.idempotency.assumed);
   if (!first) return [];
-  const which =
-    assumed.length === 1 ? first.value : `${first.value} and ${count(assumed.length - 1, "other tool")}`;
+  const { value: name, at } = first.tool.name;
+  const which = others.length === 0 ? name : `${name} and ${count(others.length, "other tool")}`;
+  const where = first.contract.file + (others.length === 0 ? "" : " and the others' contracts");
   const message = `No annotations say what ${which} may change, so the class is a guess, marked \`assumed: true\`.`;
-  const remedy =
-    "Check each such class, make it read_only or idempotent_write where that is true, and remove `assumed`.";
-  return [warning("assumed-write", first.at, message, remedy)];
+  const remedy = `In ${where}, make it read_only or idempotent_write where that is true, and remove \`assumed\`.`;
+  return [warning("assumed-write", at, message, remedy)];
 }

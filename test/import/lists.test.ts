@@ -107,7 +107,11 @@ test("annotations give the class", async () => {
     { class: "non_idempotent_write", assumed: true },
   ]);
   expect(result.diagnostics).toMatchObject([
-    { code: "assumed-write", message: expect.stringContaining("t3") },
+    {
+      code: "assumed-write",
+      message: expect.stringContaining("t3"),
+      remedy: expect.stringContaining("contracts/t3/v1.yaml"),
+    },
   ]);
 });
 
