@@ -142,7 +142,7 @@ const half = Number(values.size) / 2;
 const sample = [apis, questions].flatMap((all) => drawn(all).slice(0, half));
 const lines: string[] = [];
 for (const [from, own] of groupBy(sample, ({ from }) => from)) {
-  const [{ set, listed }] = (await openTargets(from.root, from.paths)) as [Target];
+  const [{ set, listed }] = openTargets(from.root, from.paths) as [Target];
   for (const { finding } of own) {
     const { code: rule, message, remedy, field, sourceLine, tools } = finding;
     const definitions = set.tools

@@ -78,7 +78,7 @@ const apis: Contract[][] = [];
 for (const file of corpusDescriptions() as string[]) {
   await inProject(async (root) => {
     measureProcess(root, [CLI, "import", file]);
-    apis.push((await openProject({ root })).tools.map(newestOf));
+    apis.push(openProject({ root }).tools.map(newestOf));
     console.error(`${basename(file)}: ${apis.at(-1)?.length} tools`);
   });
 }

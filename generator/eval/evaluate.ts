@@ -1,4 +1,5 @@
 import { join, resolve } from "node:path";
+import { forEachConcurrently } from "../../runtime/core/concurrently.js";
 import { isObject } from "../../runtime/core/json.js";
 import type { Fields } from "../../runtime/providers/fields.js";
 import { makeIgnoredFolder, OWN_FOLDER } from "../cache/own-folder.js";
@@ -146,18 +147,14 @@ async function runAll(trials: Trial[], options: EvalOptions, root: string): Prom
   const jobs = trials.flatMap((trial) =>
     Array.from({ length: repeat }, (_, repetition) => ({ ...trial, repetition })),
   );
-  const queue = jobs.values();
   let done = 0;
-  const work = async (): Promise<void> => {
-    for (const { subject, one, runs, repetition } of queue) {
-      stop.signal.throwIfAborted();
-      runs[repetition] = await runCase(subject, one, (prompt) =>
-        answers.get(merge(ENDPOINTS[provider].body({ ...prompt, model }), params), repetition),
-      );
-      options.onProgress?.(++done, jobs.length);
-    }
-  };
-  await Promise.all(Array.from({ length: concurrency }, work)).finally(() => stop.abort());
+  await forEachConcurrently(jobs.values(), concurrency, async ({ subject, one, runs, repetition }) => {
+    stop.signal.throwIfAborted();
+    runs[repetition] = await runCase(subject, one, (prompt) =>
+      answers.get(merge(ENDPOINTS[provider].body({ ...prompt, model }), params), repetition),
+    );
+    options.onProgress?.(++done, jobs.length);
+  }).finally(() => stop.abort());
   return answers.requests;
 }
 

@@ -1,5 +1,5 @@
-import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
+import { looksLikeText } from "../../runtime/http/content.js";
 import { UsageError } from "../diagnostics/usage-error.js";
 import { MAX_FILE_MEGABYTES } from "../load/limits.js";
 
@@ -11,7 +11,7 @@ export function readSystem(file: string): string {
   if (stats.size > MAX_FILE_MEGABYTES * 2 ** 20)
     throw new UsageError(`${file} is larger than ${MAX_FILE_MEGABYTES} MB. Give --system a shorter prompt.`);
   const bytes = readFileSync(file);
-  if (!isUtf8(bytes) || bytes.includes(0))
+  if (!looksLikeText(bytes))
     throw new UsageError(`${file} is not UTF-8 text. Save it with the encoding UTF-8.`);
   return new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n").trim();
 }

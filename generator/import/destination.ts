@@ -18,7 +18,7 @@ export interface Destination {
   taken: Set<string>;
 }
 
-export async function readDestination(project: Sources, folder: string): Promise<Destination> {
+export function readDestination(project: Sources, folder: string): Destination {
   const path = resolve(project.root, folder);
   const destination: Destination = { folder, defined: new Map(), tools: [], taken: new Set() };
   if (!existsSync(path)) return destination;

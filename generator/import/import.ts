@@ -67,7 +67,7 @@ export async function importTools(options: ImportOptions): Promise<ImportResult>
   });
   const file = options.file === undefined ? undefined : sources.nameOf(options.file);
   const way = inheritedWay(record, source, file, options);
-  const plan = planImport(sources, source, await readDestination(sources, folder), config, way);
+  const plan = planImport(sources, source, readDestination(sources, folder), config, way);
   checkContextUsed(options.context ?? [], plan.loaded, plan.findings);
   const { contracts, unchanged } = plan;
   const diagnostics = toDiagnostics([...findings, ...plan.findings], sources);

@@ -48,7 +48,7 @@ export async function lint({ fix = false, ...options }: LintOptions = {}): Promi
     throw unknownName("baseline action", action, [...BASELINE_ACTIONS]);
   const here = new Sources(root);
   const result: LintResult = { ok: true, diagnostics: [], tools: 0, fixed: 0, fixable: 0 };
-  for (const target of await openTargets(here.root, paths)) {
+  for (const target of openTargets(here.root, paths)) {
     const {
       set: { sources },
       source,
@@ -99,7 +99,7 @@ export async function tokenCosts({
   diagnostics: Diagnostic[];
 }> {
   const here = new Sources(root);
-  const targets = await openTargets(here.root, paths);
+  const targets = openTargets(here.root, paths);
   const diagnostics = targets.flatMap((target) =>
     toDiagnostics(
       target.findings.filter(({ severity }) => severity === "error"),

@@ -27,7 +27,7 @@ const CONTRACT_KEYS = ["purpose", "idempotency", "useWhen", "input"];
 const OWN_FILES: string[] = [...CONFIG_FILES, ...BASELINE_FILES];
 
 /** The sets that these paths stand for; with none, the project in `cwd`. */
-export async function openTargets(cwd: string, paths: readonly string[]): Promise<Target[]> {
+export function openTargets(cwd: string, paths: readonly string[]): Target[] {
   const requests =
     paths.length > 0
       ? paths.flatMap((path) => requestsFor(cwd, path))
@@ -38,19 +38,19 @@ export async function openTargets(cwd: string, paths: readonly string[]): Promis
     const { kind, root } = group[0] as Request;
     const sources = new Sources(root);
     const names = group.map(({ path }) => sources.nameOf(path));
-    targets.push(await openTarget(sources, kind, names));
+    targets.push(openTarget(sources, kind, names));
   }
   return targets;
 }
 
 /** `paths` are from the root of `sources`. */
-export async function openTarget(sources: Sources, kind: Request["kind"], paths: string[]): Promise<Target> {
+export function openTarget(sources: Sources, kind: Request["kind"], paths: string[]): Target {
   const { config, findings } = loadConfig(sources);
   if (kind === "list" && !hasErrors(findings))
     return listTarget(sources, config, findings, paths[0] as string);
   const project = hasErrors(findings)
     ? { tools: [], files: [], findings: [] }
-    : await load(sources, config, kind, paths);
+    : load(sources, config, kind, paths);
   const target = projectTarget({ ...project, sources, config }, paths);
   return {
     ...target,
@@ -86,12 +86,7 @@ export function projectTarget(project: Project & Pick<ToolSet, "sources" | "conf
   };
 }
 
-async function load(
-  sources: Sources,
-  config: Config,
-  kind: Request["kind"],
-  paths: string[],
-): Promise<Project> {
+function load(sources: Sources, config: Config, kind: Request["kind"], paths: string[]): Project {
   if (kind === "project") return loadProject(sources, config);
   const found = paths.map((path) => discoverContracts(sources, path || "."));
   const all = (list: "files" | "unread"): string[] =>

@@ -1,3 +1,4 @@
+import { forEachConcurrently } from "../core/concurrently.js";
 import { groupBy } from "./group-by.js";
 import { clusterOf } from "./keys.js";
 import type { Ledger, RecordQuery, Snapshot, StoredRecord } from "./ledger.js";
@@ -57,12 +58,10 @@ export async function changeEach(
   let changed = 0;
   for await (const { records } of scanPages(ledger, query)) {
     // The records of one conversation would collide, so they take turns.
-    const queue = groupBy(records, ({ key }) => clusterOf(key)).values();
-    const work = async (): Promise<void> => {
-      for (const group of queue)
-        for (const record of group) if (!signal?.aborted && (await change(record))) changed++;
-    };
-    await Promise.all(Array.from({ length: AT_ONCE }, work));
+    const groups = groupBy(records, ({ key }) => clusterOf(key));
+    await forEachConcurrently(groups.values(), AT_ONCE, async (group) => {
+      for (const record of group) if (!signal?.aborted && (await change(record))) changed++;
+    });
     if (signal?.aborted) break;
   }
   return changed;

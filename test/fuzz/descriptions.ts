@@ -72,7 +72,7 @@ const SWAGGER = {
 export async function importOutcome(sources, read) {
   const { config } = loadConfig(sources);
   const source = await read({ sources, config, folder: "contracts" });
-  const plan = planImport(sources, source, await readDestination(sources, "contracts"), config);
+  const plan = planImport(sources, source, readDestination(sources, "contracts"), config);
   return outcomeOf(plan.findings, sources);
 }
 

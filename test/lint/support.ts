@@ -13,9 +13,7 @@ export async function lintFiles(files, list = undefined, preset = "strict") {
     path,
     typeof content === "string" ? content : JSON.stringify(content, null, 2),
   ]);
-  const target = await openTarget(new Sources(nowhere, new Map(texts)), list ? "list" : "project", [
-    list ?? "",
-  ]);
+  const target = openTarget(new Sources(nowhere, new Map(texts)), list ? "list" : "project", [list ?? ""]);
   const { diagnostics } = await runRules(target, preset);
   return diagnostics.sort((a, b) => a.line - b.line);
 }

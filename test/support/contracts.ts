@@ -36,7 +36,7 @@ export async function importTools(list, file = "tools.json") {
   const plan = planImport(
     sources,
     readToolList(sources.open(file)),
-    await readDestination(sources, "contracts"),
+    readDestination(sources, "contracts"),
     loadConfig(sources).config,
   );
   const loaded = plan.files.size > 0 ? await loadFolder(nowhere, plan.files) : { tools: [], diagnostics: [] };

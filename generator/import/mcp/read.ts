@@ -1,3 +1,4 @@
+import { forEachConcurrently } from "../../../runtime/core/concurrently.js";
 import { childOf, isObject, type JsonObject } from "../../../runtime/core/json.js";
 import { listServer } from "../../../runtime/mcp-client/list.js";
 import type { Finding } from "../../diagnostics/diagnostic.js";
@@ -25,7 +26,7 @@ interface Listing {
 export async function readMcpServers(request: ImportRequest, context: SourceContext): Promise<ToolSource> {
   const servers = serversOf(request, context);
   const listings = await readServers(servers, context);
-  const existing = (await readDestination(context.sources, context.folder)).tools.map(newestOf);
+  const existing = readDestination(context.sources, context.folder).tools.map(newestOf);
   const nameOf = namer(listings, existing);
   const tools = listings.flatMap(({ backend, tools }) =>
     tools.map((tool): ListedTool => {
@@ -53,11 +54,9 @@ export async function readMcpServers(request: ImportRequest, context: SourceCont
 
 async function readServers(servers: readonly Server[], context: SourceContext): Promise<Listing[]> {
   const listings: Listing[] = [];
-  const queue = servers.entries();
-  const work = async (): Promise<void> => {
-    for (const [index, server] of queue) listings[index] = await readServer(server, context);
-  };
-  await Promise.all(Array.from({ length: SERVERS_AT_ONCE }, work));
+  await forEachConcurrently(servers.entries(), SERVERS_AT_ONCE, async ([index, server]) => {
+    listings[index] = await readServer(server, context);
+  });
   return listings;
 }
 

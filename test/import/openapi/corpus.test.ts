@@ -20,7 +20,7 @@ describe.runIf(corpus)("real descriptions", () => {
       const { contracts, findings } = planImport(
         sources,
         source,
-        await readDestination(sources, "contracts"),
+        readDestination(sources, "contracts"),
         config,
       );
       expect(findings.filter(({ severity }) => severity === "error")).toEqual([]);
